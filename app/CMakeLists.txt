@@ -1,0 +1,6 @@
+add_subdirectory(cli)
+if(SPIKEHELM_DESKTOP)
+  add_subdirectory(relay)
+  add_subdirectory(steer)
+  add_subdirectory(view)
+endif()

@@ -1,0 +1,52 @@
+# Compiler settings, and the two functions that declare the product's targets.
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+find_program(CCACHE_PROGRAM ccache)
+if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  # Paths are hashed relative to the checkout, so that checkouts share one cache.
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE_PROGRAM})
+endif()
+
+# Contraction to FMA would make the spikes depend on the processor.
+add_compile_options(-ffp-contract=off -fno-semantic-interposition)
+include_directories(${PROJECT_SOURCE_DIR})
+if(SPIKEHELM_SANITIZE)
+  add_compile_options(-fsanitize=${SPIKEHELM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+  add_link_options(-fsanitize=${SPIKEHELM_SANITIZE})
+endif()
+
+function(spikehelm_warnings target)
+  # GCC 12 reports overlaps that do not exist inside std::string under -Wrestrict (GCC bug 105329).
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                         $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<BOOL:${SPIKEHELM_WERROR}>:-Werror>)
+endfunction()
+
+# spikehelm_library(NAME SOURCES ... [PUBLIC libraries] [PRIVATE libraries]) makes spikehelm_NAME.
+function(spikehelm_library name)
+  cmake_parse_arguments(arg "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  add_library(spikehelm_${name} STATIC ${arg_SOURCES})
+  target_link_libraries(spikehelm_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  spikehelm_warnings(spikehelm_${name})
+endfunction()
+
+# spikehelm_program(NAME SOURCES ... LIBRARIES ...) makes bin/NAME.
+function(spikehelm_program name)
+  cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  spikehelm_warnings(${name})
+endfunction()
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(MPI REQUIRED COMPONENTS C)

@@ -1,0 +1,69 @@
+#include "engine/base/files.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+
+namespace spikehelm {
+
+namespace fs = std::filesystem;
+
+std::string read_file(const fs::path& path, uint64_t max_bytes) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (error) refuse("{}: {}", path.string(), to_lower(error.message()));
+  if (!fs::is_regular_file(status)) refuse("{}: this is not a file", path.string());
+  const uint64_t size = fs::file_size(path);
+  if (size > max_bytes) {
+    refuse("{}: the file has {}, and the limit is {}", path.string(), format_bytes(size),
+           format_bytes(max_bytes));
+  }
+  std::string bytes(size, '\0');
+  std::ifstream stream(path, std::ios::binary);
+  if (!stream.read(bytes.data(), static_cast<std::streamsize>(size))) {
+    refuse("{}: cannot be read: {}", path.string(), std::strerror(errno));
+  }
+  return bytes;
+}
+
+void write_file(const fs::path& path, std::string_view bytes, mode_t mode) {
+  const fs::path partial = path.string() + ".partial";
+  std::error_code ignored;
+  fs::remove(partial, ignored);  // a leftover would keep its own mode
+  try {
+    AppendFile(partial, mode).append(bytes);
+    fs::rename(partial, path);
+  } catch (...) {
+    fs::remove(partial, ignored);
+    throw;
+  }
+}
+
+AppendFile::AppendFile(fs::path path, mode_t mode)
+    : path_(std::move(path)),
+      descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode)) {
+  if (descriptor_ < 0) fail("{}: cannot be written: {}", path_.string(), std::strerror(errno));
+}
+
+AppendFile::~AppendFile() { close(descriptor_); }
+
+void AppendFile::append(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno == EINTR) continue;
+    if (written < 0) fail("{}: cannot be written: {}", path_.string(), std::strerror(errno));
+    bytes.remove_prefix(static_cast<size_t>(written));
+  }
+}
+
+fs::path sibling_program(std::string_view name) {
+  return fs::read_symlink("/proc/self/exe").parent_path() / name;
+}
+
+}  // namespace spikehelm

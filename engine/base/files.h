@@ -1,0 +1,36 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace spikehelm {
+
+// The bytes of a user's file. Throws InputError if it is unreadable or larger than `max_bytes`.
+std::string read_file(const std::filesystem::path& path, uint64_t max_bytes);
+
+// Writes under a temporary name and renames, so that a half-written file never passes for whole.
+void write_file(const std::filesystem::path& path, std::string_view bytes, mode_t mode = 0644);
+
+// A file that grows as a run goes. Every write is checked.
+class AppendFile {
+ public:
+  explicit AppendFile(std::filesystem::path path, mode_t mode = 0644);
+  AppendFile(const AppendFile&) = delete;
+  AppendFile& operator=(const AppendFile&) = delete;
+  ~AppendFile();
+
+  void append(std::string_view bytes);
+
+ private:
+  std::filesystem::path path_;
+  int descriptor_;
+};
+
+// The path of one of Spikehelm's programs, which are installed side by side.
+std::filesystem::path sibling_program(std::string_view name);
+
+}  // namespace spikehelm

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+
+#include "engine/model/model.h"
+
+namespace spikehelm {
+
+// The value below which a share `p` (strictly between 0 and 1) of the draws falls. Uses basic arithmetic
+// alone, so that every machine gets the same bits.
+double quantile(const Distribution& distribution, double p);
+
+// The smallest and largest value that the engine can draw.
+struct Range {
+  double low = 0, high = 0;
+};
+
+// A drawn weight or delay is one of this many equally likely values.
+constexpr uint32_t kWeightQuantiles = 256, kDelayQuantiles = 4096;
+
+// The mean of each of kWeightQuantiles equally likely slices, which keeps the distribution's mean.
+std::vector<double> weight_quantiles(const Distribution& distribution);
+
+Range delay_range(const SynapseValue& delay_ms);
+Range weight_range(const SynapseValue& weight);
+Range value_range(const NeuronValue& value);
+
+// The quantile that a 32-bit random word stands for.
+inline double uniform_from_word(uint32_t word) { return (word + 0.5) / 4294967296.0; }
+
+// floor(ms / dt + 0.5), with the slack that makes 0.15 ms two steps of 0.1 although 0.15 / 0.1 < 1.5.
+uint64_t to_steps(double ms, double dt_ms);
+
+}  // namespace spikehelm

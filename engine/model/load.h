@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "engine/model/model.h"
+
+namespace spikehelm {
+
+struct ModelOptions {
+  std::string model;  // a built-in's name or a file's path
+  double scale = 1;
+  double indegree_scale = 1;
+  std::optional<std::filesystem::path> data;
+  std::optional<std::string> state;
+};
+
+// Builds or reads the model and validates it. Throws InputError.
+Model load_model(const ModelOptions& options);
+
+// Throws InputError, naming the population or projection, unless the engine can run the model as it is.
+void validate(const Model& model);
+
+}  // namespace spikehelm

@@ -1,0 +1,186 @@
+#include "engine/steering/command.h"
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "engine/base/overloaded.h"
+
+namespace spikehelm {
+namespace {
+
+using Words = std::span<const std::string>;
+
+constexpr double kMaxDurationMs = 1e12;
+constexpr double kMaxAmplitude = 1e9;
+constexpr double kMaxRateHz = 1e7;
+
+// Splits at blanks. Double quotes keep a word together, and a backslash inside them escapes.
+std::vector<std::string> split_words(std::string_view text) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  bool quoted = false;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (!quoted && (c == ' ' || c == '\t')) {
+      in_word = false;
+      continue;
+    }
+    if (static_cast<unsigned char>(c) < 0x20) refuse("a command is one line without control characters");
+    if (!std::exchange(in_word, true)) words.emplace_back();
+    if (c == '"') {
+      quoted = !quoted;
+    } else {
+      const bool escapes =
+          quoted && c == '\\' && i + 1 < text.size() && (text[i + 1] == '"' || text[i + 1] == '\\');
+      words.back() += escapes ? text[++i] : c;
+    }
+  }
+  if (quoted) refuse("a double quote is not closed");
+  return words;
+}
+
+double number_in(std::string_view what, std::string_view text, double low, double high) {
+  const std::optional<double> value = parse_number(text);
+  if (!value) refuse("{} must be a number, not {}", what, in_quotes(text));
+  if (*value < low || *value > high)
+    refuse("{} must be from {:g} to {:g}, not {:g}", what, low, high, *value);
+  return *value;
+}
+
+double duration_in(std::string_view what, std::string_view text) {
+  return number_in(what, text, 1e-6, kMaxDurationMs);
+}
+
+const std::string& only_word(Words words, std::string_view usage) {
+  if (words.size() != 1) refuse("usage: {}", usage);
+  return words[0];
+}
+
+template <class Plain>
+Command parse_plain(Words words) {
+  if (!words.empty()) refuse("unexpected {}: this command takes no arguments", in_quotes(words[0]));
+  return Plain{};
+}
+
+Command parse_step(Words words) {
+  return command::Step{duration_in("the step in ms", only_word(words, "step MS"))};
+}
+
+Command parse_speed(Words words) {
+  const std::string& word = only_word(words, "speed FACTOR|max");
+  if (to_lower(word) == "max") return command::Speed{};
+  return command::Speed{number_in("the speed (or 'max')", word, 1e-4, 1e9)};
+}
+
+Command parse_level(Words words) {
+  return command::SetMemoryLevel{
+      parse_name<MemoryLevel>(only_word(words, "memory-level 0|1|2|3|procedural"))};
+}
+
+Command parse_exchange(Words words) {
+  return command::SetExchange{parse_name<ExchangeKind>(only_word(words, "exchange p2p|allgather"))};
+}
+
+Command parse_stimulate(Words words) {
+  constexpr std::string_view kUsage =
+      "usage: stimulate TARGET current=PA duration=MS, or stimulate TARGET rate=HZ weight=PA duration=MS";
+  static const std::vector<std::string> kKeys = {"current", "rate", "weight", "duration"};
+  if (words.empty()) refuse("{}", kUsage);
+  std::map<std::string, std::string> given;
+  for (const std::string& word : words.subspan(1)) {
+    const size_t equals = word.find('=');
+    if (equals == std::string::npos) refuse("unexpected {}; {}", in_quotes(word), kUsage);
+    const std::string key = to_lower(word.substr(0, equals));
+    if (std::find(kKeys.begin(), kKeys.end(), key) == kKeys.end()) {
+      refuse("unknown key {}; {}", in_quotes(key), suggest(key, kKeys));
+    }
+    if (!given.emplace(key, word.substr(equals + 1)).second) refuse("{} is given twice", key);
+  }
+  const bool by_current = given.size() == 2 && given.contains("current");
+  const bool by_rate = given.size() == 3 && given.contains("rate") && given.contains("weight");
+  if (!given.contains("duration") || !(by_current || by_rate)) refuse("{}", kUsage);
+
+  command::Stimulate stimulus{words[0], duration_in("duration", given["duration"])};
+  if (by_current) {
+    stimulus.current_pa = number_in("current", given["current"], -kMaxAmplitude, kMaxAmplitude);
+  } else {
+    stimulus.rate_hz = number_in("rate", given["rate"], 0, kMaxRateHz);
+    stimulus.weight = number_in("weight", given["weight"], -kMaxAmplitude, kMaxAmplitude);
+  }
+  return stimulus;
+}
+
+Command parse_rebalance(Words words) {
+  command::Rebalance rebalance;
+  const std::string last = words.empty() ? "" : to_lower(words.back());
+  if (last == "force" || last == "preview") {
+    rebalance.mode = last == "force" ? command::Rebalance::Mode::force : command::Rebalance::Mode::preview;
+    words = words.first(words.size() - 1);
+  }
+  if (!words.empty()) {
+    rebalance.strategy = parse_name<Strategy>(only_word(words, "rebalance [knapsack] [preview|force]"));
+  }
+  return rebalance;
+}
+
+}  // namespace
+
+Command parse_command(std::string_view text) {
+  static const std::map<std::string, Command (*)(Words)> kVerbs = {{"status", parse_plain<command::Status>},
+                                                                   {"pause", parse_plain<command::Pause>},
+                                                                   {"resume", parse_plain<command::Resume>},
+                                                                   {"stop", parse_plain<command::Stop>},
+                                                                   {"step", parse_step},
+                                                                   {"speed", parse_speed},
+                                                                   {"stimulate", parse_stimulate},
+                                                                   {"rebalance", parse_rebalance},
+                                                                   {"memory-level", parse_level},
+                                                                   {"exchange", parse_exchange}};
+  if (text.size() > kMaxCommandBytes) refuse("a command may have {} bytes at most", kMaxCommandBytes);
+  const std::vector<std::string> words = split_words(trim(text));
+  if (words.empty()) refuse("the command is empty");
+  const auto verb = kVerbs.find(to_lower(words[0]));
+  if (verb == kVerbs.end()) {
+    std::vector<std::string> known;
+    known.reserve(kVerbs.size());
+    for (const auto& entry : kVerbs) known.push_back(entry.first);
+    refuse("unknown command {}; {}", in_quotes(words[0]), suggest(words[0], known));
+  }
+  return verb->second(Words(words).subspan(1));
+}
+
+std::string quote_word(std::string_view word) {
+  if (!word.empty() && word.find_first_of(" \t\"") == std::string_view::npos) return std::string(word);
+  std::string out = "\"";
+  for (const char c : word) {
+    if (c == '"' || c == '\\') out += '\\';
+    out += c;
+  }
+  return out + '"';
+}
+
+std::string to_text(const Command& command) {
+  using namespace command;
+  using Text = std::string;
+  const auto stimulate = [](const Stimulate& c) {
+    const Text amount = c.rate_hz != 0 || c.weight != 0
+                            ? fmt::format("rate={} weight={}", c.rate_hz, c.weight)
+                            : fmt::format("current={}", c.current_pa);
+    return fmt::format("stimulate {} {} duration={}", quote_word(c.target), amount, c.duration_ms);
+  };
+  const auto rebalance = [](const Rebalance& c) {
+    constexpr std::array kModes = {"", " force", " preview"};
+    return "rebalance " + name_of(c.strategy) + kModes.at(static_cast<size_t>(c.mode));
+  };
+  return std::visit(
+      Overloaded{[](Status) -> Text { return "status"; }, [](Pause) -> Text { return "pause"; },
+                 [](Resume) -> Text { return "resume"; }, [](Stop) -> Text { return "stop"; },
+                 [](Step c) { return fmt::format("step {}", c.duration_ms); },
+                 [](Speed c) { return c.factor ? fmt::format("speed {}", *c.factor) : "speed max"; },
+                 [](SetMemoryLevel c) { return "memory-level " + name_of(c.level); },
+                 [](SetExchange c) { return "exchange " + name_of(c.kind); }, stimulate, rebalance},
+      command);
+}
+
+}  // namespace spikehelm

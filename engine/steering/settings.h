@@ -1,0 +1,30 @@
+// The settings that can be switched while a simulation runs, and their names.
+#pragma once
+
+#include "engine/base/names.h"
+
+namespace spikehelm {
+
+enum class MemoryLevel { searched, direct, starts, full, procedural };
+enum class ExchangeKind { p2p, allgather };
+enum class Strategy { knapsack };
+
+template <>
+struct Names<MemoryLevel> {
+  static constexpr std::string_view what = "memory level";
+  static constexpr std::array all = {"0", "1", "2", "3", "procedural"};
+};
+
+template <>
+struct Names<ExchangeKind> {
+  static constexpr std::string_view what = "exchange";
+  static constexpr std::array all = {"p2p", "allgather"};
+};
+
+template <>
+struct Names<Strategy> {
+  static constexpr std::string_view what = "strategy";
+  static constexpr std::array all = {"knapsack"};
+};
+
+}  // namespace spikehelm

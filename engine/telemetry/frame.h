@@ -1,0 +1,194 @@
+// What the engine tells its viewers: one RunInfo, then a Frame about twenty times a second.
+//
+// Each type lists its members in fields(), from which columns.h derives every encoding. The names are
+// stored in recordings: add members freely, but never rename one.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "engine/steering/outcome.h"
+
+namespace spikehelm {
+
+struct AreaInfo {
+  std::string name;
+  uint64_t neurons = 0;
+  bool has_position = false;
+  double x = 0, y = 0, z = 0;  // mm; x to the front, y upwards
+
+  static void fields(auto& self, auto&& visit) {
+    visit("name", self.name);
+    visit("neurons", self.neurons);
+    visit("has_position", self.has_position);
+    visit("x", self.x);
+    visit("y", self.y);
+    visit("z", self.z);
+  }
+};
+
+struct PopulationInfo {
+  std::string name;  // "V1/23E"
+  uint32_t area = 0;
+  uint64_t neurons = 0;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("name", self.name);
+    visit("area", self.area);
+    visit("neurons", self.neurons);
+  }
+};
+
+struct TileInfo {
+  uint32_t population = 0;
+  uint32_t neurons = 0;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("population", self.population);
+    visit("neurons", self.neurons);
+  }
+};
+
+// The synapses from one area to another.
+struct PathwayInfo {
+  uint32_t source = 0, target = 0;
+  uint64_t synapses = 0;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("source", self.source);
+    visit("target", self.target);
+    visit("synapses", self.synapses);
+  }
+};
+
+// What stays fixed for a whole run.
+struct RunInfo {
+  std::string model;
+  std::string description;  // one sentence for people
+  std::string backend;
+  uint64_t seed = 0;
+  uint32_t ranks = 0, threads = 0;
+  uint64_t neurons = 0, synapses = 0;
+  double dt_ms = 0;
+  double bin_ms = 0;  // the width of the bins of Frame::spike_counts
+  double end_ms = 0;  // 0 if the run goes on until it is stopped
+  std::vector<AreaInfo> areas;
+  std::vector<PopulationInfo> populations;
+  std::vector<TileInfo> tiles;
+  std::vector<PathwayInfo> pathways;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("model", self.model);
+    visit("description", self.description);
+    visit("backend", self.backend);
+    visit("seed", self.seed);
+    visit("ranks", self.ranks);
+    visit("threads", self.threads);
+    visit("neurons", self.neurons);
+    visit("synapses", self.synapses);
+    visit("dt_ms", self.dt_ms);
+    visit("bin_ms", self.bin_ms);
+    visit("end_ms", self.end_ms);
+    visit("areas", self.areas);
+    visit("populations", self.populations);
+    visit("tiles", self.tiles);
+    visit("pathways", self.pathways);
+  }
+};
+
+// One rank during one frame.
+struct RankSample {
+  double update_s = 0, deliver_s = 0;  // CPU time, summed over the rank's threads
+  double exchange_s = 0;               // wall time in spike exchange, waiting included
+  uint64_t spikes = 0, events = 0;     // emitted here; synaptic events delivered here
+  uint64_t rss_bytes = 0;
+  uint64_t synapse_bytes = 0, index_bytes = 0, state_bytes = 0, buffer_bytes = 0;
+
+  double useful_s() const { return update_s + deliver_s; }
+
+  static void fields(auto& self, auto&& visit) {
+    visit("update_s", self.update_s);
+    visit("deliver_s", self.deliver_s);
+    visit("exchange_s", self.exchange_s);
+    visit("spikes", self.spikes);
+    visit("events", self.events);
+    visit("rss_bytes", self.rss_bytes);
+    visit("synapse_bytes", self.synapse_bytes);
+    visit("index_bytes", self.index_bytes);
+    visit("state_bytes", self.state_bytes);
+    visit("buffer_bytes", self.buffer_bytes);
+  }
+};
+
+struct TileSample {
+  uint32_t owner = 0;
+  double cost_s = 0;  // its share of the owner's useful time
+
+  static void fields(auto& self, auto&& visit) {
+    visit("owner", self.owner);
+    visit("cost_s", self.cost_s);
+  }
+};
+
+// What one rank asked MPI to carry to another during one frame. Silent pairs are left out.
+struct Traffic {
+  uint32_t sender = 0, receiver = 0;
+  uint64_t messages = 0, bytes = 0, spikes = 0;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("sender", self.sender);
+    visit("receiver", self.receiver);
+    visit("messages", self.messages);
+    visit("bytes", self.bytes);
+    visit("spikes", self.spikes);
+  }
+};
+
+// What happened since the frame before. The frames of a paused engine have begin_ms == end_ms.
+struct Frame {
+  uint64_t sequence = 0;  // 0, 1, 2, ...
+  double begin_ms = 0, end_ms = 0;
+  double wall_s = 0;  // the wall time that this model time took, less pauses
+
+  // The state at end_ms.
+  bool paused = false;
+  bool finished = false;   // the last frame of a run that ended in order
+  double speed_limit = 0;  // set by `speed`; 0 for none
+  std::string memory_level, exchange;
+  std::string busy_with;                  // the command being prepared beside the simulation, if any
+  uint64_t spikes = 0, spike_digest = 0;  // from time 0
+
+  // Spikes by [bin - first_bin][population]. Bin b covers (b, b + 1] * bin_ms. A bin that two frames share
+  // appears in both, and its counts add up.
+  uint64_t first_bin = 0;
+  std::vector<uint32_t> spike_counts;
+
+  std::vector<RankSample> ranks;
+  std::vector<TileSample> tiles;
+  std::vector<Traffic> traffic;
+  std::vector<Outcome> outcomes;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("sequence", self.sequence);
+    visit("begin_ms", self.begin_ms);
+    visit("end_ms", self.end_ms);
+    visit("wall_s", self.wall_s);
+    visit("paused", self.paused);
+    visit("finished", self.finished);
+    visit("speed_limit", self.speed_limit);
+    visit("memory_level", self.memory_level);
+    visit("exchange", self.exchange);
+    visit("busy_with", self.busy_with);
+    visit("spikes", self.spikes);
+    visit("spike_digest", self.spike_digest);
+    visit("first_bin", self.first_bin);
+    visit("spike_counts", self.spike_counts);
+    visit("ranks", self.ranks);
+    visit("tiles", self.tiles);
+    visit("traffic", self.traffic);
+    visit("outcomes", self.outcomes);
+  }
+};
+
+}  // namespace spikehelm
