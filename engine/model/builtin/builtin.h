@@ -1,0 +1,12 @@
+// The models that need no model file. load_model() checks the options before, and the result after.
+#pragma once
+
+#include "engine/model/load.h"
+
+namespace spikehelm {
+
+Model cortex_model(const ModelOptions& options);
+Model microcircuit_model(const ModelOptions& options);
+Model multi_area_model(const ModelOptions& options);
+
+}  // namespace spikehelm

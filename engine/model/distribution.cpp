@@ -1,0 +1,128 @@
+#include "engine/model/distribution.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/base/overloaded.h"
+#include "engine/model/portable_math.h"
+
+namespace spikehelm {
+namespace {
+
+using Kind = Distribution::Kind;
+
+// Subtracts within the nearer tail, where the shares are small and keep their digits.
+double normal_share(double from, double to) {
+  return from > 0 ? normal_cdf(-from) - normal_cdf(-to) : normal_cdf(to) - normal_cdf(from);
+}
+
+double weight_at(const Quantiles& quantiles, uint32_t index) {
+  return quantiles.mean_between(static_cast<double>(index) / kWeightQuantiles,
+                                (index + 1.0) / kWeightQuantiles);
+}
+
+double delay_at(const Quantiles& quantiles, uint32_t index) {
+  return quantiles((index + 0.5) / kDelayQuantiles);
+}
+
+double neuron_value_at(const Quantiles& quantiles, uint32_t word) {
+  return quantiles(uniform_from_word(word));
+}
+
+using ValueAt = double (*)(const Quantiles&, uint32_t);
+
+std::vector<double> table(const Distribution& distribution, ValueAt value_at, uint32_t size) {
+  const Quantiles quantiles(distribution);
+  std::vector<double> values(size);
+  for (uint32_t i = 0; i < size; ++i) values[i] = value_at(quantiles, i);
+  return values;
+}
+
+template <class Value>
+Range range_of(const Value& value, ValueAt value_at, uint32_t last) {
+  return std::visit(Overloaded{[](double constant) {
+                                 return Range{constant, constant};
+                               },
+                               [&](const Distribution& distribution) {
+                                 const Quantiles quantiles(distribution);
+                                 return Range{value_at(quantiles, 0), value_at(quantiles, last)};
+                               },
+                               [](const std::vector<double>& list) {
+                                 if (list.empty()) return Range{};
+                                 const auto [low, high] = std::minmax_element(list.begin(), list.end());
+                                 return Range{*low, *high};
+                               }},
+                    value);
+}
+
+}  // namespace
+
+Quantiles::Quantiles(const Distribution& distribution) : distribution_(distribution) {
+  if (distribution.kind == Kind::uniform) return;
+  double low = distribution.min, high = distribution.max;
+  if (distribution.kind == Kind::lognormal) {
+    low = portable_log(std::max(low, 0.0));
+    high = portable_log(std::max(high, 0.0));
+  }
+  if (distribution.std == 0) {
+    kept_ = low <= distribution.mean && distribution.mean <= high ? 1 : 0;
+    return;
+  }
+  low = (low - distribution.mean) / distribution.std;
+  high = (high - distribution.mean) / distribution.std;
+  below_ = normal_cdf(low);
+  above_ = normal_cdf(-high);
+  kept_ = normal_share(low, high);
+}
+
+double Quantiles::standard_score(double p) const {
+  if (distribution_.std == 0) return 0;
+  const double lower = below_ + p * kept_, upper = above_ + (1 - p) * kept_;
+  return lower <= upper ? normal_quantile(lower) : -normal_quantile(upper);
+}
+
+double Quantiles::value_at(double score) const {
+  const double normal = distribution_.mean + distribution_.std * score;
+  const double value = distribution_.kind == Kind::lognormal ? portable_exp(normal) : normal;
+  return std::min(std::max(value, distribution_.min), distribution_.max);  // only undoes rounding
+}
+
+double Quantiles::operator()(double p) const {
+  if (distribution_.kind != Kind::uniform) return value_at(standard_score(p));
+  return std::min(distribution_.min + p * (distribution_.max - distribution_.min), distribution_.max);
+}
+
+double Quantiles::mean_between(double from, double to) const {
+  const double median = (*this)((from + to) / 2), spread = distribution_.std;
+  if (distribution_.kind == Kind::uniform || spread == 0) return median;
+  const double low = standard_score(from), high = standard_score(to), share = (to - from) * kept_;
+  const double mean = distribution_.kind == Kind::normal
+                          ? distribution_.mean + spread * (normal_density(low) - normal_density(high)) / share
+                          : portable_exp(distribution_.mean + spread * spread / 2) *
+                                (normal_share(low - spread, high - spread) / share);
+  // In a very thin slice the differences lose their digits, and the median is as good as the mean.
+  const bool reliable = high - low > 1e-5 && mean > value_at(low) && mean < value_at(high);
+  return reliable ? mean : median;
+}
+
+double quantile(const Distribution& distribution, double p) { return Quantiles(distribution)(p); }
+
+std::vector<double> weight_quantiles(const Distribution& distribution) {
+  return table(distribution, weight_at, kWeightQuantiles);
+}
+
+std::vector<double> delay_quantiles(const Distribution& distribution) {
+  return table(distribution, delay_at, kDelayQuantiles);
+}
+
+Range delay_range(const SynapseValue& delay_ms) { return range_of(delay_ms, delay_at, kDelayQuantiles - 1); }
+Range weight_range(const SynapseValue& weight) { return range_of(weight, weight_at, kWeightQuantiles - 1); }
+Range value_range(const NeuronValue& value) { return range_of(value, neuron_value_at, UINT32_MAX); }
+
+uint64_t to_steps(double ms, double dt_ms) {
+  const double steps = std::floor(ms / dt_ms * (1 + 1e-15) + 0.5);
+  if (!(steps > 0)) return 0;
+  return steps < 0x1p64 ? static_cast<uint64_t>(steps) : UINT64_MAX;
+}
+
+}  // namespace spikehelm

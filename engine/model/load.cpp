@@ -1,0 +1,57 @@
+#include "engine/model/load.h"
+
+#include "engine/model/builtin/builtin.h"
+#include "engine/model/checks.h"
+#include "engine/model/counts.h"
+#include "engine/model/limits.h"
+
+namespace spikehelm {
+namespace {
+
+struct Builtin {
+  std::string_view name;
+  Model (*build)(const ModelOptions&);
+  bool reads_data = false;  // and has states
+};
+
+constexpr std::array kBuiltins = {Builtin{"cortex", cortex_model},
+                                  Builtin{"microcircuit", microcircuit_model},
+                                  Builtin{"multi-area", multi_area_model, true}};
+
+const Builtin& find_builtin(std::string_view name) {
+  std::vector<std::string> names;
+  for (const Builtin& builtin : kBuiltins) {
+    if (builtin.name == to_lower(name)) return builtin;
+    names.emplace_back(builtin.name);
+  }
+  refuse("unknown model {}; {}", in_quotes(name), suggest(name, names));
+}
+
+Model build(const Builtin& builtin, const ModelOptions& options) {
+  const Checker check(std::string(builtin.name));
+  check.number("--scale", options.scale, {limits::kSmallestScale, limits::kLargestScale});
+  check.number("--indegree-scale", options.indegree_scale, {limits::kSmallestScale, limits::kLargestScale});
+  if (!builtin.reads_data && (options.data || options.state)) {
+    check.refuse("{} is only for the model multi-area", options.data ? "--data" : "--state");
+  }
+  Model model = builtin.build(options);
+  model.name = builtin.name;
+  if (neuron_count(model) == 0) check.refuse("--scale {} leaves no neuron", options.scale);
+  const auto empty = std::ranges::count(model.populations, 0U, &Population::size);
+  if (empty > 0) {
+    model.notes.push_back(
+        fmt::format("--scale {} leaves {} of the {} populations empty; their projections are left out",
+                    options.scale, empty, model.populations.size()));
+  }
+  return model;
+}
+
+}  // namespace
+
+Model load_model(const ModelOptions& options) {
+  Model model = build(find_builtin(options.model), options);
+  validate(model);
+  return model;
+}
+
+}  // namespace spikehelm

@@ -1,0 +1,218 @@
+#include <algorithm>
+#include <functional>
+#include <set>
+
+#include "engine/model/checks.h"
+#include "engine/model/counts.h"
+#include "engine/model/limits.h"
+#include "engine/model/load.h"
+
+namespace spikehelm {
+namespace {
+
+constexpr Range kPositive = {1 / limits::kMagnitude, limits::kMagnitude};
+
+Range allowed_for_parameter(std::string_view key, double dt_ms) {
+  if (key == "t_ref") return {0, dt_ms * limits::kRefractorySteps};
+  return key == "C_m" || key.starts_with("tau_") ? kPositive : kAnySign;
+}
+
+// A neuron that is reset to its threshold would never stop firing.
+void check_reset(const Checker& check, const NeuronParameters& params) {
+  const auto* resets = std::get_if<std::vector<double>>(&params.V_reset);
+  const auto* thresholds = std::get_if<std::vector<double>>(&params.V_th);
+  if (resets != nullptr && thresholds != nullptr) {
+    for (size_t i = 0; i < resets->size(); ++i) {
+      if ((*resets)[i] < (*thresholds)[i]) continue;
+      check.refuse("V_reset of neuron {} ({}) must be below its V_th ({})", i, (*resets)[i],
+                   (*thresholds)[i]);
+    }
+    return;
+  }
+  const double reset = value_range(params.V_reset).high, threshold = value_range(params.V_th).low;
+  if (reset >= threshold) {
+    check.refuse("the highest V_reset ({:g}) must be below the lowest V_th ({:g})", reset, threshold);
+  }
+}
+
+void check_neuron_index(const Checker& check, std::string_view key, uint32_t index, uint32_t size) {
+  if (index < size) return;
+  check.refuse("{} is {}, but the population has {} neurons, counted from 0", key, index, size);
+}
+
+void check_current(const Checker& check, const StepCurrent& current, uint32_t size) {
+  check.number("current: amplitude", current.amplitude_pa, kAnySign);
+  check.number("current: start", current.start_ms, {0, limits::kDurationMs});
+  check.number("current: stop", current.stop_ms, {current.start_ms, limits::kDurationMs});
+  const auto& neurons = current.neurons;
+  if (std::adjacent_find(neurons.begin(), neurons.end(), std::greater_equal()) != neurons.end()) {
+    check.refuse("current: the neurons must be in ascending order, each once");
+  }
+  if (!neurons.empty()) check_neuron_index(check, "current: a neuron", neurons.back(), size);
+}
+
+void check_spike_source(const Checker& check, const Population& population) {
+  if (!population.poisson.empty()) check.refuse("a spike_source takes no poisson input");
+  if (!population.currents.empty()) check.refuse("a spike_source takes no current");
+  const auto& spikes = population.input_spikes;
+  if (!std::is_sorted(spikes.begin(), spikes.end())) check.refuse("the input spikes are not in order");
+  if (!spikes.empty() && spikes.front().step == 0) {
+    check.refuse("an input spike lies at time 0; the earliest possible is one step later");
+  }
+  for (const InputSpike& spike : spikes) {
+    check_neuron_index(check, "the neuron of an input spike", spike.neuron, population.size);
+  }
+}
+
+void check_population(const Checker& check, const Population& population, double dt_ms) {
+  check.number("expected_rate_hz", population.expected_rate_hz, {0, limits::kMagnitude});
+  if (!population.simulated()) return check_spike_source(check, population);
+  if (!population.input_spikes.empty()) check.refuse("only a spike_source can have input spikes");
+  NeuronParameters::fields(population.params, [&](std::string_view key, const NeuronValue& value) {
+    check.neuron_value(key, value, population.size, allowed_for_parameter(key, dt_ms));
+  });
+  if (population.size > 0) check_reset(check, population.params);
+  for (const PoissonDrive& drive : population.poisson) {
+    check.number("poisson: rate_hz", drive.rate_hz, {0, limits::kPoissonMeanPerStep * 1000 / dt_ms});
+    check.weight("poisson: weight", drive.weight);
+    check.delay("poisson: delay", drive.delay_ms, dt_ms);
+  }
+  for (const StepCurrent& current : population.currents) check_current(check, current, population.size);
+}
+
+void check_populations(const Model& model) {
+  std::set<std::string_view> names;
+  for (const Population& population : model.populations) {
+    Checker(fmt::format("population {}", names.size() + 1)).name(population.name);
+    const Checker check("population " + in_quotes(population.name));
+    if (population.name.starts_with('/') || population.name.ends_with('/')) {
+      check.refuse("the name needs text on both sides of its slash, as in 'area/population'");
+    }
+    if (!names.insert(population.name).second) check.refuse("the name is used twice");
+    check_population(check, population, model.dt_ms);
+  }
+}
+
+// `choices` is the number of different partners, or pairs, among which `count` are drawn.
+void check_count(const Checker& check, const Projection& projection, std::string_view key, uint64_t choices) {
+  if (projection.count == 0) return;
+  if (choices == 0) {
+    check.refuse(
+        "{} is {}, but {}", key, projection.count,
+        skips_self(projection) ? "there is nobody to connect to without autapses" : "a population is empty");
+  }
+  if (!projection.allow_multapses && projection.count > choices) {
+    check.refuse("{} is {}, but without multapses{} it can be {} at most", key, projection.count,
+                 skips_self(projection) ? " and autapses" : "", choices);
+  }
+}
+
+void check_listed(const Checker& check, const Model& model, const Projection& projection) {
+  if (!projection.listed) check.refuse("from_file needs a file that lists the synapses");
+  const uint32_t sources = model.populations[projection.source].size;
+  const uint32_t targets = model.populations[projection.target].size;
+  std::vector<std::pair<uint32_t, uint32_t>> pairs;
+  size_t number = 0;
+  for (const ListedSynapse& synapse : *projection.listed) {
+    ++number;
+    // Lists are long, so the texts are only made for a faulty entry.
+    if (synapse.source >= sources || synapse.target >= targets || !within(synapse.weight, kAnySign) ||
+        !is_valid_delay(synapse.delay_ms, model.dt_ms)) {
+      check_neuron_index(check, fmt::format("source of synapse {}", number), synapse.source, sources);
+      check_neuron_index(check, fmt::format("target of synapse {}", number), synapse.target, targets);
+      check.weight(fmt::format("weight of synapse {}", number), synapse.weight);
+      check.delay(fmt::format("delay of synapse {}", number), synapse.delay_ms, model.dt_ms);
+    }
+    if (skips_self(projection) && synapse.source == synapse.target) {
+      check.refuse("synapse {} joins neuron {} to itself, but allow_autapses is false", number,
+                   synapse.source);
+    }
+    if (!projection.allow_multapses) pairs.emplace_back(synapse.source, synapse.target);
+  }
+  std::sort(pairs.begin(), pairs.end());
+  if (const auto twice = std::adjacent_find(pairs.begin(), pairs.end()); twice != pairs.end()) {
+    check.refuse("source {} and target {} are listed twice, but allow_multapses is false", twice->first,
+                 twice->second);
+  }
+}
+
+void check_projection(const Model& model, size_t index) {
+  const Projection& projection = model.projections[index];
+  if (std::max(projection.source, projection.target) >= model.populations.size()) {
+    refuse("projection {}: its source or target is not a population of the model", index + 1);
+  }
+  const Population& source = model.populations[projection.source];
+  const Population& target = model.populations[projection.target];
+  const Checker check(
+      fmt::format("projection {} from {} to {}", index + 1, in_quotes(source.name), in_quotes(target.name)));
+  if (!target.simulated()) check.refuse("the target is a spike_source, which takes no input");
+
+  const uint32_t self = skips_self(projection) ? 1 : 0;
+  switch (projection.rule) {
+    case Rule::fixed_total_number:
+      check_count(check, projection, "N", pair_count(model, projection));
+      break;
+    case Rule::fixed_indegree:
+      if (target.size > 0) check_count(check, projection, "indegree", source.size - self);
+      break;
+    case Rule::fixed_outdegree:
+      if (source.size > 0) check_count(check, projection, "outdegree", target.size - self);
+      break;
+    case Rule::pairwise_bernoulli:
+      check.number("p", projection.probability, {0, 1});
+      break;
+    case Rule::all_to_all:
+      break;
+    case Rule::one_to_one:
+      if (source.size != target.size) {
+        check.refuse("one_to_one needs equal sizes, and these are {} and {}", source.size, target.size);
+      }
+      break;
+    case Rule::from_file:
+      return check_listed(check, model, projection);
+  }
+  check.weight("weight", projection.weight);
+  check.delay("delay", projection.delay_ms, model.dt_ms);
+}
+
+void check_positions(const Model& model) {
+  std::set<std::string> areas, placed;
+  for (const Population& population : model.populations) areas.insert(population.area());
+  for (const AreaPosition& position : model.positions) {
+    const Checker check("position of " + in_quotes(position.area));
+    if (!areas.contains(position.area)) {
+      check.refuse("there is no such area; {}",
+                   suggest(position.area, std::vector(areas.begin(), areas.end())));
+    }
+    if (!placed.insert(position.area).second) check.refuse("it is given twice");
+    for (const double mm : position.mm) check.number("a coordinate", mm, kAnySign);
+  }
+}
+
+void check_total(std::string_view what, uint64_t count, uint64_t limit) {
+  if (count <= limit) return;
+  refuse("the model has {}{} {}, and the limit is {}", count == UINT64_MAX ? "over " : "",
+         format_count(count), what, format_count(limit));
+}
+
+}  // namespace
+
+void validate(const Model& model) {
+  const Checker check("model");
+  if (!model.name.empty()) check.name(model.name);
+  check.number("dt_ms", model.dt_ms, {limits::kShortestStepMs, limits::kLongestStepMs});
+  if (model.duration_ms) check.number("duration_ms", *model.duration_ms, {0, limits::kDurationMs});
+  if (model.populations.empty()) refuse("the model has no population");
+  check_total("populations", model.populations.size(), limits::kPopulations);
+  check_total("projections", model.projections.size(), limits::kProjections);
+  uint64_t neurons = 0;  // spike sources take numbers too
+  for (const Population& population : model.populations) neurons += population.size;
+  check_total("neurons", neurons, limits::kNeurons);
+
+  check_populations(model);
+  for (size_t i = 0; i < model.projections.size(); ++i) check_projection(model, i);
+  check_total("synapses", synapse_count(model), limits::kSynapses);
+  check_positions(model);
+}
+
+}  // namespace spikehelm
