@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# The Debian 12 packages that Spikehelm needs, and the function that installs them.
+# shellcheck disable=SC2034  # the lists are used by the scripts that source this file
+
+engine_packages=(
+  g++ cmake ninja-build ccache libopenmpi-dev openmpi-bin libfmt-dev nlohmann-json3-dev libcli11-dev libhdf5-dev
+)
+desktop_packages=(
+  paraview paraview-dev python3-paraview qt6-base-dev libqt6opengl6-dev qt6-qpa-plugins
+  # ParaView's CMake package looks for these, but does not depend on them.
+  libboost-dev libfreetype-dev libglew-dev libx11-dev libxml2-dev python3-dev
+  # Text, software OpenGL, and an X server for machines with no display.
+  fonts-dejavu-core libgl1-mesa-dri xvfb xauth
+)
+test_packages=(librandom123-dev xvfb xauth)
+lint_packages=(clang-format clang-tidy shellcheck git python3-venv ca-certificates)
+
+say() { echo "spikehelm: $*" >&2; }
+
+die() {
+  say "$@"
+  exit 1
+}
+
+# install_packages NAME... installs those that are missing, and says so first.
+install_packages() {
+  if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+    say "this system has no apt, so nothing is installed for you. If the next step fails, install what"
+    say "corresponds to these Debian 12 packages: $*"
+    return
+  fi
+
+  local missing as_root=()
+  mapfile -t missing < <(comm -23 <(printf '%s\n' "$@" | sort -u) \
+    <(dpkg-query --show --showformat='${db:Status-Status} ${Package}\n' | sed -n 's/^installed //p' | sort -u))
+  ((${#missing[@]} > 0)) || return 0
+
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null ||
+      die "packages are missing and there is no sudo. As root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  say "installing missing packages with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300)
+  # One broken source fails the update, though the lists that we need may have arrived.
+  "${apt[@]}" update >&2 </dev/null || say "apt-get update failed; trying the package lists at hand"
+  "${apt[@]}" install --yes --no-install-recommends --no-remove "${missing[@]}" >&2 </dev/null ||
+    die "apt-get could not install the packages; its reason is above"
+}
