@@ -1,0 +1,3 @@
+spikehelm_test(distribution LIBRARIES spikehelm_model)
+spikehelm_test(validate LIBRARIES spikehelm_model)
+spikehelm_test(load LIBRARIES spikehelm_model)
