@@ -1,5 +1,6 @@
 // Spikehelm's own model, which needs no data files. Each of the 32 areas is a small microcircuit. It is tuned
 // to show a stimulus spreading, and is not the published multi-area model.
+#include <algorithm>
 #include <cmath>
 
 #include "engine/model/builtin/builtin.h"
@@ -13,14 +14,16 @@ using namespace cortical;
 
 constexpr double kNeurons = 40'000;
 
-// Within an area, relative to the microcircuit.
-constexpr double kLocalIndegreeShare = 0.068;
-constexpr double kLocalWeightGain = 1.5;
-constexpr double kInhibition = 4;
+// Within an area, relative to the microcircuit. Its full inhibition would cancel most of a stimulus.
+constexpr double kLocalIndegreeShare = 0.072;
+constexpr double kLocalWeightGain = 0.55;
+constexpr double kInhibition = 2;
 
-// Between areas.
+// Between areas. Each area passes on a little less than it receives; with clearly stronger synapses a
+// stimulus would light up all areas alike. Feedback favours inhibitory cells, so that no activity sustains
+// itself.
 constexpr double kDecayPerMm = 0.11;
-constexpr double kLongRangeWeightPa = 200;
+constexpr double kLongRangeWeightPa = 260;
 
 struct Route {
   bool forward;  // towards a later area
@@ -36,10 +39,10 @@ constexpr std::array kRoutes = {Route{true, k23E, k4E, 70}, Route{true, k23E, k4
 // The drive supplies most of the noise that makes the firing irregular.
 constexpr double kDriveRateHz = 2000, kDriveWeightPa = 500;
 
-// The resting rates aimed at, and the mean input that gives them.
+// The resting rates aimed at, and the mean input that gives them, found by simulation.
 constexpr ByType<double> kRestRateHz = {2, 4, 3, 4, 4, 5, 1.5, 4};
-constexpr ByType<double> kRestInputPa = {200, 200, 200, 200, 200, 200, 200, 200};
-constexpr double kInputPerLogRatePa = 35;
+constexpr ByType<double> kRestInputPa = {168, 198, 185, 198, 198, 206, 156, 198};
+constexpr double kInputPerLogRatePa = 33;
 
 // Factors on those rates, chosen so that the areas can be told apart.
 constexpr std::array<double, kAreas.size()> kLiveliness = {
@@ -111,9 +114,11 @@ void add_populations(Model& model, double scale) {
 void add_inputs(Model& model, size_t area, Type type, double indegree_scale) {
   const uint32_t target = population_index(area, type);
   double synaptic_pa = mean_current_pa(kDriveRateHz, kDriveWeightPa);
+  // Fewer synapses keep the variance of the input. More keep its mean, as a higher gain would be unstable.
+  const double weakening = std::max(std::sqrt(indegree_scale), indegree_scale);
   for (const Input& input : inputs_of(area, type)) {
     const double indegree = input.indegree * indegree_scale;
-    const double weight = input.weight_pa / std::sqrt(indegree_scale);
+    const double weight = input.weight_pa / weakening;
     connect(model, {.source = input.source,
                     .target = target,
                     .synapses = std::round(indegree * model.populations[target].size),
