@@ -23,6 +23,7 @@ struct Distribution {
   double min = -std::numeric_limits<double>::infinity();
   double max = std::numeric_limits<double>::infinity();
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the generated comparison with 0 for a pointer
   auto operator<=>(const Distribution&) const = default;
 };
 
@@ -67,6 +68,7 @@ struct InputSpike {
   uint64_t step = 0;
   uint32_t neuron = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the generated comparison with 0 for a pointer
   auto operator<=>(const InputSpike&) const = default;
 };
 
