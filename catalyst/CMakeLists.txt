@@ -1,0 +1,24 @@
+# What both ends share that needs no ParaView: sockets, the greeting, the connection file.
+spikehelm_library(wire
+  SOURCES channel.cpp connection_file.cpp peer_input.cpp protocol.cpp
+  PUBLIC spikehelm_protocol
+  PRIVATE nlohmann_json::nlohmann_json)
+target_compile_definitions(spikehelm_wire
+  PRIVATE SPIKEHELM_PARAVIEW_VERSION="${ParaView_VERSION_MAJOR}.${ParaView_VERSION_MINOR}")
+
+spikehelm_library(live
+  SOURCES live_controller.cpp tables.cpp
+  PUBLIC spikehelm_wire ParaView::RemotingLive)
+
+# The viewer's end. It loads about a tenth of the libraries that the relay does.
+spikehelm_library(link
+  SOURCES live_receiver.cpp viewer_link.cpp
+  PUBLIC spikehelm_protocol
+  PRIVATE spikehelm_live Threads::Threads)
+
+spikehelm_library(relay
+  SOURCES catalyst_host.cpp history.cpp live_encoder.cpp peer.cpp relay.cpp
+  PUBLIC spikehelm_wire
+  PRIVATE spikehelm_live ParaView::InSitu ParaView::RemotingApplication Threads::Threads)
+# Once it has inlined to_columns(), GCC 12 sees an overrun that does not exist inside vector::push_back.
+set_source_files_properties(relay.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)

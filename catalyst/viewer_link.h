@@ -1,6 +1,7 @@
 // The viewer's end of Catalyst Live. Its users need no ParaView header.
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -16,9 +17,13 @@ class ViewerLink {
     std::filesystem::path connection;  // a run folder, or a copy of its connection.json
     std::string name;                  // "window" or "steer"; outcomes carry it in their origin
     bool wants_history = true;         // otherwise frames start at the newest
+    // A living relay speaks twice a second, so one that is silent for this long is given up.
+    std::chrono::milliseconds patience{8000};
   };
 
-  // All are called on the link's own thread, and any may be left empty.
+  // All are called on the link's own thread, and any may be left empty. They may be called before the
+  // constructor returns, and must not destroy the link. A viewer that falls behind by more than the relay's
+  // history sees a gap in Frame::sequence, but gets all its outcomes.
   struct Handlers {
     std::function<void(const RunInfo&)> on_run;                    // once, before any frame
     std::function<void(std::shared_ptr<const Frame>)> on_frame;    // in order, checked against the run
@@ -29,9 +34,10 @@ class ViewerLink {
   // Attaches. Throws InputError for a bad connection file, token or version, and std::runtime_error when no
   // engine answers.
   ViewerLink(const Options& options, Handlers handlers);
-  ~ViewerLink();  // detaches promptly; the engine runs on
+  ~ViewerLink();  // detaches promptly, after a short try at sending queued commands; the engine runs on
 
   // Queues command text and returns the ticket that its outcome will carry. Safe on any thread.
+  // Text longer than kMaxCommandBytes is refused by the link itself, with an outcome that is in no frame.
   uint64_t send(std::string command);
 
  private:

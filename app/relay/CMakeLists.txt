@@ -1,0 +1,1 @@
+spikehelm_program(spikehelm-relay SOURCES main.cpp LIBRARIES spikehelm_relay)

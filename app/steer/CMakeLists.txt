@@ -1,0 +1,1 @@
+spikehelm_program(spikehelm-steer SOURCES main.cpp LIBRARIES spikehelm_link)

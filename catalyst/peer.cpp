@@ -1,0 +1,198 @@
+#include "catalyst/peer.h"
+
+#include <sys/socket.h>
+
+#include <algorithm>
+
+#include "catalyst/live_encoder.h"
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "engine/telemetry/message.h"
+
+namespace spikehelm {
+namespace {
+
+using namespace std::chrono_literals;
+
+// docs/security.md lists these limits.
+constexpr auto kTimeToGreet = 5s;
+constexpr auto kTimeToReply = 60s;
+constexpr auto kTimeToLeave = 2s;
+constexpr auto kHeartbeat = 500ms;
+constexpr auto kCostOfAsking = 10ms;  // a command asks twice: for an update, and for itself
+constexpr auto kCredit = 1s;
+constexpr size_t kMaxAdmitted = 64;
+constexpr size_t kMaxOpenCommands = 256;
+constexpr size_t kMaxUnsentToEngine = size_t{1} << 20;
+
+// A peer that catches up takes the relay's thread for one such round at a time.
+constexpr int kFramesPerRound = 16;
+constexpr size_t kBytesPerRound = size_t{256} << 10;
+
+}  // namespace
+
+Peer::Peer(Descriptor socket, Hub& hub, Time now)
+    : hub_(hub),
+      channel_(std::move(socket)),
+      deadline_(now + kTimeToGreet),
+      last_round_(now),
+      paid_until_(now) {}
+
+Peer::~Peer() { enter(Stage::gone, {}); }
+
+void Peer::enter(Stage stage, Time deadline) {
+  if (stage_ == Stage::live) --hub_.admitted;
+  if (stage == Stage::live) ++hub_.admitted;
+  stage_ = stage;
+  deadline_ = deadline;
+}
+
+void Peer::serve(bool readable, Time now) {
+  try {
+    if (readable) read(now);
+  } catch (const InputError& error) {
+    if (is_admitted()) {
+      dismiss({false, fmt::format("the relay closed the link: {}", error.what())}, now);
+    } else {
+      enter(Stage::gone, now);
+    }
+  }
+  if (now >= due()) {
+    if (!is_admitted()) {
+      enter(Stage::gone, now);
+    } else if (is_ready()) {
+      start_round(now);
+    } else {
+      dismiss({false, fmt::format("the relay closed the link: no reply for {} s", kTimeToReply.count())},
+              now);
+    }
+  }
+  channel_.flush();
+  // Closing with unread input would reset the connection, and the last words could be lost.
+  if (stage_ == Stage::leaving && channel_.unsent() == 0) shutdown(channel_.descriptor(), SHUT_WR);
+}
+
+Peer::Time Peer::due() const {
+  if (!is_admitted() || !is_ready()) return deadline_;
+  if (hub_.ending) return last_round_;
+  return std::max(has_news() ? last_round_ : last_round_ + kHeartbeat, paid_until_ - kCredit);
+}
+
+bool Peer::has_news() const {
+  return wants_update_ || (!has_run_ && !hub_.run_extract.empty()) || next_frame_ < hub_.history.end();
+}
+
+void Peer::read(Time now) {
+  const std::optional<std::string> bytes = channel_.read();
+  if (!bytes) return enter(Stage::gone, now);
+  if (stage_ == Stage::leaving) return;
+  reader_.feed(*bytes);
+  while (stage_ != Stage::leaving) {
+    const std::optional<Tagged> message = reader_.next(kMaxPeerMessageBytes);
+    if (!message) break;
+    if (stage_ == Stage::greeting) {
+      greet(decode_hello(*message), now);
+      continue;
+    }
+    PeerInput::Event event = input_.take(*message);
+    if (event.wants_update || event.request) paid_until_ = std::max(paid_until_, now) + kCostOfAsking;
+    wants_update_ = wants_update_ || event.wants_update;
+    if (event.request) forward(std::move(*event.request));
+  }
+}
+
+void Peer::greet(const Hello& hello, Time now) {
+  const Key* key = nullptr;
+  for (const Key& candidate : hub_.keys) {
+    if (token_matches(hello.token, candidate.token)) key = &candidate;
+  }
+  if (key == nullptr) return turn_away({.refusal = "the token is wrong; it may belong to another run"}, now);
+  if (hello.version != link_version()) {
+    return turn_away(
+        {.refusal = fmt::format("the versions differ: the engine has {}, and this program has {}",
+                                in_quotes(link_version()), in_quotes(hello.version))},
+        now);
+  }
+  if (hub_.admitted >= kMaxAdmitted) {
+    return turn_away({"", fmt::format("the engine already has {} viewers, its limit", kMaxAdmitted), true},
+                     now);
+  }
+  role_ = key->role;
+  origin_ = make_origin(hello.name, ++hub_.ever_admitted);
+  next_frame_ = hello.wants_history ? hub_.history.first() : hub_.history.newest();
+  channel_.queue(encode_welcome({.origin = origin_}));
+  channel_.queue(live::opening());
+  enter(Stage::live, now + kTimeToReply);
+}
+
+void Peer::forward(Request request) {
+  if (role_ != Role::steer) refuse("this token allows watching, and no steering");
+  if (open_commands_ >= kMaxOpenCommands)
+    refuse("{} commands already await their outcomes", kMaxOpenCommands);
+  if (hub_.feed.unsent() > kMaxUnsentToEngine) refuse("the engine is not taking commands");
+  if (hub_.ending) return;  // the closing extract says why no outcome comes
+  ++open_commands_;
+  request.origin = origin_;
+  hub_.feed.queue(encode_message(request));
+}
+
+void Peer::keep_answer(std::shared_ptr<History::Entry> frame) {
+  if (answers_.size() < open_commands_) answers_.push_back(std::move(frame));
+}
+
+// The reply to the update paces the peer: the next round waits for it.
+void Peer::start_round(Time now) {
+  channel_.queue(live::update());
+  input_.expect_reply();
+  wants_update_ = false;
+  last_round_ = now;
+  deadline_ = now + kTimeToReply;
+  if (has_news()) {
+    channel_.queue(live::delivery_head());
+    if (!has_run_) channel_.queue(hub_.run_extract);
+    has_run_ = !hub_.run_extract.empty();
+    for (int count = 0; count < kFramesPerRound && channel_.unsent() < kBytesPerRound; ++count) {
+      if (!queue_next_frame()) break;
+    }
+    channel_.queue(live::delivery_tail());
+  }
+  if (hub_.ending && !has_news()) dismiss(*hub_.ending, now);
+}
+
+bool Peer::queue_next_frame() {
+  History& history = hub_.history;
+  next_frame_ = std::max(next_frame_, history.first());
+  const bool answer_first = !answers_.empty() && answers_.front()->index < next_frame_;
+  if (!answer_first && next_frame_ == history.end()) return false;
+  History::Entry& frame = answer_first ? *answers_.front() : history.at(next_frame_++);
+  channel_.queue(history.extract(frame));
+  for (const uint64_t index = frame.index; !answers_.empty() && answers_.front()->index == index;) {
+    answers_.pop_front();
+    --open_commands_;
+  }
+  return true;
+}
+
+void Peer::skip_to_end(Time now) {
+  if (!is_admitted() || !hub_.ending) return;
+  next_frame_ = std::max(next_frame_, hub_.history.newest());
+  channel_.queue(live::delivery_head());
+  if (!has_run_) channel_.queue(hub_.run_extract);
+  while (queue_next_frame()) continue;
+  channel_.queue(live::delivery_tail());
+  dismiss(*hub_.ending, now);
+}
+
+void Peer::dismiss(const Closing& closing, Time now) {
+  channel_.queue(live::delivery_head());
+  channel_.queue(live::extract(kClosingExtract, to_columns(closing)));
+  channel_.queue(live::delivery_tail());
+  enter(Stage::leaving, now + kTimeToLeave);
+}
+
+void Peer::turn_away(const Welcome& refusal, Time now) {
+  channel_.queue(encode_welcome(refusal));
+  enter(Stage::leaving, now + kTimeToLeave);
+}
+
+}  // namespace spikehelm

@@ -1,0 +1,87 @@
+// One connection to the relay. Nothing here waits, so no peer can hold up another.
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "catalyst/history.h"
+#include "catalyst/peer_input.h"
+
+namespace spikehelm {
+
+enum class Role { watch, steer };
+
+struct Key {
+  std::string token;
+  Role role = Role::watch;
+};
+
+// What the relay shares with all its peers.
+struct Hub {
+  Channel feed;
+  std::vector<Key> keys;
+  History history;
+  std::string run_extract;        // empty until the engine has described the run
+  std::optional<Closing> ending;  // set once the feed has ended
+  size_t admitted = 0;            // now
+  uint64_t ever_admitted = 0;
+};
+
+class Peer {
+ public:
+  using Time = LinkClock::time_point;
+
+  Peer(Descriptor socket, Hub& hub, Time now);
+  Peer(const Peer&) = delete;
+  Peer& operator=(const Peer&) = delete;
+  ~Peer();
+
+  // Call it when the channel is ready, the hub has changed, or due() has come.
+  void serve(bool readable, Time now);
+  Time due() const;
+
+  // The frame holds an outcome for this peer, so it gets the frame however far it falls behind.
+  void keep_answer(std::shared_ptr<History::Entry> frame);
+
+  // Time is up for the ending run: sends the answers and the last frame alone.
+  void skip_to_end(Time now);
+
+  const Channel& channel() const { return channel_; }
+  const std::string& origin() const { return origin_; }
+  bool is_admitted() const { return stage_ == Stage::live; }
+  bool is_gone() const { return stage_ == Stage::gone; }
+
+ private:
+  enum class Stage { greeting, live, leaving, gone };
+
+  void read(Time now);
+  void greet(const Hello& hello, Time now);
+  void forward(Request request);
+  bool is_ready() const { return input_.is_idle() && channel_.unsent() == 0; }
+  bool has_news() const;
+  void start_round(Time now);
+  bool queue_next_frame();
+  void dismiss(const Closing& closing, Time now);
+  void turn_away(const Welcome& refusal, Time now);
+  void enter(Stage stage, Time deadline);
+
+  Hub& hub_;
+  Channel channel_;
+  TaggedReader reader_;
+  PeerInput input_;
+  Stage stage_ = Stage::greeting;
+  Time deadline_;  // for the greeting, the reply or the leaving
+
+  Role role_ = Role::watch;
+  std::string origin_;
+  bool has_run_ = false;
+  uint64_t next_frame_ = 0;
+  std::deque<std::shared_ptr<History::Entry>> answers_;  // one for each outcome not yet sent
+  size_t open_commands_ = 0;                             // forwarded, with the outcome not yet sent
+
+  bool wants_update_ = false;
+  Time last_round_;
+  Time paid_until_;  // the rate limit: each thing that the peer asks for moves it on
+};
+
+}  // namespace spikehelm

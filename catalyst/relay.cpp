@@ -1,0 +1,204 @@
+#include "catalyst/relay.h"
+
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+#include <list>
+
+#include "catalyst/catalyst_host.h"
+#include "catalyst/connection_file.h"
+#include "catalyst/live_encoder.h"
+#include "catalyst/peer.h"
+#include "engine/base/error.h"
+#include "engine/base/overloaded.h"
+#include "engine/telemetry/message.h"
+
+namespace spikehelm {
+namespace {
+
+using namespace std::chrono_literals;
+using Time = Peer::Time;
+
+constexpr auto kTimeToCatchUp = 1500ms;  // after the feed has ended
+constexpr auto kTimeForLastWords = 500ms;
+constexpr auto kGraceOnSignal = 500ms;  // the engine may have got the same signal, and be ending in order
+constexpr unsigned kSecondsToFinalize = 10;
+constexpr size_t kMaxStrangers = 64;  // connections that are not admitted
+constexpr int kAcceptsPerTurn = 8;
+
+// Blocked, since ParaView installs handlers of its own. SIGINT is never taken: the engine acts on it.
+Descriptor take_over_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGTERM);
+  sigaddset(&signals, SIGHUP);
+  Descriptor stop_signals(signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC));
+  if (!stop_signals) fail("cannot watch for signals: {}", std::strerror(errno));
+  sigaddset(&signals, SIGINT);
+  pthread_sigmask(SIG_SETMASK, &signals, nullptr);
+  return stop_signals;
+}
+
+Descriptor adopt_feed(int descriptor) {
+  int type = 0;
+  socklen_t size = sizeof type;
+  if (getsockopt(descriptor, SOL_SOCKET, SO_TYPE, &type, &size) != 0 || type != SOCK_STREAM) {
+    refuse("descriptor {} is not a stream socket; `spikehelm run --listen` starts the relay", descriptor);
+  }
+  return Descriptor(descriptor);
+}
+
+// A listening socket, and the connection file that names it for as long as it listens.
+class Door {
+ public:
+  Door(std::filesystem::path file, std::string token) : file_(std::move(file)), token_(std::move(token)) {
+    write_connection_file(file_, {"127.0.0.1", port_of(listener_), token_});
+  }
+
+  ~Door() {
+    try {
+      if (read_connection(file_).token == token_) std::filesystem::remove(file_);
+    } catch (const std::exception&) {
+      // The file is gone or is somebody else's by now.
+    }
+  }
+
+  const Descriptor& listener() const { return listener_; }
+
+ private:
+  std::filesystem::path file_;
+  std::string token_;
+  Descriptor listener_ = listen_on_loopback();
+};
+
+class Relay {
+ public:
+  Relay(Descriptor feed, const RelayOptions& options, CatalystHost& catalyst)
+      : hub_{Channel(std::move(feed)), {{make_token(), Role::steer}}, History(options.history_bytes)},
+        catalyst_(catalyst),
+        door_(std::in_place, options.connection_file, hub_.keys.front().token) {}
+
+  void run(const Descriptor& stop_signals) {
+    for (Time stop = Time::max(); !hub_.ending;) {
+      const bool stopping = stop != Time::max();
+      if (turn(stop, stopping ? -1 : stop_signals.get())) stop = LinkClock::now() + kGraceOnSignal;
+      if (LinkClock::now() >= stop) end({false, "the engine's relay was told to stop"});
+    }
+    serve_remaining_peers(kTimeToCatchUp);
+    for (Peer& peer : peers_) peer.skip_to_end(LinkClock::now());
+    serve_remaining_peers(kTimeForLastWords);
+    if (!damage_.empty()) fail("{}", damage_);
+  }
+
+ private:
+  enum Watched { kSignals, kFeed, kDoor, kFirstPeer };
+
+  // Sleeps until there is work or `latest` has come, and does the work. True if a signal is waiting.
+  bool turn(Time latest, int signals = -1) {
+    std::vector<pollfd> watched = {{signals, POLLIN, 0},
+                                   {hub_.ending ? -1 : hub_.feed.descriptor(), hub_.feed.poll_events(), 0},
+                                   {door_ ? door_->listener().get() : -1, POLLIN, 0}};
+    for (const Peer& peer : peers_) {
+      watched.push_back({peer.channel().descriptor(), peer.channel().poll_events(), 0});
+      latest = std::min(latest, peer.due());
+    }
+    const auto sleep = std::chrono::ceil<std::chrono::milliseconds>(latest - LinkClock::now());
+    poll(watched.data(), watched.size(), static_cast<int>(std::clamp<int64_t>(sleep.count(), 0, 60'000)));
+    const auto readable = [&](size_t index) { return (watched[index].revents & ~POLLOUT) != 0; };
+
+    // One time for the whole turn, so that slow work for one peer never counts against another.
+    const Time now = LinkClock::now();
+    if (readable(kFeed)) read_feed();
+    size_t index = kFirstPeer;
+    for (Peer& peer : peers_) peer.serve(readable(index++), now);
+    peers_.remove_if([](const Peer& peer) { return peer.is_gone(); });
+    hub_.feed.flush();
+    if (readable(kDoor)) accept_peers();
+    return readable(kSignals);
+  }
+
+  void serve_remaining_peers(std::chrono::milliseconds limit) {
+    const Time deadline = LinkClock::now() + limit;
+    while (!peers_.empty() && LinkClock::now() < deadline) turn(deadline);
+  }
+
+  void accept_peers() {
+    for (int count = 0; door_ && count < kAcceptsPerTurn; ++count) {
+      Descriptor socket = accept_from(door_->listener());
+      if (!socket) return;
+      // The oldest stranger gives way, so that silent connections cannot lock a viewer out.
+      if (peers_.size() - hub_.admitted >= kMaxStrangers) {
+        peers_.erase(std::ranges::find_if(peers_, [](const Peer& peer) { return !peer.is_admitted(); }));
+      }
+      peers_.emplace_back(std::move(socket), hub_, LinkClock::now());
+    }
+  }
+
+  // The feed comes first: a few megabytes of it may be read before any peer is served.
+  void read_feed() {
+    try {
+      for (int reads = 0; reads < 64 && !hub_.ending; ++reads) {
+        const std::optional<std::string> bytes = hub_.feed.read();
+        if (!bytes) return end({false, "the engine died before the run had finished"});
+        if (bytes->empty()) return;
+        reader_.feed(*bytes);
+        while (const std::optional<Message> message = reader_.next()) {
+          std::visit(Overloaded{[&](const RunInfo& run) { take_run(run); },
+                                [&](const Frame& frame) { take_frame(frame); }, [](const Request&) {}},
+                     *message);
+        }
+      }
+    } catch (const InputError& error) {
+      damage_ = fmt::format("the relay cannot read the engine's feed: {}", error.what());
+      end({false, damage_});
+    }
+  }
+
+  void take_run(const RunInfo& run) {
+    Columns columns = to_columns(run);
+    hub_.run_extract = live::extract(kRunExtract, columns);
+    catalyst_.publish_run(std::move(columns));
+  }
+
+  void take_frame(const Frame& frame) {
+    Columns columns = to_columns(frame);
+    const auto entry = hub_.history.add(columns);
+    for (const Outcome& outcome : frame.outcomes) {
+      for (Peer& peer : peers_) {
+        if (peer.origin() == outcome.origin) peer.keep_answer(entry);
+      }
+    }
+    if (frame.end_ms > frame.begin_ms)
+      catalyst_.publish_frame(std::move(columns), frame.sequence, frame.end_ms);
+    if (frame.finished) end({true, "the run has finished"});
+  }
+
+  void end(const Closing& closing) {
+    if (!hub_.ending) hub_.ending = closing;
+    door_.reset();
+  }
+
+  Hub hub_;
+  CatalystHost& catalyst_;
+  std::optional<Door> door_;
+  MessageReader reader_;
+  std::list<Peer> peers_;
+  std::string damage_;
+};
+
+}  // namespace
+
+void run_relay(const RelayOptions& options) {
+  Descriptor feed = adopt_feed(options.feed);
+  const Descriptor stop_signals = take_over_signals();
+  CatalystHost catalyst(options.scripts);
+  Relay(std::move(feed), options, catalyst).run(stop_signals);
+  alarm(kSecondsToFinalize);  // a script that hangs must not keep the process alive
+}
+
+}  // namespace spikehelm
