@@ -1,11 +1,11 @@
 # Finds Qt 6, ParaView and ParaView's own VTK.
-find_package(Qt6 REQUIRED COMPONENTS Widgets OpenGLWidgets)
+find_package(Qt6 REQUIRED COMPONENTS Widgets)
 
 # Without named components, ParaView's package demands Qt 5, GDAL and more.
 find_package(ParaView 5.11 REQUIRED COMPONENTS InSitu RemotingApplication RemotingLive)
 
 # VTK is asked separately, because ParaView refuses VTK's modules as components.
-set(SPIKEHELM_VTK_VIEW_COMPONENTS FiltersSources InteractionStyle RenderingOpenGL2 RenderingUI)
+set(SPIKEHELM_VTK_VIEW_COMPONENTS RenderingOpenGL2 RenderingUI)
 find_package(VTK REQUIRED COMPONENTS ${SPIKEHELM_VTK_VIEW_COMPONENTS} PATHS "${ParaView_DIR}/vtk" NO_DEFAULT_PATH)
 list(TRANSFORM SPIKEHELM_VTK_VIEW_COMPONENTS PREPEND "VTK::" OUTPUT_VARIABLE SPIKEHELM_VTK_VIEW_MODULES)
 

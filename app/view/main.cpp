@@ -1,0 +1,132 @@
+// spikehelm-view: the window. `spikehelm` and `spikehelm view` hand over to it.
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include <QApplication>
+#include <QElapsedTimer>
+#include <QSocketNotifier>
+#include <clocale>
+#include <csignal>
+
+#include "app/view/display.h"
+#include "app/view/options.h"
+#include "app/view/tour.h"
+#include "app/view/viewer.h"
+#include "engine/base/files.h"
+#include "ui/theme.h"
+
+namespace spikehelm::view {
+namespace {
+
+constexpr QSize kPictureSize(1600, 900);
+constexpr int kCatchUpMs = 1500;  // for a joined engine's history, and a second of fresh measurements
+
+// Whole areas on each rank, so that a stimulus unbalances them; slowed, so that the eye can follow it.
+std::vector<std::string> demoCommand() {
+  return {sibling_program("spikehelm"),
+          "run",
+          "cortex",
+          "--ranks",
+          "4",
+          "--threads",
+          "1",
+          "--placement",
+          "area",
+          "--listen",
+          "--record",
+          "none",
+          "--at",
+          "0:speed 0.2"};
+}
+
+// Call before any thread starts. The signals then arrive as data, whatever handlers a library installs.
+int takeOverSignals() {
+  sigset_t ending;
+  sigemptyset(&ending);
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&ending, number);
+  sigprocmask(SIG_BLOCK, &ending, nullptr);
+  std::signal(SIGPIPE, SIG_IGN);
+  return signalfd(-1, &ending, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
+// Qt aborts, after several lines about plugins, if it cannot reach the display.
+void reportStartUp(QtMsgType type, const QMessageLogContext& /*context*/, const QString& /*message*/) {
+  if (type != QtFatalMsg) return;
+  const std::string display = qgetenv("DISPLAY").toStdString();
+  _exit(report_error(std::runtime_error(fmt::format(
+      "cannot open a window on the display {}; check DISPLAY and QT_QPA_PLATFORM, or unset them to work "
+      "without a display",
+      in_quotes(display)))));
+}
+
+void saveOnceDataArrived(Viewer& viewer, const std::filesystem::path& picture) {
+  viewer.waitUntil([&] { return viewer.session().latest() != nullptr && !viewer.isLoading(); });
+  QElapsedTimer watched;
+  watched.start();
+  viewer.waitUntil([&] { return !viewer.session().canSteer() || watched.hasExpired(kCatchUpMs); });
+  viewer.throwIfFailed();
+  viewer.saveScreenshot(picture);
+}
+
+void run(Options options, char* program) {
+  const bool unseen = !hasDisplay();
+  if (unseen && !options.run) options.tour = true;
+  if (options.tour && !options.screenshot) options.screenshot = "spikehelm-tour.png";
+  if (options.screenshot) checkPicturePath(*options.screenshot);
+  if (options.run && access(options.run->c_str(), F_OK) != 0) {
+    refuse("{}: {}", options.run->string(), to_lower(std::strerror(errno)));
+  }
+  if (unseen && !options.screenshot) {
+    refuse("there is no display for the window; set DISPLAY, or save a picture with --screenshot FILE");
+  }
+
+  const Descriptor ending_signals(takeOverSignals());
+  std::optional<PrivateDisplay> display;
+  if (unseen) display.emplace();
+  int argument_count = 1;
+  qInstallMessageHandler(reportStartUp);
+  QApplication application(argument_count, &program);
+  qInstallMessageHandler(nullptr);
+  std::setlocale(LC_NUMERIC, "C");  // QApplication applies the user's, which would reach VTK's text
+  ui::applyTheme();
+
+  Viewer viewer;
+  QSocketNotifier notifier(ending_signals.get(), QSocketNotifier::Read);
+  QObject::connect(&notifier, &QSocketNotifier::activated, &viewer, [&] {
+    notifier.setEnabled(false);
+    viewer.window().close();
+  });
+  if (options.run) {
+    viewer.open(*options.run);
+  } else {
+    viewer.start(demoCommand());
+  }
+  viewer.window().selectWorkspace(options.workspace);
+  if (options.size || unseen) viewer.window().resize(options.size.value_or(kPictureSize));
+  viewer.window().show();
+
+  if (!options.screenshot) {
+    QApplication::exec();
+    viewer.throwIfFailed();
+  } else if (options.tour) {
+    std::fputs(runTour(viewer, *options.screenshot).c_str(), stdout);
+  } else {
+    saveOnceDataArrived(viewer, *options.screenshot);
+  }
+}
+
+}  // namespace
+}  // namespace spikehelm::view
+
+int main(int argc, char** argv) try {
+  using namespace spikehelm;
+  const view::Options options = view::parseOptions({argv + 1, argv + argc});
+  if (options.help) {
+    std::fputs(view::kUsage, stdout);
+  } else {
+    view::run(options, argv[0]);
+  }
+  return kExitDone;
+} catch (const std::exception& error) {
+  return spikehelm::report_error(error);
+}

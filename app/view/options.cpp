@@ -1,0 +1,98 @@
+#include "app/view/options.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "ui/window/main_window.h"
+
+namespace spikehelm::view {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kLargestSide = 8192;
+
+QSize parseSize(std::string_view word) {
+  const size_t cross = std::min(word.find('x'), word.size());
+  const double width = parse_number(word.substr(0, cross)).value_or(0);
+  const double height = parse_number(word.substr(std::min(cross + 1, word.size()))).value_or(0);
+  constexpr QSize kLeast = ui::MainWindow::kLeastSize;
+  if (width < kLeast.width() || height < kLeast.height() || std::max(width, height) > kLargestSide) {
+    refuse("--size must be WIDTHxHEIGHT, from {}x{} to {}x{}, not {}", kLeast.width(), kLeast.height(),
+           kLargestSide, kLargestSide, in_quotes(word));
+  }
+  return {static_cast<int>(width), static_cast<int>(height)};
+}
+
+std::string parseWorkspace(std::string_view word) {
+  const std::vector<std::string> names = ui::MainWindow::workspaceNames();
+  const auto found = std::ranges::find(names, to_lower(word));
+  if (found == names.end()) refuse("unknown workspace {}; {}", in_quotes(word), suggest(word, names));
+  return *found;
+}
+
+}  // namespace
+
+const char* const kUsage = R"(Usage: spikehelm view [DIR] [OPTIONS]
+
+Opens the window on the engine that is running in DIR, or on its recording if the run has ended.
+DIR is a run folder or a copy of its connection.json. Without DIR, it starts an engine on cortex.
+
+  --workspace NAME   the workspace to show: overview
+  --screenshot FILE  save a PNG of the window once data has arrived, then exit
+  --size WxH         the size of the window, as in 1280x720
+  --tour             stimulate V1, rebalance, print the result and save a picture (not with DIR)
+)";
+
+void checkPicturePath(const fs::path& path) {
+  std::error_code error;
+  if (const fs::file_status status = fs::status(path, error);
+      fs::exists(status) && !fs::is_regular_file(status)) {
+    refuse("{}: this is not a file", path.string());
+  }
+  if (access((fs::absolute(path).parent_path() / ".").c_str(), W_OK) != 0) {
+    refuse("{}: cannot be written: {}", path.string(), to_lower(std::strerror(errno)));
+  }
+}
+
+Options parseOptions(const std::vector<std::string>& arguments) {
+  static const std::vector<std::string> kKnown = {"--workspace", "--screenshot", "--size", "--tour",
+                                                  "--help"};
+  Options options;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const std::string& word = arguments[i];
+    const std::string name = word.substr(0, word.find('='));
+    const auto value = [&] {
+      std::string given = name != word               ? word.substr(name.size() + 1)
+                          : i + 1 < arguments.size() ? arguments[++i]
+                                                     : "";
+      if (given.empty() || given.starts_with("--")) refuse("{} needs a value", name);
+      return given;
+    };
+    if (!word.starts_with('-')) {
+      if (options.run) refuse("unexpected {}: the window shows one run", in_quotes(word));
+      if (word.empty()) refuse("the name of the run folder is empty");
+      options.run = word;
+    } else if (name == "--workspace") {
+      options.workspace = parseWorkspace(value());
+    } else if (name == "--screenshot") {
+      options.screenshot = value();
+    } else if (name == "--size") {
+      options.size = parseSize(value());
+    } else if (word == "--tour") {
+      options.tour = true;
+    } else if (word == "--help" || word == "-h") {
+      options.help = true;
+    } else {
+      refuse("unknown option {}; {}", in_quotes(word), suggest(word, kKnown));
+    }
+  }
+  if (options.tour && options.run) refuse("--tour starts an engine of its own, so it takes no run folder");
+  return options;
+}
+
+}  // namespace spikehelm::view

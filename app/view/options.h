@@ -1,0 +1,28 @@
+#pragma once
+
+#include <QSize>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace spikehelm::view {
+
+struct Options {
+  std::optional<std::filesystem::path> run;  // empty: start an engine
+  std::optional<std::filesystem::path> screenshot;
+  std::string workspace = "overview";
+  std::optional<QSize> size;
+  bool tour = false;
+  bool help = false;
+};
+
+extern const char* const kUsage;
+
+// Throws InputError.
+Options parseOptions(const std::vector<std::string>& arguments);
+
+// Throws InputError if a picture could not be saved there, so that nobody waits in vain.
+void checkPicturePath(const std::filesystem::path& path);
+
+}  // namespace spikehelm::view

@@ -1,0 +1,20 @@
+//VTK::System::Dec
+// Spreads the four corners of an area's quad around its centre, facing the camera.
+//VTK::CustomUniforms::Dec
+uniform mat4 MCDCMatrix;
+
+in vec4 vertexMC;  // the centre plus shape.xy, because VTK drops a quad whose corners coincide
+in vec4 shape;     // xy: which corner; z: the radius in clip space; w: the level of activity
+
+out vec2 offset;  // from the centre, in radii
+out float level;
+
+const float kGlowRadii = 2.4;
+
+void main() {
+  offset = shape.xy * kGlowRadii;
+  level = shape.w;
+  gl_Position = MCDCMatrix * (vertexMC - vec4(shape.xy, 0.0, 0.0));
+  gl_Position.xy += offset * shape.z * vec2(1.0 / aspect, 1.0);
+  gl_Position.z = 0.0;  // the quads come sorted, and a glow must not hide what is drawn after it
+}

@@ -1,0 +1,14 @@
+//VTK::System::Dec
+// A pathway is a ribbon between two areas.
+uniform mat4 MCDCMatrix;
+
+in vec4 vertexMC;
+in vec4 shape;  // x: across, -1 to 1; y: along, 0 to 1; z: strength; w: the level of activity at this end
+
+out vec4 ribbon;
+
+void main() {
+  ribbon = shape;
+  gl_Position = MCDCMatrix * vertexMC;
+  gl_Position.z = 0.5 * gl_Position.w;  // behind every area
+}

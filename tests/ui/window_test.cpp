@@ -1,0 +1,260 @@
+// The real window: first on made frames, then against real ranks through the real relay.
+#include <QtTest/qtest.h>
+#include <QAbstractItemView>
+#include <QApplication>
+#include <QComboBox>
+#include <QDoubleSpinBox>
+#include <QLabel>
+#include <QTemporaryDir>
+#include <QToolButton>
+
+#include <csignal>
+
+#include "app/view/local_engine.h"
+#include "app/view/viewer.h"
+#include "tests/support/paths.h"
+#include "tests/ui/made_run.h"
+#include "ui/cortex/cortex_view.h"
+#include "ui/plot/plot_view.h"
+#include "ui/window/panel.h"
+
+using namespace spikehelm;
+using namespace spikehelm::ui;
+using namespace std::chrono_literals;
+using view::Viewer;
+
+namespace {
+
+constexpr int kPatienceMs = 120'000;
+
+std::vector<std::string> engineCommand(const std::string& ranks) {
+  return {test::program("spikehelm"),
+          "run",
+          "cortex",
+          "--scale",
+          "0.25",
+          "--ranks",
+          ranks,
+          "--threads",
+          "1",
+          "--placement",
+          "area",
+          "--exchange",
+          "p2p",
+          "--listen",
+          "--record",
+          "none"};
+}
+
+void click(QWidget& window, const char* name) {
+  QTest::mouseClick(window.findChild<QToolButton*>(name), Qt::LeftButton);
+}
+
+// Opens the list and picks from it, as a person does.
+void choose(QWidget& window, const char* name, const QString& argument) {
+  auto* box = window.findChild<QComboBox*>(name);
+  box->showPopup();
+  box->view()->setCurrentIndex(box->model()->index(box->findData(argument), 0));
+  QTest::keyClick(box->view(), Qt::Key_Return);
+}
+
+QString chosen(QWidget& window, const char* name) {
+  return window.findChild<QComboBox*>(name)->currentData().toString();
+}
+
+QString line(QWidget& window, const char* name) {
+  return dynamic_cast<TextLine&>(*window.findChild<QWidget*>(name)).text();
+}
+
+std::vector<uint32_t> owners(const Session& session) {
+  std::vector<uint32_t> result;
+  for (const TileSample& tile : session.latest()->tiles) result.push_back(tile.owner);
+  return result;
+}
+
+uint64_t synapseBytes(const Session& session) {
+  uint64_t bytes = 0;
+  for (const RankSample& rank : session.latest()->ranks) bytes += rank.synapse_bytes;
+  return bytes;
+}
+
+// A window on made frames, and the commands that it emits.
+struct MadeWindow {
+  MadeWindow() {
+    QObject::connect(&session, &Session::commandRequested,
+                     [this](const Command& command) { sent << QString::fromStdString(to_text(command)); });
+    window.show();
+    session.begin(run);
+    session.setLink(LinkState::live);
+    show(test::madeFrame(run, 0, 1000, [](uint64_t, size_t population) { return population == 0; }));
+  }
+
+  void show(const std::shared_ptr<Frame>& frame) {
+    session.add(frame);
+    session.publish();
+  }
+
+  RunInfo run = test::madeRun(4, 4);
+  Session session;
+  MainWindow window{session};
+  QStringList sent;
+};
+
+}  // namespace
+
+class WindowTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void initTestCase() { applyTheme(); }
+
+  void controlsShowTheEngineAndNotTheRequest() {
+    MadeWindow made;
+    choose(made.window, "Memory level", "procedural");
+    click(made.window, "Pause");
+    QCOMPARE(made.sent, QStringList({"memory-level procedural", "pause"}));
+    QCOMPARE(chosen(made.window, "Memory level"), "2");
+    QCOMPARE(made.window.findChild<QToolButton*>("Pause")->text(), "Pause");
+
+    const auto frame = test::madeFrame(made.run, 1000, 1000);
+    frame->exchange = "allgather";
+    frame->speed_limit = 0.37;
+    frame->outcomes.push_back(
+        {.command = "memory-level procedural", .time_ms = 100, .reason = "no <b>room</b>"});
+    made.show(frame);
+    QCOMPARE(chosen(made.window, "Memory level"), "2");
+    QCOMPARE(chosen(made.window, "Exchange"), "allgather");
+    QCOMPARE(made.window.findChild<QComboBox*>("Speed limit")->placeholderText(), "0.37×");
+    QVERIFY(line(made.window, "Notice").contains("no <b>room</b>"));
+    click(made.window, "Pause");
+    QCOMPARE(made.sent.last(), "resume");
+  }
+
+  void theStimulusFollowsItsForm() {
+    MadeWindow made;
+    click(made.window, "Stimulate");
+    made.window.findChild<QComboBox*>("Target")->setCurrentText("A2/I");
+    made.window.findChild<QComboBox*>("Input")->setCurrentIndex(1);
+    made.window.findChild<QDoubleSpinBox*>("Rate")->setValue(500);
+    click(made.window, "Stimulate");
+    QCOMPARE(made.sent, QStringList({"stimulate A0 current=200 duration=5000",
+                                     "stimulate A2/I rate=500 weight=87.8 duration=5000"}));
+  }
+
+  void aLostLinkSaysWhyAndKeepsTheData() {
+    MadeWindow made;
+    made.session.setLink(LinkState::lost, "The cable broke.");
+    made.session.publish();
+    QCOMPARE(line(made.window, "Notice"), "The cable broke.");
+    QCOMPARE(line(made.window, "Load balance").left(1), "6");
+    click(made.window, "Rebalance");
+    QVERIFY(made.sent.isEmpty());
+  }
+
+  // This fails if a shader does not compile, or if VTK and the labels disagree about where things are.
+  void theShadersColourEachBallWhereItsLabelExpectsIt() {
+    const CortexLayout layout = layOut(test::madeRun(4, 1));
+    CortexView cortex;
+    cortex.resize(600, 400);
+    cortex.setModel(layout);
+    cortex.setValues({10, 0, 0, 0}, {ColorMap::inferno, 10}, {"Rate", "spikes/s"});
+    cortex.show();
+    const auto brightness = [&](size_t node) {
+      return qGray(cortex.grab().toImage().pixel(cortex.discs()[node].centre.toPoint()));
+    };
+    QVERIFY(brightness(0) > 200 && brightness(1) < 40);
+    QVERIFY(!cortex.isFlat());
+
+    const QPointF before = cortex.discs()[0].centre;
+    QTest::mousePress(&cortex, Qt::LeftButton, {}, {200, 200});
+    QTest::mouseMove(&cortex, {310, 260});
+    QTest::mouseRelease(&cortex, Qt::LeftButton, {}, {310, 260});
+    QEvent leave(QEvent::Leave);
+    QApplication::sendEvent(&cortex, &leave);
+    QVERIFY(QLineF(before, cortex.discs()[0].centre).length() > 30);
+    QVERIFY(brightness(0) > 200);
+  }
+
+  void clicksChangeARealEngineAndClosingEndsIt() {
+    Viewer viewer;
+    const Session& session = viewer.session();
+    MainWindow& window = viewer.window();
+    viewer.start(engineCommand("4"));
+    window.show();
+    viewer.waitUntil([&] { return window.findChild<QToolButton*>("Stimulate")->isEnabled(); });
+
+    click(window, "Stimulate");
+    QTRY_VERIFY_WITH_TIMEOUT(line(window, "Notice").contains("Stimulating V1"), kPatienceMs);
+    const double stimulated_ms = session.cursorMs();
+    viewer.waitUntil([&] { return session.cursorMs() > stimulated_ms + 500; });
+    const std::vector<uint32_t> first_owners = owners(session);
+    click(window, "Rebalance");
+    QTRY_VERIFY_WITH_TIMEOUT(line(window, "Notice").contains("Rebalance moved"), kPatienceMs);
+    QVERIFY2(owners(session) != first_owners, qPrintable(line(window, "Notice")));
+    const auto& rates = dynamic_cast<PlotView&>(*window.findChild<QWidget*>("Firing rates"));
+    QCOMPARE(rates.plot().marks.back().label, "Rebalance");
+
+    const uint64_t stored = synapseBytes(session);
+    choose(window, "Memory level", "procedural");
+    QTRY_COMPARE_WITH_TIMEOUT(chosen(window, "Memory level"), "procedural", kPatienceMs);
+    QVERIFY(synapseBytes(session) < stored / 4);
+    choose(window, "Exchange", "allgather");
+    QTRY_COMPARE_WITH_TIMEOUT(session.latest()->exchange, "allgather", kPatienceMs);
+
+    click(window, "Pause");
+    QTRY_VERIFY_WITH_TIMEOUT(line(window, "Link").contains("paused"), kPatienceMs);
+    const double paused_ms = session.cursorMs();
+    click(window, "Step");
+    QTRY_VERIFY_WITH_TIMEOUT(line(window, "Notice").contains("Stepped"), kPatienceMs);
+    QCOMPARE(session.cursorMs(), paused_ms + 10);
+
+    const pid_t engine = viewer.engine()->process().id();
+    const std::filesystem::path folder = viewer.engine()->runFolder().parent_path();
+    window.close();
+    QTRY_VERIFY(viewer.engine() == nullptr);
+    QCOMPARE(kill(engine, 0), -1);
+    QVERIFY(!exists(folder));
+  }
+
+  void aJoinedEngineOutlivesTheWindowAndLeavesARecording() {
+    view::LocalEngine engine(engineCommand("2"));
+    QTRY_VERIFY_WITH_TIMEOUT(engine.isListening(), kPatienceMs);
+    double left_ms = 0;
+    {
+      Viewer first;
+      first.open(engine.runFolder());
+      first.window().show();
+      first.waitUntil([&] { return first.session().cursorMs() > 0; });
+      first.window().close();
+      QTest::qWait(100);
+      left_ms = first.session().cursorMs();
+    }
+    Viewer second;
+    second.open(engine.runFolder() / "connection.json");
+    second.window().show();
+    second.waitUntil([&] { return second.session().cursorMs() > left_ms + 300; });
+    second.session().publish();
+    click(second.window(), "Stop");
+    QTRY_COMPARE_WITH_TIMEOUT(second.session().link(), LinkState::finished, kPatienceMs);
+    QVERIFY(engine.process().waitFor(60s));
+    QCOMPARE(engine.failure(), "");
+
+    Viewer replay;
+    replay.open(engine.runFolder());
+    QTRY_VERIFY_WITH_TIMEOUT(!replay.isLoading(), kPatienceMs);
+    replay.session().publish();
+    QCOMPARE(replay.session().latest()->spike_digest, second.session().latest()->spike_digest);
+    QVERIFY(!replay.window().findChild<QToolButton*>("Rebalance")->isEnabled());
+  }
+
+  void anEngineThatFailsIsReportedInItsOwnWords() {
+    Viewer viewer;
+    viewer.start({test::program("spikehelm"), "run", "no-such-model", "--listen"});
+    QTRY_VERIFY_WITH_TIMEOUT(viewer.window().findChild<QLabel*>("Progress")->text().contains("no-such-model"),
+                             kPatienceMs);
+    QVERIFY_THROWS_EXCEPTION(std::runtime_error, viewer.throwIfFailed());
+  }
+};
+
+QTEST_MAIN(WindowTest)
+#include "window_test.moc"

@@ -1,0 +1,225 @@
+#include "ui/cortex/scene.h"
+
+#include <vtkActor.h>
+#include <vtkCamera.h>
+#include <vtkCellArray.h>
+#include <vtkCommand.h>
+#include <vtkFloatArray.h>
+#include <vtkGenericOpenGLRenderWindow.h>
+#include <vtkNew.h>
+#include <vtkOpenGLPolyDataMapper.h>
+#include <vtkOpenGLVertexBufferObject.h>
+#include <vtkPointData.h>
+#include <vtkPoints.h>
+#include <vtkPolyData.h>
+#include <vtkProperty.h>
+#include <vtkRenderer.h>
+#include <vtkShaderProperty.h>
+#include <vtkUniforms.h>
+#include <vtkUnsignedCharArray.h>
+
+#include <QFile>
+#include <QOffscreenSurface>
+#include <QOpenGLContext>
+#include <QtMath>
+#include <array>
+
+#include "ui/theme.h"
+
+// Q_INIT_RESOURCE works only outside namespaces.
+static void loadShaderResources() { Q_INIT_RESOURCE(shaders); }
+
+namespace spikehelm::ui {
+namespace {
+
+constexpr int kRampStops = 11;  // as in shaders/ramp.glsl
+
+QByteArray shaderText(const QString& name) {
+  QFile file(":/shaders/" + name);
+  file.open(QIODevice::ReadOnly);
+  QByteArray code = file.readAll();
+  const QByteArray include = "#include \"ramp.glsl\"";
+  return code.contains(include) ? code.replace(include, shaderText("ramp.glsl")) : code;
+}
+
+// One actor made of quads, which its vertex shader spreads out to face the camera.
+class Quads {
+ public:
+  Quads(vtkRenderer* renderer, const QString& shader) {
+    mesh_->SetPoints(points_);
+    mesh_->SetPolys(cells_);
+    mapper_->SetInputData(mesh_);
+    mapper_->ScalarVisibilityOff();
+    mapper_->SetVBOShiftScaleMethod(vtkOpenGLVertexBufferObject::DISABLE_SHIFT_SCALE);
+    addAttribute(shape_, "shape");
+    actor_->SetMapper(mapper_);
+    actor_->GetProperty()->LightingOff();
+    actor_->GetShaderProperty()->SetVertexShaderCode(shaderText(shader + ".vert").constData());
+    actor_->GetShaderProperty()->SetFragmentShaderCode(shaderText(shader + ".frag").constData());
+    renderer->AddActor(actor_);
+  }
+
+  void begin(ColorMap map) {
+    points_->Reset();
+    cells_->Reset();
+    shape_->Reset();
+    float ramp[kRampStops][3];
+    for (int i = 0; i < kRampStops; ++i) {
+      QColor(colorAt(map, i / (kRampStops - 1.0))).getRgbF(&ramp[i][0], &ramp[i][1], &ramp[i][2]);
+    }
+    actor_->GetShaderProperty()->GetFragmentCustomUniforms()->SetUniform3fv("rampStops", kRampStops, ramp);
+  }
+
+  vtkUniforms* vertexUniforms() { return actor_->GetShaderProperty()->GetVertexCustomUniforms(); }
+
+  // Every fourth corner closes a quad. The shader says what `shape` means.
+  void addCorner(QVector3D at, const std::array<float, 4>& shape) {
+    const vtkIdType last = points_->InsertNextPoint(at.x(), at.y(), at.z());
+    shape_->InsertNextTypedTuple(shape.data());
+    if (last % 4 == 3) cells_->InsertNextCell({last - 3, last - 2, last - 1, last});
+  }
+
+  void end() {
+    points_->Modified();
+    cells_->Modified();
+    shape_->Modified();
+    actor_->SetVisibility(points_->GetNumberOfPoints() > 0);
+  }
+
+ private:
+  void addAttribute(vtkFloatArray* array, const char* name) {
+    array->SetName(name);
+    array->SetNumberOfComponents(4);
+    mesh_->GetPointData()->AddArray(array);
+    mapper_->MapDataArrayToVertexAttribute(name, name, vtkDataObject::FIELD_ASSOCIATION_POINTS, -1);
+  }
+
+  vtkNew<vtkPoints> points_;
+  vtkNew<vtkCellArray> cells_;
+  vtkNew<vtkFloatArray> shape_;
+  vtkNew<vtkPolyData> mesh_;
+  vtkNew<vtkOpenGLPolyDataMapper> mapper_;
+  vtkNew<vtkActor> actor_;
+};
+
+}  // namespace
+
+class CortexScene::Parts {
+ public:
+  Parts() {
+    QSurfaceFormat format;
+    format.setRenderableType(QSurfaceFormat::OpenGL);
+    format.setVersion(3, 2);
+    format.setProfile(QSurfaceFormat::CoreProfile);
+    context_.setFormat(format);
+    if (!context_.create() || context_.format().version() < qMakePair(3, 2)) return;
+    surface_.setFormat(context_.format());
+    surface_.create();
+    usable_ = context_.makeCurrent(&surface_);
+    if (!usable_) return;
+
+    window_->SetMultiSamples(0);  // the shaders smooth their own edges
+    window_->SetFrameBlitModeToNoBlit();
+    window_->AddObserver(vtkCommand::WindowIsCurrentEvent, this, &Parts::answerIsCurrent);
+    window_->AddObserver(vtkCommand::ErrorEvent, this, &Parts::giveUp);
+    window_->SetReadyForRendering(true);
+    window_->SetMapped(1);
+    window_->OpenGLInitContext();
+    if (!usable_) return;
+    window_->OpenGLInit();
+    window_->AddRenderer(renderer_);
+  }
+
+  ~Parts() {
+    if (usable_ && context_.makeCurrent(&surface_)) window_->Finalize();
+    window_->SetReadyForRendering(false);
+    window_->RemoveAllObservers();
+  }
+
+  QImage render(const CortexLayout& layout, const std::vector<float>& levels, ColorMap map,
+                const Orbit& orbit, QSize pixels) {
+    if (!usable_ || !context_.makeCurrent(&surface_)) return {};
+    pathways_.begin(map);
+    addPathways(layout, levels, orbit);
+    pathways_.end();
+    areas_.begin(map);
+    areas_.vertexUniforms()->SetUniformf("aspect", static_cast<float>(pixels.width()) / pixels.height());
+    addAreas(layout, levels, orbit);
+    areas_.end();
+    aim(orbit);
+    const QColor& background = theme().panel;
+    renderer_->SetBackground(background.redF(), background.greenF(), background.blueF());
+    window_->SetSize(pixels.width(), pixels.height());
+    window_->Render();
+    window_->GetRGBACharPixelData(0, 0, pixels.width() - 1, pixels.height() - 1, 1, readback_);
+    if (!usable_) return {};
+    return QImage(readback_->GetPointer(0), pixels.width(), pixels.height(), QImage::Format_RGBX8888)
+        .convertToFormat(QImage::Format_RGB32)
+        .mirrored();
+  }
+
+ private:
+  // The glow is translucent, so the far balls come first.
+  void addAreas(const CortexLayout& layout, const std::vector<float>& levels, const Orbit& orbit) {
+    for (const size_t i : orbit.backToFront(layout)) {
+      const CortexLayout::Node& node = layout.nodes[i];
+      const float size = node.radius * Orbit::kDistance / orbit.half_height;
+      for (const auto& [x, y] : {std::pair{-1.F, -1.F}, {1.F, -1.F}, {1.F, 1.F}, {-1.F, 1.F}}) {
+        areas_.addCorner(node.position + QVector3D(x, y, 0), {x, y, size, levels[i]});
+      }
+    }
+  }
+
+  void addPathways(const CortexLayout& layout, const std::vector<float>& levels, const Orbit& orbit) {
+    const QVector3D eye = orbit.turn().transposed().map(QVector3D(0, 0, Orbit::kDistance));
+    for (const CortexLayout::Link& link : layout.links) {
+      const QVector3D from = layout.nodes[link.source].position, to = layout.nodes[link.target].position;
+      const QVector3D side = QVector3D::crossProduct(to - from, eye - from).normalized() *
+                             (orbit.half_height * (0.006F + 0.006F * link.strength));
+      pathways_.addCorner(from - side, {-1, 0, link.strength, levels[link.source]});
+      pathways_.addCorner(from + side, {1, 0, link.strength, levels[link.source]});
+      pathways_.addCorner(to + side, {1, 1, link.strength, levels[link.target]});
+      pathways_.addCorner(to - side, {-1, 1, link.strength, levels[link.target]});
+    }
+  }
+
+  void aim(const Orbit& orbit) {
+    const QMatrix4x4 to_model = orbit.turn().transposed();
+    const QVector3D eye = to_model.map(QVector3D(0, 0, Orbit::kDistance));
+    const QVector3D up = to_model.map(QVector3D(0, 1, 0));
+    vtkCamera* camera = renderer_->GetActiveCamera();
+    camera->SetFocalPoint(0, 0, 0);
+    camera->SetPosition(eye.x(), eye.y(), eye.z());
+    camera->SetViewUp(up.x(), up.y(), up.z());
+    camera->SetViewAngle(2 * qRadiansToDegrees(std::atan(orbit.half_height / Orbit::kDistance)));
+    camera->SetClippingRange(Orbit::kDistance - 2, Orbit::kDistance + 2);
+  }
+
+  void answerIsCurrent(vtkObject* /*caller*/, unsigned long /*event*/, void* answer) {
+    *static_cast<bool*>(answer) = QOpenGLContext::currentContext() == &context_;
+  }
+  void giveUp() { usable_ = false; }
+
+  QOffscreenSurface surface_;
+  QOpenGLContext context_;
+  bool usable_ = false;
+  vtkNew<vtkGenericOpenGLRenderWindow> window_;
+  vtkNew<vtkRenderer> renderer_;
+  Quads pathways_{renderer_, "pathway"};
+  Quads areas_{renderer_, "area"};
+  vtkNew<vtkUnsignedCharArray> readback_;
+};
+
+CortexScene::CortexScene() {
+  loadShaderResources();
+  parts_ = std::make_unique<Parts>();
+}
+
+CortexScene::~CortexScene() = default;
+
+QImage CortexScene::render(const CortexLayout& layout, const std::vector<float>& levels, ColorMap map,
+                           const Orbit& orbit, QSize pixels) {
+  return parts_->render(layout, levels, map, orbit, pixels);
+}
+
+}  // namespace spikehelm::ui

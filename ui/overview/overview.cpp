@@ -1,0 +1,139 @@
+#include "ui/overview/overview.h"
+
+#include <QGridLayout>
+
+#include "ui/cortex/cortex_view.h"
+#include "ui/overview/plots.h"
+#include "ui/plot/plot_view.h"
+#include "ui/store/session.h"
+#include "ui/store/wording.h"
+#include "ui/window/panel.h"
+
+namespace spikehelm::ui {
+namespace {
+
+constexpr double kGlowWallSeconds = 0.15;  // short enough to show activity travelling
+constexpr double kEvenBalance = 0.85;
+
+double topOf(const PlotView* view) {
+  const std::optional<Heatmap>& heatmap = view->plot().heatmap;
+  return heatmap ? heatmap->scale.top : 0;
+}
+
+}  // namespace
+
+Overview::Overview(Session& session)
+    : session_(session),
+      cortex_(new CortexView),
+      rates_(new PlotView("Firing rates")),
+      load_(new PlotView("Load")),
+      balance_(new PlotView("Load balance over time")),
+      traffic_(new PlotView("Communication")),
+      cortex_panel_(new Panel),
+      rates_panel_(new Panel) {
+  cortex_panel_->addView(cortex_);
+  rates_panel_->addView(rates_);
+
+  auto* traffic_panel = new Panel;
+  traffic_panel->describe("Communication", "Kilobytes sent from rank to rank in each model second.");
+  traffic_panel->addView(traffic_);
+
+  auto* load_panel = new Panel;
+  load_panel->describe("Load on the ranks",
+                       "CPU seconds per model second in each process (rank). All wait for the brightest.");
+  load_panel->addBesideTitle(makeBalanceFigure());
+  load_panel->addView(load_, 10);
+  load_panel->addView(balance_, 11);
+
+  auto* grid = new QGridLayout(this);
+  grid->setContentsMargins(0, 0, 0, 0);
+  grid->setSpacing(8);
+  grid->addWidget(cortex_panel_, 0, 0);
+  grid->addWidget(rates_panel_, 0, 1);
+  grid->addWidget(traffic_panel, 1, 0);
+  grid->addWidget(load_panel, 1, 1);
+  grid->setColumnStretch(0, 38);
+  grid->setColumnStretch(1, 62);
+  grid->setRowStretch(0, 60);
+  grid->setRowStretch(1, 40);
+
+  connect(&session_, &Session::began, this, &Overview::showRun);
+  connect(&session_, &Session::viewsChanged, this, &Overview::refresh);
+}
+
+QWidget* Overview::makeBalanceFigure() {
+  figure_ = new TextLine(Type::figure, true);
+  figure_->setObjectName("Load balance");
+  figure_->reserve("100%");
+  verdict_ = new TextLine(Type::tick);
+  verdict_->reserve("rank 000 is busiest");
+  auto* caption = new TextLine(Type::body, true);
+  caption->setText("Load balance");
+
+  auto* block = new QWidget;
+  block->setToolTip(
+      asTooltip("The mean over the maximum of the ranks' useful CPU time, over the last second of running. "
+                "At 100% no rank waits for another."));
+  auto* grid = new QGridLayout(block);
+  grid->setContentsMargins(0, 0, 0, 0);
+  grid->setVerticalSpacing(0);
+  grid->addWidget(caption, 0, 0, Qt::AlignBottom);
+  grid->addWidget(verdict_, 1, 0, Qt::AlignTop);
+  grid->addWidget(figure_, 0, 1, 2, 1);
+  for (TextLine* line : {caption, verdict_, figure_}) line->setAlignment(Qt::AlignRight);
+  return block;
+}
+
+void Overview::showRun() {
+  const RunInfo& run = session_.history()->run();
+  const bool by_area = groupingFor(run) == Grouping::areas;
+  cortex_panel_->describe("Activity now", by_area ? "Each ball is an area; lines are the strongest pathways."
+                                                  : "Each ball is a population, sized by its neurons.");
+  rates_panel_->describe("Activity over time",
+                         QString("One row for each %1. The brighter it is, the faster its neurons fire.")
+                             .arg(by_area ? "area" : "population"));
+  cortex_->setModel(layOut(run));
+}
+
+void Overview::showEvent(QShowEvent* /*event*/) { refresh(); }
+
+void Overview::refresh() {
+  if (!isVisible() || session_.history() == nullptr) return;
+  const History& history = *session_.history();
+  const TimeRange range = session_.visible();
+
+  Plot rates = ratePlot(history, range, topOf(rates_));
+  Plot load = loadPlot(history, range, topOf(load_));
+  Plot balance = balancePlot(load);
+  rates.marks = load.marks = balance.marks = commandMarks(history, range);
+  rates.mark_lanes = 2;
+  load.mark_lanes = 1;
+  load.x.labelled = false;
+
+  if (rates.heatmap) {
+    TimeRange now = session_.recent(kGlowWallSeconds);
+    now.from_ms = std::min(now.from_ms, now.to_ms - 2 * history.run().bin_ms);
+    cortex_->setValues(history.rates(groupingFor(history.run()), now), rates.heatmap->scale,
+                       rates.heatmap->quantity);
+  }
+  rates_->setPlot(std::move(rates));
+  load_->setPlot(std::move(load));
+  balance_->setPlot(std::move(balance));
+  traffic_->setPlot(trafficPlot(history, session_.recent(), topOf(traffic_)));
+  refreshBalanceFigure();
+}
+
+void Overview::refreshBalanceFigure() {
+  const Work work = session_.history()->work(session_.recent());
+  const std::optional<double> balance = work.balance();
+  if (!balance) {
+    figure_->setText("–", theme().muted);
+    return;
+  }
+  const bool even = *balance >= kEvenBalance;
+  figure_->setText(formatPercent(*balance), even ? theme().good : theme().warning);
+  const QString fine = work.useful_s.size() == 1 ? "only one rank" : "evenly shared";
+  verdict_->setText(even ? fine : QString("rank %1 is busiest").arg(work.busiestRank()), theme().muted);
+}
+
+}  // namespace spikehelm::ui

@@ -1,0 +1,304 @@
+#include "ui/plot/plot.h"
+
+#include <QImage>
+#include <QLocale>
+#include <QPainter>
+#include <cmath>
+
+#include "ui/plot/labels.h"
+#include "ui/store/wording.h"
+#include "ui/theme.h"
+
+namespace spikehelm::ui {
+namespace {
+
+constexpr double kLane = 16, kLine = 14, kTick = 4;
+constexpr double kRowForLabel = 11;  // the least distance between labels in one column
+constexpr double kMarkReach = 4;
+
+// Between the axes' values and pixels.
+struct Mapping {
+  const Plot& plot;
+  QRectF area;
+
+  double x(double value) const {
+    return area.left() + (value - plot.x.low) / (plot.x.high - plot.x.low) * area.width();
+  }
+  double y(double value) const {
+    const double offset = (value - plot.y.low) / (plot.y.high - plot.y.low) * area.height();
+    return plot.y.categories.isEmpty() ? area.bottom() - offset : area.top() + offset;
+  }
+  double xValue(double pixel) const {
+    return plot.x.low + (pixel - area.left()) / area.width() * (plot.x.high - plot.x.low);
+  }
+  bool shows(const Mark& mark) const { return mark.x >= plot.x.low && mark.x <= plot.x.high; }
+};
+
+QString exact(double value, int digits = 12) {
+  return QLocale(QLocale::English).toString(value, 'g', digits);
+}
+
+double widthOf(const QPainter& painter, const QString& words) {
+  return painter.fontMetrics().horizontalAdvance(words);
+}
+
+void drawFitted(QPainter& painter, const QRectF& box, int alignment, const QString& words) {
+  painter.drawText(box, alignment | Qt::TextDontClip | Qt::TextSingleLine,
+                   painter.fontMetrics().elidedText(words, Qt::ElideRight, qCeil(box.width())));
+}
+
+// Reads upwards. Where the whole title is too long for its axis, the unit alone stands for it.
+void drawUpright(QPainter& painter, double left, const QRectF& beside, const Quantity& quantity) {
+  const double room = beside.height() + 12;
+  const bool whole = quantity.unit.isEmpty() || widthOf(painter, quantity.title()) <= room;
+  painter.save();
+  painter.setPen(theme().muted);
+  painter.translate(left, beside.center().y());
+  painter.rotate(-90);
+  drawFitted(painter, {-room / 2, 0, room, kLine}, Qt::AlignCenter, whole ? quantity.title() : quantity.unit);
+  painter.restore();
+}
+
+void paintXAxis(QPainter& painter, const Mapping& map) {
+  const Axis& axis = map.plot.x;
+  const double bottom = map.area.bottom();
+  const auto tick = [&](double value, const QString& label) {
+    painter.setPen(theme().line);
+    painter.drawLine(QLineF(map.x(value), bottom, map.x(value), bottom + kTick));
+    painter.setPen(theme().text);
+    if (axis.labelled)
+      painter.drawText(QRectF(map.x(value) - 80, bottom + kTick, 160, kLine), Qt::AlignCenter, label);
+  };
+  if (axis.categories.isEmpty()) {
+    const double room = widthOf(painter, exact(std::round(axis.high))) + 36;
+    const int most = std::clamp(static_cast<int>(map.area.width() / room), 2, 12);
+    for (const double value : niceTicks(axis.low, axis.high, most)) tick(value, exact(value));
+  } else {
+    const double room = widthOf(painter, axis.categories.last()) + 8;
+    const int stride = qCeil(room * axis.categories.size() / map.area.width());
+    for (int i = 0; i < axis.categories.size(); i += stride) tick(i + 0.5, axis.categories[i]);
+  }
+  if (!axis.labelled) return;
+  painter.setPen(theme().muted);
+  drawFitted(painter, {map.area.left(), bottom + kTick + kLine, map.area.width(), kLine}, Qt::AlignCenter,
+             axis.quantity.title());
+}
+
+// Rows too thin for one column of labels get two, in turns; thinner rows still are labelled at intervals.
+void paintRowLabels(QPainter& painter, const Mapping& map, double room) {
+  const QStringList& names = map.plot.y.categories;
+  const double row_height = map.area.height() / names.size();
+  double widest = 0;
+  for (const QString& name : names.mid(0, 256)) widest = std::max(widest, widthOf(painter, name));
+  const bool staggered =
+      row_height < kRowForLabel && 2 * row_height >= kRowForLabel && 2 * widest + 4 <= room;
+  const int stride = staggered ? 1 : qCeil(kRowForLabel / row_height);
+  for (int row = 0; row < names.size(); row += stride) {
+    const double y = map.y(row + 0.5);
+    const double right = map.area.left() - kTick - 2 - (staggered && row % 2 == 0 ? widest + 4 : 0);
+    painter.setPen(theme().line);
+    painter.drawLine(QLineF(right + 2, y, map.area.left(), y));
+    painter.setPen(theme().text);
+    drawFitted(painter, {right - room, y - kLine / 2, room, kLine}, Qt::AlignRight | Qt::AlignVCenter,
+               names[row]);
+  }
+}
+
+void paintYAxis(QPainter& painter, const Mapping& map, const QRectF& bounds) {
+  const Axis& axis = map.plot.y;
+  drawUpright(painter, bounds.left(), map.area, axis.quantity);
+  const double room = map.plot.left_margin - kLine - kTick - 4;
+  if (!axis.categories.isEmpty()) return paintRowLabels(painter, map, room);
+  for (const double value : niceTicks(axis.low, axis.high, std::max(3, qFloor(map.area.height() / 16)))) {
+    const double y = map.y(value);
+    painter.setPen(theme().control);
+    painter.drawLine(QLineF(map.area.left() - kTick, y, map.area.right(), y));
+    painter.setPen(theme().text);
+    drawFitted(painter, {map.area.left() - kTick - 2 - room, y - kLine / 2, room, kLine},
+               Qt::AlignRight | Qt::AlignVCenter, exact(value));
+  }
+}
+
+void paintCellValues(QPainter& painter, const Mapping& map, const Heatmap& heat) {
+  const QSizeF cell(map.area.width() / heat.columns, map.area.height() / heat.rows);
+  if (cell.height() < kLine || cell.width() < widthOf(painter, formatValue(heat.scale.top) + "00")) return;
+  for (int row = 0; row < heat.rows; ++row) {
+    for (int column = 0; column < heat.columns; ++column) {
+      const QRectF box(QPointF(map.x(column), map.y(row)), cell);
+      const double value = heat.at(row, column);
+      painter.setPen(QPen(theme().panel, 2));
+      painter.drawRect(box);
+      painter.setPen(std::isnan(value)                ? theme().line
+                     : heat.scale.level(value) > 0.55 ? Qt::black
+                                                      : Qt::white);
+      painter.drawText(box, Qt::AlignCenter, formatValue(value));
+    }
+  }
+}
+
+void paintHeatmap(QPainter& painter, const Mapping& map, const Heatmap& heat) {
+  if (heat.values.empty()) return;
+  QImage cells(heat.columns, heat.rows, QImage::Format_RGB32);
+  const QRgb no_data = theme().well.rgb();
+  for (int row = 0; row < heat.rows; ++row) {
+    auto* pixels = reinterpret_cast<QRgb*>(cells.scanLine(row));
+    for (int column = 0; column < heat.columns; ++column) {
+      const double value = heat.at(row, column);
+      pixels[column] = std::isnan(value) ? no_data : heat.scale.color(value);
+    }
+  }
+  painter.drawImage(QRectF(QPointF(map.x(heat.left), map.area.top()),
+                           QPointF(map.x(heat.left + heat.columns * heat.column_width), map.area.bottom())),
+                    cells);
+  if (heat.prints_values) paintCellValues(painter, map, heat);
+}
+
+void paintTrace(QPainter& painter, const Mapping& map) {
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.setPen(QPen(theme().accent, 1.8, Qt::SolidLine, Qt::RoundCap, Qt::BevelJoin));
+  QPolygonF line;
+  for (const QPointF& point : map.plot.trace) {
+    if (std::isnan(point.y())) {
+      painter.drawPolyline(std::exchange(line, {}));
+    } else {
+      line << QPointF(map.x(point.x()), map.y(point.y()));
+    }
+  }
+  painter.drawPolyline(line);
+}
+
+void paintMarks(QPainter& painter, const Mapping& map, const QRectF& bounds) {
+  std::vector<const Mark*> shown;
+  std::vector<Flag> flags;
+  for (const Mark& mark : map.plot.marks) {
+    if (!map.shows(mark)) continue;
+    shown.push_back(&mark);
+    flags.push_back({std::round(map.x(mark.x)), std::min(widthOf(painter, mark.label), 160.0) + 10});
+  }
+  const QRectF strip(bounds.left(), bounds.top(), bounds.width(), map.plot.mark_lanes * kLane);
+  const std::vector<QRectF> places = placeFlags(flags, strip, map.plot.mark_lanes);
+  const auto color = [&](size_t i) { return shown[i]->is_problem ? theme().problem : theme().text; };
+  for (size_t i = 0; i < shown.size(); ++i) {
+    const double top = places[i].isNull() ? map.area.top() - kTick : places[i].top();
+    painter.setPen(QPen(color(i), 1, Qt::DashLine));
+    painter.drawLine(QLineF(flags[i].x, top, flags[i].x, map.area.bottom()));
+  }
+  for (size_t i = 0; i < shown.size(); ++i) {
+    if (places[i].isNull()) continue;
+    painter.fillRect(places[i], color(i));
+    painter.setPen(theme().window);
+    drawFitted(painter, places[i].adjusted(3, 0, -3, 0), Qt::AlignCenter, shown[i]->label);
+  }
+}
+
+QString readCell(const Mapping& map, const Heatmap& heat, QPointF point) {
+  const int row = qFloor((point.y() - map.area.top()) / map.area.height() * heat.rows);
+  const int column = qFloor((map.xValue(point.x()) - heat.left) / heat.column_width);
+  if (row < 0 || row >= heat.rows || column < 0 || column >= heat.columns) return {};
+  const double value = heat.at(row, column);
+  if (std::isnan(value)) return {};
+  const Axis& x = map.plot.x;
+  const double from = heat.left + column * heat.column_width;
+  const QString place = x.categories.isEmpty()
+                            ? exact(from) + " to " + exact(from + heat.column_width) + ' ' + x.quantity.unit
+                            : x.quantity.name.toLower() + ' ' + x.categories[column];
+  return QString("%1 %2, %3\n%4 %5")
+      .arg(map.plot.y.quantity.name, map.plot.y.categories[row], place, exact(value, 6), heat.quantity.unit);
+}
+
+QString readTrace(const Mapping& map, QPointF point) {
+  const auto distance = [&](QPointF p) {
+    return std::isnan(p.y()) ? 1e9 : std::abs(map.x(p.x()) - point.x());
+  };
+  const auto nearest = std::min_element(map.plot.trace.begin(), map.plot.trace.end(),
+                                        [&](QPointF a, QPointF b) { return distance(a) < distance(b); });
+  if (nearest == map.plot.trace.end() || distance(*nearest) > 20) return {};
+  const Quantity& y = map.plot.y.quantity;
+  return QString("%1 %2 %3 at %4 %5")
+      .arg(y.name, exact(nearest->y(), 4), y.unit, exact(nearest->x()), map.plot.x.quantity.unit);
+}
+
+}  // namespace
+
+QRectF dataArea(const Plot& plot, const QRectF& bounds) {
+  return bounds.adjusted(plot.left_margin, plot.mark_lanes > 0 ? plot.mark_lanes * kLane + 1 : kLine / 2,
+                         -kColorBarWidth, plot.x.labelled ? -kTick - 2 * kLine : -kLine / 2);
+}
+
+void paintPlot(QPainter& painter, const QRectF& bounds, const Plot& plot) {
+  const Mapping map{plot, dataArea(plot, bounds)};
+  painter.save();
+  if (!plot.note.isEmpty()) {
+    painter.setFont(font(Type::control));
+    painter.setPen(theme().muted);
+    painter.drawText(bounds, Qt::AlignCenter | Qt::TextWordWrap, plot.note);
+  } else if (map.area.width() >= 1 && map.area.height() >= 1 && plot.x.high > plot.x.low &&
+             plot.y.high > plot.y.low) {
+    painter.setFont(font(Type::tick));
+    painter.fillRect(map.area, theme().well);
+    paintXAxis(painter, map);
+    paintYAxis(painter, map, bounds);
+    painter.save();
+    painter.setClipRect(map.area.adjusted(0, -1, 0, 1));
+    if (plot.heatmap) paintHeatmap(painter, map, *plot.heatmap);
+    paintTrace(painter, map);
+    painter.restore();
+    if (plot.heatmap) {
+      paintColorBar(painter, {map.area.topRight(), QSizeF(kColorBarWidth, map.area.height())},
+                    plot.heatmap->scale, plot.heatmap->quantity);
+    }
+    paintMarks(painter, map, bounds);
+  }
+  painter.restore();
+}
+
+QString readOut(const Plot& plot, const QRectF& bounds, QPointF point) {
+  const Mapping map{plot, dataArea(plot, bounds)};
+  if (!plot.note.isEmpty() || !map.area.isValid()) return {};
+  QStringList lines;
+  if (map.area.contains(point))
+    lines << (plot.heatmap ? readCell(map, *plot.heatmap, point) : readTrace(map, point));
+  for (auto mark = plot.marks.rbegin(); mark != plot.marks.rend() && lines.size() < 4; ++mark) {
+    if (map.shows(*mark) && std::abs(map.x(mark->x) - point.x()) <= kMarkReach) lines << mark->detail;
+  }
+  lines.removeAll(QString());
+  return lines.join('\n');
+}
+
+void paintColorBar(QPainter& painter, const QRectF& bounds, const ColorScale& scale,
+                   const Quantity& quantity) {
+  const QRectF bar(bounds.left() + 8, bounds.top(), 9, bounds.height());
+  QLinearGradient gradient(bar.bottomLeft(), bar.topLeft());
+  const std::span<const QRgb> stops = colorStops(scale.map);
+  for (size_t i = 0; i < stops.size(); ++i) gradient.setColorAt(i / (stops.size() - 1.0), QColor(stops[i]));
+  painter.fillRect(bar, gradient);
+  painter.setFont(font(Type::tick));
+  for (const double value : scale.ticks(std::max(0.08, (kLine + 2) / std::max(bar.height(), 1.0)))) {
+    const double y = bar.bottom() - scale.level(value) * bar.height();
+    painter.setPen(theme().muted);
+    painter.drawLine(QLineF(bar.right(), y, bar.right() + 2, y));
+    painter.setPen(theme().text);
+    const QString label = value >= 1e6    ? formatValue(value / 1e6) + 'M'
+                          : value >= 1000 ? formatValue(value / 1000) + 'k'
+                                          : formatValue(value);
+    painter.drawText(QRectF(bar.right() + 5, y - kLine / 2, 60, kLine), Qt::AlignVCenter, label);
+  }
+  drawUpright(painter, bounds.right() - kLine, bar, quantity);
+}
+
+void paintReadOut(QPainter& painter, const QRectF& bounds, QPointF point, const QString& words) {
+  if (words.isEmpty()) return;
+  painter.setFont(font(Type::body));
+  const QRectF room(0, 0, std::min(bounds.width() - 16, 520.0), bounds.height());
+  QRectF box = painter.boundingRect(room, Qt::TextWordWrap, words).adjusted(-6, -4, 6, 4);
+  const bool fits_right = point.x() + 14 + box.width() < bounds.right();
+  box.moveLeft(fits_right ? point.x() + 14 : std::max(bounds.left(), point.x() - 10 - box.width()));
+  box.moveTop(std::max(bounds.top(), std::min(point.y() + 10, bounds.bottom() - box.height() - 1)));
+  painter.setPen(theme().muted);
+  painter.setBrush(theme().window);
+  painter.drawRect(box);
+  painter.setPen(theme().text);
+  painter.drawText(box.adjusted(6, 4, -5, -4), Qt::TextWordWrap, words);
+}
+
+}  // namespace spikehelm::ui

@@ -1,0 +1,74 @@
+// A 2D figure as a plain value, which can be painted on any device and read back at any point.
+#pragma once
+
+#include <QRectF>
+#include <QStringList>
+#include <optional>
+#include <vector>
+
+#include "ui/plot/scales.h"
+
+class QPainter;
+
+namespace spikehelm::ui {
+
+struct Quantity {
+  QString name, unit;
+
+  QString title() const { return unit.isEmpty() ? name : name + " (" + unit + ")"; }
+};
+
+// Numbers from low to high, or categories: category i covers [i, i + 1), from the left or from the top.
+struct Axis {
+  Quantity quantity;
+  double low = 0, high = 1;
+  QStringList categories;
+  bool labelled = true;  // false if the plot below carries the same axis
+
+  static Axis of(const QString& name, const QStringList& categories) {
+    return {{name}, 0, static_cast<double>(categories.size()), categories};
+  }
+};
+
+// Its rows are the categories of the y axis.
+struct Heatmap {
+  Quantity quantity;
+  ColorScale scale;
+  int rows = 0, columns = 0;
+  double left = 0, column_width = 1;  // on the x axis
+  std::vector<double> values;         // row by row; NaN where there is no data
+  bool prints_values = false;         // in the cells, if they fit
+
+  double at(int row, int column) const { return values[static_cast<size_t>(row) * columns + column]; }
+  double& at(int row, int column) { return values[static_cast<size_t>(row) * columns + column]; }
+};
+
+// Something that happened at a place on the x axis.
+struct Mark {
+  double x = 0;
+  QString label, detail;
+  bool is_problem = false;
+};
+
+struct Plot {
+  Axis x, y;
+  std::optional<Heatmap> heatmap;
+  std::vector<QPointF> trace;  // ascending in x; a NaN breaks the line
+  std::vector<Mark> marks;
+  int mark_lanes = 0;       // rows of labels above the plot
+  double left_margin = 94;  // plots with equal margins and widths line up
+  QString note;             // said in place of the plot
+};
+
+QRectF dataArea(const Plot& plot, const QRectF& bounds);
+void paintPlot(QPainter& painter, const QRectF& bounds, const Plot& plot);
+
+// The exact values under a point, as plain text; empty if there are none.
+QString readOut(const Plot& plot, const QRectF& bounds, QPointF point);
+
+constexpr double kColorBarWidth = 68;  // with its ticks and title
+void paintColorBar(QPainter& painter, const QRectF& bounds, const ColorScale& scale,
+                   const Quantity& quantity);
+void paintReadOut(QPainter& painter, const QRectF& bounds, QPointF point, const QString& words);
+
+}  // namespace spikehelm::ui

@@ -1,0 +1,83 @@
+#include "ui/plot/scales.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace spikehelm::ui {
+namespace {
+
+// Samples of the maps by van der Walt and Smith (CC0), and a ramp of blues.
+constexpr std::array<QRgb, 11> kInferno = {0x000004, 0x160b39, 0x420a68, 0x6a176e, 0x932667, 0xbc3754,
+                                           0xdd513a, 0xf37819, 0xfca50a, 0xf6d746, 0xfcffa4};
+constexpr std::array<QRgb, 11> kViridis = {0x440154, 0x482475, 0x414487, 0x355f8d, 0x2a788e, 0x21918c,
+                                           0x22a884, 0x44bf70, 0x7ad151, 0xbddf26, 0xfde725};
+constexpr std::array<QRgb, 7> kIce = {0x0d1f3a, 0x173a66, 0x1f5f96, 0x3487b9, 0x62afd1, 0xa3d4e4, 0xe6f5f8};
+
+double roundUp(double value, std::initializer_list<double> mantissas) {
+  if (!(value > 1e-300) || !(value < 1e300)) return 1;
+  const double decade = std::pow(10.0, std::floor(std::log10(value)));
+  for (const double mantissa : mantissas) {
+    if (mantissa * decade >= value * (1 - 1e-12)) return mantissa * decade;
+  }
+  return 10 * decade;
+}
+
+}  // namespace
+
+double niceAbove(double value) { return roundUp(value, {1, 2, 5}); }
+
+std::vector<double> niceTicks(double low, double high, int most) {
+  std::vector<double> ticks;
+  if (!(high > low) || !std::isfinite(high - low)) return ticks;
+  const double step = niceAbove((high - low) / (most - 1));
+  const double first = std::ceil(low / step - 1e-9);
+  for (int i = 0; i < most && first + i <= high / step + 1e-9; ++i) ticks.push_back((first + i) * step);
+  return ticks;
+}
+
+double steadyTop(double previous, double peak) {
+  if (peak <= previous && peak > 0.55 * previous) return previous;
+  return roundUp(peak, {1, 1.5, 2, 3, 4, 5, 6, 8});
+}
+
+std::span<const QRgb> colorStops(ColorMap map) {
+  if (map == ColorMap::inferno) return kInferno;
+  if (map == ColorMap::viridis) return kViridis;
+  return kIce;
+}
+
+QRgb colorAt(ColorMap map, double level) {
+  const std::span<const QRgb> stops = colorStops(map);
+  const double at = (level > 0 ? std::min(level, 1.0) : 0) * (stops.size() - 1);
+  const size_t below = std::min(static_cast<size_t>(at), stops.size() - 2);
+  const auto blend = [&](int (*channel)(QRgb)) {
+    const int from = channel(stops[below]);
+    return qRound(from + (at - below) * (channel(stops[below + 1]) - from));
+  };
+  return qRgb(blend(qRed), blend(qGreen), blend(qBlue));
+}
+
+double ColorScale::level(double value) const {
+  const double linear = value > 0 ? std::min(value / top, 1.0) : 0;
+  return square_root ? std::sqrt(linear) : linear;
+}
+
+std::vector<double> ColorScale::ticks(double least_gap) const {
+  if (!square_root) {
+    const std::vector<double> even = niceTicks(0, top, std::clamp(static_cast<int>(1 / least_gap) + 1, 2, 7));
+    return even.size() > 1 ? even : std::vector<double>{0, top};
+  }
+  std::vector<double> chosen = {top};
+  for (double value = niceAbove(top); level(value) >= least_gap;) {
+    if (level(chosen.back()) - level(value) >= least_gap) chosen.push_back(value);
+    const double smaller = niceAbove(value / 3);
+    if (smaller >= value) break;
+    value = smaller;
+  }
+  chosen.push_back(0);
+  std::reverse(chosen.begin(), chosen.end());
+  return chosen;
+}
+
+}  // namespace spikehelm::ui

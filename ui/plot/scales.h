@@ -1,0 +1,37 @@
+// From values to ticks and colours.
+#pragma once
+
+#include <QRgb>
+#include <span>
+#include <vector>
+
+namespace spikehelm::ui {
+
+// The least of 1, 2 or 5 times a power of ten that is not below `value`; 1 if that is not positive.
+double niceAbove(double value);
+
+// The multiples of a nice step within [low, high]; `most` of them at most, which must be 2 or more.
+std::vector<double> niceTicks(double low, double high, int most);
+
+// The top of a colour scale that holds `peak`. It stays at `previous` while that will do, to keep colours
+// calm.
+double steadyTop(double previous, double peak);
+
+// Each grows steadily lighter, so it reads without colour vision and in grey.
+enum class ColorMap { inferno, viridis, ice };
+
+std::span<const QRgb> colorStops(ColorMap map);  // evenly spaced
+QRgb colorAt(ColorMap map, double level);        // level from 0 to 1
+
+// Runs from 0 to `top`.
+struct ColorScale {
+  ColorMap map = ColorMap::viridis;
+  double top = 1;
+  bool square_root = false;  // spreads the low values, where most firing rates lie
+
+  double level(double value) const;
+  QRgb color(double value) const { return colorAt(map, level(value)); }
+  std::vector<double> ticks(double least_gap) const;  // ascending, with levels at least this far apart
+};
+
+}  // namespace spikehelm::ui

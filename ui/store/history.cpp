@@ -1,0 +1,156 @@
+#include "ui/store/history.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+namespace spikehelm::ui {
+namespace {
+
+double overlap(TimeRange a, TimeRange b) {
+  return std::max(0.0, std::min(a.to_ms, b.to_ms) - std::max(a.from_ms, b.from_ms));
+}
+
+size_t bytesOf(const Frame& frame) {
+  return sizeof frame + frame.ranks.size() * sizeof(RankSample) + frame.tiles.size() * sizeof(TileSample) +
+         frame.traffic.size() * sizeof(Traffic);
+}
+
+}  // namespace
+
+std::optional<double> Work::balance() const {
+  const double most = useful_s.empty() ? 0 : useful_s[busiestRank()];
+  if (!(most > 0)) return std::nullopt;
+  return std::accumulate(useful_s.begin(), useful_s.end(), 0.0) / useful_s.size() / most;
+}
+
+size_t Work::busiestRank() const {
+  return std::max_element(useful_s.begin(), useful_s.end()) - useful_s.begin();
+}
+
+History::History(RunInfo run, HistoryLimits limits) : run_(std::move(run)), limits_(limits) {}
+
+void History::add(std::shared_ptr<const Frame> frame) {
+  if (latest_ && frame->begin_ms < latest_->end_ms - run_.dt_ms / 2) return;
+  if (frame->end_ms > frame->begin_ms) {
+    addSpikes(*frame);
+    addWork(*frame);
+  }
+  outcomes_.insert(outcomes_.end(), frame->outcomes.begin(), frame->outcomes.end());
+  while (outcomes_.size() > limits_.outcomes) outcomes_.pop_front();
+  latest_ = std::move(frame);
+}
+
+void History::addSpikes(const Frame& frame) {
+  const size_t populations = run_.populations.size();
+  if (populations == 0) return;
+  for (size_t row = 0; row < frame.spike_counts.size() / populations; ++row) {
+    const uint64_t index = frame.first_bin + row;
+    const double covered_ms =
+        overlap({index * run_.bin_ms, (index + 1) * run_.bin_ms}, {frame.begin_ms, frame.end_ms});
+    if (covered_ms < run_.dt_ms / 2 || (!bins_.empty() && index < bins_.back().index)) continue;
+    if (bins_.empty() || index > bins_.back().index) {
+      bins_.push_back(
+          {index, 0, std::vector<uint32_t>(populations), std::vector<uint64_t>(run_.areas.size())});
+    }
+    Bin& bin = bins_.back();
+    bin.covered_ms += covered_ms;
+    for (size_t population = 0; population < populations; ++population) {
+      const uint32_t count = frame.spike_counts[row * populations + population];
+      bin.by_population[population] += count;
+      bin.by_area[run_.populations[population].area] += count;
+    }
+    while (bins_.size() > 1 && bins_.size() * bytesPerBin() > limits_.bin_bytes) bins_.pop_front();
+  }
+}
+
+void History::addWork(const Frame& frame) {
+  Frame& copy = frames_.emplace_back(frame);
+  copy.spike_counts = std::vector<uint32_t>();
+  copy.outcomes = std::vector<Outcome>();
+  frame_bytes_ += bytesOf(copy);
+  while (frames_.size() > 1 && frame_bytes_ > limits_.frame_bytes) {
+    frame_bytes_ -= bytesOf(frames_.front());
+    frames_.pop_front();
+  }
+}
+
+size_t History::bytesPerBin() const {
+  return sizeof(Bin) + run_.populations.size() * sizeof(uint32_t) + run_.areas.size() * sizeof(uint64_t);
+}
+
+TimeRange History::kept() const {
+  const double end_ms = latest_ ? latest_->end_ms : 0;
+  const double first_frame_ms = frames_.empty() ? end_ms : frames_.front().begin_ms;
+  const double first_bin_ms = bins_.empty() ? end_ms : bins_.front().index * run_.bin_ms;
+  return {std::min(first_frame_ms, first_bin_ms), end_ms};
+}
+
+TimeRange History::recent(double wall_s, double end_ms) const {
+  auto frame = std::partition_point(frames_.begin(), frames_.end(),
+                                    [&](const Frame& f) { return f.begin_ms < end_ms; });
+  TimeRange range{end_ms, end_ms};
+  while (frame != frames_.begin() && wall_s > 0) {
+    --frame;
+    range.from_ms = frame->begin_ms;
+    wall_s -= frame->wall_s;
+  }
+  return range;
+}
+
+std::vector<double> History::rates(Grouping grouping, TimeRange range) const {
+  const bool by_area = grouping == Grouping::areas;
+  const auto middle = [&](const Bin& bin) { return (bin.index + 0.5) * run_.bin_ms; };
+  std::vector<double> sums(by_area ? run_.areas.size() : run_.populations.size());
+  size_t complete = 0;
+  auto bin = std::partition_point(bins_.begin(), bins_.end(),
+                                  [&](const Bin& b) { return middle(b) <= range.from_ms; });
+  for (; bin != bins_.end() && middle(*bin) <= range.to_ms; ++bin) {
+    if (bin->covered_ms < run_.bin_ms - run_.dt_ms / 2) continue;
+    ++complete;
+    for (size_t i = 0; i < sums.size(); ++i) sums[i] += by_area ? bin->by_area[i] : bin->by_population[i];
+  }
+  if (complete == 0) return {};
+  const double seconds = complete * run_.bin_ms / 1000;
+  for (size_t i = 0; i < sums.size(); ++i) {
+    const uint64_t neurons = by_area ? run_.areas[i].neurons : run_.populations[i].neurons;
+    sums[i] = neurons > 0 ? sums[i] / neurons / seconds : NAN;
+  }
+  return sums;
+}
+
+template <class Visit>
+void History::forFramesIn(TimeRange range, Visit visit) const {
+  auto frame = std::partition_point(frames_.begin(), frames_.end(),
+                                    [&](const Frame& f) { return f.end_ms <= range.from_ms; });
+  for (; frame != frames_.end() && frame->begin_ms < range.to_ms; ++frame) {
+    const TimeRange whole{frame->begin_ms, frame->end_ms};
+    visit(*frame, overlap(whole, range) / whole.length());
+  }
+}
+
+Work History::work(TimeRange range) const {
+  Work total{0, 0, std::vector<double>(run_.ranks)};
+  forFramesIn(range, [&](const Frame& frame, double share) {
+    total.model_ms += share * (frame.end_ms - frame.begin_ms);
+    total.wall_s += share * frame.wall_s;
+    for (size_t rank = 0; rank < run_.ranks; ++rank) {
+      total.useful_s[rank] += share * frame.ranks[rank].useful_s();
+    }
+  });
+  return total;
+}
+
+std::vector<TrafficTotal> History::traffic(TimeRange range) const {
+  std::map<std::pair<uint32_t, uint32_t>, double> bytes;
+  forFramesIn(range, [&](const Frame& frame, double share) {
+    for (const Traffic& pair : frame.traffic) bytes[{pair.sender, pair.receiver}] += share * pair.bytes;
+  });
+  std::vector<TrafficTotal> totals;
+  totals.reserve(bytes.size());
+  for (const auto& [pair, sum] : bytes) totals.push_back({pair.first, pair.second, sum});
+  return totals;
+}
+
+}  // namespace spikehelm::ui

@@ -1,0 +1,91 @@
+// The recent past of one run. Every view reads it, so live data and a recording look the same.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "engine/telemetry/frame.h"
+
+namespace spikehelm::ui {
+
+enum class Grouping { areas, populations };
+
+// A stretch (from, to] of model time.
+struct TimeRange {
+  double from_ms = 0, to_ms = 0;
+
+  double length() const { return to_ms - from_ms; }
+};
+
+// What the ranks spent on a stretch of model time.
+struct Work {
+  double model_ms = 0;  // how much of the stretch the history covers
+  double wall_s = 0;
+  std::vector<double> useful_s;  // by rank
+
+  std::optional<double> balance() const;  // mean over maximum; empty if nothing was done
+  size_t busiestRank() const;
+};
+
+struct TrafficTotal {
+  uint32_t sender = 0, receiver = 0;
+  double bytes = 0;
+};
+
+// Beyond these the oldest entries are forgotten.
+struct HistoryLimits {
+  size_t bin_bytes = size_t{64} << 20;
+  size_t frame_bytes = size_t{64} << 20;
+  size_t outcomes = 2000;
+};
+
+class History {
+ public:
+  explicit History(RunInfo run, HistoryLimits limits = {});
+
+  // Takes frames that passed check_consistent. One that goes back in time is ignored.
+  void add(std::shared_ptr<const Frame> frame);
+
+  const RunInfo& run() const { return run_; }
+  const Frame* latest() const { return latest_.get(); }  // null before the first frame
+  const std::deque<Outcome>& outcomes() const { return outcomes_; }
+  TimeRange kept() const;
+  size_t bytes() const { return bins_.size() * bytesPerBin() + frame_bytes_; }
+
+  // The newest whole frames, up to `end_ms`, that together took `wall_s`.
+  TimeRange recent(double wall_s, double end_ms) const;
+
+  // Spikes/s per neuron over the complete bins whose middle is in the range. Empty if there is none, and
+  // NaN for a group without neurons.
+  std::vector<double> rates(Grouping grouping, TimeRange range) const;
+
+  // A frame that is partly in the range counts in proportion.
+  Work work(TimeRange range) const;
+  std::vector<TrafficTotal> traffic(TimeRange range) const;
+
+ private:
+  struct Bin {
+    uint64_t index = 0;
+    double covered_ms = 0;
+    std::vector<uint32_t> by_population;
+    std::vector<uint64_t> by_area;
+  };
+
+  void addSpikes(const Frame& frame);
+  void addWork(const Frame& frame);
+  size_t bytesPerBin() const;
+  template <class Visit>
+  void forFramesIn(TimeRange range, Visit visit) const;
+
+  RunInfo run_;
+  HistoryLimits limits_;
+  std::shared_ptr<const Frame> latest_;
+  std::deque<Bin> bins_;
+  std::deque<Frame> frames_;  // those in which time passed, less their spikes and outcomes
+  size_t frame_bytes_ = 0;
+  std::deque<Outcome> outcomes_;
+};
+
+}  // namespace spikehelm::ui

@@ -1,0 +1,93 @@
+#include "ui/store/session.h"
+
+#include <cmath>
+
+#include "ui/plot/scales.h"
+#include "ui/store/wording.h"
+
+namespace spikehelm::ui {
+namespace {
+
+constexpr int kRefreshMs = 70;         // the window often shares its cores with the engine
+constexpr double kSecondsOnShow = 12;  // of wall time, when the span follows the pace
+
+}  // namespace
+
+Session::Session() {
+  refresh_.setSingleShot(true);
+  refresh_.setInterval(kRefreshMs);
+  connect(&refresh_, &QTimer::timeout, this, &Session::publish);
+}
+
+void Session::begin(RunInfo run) {
+  history_.emplace(std::move(run));
+  emit began();
+  schedule(true);
+}
+
+void Session::add(std::shared_ptr<const Frame> frame) {
+  const bool has_news = latest() == nullptr || frame->end_ms > latest()->end_ms || !frame->outcomes.empty();
+  // What was applied before the first step is how the run was set up, and is no news.
+  for (const Outcome& outcome : frame->outcomes) {
+    if (outcome.time_ms > 0 || !outcome.applied) announce(outcome);
+  }
+  history_->add(std::move(frame));
+  schedule(has_news);
+}
+
+void Session::announce(const Outcome& outcome) {
+  if (isQuery(outcome) || link_ != LinkState::live) return;
+  notice_ = {outcome.applied ? Notice::Kind::done : Notice::Kind::problem,
+             QString("At %1: %2").arg(formatModelTime(outcome.time_ms), describe(outcome))};
+  schedule(false);
+}
+
+void Session::setLink(LinkState state, const QString& explanation) {
+  link_ = state;
+  notice_ = {state == LinkState::lost ? Notice::Kind::problem : Notice::Kind::hint, explanation};
+  schedule(true);
+}
+
+void Session::request(const Command& command) {
+  if (!canSteer()) return;
+  notice_ = {Notice::Kind::waiting,
+             QString("Waiting for the engine to answer “%1”…").arg(text(to_text(command)))};
+  emit commandRequested(command);
+  emit stateChanged();
+}
+
+void Session::setSpan(std::optional<double> span_ms) {
+  span_ms_ = span_ms;
+  schedule(true);
+}
+
+TimeRange Session::visible() const {
+  const TimeRange kept = history_ ? history_->kept() : TimeRange{};
+  const double span_ms = span_ms_.value_or(link_ == LinkState::recording ? INFINITY : paced_span_ms_);
+  if (std::isinf(span_ms)) return {kept.from_ms, std::max(kept.to_ms, kept.from_ms + 1)};
+  const double from_ms = std::max(kept.from_ms, kept.to_ms - span_ms);
+  return {from_ms, from_ms + span_ms};
+}
+
+void Session::publish() {
+  refresh_.stop();
+  emit stateChanged();
+  if (!std::exchange(views_stale_, false)) return;
+  if (link_ == LinkState::live && history_) suitSpanToPace();
+  emit viewsChanged();
+}
+
+void Session::schedule(bool views_too) {
+  views_stale_ = views_stale_ || views_too;
+  if (!refresh_.isActive()) refresh_.start();
+}
+
+// The span changes only when it is far off, so that a stimulus or a hiccup does not rescale the axis.
+void Session::suitSpanToPace() {
+  const Work work = history_->work(recent(3));
+  if (!(work.wall_s > 1)) return;
+  const double ideal_ms = std::clamp(kSecondsOnShow * work.model_ms / work.wall_s, 200.0, 1e6);
+  if (ideal_ms > 3 * paced_span_ms_ || ideal_ms < paced_span_ms_ / 5) paced_span_ms_ = niceAbove(ideal_ms);
+}
+
+}  // namespace spikehelm::ui

@@ -1,0 +1,72 @@
+// What all parts of the window share: the history, the time on show, the state of the link and the latest
+// notice. Frames go in as values and commands come out.
+#pragma once
+
+#include <QObject>
+#include <QTimer>
+#include <optional>
+
+#include "engine/steering/command.h"
+#include "ui/store/history.h"
+
+namespace spikehelm::ui {
+
+enum class LinkState { starting, live, finished, recording, lost };
+
+struct Notice {
+  enum class Kind { hint, waiting, done, problem };
+  Kind kind = Kind::hint;
+  QString text;
+};
+
+class Session : public QObject {
+  Q_OBJECT
+
+ public:
+  Session();
+
+  void begin(RunInfo run);
+  void add(std::shared_ptr<const Frame> frame);
+  void announce(const Outcome& outcome);
+  void setLink(LinkState state, const QString& explanation = {});
+
+  const History* history() const { return history_ ? &*history_ : nullptr; }  // null before begin()
+  const Frame* latest() const { return history_ ? history_->latest() : nullptr; }
+  LinkState link() const { return link_; }
+  const Notice& notice() const { return notice_; }
+  bool canSteer() const { return link_ == LinkState::live && latest() != nullptr; }
+
+  // Asks the engine. Nothing on screen changes but the notice until a frame shows the effect.
+  void request(const Command& command);
+
+  // How much model time the time axes show. Empty suits it to the run's pace; infinity shows all.
+  void setSpan(std::optional<double> span_ms);
+  std::optional<double> span() const { return span_ms_; }
+  TimeRange visible() const;
+
+  // The model time that views without a time axis show, and the stretch before it that they average.
+  double cursorMs() const { return latest() != nullptr ? latest()->end_ms : 0; }
+  TimeRange recent(double wall_s = 1) const { return history_->recent(wall_s, cursorMs()); }
+
+  void publish();  // emits now what is waiting for the next refresh
+
+ signals:
+  void began();
+  void stateChanged();  // the latest frame, the link or the notice
+  void viewsChanged();  // anything that a plot shows
+  void commandRequested(const spikehelm::Command& command);
+
+ private:
+  void schedule(bool views_too);
+  void suitSpanToPace();
+
+  std::optional<History> history_;
+  LinkState link_ = LinkState::starting;
+  Notice notice_;
+  std::optional<double> span_ms_;
+  double paced_span_ms_ = 2000;
+  QTimer refresh_;
+  bool views_stale_ = false;
+};
+
+}  // namespace spikehelm::ui

@@ -1,0 +1,136 @@
+#include "ui/store/wording.h"
+
+#include <QJsonDocument>
+#include <QJsonObject>
+#include <QLocale>
+#include <cmath>
+
+#include "engine/base/overloaded.h"
+#include "engine/steering/command.h"
+
+namespace spikehelm::ui {
+namespace {
+
+struct Words {
+  QString label, sentence;
+};
+
+QString grouped(double value, int decimals) {
+  return QLocale(QLocale::English).toString(value, 'f', decimals);
+}
+
+Words stimulusWords(const command::Stimulate& stimulus) {
+  const QString input = stimulus.rate_hz != 0 || stimulus.weight != 0
+                            ? QString("Poisson input of %1 spikes/s and weight %2")
+                                  .arg(formatValue(stimulus.rate_hz), formatValue(stimulus.weight))
+                            : formatValue(stimulus.current_pa) + " pA";
+  return {"Stimulate " + text(stimulus.target),
+          QString("Stimulating %1 with %2 for %3 of model time.")
+              .arg(text(stimulus.target), input, formatDuration(stimulus.duration_ms))};
+}
+
+Words rebalanceWords(const command::Rebalance& rebalance, const QJsonObject& details) {
+  const int moved = details["tiles_moved"].toInt();
+  const QString tiles = moved == 1 ? QString("1 tile") : grouped(moved, 0) + " tiles";
+  const QString before = formatPercent(details["efficiency_before"].toDouble());
+  const QString predicted = formatPercent(details["efficiency_predicted"].toDouble());
+  if (rebalance.mode == command::Rebalance::Mode::preview) {
+    return {"Preview",
+            QString("A rebalance would take load balance from %1 to a predicted %2.").arg(before, predicted)};
+  }
+  if (moved == 0)
+    return {"Rebalance: no move", QString("Rebalance moved nothing at a balance of %1.").arg(before)};
+  return {"Rebalance",
+          QString("Rebalance moved %1 of neurons between ranks: balance %2 before, %3 predicted. "
+                  "The run stood still for %4.")
+              .arg(tiles, before, predicted, formatDuration(1000 * details["stall_s"].toDouble()))};
+}
+
+Words appliedWords(const Command& parsed, const QJsonObject& details) {
+  using namespace command;
+  return std::visit(
+      Overloaded{[](Status) {
+                   return Words{"Status", "The engine reported its status."};
+                 },
+                 [](Pause) {
+                   return Words{"Pause", "Paused."};
+                 },
+                 [](Resume) {
+                   return Words{"Resume", "Resumed."};
+                 },
+                 [](Stop) {
+                   return Words{"Stop", "Stopped the run."};
+                 },
+                 [](Step c) {
+                   return Words{"Step", "Stepped by " + formatDuration(c.duration_ms) + "."};
+                 },
+                 [](Speed c) {
+                   if (!c.factor) return Words{"Full speed", "Running as fast as possible."};
+                   const QString factor = formatValue(*c.factor) + "×";
+                   return Words{"Speed " + factor, "Speed limited to " + factor + " real time."};
+                 },
+                 [](SetMemoryLevel c) {
+                   const QString level = text(name_of(c.level));
+                   return Words{"Memory " + level, "Switched to memory level " + level + "."};
+                 },
+                 [](SetExchange c) {
+                   const QString kind = text(name_of(c.kind));
+                   return Words{"Exchange " + kind, "Ranks now exchange spikes by " + kind + "."};
+                 },
+                 [](const Stimulate& c) { return stimulusWords(c); },
+                 [&](const Rebalance& c) { return rebalanceWords(c, details); }},
+      parsed);
+}
+
+QString asSentence(QString words) {
+  if (words.isEmpty()) return words;
+  words[0] = words[0].toUpper();
+  return words.endsWith('.') || words.endsWith('?') ? words : words + '.';
+}
+
+Words wordsFor(const Outcome& outcome) {
+  const QString command = text(outcome.command);
+  const QString verb = command.section(' ', 0, 0).left(20);
+  if (!outcome.applied) {
+    return {"Refused: " + verb, asSentence(QString("Refused “%1”: %2").arg(command, text(outcome.reason)))};
+  }
+  const QJsonObject details = QJsonDocument::fromJson(QByteArray::fromStdString(outcome.details)).object();
+  Words words;
+  try {
+    words = appliedWords(parse_command(outcome.command), details);
+  } catch (const InputError&) {
+    words = {verb, QString("Applied “%1”.").arg(command)};  // a recording of a later version
+  }
+  if (const QString note = details["note"].toString(); !note.isEmpty())
+    words.sentence += ' ' + asSentence(note);
+  return words;
+}
+
+}  // namespace
+
+QString formatValue(double value) {
+  if (!std::isfinite(value)) return "–";
+  return std::abs(value) >= 999.5 ? grouped(value, 0) : QString::number(value, 'g', 3);
+}
+
+QString formatDuration(double ms) {
+  return ms < 1000 ? formatValue(ms) + " ms" : formatValue(ms / 1000) + " s";
+}
+
+QString formatModelTime(double ms) { return grouped(ms, 1) + " ms"; }
+
+QString formatPercent(double fraction) { return QString::number(100 * fraction, 'f', 0) + '%'; }
+
+QString asTooltip(const QString& plain) {
+  return "<qt>" + plain.toHtmlEscaped().replace('\n', "<br>") + "</qt>";
+}
+
+bool isQuery(const Outcome& outcome) {
+  return outcome.applied && text(outcome.command).trimmed().toLower() == "status";
+}
+
+QString markLabel(const Outcome& outcome) { return wordsFor(outcome).label; }
+
+QString describe(const Outcome& outcome) { return wordsFor(outcome).sentence; }
+
+}  // namespace spikehelm::ui

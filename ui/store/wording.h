@@ -1,0 +1,24 @@
+// Numbers and the engine's answers, in words for people. All of it is plain text.
+#pragma once
+
+#include <QString>
+
+#include "engine/steering/outcome.h"
+
+namespace spikehelm::ui {
+
+inline QString text(const std::string& utf8) { return QString::fromStdString(utf8); }
+
+QString formatValue(double value);       // three digits, or all of the whole part: 0.0123, 12.3, 1,234
+QString formatDuration(double ms);       // 200 ms, 1.5 s
+QString formatModelTime(double ms);      // 1,234.5 ms
+QString formatPercent(double fraction);  // 62%
+
+// For a widget that guesses whether its text is HTML, as tooltips do.
+QString asTooltip(const QString& plain);
+
+bool isQuery(const Outcome& outcome);       // it changed nothing, and is not worth showing
+QString markLabel(const Outcome& outcome);  // a word or two for the time axis
+QString describe(const Outcome& outcome);   // a sentence or two
+
+}  // namespace spikehelm::ui

@@ -1,0 +1,24 @@
+// Every colour and type size of the window, apart from the colour maps.
+#pragma once
+
+#include <QColor>
+#include <QFont>
+
+namespace spikehelm::ui {
+
+struct Theme {
+  QColor window, panel, well;  // backgrounds: behind the panels, of a panel, of a plot without data
+  QColor control, line;
+  QColor text, muted;
+  QColor accent, good, warning, problem;
+};
+
+const Theme& theme();
+
+enum class Type { tick = 11, body = 12, control = 13, title = 14, heading = 20, figure = 32 };  // pixels
+
+QFont font(Type type, bool bold = false);
+
+void applyTheme();  // to the whole application
+
+}  // namespace spikehelm::ui

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <QIcon>
+
+namespace spikehelm::ui {
+
+enum class Glyph { pause, resume, step, stop, stimulate, rebalance };
+
+QIcon icon(Glyph glyph);
+
+}  // namespace spikehelm::ui

@@ -1,0 +1,179 @@
+#include "ui/window/main_window.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QLabel>
+#include <QProgressBar>
+#include <QScreen>
+#include <QShortcut>
+#include <QStackedWidget>
+#include <cmath>
+
+#include "engine/base/text.h"
+#include "ui/overview/overview.h"
+#include "ui/store/session.h"
+#include "ui/store/wording.h"
+#include "ui/window/icons.h"
+#include "ui/window/panel.h"
+#include "ui/window/status_line.h"
+#include "ui/window/steering_bar.h"
+
+namespace spikehelm::ui {
+namespace {
+
+struct Workspace {
+  const char* name;
+  QWidget* (*make)(Session&);
+};
+
+constexpr std::array kWorkspaces = {
+    Workspace{"overview", [](Session& session) -> QWidget* { return new Overview(session); }}};
+
+QColor colorOf(Notice::Kind kind) {
+  if (kind == Notice::Kind::problem) return theme().problem;
+  return kind == Notice::Kind::waiting ? theme().warning : theme().accent;
+}
+
+}  // namespace
+
+MainWindow::MainWindow(Session& session)
+    : session_(session),
+      pages_(new QStackedWidget),
+      workspaces_(new QStackedWidget),
+      waiting_words_(new QLabel),
+      waiting_bar_(new QProgressBar),
+      model_(new TextLine(Type::title, true)),
+      description_(new TextLine),
+      size_(new TextLine),
+      notice_(new TextLine(Type::control)) {
+  setWindowTitle("Spikehelm");
+  setWindowIcon(icon(Glyph::stimulate));
+  addToolBar(new SteeringBar(session));
+  setStatusBar(new StatusLine(session));
+  for (const Workspace& workspace : kWorkspaces) workspaces_->addWidget(workspace.make(session));
+  pages_->addWidget(makeWaitingPage());
+  pages_->addWidget(makeRunPage());
+  setCentralWidget(pages_);
+  setMinimumSize(kLeastSize);
+  resize(QSize(1600, 900).boundedTo(screen()->availableSize()));
+
+  connect(new QShortcut(QKeySequence("Ctrl+Q"), this), &QShortcut::activated, this, &QWidget::close);
+  connect(&session_, &Session::began, this, &MainWindow::showRun);
+  connect(&session_, &Session::stateChanged, this, &MainWindow::showState);
+  showState();
+}
+
+std::vector<std::string> MainWindow::workspaceNames() {
+  std::vector<std::string> names;
+  names.reserve(kWorkspaces.size());
+  for (const Workspace& workspace : kWorkspaces) names.emplace_back(workspace.name);
+  return names;
+}
+
+void MainWindow::selectWorkspace(const std::string& name) {
+  for (size_t i = 0; i < kWorkspaces.size(); ++i) {
+    if (name == kWorkspaces[i].name) workspaces_->setCurrentIndex(static_cast<int>(i));
+  }
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+  QMainWindow::closeEvent(event);
+  emit closed();
+}
+
+QWidget* MainWindow::makeWaitingPage() {
+  auto* heading = new TextLine(Type::heading, true);
+  heading->setText("Spikehelm");
+  heading->setAlignment(Qt::AlignHCenter);
+  waiting_words_->setObjectName("Progress");
+  waiting_words_->setTextFormat(Qt::PlainText);
+  waiting_words_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  waiting_words_->setAlignment(Qt::AlignCenter);
+  waiting_words_->setWordWrap(true);
+  waiting_bar_->setRange(0, 0);
+  waiting_bar_->setFixedSize(320, 8);
+
+  auto* page = new QWidget;
+  auto* column = new QVBoxLayout(page);
+  column->setContentsMargins(120, 0, 120, 0);
+  column->setSpacing(14);
+  column->addStretch();
+  column->addWidget(heading);
+  column->addWidget(waiting_words_);
+  column->addWidget(waiting_bar_, 0, Qt::AlignHCenter);
+  column->addStretch();
+  return page;
+}
+
+QWidget* MainWindow::makeRunPage() {
+  auto* about = new QHBoxLayout;
+  about->setContentsMargins(4, 0, 2, 0);
+  about->setSpacing(12);
+  about->addWidget(model_);
+  about->addWidget(description_, 1);
+  about->addWidget(size_);
+
+  notice_->setObjectName("Notice");
+  auto* news = new QHBoxLayout;
+  news->setContentsMargins(4, 0, 0, 3);
+  news->setSpacing(12);
+  news->addWidget(notice_, 1);
+  news->addWidget(makeSpanChoice());
+
+  auto* page = new QWidget;
+  auto* column = new QVBoxLayout(page);
+  column->setContentsMargins(8, 6, 8, 8);
+  column->setSpacing(2);
+  column->addLayout(about);
+  column->addLayout(news);
+  column->addWidget(workspaces_, 1);
+  return page;
+}
+
+QComboBox* MainWindow::makeSpanChoice() {
+  auto* box = new QComboBox;
+  box->setObjectName("Time shown");
+  box->setAccessibleName("Time shown");
+  box->setToolTip("How much model time the plots show.");
+  box->setFont(ui::font(Type::body));
+  box->addItem("Time shown: auto", 0.0);
+  for (const double ms : {200, 500, 1000, 2000, 5000, 20000}) box->addItem("Last " + formatDuration(ms), ms);
+  box->addItem("All that is kept", double{INFINITY});
+  connect(box, &QComboBox::activated, this, [this, box](int index) {
+    session_.setSpan(index == 0 ? std::nullopt : std::optional(box->itemData(index).toDouble()));
+  });
+  return box;
+}
+
+void MainWindow::showRun() {
+  const RunInfo& run = session_.history()->run();
+  const QString model = model_->fontMetrics().elidedText(text(run.model), Qt::ElideRight, 240);
+  setWindowTitle(model + " – Spikehelm");
+  model_->setText(model);
+  model_->reserve(model);
+  description_->setText(text(run.description), theme().muted);
+  size_->setText(text(fmt::format("{} neurons · {} synapses · {} {}", format_count(run.neurons),
+                                  format_count(run.synapses), run.ranks, run.ranks == 1 ? "rank" : "ranks")),
+                 theme().muted);
+  size_->reserve(size_->text());
+}
+
+void MainWindow::showState() {
+  const Frame* frame = session_.latest();
+  const Notice& notice = session_.notice();
+  pages_->setCurrentIndex(frame == nullptr ? 0 : 1);
+  if (frame == nullptr) {
+    waiting_words_->setText(notice.text);
+    waiting_bar_->setVisible(session_.link() != LinkState::lost && session_.link() != LinkState::finished);
+  } else if (session_.canSteer() && !frame->busy_with.empty()) {
+    notice_->setText(QString("The engine is working on “%1”…").arg(text(frame->busy_with)), theme().warning);
+  } else if (session_.canSteer() && notice.text.isEmpty()) {
+    notice_->setText(
+        "Press Stimulate and watch activity and load change. If one rank lights up, press Rebalance.",
+        theme().accent);
+  } else {
+    notice_->setText(notice.text, colorOf(notice.kind));
+  }
+}
+
+}  // namespace spikehelm::ui

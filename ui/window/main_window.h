@@ -1,0 +1,49 @@
+#pragma once
+
+#include <QMainWindow>
+#include <string>
+#include <vector>
+
+class QComboBox;
+class QLabel;
+class QProgressBar;
+class QStackedWidget;
+
+namespace spikehelm::ui {
+
+class Session;
+class TextLine;
+
+// The frame around the workspaces: controls, the model's description, notices and the status bar.
+class MainWindow : public QMainWindow {
+  Q_OBJECT
+
+ public:
+  static constexpr QSize kLeastSize{1120, 620};
+
+  explicit MainWindow(Session& session);
+
+  static std::vector<std::string> workspaceNames();
+  void selectWorkspace(const std::string& name);
+
+ signals:
+  void closed();
+
+ protected:
+  void closeEvent(QCloseEvent* event) override;
+
+ private:
+  QWidget* makeWaitingPage();
+  QWidget* makeRunPage();
+  QComboBox* makeSpanChoice();
+  void showRun();
+  void showState();
+
+  Session& session_;
+  QStackedWidget *pages_, *workspaces_;
+  QLabel* waiting_words_;
+  QProgressBar* waiting_bar_;
+  TextLine *model_, *description_, *size_, *notice_;
+};
+
+}  // namespace spikehelm::ui

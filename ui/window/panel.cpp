@@ -1,0 +1,76 @@
+#include "ui/window/panel.h"
+
+#include <QBoxLayout>
+#include <QHelpEvent>
+#include <QPainter>
+#include <QToolTip>
+
+#include "ui/store/wording.h"
+
+namespace spikehelm::ui {
+
+TextLine::TextLine(Type type, bool bold) {
+  setFont(ui::font(type, bold));
+  setFixedHeight(fontMetrics().height() + 2);
+  setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+}
+
+void TextLine::setText(const QString& words, const QColor& color) {
+  if (words == text_ && color == color_) return;
+  text_ = words;
+  color_ = color;
+  setAccessibleDescription(words);
+  update();
+}
+
+void TextLine::reserve(const QString& widest) { setFixedWidth(fontMetrics().horizontalAdvance(widest) + 2); }
+
+bool TextLine::event(QEvent* event) {
+  if (event->type() != QEvent::ToolTip || fontMetrics().horizontalAdvance(text_) <= width()) {
+    return QWidget::event(event);
+  }
+  QToolTip::showText(static_cast<QHelpEvent*>(event)->globalPos(), asTooltip(text_), this);
+  return true;
+}
+
+void TextLine::paintEvent(QPaintEvent* /*event*/) {
+  QPainter painter(this);
+  painter.setPen(color_);
+  painter.drawText(rect(), static_cast<int>(alignment_ | Qt::AlignVCenter) | Qt::TextSingleLine,
+                   fontMetrics().elidedText(text_, Qt::ElideRight, width()));
+}
+
+Panel::Panel()
+    : title_(new TextLine(Type::title, true)),
+      explanation_(new TextLine),
+      header_(new QHBoxLayout),
+      body_(new QVBoxLayout(this)) {
+  auto* words = new QVBoxLayout;
+  words->addWidget(title_);
+  words->addWidget(explanation_);
+  header_->addLayout(words, 1);
+  body_->setContentsMargins(12, 7, 10, 6);
+  body_->setSpacing(0);
+  body_->addLayout(header_);
+  body_->addSpacing(2);
+}
+
+void Panel::describe(const QString& title, const QString& explanation) {
+  setAccessibleName(title);
+  title_->setText(title);
+  explanation_->setText(explanation, theme().muted);
+}
+
+void Panel::addBesideTitle(QWidget* widget) { header_->addWidget(widget); }
+
+void Panel::addView(QWidget* view, int stretch) { body_->addWidget(view, stretch); }
+
+void Panel::paintEvent(QPaintEvent* /*event*/) {
+  QPainter painter(this);
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.setPen(Qt::NoPen);
+  painter.setBrush(theme().panel);
+  painter.drawRoundedRect(rect(), 6, 6);
+}
+
+}  // namespace spikehelm::ui

@@ -1,0 +1,80 @@
+#include "ui/window/stimulus_form.h"
+
+#include <QComboBox>
+#include <QDoubleSpinBox>
+#include <QFormLayout>
+#include <QPushButton>
+
+#include "ui/store/wording.h"
+
+namespace spikehelm::ui {
+
+StimulusForm::StimulusForm() : form_(new QFormLayout(this)), target_(new QComboBox), input_(new QComboBox) {
+  form_->setContentsMargins(12, 12, 12, 12);
+  target_->setObjectName("Target");
+  target_->setStyleSheet("combobox-popup: 0");  // a list that scrolls, since there may be hundreds
+  target_->setMaxVisibleItems(20);
+  target_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  input_->setObjectName("Input");
+  input_->addItems({"Steady current", "Poisson spikes"});
+  form_->addRow("Area or population", target_);
+  form_->addRow("Input to each neuron", input_);
+  current_ = addNumber("Current", "pA", -1e6, 1e6, 200);
+  rate_ = addNumber("Rate", "spikes/s", 0.1, 1e6, 4000);
+  weight_ = addNumber("Weight", "pA", -1e6, 1e6, 87.8);
+  duration_ = addNumber("Duration in model time", "ms", 0.1, 1e9, 5000);
+  auto* submit = new QPushButton("Stimulate");
+  form_->addRow(submit);
+  showFieldsOfInput();
+
+  connect(submit, &QPushButton::clicked, this, &StimulusForm::submitted);
+  connect(target_, &QComboBox::currentIndexChanged, this, &StimulusForm::changed);
+  connect(input_, &QComboBox::currentIndexChanged, this, &StimulusForm::showFieldsOfInput);
+}
+
+QDoubleSpinBox* StimulusForm::addNumber(const QString& name, const QString& unit, double low, double high,
+                                        double value) {
+  auto* box = new QDoubleSpinBox;
+  box->setObjectName(name);
+  box->setDecimals(1);
+  box->setRange(low, high);
+  box->setStepType(QAbstractSpinBox::AdaptiveDecimalStepType);
+  box->setSuffix(' ' + unit);
+  box->setValue(value);
+  form_->addRow(name, box);
+  connect(box, &QDoubleSpinBox::valueChanged, this, &StimulusForm::changed);
+  return box;
+}
+
+// Fields are disabled, not hidden, because an open menu does not resize.
+void StimulusForm::showFieldsOfInput() {
+  const bool by_current = input_->currentIndex() == 0;
+  for (QDoubleSpinBox* box : {current_, rate_, weight_}) {
+    box->setEnabled(by_current == (box == current_));
+    form_->labelForField(box)->setEnabled(by_current == (box == current_));
+  }
+  emit changed();
+}
+
+void StimulusForm::setTargets(const RunInfo& run) {
+  QStringList names;
+  for (const AreaInfo& area : run.areas) names << text(area.name);
+  for (const PopulationInfo& population : run.populations) names << text(population.name);
+  names.removeDuplicates();
+  target_->clear();
+  target_->addItems(names);
+  target_->setCurrentIndex(std::max(0, target_->findText("V1")));
+}
+
+command::Stimulate StimulusForm::stimulus() const {
+  command::Stimulate stimulus{target_->currentText().toStdString(), duration_->value()};
+  if (input_->currentIndex() == 0) {
+    stimulus.current_pa = current_->value();
+  } else {
+    stimulus.rate_hz = rate_->value();
+    stimulus.weight = weight_->value();
+  }
+  return stimulus;
+}
+
+}  // namespace spikehelm::ui

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <QWidget>
+
+#include "engine/steering/command.h"
+#include "engine/telemetry/frame.h"
+
+class QComboBox;
+class QDoubleSpinBox;
+class QFormLayout;
+
+namespace spikehelm::ui {
+
+// Holds the stimulus that the Stimulate button sends.
+class StimulusForm : public QWidget {
+  Q_OBJECT
+
+ public:
+  StimulusForm();
+
+  void setTargets(const RunInfo& run);
+  command::Stimulate stimulus() const;
+
+ signals:
+  void changed();
+  void submitted();
+
+ private:
+  QDoubleSpinBox* addNumber(const QString& name, const QString& unit, double low, double high, double value);
+  void showFieldsOfInput();
+
+  QFormLayout* form_;
+  QComboBox *target_, *input_;
+  QDoubleSpinBox *current_, *rate_, *weight_, *duration_;
+};
+
+}  // namespace spikehelm::ui
