@@ -16,5 +16,6 @@ void main() {
   level = shape.w;
   gl_Position = MCDCMatrix * (vertexMC - vec4(shape.xy, 0.0, 0.0));
   gl_Position.xy += offset * shape.z * vec2(1.0 / aspect, 1.0);
-  gl_Position.z = 0.0;  // the quads come sorted, and a glow must not hide what is drawn after it
+  // The quads come sorted. Each lies in front of the one before, so that no glow hides a later ball.
+  gl_Position.z = -1e-5 * float(gl_VertexID / 4) * gl_Position.w;
 }

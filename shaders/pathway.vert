@@ -10,5 +10,5 @@ out vec4 ribbon;
 void main() {
   ribbon = shape;
   gl_Position = MCDCMatrix * vertexMC;
-  gl_Position.z = 0.5 * gl_Position.w;  // behind every area
+  gl_Position.z = (0.5 - 1e-5 * float(gl_VertexID / 4)) * gl_Position.w;  // behind every area
 }

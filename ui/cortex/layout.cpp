@@ -12,7 +12,7 @@ namespace {
 
 using Node = CortexLayout::Node;
 
-constexpr size_t kMostLinks = 64;
+constexpr size_t kMostLinks = 100, kLinksPerTarget = 3;
 constexpr size_t kMostInSimpleShape = 16;
 
 // Populations usually come in pairs, layer by layer; areas go on a ring, and many of either on a sphere.
@@ -48,8 +48,10 @@ std::vector<CortexLayout::Link> strongestLinks(const RunInfo& run) {
                        [](const PathwayInfo& p) { return p.source != p.target && p.synapses > 0; });
   std::ranges::stable_sort(pathways, std::greater(), &PathwayInfo::synapses);
   std::vector<CortexLayout::Link> links;
+  std::vector<size_t> inputs_seen(run.areas.size());
   for (const PathwayInfo& pathway : pathways) {
     if (links.size() == kMostLinks) break;
+    if (++inputs_seen[pathway.target] > kLinksPerTarget) continue;
     const bool reverse_is_drawn = std::ranges::any_of(links, [&](const auto& link) {
       return link.source == pathway.target && link.target == pathway.source;
     });

@@ -29,7 +29,7 @@ struct CortexLayout {
   };
 
   std::vector<Node> nodes;
-  std::vector<Link> links;     // the strongest pathways only
+  std::vector<Link> links;     // the strongest few into each area
   bool has_positions = false;  // otherwise the arrangement means nothing
 };
 

@@ -54,8 +54,8 @@ Overview::Overview(Session& session)
   grid->addWidget(load_panel, 1, 1);
   grid->setColumnStretch(0, 38);
   grid->setColumnStretch(1, 62);
-  grid->setRowStretch(0, 60);
-  grid->setRowStretch(1, 40);
+  grid->setRowStretch(0, 62);
+  grid->setRowStretch(1, 38);
 
   connect(&session_, &Session::began, this, &Overview::showRun);
   connect(&session_, &Session::viewsChanged, this, &Overview::refresh);

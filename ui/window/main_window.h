@@ -19,7 +19,7 @@ class MainWindow : public QMainWindow {
   Q_OBJECT
 
  public:
-  static constexpr QSize kLeastSize{1120, 620};
+  static constexpr QSize kLeastSize{1240, 660};
 
   explicit MainWindow(Session& session);
 

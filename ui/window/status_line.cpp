@@ -16,7 +16,7 @@ StatusLine::StatusLine(const Session& session)
                        38)),
       digest_(addField(
           "Spike digest",
-          "A hash of every spike so far. It depends on the model, the seed and the stimuli alone.", 22)) {
+          "A hash of every spike so far. It depends on the model, the seed and the stimuli alone.", 24)) {
   setSizeGripEnabled(false);
   setContentsMargins(10, 0, 10, 2);
   digest_->setAlignment(Qt::AlignRight);
