@@ -1,5 +1,9 @@
 add_subdirectory(base)
 add_subdirectory(model)
+add_subdirectory(kernel)
+add_subdirectory(network)
+add_subdirectory(balance)
+add_subdirectory(cpu)
 
 # Frames and commands: the only part of the engine that the relay and the window may use.
 spikehelm_library(protocol
@@ -7,3 +11,12 @@ spikehelm_library(protocol
           telemetry/recording.cpp
   PUBLIC spikehelm_base
   PRIVATE nlohmann_json::nlohmann_json)
+
+spikehelm_library(steering SOURCES steering/script.cpp steering/signals.cpp PUBLIC spikehelm_protocol)
+spikehelm_library(telemetry
+  SOURCES telemetry/progress.cpp telemetry/relay_feed.cpp telemetry/spike_statistics.cpp telemetry/tally.cpp
+  PUBLIC spikehelm_protocol spikehelm_balance)
+
+add_subdirectory(comm)
+add_subdirectory(io)
+add_subdirectory(schedule)

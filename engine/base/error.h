@@ -29,11 +29,20 @@ constexpr int kExitDone = 0;
 constexpr int kExitFailure = 1;
 constexpr int kExitBadInput = 2;
 
+inline int exit_status(const std::exception& error) {
+  return dynamic_cast<const InputError*>(&error) != nullptr ? kExitBadInput : kExitFailure;
+}
+
+inline std::string error_text(const std::exception& error) {
+  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
+}
+
+inline void print_error(const std::string& text) { std::fprintf(stderr, "spikehelm: %s\n", text.c_str()); }
+
 // Prints the one message a failed program leaves, and gives its exit status.
 inline int report_error(const std::exception& error) {
-  const bool out_of_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
-  std::fprintf(stderr, "spikehelm: %s\n", out_of_memory ? "out of memory" : error.what());
-  return dynamic_cast<const InputError*>(&error) != nullptr ? kExitBadInput : kExitFailure;
+  print_error(error_text(error));
+  return exit_status(error);
 }
 
 }  // namespace spikehelm

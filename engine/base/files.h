@@ -12,6 +12,10 @@ namespace spikehelm {
 // The bytes of a user's file. Throws InputError if it is unreadable or larger than `max_bytes`.
 std::string read_file(const std::filesystem::path& path, uint64_t max_bytes);
 
+// The same for text as people save it. The result is UTF-8 with \n line ends and no byte-order mark, whether
+// the file is UTF-8, UTF-16 or Windows-1252.
+std::string read_text_file(const std::filesystem::path& path, uint64_t max_bytes);
+
 // Writes under a temporary name and renames, so that a half-written file never passes for whole.
 void write_file(const std::filesystem::path& path, std::string_view bytes, mode_t mode = 0644);
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 
 namespace spikehelm {
@@ -86,6 +87,29 @@ std::string suggest(std::string_view word, std::span<const std::string> known) {
   constexpr size_t kListed = 16;
   return fmt::format("choose from {}{}", join(known.first(std::min(known.size(), kListed))),
                      known.size() > kListed ? ", ..." : "");
+}
+
+std::string shell_word(std::string_view word) {
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::strchr("_-./=:,+", c) != nullptr;
+  };
+  if (!word.empty() && std::all_of(word.begin(), word.end(), plain)) return std::string(word);
+  std::string out = "'";
+  for (const char c : word) out += c == '\'' ? "'\\''" : std::string(1, c);
+  return out + "'";
+}
+
+std::optional<uint64_t> parse_bytes(std::string_view text) {
+  const size_t split = text.find_last_of("0123456789.") + 1;
+  const std::optional<double> number = parse_number(trim(text.substr(0, split)));
+  std::string unit = to_lower(trim(text.substr(split)));
+  const bool decimal = unit.size() == 2 && unit[1] == 'b';  // GB is 10^9, while GiB and G are 2^30
+  if (unit.ends_with('b')) unit.pop_back();
+  if (unit.size() == 2 && unit[1] == 'i') unit.pop_back();
+  const size_t prefix = std::string_view("kmgt").find(unit);
+  if (!number || unit.size() > 1 || prefix == std::string_view::npos) return std::nullopt;
+  const double bytes = *number * std::pow(decimal ? 1000 : 1024, unit.empty() ? 0 : prefix + 1);
+  return bytes >= 1 && bytes < 1e18 ? std::optional(static_cast<uint64_t>(bytes)) : std::nullopt;
 }
 
 std::string format_count(uint64_t count) {

@@ -2,10 +2,22 @@
 
 #include <nlohmann/json.hpp>
 
+#include "engine/steering/details.h"
+
 namespace spikehelm {
 
+using Json = nlohmann::ordered_json;
+
+void Details::set(const std::string& key, Value value) { entries_.emplace_back(key, std::move(value)); }
+
+std::string Details::to_json() const {
+  Json json = Json::object();
+  for (const auto& entry : entries_)
+    std::visit([&](const auto& value) { json[entry.first] = value; }, entry.second);
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 std::string to_json(const Outcome& outcome) {
-  using Json = nlohmann::ordered_json;
   Json json = {{"command", outcome.command},
                {"time_ms", outcome.time_ms},
                {"status", outcome.applied ? "applied" : "refused"}};

@@ -1,0 +1,123 @@
+#include "app/cli/launcher.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "engine/base/error.h"
+#include "engine/base/files.h"
+#include "engine/base/memory.h"
+#include "engine/base/text.h"
+
+namespace spikehelm::cli {
+namespace {
+
+constexpr const char* kTerminalVariable = "SPIKEHELM_ON_TERMINAL";
+constexpr int kCannotStart = 127;
+
+bool is_set(const char* variable) { return std::getenv(variable) != nullptr; }
+
+// A setting of the user's own wins.
+void suggest_to_mpi(const std::string& parameter, const char* value) {
+  setenv(("OMPI_MCA_" + parameter).c_str(), value, 0);
+}
+
+bool inside_allocation() { return is_set("SLURM_JOB_ID") || is_set("PBS_JOBID") || is_set("LSB_JOBID"); }
+
+// Probing for network hardware takes longer than building a small model, and one machine needs none.
+void skip_network_probes(const char* transports) {
+  suggest_to_mpi("pml", "ob1");
+  suggest_to_mpi("btl", transports);
+  suggest_to_mpi("btl_vader_single_copy_mechanism", "none");  // containers forbid it
+}
+
+void execute(std::vector<std::string> words) {
+  std::vector<char*> arguments;
+  arguments.reserve(words.size() + 1);
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  execvp(arguments[0], arguments.data());
+}
+
+[[noreturn]] void become_mpirun(uint32_t ranks, Words words, const sigset_t& mask) {
+  sigprocmask(SIG_SETMASK, &mask, nullptr);
+  setsid();  // Ctrl-C goes to the launcher alone; mpirun would kill the ranks before their files are whole
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  if (isatty(STDERR_FILENO) != 0) setenv(kTerminalVariable, "1", 1);
+  setenv("OMPI_ALLOW_RUN_AS_ROOT", "1", 1);
+  setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", 1);
+  suggest_to_mpi("mpi_yield_when_idle", "0");  // the engine decides when to yield
+  suggest_to_mpi("odls_base_sigkill_timeout", "0");
+  if (!inside_allocation()) skip_network_probes("self,vader");
+  std::vector<std::string> command = {
+      "mpirun", "--quiet", "--oversubscribe",     "--bind-to",
+      "none",   "-np",     std::to_string(ranks), sibling_program("spikehelm"),
+      "run"};
+  command.insert(command.end(), words.begin(), words.end());
+  execute(command);
+  print_error(fmt::format("cannot start mpirun: {}. Is Open MPI installed?", std::strerror(errno)));
+  _exit(kCannotStart);
+}
+
+}  // namespace
+
+bool inside_mpi_job() {
+  const char* step = std::getenv("SLURM_STEP_ID");  // that of a batch script or a shell is a huge number
+  return is_set("OMPI_COMM_WORLD_SIZE") || is_set("PMIX_RANK") || is_set("PMI_RANK") ||
+         (step != nullptr && std::strtoull(step, nullptr, 10) < 0xFFFFFFF0);
+}
+
+bool started_on_terminal() { return isatty(STDERR_FILENO) != 0 || is_set(kTerminalVariable); }
+
+void prepare_lone_rank() {
+  suggest_to_mpi("ess_singleton_isolated", "1");
+  skip_network_probes("self");
+}
+
+int launch_ranks(uint32_t ranks, Words words) {
+  constexpr uint64_t kBytesPerRank = uint64_t{32} << 20;
+  if (!inside_allocation() && ranks * kBytesPerRank > available_bytes()) {
+    refuse("--ranks: {} ranks need about {} before any network, and this machine has {} free", ranks,
+           format_bytes(ranks * kBytesPerRank), format_bytes(available_bytes()));
+  }
+  sigset_t awaited, before;
+  sigemptyset(&awaited);
+  for (const int number : {SIGINT, SIGTERM, SIGCHLD}) sigaddset(&awaited, number);
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaddset(&awaited, SIGHUP);
+  std::signal(SIGCHLD, SIG_DFL);
+  sigprocmask(SIG_BLOCK, &awaited, &before);
+  const pid_t mpirun = fork();
+  if (mpirun < 0) fail("cannot start mpirun: {}", std::strerror(errno));
+  if (mpirun == 0) become_mpirun(ranks, words, before);
+
+  int status = 0;
+  int interruptions = 0;
+  while (waitpid(mpirun, &status, WNOHANG) == 0) {
+    const int number = sigwaitinfo(&awaited, nullptr);
+    // mpirun passes SIGUSR2 on, and the ranks end in order. A second Ctrl-C ends them at once.
+    if (number > 0 && number != SIGCHLD)
+      kill(mpirun, interruptions++ > 0 && number == SIGINT ? SIGTERM : SIGUSR2);
+  }
+  const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  if (code == kExitDone || code == kExitBadInput) return code;
+  if (interruptions > 0) fail("interrupted before the run could end in order");
+  if (code > 128)
+    fail("the engine died: a rank or mpirun was ended by signal {} ({})", code - 128, strsignal(code - 128));
+  return kExitFailure;
+}
+
+void hand_over(const std::string& program, Words words) {
+  std::vector<std::string> command = {sibling_program(program)};
+  command.insert(command.end(), words.begin(), words.end());
+  execute(command);
+  if (errno == ENOENT)
+    fail("this needs {}, which an engine-only build lacks; 'spikehelm run' works without it", program);
+  fail("{}: cannot be started: {}", command[0], std::strerror(errno));
+}
+
+}  // namespace spikehelm::cli

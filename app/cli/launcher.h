@@ -1,0 +1,23 @@
+// Starts the processes behind a command.
+#pragma once
+
+#include "app/cli/arguments.h"
+
+namespace spikehelm::cli {
+
+// Whether mpirun or srun started this process.
+bool inside_mpi_job();
+
+// Whether the user's standard error is a terminal, which a rank behind mpirun cannot see for itself.
+bool started_on_terminal();
+
+// Lets MPI start in this process alone, with no daemon.
+void prepare_lone_rank();
+
+// Runs `spikehelm run WORDS` under mpirun, passes signals on, and returns the exit status.
+int launch_ranks(uint32_t ranks, Words words);
+
+// Replaces this process by one of the desktop's programs.
+[[noreturn]] void hand_over(const std::string& program, Words words);
+
+}  // namespace spikehelm::cli

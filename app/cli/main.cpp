@@ -1,0 +1,65 @@
+#include "app/cli/commands.h"
+#include "app/cli/launcher.h"
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+
+namespace spikehelm::cli {
+namespace {
+
+struct Entry {
+  std::string name, arguments, summary;
+  int (*run)(Words);
+};
+
+int view_command(Words words) {
+  if (words.empty()) refuse("DIR is missing: a run folder. See 'spikehelm view --help'");
+  hand_over("spikehelm-view", words);
+}
+
+const std::vector<Entry> kCommands = {
+    {"run", "MODEL", "Runs a model with no window", run_command},
+    {"view", "DIR", "Opens the window on a running or finished run", view_command},
+    {"steer", "DIR WORDS...", "Sends a steering command and prints its outcome",
+     [](Words words) -> int { hand_over("spikehelm-steer", words); }},
+};
+
+void print_help() {
+  fmt::print("Spikehelm watches and steers a distributed spiking-network simulation while it runs.\n\n");
+  const auto row = [](const std::string& words, const std::string& summary) {
+    fmt::print("  spikehelm {:<22}{}\n", words, summary);
+  };
+  row("", "Opens the window on a live cortex; with no display, runs a tour");
+  row("--tour", "Runs that tour in the window");
+  for (const Entry& entry : kCommands) row(entry.name + " " + entry.arguments, entry.summary);
+  fmt::print("\nEach command takes --help.\n");
+}
+
+int dispatch(Words words) {
+  if (words.empty() || words[0] == "--tour" || words[0].starts_with("--screenshot"))
+    hand_over("spikehelm-view", words);
+  if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
+    print_help();
+    return kExitDone;
+  }
+  if (words[0] == "--version") {
+    fmt::print("spikehelm {}\n", SPIKEHELM_VERSION);
+    return kExitDone;
+  }
+  std::vector<std::string> names;
+  for (const Entry& entry : kCommands) {
+    if (entry.name == words[0]) return entry.run(words.subspan(1));
+    names.push_back(entry.name);
+  }
+  refuse("unknown command {}; {}", in_quotes(words[0]), suggest(words[0], names));
+}
+
+}  // namespace
+}  // namespace spikehelm::cli
+
+int main(int argc, char** argv) {
+  try {
+    return spikehelm::cli::dispatch(std::vector<std::string>(argv + 1, argv + argc));
+  } catch (const std::exception& error) {
+    return spikehelm::report_error(error);
+  }
+}

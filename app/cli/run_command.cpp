@@ -1,0 +1,109 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "app/cli/commands.h"
+#include "app/cli/launcher.h"
+#include "app/cli/model_arguments.h"
+#include "engine/base/files.h"
+#include "engine/schedule/run.h"
+
+namespace spikehelm::cli {
+namespace {
+
+using Text = const std::string&;
+
+constexpr double kLongestMs = 1e12;
+
+size_t choice_from(Text text, const std::vector<std::string>& choices) {
+  const auto found = std::ranges::find(choices, to_lower(text));
+  if (found == choices.end()) refuse("unknown value {}; {}", in_quotes(text), suggest(text, choices));
+  return found - choices.begin();
+}
+
+void take_backend(Text text) {
+  if (choice_from(text, {"auto", "cpu", "cuda"}) == 2)
+    refuse("this version has no CUDA back end; use auto or cpu");
+}
+
+uint64_t size_from(Text text) {
+  const std::optional<uint64_t> bytes = parse_bytes(text);
+  if (!bytes) refuse("expected a size such as 512MiB or 2GiB, not {}", in_quotes(text));
+  return *bytes;
+}
+
+std::vector<Option> engine_arguments(RunOptions& run) {
+  return {
+      {"--seed", "S", "Sets the connections, the initial state and the noise (default 1)",
+       [&](Text text) { run.seed = whole_number_from(text, 0, std::numeric_limits<uint64_t>::max()); }},
+      {"--warmup", "MS", "Model time that comes first and is left out of rates and timings",
+       [&](Text text) { run.warmup_ms = number_from(text, 0, kLongestMs); }},
+      {"--duration", "MS", "Model time after the warm-up (default 1000; with --listen, until 'stop')",
+       [&](Text text) { run.duration_ms = number_from(text, 0, kLongestMs); }},
+      {"--ranks", "R", "MPI ranks (default 1)",
+       [&](Text text) { run.ranks = whole_number_from(text, 1, 1 << 20); }},
+      {"--threads", "T", "Threads in each rank (default: the cores, shared among the ranks)",
+       [&](Text text) { run.threads = whole_number_from(text, 1, 1024); }},
+      {"--backend", "B", "auto or cpu", take_backend},
+      {"--simd", "SET", "auto, scalar, sse4 or avx2", [&](Text text) { run.simd = text; }},
+      {"--memory-level", "L", "0, 1, 2 (default), 3 or procedural",
+       [&](Text text) { run.memory_level = parse_name<MemoryLevel>(text); }},
+      {"--memory-limit", "SIZE", "For each rank, as in 512MiB (default: what the machine has free)",
+       [&](Text text) { run.memory_limit = size_from(text); }},
+      {"--exchange", "E", "p2p (default) or allgather",
+       [&](Text text) { run.exchange = parse_name<ExchangeKind>(text); }},
+      {"--placement", "P", "area, round-robin or balanced (default)",
+       [&](Text text) { run.placement = parse_name<PlacementKind>(text); }},
+  };
+}
+
+std::vector<Option> steering_arguments(RunOptions& run) {
+  return {
+      {"--commands", "FILE", "Repeats the commands.log of an earlier run",
+       [&](Text text) { run.script = read_script(text); }},
+      {"--at", "MS:COMMAND", "A steering command at a model time; repeatable",
+       [&](Text text) { run.script.push_back(parse_timed_command(text, "--at", "--at " + in_quotes(text))); },
+       true},
+      {"--listen", "", "Lets 'spikehelm view' and 'spikehelm steer' attach",
+       [&](Text) { run.listen = true; }},
+      {"--paused", "", "Builds the network, then waits for 'resume'", [&](Text) { run.paused = true; }},
+  };
+}
+
+std::vector<Option> output_arguments(RunOptions& run) {
+  return {
+      {"--record", "WHAT", "spikes (default) or none",
+       [&](Text text) {
+         run.record_spikes = choice_from(text, {"spikes", "none"}) == 0;
+       }},
+      {"--out", "DIR", "The run folder (default: a new one under runs/)", [&](Text text) { run.out = text; }},
+      {"--force", "", "Replaces an earlier run in that folder", [&](Text) { run.force = true; }},
+  };
+}
+
+}  // namespace
+
+int run_command(Words words) {
+  RunOptions options;
+  Usage usage{"run", "Runs a model with no window.", model_arguments(options.model)};
+  for (const auto& part :
+       {engine_arguments(options), steering_arguments(options), output_arguments(options)}) {
+    usage.options.insert(usage.options.end(), part.begin(), part.end());
+  }
+  if (!parse_arguments(usage, words)) return kExitDone;
+  std::ranges::stable_sort(options.script, {}, &TimedCommand::time_ms);
+  if (options.paused && !options.listen) refuse("--paused needs --listen, or nothing could resume the run");
+  if (options.listen && !std::filesystem::exists(sibling_program("spikehelm-relay"))) {
+    refuse("--listen needs spikehelm-relay, which an engine-only build lacks");
+  }
+
+  options.show_progress = started_on_terminal();
+  if (!inside_mpi_job()) {
+    if (options.ranks.value_or(1) > 1) return launch_ranks(*options.ranks, words);
+    prepare_lone_rank();
+  }
+  return run_rank(options);
+}
+
+}  // namespace spikehelm::cli

@@ -1,0 +1,93 @@
+#include "engine/base/memory.h"
+
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <new>
+#include <optional>
+#include <string>
+
+#include "engine/base/arithmetic.h"
+
+namespace spikehelm {
+namespace {
+
+size_t system_page() {
+  static const auto kBytes = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  return kBytes;
+}
+
+// The number after `key` in a file of the kernel's; the first number if there is no key.
+std::optional<uint64_t> read_number(const std::string& path, std::string_view key = {}) {
+  std::ifstream file(path);
+  for (std::string word; !key.empty() && file >> word && word != key;) {
+  }
+  uint64_t value = 0;
+  return file >> value ? std::optional(value) : std::nullopt;
+}
+
+// A limit may be set on any group above the process's own. Cached files count as free.
+uint64_t control_group_headroom() {
+  uint64_t headroom = ~uint64_t{0};
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    if (!line.starts_with("0::")) continue;
+    for (std::string group = line.substr(3);; group.erase(group.rfind('/'))) {
+      const std::string folder = "/sys/fs/cgroup" + group;
+      if (const auto limit = read_number(folder + "/memory.max")) {
+        const uint64_t used = read_number(folder + "/memory.stat", "anon").value_or(0);
+        headroom = std::min(headroom, *limit - std::min(*limit, used));
+      }
+      if (group.find('/') == std::string::npos) break;
+    }
+  }
+  return headroom;
+}
+
+}  // namespace
+
+uint64_t resident_bytes() {
+  uint64_t size = 0, resident = 0;
+  std::ifstream("/proc/self/statm") >> size >> resident;
+  return resident * system_page();
+}
+
+uint64_t peak_resident_bytes() { return read_number("/proc/self/status", "VmHWM:").value_or(0) * 1024; }
+
+uint64_t available_bytes() {
+  const std::optional<uint64_t> kib = read_number("/proc/meminfo", "MemAvailable:");
+  return std::min(kib ? *kib * 1024 : ~uint64_t{0}, control_group_headroom());
+}
+
+void release_free_memory() {
+#if defined(__GLIBC__)
+  malloc_trim(0);
+#endif
+}
+
+Buffer::Buffer(size_t bytes) : size_(round_up(bytes, system_page())) {
+  if (size_ == 0) return;
+  const size_t slack = size_ >= kHugePage ? kHugePage : 0;
+  void* mapped = mmap(nullptr, size_ + slack, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (mapped == MAP_FAILED) throw std::bad_alloc();
+  data_ = static_cast<std::byte*>(mapped);
+  if (slack == 0) return;
+  const size_t skipped = -reinterpret_cast<uintptr_t>(mapped) % kHugePage;
+  if (skipped > 0) munmap(mapped, skipped);
+  data_ += skipped;
+  munmap(data_ + size_, slack - skipped);
+  madvise(data_, size_, MADV_HUGEPAGE);
+}
+
+void Buffer::shrink(size_t bytes) {
+  const size_t kept = round_up(bytes, system_page());
+  if (kept >= size_) return;
+  munmap(data_ + kept, size_ - kept);
+  size_ = kept;
+}
+
+}  // namespace spikehelm

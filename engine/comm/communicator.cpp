@@ -1,0 +1,84 @@
+#include "engine/comm/communicator.h"
+
+#include <cstdlib>
+#include <limits>
+
+#include "engine/base/error.h"
+
+namespace spikehelm {
+
+MpiSession::MpiSession() {
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+}
+
+MpiSession::~MpiSession() { MPI_Finalize(); }
+
+Communicator::Communicator(MPI_Comm handle) : handle_(handle) {
+  int rank = 0, size = 0;
+  MPI_Comm_rank(handle_, &rank);
+  MPI_Comm_size(handle_, &size);
+  rank_ = rank;
+  size_ = size;
+}
+
+Communicator::~Communicator() {
+  if (handle_ != MPI_COMM_WORLD) MPI_Comm_free(&handle_);
+}
+
+Communicator Communicator::on_this_host() const {
+  MPI_Comm host = MPI_COMM_NULL;
+  MPI_Comm_split_type(handle_, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+  return Communicator(host);
+}
+
+void Communicator::wait(std::span<MPI_Request> requests, Patience patience) {
+  const auto done = [&] {
+    int flag = 0;
+    MPI_Testall(static_cast<int>(requests.size()), requests.data(), &flag, MPI_STATUSES_IGNORE);
+    return flag != 0;
+  };
+  poll(done, patience);
+}
+
+int Communicator::byte_count(size_t bytes) {
+  if (bytes > std::numeric_limits<int>::max()) fail("a message between ranks would pass 2 GiB");
+  return static_cast<int>(bytes);
+}
+
+std::vector<int> Communicator::share_sizes(size_t bytes) const {
+  const int mine = byte_count(bytes);
+  std::vector<int> sizes(size_);
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Iallgather(&mine, 1, MPI_INT, sizes.data(), 1, MPI_INT, handle_, &request);
+  wait({&request, 1});
+  return sizes;
+}
+
+void Communicator::join_bytes(std::span<const std::byte> mine, const std::vector<int>& sizes, void* all,
+                              bool everywhere) const {
+  if (byte_count(std::accumulate(sizes.begin(), sizes.end(), size_t{0})) == 0) return;
+  std::vector<int> offsets(size_);
+  std::exclusive_scan(sizes.begin(), sizes.end(), offsets.begin(), 0);
+  MPI_Request request = MPI_REQUEST_NULL;
+  if (everywhere) {
+    MPI_Iallgatherv(mine.data(), sizes[rank_], MPI_BYTE, all, sizes.data(), offsets.data(), MPI_BYTE, handle_,
+                    &request);
+  } else {
+    MPI_Igatherv(mine.data(), sizes[rank_], MPI_BYTE, all, sizes.data(), offsets.data(), MPI_BYTE, 0, handle_,
+                 &request);
+  }
+  wait({&request, 1});
+}
+
+std::string Communicator::first_text(const std::string& mine) const {
+  const std::vector<char> all = all_gather(std::span(mine.c_str(), mine.empty() ? 0 : mine.size() + 1));
+  return all.empty() ? "" : all.data();
+}
+
+void Communicator::abort(int status) const {
+  if (size_ > 1) MPI_Abort(handle_, status);
+  std::_Exit(status);
+}
+
+}  // namespace spikehelm

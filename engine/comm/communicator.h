@@ -1,0 +1,109 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <numeric>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/base/backoff.h"
+
+namespace spikehelm {
+
+// Starts MPI, and ends it unless the job is aborted first.
+class MpiSession {
+ public:
+  MpiSession();
+  MpiSession(const MpiSession&) = delete;
+  MpiSession& operator=(const MpiSession&) = delete;
+  ~MpiSession();
+};
+
+enum Tag : int { kSpikeTag = 1, kTileTag };
+
+// A group of ranks. Every wait goes through a Backoff, because Open MPI's own waits spin, and a spinning rank
+// holds up the one it waits for when they share a core.
+class Communicator {
+ public:
+  explicit Communicator(MPI_Comm handle = MPI_COMM_WORLD);
+  Communicator(const Communicator&) = delete;
+  Communicator& operator=(const Communicator&) = delete;
+  ~Communicator();
+
+  // The ranks on this rank's machine.
+  Communicator on_this_host() const;
+
+  MPI_Comm handle() const { return handle_; }
+  uint32_t rank() const { return rank_; }
+  uint32_t size() const { return size_; }
+  bool is_root() const { return rank_ == 0; }
+
+  Patience patience() const { return patience_; }
+  void set_patience(Patience patience) { patience_ = patience; }
+
+  void wait(std::span<MPI_Request> requests) const { wait(requests, patience_); }
+  static void wait(std::span<MPI_Request> requests, Patience patience);
+
+  // Open MPI makes progress only after it has looked, so it takes a second look to see what has arrived.
+  template <class Done>
+  static void poll(const Done& done, Patience patience) {
+    if (done()) return;
+    for (Backoff backoff(patience); !done() && !done();) backoff.wait();
+  }
+
+  // Every rank's values, joined in order of rank. gather() gives them to rank 0 alone.
+  template <class T>
+  std::vector<T> all_gather(std::span<const T> mine) const {
+    return join(mine, true);
+  }
+  template <class T>
+  std::vector<T> gather(std::span<const T> mine) const {
+    return join(mine, false);
+  }
+  template <class T>
+  std::vector<T> all_gather_one(const T& mine) const {
+    return all_gather(std::span(&mine, 1));
+  }
+  template <class T>
+  T sum(T mine) const {
+    const std::vector<T> all = all_gather_one(mine);
+    return std::accumulate(all.begin(), all.end(), T{});
+  }
+
+  // Rank 0's values, on every rank.
+  template <class T>
+  std::vector<T> broadcast(const std::vector<T>& values) const {
+    return all_gather(is_root() ? std::span(values) : std::span<const T>());
+  }
+
+  // The text of the first rank that has one.
+  std::string first_text(const std::string& mine) const;
+
+  [[noreturn]] void abort(int status) const;
+
+  // Throws if the size is more than MPI's counts can hold.
+  static int byte_count(size_t bytes);
+
+ private:
+  std::vector<int> share_sizes(size_t bytes) const;
+  void join_bytes(std::span<const std::byte> mine, const std::vector<int>& sizes, void* all,
+                  bool everywhere) const;
+
+  template <class T>
+  std::vector<T> join(std::span<const T> mine, bool everywhere) const {
+    static_assert(std::is_trivially_copyable_v<T>);
+    const std::vector<int> sizes = share_sizes(mine.size_bytes());
+    std::vector<T> all(
+        everywhere || is_root() ? std::accumulate(sizes.begin(), sizes.end(), size_t{0}) / sizeof(T) : 0);
+    join_bytes(std::as_bytes(mine), sizes, all.data(), everywhere);
+    return all;
+  }
+
+  MPI_Comm handle_;
+  uint32_t rank_ = 0, size_ = 1;
+  Patience patience_ = Patience::shared_core();
+};
+
+}  // namespace spikehelm

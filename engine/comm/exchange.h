@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/comm/communicator.h"
+#include "engine/network/routing.h"
+#include "engine/steering/settings.h"
+#include "engine/telemetry/frame.h"
+
+namespace spikehelm {
+
+// What this rank has asked MPI to carry to each other rank.
+class TrafficCounter {
+ public:
+  explicit TrafficCounter(const Communicator& world) : rank_(world.rank()), to_(world.size()) {}
+
+  void count(uint32_t receiver, uint64_t bytes, uint64_t spikes) {
+    ++to_[receiver].messages;
+    to_[receiver].bytes += bytes;
+    to_[receiver].spikes += spikes;
+  }
+
+  // The counts since the last call.
+  std::vector<Traffic> take();
+
+ private:
+  uint32_t rank_;
+  std::vector<Traffic> to_;
+};
+
+// One way to bring each window's spikes to the ranks that need them. Buffers grow to fit, so no spike is
+// dropped, and stay grown, so a steady run allocates nothing.
+class Exchange {
+ public:
+  virtual ~Exchange() = default;
+
+  // Replaces `incoming` by this rank's own spikes and those it receives. All ranks call it together.
+  virtual void exchange(std::span<const Spike> own, const Routing& routing, std::vector<Spike>& incoming) = 0;
+};
+
+std::unique_ptr<Exchange> make_exchange(ExchangeKind kind, const Communicator& world,
+                                        TrafficCounter& traffic);
+
+}  // namespace spikehelm

@@ -1,0 +1,91 @@
+#include "engine/cpu/bundle_plan.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "engine/cpu/row_format.h"
+#include "engine/cpu/row_index.h"
+#include "engine/network/neurons.h"
+
+namespace spikehelm::cpu {
+namespace {
+
+// Below this mean length, looking after a piece costs more than queueing its events.
+constexpr double kShortestPiece = 6;
+
+struct BundleKey {
+  uint32_t source = 0;
+  bool redrawable = true;
+  bool has_tables = false;  // false for the bundle that takes all the short rows of a source
+  uint32_t weights = 0, delays = 0;
+
+  auto operator<=>(const BundleKey&) const = default;
+};
+
+std::map<BundleKey, BundlePlan> collect_blocks(const Network& network, std::span<const uint32_t> tiles) {
+  std::map<BundleKey, BundlePlan> bundles;
+  uint32_t first_slot = 0;
+  for (uint32_t member = 0; member < tiles.size(); ++member) {
+    const uint32_t tile = tiles[member];
+    const Network::PopulationFacts& target = network.population(network.tiles()[tile].population);
+    const uint32_t negative_offset = (target.channels - 1) * tile_stride(network.tiles()[tile]);
+    for (const uint32_t p : target.incoming) {
+      const Projection& projection = network.model().projections[p];
+      const BundleKey key{projection.source, drawn_by_source(projection.rule),
+                          projection.rule != Rule::from_file, network.projection(p).weights,
+                          network.projection(p).delays};
+      bundles[key].blocks.push_back(
+          {p, tile, member, first_slot, negative_offset, network.mean_row_length(p, tile)});
+    }
+    first_slot += sum_count(network, tile);
+  }
+  return bundles;
+}
+
+}  // namespace
+
+double BundlePlan::mean_length() const {
+  double length = 0;
+  for (const Block& block : blocks) length += block.mean_length;
+  return length;
+}
+
+std::vector<BundlePlan> plan_bundles(const Network& network, std::span<const uint32_t> tiles) {
+  std::map<BundleKey, BundlePlan> merged;
+  for (const auto& [key, candidate] : collect_blocks(network, tiles)) {
+    const bool in_pieces = key.has_tables &&
+                           network.delays(key.delays).steps.back() <= PieceHeader::kLargest &&
+                           candidate.mean_length() >= kShortestPiece * network.delays(key.delays).spread();
+    BundlePlan& plan = merged[in_pieces ? key : BundleKey{key.source, key.redrawable}];
+    plan.source = key.source;
+    plan.redrawable = key.redrawable;
+    if (in_pieces)
+      plan.form = network.weights(key.weights).constant() ? RowForm::uniform_pieces : RowForm::pieces;
+    plan.blocks.insert(plan.blocks.end(), candidate.blocks.begin(), candidate.blocks.end());
+  }
+  std::vector<BundlePlan> plans;
+  plans.reserve(merged.size());
+  for (auto& entry : merged) plans.push_back(std::move(entry.second));
+  return plans;
+}
+
+BundleBytes predict_bytes(const Network& network, const BundlePlan& plan, MemoryLevel level) {
+  const double sources = network.model().populations[plan.source].size;
+  if (!plan.stored_at(level)) {
+    const double longest = std::ranges::max(plan.blocks, {}, &Block::mean_length).mean_length;
+    return {0, sources * static_cast<double>(plan.blocks.size()) *
+                   (longest < 190     ? 1
+                    : longest < 64000 ? 2
+                                      : 4)};
+  }
+  const double length = plan.mean_length();
+  const double index = RowIndex::predict_bytes(level, sources, sources * -std::expm1(-length));
+  if (plan.form == RowForm::events) return {sources * length * sizeof(StoredEvent), index};
+  // The tails of the delays add about half as many pieces again as their spread.
+  const double pieces =
+      1.5 * network.delays(network.projection(plan.blocks[0].projection).delays).spread() + 1;
+  return {sources * (length * entry_bytes(plan.form) + pieces * sizeof(PieceHeader)), index};
+}
+
+}  // namespace spikehelm::cpu

@@ -1,0 +1,150 @@
+#include "engine/cpu/cpu_backend.h"
+
+#include <algorithm>
+
+#include "engine/cpu/group.h"
+#include "engine/cpu/grouping.h"
+#include "engine/cpu/worker_pool.h"
+
+namespace spikehelm::cpu {
+namespace {
+
+struct Layout : Backend::Prepared {
+  std::vector<GroupPlan> plans;
+  std::vector<std::shared_ptr<Group>> groups;  // one for each plan; a group that stays is in both layouts
+
+  std::shared_ptr<Group> find(const std::vector<uint32_t>& tiles) const {
+    const auto found = std::ranges::find(plans, tiles, &GroupPlan::tiles);
+    return found == plans.end() ? nullptr : groups[found - plans.begin()];
+  }
+};
+
+class CpuBackend final : public Backend {
+ public:
+  CpuBackend(const Network& network, uint32_t threads, Patience patience)
+      : network_(network), workers_(threads), pool_(threads, patience) {}
+
+  uint64_t predict_bytes(const Share& share) const override {
+    double bytes = 0;
+    for (const GroupPlan& group : plan_groups(network_, share, workers_.size(), layout_->plans)) {
+      const std::shared_ptr<Group> earlier = layout_->find(group.tiles);
+      if (earlier != nullptr && earlier->wiring().level() == share.level) continue;
+      for (const BundlePlan& bundle : plan_bundles(network_, group.tiles)) {
+        const BundleBytes need = cpu::predict_bytes(network_, bundle, share.level);
+        const bool rows_exist = earlier != nullptr && bundle.stored_at(earlier->wiring().level());
+        bytes += need.index + (rows_exist ? 0 : need.synapses);
+      }
+      for (const uint32_t tile : group.tiles)
+        bytes += 4.0 * (state_size(network_, tile) + sum_count(network_, tile));
+    }
+    return static_cast<uint64_t>(bytes);
+  }
+
+  std::unique_ptr<Prepared> prepare(const Share& share, const std::stop_token& stop) const override {
+    auto next = std::make_unique<Layout>();
+    next->plans = plan_groups(network_, share, workers_.size(), layout_->plans);
+    next->groups.resize(next->plans.size());
+    std::vector<double> local_share(network_.model().populations.size());
+    for (const uint32_t tile : share.tiles) {
+      const Tile& span = network_.tiles()[tile];
+      local_share[span.population] += 1.0 * span.size / network_.model().populations[span.population].size;
+    }
+
+    std::vector<BuildTimes> times(workers_.size());
+    std::atomic<size_t> taken = 0;
+    WorkerPool(workers_.size(), Patience::idle()).run([&](uint32_t thread) {
+      for (size_t g = taken++; g < next->plans.size(); g = taken++) {
+        const std::shared_ptr<Group> earlier = layout_->find(next->plans[g].tiles);
+        const Wiring::Request request{next->plans[g].tiles, share.level,
+                                      earlier ? &earlier->wiring() : nullptr, &local_share};
+        const bool stays = earlier != nullptr && earlier->wiring().level() == share.level;
+        next->groups[g] = stays ? earlier : std::make_shared<Group>(network_, request, stop, times[thread]);
+      }
+    });
+    next->times = std::ranges::max(times, {}, [](const BuildTimes& t) {
+      return t.neurons_s + t.local_synapses_s + t.remote_synapses_s;
+    });
+    return next;
+  }
+
+  void install(std::unique_ptr<Prepared> prepared, std::map<uint32_t, TileState> arrivals,
+               std::span<const Spike> history, Step now) override {
+    const std::unique_ptr<Layout> old =
+        std::exchange(layout_, std::unique_ptr<Layout>(static_cast<Layout*>(prepared.release())));
+    std::map<uint32_t, TileRunner*> old_runners = std::exchange(runners_, {});
+    for (Worker& worker : workers_) worker.groups.clear();
+    for (size_t g = 0; g < layout_->groups.size(); ++g) {
+      workers_[layout_->plans[g].thread].groups.push_back(layout_->groups[g].get());
+      for (TileRunner& runner : layout_->groups[g]->runners()) {
+        runners_[runner.tile()] = &runner;
+        if (const auto arrival = arrivals.find(runner.tile()); arrival != arrivals.end()) {
+          runner.state() = std::move(arrival->second);
+        } else if (const auto before = old_runners.find(runner.tile()); before != old_runners.end()) {
+          runner.state().swap(before->second->state());
+        }
+      }
+    }
+    pool_.run([&](uint32_t thread) {
+      for (Group* group : workers_[thread].groups) {
+        if (old->find(group->tiles()).get() != group) group->replay(history, now);
+      }
+    });
+  }
+
+  uint64_t synapses() const override {
+    uint64_t count = 0;
+    for (const std::shared_ptr<Group>& group : layout_->groups) {
+      for (const Bundle& bundle : group->wiring().bundles()) count += bundle.synapses;
+    }
+    return count;
+  }
+
+  TileState state_of(uint32_t tile) const override { return runners_.at(tile)->state(); }
+
+  void advance(std::span<const Spike> incoming, Step now, uint32_t steps, const Stimuli& stimuli,
+               std::vector<Spike>& emitted) override {
+    pool_.run([&](uint32_t thread) {
+      Worker& worker = workers_[thread];
+      worker.emitted.clear();
+      double before = thread_seconds();
+      for (Group* group : worker.groups) {
+        group->advance(incoming, now, steps, stimuli, worker.scratch, worker.emitted);
+        const double after = thread_seconds();
+        group->charge(after - std::exchange(before, after));
+      }
+    });
+    for (const Worker& worker : workers_)
+      emitted.insert(emitted.end(), worker.emitted.begin(), worker.emitted.end());
+  }
+
+  void take_sample(RankSample& sample, std::vector<double>& tile_costs) override {
+    std::map<uint32_t, double> by_tile;
+    for (const std::shared_ptr<Group>& group : layout_->groups) {
+      const std::vector<double> costs = group->take_sample(sample);
+      for (size_t i = 0; i < costs.size(); ++i) by_tile[group->tiles()[i]] = costs[i];
+    }
+    tile_costs.clear();
+    for (const auto& entry : by_tile) tile_costs.push_back(entry.second);
+  }
+
+ private:
+  struct alignas(kCacheLine) Worker {
+    std::vector<Group*> groups;
+    Scratch scratch;
+    std::vector<Spike> emitted;
+  };
+
+  const Network& network_;
+  std::unique_ptr<Layout> layout_ = std::make_unique<Layout>();
+  std::map<uint32_t, TileRunner*> runners_;
+  std::vector<Worker> workers_;
+  WorkerPool pool_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(const Network& network, uint32_t threads, Patience patience) {
+  return std::make_unique<CpuBackend>(network, threads, patience);
+}
+
+}  // namespace spikehelm::cpu

@@ -1,0 +1,53 @@
+#include "engine/cpu/event_queue.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "engine/base/aligned.h"
+
+namespace spikehelm::cpu {
+
+// Any step may hold a nearly empty chunk, so long delays get small ones.
+EventQueue::EventQueue(uint32_t longest_delay)
+    : tails_(std::bit_ceil(longest_delay + 1)),
+      chunk_bytes_(longest_delay < 1024    ? 4096
+                   : longest_delay < 16384 ? 256
+                                           : 64) {}
+
+std::byte* EventQueue::extend(std::byte* tail) {
+  std::byte* chunk = nullptr;
+  if (!free_chunks_.empty()) {
+    chunk = free_chunks_.back();
+    free_chunks_.pop_back();
+  } else {
+    if (unused_in_slab_ == 0) {
+      slabs_.emplace_back(slabs_.empty() ? Buffer::kHugePage / 2 : Buffer::kHugePage);
+      unused_in_slab_ = slabs_.back().size();
+    }
+    unused_in_slab_ -= chunk_bytes_;
+    chunk = slabs_.back().data() + unused_in_slab_;
+  }
+  write_at(chunk, tail);
+  return chunk + kHeaderBytes;
+}
+
+void EventQueue::drain(Step step, int32_t* sums) {
+  for (std::byte* tail = std::exchange(tails_[step & (tails_.size() - 1)], nullptr); tail != nullptr;) {
+    std::byte* const chunk = tail - 1 - (reinterpret_cast<uintptr_t>(tail - 1) & (chunk_bytes_ - 1));
+    auto* const earlier = read_at<std::byte*>(chunk);
+#pragma GCC unroll 4
+    for (const std::byte* event = chunk + kHeaderBytes; event != tail; event += kEventBytes) {
+      sums[read_at<uint16_t>(event + sizeof(int32_t))] += read_at<int32_t>(event);
+    }
+    free_chunks_.push_back(chunk);
+    tail = earlier;
+  }
+}
+
+uint64_t EventQueue::bytes() const {
+  uint64_t total = bytes_of(tails_) + bytes_of(free_chunks_);
+  for (const Buffer& slab : slabs_) total += slab.size();
+  return total - unused_in_slab_;
+}
+
+}  // namespace spikehelm::cpu

@@ -1,0 +1,90 @@
+#include "engine/cpu/group.h"
+
+#include <numeric>
+
+#include "engine/base/clock.h"
+
+namespace spikehelm::cpu {
+namespace {
+
+double relative_event_cost(const Bundle& bundle) {
+  if (bundle.rows == nullptr) return 3;
+  return bundle.plan.form == RowForm::events ? 2 : 1;
+}
+
+// Adds `total` to `costs` in proportion to `shares`; evenly if they are all zero.
+void share_out(double total, const std::vector<double>& shares, std::vector<double>& costs) {
+  const double sum = std::accumulate(shares.begin(), shares.end(), 0.0);
+  for (size_t i = 0; i < costs.size(); ++i) {
+    costs[i] += total * (sum > 0 ? shares[i] / sum : 1.0 / static_cast<double>(costs.size()));
+  }
+}
+
+}  // namespace
+
+Group::Group(const Network& network, const Wiring::Request& request, const std::stop_token& stop,
+             BuildTimes& times)
+    : network_(network),
+      tiles_(request.tiles.begin(), request.tiles.end()),
+      wiring_(network, request, stop, times),
+      delivery_(network, wiring_) {
+  const Stopwatch watch;
+  size_t slots = 0;
+  for (const uint32_t tile : tiles_) slots += sum_count(network, tile);
+  sums_.resize(slots);
+  runners_.reserve(tiles_.size());
+  int32_t* sums = sums_.data();
+  for (const uint32_t tile : tiles_) {
+    runners_.emplace_back(network, tile, sums);
+    sums += sum_count(network, tile);
+  }
+  times.neurons_s += watch.elapsed();
+}
+
+void Group::replay(std::span<const Spike> history, Step now) {
+  delivery_.receive(history, now);
+  std::ranges::fill(delivery_.event_counts(), 0);  // these were counted where they first arrived
+}
+
+void Group::advance(std::span<const Spike> incoming, Step now, uint32_t steps, const Stimuli& stimuli,
+                    Scratch& scratch, std::vector<Spike>& emitted) {
+  Stopwatch watch;
+  delivery_.receive(incoming, now);
+  for (Step step = now + 1; step <= now + steps; ++step) {
+    delivery_.deliver(step, sums_.data());
+    deliver_wall_s_ += watch.lap();
+    for (TileRunner& runner : runners_) runner.update(step, stimuli, scratch, emitted);
+    update_wall_s_ += watch.lap();
+  }
+}
+
+std::vector<double> Group::take_sample(RankSample& sample) {
+  std::vector<double> neurons, events(tiles_.size());
+  for (const TileRunner& runner : runners_) {
+    neurons.push_back(state_size(network_, runner.tile()));
+    sample.state_bytes += runner.bytes();
+  }
+  for (size_t b = 0; b < wiring_.bundles().size(); ++b) {
+    const Bundle& bundle = wiring_.bundles()[b];
+    const uint64_t count = std::exchange(delivery_.event_counts()[b], 0);
+    sample.events += count;
+    const double scale = static_cast<double>(count) * relative_event_cost(bundle) / bundle.plan.mean_length();
+    for (const Block& block : bundle.plan.blocks) events[block.member] += scale * block.mean_length;
+  }
+  sample.synapse_bytes += wiring_.synapse_bytes();
+  sample.index_bytes += wiring_.index_bytes();
+  sample.buffer_bytes += delivery_.bytes() + bytes_of(sums_);
+
+  const double wall_s = deliver_wall_s_ + update_wall_s_;
+  const double deliver_s = wall_s > 0 ? cpu_s_ * deliver_wall_s_ / wall_s : cpu_s_;
+  const double update_s = std::max(cpu_s_ - deliver_s, 0.0);
+  cpu_s_ = deliver_wall_s_ = update_wall_s_ = 0;
+  sample.deliver_s += deliver_s;
+  sample.update_s += update_s;
+  std::vector<double> costs(tiles_.size());
+  share_out(update_s, neurons, costs);
+  share_out(deliver_s, events, costs);
+  return costs;
+}
+
+}  // namespace spikehelm::cpu

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "engine/cpu/delivery.h"
+#include "engine/cpu/tile_runner.h"
+
+namespace spikehelm::cpu {
+
+// Tiles whose rows are merged and whose sums fit in one core's cache. One thread runs a group, so nothing in
+// it needs a lock or an atomic.
+class alignas(kCacheLine) Group {
+ public:
+  Group(const Network& network, const Wiring::Request& request, const std::stop_token& stop,
+        BuildTimes& times);
+
+  const std::vector<uint32_t>& tiles() const { return tiles_; }
+  const Wiring& wiring() const { return wiring_; }
+  std::vector<TileRunner>& runners() { return runners_; }
+
+  void replay(std::span<const Spike> history, Step now);
+  void advance(std::span<const Spike> incoming, Step now, uint32_t steps, const Stimuli& stimuli,
+               Scratch& scratch, std::vector<Spike>& emitted);
+
+  // The thread's CPU time for advance(), which the caller measures.
+  void charge(double cpu_s) { cpu_s_ += cpu_s; }
+
+  // Adds to `sample`, and gives the cost of each tile.
+  std::vector<double> take_sample(RankSample& sample);
+
+ private:
+  const Network& network_;
+  std::vector<uint32_t> tiles_;
+  Wiring wiring_;
+  Delivery delivery_;
+  AlignedVector<int32_t> sums_;
+  std::vector<TileRunner> runners_;
+
+  // The CPU clock is a system call, so the cheaper wall clock says how its time divides between the phases.
+  double cpu_s_ = 0, deliver_wall_s_ = 0, update_wall_s_ = 0;
+};
+
+}  // namespace spikehelm::cpu

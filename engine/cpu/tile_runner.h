@@ -1,0 +1,41 @@
+#pragma once
+
+#include "engine/network/neurons.h"
+#include "engine/network/stimuli.h"
+
+namespace spikehelm::cpu {
+
+// Room for one tile's input in one step. Each thread has one, so that it stays in the first-level cache.
+struct Scratch {
+  AlignedVector<float> noise = AlignedVector<float>(kernel::kMaxChannels * kMaxTileSize);
+  AlignedVector<float> current = AlignedVector<float>(kMaxTileSize);
+  std::vector<uint16_t> fired = std::vector<uint16_t>(kMaxTileSize);
+  std::vector<uint32_t> poisson_bounds;
+};
+
+// The neurons of one tile on the CPU.
+class TileRunner {
+ public:
+  TileRunner(const Network& network, uint32_t tile, int32_t* sums);
+
+  uint32_t tile() const { return tile_; }
+  TileState& state() { return state_; }
+  uint64_t bytes() const { return bytes_of(state_) + bytes_of(coefficients_.values); }
+
+  // Runs one step on the input in the tile's sums.
+  void update(Step step, const Stimuli& stimuli, Scratch& scratch, std::vector<Spike>& emitted);
+
+ private:
+  void add_noise(const PoissonInput& input, Step step, Scratch& scratch);
+  void add_current(const CurrentInput& input, Scratch& scratch);
+
+  const Network& network_;
+  uint32_t tile_;
+  Tile span_;
+  bool simulated_;
+  TileState state_;
+  Coefficients coefficients_;
+  kernel::NeuronTask task_;
+};
+
+}  // namespace spikehelm::cpu

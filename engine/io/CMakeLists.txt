@@ -1,0 +1,4 @@
+spikehelm_library(io
+  SOURCES report.cpp run_folder.cpp
+  PUBLIC spikehelm_telemetry spikehelm_steering
+  PRIVATE nlohmann_json::nlohmann_json)

@@ -1,0 +1,111 @@
+#include "engine/io/report.h"
+
+#include <nlohmann/json.hpp>
+
+#include "engine/balance/knapsack.h"
+#include "engine/io/run_folder.h"
+
+namespace spikehelm {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Figure = std::optional<double>;
+
+Json or_null(Figure figure) { return figure ? Json(*figure) : Json(); }
+
+Figure ratio(double amount, double per) { return per > 0 ? Figure(amount / per) : std::nullopt; }
+
+Figure real_time_factor(const Totals& totals) { return ratio(totals.wall_s, totals.duration_ms / 1000); }
+
+Figure mean_rate(const Report& report) {
+  double spikes = 0;
+  for (const PopulationSummary& population : report.totals.populations)
+    spikes += static_cast<double>(population.spikes);
+  return ratio(spikes, static_cast<double>(report.run.neurons) * report.totals.duration_ms / 1000);
+}
+
+Figure load_balance(const Totals& totals) {
+  std::vector<double> useful;
+  useful.reserve(totals.ranks.size());
+  for (const RankSample& rank : totals.ranks) useful.push_back(rank.useful_s());
+  return totals.duration_ms > 0 ? Figure(efficiency(useful)) : std::nullopt;
+}
+
+std::string counted(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
+}
+
+}  // namespace
+
+std::string to_json(const Report& report) {
+  const RunInfo& run = report.run;
+  const Totals& totals = report.totals;
+  const Construction& built = report.construction;
+  Json json = {{"format", 1},
+               {"version", SPIKEHELM_VERSION},
+               {"model", run.model},
+               {"scale", report.options.scale},
+               {"indegree_scale", report.options.indegree_scale},
+               {"state", report.options.state ? Json(*report.options.state) : Json()},
+               {"seed", run.seed},
+               {"ranks", run.ranks},
+               {"threads", run.threads},
+               {"backend", run.backend},
+               {"simd", report.simd},
+               {"memory_level", report.memory_level},
+               {"exchange", report.exchange},
+               {"neurons", run.neurons},
+               {"synapses", run.synapses},
+               {"dt_ms", run.dt_ms},
+               {"warmup_ms", totals.warmup_ms},
+               {"duration_ms", totals.duration_ms},
+               {"ended_by", report.ended_by},
+               {"spikes", totals.spikes},
+               {"spike_digest", format_digest(totals.digest)},
+               {"rate_hz", or_null(mean_rate(report))},
+               {"construction_s", built.total_s},
+               {"construction",
+                {{"neurons_s", built.neurons_s},
+                 {"local_synapses_s", built.local_synapses_s},
+                 {"remote_synapses_and_maps_s", built.remote_synapses_s},
+                 {"preparation_s", built.total_s - built.drawing_s()}}},
+               {"real_time_factor", or_null(real_time_factor(totals))},
+               {"load_balance", or_null(load_balance(totals))},
+               {"peak_rss_bytes", report.peak_rss_bytes},
+               {"notes", report.notes},
+               {"by_rank", Json::array()},
+               {"populations", Json::array()},
+               {"commands", Json::array()}};
+  for (const RankSample& rank : totals.ranks) {
+    Json& entry = json["by_rank"].emplace_back();
+    RankSample::fields(rank, [&](const char* key, auto value) { entry[key] = value; });
+  }
+  for (const PopulationSummary& population : totals.populations) {
+    json["populations"].push_back({{"name", population.name},
+                                   {"neurons", population.neurons},
+                                   {"spikes", population.spikes},
+                                   {"rate_hz", or_null(population.rate_hz)},
+                                   {"cv_isi", or_null(population.cv_isi)},
+                                   {"correlation", or_null(population.correlation)}});
+  }
+  for (const Outcome& outcome : report.commands) json["commands"].push_back(Json::parse(to_json(outcome)));
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string summarise(const Report& report, const std::filesystem::path& folder) {
+  const RunInfo& run = report.run;
+  const Totals& totals = report.totals;
+  const auto shown = [](Figure figure) { return figure ? fmt::format("{:.3g}", *figure) : "undefined"; };
+  return fmt::format(
+      "{}: {} and {} on {} of {}, built in {:.2f} s\n"
+      "{} ms: {}, digest {}, mean rate {} spikes/s\n"
+      "real-time factor {}, load balance {}, peak memory {}\n"
+      "report: {}\n",
+      run.model, counted(run.neurons, "neuron"), counted(run.synapses, "synapse"), counted(run.ranks, "rank"),
+      counted(run.threads, "thread"), report.construction.total_s, totals.warmup_ms + totals.duration_ms,
+      counted(totals.spikes, "spike"), format_digest(totals.digest), shown(mean_rate(report)),
+      shown(real_time_factor(totals)), shown(load_balance(totals)), format_bytes(report.peak_rss_bytes),
+      (folder / kReportFile).string());
+}
+
+}  // namespace spikehelm

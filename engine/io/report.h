@@ -1,0 +1,33 @@
+#pragma once
+
+#include "engine/model/load.h"
+#include "engine/telemetry/tally.h"
+
+namespace spikehelm {
+
+// Wall time from the start to the first step. What the named phases leave over is preparation.
+struct Construction {
+  double total_s = 0;
+  double neurons_s = 0, local_synapses_s = 0, remote_synapses_s = 0;
+
+  double drawing_s() const { return neurons_s + local_synapses_s + remote_synapses_s; }
+};
+
+struct Report {
+  RunInfo run;
+  std::vector<std::string> notes;
+  ModelOptions options;
+  std::string memory_level, exchange, simd, ended_by;
+  Construction construction;
+  uint64_t peak_rss_bytes = 0;
+  Totals totals;
+  std::vector<Outcome> commands;
+};
+
+// The text of report.json.
+std::string to_json(const Report& report);
+
+// A few lines for people.
+std::string summarise(const Report& report, const std::filesystem::path& folder);
+
+}  // namespace spikehelm

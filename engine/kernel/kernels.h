@@ -1,0 +1,32 @@
+// The kernels as compiled for one instruction set, and the choice among them at run time.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "engine/kernel/neuron_step.h"
+#include "engine/kernel/poisson_step.h"
+#include "engine/kernel/row_draw.h"
+
+namespace spikehelm::kernel {
+
+struct Kernels {
+  const char* name;
+  uint32_t (*neuron_step)(const NeuronTask&);
+  void (*poisson_step)(const PoissonTask&);
+  void (*draw_synapses)(const Sequence&, uint32_t targets, uint32_t count, uint32_t* out);
+  void (*draw_words)(const Sequence&, uint32_t count, uint32_t* out);
+};
+
+template <class L>
+constexpr Kernels compile_for(const char* name) {
+  return {name, neuron_step<L>, poisson_step<L>, draw_synapses<L>, draw_words<L>};
+}
+
+// Those that this processor can run, widest last. All give the same bits.
+std::vector<const Kernels*> supported_kernels();
+
+// "auto" is the widest. Throws InputError for a set that this processor lacks.
+const Kernels& select_kernels(std::string_view name = "auto");
+
+}  // namespace spikehelm::kernel

@@ -1,0 +1,53 @@
+// Kernels are written once, as templates over a lane type. This is the one-lane type, which a GPU thread
+// would use too; simd_lanes.h has the wide ones. Beyond these few functions a kernel uses only operators,
+// which GCC's vector types share with plain numbers.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#define SPIKEHELM_KERNEL inline __attribute__((always_inline))
+
+namespace spikehelm::kernel {
+
+// Arrays are padded to this many neurons, and random words are dealt as if every back end had this width.
+constexpr uint32_t kWidestLanes = 8;
+
+struct ScalarLanes {
+  static constexpr uint32_t width = 1;
+  using Float = float;
+  using Int = int32_t;
+  using Word = uint32_t;
+
+  static SPIKEHELM_KERNEL Word lane_numbers() { return 0; }
+  static SPIKEHELM_KERNEL Float to_float(Int x) { return static_cast<float>(x); }
+  static SPIKEHELM_KERNEL Float magnitude(Float x) { return __builtin_fabsf(x); }
+  static SPIKEHELM_KERNEL uint32_t bits(bool mask) { return mask ? 1 : 0; }
+  static SPIKEHELM_KERNEL Word multiply_high(Word a, uint32_t b) { return (uint64_t{a} * b) >> 32; }
+
+  // Adds one to each 16-bit half of `counts` whose half of `x` is above that of `bound`, both signed.
+  static SPIKEHELM_KERNEL Word count_halves_above(Word counts, Word x, Word bound) {
+    const bool low = static_cast<int16_t>(x) > static_cast<int16_t>(bound);
+    const bool high = static_cast<int16_t>(x >> 16) > static_cast<int16_t>(bound >> 16);
+    return counts + (low ? 1 : 0) + (high ? 1 << 16 : 0);
+  }
+};
+
+template <class Vector, class T>
+SPIKEHELM_KERNEL Vector load(const T* from) {
+  Vector value;
+  __builtin_memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <class Vector, class T>
+SPIKEHELM_KERNEL void store(T* to, Vector value) {
+  __builtin_memcpy(to, &value, sizeof value);
+}
+
+template <class Vector, class T>
+SPIKEHELM_KERNEL Vector splat(T value) {
+  return value - Vector{};  // unlike adding zero, this keeps the sign of -0.0
+}
+
+}  // namespace spikehelm::kernel

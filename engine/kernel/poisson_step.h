@@ -1,0 +1,50 @@
+// One step of Poisson input for one tile, by inversion of the distribution.
+#pragma once
+
+#include "engine/kernel/philox.h"
+
+namespace spikehelm::kernel {
+
+constexpr uint32_t kPoissonBatch = 2 * kBatchWords;
+
+// Each neuron draws 16 bits and counts the bounds below them. network/poisson.h makes the bounds.
+struct PoissonTask {
+  Sequence sequence;
+  uint32_t neurons = 0;
+  const uint32_t* bounds = nullptr;  // signed 16-bit values, each written into both halves
+  uint32_t bound_count = 0;
+  int32_t least = 0;  // the count of a neuron that passes no bound
+  float weight = 0;
+  bool accumulate = false;
+  float* input = nullptr;  // padded to a whole batch
+};
+
+template <class L>
+void poisson_step(const PoissonTask& given) {
+  using Word = typename L::Word;
+  using Float = typename L::Float;
+  const PoissonTask task = given;  // a copy, which no store can alias
+  const auto emit = [&](uint32_t at, Word count) {
+    const Float input = L::to_float(typename L::Int(count) + task.least) * task.weight;
+    store(task.input + at, task.accumulate ? load<Float>(task.input + at) + input : input);
+  };
+  for (uint32_t first = 0; first < task.neurons; first += kPoissonBatch) {
+    for (uint32_t lane = 0; lane < kWidestLanes; lane += L::width) {
+      const Words<L> draws = philox<L>(task.sequence, L::lane_numbers() + (first / 8 + lane));
+      Words<L> counts{};
+      for (uint32_t k = 0; k < task.bound_count; ++k) {
+        const Word bound = splat<Word>(task.bounds[k]);
+#pragma GCC unroll 4
+        for (uint32_t j = 0; j < 4; ++j)
+          counts.word[j] = L::count_halves_above(counts.word[j], draws.word[j], bound);
+      }
+#pragma GCC unroll 4
+      for (uint32_t j = 0; j < 4; ++j) {
+        emit(first + 2 * j * kWidestLanes + lane, counts.word[j] & 0xFFFF);
+        emit(first + (2 * j + 1) * kWidestLanes + lane, counts.word[j] >> 16);
+      }
+    }
+  }
+}
+
+}  // namespace spikehelm::kernel

@@ -1,0 +1,56 @@
+// The x86 lane types. Each exists only in a file compiled for its instruction set.
+#pragma once
+
+#include <immintrin.h>
+
+#include "engine/kernel/lanes.h"
+
+namespace spikehelm::kernel {
+
+#if defined(__AVX2__)
+struct Avx2Lanes {
+  static constexpr uint32_t width = 8;
+  using Float = float __attribute__((vector_size(32)));
+  using Int = int32_t __attribute__((vector_size(32)));
+  using Word = uint32_t __attribute__((vector_size(32)));
+  using Halves = int16_t __attribute__((vector_size(32)));
+
+  static SPIKEHELM_KERNEL Word lane_numbers() { return Word{0, 1, 2, 3, 4, 5, 6, 7}; }
+  static SPIKEHELM_KERNEL Float to_float(Int x) { return __builtin_convertvector(x, Float); }
+  static SPIKEHELM_KERNEL Float magnitude(Float x) { return Float(Int(x) & 0x7FFFFFFF); }
+  static SPIKEHELM_KERNEL uint32_t bits(Int mask) { return _mm256_movemask_ps(__m256(mask)); }
+  static SPIKEHELM_KERNEL Word multiply_high(Word a, uint32_t b) {
+    const __m256i factor = _mm256_set1_epi32(static_cast<int>(b));
+    const __m256i even = _mm256_mul_epu32(__m256i(a), factor);
+    const __m256i odd = _mm256_mul_epu32(_mm256_srli_epi64(__m256i(a), 32), factor);
+    return Word(_mm256_blend_epi32(_mm256_srli_epi64(even, 32), odd, 0xAA));
+  }
+  static SPIKEHELM_KERNEL Word count_halves_above(Word counts, Word x, Word bound) {
+    return Word(Halves(counts) - (Halves(x) > Halves(bound)));
+  }
+};
+#elif defined(__SSE4_1__)
+struct Sse4Lanes {
+  static constexpr uint32_t width = 4;
+  using Float = float __attribute__((vector_size(16)));
+  using Int = int32_t __attribute__((vector_size(16)));
+  using Word = uint32_t __attribute__((vector_size(16)));
+  using Halves = int16_t __attribute__((vector_size(16)));
+
+  static SPIKEHELM_KERNEL Word lane_numbers() { return Word{0, 1, 2, 3}; }
+  static SPIKEHELM_KERNEL Float to_float(Int x) { return __builtin_convertvector(x, Float); }
+  static SPIKEHELM_KERNEL Float magnitude(Float x) { return Float(Int(x) & 0x7FFFFFFF); }
+  static SPIKEHELM_KERNEL uint32_t bits(Int mask) { return _mm_movemask_ps(__m128(mask)); }
+  static SPIKEHELM_KERNEL Word multiply_high(Word a, uint32_t b) {
+    const __m128i factor = _mm_set1_epi32(static_cast<int>(b));
+    const __m128i even = _mm_mul_epu32(__m128i(a), factor);
+    const __m128i odd = _mm_mul_epu32(_mm_srli_epi64(__m128i(a), 32), factor);
+    return Word(_mm_blend_epi16(_mm_srli_epi64(even, 32), odd, 0xCC));
+  }
+  static SPIKEHELM_KERNEL Word count_halves_above(Word counts, Word x, Word bound) {
+    return Word(Halves(counts) - (Halves(x) > Halves(bound)));
+  }
+};
+#endif
+
+}  // namespace spikehelm::kernel

@@ -1,0 +1,117 @@
+#include "engine/network/network.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "engine/model/counts.h"
+#include "engine/model/distribution.h"
+#include "engine/network/random.h"
+
+namespace spikehelm {
+namespace {
+
+kernel::Shape shape_of(NeuronKind kind) {
+  if (kind == NeuronKind::iaf_psc_alpha) return kernel::Shape::alpha;
+  return kind == NeuronKind::iaf_psc_delta ? kernel::Shape::delta : kernel::Shape::exponential;
+}
+
+bool one_time_constant(const NeuronParameters& params) {
+  return !std::holds_alternative<Distribution>(params.tau_syn_ex) && params.tau_syn_ex == params.tau_syn_in;
+}
+
+// The position of the table for `key`, which is made if it is new.
+template <class Key, class Table, class Make>
+uint32_t intern(std::map<Key, uint32_t>& known, std::vector<Table>& tables, const Key& key, Make make) {
+  const auto [entry, is_new] = known.try_emplace(key, tables.size());
+  if (is_new) tables.push_back(make());
+  return entry->second;
+}
+
+}  // namespace
+
+Network::Network(Model model, uint64_t seed, const kernel::Kernels& kernels)
+    : model_(std::move(model)), seed_(seed), kernels_(&kernels), tiles_(model_) {
+  describe_populations();
+  describe_projections();
+}
+
+void Network::describe_populations() {
+  const std::vector<double> units = choose_weight_units(model_);
+  std::map<std::string, uint32_t> known_areas;
+  uint64_t neurons = 0;
+  for (uint32_t p = 0; p < model_.populations.size(); ++p) {
+    const Population& population = model_.populations[p];
+    PopulationFacts& facts = populations_.emplace_back();
+    facts.shape = shape_of(population.neuron);
+    facts.channels = facts.shape == kernel::Shape::delta || one_time_constant(population.params) ? 1 : 2;
+    facts.weight_unit = units[p];
+    facts.area = intern(known_areas, areas_, population.area(), [&] { return population.area(); });
+    facts.first_neuron = neurons;
+    if (population.simulated()) neurons += population.size;
+    for (size_t d = 0; d < population.poisson.size(); ++d) {
+      const PoissonDrive& drive = population.poisson[d];
+      const Step first = 1 + to_steps(drive.delay_ms, model_.dt_ms) + input_lag(population);
+      facts.drives.emplace_back(key_for(seed_, Purpose::drive, p, d), drive.rate_hz * model_.dt_ms / 1000,
+                                drive.weight, first, ~Step{0});
+    }
+  }
+}
+
+void Network::describe_projections() {
+  std::map<std::pair<SynapseValue, double>, uint32_t> known_weights;
+  std::map<std::pair<SynapseValue, uint32_t>, uint32_t> known_delays;
+  for (uint32_t p = 0; p < model_.projections.size(); ++p) {
+    const Projection& projection = model_.projections[p];
+    const Population& source = model_.populations[projection.source];
+    const Population& target = model_.populations[projection.target];
+    ProjectionFacts& facts = projections_.emplace_back();
+    facts.synapses = projection.rule == Rule::pairwise_bernoulli
+                         ? projection.probability * source.size * target.size
+                         : static_cast<double>(synapse_count(model_, projection));
+    if (facts.synapses == 0) continue;
+    populations_[projection.source].outgoing.push_back(p);
+    populations_[projection.target].incoming.push_back(p);
+
+    const uint32_t lag = input_lag(target);
+    uint32_t shortest_delay = 0;
+    if (projection.rule == Rule::from_file) {
+      const auto [shortest, longest] = std::ranges::minmax(*projection.listed, {}, &ListedSynapse::delay_ms);
+      shortest_delay = to_steps(shortest.delay_ms, model_.dt_ms) + lag;
+      facts.longest_delay = to_steps(longest.delay_ms, model_.dt_ms) + lag;
+    } else {
+      const double unit = populations_[projection.target].weight_unit;
+      facts.weights = intern(known_weights, weight_tables_, {projection.weight, unit},
+                             [&] { return make_weight_table(projection.weight, unit); });
+      facts.delays = intern(known_delays, delay_tables_, {projection.delay_ms, lag},
+                            [&] { return make_delay_table(projection.delay_ms, model_.dt_ms, lag); });
+      shortest_delay = delay_tables_[facts.delays].steps.front();
+      facts.longest_delay = delay_tables_[facts.delays].steps.back();
+    }
+    window_ = std::min(window_, shortest_delay);
+    longest_delay_ = std::max(longest_delay_, facts.longest_delay);
+  }
+}
+
+double Network::mean_row_length(uint32_t projection, uint32_t tile) const {
+  const Projection& joined = model_.projections[projection];
+  const double pairs = 1.0 * model_.populations[joined.source].size * model_.populations[joined.target].size;
+  return projections_[projection].synapses * tiles_[tile].size / pairs;
+}
+
+std::string note_on_stored_projections(const Model& model) {
+  const auto stored =
+      std::ranges::count_if(model.projections, [](const Projection& p) { return !drawn_by_source(p.rule); });
+  if (stored == 0) return "";
+  return fmt::format("{} of {} projections have a fixed in-degree or a list, and stay stored", stored,
+                     model.projections.size());
+}
+
+// Dividing by a whole number of steps per ms gives 0.3, where multiplying by 0.1 gives 0.30000000000000004.
+double Network::to_ms(Step step) const {
+  const double per_ms = 1 / model_.dt_ms;
+  return per_ms == std::round(per_ms) ? static_cast<double>(step) / per_ms
+                                      : static_cast<double>(step) * model_.dt_ms;
+}
+
+}  // namespace spikehelm

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "engine/kernel/kernels.h"
+#include "engine/model/model.h"
+#include "engine/network/poisson.h"
+#include "engine/network/synapse_tables.h"
+#include "engine/network/tiling.h"
+
+namespace spikehelm {
+
+// What every rank derives from a valid model and a seed before anything is drawn. It never changes, so any
+// thread may read it.
+class Network {
+ public:
+  struct PopulationFacts {
+    kernel::Shape shape = kernel::Shape::exponential;
+    uint32_t channels = 1;
+    double weight_unit = 1;
+    uint32_t area = 0;
+    uint64_t first_neuron = 0;                 // among the simulated neurons of the model
+    std::vector<uint32_t> incoming, outgoing;  // projections that can have a synapse
+    std::vector<PoissonInput> drives;
+  };
+
+  struct ProjectionFacts {
+    double synapses = 0;               // expected
+    uint32_t weights = 0, delays = 0;  // tables; unused by a list
+    uint32_t longest_delay = 0;
+  };
+
+  Network(Model model, uint64_t seed, const kernel::Kernels& kernels = kernel::select_kernels());
+
+  const Model& model() const { return model_; }
+  uint64_t seed() const { return seed_; }
+  const kernel::Kernels& kernels() const { return *kernels_; }
+  const Tiling& tiles() const { return tiles_; }
+  const std::vector<std::string>& areas() const { return areas_; }
+  const PopulationFacts& population(uint32_t p) const { return populations_[p]; }
+  const ProjectionFacts& projection(uint32_t p) const { return projections_[p]; }
+  const WeightTable& weights(uint32_t table) const { return weight_tables_[table]; }
+  const DelayTable& delays(uint32_t table) const { return delay_tables_[table]; }
+
+  // The steps that can run between two exchanges, since no spike is needed sooner.
+  uint32_t window() const { return window_; }
+  uint32_t longest_delay() const { return longest_delay_; }
+
+  // The synapses that one source neuron is expected to have in one tile of the projection's target.
+  double mean_row_length(uint32_t projection, uint32_t tile) const;
+
+  double to_ms(Step step) const;
+
+ private:
+  void describe_populations();
+  void describe_projections();
+
+  Model model_;
+  uint64_t seed_;
+  const kernel::Kernels* kernels_;
+  Tiling tiles_;
+  std::vector<std::string> areas_;
+  std::vector<PopulationFacts> populations_;
+  std::vector<ProjectionFacts> projections_;
+  std::vector<WeightTable> weight_tables_;
+  std::vector<DelayTable> delay_tables_;
+  uint32_t window_ = 32;
+  uint32_t longest_delay_ = 1;
+};
+
+// Whether a row can be drawn from its source alone. Others stay stored at the procedural level.
+inline bool drawn_by_source(Rule rule) { return rule != Rule::fixed_indegree && rule != Rule::from_file; }
+
+// Tells the user which those are. Empty if there are none.
+std::string note_on_stored_projections(const Model& model);
+
+}  // namespace spikehelm

@@ -1,0 +1,132 @@
+#include "engine/network/neurons.h"
+
+#include <cmath>
+#include <numbers>
+
+#include "engine/base/arithmetic.h"
+#include "engine/model/distribution.h"
+#include "engine/model/portable_math.h"
+#include "engine/network/random.h"
+
+namespace spikehelm {
+namespace {
+
+using namespace kernel;
+
+// One neuron's parameters, each looked up or drawn on demand.
+class Neuron {
+ public:
+  Neuron(const Network& network, uint32_t population, uint32_t index)
+      : params_(network.model().populations[population].params),
+        key_(key_for(network.seed(), Purpose::parameter, population)),
+        index_(index) {}
+
+  double operator[](NeuronValue NeuronParameters::*member) const {
+    const NeuronValue& value = params_.*member;
+    if (const auto* number = std::get_if<double>(&value)) return *number;
+    if (const auto* list = std::get_if<std::vector<double>>(&value)) return (*list)[index_];
+    uint32_t position = 0;
+    uint32_t seen = 0;
+    NeuronParameters::fields(params_, [&](const char*, const NeuronValue& field) {
+      if (&field == &value) position = seen;
+      ++seen;
+    });
+    return quantile(std::get<Distribution>(value),
+                    uniform_from_word(RandomStream({key_, position, index_}).word()));
+  }
+
+ private:
+  const NeuronParameters& params_;
+  uint64_t key_;
+  uint32_t index_;
+};
+
+using P = NeuronParameters;
+
+// What a current of 1 and a slope of 1 add to the potential in a step, times C_m.
+std::pair<double, double> synaptic_gains(double h, double tau_m, double tau) {
+  const double membrane = portable_exp(-h / tau_m);
+  const double synapse = portable_exp(-h / tau);
+  const double b = 1 / tau - 1 / tau_m;
+  const double x = b * h;
+  if (std::abs(x) < 1e-3) {  // the closed form cancels as tau nears tau_m
+    return {synapse * h * (1 + x / 2 + x * x / 6), synapse * h * h * (0.5 + x / 6 + x * x / 24)};
+  }
+  const double current = (membrane - synapse) / b;
+  return {current, (current - h * synapse) / b};
+}
+
+std::array<double, kCoefficientCount> coefficients_of(const Neuron& neuron, double h) {
+  const double tau_m = neuron[&P::tau_m], capacitance = neuron[&P::C_m], rest = neuron[&P::E_L];
+  std::array<double, kCoefficientCount> c{};
+  c[kLeak] = portable_expm1(-h / tau_m);
+  c[kGain] = -c[kLeak] * tau_m / capacitance;
+  c[kDrive] = c[kGain] * neuron[&P::I_e];
+  c[kThreshold] = neuron[&P::V_th] - rest;
+  c[kReset] = neuron[&P::V_reset] - rest;
+  c[kRefractorySteps] = static_cast<double>(to_steps(neuron[&P::t_ref], h));
+  uint32_t own = 0;
+  for (const double tau : {neuron[&P::tau_syn_ex], neuron[&P::tau_syn_in]}) {
+    const auto [current, slope] = synaptic_gains(h, tau_m, tau);
+    c[own + kDecay] = portable_exp(-h / tau);
+    c[own + kCurrentGain] = current / capacitance;
+    c[own + kSlopeGain] = slope / capacitance;
+    c[own + kSlopeJump] = std::numbers::e / tau;
+    own += kChannelCoefficients;
+  }
+  return c;
+}
+
+bool simulated(const Network& network, uint32_t tile) {
+  return network.model().populations[network.tiles()[tile].population].simulated();
+}
+
+}  // namespace
+
+uint32_t tile_stride(const Tile& tile) { return round_up(tile.size, kWidestLanes); }
+
+uint32_t state_size(const Network& network, uint32_t tile) {
+  if (!simulated(network, tile)) return 0;
+  const Network::PopulationFacts& facts = network.population(network.tiles()[tile].population);
+  return (kFirstCurrent + facts.channels * currents_per_channel(facts.shape)) *
+         tile_stride(network.tiles()[tile]);
+}
+
+uint32_t sum_count(const Network& network, uint32_t tile) {
+  if (!simulated(network, tile)) return 0;
+  return network.population(network.tiles()[tile].population).channels * tile_stride(network.tiles()[tile]);
+}
+
+TileState initial_state(const Network& network, uint32_t tile) {
+  TileState state(state_size(network, tile));
+  const Tile& span = network.tiles()[tile];
+  for (uint32_t i = 0; i < span.size && !state.empty(); ++i) {
+    const Neuron neuron(network, span.population, span.first + i);
+    state[kPotential * tile_stride(span) + i] = static_cast<float>(neuron[&P::V_m] - neuron[&P::E_L]);
+  }
+  return state;
+}
+
+Coefficients make_coefficients(const Network& network, uint32_t tile) {
+  const Tile& span = network.tiles()[tile];
+  const NeuronParameters& params = network.model().populations[span.population].params;
+  Coefficients result;
+  NeuronParameters::fields(params, [&](const char*, const NeuronValue& value) {
+    if (&value != &params.V_m && !std::holds_alternative<double>(value)) result.per_neuron = true;
+  });
+  const uint32_t stride = result.per_neuron ? tile_stride(span) : 1;
+  result.values.resize(kCoefficientCount * stride);
+  for (uint32_t i = 0; i < stride; ++i) {
+    const Neuron neuron(network, span.population, span.first + std::min(i, span.size - 1));
+    const auto values = coefficients_of(neuron, network.model().dt_ms);
+    for (uint32_t c = 0; c < kCoefficientCount; ++c)
+      result.values[c * stride + i] = static_cast<float>(values[c]);
+  }
+  return result;
+}
+
+double resting_potential(const Network& network, uint32_t population, uint32_t neuron) {
+  return Neuron(network, population, neuron)[&P::E_L];
+}
+
+}  // namespace spikehelm

@@ -1,0 +1,33 @@
+// A tile's neurons in the form that kernel/neuron_step.h takes.
+#pragma once
+
+#include <vector>
+
+#include "engine/base/aligned.h"
+#include "engine/network/network.h"
+
+namespace spikehelm {
+
+// All that changes in a tile, and so all that travels when it moves. Pending input is not part of it: that is
+// rebuilt from recent spikes.
+using TileState = AlignedVector<float>;
+
+// The length of each row of a tile's state and sums.
+uint32_t tile_stride(const Tile& tile);
+
+uint32_t state_size(const Network& network, uint32_t tile);
+uint32_t sum_count(const Network& network, uint32_t tile);
+
+TileState initial_state(const Network& network, uint32_t tile);
+
+struct Coefficients {
+  bool per_neuron = false;
+  AlignedVector<float> values;
+};
+
+Coefficients make_coefficients(const Network& network, uint32_t tile);
+
+// The state holds potentials relative to this.
+double resting_potential(const Network& network, uint32_t population, uint32_t neuron);
+
+}  // namespace spikehelm

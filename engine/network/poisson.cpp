@@ -1,0 +1,43 @@
+#include "engine/network/poisson.h"
+
+#include <cmath>
+
+#include "engine/network/random.h"
+
+namespace spikehelm {
+
+PoissonInput::PoissonInput(uint64_t key, double mean_per_step, double weight, Step first_step, Step last_step)
+    : key_(key), weight_(static_cast<float>(weight)), first_step_(first_step), last_step_(last_step) {
+  const CountDistribution counts = CountDistribution::poisson(mean_per_step);
+  least_ = static_cast<int32_t>(counts.least());
+  for (size_t i = 0; i < counts.size(); ++i) {
+    const double numbers_at_most = std::round(counts.at_most(i) * 0x1p32);
+    if (numbers_at_most >= 0x1p32) break;
+    if (numbers_at_most == 0) {
+      ++least_;
+    } else {
+      thresholds_.push_back(static_cast<uint32_t>(numbers_at_most - 1));
+    }
+  }
+}
+
+kernel::PoissonTask PoissonInput::task(uint32_t tile, Step step, std::vector<uint32_t>& bounds) const {
+  kernel::PoissonTask task{{key_, tile, static_cast<uint32_t>(step), static_cast<uint32_t>(step >> 32)}};
+  task.least = least_;
+  task.weight = weight_;
+  if (bounds.size() < thresholds_.size()) bounds.resize(thresholds_.size());
+  task.bounds = bounds.data();
+  const auto shared_half = static_cast<uint32_t>(mix(mix(key_ + step) + tile) >> 48);
+  for (const uint32_t threshold : thresholds_) {
+    if (threshold < shared_half) {
+      ++task.least;  // every neuron passes it
+      continue;
+    }
+    const uint32_t bound = (threshold - shared_half) >> 16;
+    if (bound == 0xFFFF) break;  // no neuron can pass it
+    bounds[task.bound_count++] = (bound ^ 0x8000) * 0x10001;
+  }
+  return task;
+}
+
+}  // namespace spikehelm

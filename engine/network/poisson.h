@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/kernel/poisson_step.h"
+#include "engine/network/spike.h"
+
+namespace spikehelm {
+
+// Independent Poisson trains into the neurons of one population.
+//
+// A count is found by inversion from a 32-bit number. Its top half is the neuron's own, and its bottom half
+// is drawn once for the tile and step. That halves the cost of the draws and keeps each neuron's distribution
+// exact to 2^-32; the covariance between neurons that it causes is below 2^-32 for each bound.
+class PoissonInput {
+ public:
+  PoissonInput(uint64_t key, double mean_per_step, double weight, Step first_step, Step last_step);
+
+  bool active(Step step) const { return step >= first_step_ && step <= last_step_; }
+  bool over(Step step) const { return step > last_step_; }
+  float weight() const { return weight_; }
+  uint64_t key() const { return key_; }
+
+  // The caller fills in where the input goes. The task points into `bounds`.
+  kernel::PoissonTask task(uint32_t tile, Step step, std::vector<uint32_t>& bounds) const;
+
+ private:
+  uint64_t key_;
+  float weight_;
+  Step first_step_, last_step_;
+  int32_t least_ = 0;
+  std::vector<uint32_t> thresholds_;  // ascending; a number above k of them gives a count of least_ + k
+};
+
+}  // namespace spikehelm

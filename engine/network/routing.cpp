@@ -1,0 +1,88 @@
+#include "engine/network/routing.h"
+
+#include <algorithm>
+#include <map>
+
+#include "engine/base/aligned.h"
+#include "engine/network/row_lengths.h"
+
+namespace spikehelm {
+namespace {
+
+// With this many synapses per source on a rank, under 1% of the sources have none, and all are sent.
+constexpr double kDenseRowLength = 5;
+
+// The other ranks that own a tile of the populations at the far end of this rank's projections.
+std::vector<uint32_t> neighbours(const Network& network, const Placement& placement, uint32_t rank,
+                                 uint32_t ranks, bool downstream) {
+  const Model& model = network.model();
+  std::vector<bool> local(model.populations.size()), joined(local.size()), is_neighbour(ranks);
+  for (const uint32_t tile : tiles_owned(placement, rank)) local[network.tiles()[tile].population] = true;
+  for (uint32_t p = 0; p < model.projections.size(); ++p) {
+    auto [near, far] = std::pair(model.projections[p].source, model.projections[p].target);
+    if (!downstream) std::swap(near, far);
+    if (local[near] && network.projection(p).synapses > 0) joined[far] = true;
+  }
+  for (uint32_t tile = 0; tile < placement.size(); ++tile) {
+    if (joined[network.tiles()[tile].population]) is_neighbour[placement[tile]] = true;
+  }
+  std::vector<uint32_t> found;
+  for (uint32_t other = 0; other < ranks; ++other) {
+    if (is_neighbour[other] && other != rank) found.push_back(other);
+  }
+  return found;
+}
+
+}  // namespace
+
+Routing::Routing(const Network& network, const Placement& placement, uint32_t rank, uint32_t ranks)
+    : receivers_(neighbours(network, placement, rank, ranks, true)),
+      senders_(neighbours(network, placement, rank, ranks, false)),
+      first_route_{0} {
+  for (uint32_t tile = 0; tile < placement.size(); ++tile) {
+    if (placement[tile] == rank && !receivers_.empty()) add_routes(network, placement, tile);
+    first_route_.push_back(routes_.size());
+  }
+}
+
+void Routing::add_routes(const Network& network, const Placement& placement, uint32_t tile) {
+  struct Reach {
+    double mean_length = 0;
+    std::vector<std::pair<uint32_t, uint32_t>> blocks;  // projection and target tile
+  };
+  std::map<uint32_t, Reach> by_rank;
+  for (const uint32_t p : network.population(network.tiles()[tile].population).outgoing) {
+    const Projection& projection = network.model().projections[p];
+    const TileRange targets = network.tiles().of_population(projection.target);
+    for (uint32_t target = targets.begin; target < targets.end; ++target) {
+      if (placement[target] == placement[tile]) continue;
+      Reach& reach = by_rank[placement[target]];
+      // A sender cannot afford to repeat draws that are keyed on the targets, so it sends everything.
+      reach.mean_length +=
+          drawn_by_source(projection.rule) ? network.mean_row_length(p, target) : kDenseRowLength;
+      if (reach.mean_length < kDenseRowLength) reach.blocks.emplace_back(p, target);
+    }
+  }
+
+  std::vector<uint32_t> lengths(network.tiles()[tile].size);
+  for (const auto& [rank, reach] : by_rank) {
+    Route& route = routes_.emplace_back();
+    route.receiver = std::ranges::lower_bound(receivers_, rank) - receivers_.begin();
+    if (reach.mean_length >= kDenseRowLength) continue;
+    route.needed.resize(lengths.size());
+    for (const auto& [projection, target] : reach.blocks) {
+      draw_row_lengths(network, projection, target, {tile, tile + 1}, lengths);
+      for (size_t i = 0; i < lengths.size(); ++i) {
+        if (lengths[i] > 0) route.needed[i] = true;
+      }
+    }
+  }
+}
+
+uint64_t Routing::bytes() const {
+  uint64_t total = bytes_of(first_route_) + bytes_of(routes_);
+  for (const Route& route : routes_) total += route.needed.size() / 8;
+  return total;
+}
+
+}  // namespace spikehelm

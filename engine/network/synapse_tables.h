@@ -1,0 +1,41 @@
+// The weights and delays that a projection's synapses can have, as the integers that the engine adds up.
+#pragma once
+
+#include <vector>
+
+#include "engine/model/model.h"
+
+namespace spikehelm {
+
+// A single weight must fit beside a target and a delay in eight bytes.
+constexpr int kWeightBits = 28;
+
+struct WeightTable {
+  std::vector<int32_t> values;  // by weight code, ascending
+  uint32_t negative = 0;        // how many of them are below zero
+
+  bool constant() const { return values.front() == values.back(); }
+};
+
+struct DelayTable {
+  std::vector<uint32_t> steps;  // by delay code, ascending; one entry if constant
+
+  uint32_t mask() const { return static_cast<uint32_t>(steps.size()) - 1; }
+  uint32_t spread() const { return steps[steps.size() * 19 / 20] - steps[steps.size() / 20] + 1; }
+};
+
+// The steps between a synapse's due step and the update that reads it (see kernel/neuron_step.h). Every
+// delay in the engine includes it.
+inline uint32_t input_lag(const Population& target) {
+  return target.neuron == NeuronKind::iaf_psc_delta ? 0 : 1;
+}
+
+// The weight of an integer 1 for each population: a power of two, so coarse that its sums cannot overflow
+// even if every source fires at once.
+std::vector<double> choose_weight_units(const Model& model);
+
+int32_t to_units(double weight, double unit);
+WeightTable make_weight_table(const SynapseValue& weight, double unit);
+DelayTable make_delay_table(const SynapseValue& delay_ms, double dt_ms, uint32_t lag);
+
+}  // namespace spikehelm

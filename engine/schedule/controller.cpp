@@ -1,0 +1,178 @@
+#include "engine/schedule/controller.h"
+
+#include "engine/model/distribution.h"
+#include "engine/steering/signals.h"
+
+namespace spikehelm {
+namespace {
+
+constexpr double kFrameSeconds = 0.05, kPausedFrameSeconds = 1;
+constexpr double kLongestHoldSeconds = 0.04;  // bounds how late a held engine notices a signal
+constexpr Patience kThrottled{0, 100e-6, 500e-6};
+constexpr Step kNever = ~Step{0};
+
+}  // namespace
+
+Controller::Controller(const Parts& parts, const RunOptions& options, const Timeline& timeline)
+    : network_(parts.network),
+      world_(parts.world),
+      host_(parts.host),
+      simulator_(parts.simulator),
+      monitor_(parts.monitor),
+      options_(options),
+      timeline_(timeline),
+      channel_(parts.world),
+      pacer_(parts.network.window(), parts.network.model().dt_ms),
+      paused_(options.paused) {}
+
+std::string Controller::run() {
+  catch_stop_signals();
+  collect();
+  for (;;) {
+    if (stepping_ && now() == stepping_until_) finish_stepping();
+    run_due_script();
+    if (ended_by_.empty() && now() == timeline_.end) ended_by_ = "duration";
+    if (!ended_by_.empty()) break;
+    if (paused_ && !options_.listen) set_paused(false);  // a scripted `step` has ended, and nobody can resume
+    if (paused_ || now() >= next_agreement_) {
+      agree();
+    } else {
+      advance();
+    }
+  }
+  wind_up();
+  return ended_by_;
+}
+
+Step Controller::script_step(size_t entry) const {
+  return entry < options_.script.size() ? to_steps(options_.script[entry].time_ms, network_.model().dt_ms)
+                                        : kNever;
+}
+
+// A window is cut short wherever something has to happen at an exact step.
+void Controller::advance() {
+  const Step frame_due = now() < timeline_.warmup
+                             ? std::min(timeline_.warmup, monitor_.last_frame_step() + kLongestFrame)
+                             : monitor_.last_frame_step() + kLongestFrame;
+  const Step until =
+      std::min({now() + network_.window(), next_agreement_, frame_due, script_step(next_scripted_),
+                stepping_ ? stepping_until_ : kNever, timeline_.end.value_or(kNever)});
+  simulator_.advance(until - now());
+  if (now() == frame_due) collect();
+}
+
+// A running engine posts a message and acts on it one round later. A held one has nothing to do meanwhile, so
+// it waits for the message at once.
+void Controller::agree() {
+  pacer_.observe(now() - std::exchange(agreed_at_, now()), since_agreement_.elapsed());
+  const auto post = [&] {
+    channel_.post(compose());
+    posted_while_changing_ = changing_.has_value();
+  };
+  if (!channel_.posted()) post();
+  act_on(channel_.collect(paused_ ? Patience::idle() : synchronous() ? kThrottled : world_.patience()));
+  if (!synchronous() && ended_by_.empty()) post();
+  since_agreement_.lap();
+}
+
+ControlMessage Controller::compose() {
+  ControlMessage message;
+  if (world_.is_root()) {
+    const double hold_s =
+        std::min(paused_ ? kLongestHoldSeconds : pacer_.wait_s(running_seconds()), kLongestHoldSeconds);
+    if (relay() != nullptr) {
+      in_flight_ = relay()->next_request(hold_s);
+    } else if (hold_s > 0) {
+      std::this_thread::sleep_for(std::chrono::duration<double>(hold_s));
+    }
+    if (in_flight_) {
+      message.has_command = true;
+      in_flight_->command.copy(message.command.data(), message.command.size() - 1);
+    }
+    message.steps = paused_ ? 0 : pacer_.grant(running_seconds());
+    message.frame_due = since_frame_.elapsed() >= (paused_ ? kPausedFrameSeconds : kFrameSeconds);
+  }
+  message.interrupted = stop_signalled();
+  message.preparing = changing_ && simulator_.still_building();
+  return message;
+}
+
+void Controller::act_on(const ControlMessage& message) {
+  next_agreement_ = now() + message.steps;
+  if (message.has_command) {
+    Request request = std::exchange(in_flight_, std::nullopt).value_or(Request{});
+    request.command = message.command.data();
+    waiting_.push_back(std::move(request));
+  }
+  if (message.interrupted && ended_by_.empty()) ended_by_ = "signal";
+  if (!ended_by_.empty()) return;
+  if (message.frame_due) collect();
+  if (changing_ && posted_while_changing_ && !message.preparing) finish_change();
+  start_waiting_jobs();
+}
+
+void Controller::start_waiting_jobs() {
+  while (!waiting_.empty() && !stepping_ && !changing_ && ended_by_.empty()) {
+    const Request request = std::move(waiting_.front());
+    waiting_.pop_front();
+    execute(request);
+  }
+}
+
+// A script keeps its times and its order, even if the simulation has to wait for a change to be built.
+void Controller::run_due_script() {
+  while (ended_by_.empty() && script_step(next_scripted_) == now()) {
+    if (changing_) finish_change();
+    const TimedCommand& entry = options_.script[next_scripted_++];
+    execute({entry.origin, 0, entry.command});
+  }
+}
+
+void Controller::wind_up() {
+  if (channel_.posted()) act_on(channel_.collect(world_.patience()));
+  const std::string refusal = fmt::format("the run ended at {} ms", network_.to_ms(now()));
+  if (changing_ && ended_by_ == "signal") {
+    simulator_.cancel_change();
+    answer(*std::exchange(changing_, std::nullopt), refusal);
+  }
+  if (changing_) finish_change();
+  if (stepping_) finish_stepping();
+
+  for (; next_scripted_ < options_.script.size(); ++next_scripted_) {
+    waiting_.push_back({options_.script[next_scripted_].origin, 0, options_.script[next_scripted_].command});
+  }
+  while (std::optional<Request> late = relay() != nullptr ? relay()->next_request(0) : std::nullopt) {
+    waiting_.push_back(std::move(*late));
+  }
+  std::vector<Outcome> unserved;
+  for (const Request& request : waiting_) {
+    unserved.push_back(
+        {request.origin, request.ticket, request.command, network_.to_ms(now()), false, refusal});
+  }
+  collect(std::move(unserved), true);
+}
+
+double Controller::running_seconds() {
+  const double elapsed = clock_.lap();
+  return running_s_ += paused_ ? 0 : elapsed;
+}
+
+void Controller::set_paused(bool paused) {
+  running_seconds();
+  paused_ = paused;
+}
+
+void Controller::collect(std::vector<Outcome> outcomes, bool finished) {
+  Frame frame;
+  const double running_s = running_seconds();
+  frame.wall_s = running_s - std::exchange(running_at_frame_s_, running_s);
+  frame.paused = paused_;
+  frame.finished = finished;
+  frame.speed_limit = pacer_.limit().value_or(0);
+  if (changing_ || stepping_) frame.busy_with = (changing_ ? changing_ : stepping_)->outcome.command;
+  frame.outcomes = std::move(outcomes);
+  monitor_.collect(simulator_, std::move(frame));
+  since_frame_.lap();
+}
+
+}  // namespace spikehelm

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <deque>
+
+#include "engine/comm/control_channel.h"
+#include "engine/schedule/monitor.h"
+#include "engine/schedule/pacer.h"
+#include "engine/steering/details.h"
+
+namespace spikehelm {
+
+// The main loop of a rank. Every rank runs the same loop on the same agreed messages, so all of them act on a
+// command at one step. controller.cpp has the loop, and controller_commands.cpp what each command does.
+class Controller {
+ public:
+  struct Parts {
+    const Network& network;
+    const Communicator& world;
+    const Communicator& host;
+    Simulator& simulator;
+    Monitor& monitor;
+  };
+
+  Controller(const Parts& parts, const RunOptions& options, const Timeline& timeline);
+
+  // Returns why the run ended: "duration", "stop" or "signal".
+  std::string run();
+
+ private:
+  // A command from its arrival to its outcome. Only rank 0 knows who asked.
+  struct Job {
+    Outcome outcome;
+    Step begun = 0;
+    Details details;
+    double stall_s = 0;
+  };
+
+  void advance();
+  void agree();
+  ControlMessage compose();
+  void act_on(const ControlMessage& message);
+  void run_due_script();
+  void start_waiting_jobs();
+  void wind_up();
+  void collect(std::vector<Outcome> outcomes = {}, bool finished = false);
+  double running_seconds();
+  void set_paused(bool paused);
+
+  Step now() const { return simulator_.now(); }
+  Step script_step(size_t entry) const;
+  bool synchronous() const { return paused_ || pacer_.limit().has_value(); }
+  RelayFeed* relay() const {
+    return monitor_.outputs() != nullptr ? monitor_.outputs()->relay.get() : nullptr;
+  }
+
+  // A command that is complete at once leaves its job in place, and execute() answers it. A slow one takes
+  // it.
+  using Slot = std::optional<Job>;
+  void execute(const Request& request);
+  void apply(const command::Status&, Slot& job);
+  void apply(const command::Pause&, Slot& job);
+  void apply(const command::Resume&, Slot& job);
+  void apply(const command::Stop&, Slot& job);
+  void apply(const command::Step& step, Slot& job);
+  void apply(const command::Speed& speed, Slot& job);
+  void apply(const command::Stimulate& stimulus, Slot& job);
+  void apply(const command::Rebalance& rebalance, Slot& job);
+  void apply(const command::SetMemoryLevel& level, Slot& job);
+  void apply(const command::SetExchange& exchange, Slot& job);
+  void begin_change(Plan next, Slot& job, const Stopwatch& stall);
+  void finish_change();
+  void finish_stepping();
+  void answer(Job job, const std::string& refusal = "");
+
+  const Network& network_;
+  const Communicator& world_;
+  const Communicator& host_;
+  Simulator& simulator_;
+  Monitor& monitor_;
+  const RunOptions& options_;
+  Timeline timeline_;
+  ControlChannel channel_;
+  Pacer pacer_;
+
+  std::string ended_by_;
+  bool paused_;
+  size_t next_scripted_ = 0;
+  Step next_agreement_ = 0;
+  std::deque<Request> waiting_;
+  std::optional<Request> in_flight_;  // rank 0: the request in the posted message
+
+  Slot stepping_, changing_;
+  Step stepping_until_ = 0;
+  bool posted_while_changing_ = false;  // otherwise the posted message knows nothing of this change
+
+  Stopwatch clock_, since_frame_, since_agreement_;
+  Step agreed_at_ = 0;
+  double running_s_ = 0, running_at_frame_s_ = 0;
+};
+
+}  // namespace spikehelm

@@ -1,0 +1,98 @@
+#include "engine/schedule/monitor.h"
+
+#include "engine/model/counts.h"
+#include "engine/telemetry/message.h"
+
+namespace spikehelm {
+namespace {
+
+// `costs` holds rank 0's tiles in order, then rank 1's, and so on.
+std::vector<TileSample> by_tile(const std::vector<double>& costs, const Placement& placement,
+                                uint32_t ranks) {
+  std::vector<size_t> next(ranks + 1);
+  for (const uint32_t owner : placement) ++next[owner + 1];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  std::vector<TileSample> tiles;
+  tiles.reserve(placement.size());
+  for (const uint32_t owner : placement) tiles.push_back({owner, costs[next[owner]++]});
+  return tiles;
+}
+
+}  // namespace
+
+Monitor::Outputs::Outputs(const Network& network, const RunOptions& options, const Timeline& timeline,
+                          const RunInfo& run)
+    : folder(options.out, network.model(), options.force, options.record_spikes),
+      progress(run, options.show_progress),
+      tally(network, run.ranks, timeline.warmup) {
+  const std::string message = encode_message(run);
+  folder.record(message);
+  if (options.listen) {
+    relay = std::make_unique<RelayFeed>(folder.connection_file());
+    relay->send(message, true);
+  }
+}
+
+void Monitor::collect(Simulator& simulator, Frame frame) {
+  const Activity own = simulator.take_activity();
+  frame.ranks = world_.gather(std::span(&own.sample, 1));
+  frame.traffic = world_.gather(std::span(own.traffic));
+  const std::vector<double> costs = world_.gather(std::span(own.tile_costs));
+  std::vector<Spike> spikes = world_.gather(std::span(own.spikes));
+  const Step begin = std::exchange(last_step_, simulator.now());
+  if (outputs_ == nullptr) return;
+
+  frame.sequence = frames_++;
+  frame.begin_ms = network_.to_ms(begin);
+  frame.end_ms = network_.to_ms(last_step_);
+  frame.memory_level = name_of(simulator.plan().level);
+  frame.exchange = name_of(simulator.exchange_kind());
+  frame.tiles = by_tile(costs, simulator.plan().placement, world_.size());
+  outputs_->folder.write_spikes(outputs_->tally.add(spikes, begin, last_step_, frame));
+  outputs_->outcomes.insert(outputs_->outcomes.end(), frame.outcomes.begin(), frame.outcomes.end());
+  outputs_->progress.show(frame);
+
+  const bool essential = frame.sequence == 0 || frame.finished || !frame.outcomes.empty();
+  const std::string message = encode_message(std::move(frame));
+  if (essential || last_step_ > begin) outputs_->folder.record(message);
+  if (outputs_->relay) outputs_->relay->send(message, essential);
+}
+
+RunInfo describe_run(const Network& network, uint32_t ranks, uint32_t threads, const Timeline& timeline) {
+  const Model& model = network.model();
+  RunInfo run{model.name,
+              model.description,
+              "cpu",
+              network.seed(),
+              ranks,
+              threads,
+              neuron_count(model),
+              synapse_count(model),
+              model.dt_ms,
+              network.to_ms(steps_per_bin(model)),
+              network.to_ms(timeline.end.value_or(0))};
+  for (const std::string& name : network.areas()) {
+    AreaInfo& area = run.areas.emplace_back(AreaInfo{name});
+    const auto position = std::ranges::find(model.positions, name, &AreaPosition::area);
+    if (position != model.positions.end())
+      area = {name, 0, true, position->mm[0], position->mm[1], position->mm[2]};
+  }
+  for (uint32_t p = 0; p < model.populations.size(); ++p) {
+    const Population& population = model.populations[p];
+    run.populations.push_back({population.name, network.population(p).area, population.size});
+    run.areas[network.population(p).area].neurons += population.size;
+  }
+  for (uint32_t tile = 0; tile < network.tiles().size(); ++tile) {
+    run.tiles.push_back({network.tiles()[tile].population, network.tiles()[tile].size});
+  }
+  std::map<std::pair<uint32_t, uint32_t>, uint64_t> between;
+  for (const Projection& projection : model.projections) {
+    const std::pair areas(network.population(projection.source).area,
+                          network.population(projection.target).area);
+    if (areas.first != areas.second) between[areas] += synapse_count(model, projection);
+  }
+  for (const auto& [areas, synapses] : between) run.pathways.push_back({areas.first, areas.second, synapses});
+  return run;
+}
+
+}  // namespace spikehelm

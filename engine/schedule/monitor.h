@@ -1,0 +1,46 @@
+#pragma once
+
+#include "engine/io/run_folder.h"
+#include "engine/schedule/options.h"
+#include "engine/schedule/simulator.h"
+#include "engine/telemetry/progress.h"
+#include "engine/telemetry/relay_feed.h"
+#include "engine/telemetry/tally.h"
+
+namespace spikehelm {
+
+// Brings what the ranks did to rank 0, which makes a frame of it and hands that to the run folder, the relay
+// and the terminal. On other ranks it only sends.
+class Monitor {
+ public:
+  // Rank 0's side.
+  struct Outputs {
+    Outputs(const Network& network, const RunOptions& options, const Timeline& timeline, const RunInfo& run);
+
+    RunFolder folder;
+    std::unique_ptr<RelayFeed> relay;
+    Progress progress;
+    Tally tally;
+    std::vector<Outcome> outcomes;  // of the whole run
+  };
+
+  Monitor(const Network& network, const Communicator& world, Outputs* outputs)
+      : network_(network), world_(world), outputs_(outputs) {}
+
+  // All ranks call it together. The caller fills in the frame's steering state, wall time and outcomes.
+  void collect(Simulator& simulator, Frame frame);
+
+  Step last_frame_step() const { return last_step_; }
+  Outputs* outputs() const { return outputs_; }  // null except on rank 0
+
+ private:
+  const Network& network_;
+  const Communicator& world_;
+  Outputs* outputs_;
+  Step last_step_ = 0;
+  uint64_t frames_ = 0;
+};
+
+RunInfo describe_run(const Network& network, uint32_t ranks, uint32_t threads, const Timeline& timeline);
+
+}  // namespace spikehelm

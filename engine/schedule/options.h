@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "engine/balance/placement.h"
+#include "engine/model/load.h"
+#include "engine/steering/script.h"
+#include "engine/steering/settings.h"
+
+namespace spikehelm {
+
+// What `spikehelm run` was asked for. docs/running.md describes each option.
+struct RunOptions {
+  ModelOptions model;
+  uint64_t seed = 1;
+  double warmup_ms = 0;
+  std::optional<double> duration_ms;
+
+  std::optional<uint32_t> ranks, threads;
+  std::string simd = "auto";
+  MemoryLevel memory_level = MemoryLevel::starts;
+  std::optional<uint64_t> memory_limit;
+  ExchangeKind exchange = ExchangeKind::p2p;
+  PlacementKind placement = PlacementKind::balanced;
+
+  std::vector<TimedCommand> script;
+  bool listen = false, paused = false;
+
+  std::optional<std::filesystem::path> out;
+  bool force = false;
+  bool record_spikes = true;
+  bool show_progress = false;
+};
+
+// The steps at which the warm-up and the run end.
+struct Timeline {
+  Step warmup = 0;
+  std::optional<Step> end;  // none if it runs until it is stopped
+};
+
+}  // namespace spikehelm

@@ -1,0 +1,153 @@
+#include "engine/schedule/run.h"
+
+#include "engine/base/memory.h"
+#include "engine/comm/host.h"
+#include "engine/cpu/cpu_backend.h"
+#include "engine/io/report.h"
+#include "engine/model/distribution.h"
+#include "engine/schedule/controller.h"
+
+namespace spikehelm {
+namespace {
+
+constexpr double kDefaultDurationMs = 1000;
+
+// A failure that every rank knows of, so that the job can end in order with one message.
+struct SharedFailure {
+  int status;
+  std::string text;
+};
+
+template <class Work>
+void on_every_rank(const Communicator& world, Work work) {
+  std::string failure;  // the exit status as one character, then the message
+  try {
+    work();
+  } catch (const std::exception& error) {
+    failure = static_cast<char>(exit_status(error)) + error_text(error);
+  }
+  failure = world.first_text(failure);
+  if (!failure.empty()) throw SharedFailure{failure[0], failure.substr(1)};
+}
+
+Timeline make_timeline(const RunOptions& options, const Model& model) {
+  Timeline timeline{to_steps(options.warmup_ms, model.dt_ms)};
+  const bool script_stops = std::ranges::any_of(options.script, [](const TimedCommand& entry) {
+    return std::holds_alternative<command::Stop>(parse_command(entry.command));
+  });
+  if (!options.duration_ms && (options.listen || script_stops)) return timeline;
+  const double duration_ms = options.duration_ms.value_or(model.duration_ms.value_or(kDefaultDurationMs));
+  timeline.end = timeline.warmup + to_steps(duration_ms, model.dt_ms);
+  return timeline;
+}
+
+// A misspelt area should not cost the user a whole run.
+void check_script_targets(const std::vector<TimedCommand>& script, const Model& model) {
+  for (const TimedCommand& entry : script) {
+    const Command command = parse_command(entry.command);
+    try {
+      if (const auto* stimulus = std::get_if<command::Stimulate>(&command))
+        find_targets(model, stimulus->target);
+    } catch (const InputError& error) {
+      refuse("{}: {}", entry.place, error.what());
+    }
+  }
+}
+
+// The phases of the rank that took longest.
+Construction build(Simulator& simulator, Plan plan, const Communicator& world, const Stopwatch& since_start) {
+  simulator.begin_change(std::move(plan));
+  ChangeTimes times;
+  on_every_rank(world, [&] { times = simulator.finish_change(); });
+  const Construction own{since_start.elapsed(), times.build.neurons_s, times.build.local_synapses_s,
+                         times.build.remote_synapses_s + times.routing_s};
+  const std::vector<Construction> all = world.all_gather_one(own);
+  Construction slowest = std::ranges::max(all, {}, &Construction::drawing_s);
+  slowest.total_s = std::ranges::max(all, {}, &Construction::total_s).total_s;
+  return slowest;
+}
+
+void run(const RunOptions& options, Communicator& world) {
+  const Stopwatch since_start;
+  const Communicator host = world.on_this_host();
+  const uint32_t cores = count_cores(host);
+  const uint32_t threads = options.threads.value_or(std::max(cores / host.size(), 1U));
+  world.set_patience(host.size() * threads > cores ? Patience::shared_core() : Patience::own_core());
+
+  std::optional<Network> network;
+  std::optional<Simulator> simulator;
+  Plan plan;
+  on_every_rank(world, [&] {
+    if (options.ranks && *options.ranks != world.size()) {
+      refuse("--ranks is {}, but this MPI job has {}", *options.ranks, world.size());
+    }
+    network.emplace(load_model(options.model), options.seed, kernel::select_kernels(options.simd));
+    check_script_targets(options.script, network->model());
+    simulator.emplace(*network, world, cpu::make_backend(*network, threads, world.patience()),
+                      options.exchange);
+    plan = {first_placement(*network, options.placement, world.size()), options.memory_level,
+            expected_costs(*network)};
+  });
+  const std::string shortage =
+      check_memory(world, host, simulator->predict_bytes(plan), options.memory_limit);
+  if (!shortage.empty()) {
+    throw SharedFailure{
+        kExitBadInput,
+        fmt::format("not enough memory at level {}: {}. Try {}a smaller --scale or more machines",
+                    name_of(plan.level), shortage,
+                    plan.level == MemoryLevel::procedural ? "" : "--memory-level procedural, ")};
+  }
+
+  const Timeline timeline = make_timeline(options, network->model());
+  Report report{describe_run(*network, world.size(), threads, timeline), network->model().notes};
+  if (const std::string note = note_on_stored_projections(network->model());
+      plan.level == MemoryLevel::procedural && !note.empty()) {
+    report.notes.push_back(note);
+  }
+  std::unique_ptr<Monitor::Outputs> outputs;
+  on_every_rank(world, [&] {
+    if (!world.is_root()) return;
+    outputs = std::make_unique<Monitor::Outputs>(*network, options, timeline, report.run);
+    outputs->progress.announce(report.notes, options.listen ? outputs->folder.path().string() : "");
+  });
+
+  report.construction = build(*simulator, std::move(plan), world, since_start);
+  report.run.synapses = world.sum(simulator->local_synapses());
+  Monitor monitor(*network, world, outputs.get());
+  report.ended_by = Controller({*network, world, host, *simulator, monitor}, options, timeline).run();
+  report.peak_rss_bytes = world.sum(peak_resident_bytes());
+
+  on_every_rank(world, [&] {
+    if (!world.is_root()) return;
+    report.options = options.model;
+    report.memory_level = name_of(simulator->plan().level);
+    report.exchange = name_of(simulator->exchange_kind());
+    report.simd = network->kernels().name;
+    report.totals = outputs->tally.totals();
+    report.commands = outputs->outcomes;
+    outputs->folder.finish(to_json(report));
+    outputs->progress.clear();
+    std::fputs(summarise(report, outputs->folder.path()).c_str(), stdout);
+    std::fflush(stdout);
+    outputs.reset();
+  });
+}
+
+}  // namespace
+
+int run_rank(const RunOptions& options) {
+  const MpiSession session;
+  Communicator world;
+  try {
+    run(options, world);
+    return kExitDone;
+  } catch (const SharedFailure& failure) {
+    if (world.is_root()) print_error(failure.text);
+    return failure.status;
+  } catch (const std::exception& error) {
+    report_error(error);
+    world.abort(kExitFailure);
+  }
+}
+
+}  // namespace spikehelm

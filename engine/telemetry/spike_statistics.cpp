@@ -1,0 +1,96 @@
+#include "engine/telemetry/spike_statistics.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/base/arithmetic.h"
+#include "engine/model/distribution.h"
+
+namespace spikehelm {
+
+Step steps_per_bin(const Model& model) { return std::max<Step>(to_steps(2, model.dt_ms), 1); }
+
+void SpikeStatistics::add(Step step, uint32_t neuron) {
+  if (step > (bin_ + 1) * bin_steps_) {
+    close_bin();
+    bin_ = (step - 1) / bin_steps_;
+  }
+  Neuron& own = neurons_[neuron];
+  if (own.spikes++ == 0) {
+    own.first = step;
+    consider(neuron);
+  } else {
+    const auto interval = static_cast<double>(step - own.last);
+    own.interval_squares += interval * interval;
+  }
+  own.last = step;
+  if (own.slot > 0 && correlated_[own.slot - 1].in_bin++ == 0) active_.push_back(own.slot - 1);
+}
+
+void SpikeStatistics::consider(uint32_t neuron) {
+  size_t slot = correlated_.size();
+  if (slot < kCorrelated) {
+    correlated_.emplace_back();
+  } else if (neuron < highest_correlated_) {
+    slot = neurons_[highest_correlated_].slot - 1;
+    neurons_[highest_correlated_].slot = 0;
+    std::erase(active_, slot);
+    for (size_t later = slot + 1; later < kCorrelated; ++later) correlated_[later].products[slot] = 0;
+  } else {
+    return;
+  }
+  correlated_[slot] = {neuron, 0, std::vector<uint64_t>(slot + 1)};
+  neurons_[neuron].slot = slot + 1;
+  highest_correlated_ = std::ranges::max_element(correlated_, {}, &Correlated::neuron)->neuron;
+}
+
+void SpikeStatistics::close_bin() {
+  std::ranges::sort(active_);
+  for (size_t a = 0; a < active_.size(); ++a) {
+    Correlated& row = correlated_[active_[a]];
+    for (size_t b = 0; b <= a; ++b)
+      row.products[active_[b]] += uint64_t{row.in_bin} * correlated_[active_[b]].in_bin;
+  }
+  for (const uint32_t slot : active_) correlated_[slot].in_bin = 0;
+  active_.clear();
+}
+
+std::optional<double> SpikeStatistics::mean_correlation(double bins) const {
+  const auto covariance = [&](size_t a, size_t b) {  // times bins squared, with the open bin added
+    const Correlated &x = correlated_[a], &y = correlated_[b];
+    const auto products = static_cast<double>(x.products[b] + uint64_t{x.in_bin} * y.in_bin);
+    return products * bins -
+           static_cast<double>(neurons_[x.neuron].spikes) * static_cast<double>(neurons_[y.neuron].spikes);
+  };
+  double sum = 0, pairs = 0;
+  for (size_t a = 0; a < correlated_.size(); ++a) {
+    for (size_t b = 0; b < a; ++b) {
+      const double variances = covariance(a, a) * covariance(b, b);
+      if (variances <= 0) continue;
+      sum += covariance(a, b) / std::sqrt(variances);
+      ++pairs;
+    }
+  }
+  return pairs > 0 ? std::optional(sum / pairs) : std::nullopt;
+}
+
+PopulationSummary SpikeStatistics::summarise(Step steps, double dt_ms) const {
+  PopulationSummary summary{"", neurons_.size()};
+  double cv_sum = 0, cv_count = 0;
+  for (const Neuron& neuron : neurons_) {
+    summary.spikes += neuron.spikes;
+    if (neuron.spikes < 3) continue;
+    const auto intervals = static_cast<double>(neuron.spikes - 1);
+    const double mean = static_cast<double>(neuron.last - neuron.first) / intervals;
+    cv_sum += std::sqrt(std::max(neuron.interval_squares / intervals - mean * mean, 0.0)) / mean;
+    ++cv_count;
+  }
+  const double neuron_seconds =
+      static_cast<double>(neurons_.size()) * static_cast<double>(steps) * dt_ms / 1000;
+  if (neuron_seconds > 0) summary.rate_hz = static_cast<double>(summary.spikes) / neuron_seconds;
+  if (cv_count > 0) summary.cv_isi = cv_sum / cv_count;
+  summary.correlation = mean_correlation(static_cast<double>(divide_up(steps, bin_steps_)));
+  return summary;
+}
+
+}  // namespace spikehelm

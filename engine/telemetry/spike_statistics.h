@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "engine/model/model.h"
+#include "engine/network/spike.h"
+
+namespace spikehelm {
+
+// Spike counts are binned over 2 ms, in frames and for correlations alike.
+Step steps_per_bin(const Model& model);
+
+struct PopulationSummary {
+  std::string name;
+  uint64_t neurons = 0, spikes = 0;
+  std::optional<double> rate_hz, cv_isi, correlation;
+};
+
+// Rate, irregularity and synchrony of one population, as docs/output.md defines them. Its memory does not
+// grow with the length of the run.
+class SpikeStatistics {
+ public:
+  SpikeStatistics(uint32_t neurons, Step bin_steps) : bin_steps_(bin_steps), neurons_(neurons) {}
+
+  // Steps count from 1 at the start of the measured time, and never fall.
+  void add(Step step, uint32_t neuron);
+
+  PopulationSummary summarise(Step steps, double dt_ms) const;
+
+ private:
+  static constexpr size_t kCorrelated = 200;
+
+  struct Neuron {
+    Step first = 0, last = 0;
+    double interval_squares = 0;
+    uint64_t spikes : 56 = 0;
+    uint64_t slot : 8 = 0;  // 1 + its place among the correlated, if it is one
+  };
+
+  // One of the lowest-numbered neurons that have fired. A neuron joins at its first spike or never, so no
+  // spike of it is missed.
+  struct Correlated {
+    uint32_t neuron = 0;
+    uint32_t in_bin = 0;
+    std::vector<uint64_t> products;  // of bin counts, with each slot up to its own
+  };
+
+  void consider(uint32_t neuron);
+  void close_bin();
+  std::optional<double> mean_correlation(double bins) const;
+
+  Step bin_steps_, bin_ = 0;
+  std::vector<Neuron> neurons_;
+  std::vector<Correlated> correlated_;
+  uint32_t highest_correlated_ = 0;
+  std::vector<uint32_t> active_;  // the slots that have fired in this bin
+};
+
+}  // namespace spikehelm

@@ -1,0 +1,123 @@
+#include "engine/telemetry/tally.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "engine/balance/knapsack.h"
+#include "engine/balance/placement.h"
+#include "engine/base/arithmetic.h"
+#include "engine/base/hash.h"
+
+namespace spikehelm {
+namespace {
+
+// Model time over which a measured cost loses all but 1/e of its say.
+constexpr double kCostMemoryMs = 100;
+
+}  // namespace
+
+Tally::Tally(const Network& network, uint32_t ranks, Step warmup)
+    : network_(network),
+      warmup_(warmup),
+      bin_steps_(steps_per_bin(network.model())),
+      tile_costs_(network.tiles().size()),
+      owners_(network.tiles().size()) {
+  totals_.ranks.resize(ranks);
+  for (const Population& population : network.model().populations) {
+    statistics_.emplace_back(population.simulated() ? population.size : 0, bin_steps_);
+  }
+}
+
+// A counting sort by step leaves only each step's few spikes to be compared.
+void Tally::sort_spikes(std::span<const Spike> spikes, Step begin, Step end) {
+  std::vector<size_t> next(end - begin + 2);
+  for (const Spike spike : spikes) ++next[spike.step(end) - begin + 1];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  sorted_.resize(spikes.size());
+  for (const Spike spike : spikes) {
+    const Tile& tile = network_.tiles()[spike.tile()];
+    sorted_[next[spike.step(end) - begin]++] = {spike.step(end), tile.population, tile.first + spike.index()};
+  }
+  const auto order = [](const RecordedSpike& spike) {
+    return uint64_t{spike.population} << 32 | spike.neuron;
+  };
+  size_t first = 0;
+  for (const size_t last : next) {
+    std::ranges::sort(std::span(sorted_).subspan(first, last - first), {}, order);
+    first = last;
+  }
+}
+
+std::span<const RecordedSpike> Tally::add(std::span<const Spike> spikes, Step begin, Step end, Frame& frame) {
+  now_ = end;
+  sort_spikes(spikes, begin, end);
+  const std::vector<Population>& populations = network_.model().populations;
+  frame.first_bin = begin / bin_steps_;
+  if (end > begin)
+    frame.spike_counts.resize((divide_up(end, bin_steps_) - frame.first_bin) * populations.size());
+  for (const RecordedSpike& spike : sorted_) {
+    if (spike.step == 0) continue;  // input that precedes the first bin
+    ++frame.spike_counts[((spike.step - 1) / bin_steps_ - frame.first_bin) * populations.size() +
+                         spike.population];
+  }
+
+  std::erase_if(sorted_,
+                [&](const RecordedSpike& spike) { return !populations[spike.population].simulated(); });
+  for (const RecordedSpike& spike : sorted_) {
+    totals_.digest +=
+        hash_words(spike.step, network_.population(spike.population).first_neuron + spike.neuron);
+    if (spike.step > warmup_) statistics_[spike.population].add(spike.step - warmup_, spike.neuron);
+  }
+  frame.spikes = totals_.spikes += sorted_.size();
+  frame.spike_digest = totals_.digest;
+  add_work(frame, end > warmup_);
+  return sorted_;
+}
+
+void Tally::add_work(const Frame& frame, bool measured) {
+  const double kept = std::exp((frame.begin_ms - frame.end_ms) / kCostMemoryMs);
+  for (size_t tile = 0; tile < tile_costs_.size(); ++tile) {
+    tile_costs_[tile] = kept * tile_costs_[tile] + frame.tiles[tile].cost_s;
+    owners_[tile] = frame.tiles[tile].owner;
+  }
+  if (measured) totals_.wall_s += frame.wall_s;
+  for (size_t rank = 0; rank < frame.ranks.size(); ++rank) {
+    const RankSample before = totals_.ranks[rank];
+    RankSample& total = totals_.ranks[rank] = frame.ranks[rank];
+    const auto add = [&](auto member) { total.*member = measured ? total.*member + before.*member : 0; };
+    add(&RankSample::update_s);
+    add(&RankSample::deliver_s);
+    add(&RankSample::exchange_s);
+    add(&RankSample::spikes);
+    add(&RankSample::events);
+  }
+}
+
+uint64_t Tally::rss_bytes() const {
+  uint64_t bytes = 0;
+  for (const RankSample& rank : totals_.ranks) bytes += rank.rss_bytes;
+  return bytes;
+}
+
+std::vector<double> Tally::tile_costs() const { return now_ > 0 ? tile_costs_ : expected_costs(network_); }
+
+double Tally::recent_balance() const {
+  return now_ > 0 ? efficiency(loads(tile_costs_, owners_, totals_.ranks.size())) : std::nan("");
+}
+
+Totals Tally::totals() const {
+  Totals totals = totals_;
+  const Step measured = now_ - std::min(now_, warmup_);
+  totals.warmup_ms = network_.to_ms(now_ - measured);
+  totals.duration_ms = network_.to_ms(measured);
+  const Model& model = network_.model();
+  for (size_t p = 0; p < statistics_.size(); ++p) {
+    if (!model.populations[p].simulated()) continue;
+    totals.populations.push_back(statistics_[p].summarise(measured, model.dt_ms));
+    totals.populations.back().name = model.populations[p].name;
+  }
+  return totals;
+}
+
+}  // namespace spikehelm

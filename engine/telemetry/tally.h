@@ -1,0 +1,51 @@
+#pragma once
+
+#include <span>
+
+#include "engine/network/network.h"
+#include "engine/telemetry/frame.h"
+#include "engine/telemetry/spike_statistics.h"
+
+namespace spikehelm {
+
+// All but `spikes` and `digest` cover the time after the warm-up.
+struct Totals {
+  uint64_t spikes = 0, digest = 0;
+  double warmup_ms = 0, duration_ms = 0, wall_s = 0;
+  std::vector<RankSample> ranks;  // work summed, and memory as at the end
+  std::vector<PopulationSummary> populations;
+};
+
+// Rank 0's running account of a run: the digest, the statistics, and what each tile has cost lately.
+class Tally {
+ public:
+  Tally(const Network& network, uint32_t ranks, Step warmup);
+
+  // Takes the spikes of steps (begin, end] and a frame with the ranks' samples, and completes the frame.
+  // Returns the simulated neurons' spikes in order of time and then neuron, valid until the next call.
+  std::span<const RecordedSpike> add(std::span<const Spike> spikes, Step begin, Step end, Frame& frame);
+
+  uint64_t spikes() const { return totals_.spikes; }
+  uint64_t digest() const { return totals_.digest; }
+  uint64_t rss_bytes() const;
+
+  // As measured, with older time counting less; as expected from the model until a step has run.
+  std::vector<double> tile_costs() const;
+  double recent_balance() const;
+
+  Totals totals() const;
+
+ private:
+  void sort_spikes(std::span<const Spike> spikes, Step begin, Step end);
+  void add_work(const Frame& frame, bool measured);
+
+  const Network& network_;
+  Step warmup_, bin_steps_, now_ = 0;
+  Totals totals_;
+  std::vector<SpikeStatistics> statistics_;
+  std::vector<double> tile_costs_;
+  Placement owners_;
+  std::vector<RecordedSpike> sorted_;
+};
+
+}  // namespace spikehelm
