@@ -70,13 +70,14 @@ void PrivateDisplay::startServer() {
   const QByteArray entry = newAuthority();
   if (write(authority_.get(), entry.constData(), entry.size()) != entry.size())
     fail("no memory file for Xvfb");
-  const std::string authority_path = fmt::format("/proc/self/fd/{}", authority_.get());
+  // Not /proc/self: children inherit XAUTHORITY, and mpirun reads it when it probes the hardware.
+  const std::string authority_path = fmt::format("/proc/{}/fd/{}", getpid(), authority_.get());
 
   Pipe number;
   server_ = std::make_unique<Child>(
       std::vector<std::string>{"Xvfb", "-displayfd", std::to_string(number.writing.get()), "-auth",
                                authority_path, "-nolisten", "tcp", "-screen", "0", "1920x1080x24"},
-      Child::Options{.inherited = {number.writing.get(), authority_.get()}});
+      Child::Options{.inherited = {number.writing.get()}});
   number.writing.reset();
   qputenv("DISPLAY", ':' + readLine(number.reading.get()));
   qputenv("XAUTHORITY", QByteArray::fromStdString(authority_path));

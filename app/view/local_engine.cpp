@@ -45,6 +45,12 @@ std::string LocalEngine::failure() {
   QFile log(logPath());
   if (log.open(QIODevice::ReadOnly)) log.seek(std::max<qint64>(0, log.size() - kMostLogBytes));
   const std::string words(trim(log.readAll().toStdString()));
+  // Its own error message is enough. Anything else, such as a complaint from MPI, is passed on whole.
+  constexpr std::string_view kPrefix = "\nspikehelm: ";
+  if (const size_t at = ('\n' + words).find(kPrefix); at != std::string::npos) {
+    const std::string message = words.substr(at + kPrefix.size() - 1);
+    return message.starts_with("the engine") ? message : "the engine failed: " + message;
+  }
   return fmt::format("the engine failed with exit status {}{}{}", status, words.empty() ? "" : ":\n", words);
 }
 

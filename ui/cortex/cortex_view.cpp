@@ -49,7 +49,7 @@ QRect CortexView::viewport() const {
 }
 
 void CortexView::resetCamera() {
-  orbit_ = isFlat() ? Orbit{} : Orbit{.azimuth = -12, .elevation = 8};
+  orbit_ = isFlat() ? Orbit{} : Orbit{.azimuth = -4, .elevation = 9};
   orbit_.fit(layout_, viewport().size());
   cameraMoved();
 }

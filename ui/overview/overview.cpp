@@ -13,7 +13,7 @@ namespace spikehelm::ui {
 namespace {
 
 constexpr double kGlowWallSeconds = 0.15;  // short enough to show activity travelling
-constexpr double kEvenBalance = 0.85;
+constexpr double kEvenBalance = 0.8;
 
 double topOf(const PlotView* view) {
   const std::optional<Heatmap>& heatmap = view->plot().heatmap;

@@ -10,6 +10,7 @@ namespace spikehelm::ui {
 namespace {
 
 constexpr double kRateColumns = 400, kLoadColumns = 130;
+constexpr double kLeastTopHz = 40;  // so that a cortex at rest looks dark, and a stimulus lights it up
 constexpr double kMostCells = 100'000;
 constexpr uint32_t kMostTrafficRows = 128;
 constexpr size_t kMostMarks = 200;
@@ -44,9 +45,9 @@ Plot timeHeatmap(const History& history, TimeRange range, const Axis& rows, doub
   return {.x = {{"Model time", "ms"}, range.from_ms, range.to_ms}, .y = rows, .heatmap = std::move(heat)};
 }
 
-void colorBy(Plot& plot, const Quantity& quantity, ColorScale scale, double quantile) {
+void colorBy(Plot& plot, const Quantity& quantity, ColorScale scale, double quantile, double least_top = 0) {
   if (!plot.heatmap) return;
-  scale.top = steadyTop(scale.top, typicalPeak(*plot.heatmap, quantile));
+  scale.top = steadyTop(scale.top, std::max(least_top, typicalPeak(*plot.heatmap, quantile)));
   plot.heatmap->scale = scale;
   plot.heatmap->quantity = quantity;
 }
@@ -67,7 +68,7 @@ Plot ratePlot(const History& history, TimeRange range, double previous_top) {
   const Axis rows = Axis::of(grouping == Grouping::areas ? "Area" : "Population", groupNames(history.run()));
   Plot plot = timeHeatmap(history, range, rows, kRateColumns,
                           [&](TimeRange column) { return history.rates(grouping, column); });
-  colorBy(plot, {"Firing rate", "spikes/s"}, {ColorMap::inferno, previous_top, true}, 0.997);
+  colorBy(plot, {"Firing rate", "spikes/s"}, {ColorMap::inferno, previous_top, true}, 0.997, kLeastTopHz);
   return plot;
 }
 

@@ -49,7 +49,7 @@ void drawFitted(QPainter& painter, const QRectF& box, int alignment, const QStri
 
 // Reads upwards. Where the whole title is too long for its axis, the unit alone stands for it.
 void drawUpright(QPainter& painter, double left, const QRectF& beside, const Quantity& quantity) {
-  const double room = beside.height() + 12;
+  const double room = beside.height() + 20;
   const bool whole = quantity.unit.isEmpty() || widthOf(painter, quantity.title()) <= room;
   painter.save();
   painter.setPen(theme().muted);
@@ -175,7 +175,8 @@ void paintMarks(QPainter& painter, const Mapping& map, const QRectF& bounds) {
     shown.push_back(&mark);
     flags.push_back({std::round(map.x(mark.x)), std::min(widthOf(painter, mark.label), 160.0) + 10});
   }
-  const QRectF strip(bounds.left(), bounds.top(), bounds.width(), map.plot.mark_lanes * kLane);
+  const QRectF strip(bounds.left(), bounds.top(), map.area.right() + 1 - bounds.left(),
+                     map.plot.mark_lanes * kLane);
   const std::vector<QRectF> places = placeFlags(flags, strip, map.plot.mark_lanes);
   const auto color = [&](size_t i) { return shown[i]->is_problem ? theme().problem : theme().text; };
   for (size_t i = 0; i < shown.size(); ++i) {
