@@ -30,6 +30,7 @@ bool inside_allocation() { return is_set("SLURM_JOB_ID") || is_set("PBS_JOBID") 
 
 // Probing for network hardware takes longer than building a small model, and one machine needs none.
 void skip_network_probes(const char* transports) {
+  setenv("HWLOC_COMPONENTS", "-gl,-opencl", 0);  // these would knock on every X display and load drivers
   suggest_to_mpi("pml", "ob1");
   suggest_to_mpi("btl", transports);
   suggest_to_mpi("btl_vader_single_copy_mechanism", "none");  // containers forbid it

@@ -24,7 +24,7 @@ void poisson_step(const PoissonTask& given) {
   using Word = typename L::Word;
   using Float = typename L::Float;
   const PoissonTask task = given;  // a copy, which no store can alias
-  const auto emit = [&](uint32_t at, Word count) {
+  const auto write = [&](uint32_t at, Word count) {
     const Float input = L::to_float(typename L::Int(count) + task.least) * task.weight;
     store(task.input + at, task.accumulate ? load<Float>(task.input + at) + input : input);
   };
@@ -40,8 +40,8 @@ void poisson_step(const PoissonTask& given) {
       }
 #pragma GCC unroll 4
       for (uint32_t j = 0; j < 4; ++j) {
-        emit(first + 2 * j * kWidestLanes + lane, counts.word[j] & 0xFFFF);
-        emit(first + (2 * j + 1) * kWidestLanes + lane, counts.word[j] >> 16);
+        write(first + 2 * j * kWidestLanes + lane, counts.word[j] & 0xFFFF);
+        write(first + (2 * j + 1) * kWidestLanes + lane, counts.word[j] >> 16);
       }
     }
   }

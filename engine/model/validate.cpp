@@ -56,9 +56,6 @@ void check_spike_source(const Checker& check, const Population& population) {
   if (!population.currents.empty()) check.refuse("a spike_source takes no current");
   const auto& spikes = population.input_spikes;
   if (!std::is_sorted(spikes.begin(), spikes.end())) check.refuse("the input spikes are not in order");
-  if (!spikes.empty() && spikes.front().step == 0) {
-    check.refuse("an input spike lies at time 0; the earliest possible is one step later");
-  }
   for (const InputSpike& spike : spikes) {
     check_neuron_index(check, "the neuron of an input spike", spike.neuron, population.size);
   }

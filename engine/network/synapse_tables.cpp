@@ -105,24 +105,9 @@ DelayTable make_delay_table(const SynapseValue& delay_ms, double dt_ms, uint32_t
   const auto* drawn = std::get_if<Distribution>(&delay_ms);
   if (drawn == nullptr) return {{steps(std::get<double>(delay_ms))}};
 
-  // Most neighbouring quantiles round to one step, so only the ranges that hold a change are evaluated.
-  DelayTable table{std::vector<uint32_t>(kDelayQuantiles)};
-  const auto evaluate = [&](uint32_t i) {
-    table.steps[i] = steps(quantile(*drawn, (i + 0.5) / kDelayQuantiles));
-  };
-  const auto fill = [&](const auto& self, uint32_t low, uint32_t high) -> void {
-    if (high - low < 2 || table.steps[low] == table.steps[high]) {
-      std::fill(&table.steps[low] + 1, &table.steps[high], table.steps[low]);
-      return;
-    }
-    const uint32_t middle = (low + high) / 2;
-    evaluate(middle);
-    self(self, low, middle);
-    self(self, middle, high);
-  };
-  evaluate(0);
-  evaluate(kDelayQuantiles - 1);
-  fill(fill, 0, kDelayQuantiles - 1);
+  DelayTable table;
+  table.steps.reserve(kDelayQuantiles);
+  for (const double ms : delay_quantiles(*drawn)) table.steps.push_back(steps(ms));
   return table;
 }
 

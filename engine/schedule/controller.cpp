@@ -6,7 +6,7 @@
 namespace spikehelm {
 namespace {
 
-constexpr double kFrameSeconds = 0.05, kPausedFrameSeconds = 1;
+constexpr double kFrameSeconds = 0.05;
 constexpr double kLongestHoldSeconds = 0.04;  // bounds how late a held engine notices a signal
 constexpr Patience kThrottled{0, 100e-6, 500e-6};
 constexpr Step kNever = ~Step{0};
@@ -90,7 +90,7 @@ ControlMessage Controller::compose() {
       in_flight_->command.copy(message.command.data(), message.command.size() - 1);
     }
     message.steps = paused_ ? 0 : pacer_.grant(running_seconds());
-    message.frame_due = since_frame_.elapsed() >= (paused_ ? kPausedFrameSeconds : kFrameSeconds);
+    message.frame_due = now() > monitor_.last_frame_step() && since_frame_.elapsed() >= kFrameSeconds;
   }
   message.interrupted = stop_signalled();
   message.preparing = changing_ && simulator_.still_building();

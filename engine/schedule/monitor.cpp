@@ -54,7 +54,7 @@ void Monitor::collect(Simulator& simulator, Frame frame) {
 
   const bool essential = frame.sequence == 0 || frame.finished || !frame.outcomes.empty();
   const std::string message = encode_message(std::move(frame));
-  if (essential || last_step_ > begin) outputs_->folder.record(message);
+  outputs_->folder.record(message);
   if (outputs_->relay) outputs_->relay->send(message, essential);
 }
 

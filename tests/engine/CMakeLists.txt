@@ -1,0 +1,4 @@
+spikehelm_test(kernel LIBRARIES spikehelm_network)
+spikehelm_test(network LIBRARIES spikehelm_balance)
+spikehelm_test(backend LIBRARIES spikehelm_cpu)
+spikehelm_test(protocol LIBRARIES spikehelm_telemetry spikehelm_steering)

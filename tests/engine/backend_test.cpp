@@ -1,0 +1,176 @@
+#include <QtTest/QTest>
+#include <map>
+#include <numeric>
+#include <random>
+
+#include "engine/cpu/bundle_plan.h"
+#include "engine/cpu/cpu_backend.h"
+#include "engine/cpu/tile_runner.h"
+#include "engine/model/load.h"
+#include "engine/network/row_reader.h"
+#include "tests/support/models.h"
+
+using namespace spikehelm;
+using namespace spikehelm::test;
+
+namespace {
+
+using Spikes = std::vector<std::tuple<Step, uint32_t, uint32_t>>;  // step, tile, index
+
+Spikes sorted(const std::vector<Spike>& spikes, Step now) {
+  Spikes all;
+  for (const Spike spike : spikes) all.emplace_back(spike.step(now), spike.tile(), spike.index());
+  std::sort(all.begin(), all.end());
+  return all;
+}
+
+std::vector<uint32_t> all_tiles(const Network& network) {
+  std::vector<uint32_t> tiles(network.tiles().size());
+  std::iota(tiles.begin(), tiles.end(), 0);
+  return tiles;
+}
+
+// Delivery at its plainest: a list of synapses for each neuron, and a map of what is due when.
+Spikes run_plainly(const Network& network, Step steps) {
+  struct Synapse {
+    uint32_t tile, slot, delay;
+    int32_t weight;
+  };
+  std::map<std::pair<uint32_t, uint32_t>, std::vector<Synapse>> rows;  // by population and neuron
+  std::vector<AlignedVector<int32_t>> sums;
+  std::vector<cpu::TileRunner> runners;
+  for (const uint32_t tile : all_tiles(network)) {
+    runners.emplace_back(network, tile, sums.emplace_back(sum_count(network, tile)).data());
+    const Network::PopulationFacts& target = network.population(network.tiles()[tile].population);
+    for (const uint32_t p : target.incoming) {
+      const DelayTable& delays = network.delays(network.projection(p).delays);
+      for (RowReader reader(network, p, tile); reader.source() != RowReader::kEnd;) {
+        auto& row = rows[{network.model().projections[p].source, reader.source()}];
+        std::vector<uint32_t> words(reader.length() + RowDrawer::kOverrun);
+        reader.take_drawn(words.data());
+        words.resize(words.size() - RowDrawer::kOverrun);
+        for (const uint32_t word : words) {
+          const int32_t weight =
+              network.weights(network.projection(p).weights).values[kernel::weight_code_of(word)];
+          const uint32_t channel = weight < 0 ? target.channels - 1 : 0;
+          row.push_back({tile, channel * tile_stride(network.tiles()[tile]) + kernel::target_of(word),
+                         delays.steps[kernel::delay_code_of(word) % delays.steps.size()], weight});
+        }
+      }
+    }
+  }
+  const Stimuli stimuli(network);
+  cpu::Scratch scratch;
+  std::map<Step, std::vector<Synapse>> due;
+  std::vector<Spike> spikes;
+  for (Step step = 1; step <= steps; ++step) {
+    for (const Synapse& event : due[step]) sums[event.tile][event.slot] += event.weight;
+    due.erase(step);
+    size_t next = spikes.size();
+    for (cpu::TileRunner& runner : runners) runner.update(step, stimuli, scratch, spikes);
+    for (; next < spikes.size(); ++next) {
+      const Tile& tile = network.tiles()[spikes[next].tile()];
+      for (const Synapse& event : rows[{tile.population, tile.first + spikes[next].index()}]) {
+        due[step + event.delay].push_back(event);
+      }
+    }
+  }
+  return sorted(spikes, steps);
+}
+
+// Runs in windows of random length, and switches to a random memory level now and then.
+Spikes run_backend(const Network& network, Step steps, uint32_t threads, std::mt19937& random) {
+  const std::unique_ptr<Backend> backend = cpu::make_backend(network, threads, Patience::shared_core());
+  const Stimuli stimuli(network);
+  std::vector<Spike> spikes, incoming;
+  for (Step now = 0, next_switch = 0; now < steps;) {
+    if (now >= next_switch) {
+      backend->advance(std::exchange(incoming, {}), now, 0, stimuli, spikes);
+      const Share share{all_tiles(network), std::vector<double>(network.tiles().size(), 1),
+                        MemoryLevel(random() % 5)};
+      backend->install(backend->prepare(share, {}), {}, spikes, now);
+      next_switch = now + steps / 8;
+    }
+    const auto window = uint32_t(std::min<Step>(1 + random() % network.window(), steps - now));
+    std::vector<Spike> emitted;
+    backend->advance(incoming, now, window, stimuli, emitted);
+    spikes.insert(spikes.end(), emitted.begin(), emitted.end());
+    incoming = emitted;
+    now += window;
+  }
+  return sorted(spikes, steps);
+}
+
+Model mixed_model() {
+  Model model{"mixed"};
+  model.populations = {
+      driven_population("exp", 700), driven_population("alpha", 333, NeuronKind::iaf_psc_alpha),
+      driven_population("delta", 90, NeuronKind::iaf_psc_delta), driven_population("empty", 0)};
+  model.populations[0].params.tau_syn_in = 4.0;
+  model.populations[1].params.C_m = normal(250, 20, 100);
+  model.projections = {
+      projection(0, 0, Rule::fixed_total_number, 250'000), projection(0, 1, Rule::fixed_indegree, 200),
+      projection(1, 0, Rule::fixed_outdegree, 9),          projection(1, 2, Rule::all_to_all, 0),
+      projection(2, 1, Rule::pairwise_bernoulli, 0),       projection(3, 0, Rule::all_to_all, 0)};
+  model.projections[0].weight = normal(-2, 30);
+  model.projections[1].weight = 1.5;
+  model.projections[1].delay_ms = 0.7;
+  model.projections[3].weight = normal(-0.02, 0.05);
+  model.projections[4].probability = 0.1;
+  model.projections[4].delay_ms = normal(20, 10, 0.3);
+  validate(model);
+  return model;
+}
+
+}  // namespace
+
+class BackendTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void merged_rows_queues_and_redrawing_deliver_what_a_plain_list_does() {
+    constexpr Step kSteps = 1200;
+    const Network scalar(mixed_model(), 9, kernel::select_kernels("scalar"));
+    const std::vector<cpu::BundlePlan> plans = cpu::plan_bundles(scalar, all_tiles(scalar));
+    for (const cpu::RowForm form :
+         {cpu::RowForm::pieces, cpu::RowForm::uniform_pieces, cpu::RowForm::events}) {
+      QVERIFY(std::any_of(plans.begin(), plans.end(),
+                          [&](const cpu::BundlePlan& plan) { return plan.form == form; }));
+    }
+    const Spikes expected = run_plainly(scalar, kSteps);
+    QVERIFY(expected.size() > 2000);
+    std::mt19937 random(1);
+    for (const kernel::Kernels* kernels : kernel::supported_kernels()) {
+      const Network network(mixed_model(), 9, *kernels);
+      for (const uint32_t threads : {1, 3})
+        QVERIFY(run_backend(network, kSteps, threads, random) == expected);
+    }
+  }
+
+  void a_piece_longer_than_its_header_can_count_arrives_whole() {
+    Model model{"dense"};
+    model.populations = {driven_population("few", 3), driven_population("many", 50)};
+    model.projections = {projection(0, 1, Rule::fixed_outdegree, 140'000)};
+    model.projections[0].delay_ms = 0.5;
+    std::mt19937 random(2);
+    for (const SynapseValue& weight : {SynapseValue(0.1), SynapseValue(normal(0.1, 0.5))}) {
+      model.projections[0].weight = weight;
+      const Network network(model, 1);
+      QVERIFY(run_backend(network, 800, 1, random) == run_plainly(network, 800));
+    }
+  }
+
+  void no_sum_can_overflow() {
+    Model model{"heavy"};
+    model.populations = {driven_population("a", 100'000), driven_population("b", 10)};
+    model.projections = {projection(0, 1, Rule::all_to_all, 0)};
+    model.projections[0].weight = -1e6;
+    const Network network(model, 1);
+    const double weight = network.weights(0).values[0];
+    QVERIFY(weight * 100'000 > double(std::numeric_limits<int32_t>::min()));
+    QVERIFY(std::abs(weight * network.population(1).weight_unit / -1e6 - 1) < 2e-4);
+  }
+};
+
+QTEST_GUILESS_MAIN(BackendTest)
+#include "backend_test.moc"

@@ -1,0 +1,163 @@
+#include <QtTest/QTest>
+#include <map>
+#include <random>
+#include <set>
+
+#include "engine/balance/knapsack.h"
+#include "engine/balance/placement.h"
+#include "engine/model/counts.h"
+#include "engine/model/load.h"
+#include "engine/network/routing.h"
+#include "engine/network/row_reader.h"
+#include "tests/support/models.h"
+
+using namespace spikehelm;
+using namespace spikehelm::test;
+
+namespace {
+
+using Pairs = std::multiset<std::pair<uint32_t, uint32_t>>;
+
+Pairs draw_pairs(const Network& network, uint32_t p) {
+  Pairs pairs;
+  const TileRange tiles = network.tiles().of_population(network.model().projections[p].target);
+  for (uint32_t tile = tiles.begin; tile < tiles.end; ++tile) {
+    for (RowReader reader(network, p, tile); reader.source() != RowReader::kEnd;) {
+      const uint32_t source = reader.source(), length = reader.length();
+      std::vector<uint32_t> row(length + RowDrawer::kOverrun);
+      reader.take_drawn(row.data());
+      for (uint32_t i = 0; i < length; ++i) {
+        if (kernel::target_of(row[i]) >= network.tiles()[tile].size) throw std::out_of_range("target");
+        pairs.emplace(source, network.tiles()[tile].first + kernel::target_of(row[i]));
+      }
+    }
+  }
+  return pairs;
+}
+
+Model random_projection(std::mt19937& random, Rule rule) {
+  const auto below = [&](uint64_t bound) { return uint32_t(random() % bound); };
+  Model model{"random"};
+  model.populations = {driven_population("a", 2 + below(120)), driven_population("b", 2 + below(120))};
+  if (rule == Rule::one_to_one) model.populations[1].size = model.populations[0].size;
+  Projection joined = projection(0, below(2), rule, 0);
+  joined.allow_autapses = below(2) == 0 || rule == Rule::one_to_one;
+  joined.allow_multapses = below(2) == 0;
+  joined.probability = (1 + below(10)) / 10.0;
+  uint64_t most = pair_count(model, joined);
+  if (rule == Rule::fixed_indegree) most /= model.populations[joined.target].size;
+  if (rule == Rule::fixed_outdegree) most /= model.populations[0].size;
+  joined.count = below(4) == 0 ? most : 1 + below(joined.allow_multapses ? 3 * most : most);
+  model.projections = {joined};
+  validate(model);
+  return model;
+}
+
+}  // namespace
+
+class NetworkTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void every_rule_keeps_its_counts_and_switches() {
+    std::mt19937 random(3);
+    for (int trial = 0; trial < 180; ++trial) {
+      const auto rule = static_cast<Rule>(trial % 6);
+      const Network network(random_projection(random, rule), trial);
+      const Model& model = network.model();
+      const Projection& joined = model.projections[0];
+      const Pairs pairs = draw_pairs(network, 0);
+      const auto expected = double(synapse_count(model, joined));
+      QVERIFY(std::abs(double(pairs.size()) - expected) <=
+              (rule == Rule::pairwise_bernoulli ? 5 * std::sqrt(expected) + 1 : 0));
+      std::map<uint32_t, uint64_t> out, in;
+      const bool repeats = joined.allow_multapses && rule <= Rule::fixed_outdegree;
+      for (const auto& pair : pairs) {
+        ++out[pair.first], ++in[pair.second];
+        QVERIFY(pair.first < model.populations[0].size);
+        QVERIFY(!skips_self(joined) || pair.first != pair.second);
+        QVERIFY(repeats || pairs.count(pair) == 1);
+        QVERIFY(rule != Rule::one_to_one || pair.first == pair.second);
+      }
+      for (const auto& degree : in) QVERIFY(rule != Rule::fixed_indegree || degree.second == joined.count);
+      for (const auto& degree : out) QVERIFY(rule != Rule::fixed_outdegree || degree.second == joined.count);
+    }
+  }
+
+  void a_fixed_total_gives_binomial_degrees() {
+    Model model{"total"};
+    model.populations = {driven_population("a", 3000), driven_population("b", 2000)};
+    model.projections = {projection(0, 1, Rule::fixed_total_number, 300'000)};
+    std::vector<double> out(3000), in(2000);
+    for (const auto& pair : draw_pairs(Network(model, 1), 0)) ++out[pair.first], ++in[pair.second];
+    for (const std::vector<double>& degrees : {out, in}) {
+      const double mean = 300'000.0 / double(degrees.size());
+      double variance = 0;
+      for (const double degree : degrees)
+        variance += (degree - mean) * (degree - mean) / double(degrees.size());
+      QVERIFY2(std::abs(variance / mean - 1) < 0.12, qPrintable(QString::number(variance / mean)));
+    }
+  }
+
+  void routing_sends_sparse_rows_exactly_where_they_are_needed() {
+    constexpr uint32_t kRanks = 3;
+    Model model{"sparse"};
+    model.populations = {driven_population("a", 500), driven_population("b", 400)};
+    model.projections = {projection(0, 1, Rule::fixed_total_number, 700)};
+    const Network network(model, 5);
+    const Placement placement = first_placement(network, PlacementKind::round_robin, kRanks);
+    std::set<std::pair<uint32_t, uint32_t>> needed, routed;  // source neuron and rank
+    for (const auto& [source, target] : draw_pairs(network, 0)) {
+      const uint32_t rank = placement[network.tiles().tile_of(1, target)];
+      if (rank != placement[network.tiles().tile_of(0, source)]) needed.emplace(source, rank);
+    }
+    std::vector<Routing> routings;
+    for (uint32_t rank = 0; rank < kRanks; ++rank) routings.emplace_back(network, placement, rank, kRanks);
+    for (uint32_t source = 0; source < 500; ++source) {
+      const uint32_t tile = network.tiles().tile_of(0, source);
+      const Routing& routing = routings[placement[tile]];
+      routing.for_each_receiver(Spike(tile, source - network.tiles()[tile].first, 1),
+                                [&](uint32_t i) { routed.emplace(source, routing.receivers()[i]); });
+    }
+    QVERIFY(routed == needed);
+  }
+
+  void a_spike_knows_its_step_across_the_wrap_of_its_bits() {
+    for (const Step step : {Step{0}, Spike::kStepPeriod - 1, (Step{1} << 40) + 5}) {
+      QCOMPARE(Spike(7, 4095, step).step(step + limits::kDelaySteps + kLongestFrame), step);
+    }
+  }
+
+  void knapsack_never_worsens_and_leaves_a_balance_alone() {
+    std::mt19937 random(4);
+    for (int trial = 0; trial < 300; ++trial) {
+      const uint32_t bins = 1 + random() % 9;
+      std::vector<double> costs(random() % 80);
+      std::vector<uint32_t> owners(costs.size());
+      for (double& cost : costs) cost = std::exponential_distribution<>()(random);
+      for (uint32_t& owner : owners) owner = random() % bins / 2;
+      const std::vector<uint32_t> planned = knapsack(costs, owners, bins, 0.99);
+      const double after = efficiency(loads(costs, planned, bins));
+      QVERIFY(after >= efficiency(loads(costs, owners, bins)));
+      QVERIFY(costs.size() < 12 * size_t{bins} || after > 0.97);
+      QVERIFY(knapsack(costs, planned, bins, 0.99) == planned);
+    }
+  }
+
+  void area_placement_keeps_areas_whole_and_in_order() {
+    const Network network(load_model({"cortex"}), 1);
+    const Placement placement = first_placement(network, PlacementKind::area, 4);
+    QVERIFY(std::is_sorted(placement.begin(), placement.end()));
+    std::map<uint32_t, uint32_t> owner_of_area;
+    std::vector<double> neurons(4);
+    for (uint32_t tile = 0; tile < placement.size(); ++tile) {
+      const uint32_t area = network.population(network.tiles()[tile].population).area;
+      QCOMPARE(owner_of_area.try_emplace(area, placement[tile]).first->second, placement[tile]);
+      neurons[placement[tile]] += network.tiles()[tile].size;
+    }
+    QVERIFY(efficiency(neurons) > 0.9);
+  }
+};
+
+QTEST_GUILESS_MAIN(NetworkTest)
+#include "network_test.moc"
