@@ -136,7 +136,7 @@ class WindowTest : public QObject {
     made.window.findChild<QComboBox*>("Target")->setCurrentText("A2/I");
     made.window.findChild<QComboBox*>("Input")->setCurrentIndex(1);
     made.window.findChild<QDoubleSpinBox*>("Rate")->setValue(500);
-    click(made.window, "Stimulate");
+    QTest::keyClick(made.window.findChild<QDoubleSpinBox*>("Rate"), Qt::Key_Return);
     QCOMPARE(made.sent, QStringList({"stimulate A0 current=200 duration=5000",
                                      "stimulate A2/I rate=500 weight=87.8 duration=5000"}));
   }

@@ -78,6 +78,12 @@ QStringList groupNames(const RunInfo& run) {
   return names;
 }
 
+QString groupNoun(const RunInfo& run) {
+  const bool all_stand_alone = std::ranges::all_of(
+      run.populations, [&](const PopulationInfo& p) { return p.name == run.areas[p.area].name; });
+  return all_stand_alone || groupingFor(run) == Grouping::populations ? "Population" : "Area";
+}
+
 CortexLayout layOut(const RunInfo& run) {
   const Grouping grouping = groupingFor(run);
   const bool by_area = grouping == Grouping::areas;

@@ -14,6 +14,7 @@ namespace spikehelm::ui {
 // A model with one area is shown by its populations.
 Grouping groupingFor(const RunInfo& run);
 QStringList groupNames(const RunInfo& run);
+QString groupNoun(const RunInfo& run);  // "Area" or "Population"
 
 // One ball for each group, all within a distance of 1 from the origin.
 struct CortexLayout {

@@ -86,13 +86,13 @@ QWidget* Overview::makeBalanceFigure() {
 
 void Overview::showRun() {
   const RunInfo& run = session_.history()->run();
-  const bool by_area = groupingFor(run) == Grouping::areas;
-  cortex_panel_->describe("Activity now", by_area ? "Each ball is an area; lines are the strongest pathways."
-                                                  : "Each ball is a population, sized by its neurons.");
+  const QString noun = groupNoun(run).toLower();
+  const CortexLayout layout = layOut(run);
+  cortex_panel_->describe("Activity now", "One ball for each " + noun +
+                                              (layout.links.empty() ? "." : "; lines are strong pathways."));
   rates_panel_->describe("Activity over time",
-                         QString("One row for each %1. The brighter it is, the faster its neurons fire.")
-                             .arg(by_area ? "area" : "population"));
-  cortex_->setModel(layOut(run));
+                         "One row for each " + noun + ". The brighter it is, the faster its neurons fire.");
+  cortex_->setModel(layout);
 }
 
 void Overview::showEvent(QShowEvent* /*event*/) { refresh(); }

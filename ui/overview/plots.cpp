@@ -65,7 +65,7 @@ QStringList rankNames(uint32_t ranks, uint32_t per_name = 1) {
 
 Plot ratePlot(const History& history, TimeRange range, double previous_top) {
   const Grouping grouping = groupingFor(history.run());
-  const Axis rows = Axis::of(grouping == Grouping::areas ? "Area" : "Population", groupNames(history.run()));
+  const Axis rows = Axis::of(groupNoun(history.run()), groupNames(history.run()));
   Plot plot = timeHeatmap(history, range, rows, kRateColumns,
                           [&](TimeRange column) { return history.rates(grouping, column); });
   colorBy(plot, {"Firing rate", "spikes/s"}, {ColorMap::inferno, previous_top, true}, 0.997, kLeastTopHz);

@@ -87,7 +87,8 @@ void Session::suitSpanToPace() {
   const Work work = history_->work(recent(3));
   if (!(work.wall_s > 1)) return;
   const double ideal_ms = std::clamp(kSecondsOnShow * work.model_ms / work.wall_s, 200.0, 1e6);
-  if (ideal_ms > 3 * paced_span_ms_ || ideal_ms < paced_span_ms_ / 5) paced_span_ms_ = niceAbove(ideal_ms);
+  if (ideal_ms > 3 * paced_span_ms_ || ideal_ms < paced_span_ms_ / 5)
+    paced_span_ms_ = niceAbove(0.7 * ideal_ms);
 }
 
 }  // namespace spikehelm::ui

@@ -3,6 +3,7 @@
 #include <QComboBox>
 #include <QDoubleSpinBox>
 #include <QFormLayout>
+#include <QKeyEvent>
 #include <QPushButton>
 
 #include "ui/store/wording.h"
@@ -54,6 +55,12 @@ void StimulusForm::showFieldsOfInput() {
     form_->labelForField(box)->setEnabled(by_current == (box == current_));
   }
   emit changed();
+}
+
+// The menu around the form would take Enter as a wish to close.
+void StimulusForm::keyPressEvent(QKeyEvent* event) {
+  if (event->key() != Qt::Key_Return && event->key() != Qt::Key_Enter) return QWidget::keyPressEvent(event);
+  emit submitted();
 }
 
 void StimulusForm::setTargets(const RunInfo& run) {

@@ -25,6 +25,9 @@ class StimulusForm : public QWidget {
   void changed();
   void submitted();
 
+ protected:
+  void keyPressEvent(QKeyEvent* event) override;
+
  private:
   QDoubleSpinBox* addNumber(const QString& name, const QString& unit, double low, double high, double value);
   void showFieldsOfInput();
