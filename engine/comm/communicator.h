@@ -50,7 +50,10 @@ class Communicator {
   template <class Done>
   static void poll(const Done& done, Patience patience) {
     if (done()) return;
-    for (Backoff backoff(patience); !done() && !done();) backoff.wait();
+    for (Backoff backoff(patience); !done();) {
+      if (done()) return;
+      backoff.wait();
+    }
   }
 
   // Every rank's values, joined in order of rank. gather() gives them to rank 0 alone.

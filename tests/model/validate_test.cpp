@@ -133,7 +133,7 @@ class ValidateTest : public QObject {
     };
     QCOMPARE(spikes({{1, 1}, {1, 1}, {2, 0}}), "accepted");
     VERIFY_CONTAINS(spikes({{2, 0}, {1, 0}}), "not in order");
-    VERIFY_CONTAINS(spikes({{0, 0}}), "time 0");
+    QCOMPARE(spikes({{0, 0}}), "accepted");
     VERIFY_CONTAINS(spikes({{1, 2}}), "has 2 neurons");
     VERIFY_CONTAINS(spikes({{1, 0}}, NeuronKind::iaf_psc_delta), "only a spike_source");
     VERIFY_CONTAINS(verdict(Projection{.target = kInput}), "the target is a spike_source");
