@@ -10,6 +10,9 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/results/spike_writer.h"
+#include "engine/results/stored_run.h"
+#include "engine/results/voltage_writer.h"
 #include "engine/steering/script.h"
 #include "engine/telemetry/recording.h"
 
@@ -17,8 +20,6 @@ namespace spikehelm {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::string_view kCommandLogFile = "commands.log";
 
 bool make_folder(const fs::path& path) {
   std::error_code error;
@@ -42,15 +43,21 @@ fs::path make_dated_folder(std::string name) {
 
 }  // namespace
 
-RunFolder::RunFolder(const std::optional<fs::path>& path, const Model& model, bool force,
-                     bool /*record_spikes*/)
+RunFolder::RunFolder(const std::optional<fs::path>& path, const Model& model, bool force, bool record_spikes)
     : path_(path ? *path : make_dated_folder(model.name)) {
   claim(force);
   recording_.emplace(path_ / kRecordingFile).append(kRecordingHeader);
   commands_.emplace(path_ / kCommandLogFile).append(kCommandLogHeader);
+  if (record_spikes) spikes_ = std::make_unique<results::SpikeWriter>(path_ / kSpikeFile, model);
+  if (results::VoltageWriter::recorded_neurons(model) > 0)
+    voltages_ = std::make_unique<results::VoltageWriter>(path_ / kVoltageFile, model);
 }
 
-RunFolder::~RunFolder() { close(lock_); }
+RunFolder::~RunFolder() {
+  spikes_.reset();  // these write once more, which must happen under the lock
+  voltages_.reset();
+  close(lock_);
+}
 
 void RunFolder::claim(bool force) {
   make_folder(path_);
@@ -61,8 +68,8 @@ void RunFolder::claim(bool force) {
   if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     refuse("{}: another run is using this folder", path_.string());
   }
-  const std::array own_files = {path_ / kReportFile, path_ / kSpikeFile, path_ / kRecordingFile,
-                                path_ / kCommandLogFile, connection_file()};
+  const std::array own_files = {path_ / kReportFile,    path_ / kSpikeFile,      path_ / kVoltageFile,
+                                path_ / kRecordingFile, path_ / kCommandLogFile, connection_file()};
   for (const fs::path& file : own_files) {
     if (!force && fs::exists(file)) {
       refuse("{}: this folder holds an earlier run; choose another --out, or add --force to replace it",
@@ -72,8 +79,18 @@ void RunFolder::claim(bool force) {
   for (const fs::path& file : own_files) fs::remove(file);
 }
 
-void RunFolder::write_spikes(std::span<const RecordedSpike> /*spikes*/) {}
+void RunFolder::write_spikes(std::span<const RecordedSpike> spikes) {
+  if (spikes_) spikes_->add(spikes);
+}
 
-void RunFolder::finish(std::string_view report) { write_file(path_ / kReportFile, report); }
+void RunFolder::write_potentials(std::span<const float> potentials) {
+  if (voltages_) voltages_->add(potentials);
+}
+
+void RunFolder::finish(std::string_view report) {
+  if (spikes_) spikes_->finish(results::parse_report(report, path_ / kReportFile).end);
+  if (voltages_) voltages_->finish();
+  write_file(path_ / kReportFile, report);
+}
 
 }  // namespace spikehelm

@@ -7,11 +7,14 @@
 #include "engine/base/files.h"
 #include "engine/model/model.h"
 #include "engine/network/spike.h"
+#include "engine/results/layout.h"
 
 namespace spikehelm {
 
-constexpr std::string_view kReportFile = "report.json";
-constexpr std::string_view kSpikeFile = "spikes.h5";
+namespace results {
+class SpikeWriter;
+class VoltageWriter;
+}  // namespace results
 
 // The files of one run, written by rank 0. The report comes last, so a folder that has one is whole.
 class RunFolder {
@@ -29,8 +32,11 @@ class RunFolder {
 
   void record(std::string_view message) { recording_->append(message); }
   void log(std::string_view line) { commands_->append(line); }
-  void write_spikes(std::span<const RecordedSpike> spikes);  // in order of time
-  void finish(std::string_view report);
+  void write_spikes(std::span<const RecordedSpike> spikes);  // of whole steps, in order of time
+  // The potentials in mV of Population::recorded_neurons, by step and then in model order. The steps follow
+  // on from those of the last call, and start at 1.
+  void write_potentials(std::span<const float> potentials);
+  void finish(std::string_view report);  // the text of report.json
 
  private:
   void claim(bool force);
@@ -38,6 +44,8 @@ class RunFolder {
   std::filesystem::path path_;
   int lock_ = -1;
   std::optional<AppendFile> recording_, commands_;
+  std::unique_ptr<results::SpikeWriter> spikes_;
+  std::unique_ptr<results::VoltageWriter> voltages_;
 };
 
 }  // namespace spikehelm

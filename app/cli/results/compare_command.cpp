@@ -1,0 +1,34 @@
+#include "app/cli/commands.h"
+#include "engine/base/error.h"
+#include "engine/results/comparison.h"
+#include "engine/results/text_output.h"
+
+namespace spikehelm::cli {
+
+// The exit status is that of cmp and diff, so no failure may give 1.
+int compare_command(Words words) try {
+  using Text = const std::string&;
+  constexpr int kExitDifferent = 1;
+  std::string a, b;
+  bool as_json = false;
+  const Usage usage{
+      "compare",
+      "Says whether two runs have the same spikes (exit status 0) or not (1), and how they differ.",
+      {{"A", "", "A run folder", [&](Text text) { a = text; }},
+       {"B", "", "The run folder to compare it with", [&](Text text) { b = text; }},
+       {"--json", "", "Prints JSON, for programs", [&](Text) { as_json = true; }}}};
+  if (!parse_arguments(usage, words)) return kExitDone;
+  const results::StoredRun run_a = results::open_run(a), run_b = results::open_run(b);
+  const results::Comparison comparison = results::compare(run_a, run_b);
+  results::write_text([&] {
+    results::TextOutput out({}, false);
+    out.print("{}", as_json ? to_json(comparison) : to_text(comparison));
+    out.commit();
+  });
+  return comparison.verdict == results::Comparison::Verdict::identical ? kExitDone : kExitDifferent;
+} catch (const std::exception& error) {
+  report_error(error);
+  return kExitBadInput;
+}
+
+}  // namespace spikehelm::cli

@@ -1,0 +1,76 @@
+#include "app/cli/commands.h"
+#include "engine/base/error.h"
+#include "engine/results/exports.h"
+#include "engine/results/text_output.h"
+
+namespace spikehelm::cli {
+namespace {
+
+using Text = const std::string&;
+
+struct Format {
+  std::string name, summary;
+  void (*write)(const results::ExportRequest&);
+  bool takes_bin = false;
+};
+
+const std::vector<Format> kFormats = {
+    {"csv", "spikes", results::export_csv},
+    {"nest", "spikes as NEST's text files, in a folder", results::export_nest},
+    {"rates", "CSV, by population and time bin", results::export_rates, true},
+    {"voltages", "CSV", results::export_voltages},
+};
+
+const Format& format_from(Text text) {
+  std::vector<std::string> names;
+  for (const Format& format : kFormats) {
+    if (format.name == to_lower(text)) return format;
+    names.push_back(format.name);
+  }
+  refuse("unknown format {}; {}", in_quotes(text), suggest(text, names));
+}
+
+std::string describe_formats() {
+  std::vector<std::string> parts;
+  parts.reserve(kFormats.size());
+  for (const Format& format : kFormats) parts.push_back(fmt::format("{} ({})", format.name, format.summary));
+  return join(parts);
+}
+
+}  // namespace
+
+int export_command(Words words) {
+  std::string folder;
+  const Format* format = nullptr;
+  bool partial = false;
+  results::ExportRequest request;
+  const Usage usage{
+      "export",
+      "Writes a run's spikes, rates or potentials in another format.",
+      {{"DIR", "", "A run folder", [&](Text text) { folder = text; }},
+       {"--format", "F", describe_formats(), [&](Text text) { format = &format_from(text); }},
+       {"--out", "PATH", "The file or folder to write (default: standard output)",
+        [&](Text text) { request.out = text == "-" ? "" : text; }},
+       {"--bin", "MS", "The width of the time bins of rates (default 10)",
+        [&](Text text) { request.bin_ms = number_from(text, limits::kShortestStepMs, limits::kDurationMs); }},
+       {"--partial", "", "Takes what a killed or failed run has left", [&](Text) { partial = true; }},
+       {"--force", "", "Replaces an existing file", [&](Text) { request.force = true; }}}};
+  if (!parse_arguments(usage, words)) return kExitDone;
+  if (format == nullptr) refuse("--format is missing: {}", describe_formats());
+  if (request.bin_ms && !format->takes_bin) refuse("--bin has no meaning for the format {}", format->name);
+
+  request.run = results::open_run(folder);
+  if (!request.run.report && !partial) {
+    refuse(
+        "{}: this run has not finished: it has no {}. If it was killed or failed, --partial exports what it "
+        "left",
+        folder, kReportFile);
+  }
+  if (request.run.owns(request.out))
+    refuse("{}: this is one of the run's own files; choose another --out", request.out.string());
+
+  results::write_text([&] { format->write(request); });
+  return kExitDone;
+}
+
+}  // namespace spikehelm::cli

@@ -1,0 +1,152 @@
+#include "engine/results/growing_file.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <bit>
+#include <cstring>
+#include <system_error>
+
+#include "engine/base/error.h"
+#include "engine/results/layout.h"
+
+namespace spikehelm::results {
+namespace {
+
+constexpr uint64_t kBookkeepingBytes = 64 << 10;  // for HDF5's own records
+constexpr uint64_t kReserveAheadBytes = 1 << 20;
+
+// Returns 0, or the error that a write up to `end` would meet.
+int make_room(int descriptor, uint64_t begin, uint64_t end) {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && end > limit.rlim_cur) return EFBIG;
+  if (fallocate(descriptor, FALLOC_FL_KEEP_SIZE, static_cast<off_t>(begin),
+                static_cast<off_t>(end - begin)) == 0)
+    return 0;
+  if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG) return errno;
+  // Not every file system can set room aside.
+  struct statvfs disk {};
+  const bool known = fstatvfs(descriptor, &disk) == 0 && disk.f_blocks > 0;
+  return known && disk.f_bavail * disk.f_frsize < end - begin ? ENOSPC : 0;
+}
+
+}  // namespace
+
+GrowingFile::GrowingFile(std::filesystem::path path, double dt_ms) : path_(std::move(path)), grid_(dt_ms) {
+  change([&] {
+    root_ = hdf5::create_file(path_);
+    descriptor_ = hdf5::descriptor(root_);
+    fcntl(descriptor_, F_SETFD, FD_CLOEXEC);
+    hdf5::set_whole(root_, "magic", 0x0A7A, hdf5::Type::uint32);
+    hdf5::set_list(root_, "version", std::array<uint32_t, 2>{0, 1});
+    hdf5::set_whole(root_, "spikehelm_format", kFormat);
+    hdf5::set_whole(root_, "complete", 0);
+    hdf5::set_real(root_, "dt_ms", dt_ms);
+    mark_end(0);
+  });
+}
+
+GrowingFile::~GrowingFile() {
+  if (root_.is_open()) release_room();
+}
+
+void GrowingFile::change(const std::function<void()>& work) {
+  if (failed_) fail("{}: cannot be written after an earlier failure", path_.string());
+  try {
+    work();
+    if (root_.is_open()) hdf5::flush(root_);
+  } catch (const std::system_error& error) {
+    give_up(std::strerror(error.code().value()));
+  } catch (const hdf5::Error& error) {
+    // HDF5 crashes at exit if it could not close a file, so its last writes go to memory.
+    if (const int sink = memfd_create("abandoned", MFD_CLOEXEC); sink >= 0) {
+      if (root_.is_open() && descriptor_ >= 0) dup3(sink, descriptor_, O_CLOEXEC);
+      close(sink);
+    }
+    give_up(error.what());
+  }
+}
+
+void GrowingFile::give_up(const char* cause) {
+  failed_ = true;
+  fail("{}: cannot be written: {}", path_.string(), cause);
+}
+
+void GrowingFile::reserve(uint64_t bytes) {
+  const uint64_t size = hdf5::file_size(root_), needed = size + bytes + kBookkeepingBytes;
+  if (needed <= reserved_) return;
+  int error = 0;
+  for (const uint64_t end : {needed + kReserveAheadBytes, needed}) {
+    error = make_room(descriptor_, std::max(size, reserved_), end);
+    if (error != 0) continue;
+    reserved_ = end;
+    return;
+  }
+  hdf5::flush(root_);
+  throw std::system_error(error, std::generic_category());
+}
+
+void GrowingFile::release_room() const {
+  struct stat status {};
+  if (fstat(descriptor_, &status) == 0) std::ignore = ftruncate(descriptor_, status.st_size);
+}
+
+hdf5::Handle GrowingFile::add_population(const std::string& path, const Population& population,
+                                         uint32_t order) {
+  hdf5::Handle group = hdf5::create_group(root_, path);
+  hdf5::set_text(group, "name", population.name);
+  hdf5::set_whole(group, "neurons", population.size);
+  hdf5::set_whole(group, "order", order);
+  return group;
+}
+
+void GrowingFile::mark_end(Step end) {
+  hdf5::flush(root_);  // the data must be there before the claim is
+  hdf5::set_real(root_, "end_ms", grid_.to_ms(end));
+}
+
+void GrowingFile::finish() {
+  change([&] {
+    hdf5::set_whole(root_, "complete", 1);
+    hdf5::flush(root_);
+    release_room();
+    root_.close();
+  });
+}
+
+double GrowingFile::patience_s(size_t populations) {
+  return std::max(5.0, static_cast<double>(populations) / 50);
+}
+
+GrowingDataset::GrowingDataset(const hdf5::Handle& root, std::string path, const Form& form)
+    : path_(std::move(path)), form_(form) {
+  create(root, 0, 0);
+}
+
+hdf5::Handle GrowingDataset::create(const hdf5::Handle& root, uint64_t rows, uint64_t chunk_rows) const {
+  hdf5::Handle dataset = hdf5::create_dataset(root, path_, form_.type, {rows, form_.columns}, chunk_rows);
+  if (form_.units != nullptr) hdf5::set_text(dataset, "units", form_.units);
+  return dataset;
+}
+
+void GrowingDataset::append(const hdf5::Handle& root, const void* values, uint64_t rows, bool last) {
+  if (rows == 0) return;
+  if (rows_ == 0) {
+    hdf5::remove(root, path_);
+    const uint64_t chunk_rows =
+        std::min(std::max(std::bit_ceil(rows), form_.least_chunk_rows), form_.most_chunk_rows);
+    dataset_ = create(root, rows, last ? 0 : chunk_rows);
+  } else {
+    if (!dataset_.is_open()) dataset_ = hdf5::open_dataset(root, path_);
+    hdf5::resize(dataset_, {rows_ + rows, form_.columns});
+  }
+  hdf5::write_rows(dataset_, form_.type, rows_, {rows, form_.columns}, values);
+  if (rows_ == 0 || !form_.stays_open) dataset_.close();
+  rows_ += rows;
+}
+
+}  // namespace spikehelm::results

@@ -1,0 +1,76 @@
+// The few HDF5 calls that result files need, with handles that close themselves and errors as exceptions.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace spikehelm::results::hdf5 {
+
+// The cause alone; whoever knows the file adds its name.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// A file, group or dataset.
+class Handle {
+ public:
+  Handle() = default;
+  explicit Handle(int64_t id);  // throws for the result of a failed call
+  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, -1)) {}
+  Handle& operator=(Handle&& other) noexcept {
+    std::swap(id_, other.id_);
+    return *this;
+  }
+  ~Handle();
+
+  operator int64_t() const { return id_; }
+  bool is_open() const { return id_ >= 0; }
+  void close();  // unlike the destructor, it reports a failure
+
+ private:
+  int64_t id_ = -1;
+};
+
+enum class Type { uint8, uint32, uint64, float32, float64 };
+
+// A list if `columns` is 0, and otherwise a table.
+struct Shape {
+  uint64_t rows = 0, columns = 0;
+};
+
+Handle create_file(const std::filesystem::path& path);
+Handle open_file(const std::filesystem::path& path);
+void flush(const Handle& file);
+uint64_t file_size(const Handle& file);
+int descriptor(const Handle& file);
+
+Handle create_group(const Handle& parent, const std::string& name);
+Handle open_group(const Handle& parent, const std::string& name);
+std::vector<std::string> members(const Handle& group, size_t most);
+void remove(const Handle& parent, const std::string& name);
+
+// With `chunk_rows`, rows can be added later.
+Handle create_dataset(const Handle& parent, const std::string& name, Type type, Shape shape,
+                      uint64_t chunk_rows = 0);
+Handle open_dataset(const Handle& parent, const std::string& name);
+Shape shape_of(const Handle& dataset);
+void resize(const Handle& dataset, Shape shape);
+void write_rows(const Handle& dataset, Type type, uint64_t first, Shape shape, const void* values);
+void read_rows(const Handle& dataset, Type type, uint64_t first, Shape shape, void* values);
+
+// Attributes. Setting a number again changes it in place.
+void set_whole(const Handle& owner, const char* name, uint64_t value, Type stored = Type::uint64);
+void set_real(const Handle& owner, const char* name, double value);
+void set_list(const Handle& owner, const char* name, std::span<const uint32_t> values);
+void set_text(const Handle& owner, const char* name, const std::string& text);
+void set_enum(const Handle& owner, const char* name, std::span<const char* const> choices, uint8_t chosen);
+uint64_t get_whole(const Handle& owner, const char* name);
+double get_real(const Handle& owner, const char* name);
+
+}  // namespace spikehelm::results::hdf5
