@@ -1,0 +1,217 @@
+#include "engine/model/toml/toml_writer.h"
+#include "tests/model/refusal.h"
+#include "tests/toml/folder.h"
+
+using namespace spikehelm;
+using namespace spikehelm::test;
+
+namespace {
+
+const std::string kProjection = kTwoPopulations + "[[projection]]\nsource = 'A'\ntarget = 'B'\n";
+
+std::string repeated(const std::string& text, size_t times) {
+  std::string all;
+  for (size_t i = 0; i < times; ++i) all += text;
+  return all;
+}
+
+QString synapses_of(const Model& model) {
+  std::string text;
+  for (const ListedSynapse& synapse : *model.projections[0].listed) {
+    text += fmt::format("{} {} {} {};", synapse.source, synapse.target, synapse.weight, synapse.delay_ms);
+  }
+  return QString::fromStdString(text);
+}
+
+QString spikes_of(const Model& model) {
+  std::string text;
+  for (const InputSpike& spike : model.populations[0].input_spikes)
+    text += fmt::format("{}@{};", spike.neuron, spike.step);
+  return QString::fromStdString(text);
+}
+
+using Cases = std::initializer_list<std::pair<std::string, const char*>>;
+
+}  // namespace
+
+class TomlFilesTest : public QObject {
+  Q_OBJECT
+  Folder folder_;
+
+ private slots:
+  void reads_values_and_defaults() {
+    const Model model = folder_.load(
+        "duration_ms = 50\n[[population]]\nname = 46\nsize = 3.0\nneuron = 'iaf_psc_alpha'\nrecord_V_m = [2, "
+        "0]\n"
+        "poisson = { rate_hz = 5 }\ncurrent = [{ amplitude = 7, stop = 9, neurons = [1] }]\n"
+        "params = { tau_m = [1, 2, 3.5], V_m = { lognormal = { mean = 1, max = 4 } } }\n"
+        "[[projection]]\nsource = 46\ntarget = '46'\nrule = 'fixed_total_number'\nN = 5e9\nallow_autapses = "
+        "false\n");
+    const Population& population = model.populations[0];
+    QVERIFY(model.name == "m" && model.dt_ms == 0.1 && model.duration_ms == 50);
+    QVERIFY(population.name == "46" && population.size == 3 &&
+            population.neuron == NeuronKind::iaf_psc_alpha);
+    QVERIFY(population.recorded_neurons == (std::vector<uint32_t>{0, 2}));
+    QVERIFY(population.poisson[0].rate_hz == 5 && population.poisson[0].delay_ms == 1);
+    QVERIFY(population.currents[0].amplitude_pa == 7 && population.currents[0].stop_ms == 9);
+    QVERIFY(population.params.tau_m == NeuronValue(std::vector{1.0, 2.0, 3.5}));
+    QVERIFY(population.params.C_m == NeuronValue(250.0));
+    const auto& drawn = std::get<Distribution>(population.params.V_m);
+    QVERIFY(drawn.kind == Distribution::Kind::lognormal && drawn.mean == 1 && drawn.std == 1 &&
+            drawn.max == 4);
+    QVERIFY(model.projections[0].count == 5'000'000'000 && !model.projections[0].allow_autapses);
+  }
+
+  void spelling_does_not_change_the_model() {
+    const Model plain = folder_.load(kProjection + "rule = 'fixed_total_number'\nN = 1000\n");
+    const Model other = folder_.load(
+        "\xEF\xBB\xBF[[Population]]\r\nNAME = 'A'\r\nSize\u00A0= 2e3\r\nneuron = "
+        "'IAF_PSC_EXP'\r\n[[Population]]\r\n"
+        "name = 'B'\r\nsize = 2_000\r\n[projection]\r\nsource = 'A'\r\ntarget = 'B'\r\nRule = "
+        "'Fixed_Total_Number'\r\nn = 1e3");
+    QCOMPARE(write_toml_model(other, {}).toml, write_toml_model(plain, {}).toml);
+  }
+
+  void errors_name_line_and_cause() {
+    for (const auto& [toml, message] : Cases{
+             {"format = 2\nnovelty = 1", "line 1: the file has format 2"},
+             {"", "m.toml: the model has no population"},
+             {"dt_ms = 0,1", "line 1: 'dt_ms = 0,1' is not valid TOML"},
+             {"dt_ms = 0", "line 1: dt_ms is 0"},
+             {"name = \u201Cx\u201D", "line 1: outside quotes"},
+             {"[\n", "line 1: a name must follow"},
+             {kTwoPopulations + "nueron = 1", "line 7: unknown key 'nueron'; did you mean 'neuron'?"},
+             {kTwoPopulations + "neuron = 'iaf_psc_epx'", "line 7: unknown neuron model"},
+             {kTwoPopulations + "SIZE = 1", "repeats"},
+             {kTwoPopulations + "tau_m = 1", "line 7: 'tau_m' is a parameter"},
+             {kTwoPopulations + "spikes = []", "line 7: 'spikes' needs neuron"},
+             {kTwoPopulations + "record_V_m = [2000]", "line 7: 'record_V_m' has neuron 2000"},
+             {kTwoPopulations + "[population.params]\nC_m = 1\ntau_m = -1",
+              "line 9: population 'B': tau_m is -1"},
+             {kTwoPopulations + "neuron = 'iaf_psc_delta'\nparams.tau_syn_ex = 1",
+              "line 8: iaf_psc_delta has no"},
+             {kTwoPopulations + "[[population]]\nname = 'A'\nsize = 1", "line 8: the name 'A' is used twice"},
+             {kTwoPopulations + "[[population]]\nname = 'C'\nsize = 1.5", "line 9: 'size' has 1.5"},
+             {kTwoPopulations + "[[population]]\nname = 'C'", "line 7: this population needs the key 'size'"},
+             {kTwoPopulations + "[[area]]\nname = 'Z'\nposition = [1, 2, 3]", "line 7: position of 'Z'"},
+             {kTwoPopulations + "[[projection]]\nsource = 'a'",
+              "line 8: unknown population 'a'; did you mean 'A'?"},
+             {kProjection + "indegree = 5", "line 10: 'indegree' belongs to the rule fixed_indegree"},
+             {kProjection + "delay = 0", "line 10: projection 1 from 'A' to 'B': delay is 0"},
+             {kProjection + "delay = nan", "line 10: projection 1 from 'A' to 'B': delay is nan"},
+             {kProjection + "weight = '1'", "line 10: 'weight' must be a number"},
+             {kSpikeSource + "spikes = [[0, -1]]", "line 5: the time is -1 ms"},
+             {kSpikeSource + "spikes = [[3, 1]]", "line 5: the neuron is 3"},
+             {kSpikeSource + "file = 'absent.csv'", "absent.csv: no such file"},
+             {"a = " + repeated("[", 100'000), "nested more than 16"},
+             {repeated("a.", 100'000) + "a = 1", "more than 16 dotted parts"},
+             {"[" + repeated("'a'.", 100'000) + "a]", "more than 16 dotted parts"},
+             {"a = [" + repeated("1,", 4'000'000), "more than 4,000,000 values"}}) {
+      VERIFY_CONTAINS(refusal([&, &text = toml] { folder_.load(text); }), message);
+    }
+  }
+
+  void scaling_keeps_indegrees() {
+    const std::string more = "[[projection]]\nsource = 'A'\ntarget = 'B'\n";
+    const Model model = folder_.load(kProjection + "rule = 'fixed_indegree'\nindegree = 100\n" + more +
+                                         "rule = 'fixed_total_number'\nN = 8000\n" + more +
+                                         "rule = 'pairwise_bernoulli'\np = 0.1",
+                                     "", {.scale = 0.5, .indegree_scale = 0.25});
+    QCOMPARE(model.populations[0].size, 1000U);
+    QVERIFY(model.projections[0].count == 25 && model.projections[1].count == 1000);
+    QCOMPARE(model.projections[2].probability, 0.05);
+    VERIFY_CONTAINS(refusal([&] { folder_.load(kListedProjection, "0,1", {.indegree_scale = 2}); }),
+                    "line 11: --indegree-scale cannot");
+    VERIFY_CONTAINS(refusal([&] { folder_.load(kSpikeSource + "spikes = []", "", {.scale = 2}); }),
+                    "listed by neuron");
+  }
+
+  void table_variants_give_the_same_synapses() {
+    for (const char* table :
+         {"source,target,weight,delay\n0,1200,87.5,1.5\n3,2,-1250,0.3\n",
+          "\xEF\xBB\xBFSource;Target;Weight (pA);Delay [ms]\r\n0;1200;87,5;1,5\r\n3;2;-1250;0,3",
+          "sep=;\nMy "
+          "synapses;;;\n;;;\ndelay_ms;weight;target;source;;\n1,5;87,5;1.200;0;;\n\n0,3;-1.250,0;2;3\n",
+          "Synapses from source to target\n\nsource target weight (pA) delay\n 0  1200 87,5 1,5\n3 2 "
+          "\u22121250 3e-1\n",
+          "\"source\",\"target\",\"weight\",\"delay\"\n\"0\",\"1,200\",\"87.5\",1.5\n# a remark\n3, 2, "
+          "\"-1,250.0\", .3\n",
+          ",source,note,target,weight,delay (us)\n0,0,\"a,\nb\",1200,87.5,1500\n1,3,,2,-1250,300\n",
+          "# columns = ['i', 'j', 'delay', "
+          "'weight']\n0.0e+00\t1.2e+03\t1.5\t87.5\n3.000\t2.000\t0.3\t-1250\n",
+          "# columns = [\"delay\", \"weight\"]\n0 1200 1.5 87.5\n3 2 0.3 -1250\n",
+          "# target source weight delay\n1200 0 87.5 1.5\n2 3 -1250 0.3 # inhibitory\n",
+          "0 1200 87.5 1.5\n3 2 -1250 0.3\n"}) {
+      QCOMPARE(synapses_of(folder_.load(kListedProjection, table)), "0 1200 87.5 1.5;3 2 -1250 0.3;");
+    }
+  }
+
+  void the_projection_completes_the_table() {
+    QCOMPARE(synapses_of(folder_.load(kListedProjection + "weight = 5\ndelay = 2",
+                                      "source,target,delay\n1,2,\n3,4,7")),
+             "1 2 5 2;3 4 5 7;");
+    const std::string pynn = "# columns = ['i', 'j', 'weight', 'delay']\n1.0 2.0 0.25 1.0";
+    const Model unscaled = folder_.load(kListedProjection, pynn);
+    QCOMPARE(synapses_of(unscaled), "1 2 0.25 1;");
+    VERIFY_CONTAINS(notes_of(unscaled), "weight_scale = 1000");
+    QCOMPARE(synapses_of(folder_.load(kListedProjection + "weight_scale = 1000", pynn)), "1 2 250 1;");
+  }
+
+  void unclear_tables_are_refused() {
+    for (const auto& [table, message] :
+         Cases{{"source;target;weight\n0;1;1.250", "t.csv: line 2: the weight '1.250' could be 1.25 or 1250"},
+               {"source,target,weight,delay\n0,1,87,5,1", "line 2: '1' is beyond the table's 4 columns"},
+               {"source,target,wieght\n0,1,2", "line 1: unknown column 'wieght'; did you mean 'weight'?"},
+               {"a,b,c,e\n0,1,2,3", "line 1: 'a,b,c,e' does not name the columns"},
+               {"0,1,2", "line 1: the meaning of these 3 columns"},
+               {"source,target,weight (nA)\n0,1,2", "weight_scale = 1000"},
+               {"source,target\n\n0,2000", "line 3: the target is 2000"},
+               {"source,target\n0.5,1", "line 2: the source is '0.5'"},
+               {"source,target,delay\n0,1,0", "line 2: the delay is 0 ms"},
+               {"source,target,delay\n0,1,NaN", "line 2: the delay is 'NaN'"},
+               {"source,target,delay\n0,1", "line 2: the delay is missing"},
+               {"", "t.csv: no header"}}) {
+      VERIFY_CONTAINS(refusal([&, &text = table] { folder_.load(kListedProjection, text); }), message);
+    }
+  }
+
+  void input_spikes_are_sorted_and_moved_up_to_the_grid() {
+    const Model listed = folder_.load(kSpikeSource + "spikes = [[2, 1.01], [0, 0.3], [1, 0], [0, 0.3004]]");
+    QCOMPARE(spikes_of(listed), "1@0;0@3;0@3;2@11;");
+    VERIFY_CONTAINS(notes_of(listed), "2 of 4 input spikes were off the grid");
+    const std::string source = kSpikeSource + "file = 't.csv'\n";
+    for (const auto& [keys, table] :
+         Cases{{"", "Time (s);Neuron\n0,0123;2\n0,0003;0"},
+               {"", "population,node_id,time_ms\nin,2,12.3\nother,7,1\nin,0,0.3"},
+               {"file_population = '=a,\"b'",
+                "population,node_id,time_ms\n\"'=a,\"\"b\",2,12.3\nin,1,1\n\"'=a,\"\"b\",0,0.3"},
+               {"",
+                "# NEST version: 3.6\n# RecordingBackendASCII version: "
+                "2\nsender\ttime_ms\n13\t12.300\n11\t0.300\n"},
+               {"first_id = 1", "3 12.3\n1 0.3"}}) {
+      QCOMPARE(spikes_of(folder_.load(source + keys, table)), "0@3;2@123;");
+    }
+    VERIFY_CONTAINS(refusal([&] { folder_.load(source, "sender\ttime_ms\n2\t1.000"); }), "first_id");
+    VERIFY_CONTAINS(refusal([&] { folder_.load(source, "population,node_id,time_ms\na,0,1\nb,0,1"); }),
+                    "file_population");
+  }
+
+  void names_and_spikes_survive_writing() {
+    for (const double dt_ms : {0.1, 0.025, 0.03125, 0.0001}) {
+      Model model{"a \"b\"", "two\nlines", dt_ms};
+      for (const char* name : {"46", "7a", "a,b", "=1+1", "it's \"x\" \\", "\u00E9/#[", "true"})
+        model.populations.push_back({name, 2});
+      model.populations[0].neuron = NeuronKind::spike_source;
+      for (uint64_t step = 0; step < 3000; step += 7)
+        model.populations[0].input_spikes.push_back({step * step, 1});
+      const Model read = folder_.load(write_toml_model(model, {}).toml);
+      QVERIFY(read.name == model.name && read.description == model.description);
+      QVERIFY(
+          std::ranges::equal(read.populations, model.populations, {}, &Population::name, &Population::name));
+      QCOMPARE(spikes_of(read), spikes_of(model));
+    }
+  }
+};
+
+QTEST_GUILESS_MAIN(TomlFilesTest)
+#include "toml_files_test.moc"
