@@ -67,7 +67,7 @@ class TomlFilesTest : public QObject {
     const Model other = folder_.load(
         "\xEF\xBB\xBF[[Population]]\r\nNAME = 'A'\r\nSize\u00A0= 2e3\r\nneuron = "
         "'IAF_PSC_EXP'\r\n[[Population]]\r\n"
-        "name = 'B'\r\nsize = 2_000\r\n[projection]\r\nsource = 'A'\r\ntarget = 'B'\r\nRule = "
+        "name = 'B'\r\nsize = '2000'\r\n[projection]\r\nsource = 'a'\r\ntarget = 'B'\r\nRule = "
         "'Fixed_Total_Number'\r\nn = 1e3");
     QCOMPARE(write_toml_model(other, {}).toml, write_toml_model(plain, {}).toml);
   }
@@ -94,12 +94,12 @@ class TomlFilesTest : public QObject {
              {kTwoPopulations + "[[population]]\nname = 'C'\nsize = 1.5", "line 9: 'size' has 1.5"},
              {kTwoPopulations + "[[population]]\nname = 'C'", "line 7: this population needs the key 'size'"},
              {kTwoPopulations + "[[area]]\nname = 'Z'\nposition = [1, 2, 3]", "line 7: position of 'Z'"},
-             {kTwoPopulations + "[[projection]]\nsource = 'a'",
-              "line 8: unknown population 'a'; did you mean 'A'?"},
+             {kTwoPopulations + "[[projection]]\nsource = 'Aa'",
+              "line 8: unknown population 'Aa'; did you mean 'A'?"},
              {kProjection + "indegree = 5", "line 10: 'indegree' belongs to the rule fixed_indegree"},
              {kProjection + "delay = 0", "line 10: projection 1 from 'A' to 'B': delay is 0"},
              {kProjection + "delay = nan", "line 10: projection 1 from 'A' to 'B': delay is nan"},
-             {kProjection + "weight = '1'", "line 10: 'weight' must be a number"},
+             {kProjection + "weight = '1,5'", "line 10: 'weight' must be a number"},
              {kSpikeSource + "spikes = [[0, -1]]", "line 5: the time is -1 ms"},
              {kSpikeSource + "spikes = [[3, 1]]", "line 5: the neuron is 3"},
              {kSpikeSource + "file = 'absent.csv'", "absent.csv: no such file"},
@@ -141,6 +141,7 @@ class TomlFilesTest : public QObject {
           "'weight']\n0.0e+00\t1.2e+03\t1.5\t87.5\n3.000\t2.000\t0.3\t-1250\n",
           "# columns = [\"delay\", \"weight\"]\n0 1200 1.5 87.5\n3 2 0.3 -1250\n",
           "# target source weight delay\n1200 0 87.5 1.5\n2 3 -1250 0.3 # inhibitory\n",
+          "```\nsource,target,weight,delay\n-,-,pA,[us]\n0,1200,87.5,1500\n3,2,-1250,300\n```\n",
           "0 1200 87.5 1.5\n3 2 -1250 0.3\n"}) {
       QCOMPARE(synapses_of(folder_.load(kListedProjection, table)), "0 1200 87.5 1.5;3 2 -1250 0.3;");
     }
@@ -170,6 +171,8 @@ class TomlFilesTest : public QObject {
                {"source,target,delay\n0,1,0", "line 2: the delay is 0 ms"},
                {"source,target,delay\n0,1,NaN", "line 2: the delay is 'NaN'"},
                {"source,target,delay\n0,1", "line 2: the delay is missing"},
+               {"source,target\n#REF!,1", "line 2: the source is '#REF!'"},
+               {"source (1-based),target\n1,1", "line 1: neurons must be counted from 0"},
                {"", "t.csv: no header"}}) {
       VERIFY_CONTAINS(refusal([&, &text = table] { folder_.load(kListedProjection, text); }), message);
     }
@@ -188,6 +191,7 @@ class TomlFilesTest : public QObject {
                {"",
                 "# NEST version: 3.6\n# RecordingBackendASCII version: "
                 "2\nsender\ttime_ms\n13\t12.300\n11\t0.300\n"},
+               {"", "population,node_id,time_ms\n#1,2,12.3\n# a remark\n#1,0,0.3"},
                {"first_id = 1", "3 12.3\n1 0.3"}}) {
       QCOMPARE(spikes_of(folder_.load(source + keys, table)), "0@3;2@123;");
     }

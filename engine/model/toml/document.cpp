@@ -21,6 +21,7 @@ bool same_key(std::string_view a, std::string_view b) {
 }  // namespace
 
 double TomlValue::number() const {
+  if (const auto quoted = kind == Kind::text ? parse_number(trim(characters)) : std::nullopt) return *quoted;
   if (kind != Kind::integer && kind != Kind::real) refuse_kind(*this, "a number");
   return amount;
 }

@@ -119,7 +119,12 @@ StepCurrent read_current(const TomlValue& section, uint32_t size) {
 uint32_t find_population(const TomlValue& name, const PopulationIndex& populations) {
   if (const auto found = populations.find(name.text()); found != populations.end()) return found->second;
   Keys names;
-  for (const auto& entry : populations) names.push_back(entry.first);
+  std::vector<uint32_t> in_other_case;
+  for (const auto& [known, index] : populations) {
+    names.push_back(known);
+    if (to_lower(known) == to_lower(name.text())) in_other_case.push_back(index);
+  }
+  if (in_other_case.size() == 1) return in_other_case[0];
   name.refuse("unknown population {}; {}", in_quotes(name.text()), suggest(name.text(), names));
 }
 

@@ -13,7 +13,7 @@ const std::array<TableColumn, 3> kColumns = {{
     {{"neuron", "neurons", "neuronid", "neuronindex", "index", "id", "i", "node", "nodeid", "nodeids", "cell",
       "sender", "senders"}},
     {{"time", "times", "t", "timems", "spiketime", "spiketimes", "timestamp", "timestamps"}},
-    {{"population", "pop"}, false},
+    {{"population", "pop"}, false, true},
 }};
 constexpr std::array<size_t, 1> kPlainWidths = {2};
 
@@ -110,6 +110,8 @@ void read_table(const TomlValue& section, const Population& population, TableCon
   uint64_t first_id = 0;
   if (const TomlValue* key = section.find("first_id")) {
     first_id = key->whole_number(limits::kSynapses);
+  } else if (table.heading(kNeuron).unit.find('1') != std::string::npos) {
+    table.refuse("if these neurons are counted from 1, give the population first_id = 1");
   } else if (table.heading(kNeuron).name.starts_with("sender")) {
     first_id = first_nest_id(section, population, table);
     table.rewind();

@@ -86,6 +86,10 @@ std::vector<ListedSynapse> read_synapse_list(const TomlValue& section, const Pro
   const Population& source = model.populations[projection.source];
   const Population& target = model.populations[projection.target];
   TableReader table(section.require("file"), context, kColumns, kPlainWidths);
+  for (const Column column : {kSource, kTarget}) {
+    if (table.heading(column).unit.find('1') != std::string::npos)
+      table.refuse("neurons must be counted from 0, not from 1");
+  }
   const double to_weight = weight_factor(section, table, target, context.notes);
   const double to_ms = table.factor_to_ms(kDelay);
   const std::optional<double> weight = stand_in(section, table, kWeight, context);

@@ -22,7 +22,12 @@ struct Header {
 };
 
 bool is_comment(std::string_view text) {
-  return text.starts_with('#') || text.starts_with('%') || text.starts_with("//");
+  if (!text.starts_with('#'))
+    return text.starts_with('%') || text.starts_with("//") || text.starts_with("```");
+  // A spreadsheet's failed formula must not make its row vanish.
+  constexpr std::array kErrors = {"#N/A",   "#NV",   "#DIV/0!", "#REF!",  "#VALUE!",
+                                  "#NAME?", "#NUM!", "#NULL!",  "#WERT!", "#BEZUG!"};
+  return std::ranges::none_of(kErrors, [&](const char* error) { return text.starts_with(error); });
 }
 
 class LayoutFinder {
@@ -53,7 +58,7 @@ class LayoutFinder {
       return from_header(best);
     if (!first_numbers) {
       refuse("{}: no header with the columns {} is among the first {} lines", file_,
-             our_names(columns_.size()), limits::kTableTitleRows);
+             our_names(plain_widths.front()), limits::kTableTitleRows);
     }
     return without_header(*first_numbers, last_title, plain_widths);
   }
@@ -212,7 +217,28 @@ class LayoutFinder {
       }
     }
     check_missing(header, layout);
+    if (row) read_units_row(*row, layout);
     return layout;
+  }
+
+  // Some tables give their units in a row of their own, under the header.
+  void read_units_row(size_t row, TableLayout& layout) const {
+    Cells cells;
+    const size_t length = split_row(text_.substr(row), layout.separator, cells);
+    auto columns = layout.columns;
+    bool any_unit = false;
+    for (auto& column : columns) {
+      if (!column || column->position >= cells.size()) continue;
+      const Heading heading = read_heading("x " + std::string(cells[column->position]));
+      if (heading.name != "x" || heading.unit.find_first_of("0123456789") != std::string::npos) return;
+      if (heading.unit.empty()) continue;
+      if (!column->heading.unit.empty() && column->heading.unit != heading.unit) return;
+      column->heading.unit = heading.unit;
+      any_unit = true;
+    }
+    if (!any_unit) return;
+    layout.columns = columns;
+    layout.first_row = row + length;
   }
 
   void check_missing(const Header& header, const TableLayout& layout) const {

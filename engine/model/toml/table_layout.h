@@ -13,6 +13,7 @@ namespace spikehelm {
 struct TableColumn {
   std::vector<std::string> names;  // as read_heading() gives them; the first is ours
   bool required = true;
+  bool text = false;  // then a cell that starts with # need not start a comment
 };
 
 struct TableLayout {

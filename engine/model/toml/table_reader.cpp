@@ -62,11 +62,22 @@ double TableReader::factor_to_ms(size_t column) const {
   refuse("the unit of {} is {}, and must be ms, s or us", columns_[column].names[0], in_quotes(unit));
 }
 
+bool TableReader::starts_with_name(std::span<const std::string_view> cells) const {
+  if (cells.size() < layout_.width || !read_cell(cells[layout_.width - 1]).any()) return false;
+  for (size_t i = 0; i < columns_.size(); ++i) {
+    const auto& found = layout_.columns[i];
+    if (columns_[i].text && found && found->position == 0) return true;
+  }
+  return false;
+}
+
 // Leaves no cells for a row that holds no data.
 size_t TableReader::read_row(size_t at, std::vector<std::string_view>& cells) const {
   const std::string_view rest = std::string_view(text_).substr(at);
   const size_t length = split_row(rest, layout_.separator, cells);
-  if (is_empty_row(cells) || trim(rest.substr(0, length)) == trim(layout_.header)) cells.clear();
+  if ((is_empty_row(cells) && !starts_with_name(cells)) ||
+      trim(rest.substr(0, length)) == trim(layout_.header))
+    cells.clear();
   return at + length;
 }
 

@@ -53,6 +53,7 @@ class TableReader {
     bool point = false, comma = false;
   };
 
+  bool starts_with_name(std::span<const std::string_view> cells) const;
   size_t read_row(size_t at, std::vector<std::string_view>& cells) const;
   Marks marks_in_use() const;
 
