@@ -46,7 +46,7 @@ GrowingFile::GrowingFile(std::filesystem::path path, double dt_ms) : path_(std::
     hdf5::set_whole(root_, "spikehelm_format", kFormat);
     hdf5::set_whole(root_, "complete", 0);
     hdf5::set_real(root_, "dt_ms", dt_ms);
-    mark_end(0);
+    hdf5::set_real(root_, "end_ms", 0);
   });
 }
 
@@ -105,6 +105,7 @@ hdf5::Handle GrowingFile::add_population(const std::string& path, const Populati
 }
 
 void GrowingFile::mark_end(Step end) {
+  if (std::exchange(end_, end) == end) return;
   hdf5::flush(root_);  // the data must be there before the claim is
   hdf5::set_real(root_, "end_ms", grid_.to_ms(end));
 }

@@ -45,6 +45,7 @@ class GrowingFile {
   hdf5::Handle root_;
   int descriptor_ = -1;
   uint64_t reserved_ = 0;
+  Step end_ = 0;
   bool failed_ = false;
 };
 

@@ -11,6 +11,9 @@ namespace {
 
 static_assert(std::is_same_v<hid_t, int64_t>);
 
+constexpr size_t kRecordCacheBytes = 512 << 10;
+constexpr unsigned kChunkIndexOrder = 4;  // a node of the default order takes 18 kB of memory
+
 using Extent = std::array<hsize_t, 2>;
 
 // The innermost message, or the system's words alone where it quotes them.
@@ -60,6 +63,12 @@ Handle file_access() {
   check(H5Pset_cache(access, 0, 1, 0, 1));
   // The run folder has its own lock, and some cluster file systems have none.
   check(H5Pset_file_locking(access, false, true));
+  // Left alone, the cache of HDF5's own records grows to hundreds of MB with many populations.
+  H5AC_cache_config_t cache{H5AC__CURR_CACHE_CONFIG_VERSION};
+  check(H5Pget_mdc_config(access, &cache));
+  cache.set_initial_size = true;
+  cache.initial_size = cache.min_size = cache.max_size = kRecordCacheBytes;
+  check(H5Pset_mdc_config(access, &cache));
   return access;
 }
 
@@ -104,7 +113,9 @@ Handle create_file(const std::filesystem::path& path) {
   // The 1.8 format has small groups and checksums. Later ones mark a file as open, and after a kill no
   // reader would take it.
   check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
-  return Handle(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
+  const Handle creation(H5Pcreate(H5P_FILE_CREATE));
+  check(H5Pset_istore_k(creation, kChunkIndexOrder));
+  return Handle(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, access));
 }
 
 Handle open_file(const std::filesystem::path& path) {

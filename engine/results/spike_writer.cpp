@@ -76,6 +76,7 @@ void SpikeWriter::add(std::span<const RecordedSpike> spikes) {
       }
     }
     if (overdue) write_all(false);
+    file_.mark_end(last_whole_step());
   });
 }
 
@@ -98,9 +99,17 @@ void SpikeWriter::write(Buffer& buffer, bool last) {
 
 void SpikeWriter::write_all(bool last) {
   for (Buffer& buffer : buffers_) write(buffer, last);
-  file_.mark_end(latest_);
+  if (last) file_.mark_end(latest_);
   origin_ = latest_;
   since_written_.lap();
+}
+
+Step SpikeWriter::last_whole_step() const {
+  Step step = latest_;
+  for (const Buffer& buffer : buffers_) {
+    if (!buffer.spikes.empty()) step = std::min(step, origin_ + buffer.spikes[0].steps - 1);
+  }
+  return step;
 }
 
 void SpikeWriter::finish(Step end) {

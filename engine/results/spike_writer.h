@@ -29,6 +29,7 @@ class SpikeWriter {
 
   void write(Buffer& buffer, bool last);
   void write_all(bool last);
+  Step last_whole_step() const;
 
   GrowingFile file_;
   std::vector<Group> groups_;

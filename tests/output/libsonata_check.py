@@ -1,0 +1,70 @@
+"""Checks that libsonata reads from our files what `spikehelm export` does.
+
+usage: libsonata_check.py SPIKEHELM FIXTURES
+"""
+
+import csv
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from urllib.parse import unquote
+
+import libsonata  # type: ignore
+import numpy  # type: ignore
+
+
+def spikehelm(*words: str | Path) -> str:
+    return subprocess.run([sys.argv[1], *words], check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def exported(run: Path, form: str, population: str) -> list[dict[str, str]]:
+    rows = csv.DictReader(spikehelm("export", run, "--format", form).splitlines())
+    return [row for row in rows if row["population"] == population]
+
+
+def check_spikes(run: Path) -> None:
+    report = json.loads((run / "report.json").read_text())
+    reader = libsonata.SpikeReader(str(run / "spikes.h5"))
+    groups = reader.get_population_names()
+    assert sorted(map(unquote, groups)) == sorted(each["name"] for each in report["populations"])
+    count = 0
+    for group in groups:
+        population = reader[group]
+        assert population.sorting == "by_time"
+        assert population.time_units == "ms"
+        rows = exported(run, "csv", unquote(group))
+        assert population.get() == [(int(row["node_id"]), float(row["time_ms"])) for row in rows]
+        count += len(rows)
+    assert count == report["spikes"] > 0
+
+
+def check_voltages(run: Path, steps: int) -> None:
+    reader = libsonata.SomaReportReader(str(run / "voltages.h5"))
+    neurons = {}
+    for group in reader.get_population_names():
+        population = reader[group]
+        assert (population.time_units, population.data_units, population.sorted) == ("ms", "mV", True)
+        frame = population.get()
+        neurons[unquote(group)] = list(frame.ids)
+        assert numpy.allclose(frame.times, numpy.arange(1, steps + 1) / 10, rtol=0, atol=1e-6)
+        ours = [row["V_m"] for row in exported(run, "voltages", unquote(group))]
+        assert numpy.array_equal(numpy.ravel(frame.data), numpy.array(ours, dtype=numpy.float32))
+    assert neurons == {"V1/E": [0, 7], "46": [3]}
+
+
+def main() -> None:
+    fixtures = Path(sys.argv[2])
+    check_spikes(fixtures / "format-1")
+    check_voltages(fixtures / "format-1", 600)
+    with tempfile.TemporaryDirectory() as folder:
+        # Long enough for datasets that grow by chunks.
+        spikehelm("run", fixtures / "small.toml", "--duration", "30000", "--threads", "1", "--out", folder)
+        check_spikes(Path(folder))
+        spikehelm("run", fixtures / "small.toml", "--duration", "2000", "--out", folder, "--force")
+        check_voltages(Path(folder), 20000)
+
+
+if __name__ == "__main__":
+    main()
