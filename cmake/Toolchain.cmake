@@ -50,3 +50,10 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(MPI REQUIRED COMPONENTS C)
+
+# One rank does all the reading and writing, so the serial library is enough.
+set(HDF5_PREFER_PARALLEL OFF)
+find_package(HDF5 REQUIRED COMPONENTS C CXX)
+add_library(spikehelm_hdf5 INTERFACE)
+target_include_directories(spikehelm_hdf5 SYSTEM INTERFACE ${HDF5_CXX_INCLUDE_DIRS})
+target_link_libraries(spikehelm_hdf5 INTERFACE ${HDF5_CXX_LIBRARIES})

@@ -18,5 +18,6 @@ spikehelm_library(telemetry
   PUBLIC spikehelm_protocol spikehelm_balance)
 
 add_subdirectory(comm)
+add_subdirectory(results)
 add_subdirectory(io)
 add_subdirectory(schedule)

@@ -6,5 +6,8 @@
 namespace spikehelm::cli {
 
 int run_command(Words words);
+int model_command(Words words);
+int export_command(Words words);
+int compare_command(Words words);
 
 }  // namespace spikehelm::cli

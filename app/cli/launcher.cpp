@@ -18,6 +18,7 @@ namespace {
 
 constexpr const char* kTerminalVariable = "SPIKEHELM_ON_TERMINAL";
 constexpr int kCannotStart = 127;
+constexpr int kSecondsToEnd = 120;
 
 bool is_set(const char* variable) { return std::getenv(variable) != nullptr; }
 
@@ -99,7 +100,9 @@ int launch_ranks(uint32_t ranks, Words words) {
   int status = 0;
   int interruptions = 0;
   while (waitpid(mpirun, &status, WNOHANG) == 0) {
-    const int number = sigwaitinfo(&awaited, nullptr);
+    const timespec patience{kSecondsToEnd, 0};
+    const int number = sigtimedwait(&awaited, nullptr, interruptions > 0 ? &patience : nullptr);
+    if (number < 0 && errno == EAGAIN) kill(mpirun, SIGKILL);  // its ranks end when they lose it
     // mpirun passes SIGUSR2 on, and the ranks end in order. A second Ctrl-C ends them at once.
     if (number > 0 && number != SIGCHLD)
       kill(mpirun, interruptions++ > 0 && number == SIGINT ? SIGTERM : SIGUSR2);

@@ -21,12 +21,15 @@ const std::vector<Entry> kCommands = {
     {"view", "DIR", "Opens the window on a running or finished run", view_command},
     {"steer", "DIR WORDS...", "Sends a steering command and prints its outcome",
      [](Words words) -> int { hand_over("spikehelm-steer", words); }},
+    {"export", "DIR --format F", "Writes a run's spikes or rates in another format", export_command},
+    {"compare", "A B", "Says whether two runs are identical, and how they differ", compare_command},
+    {"model", "export|fetch MODEL", "Writes a model as TOML to edit, or downloads its data", model_command},
 };
 
 void print_help() {
   fmt::print("Spikehelm watches and steers a distributed spiking-network simulation while it runs.\n\n");
   const auto row = [](const std::string& words, const std::string& summary) {
-    fmt::print("  spikehelm {:<22}{}\n", words, summary);
+    fmt::print("  spikehelm {:<26}{}\n", words, summary);
   };
   row("", "Opens the window on a live cortex; with no display, runs a tour");
   row("--tour", "Runs that tour in the window");

@@ -9,7 +9,9 @@ namespace spikehelm::cli {
 inline std::vector<Option> model_arguments(ModelOptions& model) {
   using Text = const std::string&;
   return {
-      {"MODEL", "", "cortex, microcircuit or multi-area", [&](Text text) { model.model = text; }},
+      {"MODEL", "",
+       "cortex, microcircuit, balanced, brunel, multi-area, a .toml file or a SONATA config.json",
+       [&](Text text) { model.model = text; }},
       {"--scale", "N", "Factor on the populations' sizes (default 1)",
        [&](Text text) { model.scale = number_from(text, 1e-9, 1e9); }},
       {"--indegree-scale", "K", "Factor on the in-degrees (default 1)",

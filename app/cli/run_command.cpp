@@ -77,6 +77,8 @@ std::vector<Option> output_arguments(RunOptions& run) {
        [&](Text text) {
          run.record_spikes = choice_from(text, {"spikes", "none"}) == 0;
        }},
+      {"--record-voltage", "POPULATION:INDICES", "Writes membrane potentials, as in L4E:0-9,20; repeatable",
+       [&](Text text) { run.recorded_voltages.push_back(text); }, true},
       {"--out", "DIR", "The run folder (default: a new one under runs/)", [&](Text text) { run.out = text; }},
       {"--force", "", "Replaces an earlier run in that folder", [&](Text) { run.force = true; }},
   };

@@ -117,14 +117,16 @@ class CpuBackend final : public Backend {
       emitted.insert(emitted.end(), worker.emitted.begin(), worker.emitted.end());
   }
 
-  void take_sample(RankSample& sample, std::vector<double>& tile_costs) override {
+  Work take_work() override {
+    Work work;
     std::map<uint32_t, double> by_tile;
     for (const std::shared_ptr<Group>& group : layout_->groups) {
-      const std::vector<double> costs = group->take_sample(sample);
+      const std::vector<double> costs = group->take_sample(work.sample);
       for (size_t i = 0; i < costs.size(); ++i) by_tile[group->tiles()[i]] = costs[i];
+      for (TileRunner& runner : group->runners()) runner.take_potentials(work.potentials);
     }
-    tile_costs.clear();
-    for (const auto& entry : by_tile) tile_costs.push_back(entry.second);
+    for (const auto& entry : by_tile) work.tile_costs.push_back(entry.second);
+    return work;
   }
 
  private:

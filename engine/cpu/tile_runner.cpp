@@ -10,7 +10,8 @@ TileRunner::TileRunner(const Network& network, uint32_t tile, int32_t* sums)
       span_(network.tiles()[tile]),
       simulated_(network.model().populations[span_.population].simulated()),
       state_(initial_state(network, tile)),
-      coefficients_(make_coefficients(network, tile)) {
+      coefficients_(make_coefficients(network, tile)),
+      probes_(make_probes(network, tile)) {
   const Network::PopulationFacts& facts = network.population(span_.population);
   task_.shape = facts.shape;
   task_.channels = facts.channels;
@@ -63,6 +64,15 @@ void TileRunner::update(Step step, const Stimuli& stimuli, Scratch& scratch, std
   task_.fired = scratch.fired.data();
   const uint32_t fired = network_.kernels().neuron_step(task_);
   for (uint32_t i = 0; i < fired; ++i) emitted.emplace_back(tile_, scratch.fired[i], step);
+  for (const Probe& probe : probes_) {
+    potentials_.push_back(
+        {step, probe.column, probe.potential(state_[kernel::kPotential * task_.stride + probe.index])});
+  }
+}
+
+void TileRunner::take_potentials(std::vector<Potential>& potentials) {
+  potentials.insert(potentials.end(), potentials_.begin(), potentials_.end());
+  potentials_.clear();
 }
 
 }  // namespace spikehelm::cpu

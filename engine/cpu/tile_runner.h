@@ -1,7 +1,6 @@
 #pragma once
 
-#include "engine/network/neurons.h"
-#include "engine/network/stimuli.h"
+#include "engine/network/backend.h"
 
 namespace spikehelm::cpu {
 
@@ -25,6 +24,9 @@ class TileRunner {
   // Runs one step on the input in the tile's sums.
   void update(Step step, const Stimuli& stimuli, Scratch& scratch, std::vector<Spike>& emitted);
 
+  // Appends those recorded since the last call.
+  void take_potentials(std::vector<Potential>& potentials);
+
  private:
   void add_noise(const PoissonInput& input, Step step, Scratch& scratch);
   void add_current(const CurrentInput& input, Scratch& scratch);
@@ -36,6 +38,8 @@ class TileRunner {
   TileState state_;
   Coefficients coefficients_;
   kernel::NeuronTask task_;
+  std::vector<Probe> probes_;
+  std::vector<Potential> potentials_;
 };
 
 }  // namespace spikehelm::cpu

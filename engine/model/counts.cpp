@@ -12,6 +12,12 @@ uint64_t saturating_product(uint64_t a, uint64_t b) {
 
 }  // namespace
 
+uint64_t recorded_count(const Model& model) {
+  uint64_t count = 0;
+  for (const Population& population : model.populations) count += population.recorded_neurons.size();
+  return count;
+}
+
 uint64_t neuron_count(const Model& model) {
   uint64_t count = 0;
   for (const Population& population : model.populations) {

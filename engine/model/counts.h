@@ -10,6 +10,9 @@ namespace spikehelm {
 // Simulated neurons, and so without spike sources.
 uint64_t neuron_count(const Model& model);
 
+// The neurons whose membrane potentials are recorded.
+uint64_t recorded_count(const Model& model);
+
 // Whether the projection joins a population to itself and a neuron must not be its own target.
 inline bool skips_self(const Projection& projection) {
   return !projection.allow_autapses && projection.source == projection.target;

@@ -119,6 +119,15 @@ Range delay_range(const SynapseValue& delay_ms) { return range_of(delay_ms, dela
 Range weight_range(const SynapseValue& weight) { return range_of(weight, weight_at, kWeightQuantiles - 1); }
 Range value_range(const NeuronValue& value) { return range_of(value, neuron_value_at, UINT32_MAX); }
 
+uint64_t input_step(double ms, double dt_ms) {
+  const double ticks_per_step = dt_ms * 1000;
+  if (std::abs(ticks_per_step - std::round(ticks_per_step)) > 1e-9 * ticks_per_step) {
+    return static_cast<uint64_t>(std::clamp(std::ceil(ms / dt_ms - 1e-3), 0.0, 1e18));
+  }
+  return static_cast<uint64_t>(
+      std::clamp(std::ceil(std::round(ms * 1000) / std::round(ticks_per_step)), 0.0, 1e18));
+}
+
 uint64_t to_steps(double ms, double dt_ms) {
   const double steps = std::floor(ms / dt_ms * (1 + 1e-15) + 0.5);
   if (!(steps > 0)) return 0;

@@ -56,4 +56,8 @@ inline double uniform_from_word(uint32_t word) { return (word + 0.5) / 429496729
 // floor(ms / dt + 0.5), with the slack that makes 0.15 ms two steps of 0.1 although 0.15 / 0.1 < 1.5.
 uint64_t to_steps(double ms, double dt_ms);
 
+// The step in which an input spike at a time of 0 or more is emitted. As in NEST, the time is rounded to
+// 0.001 ms and then up to the grid; a grid finer than that is kept.
+uint64_t input_step(double ms, double dt_ms);
+
 }  // namespace spikehelm

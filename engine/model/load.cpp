@@ -4,6 +4,8 @@
 #include "engine/model/checks.h"
 #include "engine/model/counts.h"
 #include "engine/model/limits.h"
+#include "engine/model/sonata/sonata_model.h"
+#include "engine/model/toml/toml_model.h"
 
 namespace spikehelm {
 namespace {
@@ -16,6 +18,7 @@ struct Builtin {
 
 constexpr std::array kBuiltins = {Builtin{"cortex", cortex_model},
                                   Builtin{"microcircuit", microcircuit_model},
+                                  Builtin{"balanced", balanced_model}, Builtin{"brunel", brunel_model},
                                   Builtin{"multi-area", multi_area_model, true}};
 
 const Builtin& find_builtin(std::string_view name) {
@@ -23,6 +26,9 @@ const Builtin& find_builtin(std::string_view name) {
   for (const Builtin& builtin : kBuiltins) {
     if (builtin.name == to_lower(name)) return builtin;
     names.emplace_back(builtin.name);
+  }
+  if (std::error_code ignored; std::filesystem::exists(name, ignored)) {
+    refuse("{}: a model file is a .toml file, or the .json configuration of a SONATA network", name);
   }
   refuse("unknown model {}; {}", in_quotes(name), suggest(name, names));
 }
@@ -46,9 +52,26 @@ Model build(const Builtin& builtin, const ModelOptions& options) {
   return model;
 }
 
+Model read(Model (*reader)(const ModelOptions&), const ModelOptions& options) {
+  const Checker check(options.model);
+  if (options.data || options.state) {
+    check.refuse("{} is only for the model multi-area", options.data ? "--data" : "--state");
+  }
+  Model model = reader(options);
+  try {
+    validate(model);
+  } catch (const InputError& error) {
+    check.refuse("{}", error.what());
+  }
+  return model;
+}
+
 }  // namespace
 
 Model load_model(const ModelOptions& options) {
+  const std::string extension = to_lower(std::filesystem::path(options.model).extension().string());
+  if (extension == ".toml") return read(read_toml_model, options);
+  if (extension == ".json") return read(read_sonata_model, options);
   Model model = build(find_builtin(options.model), options);
   validate(model);
   return model;

@@ -19,6 +19,9 @@ struct ModelOptions {
 // Builds or reads the model and validates it. Throws InputError.
 Model load_model(const ModelOptions& options);
 
+// Adds neurons to those whose potentials are recorded, from text such as "V1/4E:0-9,20". Throws InputError.
+void record_potentials(Model& model, std::string_view choice);
+
 // Throws InputError, naming the population or projection, unless the engine can run the model as it is.
 void validate(const Model& model);
 

@@ -79,8 +79,9 @@ struct Population {
   NeuronParameters params;
   std::vector<PoissonDrive> poisson;
   std::vector<StepCurrent> currents;
-  std::vector<InputSpike> input_spikes;  // ascending; a repeat is emitted twice
-  double expected_rate_hz = 5;           // guides the first placement, and never changes a spike
+  std::vector<InputSpike> input_spikes;    // ascending; a repeat is emitted twice
+  std::vector<uint32_t> recorded_neurons;  // ascending; their membrane potentials are written at every step
+  double expected_rate_hz = 5;             // guides the first placement, and never changes a spike
 
   bool simulated() const { return neuron != NeuronKind::spike_source; }
   std::string area() const { return name.substr(0, name.find('/')); }

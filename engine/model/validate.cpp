@@ -40,20 +40,25 @@ void check_neuron_index(const Checker& check, std::string_view key, uint32_t ind
   check.refuse("{} is {}, but the population has {} neurons, counted from 0", key, index, size);
 }
 
+void check_neuron_list(const Checker& check, std::string_view key, const std::vector<uint32_t>& neurons,
+                       uint32_t size) {
+  if (std::adjacent_find(neurons.begin(), neurons.end(), std::greater_equal()) != neurons.end()) {
+    check.refuse("{}: the neurons must be in ascending order, each once", key);
+  }
+  if (!neurons.empty()) check_neuron_index(check, fmt::format("{}: a neuron", key), neurons.back(), size);
+}
+
 void check_current(const Checker& check, const StepCurrent& current, uint32_t size) {
   check.number("current: amplitude", current.amplitude_pa, kAnySign);
   check.number("current: start", current.start_ms, {0, limits::kDurationMs});
   check.number("current: stop", current.stop_ms, {current.start_ms, limits::kDurationMs});
-  const auto& neurons = current.neurons;
-  if (std::adjacent_find(neurons.begin(), neurons.end(), std::greater_equal()) != neurons.end()) {
-    check.refuse("current: the neurons must be in ascending order, each once");
-  }
-  if (!neurons.empty()) check_neuron_index(check, "current: a neuron", neurons.back(), size);
+  check_neuron_list(check, "current", current.neurons, size);
 }
 
 void check_spike_source(const Checker& check, const Population& population) {
   if (!population.poisson.empty()) check.refuse("a spike_source takes no poisson input");
   if (!population.currents.empty()) check.refuse("a spike_source takes no current");
+  if (!population.recorded_neurons.empty()) check.refuse("a spike_source has no potential to record");
   const auto& spikes = population.input_spikes;
   if (!std::is_sorted(spikes.begin(), spikes.end())) check.refuse("the input spikes are not in order");
   for (const InputSpike& spike : spikes) {
@@ -75,6 +80,7 @@ void check_population(const Checker& check, const Population& population, double
     check.delay("poisson: delay", drive.delay_ms, dt_ms);
   }
   for (const StepCurrent& current : population.currents) check_current(check, current, population.size);
+  check_neuron_list(check, "record_V_m", population.recorded_neurons, population.size);
 }
 
 void check_populations(const Model& model) {
@@ -87,6 +93,10 @@ void check_populations(const Model& model) {
     }
     if (!names.insert(population.name).second) check.refuse("the name is used twice");
     check_population(check, population, model.dt_ms);
+  }
+  if (const uint64_t recorded = recorded_count(model); recorded > limits::kRecordedNeurons) {
+    refuse("the potentials of {} neurons are asked for, and the limit is {}", recorded,
+           limits::kRecordedNeurons);
   }
 }
 

@@ -26,6 +26,20 @@ struct BuildTimes {
   double neurons_s = 0, local_synapses_s = 0, remote_synapses_s = 0;
 };
 
+// The membrane potential of a recorded neuron after one step.
+struct Potential {
+  Step step = 0;
+  uint32_t column = 0;  // the neuron's place among all the recorded ones
+  float mv = 0;
+};
+
+// What a back end did since it was last asked, and the memory that it holds now.
+struct Work {
+  RankSample sample;
+  std::vector<double> tile_costs;  // in the order of Share::tiles
+  std::vector<Potential> potentials;
+};
+
 class Backend {
  public:
   // A share that has been built but does not run yet.
@@ -55,8 +69,7 @@ class Backend {
   virtual void advance(std::span<const Spike> incoming, Step now, uint32_t steps, const Stimuli& stimuli,
                        std::vector<Spike>& emitted) = 0;
 
-  // The work since the last call and the memory now. Tile costs are in the order of Share::tiles.
-  virtual void take_sample(RankSample& sample, std::vector<double>& tile_costs) = 0;
+  virtual Work take_work() = 0;
 };
 
 }  // namespace spikehelm

@@ -40,6 +40,7 @@ void Network::describe_populations() {
   const std::vector<double> units = choose_weight_units(model_);
   std::map<std::string, uint32_t> known_areas;
   uint64_t neurons = 0;
+  uint32_t recorded = 0;
   for (uint32_t p = 0; p < model_.populations.size(); ++p) {
     const Population& population = model_.populations[p];
     PopulationFacts& facts = populations_.emplace_back();
@@ -48,6 +49,7 @@ void Network::describe_populations() {
     facts.weight_unit = units[p];
     facts.area = intern(known_areas, areas_, population.area(), [&] { return population.area(); });
     facts.first_neuron = neurons;
+    facts.first_recorded = std::exchange(recorded, recorded + population.recorded_neurons.size());
     if (population.simulated()) neurons += population.size;
     for (size_t d = 0; d < population.poisson.size(); ++d) {
       const PoissonDrive& drive = population.poisson[d];

@@ -21,6 +21,7 @@ class Network {
     double weight_unit = 1;
     uint32_t area = 0;
     uint64_t first_neuron = 0;                 // among the simulated neurons of the model
+    uint32_t first_recorded = 0;               // among those whose potentials are recorded
     std::vector<uint32_t> incoming, outgoing;  // projections that can have a synapse
     std::vector<PoissonInput> drives;
   };

@@ -125,8 +125,17 @@ Coefficients make_coefficients(const Network& network, uint32_t tile) {
   return result;
 }
 
-double resting_potential(const Network& network, uint32_t population, uint32_t neuron) {
-  return Neuron(network, population, neuron)[&P::E_L];
+std::vector<Probe> make_probes(const Network& network, uint32_t tile) {
+  const Tile& span = network.tiles()[tile];
+  std::vector<Probe> probes;
+  uint32_t column = network.population(span.population).first_recorded;
+  for (const uint32_t neuron : network.model().populations[span.population].recorded_neurons) {
+    if (neuron - span.first < span.size) {
+      probes.push_back({neuron - span.first, column, Neuron(network, span.population, neuron)[&P::E_L]});
+    }
+    ++column;
+  }
+  return probes;
 }
 
 }  // namespace spikehelm

@@ -27,7 +27,14 @@ struct Coefficients {
 
 Coefficients make_coefficients(const Network& network, uint32_t tile);
 
-// The state holds potentials relative to this.
-double resting_potential(const Network& network, uint32_t population, uint32_t neuron);
+// A neuron of a tile whose potential is recorded.
+struct Probe {
+  uint32_t index = 0, column = 0;
+  double rest_mv = 0;
+
+  float potential(float state) const { return static_cast<float>(rest_mv + state); }
+};
+
+std::vector<Probe> make_probes(const Network& network, uint32_t tile);
 
 }  // namespace spikehelm

@@ -18,7 +18,20 @@ std::vector<TileSample> by_tile(const std::vector<double>& costs, const Placemen
   return tiles;
 }
 
+std::vector<float> by_step(const std::vector<Potential>& potentials, Step begin, Step end) {
+  const size_t columns = potentials.size() / (end - begin);
+  std::vector<float> table(potentials.size());
+  for (const Potential& each : potentials) table[(each.step - begin - 1) * columns + each.column] = each.mv;
+  return table;
+}
+
 }  // namespace
+
+Monitor::Monitor(const Network& network, const Communicator& world, Outputs* outputs)
+    : network_(network),
+      world_(world),
+      outputs_(outputs),
+      records_potentials_(recorded_count(network.model()) > 0) {}
 
 Monitor::Outputs::Outputs(const Network& network, const RunOptions& options, const Timeline& timeline,
                           const RunInfo& run)
@@ -39,6 +52,8 @@ void Monitor::collect(Simulator& simulator, Frame frame) {
   frame.traffic = world_.gather(std::span(own.traffic));
   const std::vector<double> costs = world_.gather(std::span(own.tile_costs));
   std::vector<Spike> spikes = world_.gather(std::span(own.spikes));
+  const std::vector<Potential> potentials =
+      records_potentials_ ? world_.gather(std::span(own.potentials)) : std::vector<Potential>();
   const Step begin = std::exchange(last_step_, simulator.now());
   if (outputs_ == nullptr) return;
 
@@ -49,6 +64,7 @@ void Monitor::collect(Simulator& simulator, Frame frame) {
   frame.exchange = name_of(simulator.exchange_kind());
   frame.tiles = by_tile(costs, simulator.plan().placement, world_.size());
   outputs_->folder.write_spikes(outputs_->tally.add(spikes, begin, last_step_, frame));
+  if (!potentials.empty()) outputs_->folder.write_potentials(by_step(potentials, begin, last_step_));
   outputs_->outcomes.insert(outputs_->outcomes.end(), frame.outcomes.begin(), frame.outcomes.end());
   outputs_->progress.show(frame);
 

@@ -24,8 +24,7 @@ class Monitor {
     std::vector<Outcome> outcomes;  // of the whole run
   };
 
-  Monitor(const Network& network, const Communicator& world, Outputs* outputs)
-      : network_(network), world_(world), outputs_(outputs) {}
+  Monitor(const Network& network, const Communicator& world, Outputs* outputs);
 
   // All ranks call it together. The caller fills in the frame's steering state, wall time and outcomes.
   void collect(Simulator& simulator, Frame frame);
@@ -37,6 +36,7 @@ class Monitor {
   const Network& network_;
   const Communicator& world_;
   Outputs* outputs_;
+  bool records_potentials_;
   Step last_step_ = 0;
   uint64_t frames_ = 0;
 };

@@ -30,6 +30,7 @@ struct RunOptions {
   std::optional<std::filesystem::path> out;
   bool force = false;
   bool record_spikes = true;
+  std::vector<std::string> recorded_voltages;
   bool show_progress = false;
 };
 

@@ -81,7 +81,9 @@ void run(const RunOptions& options, Communicator& world) {
     if (options.ranks && *options.ranks != world.size()) {
       refuse("--ranks is {}, but this MPI job has {}", *options.ranks, world.size());
     }
-    network.emplace(load_model(options.model), options.seed, kernel::select_kernels(options.simd));
+    Model model = load_model(options.model);
+    for (const std::string& choice : options.recorded_voltages) record_potentials(model, choice);
+    network.emplace(std::move(model), options.seed, kernel::select_kernels(options.simd));
     check_script_targets(options.script, network->model());
     simulator.emplace(*network, world, cpu::make_backend(*network, threads, world.patience()),
                       options.exchange);

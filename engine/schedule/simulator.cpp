@@ -113,8 +113,7 @@ std::span<const Spike> Simulator::live_history() {
 }
 
 Activity Simulator::take_activity() {
-  Activity activity;
-  backend_->take_sample(activity.sample, activity.tile_costs);
+  Activity activity{backend_->take_work()};
   activity.traffic = traffic_.take();
   activity.spikes.assign(history_.begin() + static_cast<ptrdiff_t>(reported_), history_.end());
   if (live_history().size() < expired_) {

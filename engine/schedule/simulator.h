@@ -16,9 +16,7 @@ struct Plan {
 };
 
 // What one rank did since it was last asked.
-struct Activity {
-  RankSample sample;
-  std::vector<double> tile_costs;  // of its own tiles, in order
+struct Activity : Work {
   std::vector<Traffic> traffic;
   std::vector<Spike> spikes;
 };

@@ -4,6 +4,7 @@
 
 engine_packages=(
   g++ cmake ninja-build ccache libopenmpi-dev openmpi-bin libfmt-dev nlohmann-json3-dev libcli11-dev libhdf5-dev
+  libtomlplusplus-dev libcurl4-openssl-dev libssl-dev ca-certificates
 )
 desktop_packages=(
   paraview paraview-dev python3-paraview qt6-base-dev libqt6opengl6-dev qt6-qpa-plugins
@@ -12,7 +13,7 @@ desktop_packages=(
   # Text, software OpenGL, and an X server for machines with no display.
   fonts-dejavu-core libgl1-mesa-dri xvfb xauth
 )
-test_packages=(librandom123-dev xvfb xauth)
+test_packages=(librandom123-dev python3-venv xvfb xauth)
 lint_packages=(clang-format clang-tidy shellcheck git python3-venv ca-certificates)
 
 say() { echo "spikehelm: $*" >&2; }

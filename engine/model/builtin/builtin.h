@@ -5,6 +5,8 @@
 
 namespace spikehelm {
 
+Model balanced_model(const ModelOptions& options);
+Model brunel_model(const ModelOptions& options);
 Model cortex_model(const ModelOptions& options);
 Model microcircuit_model(const ModelOptions& options);
 Model multi_area_model(const ModelOptions& options);

@@ -1,0 +1,88 @@
+// Damaged commands, scripts and telemetry may be refused, and nothing worse. Run it under the sanitizers too.
+#include <QtTest/QTest>
+#include <random>
+
+#include "engine/steering/command.h"
+#include "engine/steering/script.h"
+#include "engine/telemetry/columns.h"
+#include "engine/telemetry/message.h"
+
+using namespace spikehelm;
+
+namespace {
+
+std::string mutate(std::string text, std::mt19937& random) {
+  const std::vector<std::string> tokens = {
+      "\"", "\\", "=", " ", ":", "-", "1e308", "nan", "\xFF\xFF\xFF\xFF", std::string(1, '\0')};
+  for (size_t edits = 1 + random() % 3; edits > 0 && !text.empty(); --edits) {
+    const size_t at = random() % text.size();
+    switch (random() % 4) {
+      case 0:
+        text[at] = char(random());
+        break;
+      case 1:
+        text.erase(at, 1 + random() % 8);
+        break;
+      case 2:
+        text.insert(at, text.substr(random() % text.size(), random() % 12));
+        break;
+      default:
+        text.insert(at, tokens[random() % tokens.size()]);
+    }
+  }
+  return text;
+}
+
+// Both outcomes have to occur, or the mutations would test only one path.
+template <class Read>
+bool takes_some_and_refuses_others(const std::vector<std::string>& samples, Read read) {
+  const int rounds = qEnvironmentVariableIsSet("SPIKEHELM_FUZZ_ROUNDS")
+                         ? qEnvironmentVariableIntValue("SPIKEHELM_FUZZ_ROUNDS")
+                         : 10'000;
+  std::mt19937 random(1);
+  int refused = 0;
+  for (int round = 0; round < rounds; ++round) {
+    try {
+      read(mutate(samples[random() % samples.size()], random));
+    } catch (const InputError&) {
+      ++refused;
+    }
+  }
+  return refused > 0 && refused < rounds;
+}
+
+}  // namespace
+
+class CommandFuzzTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void commands() {
+    const std::vector<std::string> samples = {"10:stimulate V1 current=200 duration=200",
+                                              "0:step 1.5",
+                                              "2.5:speed max",
+                                              "7:stimulate \"a \\\"b\" rate=9000 weight=-3 duration=1",
+                                              "1e3:rebalance knapsack force",
+                                              "4:memory-level procedural",
+                                              "5:exchange p2p"};
+    QVERIFY(takes_some_and_refuses_others(samples, [](const std::string& text) {
+      to_text(parse_command(parse_timed_command(text, "", "").command));
+    }));
+  }
+
+  void telemetry() {
+    RunInfo run{"m"};
+    run.ranks = 2;
+    Frame frame;
+    frame.ranks.resize(2);
+    frame.traffic = {{0, 1, 5, 800, 100}};
+    frame.outcomes = {{"steer", 1, "pause"}};
+    run.bin_ms = 2;
+    QVERIFY(takes_some_and_refuses_others({encode_columns(to_columns(frame))}, [&](const std::string& bytes) {
+      check_consistent(from_columns<Frame>(decode_columns(bytes)), run);
+    }));
+  }
+};
+
+QTEST_GUILESS_MAIN(CommandFuzzTest)
+#include "command_fuzz_test.moc"
