@@ -1,7 +1,6 @@
 #include "engine/network/network.h"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "engine/model/counts.h"
@@ -31,7 +30,7 @@ uint32_t intern(std::map<Key, uint32_t>& known, std::vector<Table>& tables, cons
 }  // namespace
 
 Network::Network(Model model, uint64_t seed, const kernel::Kernels& kernels)
-    : model_(std::move(model)), seed_(seed), kernels_(&kernels), tiles_(model_) {
+    : model_(std::move(model)), seed_(seed), kernels_(&kernels), tiles_(model_), grid_(model_.dt_ms) {
   describe_populations();
   describe_projections();
 }
@@ -107,13 +106,6 @@ std::string note_on_stored_projections(const Model& model) {
   if (stored == 0) return "";
   return fmt::format("{} of {} projections have a fixed in-degree or a list, and stay stored", stored,
                      model.projections.size());
-}
-
-// Dividing by a whole number of steps per ms gives 0.3, where multiplying by 0.1 gives 0.30000000000000004.
-double Network::to_ms(Step step) const {
-  const double per_ms = 1 / model_.dt_ms;
-  return per_ms == std::round(per_ms) ? static_cast<double>(step) / per_ms
-                                      : static_cast<double>(step) * model_.dt_ms;
 }
 
 }  // namespace spikehelm

@@ -8,6 +8,7 @@
 #include "engine/network/poisson.h"
 #include "engine/network/synapse_tables.h"
 #include "engine/network/tiling.h"
+#include "engine/network/time_grid.h"
 
 namespace spikehelm {
 
@@ -51,7 +52,7 @@ class Network {
   // The synapses that one source neuron is expected to have in one tile of the projection's target.
   double mean_row_length(uint32_t projection, uint32_t tile) const;
 
-  double to_ms(Step step) const;
+  double to_ms(Step step) const { return grid_.to_ms(step); }
 
  private:
   void describe_populations();
@@ -61,6 +62,7 @@ class Network {
   uint64_t seed_;
   const kernel::Kernels* kernels_;
   Tiling tiles_;
+  TimeGrid grid_;
   std::vector<std::string> areas_;
   std::vector<PopulationFacts> populations_;
   std::vector<ProjectionFacts> projections_;

@@ -4,8 +4,8 @@
 #include <functional>
 
 #include "engine/model/model.h"
+#include "engine/network/time_grid.h"
 #include "engine/results/hdf5.h"
-#include "engine/results/time_grid.h"
 
 namespace spikehelm::results {
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "engine/base/error.h"
+#include "engine/network/time_grid.h"
 #include "engine/results/hdf5.h"
 #include "engine/results/stored_run.h"
-#include "engine/results/time_grid.h"
 
 namespace spikehelm::results {
 

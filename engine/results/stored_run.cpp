@@ -8,7 +8,7 @@
 #include <set>
 
 #include "engine/base/files.h"
-#include "engine/results/time_grid.h"
+#include "engine/network/time_grid.h"
 #include "engine/telemetry/recording.h"
 
 namespace spikehelm::results {

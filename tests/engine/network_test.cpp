@@ -128,6 +128,11 @@ class NetworkTest : public QObject {
     }
   }
 
+  void times_are_decimal_for_any_step() {
+    const Model model{.dt_ms = 0.3, .populations = {driven_population("a", 1)}};
+    QVERIFY(Network(model, 1).to_ms(3) == 0.9);
+  }
+
   void knapsack_never_worsens_and_leaves_a_balance_alone() {
     std::mt19937 random(4);
     for (int trial = 0; trial < 300; ++trial) {

@@ -5,7 +5,7 @@
 
 #include "engine/network/spike.h"
 
-namespace spikehelm::results {
+namespace spikehelm {
 
 // Gives each step the double nearest to its decimal time: 0.3, where 3 * 0.1 is 0.30000000000000004.
 class TimeGrid {
@@ -43,4 +43,4 @@ class TimeGrid {
   int decimals_ = 0;
 };
 
-}  // namespace spikehelm::results
+}  // namespace spikehelm
