@@ -137,7 +137,7 @@ class ResultsTest : public QObject {
   void times_are_the_decimal_ones() {
     std::mt19937_64 random(2);
     for (const uint64_t ticks : {1, 10, 250, 700, 1000, 3000, 12500, 100000}) {
-      const results::TimeGrid grid(static_cast<double>(ticks) / 1e4);
+      const TimeGrid grid(static_cast<double>(ticks) / 1e4);
       for (int trial = 0; trial < 2000; ++trial) {
         const Step step = random() >> (28 + random() % 36);
         QVERIFY(grid.to_ms(step) == parse_number(fmt::format("{}e-4", step * ticks)));
