@@ -78,14 +78,12 @@ std::string header_value(const Checker& check, std::string_view header, std::str
   return rest.substr(0, rest.starts_with('(') ? rest.find(')') + 1 : rest.find_first_of(",}"));
 }
 
-}  // namespace
-
-JsonFile::JsonFile(std::filesystem::path path) : path_(std::move(path)) {
-  const Checker check(path_.string());
-  const std::string text = to_strict_json(check, read_file(path_, kDataFileBytes));
+nlohmann::json parse_json(const std::filesystem::path& path, std::string_view source) {
+  const Checker check(path.string());
+  const std::string text = to_strict_json(check, source);
   if (trim(text).empty()) check.refuse("the file is empty");
   try {
-    root_ = std::make_shared<const nlohmann::json>(nlohmann::json::parse(text));
+    return nlohmann::json::parse(text);
   } catch (const nlohmann::json::parse_error& error) {
     if (error.byte > text.size()) check.refuse("the file is cut short: its JSON does not end");
     const size_t at = error.byte - 1;
@@ -95,6 +93,12 @@ JsonFile::JsonFile(std::filesystem::path path) : path_(std::move(path)) {
     check.refuse("the file holds a number that is too large for a double");
   }
 }
+
+}  // namespace
+
+JsonFile::JsonFile(std::filesystem::path path)
+    : path_(std::move(path)),
+      root_(std::make_shared<const nlohmann::json>(parse_json(path_, read_file(path_, kDataFileBytes)))) {}
 
 double JsonFile::number(std::initializer_list<std::string_view> keys, Range allowed) const {
   const Checker check(path_.string());
@@ -109,6 +113,85 @@ double JsonFile::number(std::initializer_list<std::string_view> keys, Range allo
   if (!value->is_number()) check.refuse("{} is not a number", place);
   check.number(place, value->get<double>(), allowed);
   return value->get<double>();
+}
+
+struct JsonValue::Document {
+  std::filesystem::path path;
+  nlohmann::json root;
+};
+
+JsonValue JsonValue::read(const std::filesystem::path& path) {
+  const auto document = std::make_shared<Document>();
+  document->path = path;
+  document->root = parse_json(path, read_text_file(path, kDataFileBytes));
+  return {document, &document->root, ""};
+}
+
+const std::filesystem::path& JsonValue::file() const { return document_->path; }
+
+bool JsonValue::is_null() const { return value_->is_null(); }
+bool JsonValue::is_flag() const { return value_->is_boolean(); }
+bool JsonValue::is_number() const { return value_->is_number(); }
+bool JsonValue::is_text() const { return value_->is_string(); }
+bool JsonValue::is_list() const { return value_->is_array(); }
+bool JsonValue::is_object() const { return value_->is_object(); }
+
+void JsonValue::expect(bool holds, std::string_view what) const {
+  if (holds) return;
+  if (is_text()) refuse("expected {}, and found the text {}", what, in_quotes(value_->get<std::string>()));
+  if (is_null()) refuse("expected {}, and found null, NaN or Infinity", what);
+  refuse("expected {}, and found {}", what,
+         is_list()     ? "a list"
+         : is_object() ? "an object"
+                       : value_->dump());
+}
+
+bool JsonValue::flag() const {
+  expect(is_flag(), "true or false");
+  return value_->get<bool>();
+}
+
+double JsonValue::number(Range allowed) const {
+  expect(is_number(), "a number");
+  const auto number = value_->get<double>();
+  if (!within(number, allowed)) Checker(file().string()).number(place_, number, allowed);
+  return number;
+}
+
+const std::string& JsonValue::text() const {
+  expect(is_text(), "text in quotes");
+  return value_->get_ref<const std::string&>();
+}
+
+std::vector<std::string> JsonValue::keys() const {
+  expect(is_object(), "an object in braces");
+  std::vector<std::string> keys;
+  for (auto member = value_->begin(); member != value_->end(); ++member) keys.push_back(member.key());
+  return keys;
+}
+
+std::optional<JsonValue> JsonValue::find(const std::string& key) const {
+  expect(is_object(), "an object in braces");
+  const auto found = value_->find(key);
+  if (found == value_->end()) return std::nullopt;
+  const std::string quoted = in_quotes(key);  // escapes control characters, and shortens
+  return JsonValue(document_, &*found,
+                   place_ + (place_.empty() ? "" : ".") + quoted.substr(1, quoted.size() - 2));
+}
+
+JsonValue JsonValue::at(const std::string& key) const {
+  std::optional<JsonValue> found = find(key);
+  if (!found) refuse("{} is missing", key);
+  return std::move(*found);
+}
+
+std::vector<JsonValue> JsonValue::items() const {
+  if (!is_list()) return {*this};
+  std::vector<JsonValue> items;
+  for (const nlohmann::json& item : *value_) {
+    items.push_back({document_, &item, fmt::format("{}[{}]", place_, items.size())});
+  }
+  return items;
 }
 
 std::vector<double> read_npy_matrix(const std::filesystem::path& path, size_t rows, size_t columns,

@@ -1,0 +1,195 @@
+#include "engine/model/sonata/config.h"
+
+#include "engine/model/checks.h"
+#include "engine/model/sonata/file_limits.h"
+
+namespace spikehelm::sonata {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+bool is_file_name(std::string_view name) {
+  return !name.empty() && std::ranges::none_of(name, [](unsigned char c) { return c < 0x20; });
+}
+
+// A name written on Windows has backslashes.
+fs::path below(const fs::path& folder, std::string name) {
+  if (std::error_code ignored; !fs::exists(folder / name, ignored)) std::ranges::replace(name, '\\', '/');
+  fs::path path;
+  for (const fs::path& piece : folder / name) {
+    if (piece != ".") path /= piece;
+  }
+  return path;
+}
+
+bool is_name_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+
+}  // namespace
+
+Config::Config(const fs::path& path, Notes& notes) : notes_(notes) {
+  add_part(JsonValue::read(path));
+  follow("simulation");
+  follow("network");
+}
+
+void Config::add_part(const JsonValue& root) {
+  parts_.push_back(root);
+  check_keys(root, {"manifest", "network", "simulation", "networks", "components", "run", "inputs", "reports",
+                    "node_sets", "node_sets_file", "conditions"});
+}
+
+void Config::follow(const std::string& key) {
+  const auto is_read = [&](const JsonValue& name) {
+    const fs::path named = path(name);
+    return std::ranges::any_of(parts_, [&](const JsonValue& part) {
+      std::error_code ignored;
+      return fs::equivalent(part.file(), named, ignored);
+    });
+  };
+  bool first = true;
+  for (const JsonValue& value : all(key)) {
+    if (value.is_text() && is_read(value)) continue;
+    if (std::exchange(first, false)) {
+      add_part(value.is_object() ? value : JsonValue::read(file(value)));
+    } else {
+      ignore(value);
+    }
+  }
+}
+
+std::vector<JsonValue> Config::all(const std::string& key) const {
+  std::vector<JsonValue> values;
+  for (const JsonValue& part : parts_) {
+    if (const auto value = part.find(key); value && !value->is_null()) values.push_back(*value);
+  }
+  return values;
+}
+
+std::map<std::string, JsonValue> Config::section(const std::string& key) const {
+  std::map<std::string, JsonValue> members;
+  for (const JsonValue& object : all(key)) {
+    for (const std::string& name : object.keys()) {
+      if (!members.emplace(name, object.at(name)).second) ignore(object.at(name));
+    }
+  }
+  return members;
+}
+
+std::string Config::variable(const JsonValue& user, const std::string& name, int depth) const {
+  Variables& known = variables_[user.file()];
+  if (const auto found = known.find(name); found != known.end()) {
+    const std::optional<std::string>& value = found->second;
+    if (!value) user.refuse("the variable {} is defined through itself", in_quotes("$" + name));
+    return *value;
+  }
+  if (depth > kReferenceDepth)
+    user.refuse("variables refer to one another more than {} deep", kReferenceDepth);
+  std::vector<std::string> names = {"${configdir}"};
+  for (const JsonValue& manifest : all("manifest")) {
+    if (manifest.file() != user.file()) continue;
+    for (const std::string& key : {"$" + name, "${" + name + "}", name}) {
+      const auto definition = manifest.find(key);
+      if (!definition) continue;
+      known[name].reset();
+      std::string value = definition->is_number() ? fmt::format("{}", definition->number({-1e300, 1e300}))
+                                                  : expand(*definition, depth + 1);
+      known[name] = value;
+      return value;
+    }
+    for (const std::string& key : manifest.keys()) names.push_back(key);
+  }
+  if (name == "configdir") return fs::absolute(user.file()).parent_path();
+  if (name == "workingdir") return fs::current_path();
+  user.refuse("this file's manifest has no variable {}; {}", in_quotes("$" + name),
+              suggest("$" + name, names));
+}
+
+std::string Config::expand(const JsonValue& value, int depth) const {
+  const std::string& text = value.text();
+  std::string expanded;
+  for (size_t at = 0; at < text.size();) {
+    const bool braced = text.compare(at, 2, "${") == 0;
+    const size_t start = at + (braced ? 2 : 1);
+    size_t end = start;
+    while (text[at] == '$' && end < text.size() && is_name_character(text[end])) ++end;
+    if (braced && (end == start || text[end] != '}'))
+      value.refuse("'${{' needs a name and a '}}' in {}", in_quotes(text));
+    if (end == start) {
+      expanded += text[at++];
+    } else {
+      expanded += variable(value, text.substr(start, end - start), depth);
+      at = end + (braced ? 1 : 0);
+    }
+    if (expanded.size() > kTextBytes) value.refuse("the text is longer than {} bytes", kTextBytes);
+  }
+  return expanded;
+}
+
+std::string Config::text(const JsonValue& value) const { return std::string(trim(expand(value, 0))); }
+
+double Config::number(const JsonValue& value, Range allowed) const {
+  const std::optional<double> written = value.is_text() ? parse_number(text(value)) : std::nullopt;
+  if (!written) return value.number(allowed);
+  Checker(value.file().string()).number(value.place(), *written, allowed);
+  return *written;
+}
+
+fs::path Config::path(const JsonValue& value) const {
+  const std::string name = text(value);
+  if (!is_file_name(name)) value.refuse("{} is not a path; write folders with /", in_quotes(name));
+  return below(value.file().parent_path(), name);
+}
+
+fs::path Config::file(const JsonValue& value) const {
+  fs::path found = path(value);
+  if (!is_file(found)) value.refuse("there is no file {}", found.string());
+  return found;
+}
+
+JsonValue Config::parameters(const std::string& folder_key, std::string name,
+                             const std::string& named_at) const {
+  if (!is_file_name(name)) spikehelm::refuse("{}: {} is not the name of a file", named_at, in_quotes(name));
+  for (const JsonValue& components : all("components")) {
+    const auto folder = components.find(folder_key);
+    if (!folder) continue;
+    const fs::path found = below(path(*folder), std::move(name));
+    if (!is_file(found)) spikehelm::refuse("{}: there is no file {}", named_at, found.string());
+    return JsonValue::read(found);
+  }
+  refuse(fmt::format("components.{} is missing, and {} needs it to find {}", folder_key, named_at,
+                     in_quotes(name)));
+}
+
+void Config::check_keys(const JsonValue& object, const std::vector<std::string>& used) const {
+  std::vector<std::string> absent = used;
+  std::erase_if(absent, [&](const std::string& key) { return object.find(key).has_value(); });
+  for (const std::string& key : object.keys()) {
+    if (std::ranges::count(used, key) > 0) continue;
+    // SONATA lets simulators add keys, and some of theirs are close to ours: dL to dt, node_set to node_sets.
+    const bool may_be_slip =
+        (key.size() > 3 && key != "node_set") || std::ranges::count(absent, to_lower(key)) > 0;
+    if (may_be_slip && !absent.empty()) {
+      const std::string hint = suggest(key, absent);
+      if (hint.starts_with("did you mean")) object.refuse("unknown key {}; {}", in_quotes(key), hint);
+    }
+    ignore(object.at(key));
+  }
+}
+
+void Config::ignore(const JsonValue& value) const {
+  notes_.list("ignored in " + value.file().filename().string(), value.place());
+}
+
+bool is_enabled(const JsonValue& object, Notes& notes) {
+  const auto enabled = object.find("enabled");
+  if (!enabled || enabled->flag()) return true;
+  notes.list("left out, as not enabled", object.place());
+  return false;
+}
+
+}  // namespace spikehelm::sonata

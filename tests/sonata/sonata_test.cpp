@@ -1,0 +1,236 @@
+#include <cmath>
+
+#include "tests/model/refusal.h"
+#include "tests/sonata/circuit.h"
+#include "tests/support/program.h"
+
+using namespace spikehelm;
+using namespace spikehelm::test;
+
+namespace {
+
+using Type = Dataset::Type;
+using Storage = Dataset::Storage;
+
+const char* const kExpected =
+    "dt 0.1 for 100\n"
+    "lgn 2 spike_source 1@3 0@20 1@51 V:\n"
+    "v1 4 iaf_psc_exp C_m=200 tau_m=20,30,5,5 400pA:10-60:2,3 V:0,2,3\n"
+    "0>1 0>0:9:1.5 1>1:7.5:1.5 1>3:-4:1\n";
+
+QString read(const Circuit& circuit) { return describe(circuit.load()); }
+QString notes(const Circuit& circuit) { return QString::fromStdString(join(circuit.load().notes, "\n")); }
+QString refused(const Circuit& circuit) {
+  return refusal([&] { circuit.load(); });
+}
+
+Circuit with(const std::string& path, const Dataset& dataset) {
+  Circuit circuit;
+  circuit.data[path] = dataset;
+  return circuit;
+}
+
+}  // namespace
+
+class SonataTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void reads_every_part() {
+    QCOMPARE(read(Circuit()), kExpected);
+    const QString listed = notes(Circuit());
+    for (const char* part :
+         {"conditions.v_init", "V_m = -70", "without a delay get 1 ms", "nsyns", "node attributes: 'x'"}) {
+      VERIFY_CONTAINS(listed, part);
+    }
+  }
+
+  void nested_configs_have_their_own_folders() {
+    Circuit circuit;
+    circuit.edit("config.json", "${configdir}", "..").edit("config.json", "\".\"", "\"..\"");
+    for (const std::string name : {"nodes.csv", "edges.csv", "sets.json", "network.h5"}) {
+      circuit.edit("config.json", "\"" + name, "\"..\\\\" + name);
+    }
+    circuit.edit("config.json", R"("run": {"dt": 0.1, "tstop": 100},)", "");
+    circuit.texts["parts/circuit.json"] = circuit.texts["config.json"];
+    circuit.texts["parts/run.json"] =
+        "\xEF\xBB\xBF"
+        R"({"manifest": {"$T": 100}, "network": "circuit.json", "run": {"dt": 0.1, "tstop": "$T"}})";
+    circuit.texts["config.json"] = R"({"simulation": "parts/run.json"})";
+    QCOMPARE(read(circuit), kExpected);
+  }
+
+  void tables_as_people_save_them() {
+    for (const char* separator : {" ", "   ", "\t", "\t\t", ",", ", ", ";"}) {
+      Circuit circuit;
+      for (const char* name : {"nodes.csv", "edges.csv"}) {
+        QString text =
+            QString::fromStdString(circuit.texts[name]).replace(" ", separator).replace("\n", "\r\n\r\n");
+        text.replace("static.json", "\"static.json\"").replace("model_type", "Model_Type");
+        if (*separator == ';') text.replace(".5", ",5").replace("NULL", "");
+        circuit.texts[name] = "\xEF\xBB\xBFOur types\r\n" + text.toStdString();
+      }
+      QCOMPARE(read(circuit), kExpected);
+    }
+  }
+
+  void storage_and_order_do_not_matter() {
+    Circuit circuit;
+    for (auto& [path, dataset] : circuit.data) {
+      dataset.storage = Storage::gzip;
+      if (path.starts_with("nodes/v1/node_")) std::reverse(dataset.numbers.begin(), dataset.numbers.end());
+    }
+    QCOMPARE(read(circuit), kExpected);
+  }
+
+  void spike_files_in_each_form() {
+    for (const std::string ids : {"gids", "node_ids"}) {
+      Circuit old;
+      std::erase_if(old.data, [](const auto& entry) { return entry.first.starts_with("spikes"); });
+      old.data["spikes/" + ids] = {{1, 0, 1}, Type::u32};
+      old.data["spikes/timestamps"] = {{5.01, 2.0004, 0.3}, Type::f32};
+      QCOMPARE(read(old), kExpected);
+    }
+    QCOMPARE(read(with("spikes/lgn/timestamps", {{0.00501, 0.002, 0.0003}, Type::f64, {{"units", "s"}}})),
+             kExpected);
+    for (const char* table :
+         {"timestamps population node_ids\n5.01 lgn 1\n2 lgn 0\n0.3 lgn 1\n9 other 0\n",
+          "gid spike-times\n0 2\n1 0.3,5.01\n", "node_ids;timestamps\n1;5,01\n0;2\n1;0,3"}) {
+      Circuit circuit;
+      circuit.edit("config.json", R"("sonata", "input_file": "network.h5")",
+                   R"("csv", "input_file": "in.csv")");
+      circuit.texts["in.csv"] = table;
+      QCOMPARE(read(circuit), kExpected);
+    }
+  }
+
+  void node_sets_in_each_form() {
+    for (const char* set : {"[2, 3]", R"({"node_type_id": 2})", R"({"x": 0.2})", R"(["inhibitory"])",
+                            R"({"layer": ["4", "5"]})", R"({"population": ["v1"], "node_id": [3, 2, 2]})",
+                            R"({"kind": "pv"})"}) {
+      Circuit circuit = with("nodes/v1/0/layer", {.type = Type::fixed_text, .texts = {"1", "4", "5"}});
+      circuit.data["nodes/v1/0/kind"] = {{1, 0, 0}, Type::u32};
+      circuit.data["nodes/v1/0/@library/kind"] = {.type = Type::text, .texts = {"pv", "pyramidal"}};
+      QCOMPARE(read(circuit.edit("config.json", "\"inhibitory\"", set)), kExpected);
+    }
+    Circuit inlined;
+    inlined.edit("config.json", R"("node_sets_file": "sets.json")",
+                 "\"node_sets\": " + inlined.texts["sets.json"]);
+    QCOMPARE(read(inlined), kExpected);
+  }
+
+  void clamps_with_several_steps() {
+    const std::string one = R"("amp": 400, "delay": 10, "duration": 50)";
+    VERIFY_CONTAINS(
+        read(Circuit().edit("config.json", one, R"("amp": [1, 2], "delay": [0, 5], "duration": [9, 9])")),
+        " 1pA:0-5:2,3 2pA:5-14:2,3 ");
+    Circuit tabled;
+    tabled.edit("config.json", one, R"("file": "amps.csv")").edit("config.json", "current_clamp", "csv");
+    tabled.texts["amps.csv"] = "timestamps amps\n10 400\n20 400\n60 0\n";
+    QCOMPARE(read(tabled), kExpected);
+  }
+
+  void gaps_and_mixed_models_are_renumbered_and_noted() {
+    Circuit gaps = with("nodes/v1/node_id", {{0, 1, 20, 5e9}, Type::u64});
+    gaps.data["edges/in/target_node_id"].numbers[2] = 5e9;
+    QCOMPARE(read(gaps), kExpected);
+    VERIFY_CONTAINS(notes(gaps), "nodes 0-1, 20, 5000000000 become neurons 0 to 3");
+    Circuit mixed;
+    mixed.edit("nodes.csv", "exp i.json", "delta i.json");
+    VERIFY_CONTAINS(read(mixed),
+                    "v1/iaf_psc_delta 2 iaf_psc_delta C_m=200 400pA:10-60: V:0,1\n0>1 0>0:9:1.5 "
+                    "1>1:7.5:1.5\n0>2 1>1:-4:1\n");
+    VERIFY_CONTAINS(notes(mixed), "nodes 2-3 become neurons 0 to 1 of 'v1/iaf_psc_delta'");
+  }
+
+  void reports_stop_at_the_limit() {
+    Circuit circuit;
+    for (const char* name : {"a", "b"})
+      circuit.data[fmt::format("nodes/{}/node_type_id", name)] = {std::vector<double>(600, 1)};
+    circuit.edit("config.json", "\"watched\"", "\"all\"");
+    QCOMPARE(circuit.load().populations[1].recorded_neurons.size(), 400U);
+    VERIFY_CONTAINS(notes(circuit), "last 204 neurons are left out");
+  }
+
+  void faults_in_text_are_named() {
+    const std::vector<std::array<const char*, 4>> cases = {
+        {"config.json", "${configdir}", "$NET", "is defined through itself"},
+        {"config.json", "$BASE/", "$BASS/", "did you mean '$BASE'"},
+        {"config.json", "tstop", "tstopp", "run: unknown key 'tstopp'; did you mean 'tstop'"},
+        {"config.json", "0.1", "0", "run.dt is 0"},
+        {"config.json", "\"sonata\"", "\"nwb\"", "inputs.drive.module: the module 'nwb'"},
+        {"config.json", "current_clamp", "voltage_clamp", "'voltage_clamp'"},
+        {"config.json", "\"lgn\"", "\"v1\"", "needs virtual nodes"},
+        {"config.json", "\"network.h5", "\"e.json", "e.json: this cannot be read as an HDF5 file"},
+        {"sets.json", "[\"first\"", "[\"watched\"", "contains itself"},
+        {"sets.json", "\"ei\"", "\"ie\"", "inhibitory.ie: none of these nodes"},
+        {"nodes.csv", "iaf_psc_exp", "glif_psc", "nodes.csv: line 2: the neuron model 'nest:glif_psc'"},
+        {"nodes.csv", "point_process", "biophysical", "line 3: the model_type 'biophysical'"},
+        {"nodes.csv", "2 point", "1 point", "line 3: node_type_id 1 is defined twice"},
+        {"nodes.csv", " NULL", "", "line 4: the row has 4 cells"},
+        {"nodes.csv", "e.json", "f.json", "line 2: there is no file"},
+        {"edges.csv", "static_synapse", "stdp_synapse",
+         "edges.csv: line 2: the synapse model 'stdp_synapse'"},
+        {"edges.csv", "syn_weight", "weight_function", "the weight_function '2.5'"},
+        {"edges.csv", "1.5", "0", "line 2: delay is 0 ms"},
+        {"edges.csv", "1.5", "NaN", "line 2: delay is 'NaN'"},
+        {"e.json", "tau_m", "tau_n", "did you mean 'tau_m'"},
+        {"e.json", "200", "-1", "e.json: C_m is -1"},
+        {"static.json", "{}", R"({"receptor_type": 2})", "static.json: a receptor_type"}};
+    for (const auto& [file, from, to, message] : cases)
+      VERIFY_CONTAINS(refused(Circuit().edit(file, from, to)), message);
+    VERIFY_CONTAINS(refusal([] { Circuit().load({.scale = 2}); }), "--scale must be 1");
+    VERIFY_CONTAINS(refusal([] { Circuit().load({.indegree_scale = 2}); }), "--indegree-scale must be 1");
+  }
+
+  void faults_in_hdf5_are_named() {
+    const auto claiming = [](uint64_t count) {
+      return Dataset{.storage = Storage::unwritten, .shape = std::vector{count}};
+    };
+    const std::vector<std::tuple<const char*, Dataset, const char*>> cases = {
+        {"nodes/v1/node_id", {{0, 1, 1, 3}}, "1 is used twice"},
+        {"nodes/v1/node_id", {{0, 1, 2}}, "it has 3 values"},
+        {"nodes/v1/node_id", {{0, -1, 2, 3}, Type::i8}, "row 1 is -1"},
+        {"nodes/v1/node_type_id", {{1, 1, 2, NAN}}, "row 3 has type nan"},
+        {"nodes/v1/node_type_id", claiming(1ULL << 40), "it has 1,099,511,627,776 values"},
+        {"nodes/v1/node_type_id", claiming(90'000'000), "it claims 90,000,000 values"},
+        {"nodes/v1/node_group_id", {{0, 1, 0, 5}}, "row 3 names group 5"},
+        {"edges/in/1/nsyns", {{1}}, "it has 1 values"},
+        {"edges/in/0/delay", {{-1}}, "row 0: delay is -1 ms"},
+        {"edges/in/0/syn_weight", {{1, 2}, Type::compound}, "its values are neither"},
+        {"edges/in/0/syn_weight",
+         {.numbers = {1}, .storage = Storage::external_link},
+         "this is a link to another file"},
+        {"edges/in/0/syn_weight",
+         {.numbers = {1}, .storage = Storage::external_file},
+         "its values are kept in other files"},
+        {"edges/in/0/syn_weight",
+         {.numbers = {1}, .storage = Storage::virtual_source},
+         "its values are kept in other files"},
+        {"edges/in/target_node_id",
+         {{0, 1, 4}, Type::u64, {{"node_population", "v1"}}},
+         "row 2: node 4 of 'v1' does not exist"},
+        {"edges/in/target_node_id",
+         {{0, 1, 1}, Type::u64, {{"node_population", "lgn"}}},
+         "row 0: node 0 of 'lgn' is virtual"},
+        {"spikes/lgn/timestamps", {{1, -2, 3}}, "row 1 is -2"}};
+    for (const auto& [path, dataset, message] : cases) {
+      VERIFY_CONTAINS(refused(with(path, dataset)), QString("network.h5: /%1: %2").arg(path, message));
+    }
+  }
+
+  void the_sonata_example_gives_nests_spikes() {
+    const auto config = data_path("sonata/examples/300_pointneurons/config.json");
+    if (!std::filesystem::exists(config)) QSKIP("SONATA's 300_pointneurons is absent; see docs/sonata.md");
+    const QJsonObject report = Run('"' + qt_path(config) + "\" --threads 1").report();
+    QCOMPARE(report["neurons"].toInt(), 300);
+    QCOMPARE(report["synapses"].toInt(), 48'432);
+    QVERIFY2(std::abs(report["spikes"].toDouble() / 18'828 - 1) < 0.005,
+             qPrintable(QString::number(report["spikes"].toInt())));
+    QCOMPARE(Run('"' + qt_path(config) + "\" --threads 1 --ranks 3").digest(),
+             report["spike_digest"].toString());
+  }
+};
+
+QTEST_GUILESS_MAIN(SonataTest)
+#include "sonata_test.moc"
