@@ -38,10 +38,9 @@ class SonataTest : public QObject {
  private slots:
   void reads_every_part() {
     QCOMPARE(read(Circuit()), kExpected);
-    const QString listed = notes(Circuit());
     for (const char* part :
          {"conditions.v_init", "V_m = -70", "without a delay get 1 ms", "nsyns", "node attributes: 'x'"}) {
-      VERIFY_CONTAINS(listed, part);
+      VERIFY_CONTAINS(notes(Circuit()), part);
     }
   }
 
