@@ -36,7 +36,7 @@ std::vector<std::string> demoCommand() {
           "--record",
           "none",
           "--at",
-          "0:speed 0.2"};
+          "0:speed 0.5"};
 }
 
 // Call before any thread starts. The signals then arrive as data, whatever handlers a library installs.

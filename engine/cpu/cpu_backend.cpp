@@ -106,12 +106,8 @@ class CpuBackend final : public Backend {
     pool_.run([&](uint32_t thread) {
       Worker& worker = workers_[thread];
       worker.emitted.clear();
-      double before = thread_seconds();
-      for (Group* group : worker.groups) {
+      for (Group* group : worker.groups)
         group->advance(incoming, now, steps, stimuli, worker.scratch, worker.emitted);
-        const double after = thread_seconds();
-        group->charge(after - std::exchange(before, after));
-      }
     });
     for (const Worker& worker : workers_)
       emitted.insert(emitted.end(), worker.emitted.begin(), worker.emitted.end());

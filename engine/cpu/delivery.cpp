@@ -7,20 +7,38 @@
 namespace spikehelm::cpu {
 namespace {
 
+// The first lines of a piece are prefetched a few pieces ahead, and the rest from within it.
+constexpr size_t kBurst = 8, kPiecesAhead = 4, kLinesAhead = 4;
+
+template <RowForm kForm>
 const std::byte* add_piece(const std::byte* entry, uint32_t count, const int32_t* weights, int32_t* sums) {
-  const std::byte* const end = entry + size_t{count} * entry_bytes(RowForm::pieces);
-  for (; entry != end; entry += entry_bytes(RowForm::pieces)) {
-    sums[read_at<uint16_t>(entry)] += weights[read_at<uint8_t>(entry + 2)];
+  constexpr size_t kEntry = entry_bytes(kForm), kUnrolled = 8;
+  const int32_t uniform = weights[0];
+  const auto add = [&](const std::byte* at) {
+    sums[read_at<uint16_t>(at)] += kForm == RowForm::pieces ? weights[read_at<uint8_t>(at + 2)] : uniform;
+  };
+  for (; count >= kUnrolled; count -= kUnrolled, entry += kUnrolled * kEntry) {
+    __builtin_prefetch(entry + kLinesAhead * kCacheLine, 0, 3);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kUnrolled; ++i) add(entry + i * kEntry);
   }
-  return end;
+  for (; count > 0; --count, entry += kEntry) add(entry);
+  return entry;
 }
 
-const std::byte* add_uniform_piece(const std::byte* entry, uint32_t count, int32_t weight, int32_t* sums) {
-  const std::byte* const end = entry + size_t{count} * entry_bytes(RowForm::uniform_pieces);
-#pragma GCC unroll 4
-  for (; entry != end; entry += entry_bytes(RowForm::uniform_pieces))
-    sums[read_at<uint16_t>(entry)] += weight;
-  return end;
+// The usual row is all still to come and goes to one channel, which spares two tests for each synapse. The
+// copies can stay in registers.
+template <bool kUsual>
+__attribute__((noinline)) void queue_row(std::span<const uint32_t> row, const BlockDecoder& given,
+                                         Step emitted, Step now, const EventQueue::Writer& writer) {
+  const BlockDecoder decoder = given;
+  const EventQueue::Writer queue = writer;
+  for (const uint32_t synapse : row) {
+    const Step due = emitted + decoder.delay(synapse);
+    if (kUsual || due > now)
+      queue.push(due, kUsual ? decoder.slot_in_one_channel(synapse) : decoder.slot(synapse),
+                 decoder.weight(synapse));
+  }
 }
 
 }  // namespace
@@ -106,29 +124,34 @@ void Delivery::queue_drawn(const Arrival& arrival, Step now) {
     const uint32_t length = bundle.lengths.at(lengths, b);
     if (length == 0) continue;
     bundle.drawn[b].drawer.draw(arrival.source, length, drawn_row_.data());
-    const BlockDecoder decoder = bundle.drawn[b].decoder;
-    for (const uint32_t synapse : std::span(drawn_row_.data(), length)) {
-      const Step due = emitted + decoder.delay(synapse);
-      if (due > now) queue.push(due, decoder.slot(synapse), decoder.weight(synapse));
+    const BlockDecoder& decoder = bundle.drawn[b].decoder;
+    const std::span row(drawn_row_.data(), length);
+    if (decoder.one_channel() && emitted + decoder.shortest_delay() > now) {
+      queue_row<true>(row, decoder, emitted, now, queue);
+    } else {
+      queue_row<false>(row, decoder, emitted, now, queue);
     }
     event_counts_[arrival.bundle] += length;
   }
 }
 
 void Delivery::deliver_pieces(Step step, int32_t* sums) {
-  constexpr size_t kAhead = 4, kLinesAhead = 4;
   std::vector<Cursor>& due = cursors_due(step);
   for (size_t i = 0; i < due.size(); ++i) {  // the rest of an overlong piece is appended to this same list
-    if (i + kAhead < due.size()) {
-      for (size_t line = 0; line < kLinesAhead; ++line)
-        __builtin_prefetch(due[i + kAhead].entries + line * kCacheLine);
+    if (i % kBurst == 0) {
+      for (size_t j = i + kBurst; j < std::min(i + 2 * kBurst, due.size()); ++j)
+        __builtin_prefetch(due[j].entries, 0, 2);
+    }
+    if (i + kPiecesAhead < due.size()) {
+      for (size_t line = 1; line < kLinesAhead; ++line)
+        __builtin_prefetch(due[i + kPiecesAhead].entries + line * kCacheLine, 0, 3);
     }
     const Cursor cursor = due[i];
     const Bundle& bundle = wiring_.bundles()[cursor.bundle];
     const std::byte* const end =
         bundle.plan.form == RowForm::pieces
-            ? add_piece(cursor.entries, cursor.count, bundle.weights, sums)
-            : add_uniform_piece(cursor.entries, cursor.count, bundle.weights[0], sums);
+            ? add_piece<RowForm::pieces>(cursor.entries, cursor.count, bundle.weights, sums)
+            : add_piece<RowForm::uniform_pieces>(cursor.entries, cursor.count, bundle.weights, sums);
     event_counts_[cursor.bundle] += cursor.count;
     if (const auto next = read_at<PieceHeader>(end); next.entries > 0) {
       cursors_due(step + next.wait).push_back({end + sizeof next, next.entries, cursor.bundle});

@@ -35,10 +35,19 @@ void EventQueue::drain(Step step, int32_t* sums) {
   for (std::byte* tail = std::exchange(tails_[step & (tails_.size() - 1)], nullptr); tail != nullptr;) {
     std::byte* const chunk = tail - 1 - (reinterpret_cast<uintptr_t>(tail - 1) & (chunk_bytes_ - 1));
     auto* const earlier = read_at<std::byte*>(chunk);
-#pragma GCC unroll 4
-    for (const std::byte* event = chunk + kHeaderBytes; event != tail; event += kEventBytes) {
+    // The next chunk to be read is fetched line by line during this one.
+    const std::byte* upcoming = earlier != nullptr ? earlier - chunk_bytes_ : chunk;
+    const std::byte* event = chunk + kHeaderBytes;
+    const auto add = [&] {
       sums[read_at<uint16_t>(event + sizeof(int32_t))] += read_at<int32_t>(event);
+      event += kEventBytes;
+    };
+    for (; event + 10 * kEventBytes <= tail; upcoming += 10 * kEventBytes) {
+      __builtin_prefetch(upcoming);
+#pragma GCC unroll 10
+      for (int i = 0; i < 10; ++i) add();
     }
+    while (event != tail) add();
     free_chunks_.push_back(chunk);
     tail = earlier;
   }

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "engine/base/aligned.h"
 #include "engine/base/memory.h"
 #include "engine/cpu/row_format.h"
 #include "engine/network/spike.h"
@@ -30,6 +31,7 @@ class EventQueue {
       if (__builtin_expect((reinterpret_cast<uintptr_t>(event) & chunk_mask_) == 0, 0))
         event = queue_.extend(event);
       tail = event + kEventBytes;
+      __builtin_prefetch(event + 2 * kCacheLine, 1);  // hardware follows fewer streams than there are delays
       write_at(event, weight);
       write_at(event + sizeof weight, static_cast<uint16_t>(slot));
     }

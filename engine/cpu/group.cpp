@@ -48,14 +48,15 @@ void Group::replay(std::span<const Spike> history, Step now) {
 
 void Group::advance(std::span<const Spike> incoming, Step now, uint32_t steps, const Stimuli& stimuli,
                     Scratch& scratch, std::vector<Spike>& emitted) {
-  Stopwatch watch;
+  timer_.start(steps);
   delivery_.receive(incoming, now);
   for (Step step = now + 1; step <= now + steps; ++step) {
     delivery_.deliver(step, sums_.data());
-    deliver_wall_s_ += watch.lap();
+    timer_.end_phase(PhaseTimer::deliver);
     for (TileRunner& runner : runners_) runner.update(step, stimuli, scratch, emitted);
-    update_wall_s_ += watch.lap();
+    timer_.end_phase(PhaseTimer::update);
   }
+  timer_.stop();
 }
 
 std::vector<double> Group::take_sample(RankSample& sample) {
@@ -75,10 +76,7 @@ std::vector<double> Group::take_sample(RankSample& sample) {
   sample.index_bytes += wiring_.index_bytes();
   sample.buffer_bytes += delivery_.bytes() + bytes_of(sums_);
 
-  const double wall_s = deliver_wall_s_ + update_wall_s_;
-  const double deliver_s = wall_s > 0 ? cpu_s_ * deliver_wall_s_ / wall_s : cpu_s_;
-  const double update_s = std::max(cpu_s_ - deliver_s, 0.0);
-  cpu_s_ = deliver_wall_s_ = update_wall_s_ = 0;
+  const auto [deliver_s, update_s] = timer_.take();
   sample.deliver_s += deliver_s;
   sample.update_s += update_s;
   std::vector<double> costs(tiles_.size());

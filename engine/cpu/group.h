@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/cpu/delivery.h"
+#include "engine/cpu/phase_timer.h"
 #include "engine/cpu/tile_runner.h"
 
 namespace spikehelm::cpu {
@@ -20,9 +21,6 @@ class alignas(kCacheLine) Group {
   void advance(std::span<const Spike> incoming, Step now, uint32_t steps, const Stimuli& stimuli,
                Scratch& scratch, std::vector<Spike>& emitted);
 
-  // The thread's CPU time for advance(), which the caller measures.
-  void charge(double cpu_s) { cpu_s_ += cpu_s; }
-
   // Adds to `sample`, and gives the cost of each tile.
   std::vector<double> take_sample(RankSample& sample);
 
@@ -34,8 +32,7 @@ class alignas(kCacheLine) Group {
   AlignedVector<int32_t> sums_;
   std::vector<TileRunner> runners_;
 
-  // The CPU clock is a system call, so the cheaper wall clock says how its time divides between the phases.
-  double cpu_s_ = 0, deliver_wall_s_ = 0, update_wall_s_ = 0;
+  PhaseTimer timer_;
 };
 
 }  // namespace spikehelm::cpu

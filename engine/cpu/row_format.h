@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 #include "engine/cpu/bundle_plan.h"
 
@@ -64,10 +65,15 @@ class BlockDecoder {
     negative_codes_ = weights.negative;
     first_slot_ = block.first_slot;
     negative_offset_ = block.negative_offset;
+    if (negative_codes_ == weights.values.size()) first_slot_ += std::exchange(negative_offset_, 0);
   }
 
+  bool one_channel() const { return negative_codes_ == 0 || negative_offset_ == 0; }
+  uint32_t shortest_delay() const { return delays_[0]; }
+
+  uint32_t slot_in_one_channel(uint32_t synapse) const { return first_slot_ + kernel::target_of(synapse); }
   uint32_t slot(uint32_t synapse) const {
-    return first_slot_ + kernel::target_of(synapse) +
+    return slot_in_one_channel(synapse) +
            (kernel::weight_code_of(synapse) < negative_codes_ ? negative_offset_ : 0);
   }
   uint32_t delay(uint32_t synapse) const { return delays_[synapse & delay_mask_]; }

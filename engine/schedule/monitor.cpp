@@ -47,8 +47,16 @@ Monitor::Outputs::Outputs(const Network& network, const RunOptions& options, con
 }
 
 void Monitor::collect(Simulator& simulator, Frame frame) {
+  const double start_s = thread_seconds();
+  gather_and_publish(simulator, std::move(frame));
+  last_cost_s_ = thread_seconds() - start_s;
+}
+
+void Monitor::gather_and_publish(Simulator& simulator, Frame frame) {
   const Activity own = simulator.take_activity();
-  frame.ranks = world_.gather(std::span(&own.sample, 1));
+  RankSample sample = own.sample;
+  sample.telemetry_s = last_cost_s_;
+  frame.ranks = world_.gather<RankSample>({&sample, 1});
   frame.traffic = world_.gather(std::span(own.traffic));
   const std::vector<double> costs = world_.gather(std::span(own.tile_costs));
   std::vector<Spike> spikes = world_.gather(std::span(own.spikes));

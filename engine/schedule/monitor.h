@@ -33,12 +33,15 @@ class Monitor {
   Outputs* outputs() const { return outputs_; }  // null except on rank 0
 
  private:
+  void gather_and_publish(Simulator& simulator, Frame frame);
+
   const Network& network_;
   const Communicator& world_;
   Outputs* outputs_;
   bool records_potentials_;
   Step last_step_ = 0;
   uint64_t frames_ = 0;
+  double last_cost_s_ = 0;
 };
 
 RunInfo describe_run(const Network& network, uint32_t ranks, uint32_t threads, const Timeline& timeline);

@@ -101,7 +101,8 @@ struct RunInfo {
 struct RankSample {
   double update_s = 0, deliver_s = 0;  // CPU time, summed over the rank's threads
   double exchange_s = 0;               // wall time in spike exchange, waiting included
-  uint64_t spikes = 0, events = 0;     // emitted here; synaptic events delivered here
+  double telemetry_s = 0;           // CPU time spent on the frame before this one, and on writing its spikes
+  uint64_t spikes = 0, events = 0;  // emitted here; synaptic events delivered here
   uint64_t rss_bytes = 0;
   uint64_t synapse_bytes = 0, index_bytes = 0, state_bytes = 0, buffer_bytes = 0;
 
@@ -111,6 +112,7 @@ struct RankSample {
     visit("update_s", self.update_s);
     visit("deliver_s", self.deliver_s);
     visit("exchange_s", self.exchange_s);
+    visit("telemetry_s", self.telemetry_s);
     visit("spikes", self.spikes);
     visit("events", self.events);
     visit("rss_bytes", self.rss_bytes);

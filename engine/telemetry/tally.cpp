@@ -89,6 +89,7 @@ void Tally::add_work(const Frame& frame, bool measured) {
     add(&RankSample::update_s);
     add(&RankSample::deliver_s);
     add(&RankSample::exchange_s);
+    add(&RankSample::telemetry_s);
     add(&RankSample::spikes);
     add(&RankSample::events);
   }

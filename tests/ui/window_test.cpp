@@ -137,8 +137,8 @@ class WindowTest : public QObject {
     made.window.findChild<QComboBox*>("Input")->setCurrentIndex(1);
     made.window.findChild<QDoubleSpinBox*>("Rate")->setValue(500);
     QTest::keyClick(made.window.findChild<QDoubleSpinBox*>("Rate"), Qt::Key_Return);
-    QCOMPARE(made.sent, QStringList({"stimulate A0 current=200 duration=5000",
-                                     "stimulate A2/I rate=500 weight=87.8 duration=5000"}));
+    QCOMPARE(made.sent, QStringList({"stimulate A0 current=200 duration=10000",
+                                     "stimulate A2/I rate=500 weight=87.8 duration=10000"}));
   }
 
   void aLostLinkSaysWhyAndKeepsTheData() {

@@ -23,7 +23,7 @@ StimulusForm::StimulusForm() : form_(new QFormLayout(this)), target_(new QComboB
   current_ = addNumber("Current", "pA", -1e6, 1e6, 200);
   rate_ = addNumber("Rate", "spikes/s", 0.1, 1e6, 4000);
   weight_ = addNumber("Weight", "pA", -1e6, 1e6, 87.8);
-  duration_ = addNumber("Duration in model time", "ms", 0.1, 1e9, 5000);
+  duration_ = addNumber("Duration in model time", "ms", 0.1, 1e9, 10000);
   auto* submit = new QPushButton("Stimulate");
   form_->addRow(submit);
   showFieldsOfInput();
