@@ -28,15 +28,18 @@ kernel::PoissonTask PoissonInput::task(uint32_t tile, Step step, std::vector<uin
   if (bounds.size() < thresholds_.size()) bounds.resize(thresholds_.size());
   task.bounds = bounds.data();
   const auto shared_half = static_cast<uint32_t>(mix(mix(key_ + step) + tile) >> 48);
-  for (const uint32_t threshold : thresholds_) {
-    if (threshold < shared_half) {
-      ++task.least;  // every neuron passes it
-      continue;
-    }
-    const uint32_t bound = (threshold - shared_half) >> 16;
-    if (bound == 0xFFFF) break;  // no neuron can pass it
-    bounds[task.bound_count++] = (bound ^ 0x8000) * 0x10001;
+  auto threshold = thresholds_.begin();
+  for (; threshold != thresholds_.end() && *threshold < shared_half; ++threshold)
+    ++task.least;  // all pass these
+  // No neuron passes a bound of 0xFFFF. The count is found without a branch, which would be a coin toss.
+  uint32_t count = 0;
+  uint32_t* out = bounds.data();
+  for (; threshold != thresholds_.end(); ++threshold) {
+    const uint32_t bound = (*threshold - shared_half) >> 16;
+    *out++ = (bound ^ 0x8000) * 0x10001;
+    count += bound != 0xFFFF ? 1 : 0;
   }
+  task.bound_count = count;
   return task;
 }
 

@@ -31,25 +31,29 @@ void SpikeStatistics::consider(uint32_t neuron) {
   size_t slot = correlated_.size();
   if (slot < kCorrelated) {
     correlated_.emplace_back();
+    products_.reserve(pair(std::min(neurons_.size(), kCorrelated), 0));
+    products_.resize(pair(slot + 1, 0));
   } else if (neuron < highest_correlated_) {
     slot = neurons_[highest_correlated_].slot - 1;
     neurons_[highest_correlated_].slot = 0;
     std::erase(active_, slot);
-    for (size_t later = slot + 1; later < kCorrelated; ++later) correlated_[later].products[slot] = 0;
+    for (size_t other = 0; other < kCorrelated; ++other)
+      products_[pair(std::max(slot, other), std::min(slot, other))] = 0;
   } else {
     return;
   }
-  correlated_[slot] = {neuron, 0, std::vector<uint64_t>(slot + 1)};
+  correlated_[slot] = {neuron, 0};
   neurons_[neuron].slot = slot + 1;
   highest_correlated_ = std::ranges::max_element(correlated_, {}, &Correlated::neuron)->neuron;
 }
 
 void SpikeStatistics::close_bin() {
-  std::ranges::sort(active_);
   for (size_t a = 0; a < active_.size(); ++a) {
-    Correlated& row = correlated_[active_[a]];
-    for (size_t b = 0; b <= a; ++b)
-      row.products[active_[b]] += uint64_t{row.in_bin} * correlated_[active_[b]].in_bin;
+    const uint64_t count = correlated_[active_[a]].in_bin;
+    for (size_t b = 0; b <= a; ++b) {
+      products_[pair(std::max(active_[a], active_[b]), std::min(active_[a], active_[b]))] +=
+          count * correlated_[active_[b]].in_bin;
+    }
   }
   for (const uint32_t slot : active_) correlated_[slot].in_bin = 0;
   active_.clear();
@@ -58,7 +62,7 @@ void SpikeStatistics::close_bin() {
 std::optional<double> SpikeStatistics::mean_correlation(double bins) const {
   const auto covariance = [&](size_t a, size_t b) {  // times bins squared, with the open bin added
     const Correlated &x = correlated_[a], &y = correlated_[b];
-    const auto products = static_cast<double>(x.products[b] + uint64_t{x.in_bin} * y.in_bin);
+    const auto products = static_cast<double>(products_[pair(a, b)] + uint64_t{x.in_bin} * y.in_bin);
     return products * bins -
            static_cast<double>(neurons_[x.neuron].spikes) * static_cast<double>(neurons_[y.neuron].spikes);
   };

@@ -43,8 +43,9 @@ class SpikeStatistics {
   struct Correlated {
     uint32_t neuron = 0;
     uint32_t in_bin = 0;
-    std::vector<uint64_t> products;  // of bin counts, with each slot up to its own
   };
+
+  static size_t pair(size_t later, size_t earlier) { return later * (later + 1) / 2 + earlier; }
 
   void consider(uint32_t neuron);
   void close_bin();
@@ -53,6 +54,7 @@ class SpikeStatistics {
   Step bin_steps_, bin_ = 0;
   std::vector<Neuron> neurons_;
   std::vector<Correlated> correlated_;
+  std::vector<uint64_t> products_;  // of the bin counts of two slots, summed over bins
   uint32_t highest_correlated_ = 0;
   std::vector<uint32_t> active_;  // the slots that have fired in this bin
 };

@@ -15,12 +15,16 @@ namespace {
 // Model time over which a measured cost loses all but 1/e of its say.
 constexpr double kCostMemoryMs = 100;
 
+// A population's statistics are cheap only while they are in cache, so its spikes are saved up.
+constexpr size_t kStatisticsBatch = 1 << 17;
+
 }  // namespace
 
 Tally::Tally(const Network& network, uint32_t ranks, Step warmup)
     : network_(network),
       warmup_(warmup),
       bin_steps_(steps_per_bin(network.model())),
+      uncounted_(network.model().populations.size()),
       tile_costs_(network.tiles().size()),
       owners_(network.tiles().size()) {
   totals_.ranks.resize(ranks);
@@ -67,12 +71,21 @@ std::span<const RecordedSpike> Tally::add(std::span<const Spike> spikes, Step be
   for (const RecordedSpike& spike : sorted_) {
     totals_.digest +=
         hash_words(spike.step, network_.population(spike.population).first_neuron + spike.neuron);
-    if (spike.step > warmup_) statistics_[spike.population].add(spike.step - warmup_, spike.neuron);
+    if (spike.step > warmup_) uncounted_[spike.population].push_back(spike);
   }
+  if ((uncounted_spikes_ += sorted_.size()) >= kStatisticsBatch) update_statistics();
   frame.spikes = totals_.spikes += sorted_.size();
   frame.spike_digest = totals_.digest;
   add_work(frame, end > warmup_);
   return sorted_;
+}
+
+void Tally::update_statistics() {
+  for (size_t p = 0; p < uncounted_.size(); ++p) {
+    for (const RecordedSpike& spike : uncounted_[p]) statistics_[p].add(spike.step - warmup_, spike.neuron);
+    uncounted_[p].clear();
+  }
+  uncounted_spikes_ = 0;
 }
 
 void Tally::add_work(const Frame& frame, bool measured) {
@@ -107,7 +120,8 @@ double Tally::recent_balance() const {
   return now_ > 0 ? efficiency(loads(tile_costs_, owners_, totals_.ranks.size())) : std::nan("");
 }
 
-Totals Tally::totals() const {
+Totals Tally::totals() {
+  update_statistics();
   Totals totals = totals_;
   const Step measured = now_ - std::min(now_, warmup_);
   totals.warmup_ms = network_.to_ms(now_ - measured);

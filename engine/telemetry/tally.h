@@ -33,16 +33,19 @@ class Tally {
   std::vector<double> tile_costs() const;
   double recent_balance() const;
 
-  Totals totals() const;
+  Totals totals();
 
  private:
   void sort_spikes(std::span<const Spike> spikes, Step begin, Step end);
+  void update_statistics();
   void add_work(const Frame& frame, bool measured);
 
   const Network& network_;
   Step warmup_, bin_steps_, now_ = 0;
   Totals totals_;
   std::vector<SpikeStatistics> statistics_;
+  std::vector<std::vector<RecordedSpike>> uncounted_;  // by population
+  size_t uncounted_spikes_ = 0;
   std::vector<double> tile_costs_;
   Placement owners_;
   std::vector<RecordedSpike> sorted_;

@@ -24,8 +24,12 @@ rates = functools.cache(microbenchmarks)
 
 
 def show(title, header, rows):
-    lines = [header, "|".join(["---"] * len(header.split("|"))), *(" | ".join(row) for row in rows)]
+    lines = [header, " | ".join(["---"] * len(header.split("|"))), *(" | ".join(row) for row in rows)]
     print(f"\n## {title}\n\n" + "\n".join(f"| {line} |" for line in lines), flush=True)
+
+
+def small_multi_area(options):
+    return ["multi-area", "--data", options.data, "--scale", "0.01", "--indegree-scale", "0.01"]
 
 
 def cases(options, scratch):
@@ -37,7 +41,7 @@ def cases(options, scratch):
     if not options.data.is_dir():
         print(f"multi-area: skipped, as {options.data} is absent; give --data", file=sys.stderr)
         return
-    model = ["multi-area", "--data", options.data, "--scale", "0.01", "--indegree-scale", "0.01"]
+    model = small_multi_area(options)
     exported = Path(scratch) / "multi-area.toml"
     output_of([BIN / "spikehelm", "model", "export", *model, "--out", exported])
     yield [*model, *times], "multi_area.py", [exported, *times]
@@ -145,9 +149,11 @@ def scaling(_):
     )
 
 
-def watching(_):
+def watching(options):
     rows = []
-    for words in MICROCIRCUIT, ["cortex", "--warmup", "100", "--duration", "3000"]:
+    times = ["--warmup", "100", "--duration", "3000"]
+    models = [["microcircuit"], ["cortex"], *([small_multi_area(options)] if options.data.is_dir() else [])]
+    for words in (model + times for model in models):
         row = [words[0]]
         for record in "none", "spikes":
             report = run([*words, *LAYOUTS["2 threads"], "--record", record])
