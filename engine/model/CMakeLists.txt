@@ -1,5 +1,5 @@
 spikehelm_library(model
-  SOURCES checks.cpp counts.cpp data_files.cpp distribution.cpp portable_math.cpp validate.cpp
+  SOURCES cells.cpp checks.cpp counts.cpp data_files.cpp distribution.cpp portable_math.cpp validate.cpp
   PUBLIC spikehelm_base
   PRIVATE nlohmann_json::nlohmann_json)
 

@@ -85,7 +85,8 @@ def nest(options):
             rows.append([*row, f"{ours['peak_rss_bytes'] / ours['synapses']:.1f}"])
             floors.append(floor_row(ours))
             phases.append([ours["model"], *(f"{seconds:.3f}" for seconds in ours["construction"].values())])
-    header = "Model | Rate | Real-time factor | Ratio | Construction (s) | Ratio | Peak (MiB) | Ratio | Bytes a synapse"
+    header = "Model | Rate | Real-time factor | Ratio | Construction (s) | Ratio | Peak (MiB) | Ratio"
+    header += " | Bytes a synapse"
     show(f"Spikehelm / NEST {theirs['version']}", header, rows)
     show(
         "Floor, as real-time factors", "Model | Update | Memory | Floor | Measured | Times the floor", floors

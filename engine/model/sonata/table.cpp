@@ -5,8 +5,8 @@
 
 #include "engine/base/files.h"
 #include "engine/base/text.h"
+#include "engine/model/cells.h"
 #include "engine/model/sonata/file_limits.h"
-#include "engine/model/toml/cells.h"
 
 namespace spikehelm::sonata {
 namespace {

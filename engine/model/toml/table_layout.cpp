@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "engine/model/file_limits.h"
 #include "engine/model/toml/document.h"
-#include "engine/model/toml/file_limits.h"
 
 namespace spikehelm {
 namespace {

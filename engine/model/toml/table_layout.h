@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/model/toml/cells.h"
+#include "engine/model/cells.h"
 
 namespace spikehelm {
 

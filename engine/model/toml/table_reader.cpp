@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "engine/base/files.h"
-#include "engine/model/toml/file_limits.h"
+#include "engine/model/file_limits.h"
 
 namespace spikehelm {
 namespace {

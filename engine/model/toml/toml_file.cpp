@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include "engine/base/files.h"
+#include "engine/model/file_limits.h"
 #include "engine/model/toml/document.h"
-#include "engine/model/toml/file_limits.h"
 
 namespace spikehelm {
 namespace {

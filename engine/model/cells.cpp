@@ -1,10 +1,10 @@
-#include "engine/model/toml/cells.h"
+#include "engine/model/cells.h"
 
 #include <algorithm>
 #include <array>
 
 #include "engine/base/text.h"
-#include "engine/model/toml/file_limits.h"
+#include "engine/model/file_limits.h"
 
 namespace spikehelm {
 namespace {
