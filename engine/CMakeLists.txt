@@ -4,6 +4,8 @@ add_subdirectory(kernel)
 add_subdirectory(network)
 add_subdirectory(balance)
 add_subdirectory(cpu)
+add_subdirectory(cuda)
+add_subdirectory(planning)
 
 # Frames and commands: the only part of the engine that the relay and the window may use.
 spikehelm_library(protocol

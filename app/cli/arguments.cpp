@@ -81,4 +81,10 @@ uint64_t whole_number_from(const std::string& text, uint64_t low, uint64_t high)
   return value;
 }
 
+uint64_t size_from(const std::string& text) {
+  const std::optional<uint64_t> bytes = parse_bytes(text);
+  if (!bytes) refuse("expected a size such as 512MiB or 2GiB, not {}", in_quotes(text));
+  return *bytes;
+}
+
 }  // namespace spikehelm::cli

@@ -31,4 +31,7 @@ bool parse_arguments(const Usage& usage, Words words);
 double number_from(const std::string& text, double low, double high);
 uint64_t whole_number_from(const std::string& text, uint64_t low, uint64_t high);
 
+// Bytes, from text such as "512MiB". Throws InputError.
+uint64_t size_from(const std::string& text);
+
 }  // namespace spikehelm::cli

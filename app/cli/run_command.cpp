@@ -7,6 +7,7 @@
 #include "app/cli/launcher.h"
 #include "app/cli/model_arguments.h"
 #include "engine/base/files.h"
+#include "engine/schedule/dry_run.h"
 #include "engine/schedule/run.h"
 
 namespace spikehelm::cli {
@@ -22,17 +23,6 @@ size_t choice_from(Text text, const std::vector<std::string>& choices) {
   return found - choices.begin();
 }
 
-void take_backend(Text text) {
-  if (choice_from(text, {"auto", "cpu", "cuda"}) == 2)
-    refuse("this version has no CUDA back end; use auto or cpu");
-}
-
-uint64_t size_from(Text text) {
-  const std::optional<uint64_t> bytes = parse_bytes(text);
-  if (!bytes) refuse("expected a size such as 512MiB or 2GiB, not {}", in_quotes(text));
-  return *bytes;
-}
-
 std::vector<Option> engine_arguments(RunOptions& run) {
   return {
       {"--seed", "S", "Sets the connections, the initial state and the noise (default 1)",
@@ -45,11 +35,16 @@ std::vector<Option> engine_arguments(RunOptions& run) {
        [&](Text text) { run.ranks = whole_number_from(text, 1, 1 << 20); }},
       {"--threads", "T", "Threads in each rank (default: the cores, shared among the ranks)",
        [&](Text text) { run.threads = whole_number_from(text, 1, 1024); }},
-      {"--backend", "B", "auto or cpu", take_backend},
+      {"--backend", "B", "auto (default), cpu or cuda",
+       [&](Text text) { run.backend = parse_name<BackendKind>(text); }},
+      {"--build-on", "WHERE", "Where a GPU's synapses are drawn: device (default) or, for comparison, host",
+       [&](Text text) {
+         run.build_on_host = choice_from(text, {"device", "host"}) == 1;
+       }},
       {"--simd", "SET", "auto, scalar, sse4 or avx2", [&](Text text) { run.simd = text; }},
       {"--memory-level", "L", "0, 1, 2 (default), 3 or procedural",
        [&](Text text) { run.memory_level = parse_name<MemoryLevel>(text); }},
-      {"--memory-limit", "SIZE", "For each rank, as in 512MiB (default: what the machine has free)",
+      {"--memory-limit", "SIZE", "For each rank's host and device, as in 512MiB (default: what is free)",
        [&](Text text) { run.memory_limit = size_from(text); }},
       {"--exchange", "E", "p2p (default) or allgather",
        [&](Text text) { run.exchange = parse_name<ExchangeKind>(text); }},
@@ -93,7 +88,20 @@ int run_command(Words words) {
        {engine_arguments(options), steering_arguments(options), output_arguments(options)}) {
     usage.options.insert(usage.options.end(), part.begin(), part.end());
   }
+  bool dry = false, as_json = false;
+  usage.options.push_back({"--dry-run", "",
+                           "Builds and measures one rank's share of the job, and runs no step",
+                           [&](Text) { dry = true; }});
+  usage.options.push_back(
+      {"--json", "", "Prints a dry run's results as JSON", [&](Text) { as_json = true; }});
   if (!parse_arguments(usage, words)) return kExitDone;
+  if (as_json && !dry) refuse("--json is for --dry-run; a run writes report.json in its folder");
+  if (dry) {
+    if (options.listen || options.paused || !options.script.empty())
+      refuse("--dry-run runs no step, so it takes no --listen, --paused, --at or --commands");
+    dry_run(options, as_json);
+    return kExitDone;
+  }
   std::ranges::stable_sort(options.script, {}, &TimedCommand::time_ms);
   if (options.paused && !options.listen) refuse("--paused needs --listen, or nothing could resume the run");
   if (options.listen && !std::filesystem::exists(sibling_program("spikehelm-relay"))) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <optional>
+#include <set>
 #include <utility>
 
 namespace spikehelm {
@@ -64,27 +65,33 @@ std::vector<uint32_t> split_in_order(std::span<const double> costs, uint32_t bin
 
 std::vector<uint32_t> knapsack(std::span<const double> costs, std::vector<uint32_t> owners, uint32_t bins,
                                double good_enough) {
+  std::vector<double> load = loads(costs, owners, bins);
+  if (efficiency(load) >= good_enough) return owners;
+  const double mean = std::accumulate(load.begin(), load.end(), 0.0) / bins;
+  std::set<std::pair<double, uint32_t>> by_load;
+  for (uint32_t bin = 0; bin < bins; ++bin) by_load.emplace(load[bin], bin);
+  const auto add_load = [&](uint32_t bin, double cost) {
+    by_load.erase({load[bin], bin});
+    by_load.emplace(load[bin] += cost, bin);
+  };
+
   const auto cost_of = [&](uint32_t item) { return costs[item]; };
   std::vector<Items> items(bins);
   for (uint32_t item = 0; item < owners.size(); ++item) items[owners[item]].push_back(item);
   for (Items& held : items) std::ranges::stable_sort(held, {}, cost_of);
-  std::vector<double> load = loads(costs, owners, bins);
   const auto move = [&](uint32_t item, uint32_t to) {
     const uint32_t from = std::exchange(owners[item], to);
     std::erase(items[from], item);
     items[to].insert(std::ranges::upper_bound(items[to], costs[item], {}, cost_of), item);
-    load[from] -= costs[item];
-    load[to] += costs[item];
+    add_load(from, -costs[item]);
+    add_load(to, costs[item]);
   };
 
-  std::vector<uint32_t> by_load(bins);
-  std::iota(by_load.begin(), by_load.end(), 0);
-  for (bool traded = true; traded && efficiency(load) < good_enough;) {
-    std::ranges::stable_sort(by_load, {}, [&](uint32_t bin) { return load[bin]; });
-    const uint32_t full = by_load.back();
+  for (bool traded = true; traded && mean < good_enough * by_load.rbegin()->first;) {
+    const uint32_t full = by_load.rbegin()->second;
     traded = false;
-    for (size_t i = 0; i + 1 < bins && !traded; ++i) {
-      const uint32_t light = by_load[i];
+    for (auto next = by_load.begin(); !traded && next->second != full;) {
+      const uint32_t light = (next++)->second;
       const Trade trade = best_trade(costs, items[full], items[light], load[full] - load[light]);
       traded = trade.gain > 1e-4 * load[full];
       if (traded) move(trade.out, light);

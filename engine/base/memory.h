@@ -2,12 +2,17 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <utility>
 
 namespace spikehelm {
 
 uint64_t resident_bytes();
 uint64_t peak_resident_bytes();
+
+// What the tightest of the control groups listed in the file `membership` can still give, under either
+// version. Cached files count as free.
+uint64_t control_group_headroom(const std::string& membership, const std::string& root);
 
 // What this machine, or the control group if that is less, can still give.
 uint64_t available_bytes();

@@ -11,26 +11,22 @@ class PointToPoint final : public Exchange {
  public:
   PointToPoint(const Communicator& world, TrafficCounter& traffic) : world_(world), traffic_(traffic) {}
 
-  void exchange(std::span<const Spike> own, const Routing& routing, std::vector<Spike>& incoming) override {
-    const std::vector<uint32_t>& receivers = routing.receivers();
-    outboxes_.resize(receivers.size());
+  void exchange(SpikePost& post) override {
+    const std::vector<uint32_t>& receivers = post.routing().receivers();
+    const std::span<const std::span<const Spike>> outboxes = post.pack();
     sends_.resize(receivers.size());
-    for (std::vector<Spike>& outbox : outboxes_) outbox.clear();
-    for (const Spike spike : own)
-      routing.for_each_receiver(spike, [&](uint32_t i) { outboxes_[i].push_back(spike); });
     for (size_t i = 0; i < receivers.size(); ++i) {
-      const int bytes = Communicator::byte_count(outboxes_[i].size() * sizeof(Spike));
-      MPI_Isend(outboxes_[i].data(), bytes, MPI_BYTE, static_cast<int>(receivers[i]), kSpikeTag,
+      const int bytes = Communicator::byte_count(outboxes[i].size_bytes());
+      MPI_Isend(outboxes[i].data(), bytes, MPI_BYTE, static_cast<int>(receivers[i]), kSpikeTag,
                 world_.handle(), &sends_[i]);
-      traffic_.count(receivers[i], bytes, outboxes_[i].size());
+      traffic_.count(receivers[i], bytes, outboxes[i].size());
     }
-    incoming.assign(own.begin(), own.end());
-    for (const uint32_t sender : routing.senders()) receive(sender, incoming);
+    for (const uint32_t sender : post.routing().senders()) receive(sender, post);
     if (!sends_.empty()) world_.wait(sends_);
   }
 
  private:
-  void receive(uint32_t sender, std::vector<Spike>& incoming) const {
+  void receive(uint32_t sender, SpikePost& post) const {
     MPI_Message message = MPI_MESSAGE_NULL;
     MPI_Status status;
     const auto arrived = [&] {
@@ -41,16 +37,13 @@ class PointToPoint final : public Exchange {
     Communicator::poll(arrived, world_.patience());
     int bytes = 0;
     MPI_Get_count(&status, MPI_BYTE, &bytes);
-    const size_t before = incoming.size();
-    incoming.resize(before + bytes / sizeof(Spike));
     MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Imrecv(incoming.data() + before, bytes, MPI_BYTE, &message, &request);
+    MPI_Imrecv(post.make_room(bytes / sizeof(Spike)), bytes, MPI_BYTE, &message, &request);
     world_.wait({&request, 1});
   }
 
   const Communicator& world_;
   TrafficCounter& traffic_;
-  std::vector<std::vector<Spike>> outboxes_;
   std::vector<MPI_Request> sends_;
 };
 
@@ -60,8 +53,8 @@ class AllGather final : public Exchange {
   AllGather(const Communicator& world, TrafficCounter& traffic)
       : world_(world), traffic_(traffic), sizes_(world.size()), offsets_(world.size()) {}
 
-  void exchange(std::span<const Spike> own, const Routing& /*routing*/,
-                std::vector<Spike>& incoming) override {
+  void exchange(SpikePost& post) override {
+    const std::span<const Spike> own = post.own();
     const int bytes = Communicator::byte_count(own.size_bytes());
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Iallgather(&bytes, 1, MPI_INT, sizes_.data(), 1, MPI_INT, world_.handle(), &request);
@@ -69,10 +62,10 @@ class AllGather final : public Exchange {
     world_.wait({&request, 1});
 
     const int total = Communicator::byte_count(std::accumulate(sizes_.begin(), sizes_.end(), size_t{0}));
-    incoming.resize(total / sizeof(Spike));
+    Spike* const all = post.make_room_for_all(total / sizeof(Spike));
     if (total == 0) return;
     std::exclusive_scan(sizes_.begin(), sizes_.end(), offsets_.begin(), 0);
-    MPI_Iallgatherv(own.data(), bytes, MPI_BYTE, incoming.data(), sizes_.data(), offsets_.data(), MPI_BYTE,
+    MPI_Iallgatherv(own.data(), bytes, MPI_BYTE, all, sizes_.data(), offsets_.data(), MPI_BYTE,
                     world_.handle(), &request);
     count(bytes, own.size());
     world_.wait({&request, 1});

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "engine/comm/communicator.h"
-#include "engine/network/routing.h"
+#include "engine/network/spike_post.h"
 #include "engine/steering/settings.h"
 #include "engine/telemetry/frame.h"
 
@@ -28,14 +28,13 @@ class TrafficCounter {
   std::vector<Traffic> to_;
 };
 
-// One way to bring each window's spikes to the ranks that need them. Buffers grow to fit, so no spike is
-// dropped, and stay grown, so a steady run allocates nothing.
+// One way to bring each window's spikes to the ranks that need them.
 class Exchange {
  public:
   virtual ~Exchange() = default;
 
-  // Replaces `incoming` by this rank's own spikes and those it receives. All ranks call it together.
-  virtual void exchange(std::span<const Spike> own, const Routing& routing, std::vector<Spike>& incoming) = 0;
+  // All ranks call it together.
+  virtual void exchange(SpikePost& post) = 0;
 };
 
 std::unique_ptr<Exchange> make_exchange(ExchangeKind kind, const Communicator& world,

@@ -1,11 +1,9 @@
 #include "engine/cpu/bundle_plan.h"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "engine/cpu/row_format.h"
-#include "engine/cpu/row_index.h"
 #include "engine/network/neurons.h"
 
 namespace spikehelm::cpu {
@@ -67,26 +65,8 @@ std::vector<BundlePlan> plan_bundles(const Network& network, std::span<const uin
   }
   std::vector<BundlePlan> plans;
   plans.reserve(merged.size());
-  for (auto& entry : merged) plans.push_back(std::move(entry.second));
+  for (auto& entry : merged) plans.emplace_back(std::move(entry.second)).blocks.shrink_to_fit();
   return plans;
-}
-
-BundleBytes predict_bytes(const Network& network, const BundlePlan& plan, MemoryLevel level) {
-  const double sources = network.model().populations[plan.source].size;
-  if (!plan.stored_at(level)) {
-    const double longest = std::ranges::max(plan.blocks, {}, &Block::mean_length).mean_length;
-    return {0, sources * static_cast<double>(plan.blocks.size()) *
-                   (longest < 190     ? 1
-                    : longest < 64000 ? 2
-                                      : 4)};
-  }
-  const double length = plan.mean_length();
-  const double index = RowIndex::predict_bytes(level, sources, sources * -std::expm1(-length));
-  if (plan.form == RowForm::events) return {sources * length * sizeof(StoredEvent), index};
-  // The tails of the delays add about half as many pieces again as their spread.
-  const double pieces =
-      1.5 * network.delays(network.projection(plan.blocks[0].projection).delays).spread() + 1;
-  return {sources * (length * entry_bytes(plan.form) + pieces * sizeof(PieceHeader)), index};
 }
 
 }  // namespace spikehelm::cpu

@@ -44,10 +44,4 @@ struct BundlePlan {
 // In order of source population.
 std::vector<BundlePlan> plan_bundles(const Network& network, std::span<const uint32_t> tiles);
 
-struct BundleBytes {
-  double synapses = 0, index = 0;
-};
-
-BundleBytes predict_bytes(const Network& network, const BundlePlan& plan, MemoryLevel level);
-
 }  // namespace spikehelm::cpu

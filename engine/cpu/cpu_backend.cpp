@@ -2,48 +2,61 @@
 
 #include <algorithm>
 
+#include "engine/cpu/forecast.h"
 #include "engine/cpu/group.h"
 #include "engine/cpu/grouping.h"
+#include "engine/cpu/host_post.h"
 #include "engine/cpu/worker_pool.h"
 
 namespace spikehelm::cpu {
 namespace {
 
 struct Layout : Backend::Prepared {
+  Placement placement;
+  Routing routing;  // handed to the post when the layout is installed
   std::vector<GroupPlan> plans;
   std::vector<std::shared_ptr<Group>> groups;  // one for each plan; a group that stays is in both layouts
+  std::vector<ByLevel<GroupNeed>> needs;       // one for each plan, kept so that a switch is quick to predict
 
+  // The number of plans if there is none with these tiles.
+  size_t position(const std::vector<uint32_t>& tiles) const {
+    return std::ranges::find(plans, tiles, &GroupPlan::tiles) - plans.begin();
+  }
   std::shared_ptr<Group> find(const std::vector<uint32_t>& tiles) const {
-    const auto found = std::ranges::find(plans, tiles, &GroupPlan::tiles);
-    return found == plans.end() ? nullptr : groups[found - plans.begin()];
+    const size_t g = position(tiles);
+    return g < groups.size() ? groups[g] : nullptr;
   }
 };
 
 class CpuBackend final : public Backend {
  public:
   CpuBackend(const Network& network, uint32_t threads, Patience patience)
-      : network_(network), workers_(threads), pool_(threads, patience) {}
+      : network_(network), forecast_(network), workers_(threads), pool_(threads, patience) {}
 
-  uint64_t predict_bytes(const Share& share) const override {
-    double bytes = 0;
-    for (const GroupPlan& group : plan_groups(network_, share, workers_.size(), layout_->plans)) {
-      const std::shared_ptr<Group> earlier = layout_->find(group.tiles);
+  std::string name() const override { return "cpu"; }
+  SpikePost& post() override { return post_; }
+
+  Footprint predict(const Share& share) const override {
+    const std::vector<GroupPlan> plans = plan_groups(network_, share, workers_.size(), layout_->plans);
+    std::vector<ByLevel<GroupNeed>> needs(plans.size());
+    std::vector<GroupChange> changes;
+    for (size_t g = 0; g < plans.size(); ++g) {
+      const std::shared_ptr<Group> earlier = layout_->find(plans[g].tiles);
       if (earlier != nullptr && earlier->wiring().level() == share.level) continue;
-      for (const BundlePlan& bundle : plan_bundles(network_, group.tiles)) {
-        const BundleBytes need = cpu::predict_bytes(network_, bundle, share.level);
-        const bool rows_exist = earlier != nullptr && bundle.stored_at(earlier->wiring().level());
-        bytes += need.index + (rows_exist ? 0 : need.synapses);
-      }
-      for (const uint32_t tile : group.tiles)
-        bytes += 4.0 * (state_size(network_, tile) + sum_count(network_, tile));
+      needs[g] = needs_of(plans[g].tiles);
+      changes.push_back({&needs[g], earlier ? std::optional(earlier->wiring().level()) : std::nullopt});
     }
-    return static_cast<uint64_t>(bytes);
+    Footprint added = add_up(changes, share.level, workers_.size(), !started_);
+    added.host.index +=
+        share.placement == layout_->placement ? post_.routing().bytes() : forecast_.routing_bytes(share);
+    return added;
   }
 
   std::unique_ptr<Prepared> prepare(const Share& share, const std::stop_token& stop) const override {
     auto next = std::make_unique<Layout>();
     next->plans = plan_groups(network_, share, workers_.size(), layout_->plans);
     next->groups.resize(next->plans.size());
+    next->needs.resize(next->plans.size());
     std::vector<double> local_share(network_.model().populations.size());
     for (const uint32_t tile : share.tiles) {
       const Tile& span = network_.tiles()[tile];
@@ -57,6 +70,7 @@ class CpuBackend final : public Backend {
         const std::shared_ptr<Group> earlier = layout_->find(next->plans[g].tiles);
         const Wiring::Request request{next->plans[g].tiles, share.level,
                                       earlier ? &earlier->wiring() : nullptr, &local_share};
+        next->needs[g] = needs_of(next->plans[g].tiles);
         const bool stays = earlier != nullptr && earlier->wiring().level() == share.level;
         next->groups[g] = stays ? earlier : std::make_shared<Group>(network_, request, stop, times[thread]);
       }
@@ -64,6 +78,12 @@ class CpuBackend final : public Backend {
     next->times = std::ranges::max(times, {}, [](const BuildTimes& t) {
       return t.neurons_s + t.local_synapses_s + t.remote_synapses_s;
     });
+    const Stopwatch watch;
+    next->placement = share.placement;
+    next->routing = share.placement == layout_->placement
+                        ? post_.routing()
+                        : Routing(network_, share.placement, share.rank, share.ranks);
+    next->times.remote_synapses_s += watch.elapsed();
     return next;
   }
 
@@ -71,6 +91,8 @@ class CpuBackend final : public Backend {
                std::span<const Spike> history, Step now) override {
     const std::unique_ptr<Layout> old =
         std::exchange(layout_, std::unique_ptr<Layout>(static_cast<Layout*>(prepared.release())));
+    started_ = true;
+    post_.set_routing(std::move(layout_->routing));
     std::map<uint32_t, TileRunner*> old_runners = std::exchange(runners_, {});
     for (Worker& worker : workers_) worker.groups.clear();
     for (size_t g = 0; g < layout_->groups.size(); ++g) {
@@ -101,16 +123,22 @@ class CpuBackend final : public Backend {
 
   TileState state_of(uint32_t tile) const override { return runners_.at(tile)->state(); }
 
-  void advance(std::span<const Spike> incoming, Step now, uint32_t steps, const Stimuli& stimuli,
-               std::vector<Spike>& emitted) override {
-    pool_.run([&](uint32_t thread) {
-      Worker& worker = workers_[thread];
-      worker.emitted.clear();
-      for (Group* group : worker.groups)
-        group->advance(incoming, now, steps, stimuli, worker.scratch, worker.emitted);
-    });
-    for (const Worker& worker : workers_)
-      emitted.insert(emitted.end(), worker.emitted.begin(), worker.emitted.end());
+  void advance(Step now, uint32_t steps, const Stimuli& stimuli, std::vector<Spike>& emitted) override {
+    const Step end = now + steps;
+    do {
+      const auto window = static_cast<uint32_t>(std::min<Step>(end - now, network_.window()));
+      pool_.run([&](uint32_t thread) {
+        Worker& worker = workers_[thread];
+        worker.emitted.clear();
+        for (Group* group : worker.groups)
+          group->advance(post_.inbox(), now, window, stimuli, worker.scratch, worker.emitted);
+      });
+      const size_t before = emitted.size();
+      for (const Worker& worker : workers_)
+        emitted.insert(emitted.end(), worker.emitted.begin(), worker.emitted.end());
+      post_.turn_over(std::span(emitted).subspan(before));
+      now += window;
+    } while (now < end);
   }
 
   Work take_work() override {
@@ -122,6 +150,8 @@ class CpuBackend final : public Backend {
       for (TileRunner& runner : group->runners()) runner.take_potentials(work.potentials);
     }
     for (const auto& entry : by_tile) work.tile_costs.push_back(entry.second);
+    work.sample.index_bytes += post_.routing().bytes();
+    work.sample.buffer_bytes += post_.bytes();
     return work;
   }
 
@@ -132,10 +162,18 @@ class CpuBackend final : public Backend {
     std::vector<Spike> emitted;
   };
 
+  ByLevel<GroupNeed> needs_of(const std::vector<uint32_t>& tiles) const {
+    const size_t g = layout_->position(tiles);
+    return g < layout_->needs.size() ? layout_->needs[g] : forecast_.of_group(tiles);
+  }
+
   const Network& network_;
+  Forecast forecast_;
   std::unique_ptr<Layout> layout_ = std::make_unique<Layout>();
   std::map<uint32_t, TileRunner*> runners_;
   std::vector<Worker> workers_;
+  bool started_ = false;
+  HostPost post_;
   WorkerPool pool_;
 };
 

@@ -7,12 +7,8 @@
 
 namespace spikehelm::cpu {
 
-// Any step may hold a nearly empty chunk, so long delays get small ones.
 EventQueue::EventQueue(uint32_t longest_delay)
-    : tails_(std::bit_ceil(longest_delay + 1)),
-      chunk_bytes_(longest_delay < 1024    ? 4096
-                   : longest_delay < 16384 ? 256
-                                           : 64) {}
+    : tails_(std::bit_ceil(longest_delay + 1)), chunk_bytes_(chunk_bytes(longest_delay)) {}
 
 std::byte* EventQueue::extend(std::byte* tail) {
   std::byte* chunk = nullptr;

@@ -48,6 +48,11 @@ class EventQueue {
 
   uint64_t bytes() const;
 
+  // Any step may hold a nearly empty chunk, so long delays get small ones.
+  static size_t chunk_bytes(uint32_t longest_delay) {
+    return longest_delay < 1024 ? 4096 : longest_delay < 16384 ? 256 : 64;
+  }
+
  private:
   // A chunk starts with the tail of the one before it. Events fill the rest exactly if its size is a power
   // of 4.

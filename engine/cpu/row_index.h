@@ -38,8 +38,7 @@ class RowIndex {
       case MemoryLevel::direct:
         return {starts_[source], lengths_[source]};
       default:
-        const size_t image = std::lower_bound(used_.begin(), used_.end(), source) - used_.begin();
-        return image < used_.size() && used_[image] == source ? Row{starts_[image], lengths_[image]} : Row{};
+        return search(source);
     }
   }
 
@@ -52,12 +51,23 @@ class RowIndex {
   static double predict_bytes(MemoryLevel level, double sources, double used_sources);
 
  private:
+  // Level 0 keeps only the low bits of each image's source and start. Both ascend, so a short table of where
+  // the high bits change gives the rest.
+  static constexpr uint32_t kLowSourceBits = 16;
+
+  void make_images(const std::vector<SourceRow>& rows);
+  Row search(uint32_t source) const;
+  uint32_t image_bytes(size_t image) const { return low_starts_[image + 1] - low_starts_[image]; }
+
   MemoryLevel level_ = MemoryLevel::searched;
   uint32_t sources_ = 0;
-  std::vector<uint32_t> used_;     // level 0: the sources that have an image
-  std::vector<uint64_t> starts_;   // level 0: by image; levels 1 and 2: by source
-  std::vector<uint32_t> lengths_;  // level 0: by image; level 1: by source
-  std::vector<Row> full_;          // level 3: by source
+  std::vector<uint16_t> low_sources_;  // level 0: by image
+  std::vector<uint32_t> low_starts_;   // level 0: by image
+  std::vector<uint32_t> first_image_;  // level 0: by the high bits of a source
+  std::vector<uint32_t> carries_;      // level 0: the images at which the starts pass a multiple of 4 GiB
+  std::vector<uint64_t> starts_;       // levels 1 and 2: by source
+  std::vector<uint32_t> lengths_;      // level 1: by source
+  std::vector<Row> full_;              // level 3: by source
 };
 
 }  // namespace spikehelm::cpu

@@ -10,7 +10,9 @@ namespace spikehelm::cpu {
 Wiring::Wiring(const Network& network, const Request& request, const std::stop_token& stop, BuildTimes& times)
     : level_(request.level), first_bundle_(network.model().populations.size() + 1) {
   Stopwatch watch;
-  for (BundlePlan& plan : plan_bundles(network, request.tiles)) {
+  std::vector<BundlePlan> plans = plan_bundles(network, request.tiles);
+  bundles_.reserve(plans.size());
+  for (BundlePlan& plan : plans) {
     if (stop.stop_requested()) return;
     ++first_bundle_[plan.source + 1];
     const Bundle* earlier =
@@ -22,6 +24,7 @@ Wiring::Wiring(const Network& network, const Request& request, const std::stop_t
     } else {
       keep_lengths(network, bundle);
     }
+    index_bytes_ += sizeof bundle + bytes_of(bundle.plan.blocks) + bytes_of(bundle.drawn);
     uint32_t& longest =
         stored && bundle.plan.form != RowForm::events ? longest_piece_delay_ : longest_event_delay_;
     for (const Block& block : bundle.plan.blocks) {
@@ -59,6 +62,7 @@ void Wiring::store(const Network& network, Bundle& bundle, const Bundle* earlier
 }
 
 void Wiring::keep_lengths(const Network& network, Bundle& bundle) {
+  bundle.drawn.reserve(bundle.plan.blocks.size());
   for (const Block& block : bundle.plan.blocks) {
     bundle.drawn.push_back({RowDrawer(network, block.projection, block.tile), BlockDecoder(network, block)});
   }

@@ -1,6 +1,7 @@
 #include "engine/io/report.h"
 
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "engine/balance/knapsack.h"
 #include "engine/io/run_folder.h"
@@ -31,6 +32,28 @@ Figure load_balance(const Totals& totals) {
   return totals.duration_ms > 0 ? Figure(efficiency(useful)) : std::nullopt;
 }
 
+uint64_t peak_rss_bytes(const Report& report) {
+  return std::accumulate(report.peaks.begin(), report.peaks.end(), uint64_t{0});
+}
+
+Json memory_by_kind(const Totals& totals) {
+  Json json;
+  const auto add = [&](const char* kind, uint64_t RankSample::*host, uint64_t RankSample::*device) {
+    uint64_t on_hosts = 0, on_devices = 0;
+    for (const RankSample& rank : totals.ranks) {
+      on_hosts += rank.*host;
+      on_devices += rank.*device;
+    }
+    json["host"][kind] = on_hosts;
+    json["device"][kind] = on_devices;
+  };
+  add("synapse_bytes", &RankSample::synapse_bytes, &RankSample::device_synapse_bytes);
+  add("index_bytes", &RankSample::index_bytes, &RankSample::device_index_bytes);
+  add("state_bytes", &RankSample::state_bytes, &RankSample::device_state_bytes);
+  add("buffer_bytes", &RankSample::buffer_bytes, &RankSample::device_buffer_bytes);
+  return json;
+}
+
 std::string counted(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
 }
@@ -51,6 +74,7 @@ std::string to_json(const Report& report) {
                {"ranks", run.ranks},
                {"threads", run.threads},
                {"backend", run.backend},
+               {"device", run.device.empty() ? Json() : Json(run.device)},
                {"simd", report.simd},
                {"memory_level", report.memory_level},
                {"exchange", report.exchange},
@@ -71,14 +95,24 @@ std::string to_json(const Report& report) {
                  {"preparation_s", built.total_s - built.drawing_s()}}},
                {"real_time_factor", or_null(real_time_factor(totals))},
                {"load_balance", or_null(load_balance(totals))},
-               {"peak_rss_bytes", report.peak_rss_bytes},
+               {"peak_rss_bytes", peak_rss_bytes(report)},
+               {"memory", memory_by_kind(totals)},
+               {"predicted_levels", Json::object()},
                {"notes", report.notes},
                {"by_rank", Json::array()},
                {"populations", Json::array()},
                {"commands", Json::array()}};
-  for (const RankSample& rank : totals.ranks) {
+  for (const LevelNeed& need : report.levels) {
+    json["predicted_levels"][need.level] = {{"host_bytes", need.host_bytes},
+                                            {"device_bytes", need.device_bytes},
+                                            {"refusal", need.refusal.empty() ? Json() : Json(need.refusal)}};
+  }
+  for (size_t rank = 0; rank < totals.ranks.size(); ++rank) {
     Json& entry = json["by_rank"].emplace_back();
-    RankSample::fields(rank, [&](const char* key, auto value) { entry[key] = value; });
+    entry["backend"] = report.backends.at(rank);
+    entry["device"] = report.devices.at(rank).empty() ? Json() : Json(report.devices[rank]);
+    RankSample::fields(totals.ranks[rank], [&](const char* key, auto value) { entry[key] = value; });
+    entry["peak_rss_bytes"] = report.peaks.at(rank);
   }
   for (const PopulationSummary& population : totals.populations) {
     json["populations"].push_back({{"name", population.name},
@@ -104,7 +138,7 @@ std::string summarise(const Report& report, const std::filesystem::path& folder)
       run.model, counted(run.neurons, "neuron"), counted(run.synapses, "synapse"), counted(run.ranks, "rank"),
       counted(run.threads, "thread"), report.construction.total_s, totals.warmup_ms + totals.duration_ms,
       counted(totals.spikes, "spike"), format_digest(totals.digest), shown(mean_rate(report)),
-      shown(real_time_factor(totals)), shown(load_balance(totals)), format_bytes(report.peak_rss_bytes),
+      shown(real_time_factor(totals)), shown(load_balance(totals)), format_bytes(peak_rss_bytes(report)),
       (folder / kReportFile).string());
 }
 

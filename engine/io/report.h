@@ -19,7 +19,9 @@ struct Report {
   ModelOptions options;
   std::string memory_level, exchange, simd, ended_by;
   Construction construction;
-  uint64_t peak_rss_bytes = 0;
+  std::vector<std::string> backends, devices;  // by rank
+  std::vector<uint64_t> peaks;                 // of resident bytes, by rank
+  std::vector<LevelNeed> levels;
   Totals totals;
   std::vector<Outcome> commands;
 };

@@ -1,12 +1,19 @@
 // Kernels are written once, as templates over a lane type. This is the one-lane type, which a GPU thread
-// would use too; simd_lanes.h has the wide ones. Beyond these few functions a kernel uses only operators,
+// uses too; simd_lanes.h has the wide ones. Beyond these few functions a kernel uses only operators,
 // which GCC's vector types share with plain numbers.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
+#ifdef __CUDACC__
+#define SPIKEHELM_PORTABLE __host__ __device__ __forceinline__
+#define SPIKEHELM_KERNEL SPIKEHELM_PORTABLE
+#else
+#define SPIKEHELM_PORTABLE inline
 #define SPIKEHELM_KERNEL inline __attribute__((always_inline))
+#endif
 
 namespace spikehelm::kernel {
 
@@ -33,8 +40,18 @@ struct ScalarLanes {
   }
 };
 
+SPIKEHELM_KERNEL uint32_t lowest_bit(uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __ffs(bits) - 1;
+#else
+  return __builtin_ctz(bits);
+#endif
+}
+
+// A GPU would copy even a single number byte by byte.
 template <class Vector, class T>
 SPIKEHELM_KERNEL Vector load(const T* from) {
+  if constexpr (std::is_same_v<Vector, T>) return *from;
   Vector value;
   __builtin_memcpy(&value, from, sizeof value);
   return value;
@@ -42,7 +59,11 @@ SPIKEHELM_KERNEL Vector load(const T* from) {
 
 template <class Vector, class T>
 SPIKEHELM_KERNEL void store(T* to, Vector value) {
-  __builtin_memcpy(to, &value, sizeof value);
+  if constexpr (std::is_same_v<Vector, T>) {
+    *to = value;
+  } else {
+    __builtin_memcpy(to, &value, sizeof value);
+  }
 }
 
 template <class Vector, class T>

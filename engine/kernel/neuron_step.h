@@ -58,7 +58,7 @@ SPIKEHELM_KERNEL typename L::Float flush(typename L::Float x) {
 }
 
 template <class L, Shape kShape, uint32_t kChannels, bool kPerNeuron>
-uint32_t neuron_step_as(const NeuronTask& given) {
+SPIKEHELM_PORTABLE uint32_t neuron_step_as(const NeuronTask& given) {
   using Float = typename L::Float;
   using Int = typename L::Int;
   const NeuronTask task = given;  // a copy, which no store can alias
@@ -111,7 +111,7 @@ uint32_t neuron_step_as(const NeuronTask& given) {
       potential = spiking ? coefficient(kReset) : potential;
       left = spiking ? coefficient(kRefractorySteps) : left;
       for (; lanes != 0; lanes &= lanes - 1) {
-        const size_t neuron = i + __builtin_ctz(lanes);
+        const size_t neuron = i + lowest_bit(lanes);
         if (neuron < task.neurons) task.fired[fired++] = static_cast<uint16_t>(neuron);
       }
     }
@@ -129,7 +129,7 @@ SPIKEHELM_KERNEL uint32_t neuron_step_shaped(const NeuronTask& task) {
 
 // Returns the number of neurons that fired.
 template <class L>
-uint32_t neuron_step(const NeuronTask& task) {
+SPIKEHELM_PORTABLE uint32_t neuron_step(const NeuronTask& task) {
   if (task.shape == Shape::delta) return neuron_step_shaped<L, Shape::delta, 1>(task);
   if (task.shape == Shape::alpha) {
     return task.channels == 1 ? neuron_step_shaped<L, Shape::alpha, 1>(task)

@@ -42,6 +42,24 @@ SPIKEHELM_KERNEL Words<L> philox(const Sequence& sequence, typename L::Word posi
 // A batch is the four words of eight consecutive positions. Draw i is word i / 8 % 4 of lane i % 8.
 constexpr uint32_t kBatchWords = 4 * kWidestLanes;
 
+// Which draw word `j` of a position is, and how many positions hold the first `count` draws.
+constexpr uint64_t draw_number(uint64_t position, uint32_t j) {
+  return position / kWidestLanes * kBatchWords + j * kWidestLanes + position % kWidestLanes;
+}
+constexpr uint64_t positions_of(uint64_t count) {
+  return (count + kBatchWords - 1) / kBatchWords * kWidestLanes;
+}
+
+// Picks without indexing, which would move the words out of a GPU's registers.
+SPIKEHELM_KERNEL uint32_t word_of(const Words<ScalarLanes>& words, uint32_t j) {
+  return j < 2 ? (j == 0 ? words.word[0] : words.word[1]) : (j == 2 ? words.word[2] : words.word[3]);
+}
+
+SPIKEHELM_KERNEL uint32_t single_draw(const Sequence& sequence, uint32_t i) {
+  return word_of(philox<ScalarLanes>(sequence, i / kBatchWords * kWidestLanes + i % kWidestLanes),
+                 i / kWidestLanes % 4);
+}
+
 // Calls use(i, words) with the words of draws i, i + 1, ..., up to `count` rounded up to a whole batch.
 template <class L, class Use>
 SPIKEHELM_KERNEL void for_each_word(const Sequence& sequence, uint32_t count, Use use) {

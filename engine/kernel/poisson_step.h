@@ -1,11 +1,30 @@
 // One step of Poisson input for one tile, by inversion of the distribution.
 #pragma once
 
+#include "engine/base/hash.h"
 #include "engine/kernel/philox.h"
 
 namespace spikehelm::kernel {
 
 constexpr uint32_t kPoissonBatch = 2 * kBatchWords;
+
+constexpr Sequence poisson_sequence(uint64_t key, uint32_t tile, uint64_t step) {
+  return {key, tile, static_cast<uint32_t>(step), static_cast<uint32_t>(step >> 32)};
+}
+
+// The bottom half of every neuron's number in one tile and step.
+constexpr uint32_t poisson_shared_half(uint64_t key, uint32_t tile, uint64_t step) {
+  return static_cast<uint32_t>(mix(mix(key + step) + tile) >> 48);
+}
+
+// The whole number of one neuron, which poisson_step() compares in halves.
+SPIKEHELM_KERNEL uint32_t poisson_number(uint64_t key, uint32_t tile, uint64_t step, uint32_t neuron) {
+  const uint32_t half = neuron / kWidestLanes % 8;
+  const Words<ScalarLanes> words = philox<ScalarLanes>(
+      poisson_sequence(key, tile, step), neuron / kPoissonBatch * kWidestLanes + neuron % kWidestLanes);
+  const uint32_t own = word_of(words, half / 2) >> (half % 2 * 16) ^ 0x8000;
+  return own << 16 | poisson_shared_half(key, tile, step);
+}
 
 // Each neuron draws 16 bits and counts the bounds below them. network/poisson.h makes the bounds.
 struct PoissonTask {

@@ -1,7 +1,7 @@
 // Draws the synapses of one source into one tile, from one random word each.
 #pragma once
 
-#include "engine/kernel/philox.h"
+#include "engine/kernel/random_stream.h"
 
 namespace spikehelm::kernel {
 
@@ -19,16 +19,64 @@ constexpr uint32_t with_target(uint32_t synapse, uint32_t target) {
   return (target << kTargetShift) | (synapse & ((1U << kTargetShift) - 1));
 }
 
-// Draws from [0, targets), up to a whole batch past `count`. The high half of word * targets is the target,
-// and the low half, which is uniform whatever the target, gives the codes.
+// The high half of word * targets is the target, and the low half, which is uniform whatever the target,
+// gives the codes.
+template <class L>
+SPIKEHELM_KERNEL typename L::Word synapse_from(typename L::Word word, uint32_t targets) {
+  return (L::multiply_high(word, targets) << kTargetShift) | ((word * targets) >> (32 - kTargetShift));
+}
+
+// How the rows of one projection into one tile are drawn.
+struct RowRule {
+  enum class Choice : uint32_t { independent, distinct, all, same_index };
+
+  uint64_t key = 0, distinct_key = 0;
+  uint32_t tile = 0, targets = 0;
+  uint32_t self_first = 0, self_count = 0;  // the sources that may not target themselves here
+  Choice choice = Choice::independent;
+
+  constexpr bool skips_self(uint32_t source) const { return source - self_first < self_count; }
+  constexpr uint32_t candidates(uint32_t source) const { return targets - (skips_self(source) ? 1 : 0); }
+  constexpr Sequence sequence(uint32_t source) const { return {key, source, tile}; }
+
+  // Gives the i-th synapse of a row its target. Distinct targets must have been put in already.
+  constexpr uint32_t aim(uint32_t source, uint32_t i, uint32_t synapse) const {
+    const uint32_t own_index = source - self_first;
+    if (choice == Choice::same_index) synapse = with_target(synapse, own_index);
+    if (choice == Choice::all) synapse = with_target(synapse, i);
+    return skips_self(source) && target_of(synapse) >= own_index ? synapse + (1U << kTargetShift) : synapse;
+  }
+};
+
+// Floyd's sampling of a row's targets: one draw for each, with no retries.
+class DistinctTargets {
+ public:
+  SPIKEHELM_PORTABLE DistinctTargets(const RowRule& rule, uint32_t source, uint32_t length)
+      : random_({rule.distinct_key, source, rule.tile}), top_(rule.candidates(source) - length) {}
+
+  SPIKEHELM_PORTABLE uint32_t next() {
+    const uint32_t drawn = random_.below(++top_);
+    const uint32_t target = (taken_[drawn / 32] >> drawn % 32 & 1) != 0 ? top_ - 1 : drawn;
+    taken_[target / 32] |= 1U << target % 32;
+    return target;
+  }
+
+ private:
+  RandomStream random_;
+  uint32_t top_;
+  uint32_t taken_[(1U << (32 - kTargetShift)) / 32] = {};
+};
+
+// Draws from [0, targets), up to a whole batch past `count`.
 template <class L>
 void draw_synapses(const Sequence& given, uint32_t targets, uint32_t count, uint32_t* out) {
   const Sequence sequence = given;  // a copy, which no store can alias
   for_each_word<L>(sequence, count, [&](uint32_t at, typename L::Word word) {
-    store(out + at,
-          (L::multiply_high(word, targets) << kTargetShift) | ((word * targets) >> (32 - kTargetShift)));
+    store(out + at, synapse_from<L>(word, targets));
   });
 }
+
+constexpr uint32_t kThrowBatch = 2048;
 
 // Plain random words, up to a whole batch past `count`.
 template <class L>

@@ -17,6 +17,6 @@ constexpr double kShortestStepMs = 1e-4, kLongestStepMs = 10;
 constexpr double kPoissonMeanPerStep = 1e5;
 constexpr double kMagnitude = 1e9;  // of a weight, current, potential or neuron parameter
 constexpr double kDurationMs = 1e12;
-constexpr double kSmallestScale = 1e-6, kLargestScale = 1e4;  // both factors of a built-in model
+constexpr double kSmallestScale = 1e-6, kLargestScale = 1e6;  // both factors of a built-in model
 
 }  // namespace spikehelm::limits

@@ -3,11 +3,13 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stop_token>
 
+#include "engine/network/footprint.h"
 #include "engine/network/neurons.h"
-#include "engine/network/spike.h"
+#include "engine/network/spike_post.h"
 #include "engine/network/stimuli.h"
 #include "engine/steering/settings.h"
 #include "engine/telemetry/frame.h"
@@ -19,11 +21,16 @@ struct Share {
   std::vector<uint32_t> tiles;  // ascending
   std::vector<double> costs;    // of those tiles, in any unit
   MemoryLevel level = MemoryLevel::starts;
+  Placement placement;  // of all tiles; may be left empty if there is one rank
+  uint32_t rank = 0, ranks = 1;
 };
+
+// The most steps in one call of Backend::advance().
+constexpr uint32_t kLongestAdvance = 512;
 
 // Wall time of the busiest builder thread, by phase.
 struct BuildTimes {
-  double neurons_s = 0, local_synapses_s = 0, remote_synapses_s = 0;
+  double neurons_s = 0, local_synapses_s = 0, remote_synapses_s = 0;  // the last includes the routing tables
 };
 
 // The membrane potential of a recorded neuron after one step.
@@ -50,8 +57,15 @@ class Backend {
 
   virtual ~Backend() = default;
 
-  // About how many bytes prepare() would add to what the rank holds.
-  virtual uint64_t predict_bytes(const Share& share) const = 0;
+  // For the report: "cpu", "cuda" or "cuda-emulated", and the GPU's name if there is one.
+  virtual std::string name() const = 0;
+  virtual std::string device_name() const { return ""; }
+
+  // What prepare() would add to what the rank holds.
+  virtual Footprint predict(const Share& share) const = 0;
+
+  // This rank's part of what its GPU has free. Empty on the CPU.
+  virtual std::optional<uint64_t> free_device_bytes() const { return std::nullopt; }
 
   // The slow part of a change. It may run on another thread while advance() goes on.
   virtual std::unique_ptr<Prepared> prepare(const Share& share, const std::stop_token& stop) const = 0;
@@ -64,10 +78,11 @@ class Backend {
   virtual uint64_t synapses() const = 0;
   virtual TileState state_of(uint32_t tile) const = 0;
 
-  // Takes in the spikes emitted up to step `now` that it has not seen, runs `steps` more steps (at most a
-  // window), and appends the spikes that they emit.
-  virtual void advance(std::span<const Spike> incoming, Step now, uint32_t steps, const Stimuli& stimuli,
-                       std::vector<Spike>& emitted) = 0;
+  // Takes in what has arrived in post(), runs `steps` steps after `now`, and appends the spikes that they
+  // emit. Only a rank that exchanges no spikes may run more than a window.
+  virtual void advance(Step now, uint32_t steps, const Stimuli& stimuli, std::vector<Spike>& emitted) = 0;
+
+  virtual SpikePost& post() = 0;
 
   virtual Work take_work() = 0;
 };

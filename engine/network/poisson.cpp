@@ -22,12 +22,12 @@ PoissonInput::PoissonInput(uint64_t key, double mean_per_step, double weight, St
 }
 
 kernel::PoissonTask PoissonInput::task(uint32_t tile, Step step, std::vector<uint32_t>& bounds) const {
-  kernel::PoissonTask task{{key_, tile, static_cast<uint32_t>(step), static_cast<uint32_t>(step >> 32)}};
+  kernel::PoissonTask task{kernel::poisson_sequence(key_, tile, step)};
   task.least = least_;
   task.weight = weight_;
   if (bounds.size() < thresholds_.size()) bounds.resize(thresholds_.size());
   task.bounds = bounds.data();
-  const auto shared_half = static_cast<uint32_t>(mix(mix(key_ + step) + tile) >> 48);
+  const uint32_t shared_half = kernel::poisson_shared_half(key_, tile, step);
   auto threshold = thresholds_.begin();
   for (; threshold != thresholds_.end() && *threshold < shared_half; ++threshold)
     ++task.least;  // all pass these

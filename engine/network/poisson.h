@@ -20,6 +20,10 @@ class PoissonInput {
   bool over(Step step) const { return step > last_step_; }
   float weight() const { return weight_; }
   uint64_t key() const { return key_; }
+  Step first_step() const { return first_step_; }
+  Step last_step() const { return last_step_; }
+  int32_t least() const { return least_; }
+  const std::vector<uint32_t>& thresholds() const { return thresholds_; }
 
   // The caller fills in where the input goes. The task points into `bounds`.
   kernel::PoissonTask task(uint32_t tile, Step step, std::vector<uint32_t>& bounds) const;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "engine/base/hash.h"
-#include "engine/kernel/philox.h"
+#include "engine/kernel/random_stream.h"
 
 namespace spikehelm {
 
@@ -26,35 +26,7 @@ constexpr uint64_t key_for(uint64_t seed, Purpose purpose, Ids... ids) {
   return hash_words(seed, purpose, ids...);
 }
 
-// The words of one sequence, one at a time.
-class RandomStream {
- public:
-  explicit RandomStream(const kernel::Sequence& sequence) : sequence_(sequence) {}
-
-  uint32_t word() {
-    if (drawn_ % 4 == 0) words_ = kernel::philox<kernel::ScalarLanes>(sequence_, drawn_ / 4);
-    return words_.word[drawn_++ % 4];
-  }
-
-  // Exactly uniform, by Lemire's rejection.
-  uint32_t below(uint32_t bound) {
-    for (;;) {
-      const uint64_t product = uint64_t{word()} * bound;
-      const auto low = static_cast<uint32_t>(product);
-      if (low >= bound || low >= -bound % bound) return product >> 32;
-    }
-  }
-
-  double uniform() {
-    const uint64_t high = word();
-    return static_cast<double>(high << 21 | word() >> 11) * 0x1p-53;
-  }
-
- private:
-  kernel::Sequence sequence_;
-  kernel::Words<kernel::ScalarLanes> words_{};
-  uint64_t drawn_ = 0;
-};
+using kernel::RandomStream;
 
 // A distribution of counts, tabulated outwards from its mode by the ratio of neighbouring probabilities. That
 // takes basic arithmetic only, so every machine draws the same counts.

@@ -35,42 +35,55 @@ std::vector<uint32_t> neighbours(const Network& network, const Placement& placem
 
 }  // namespace
 
+std::vector<Reach> find_reaches(const Network& network, const Placement& placement, uint32_t tile) {
+  std::map<uint32_t, std::pair<double, Reach>> by_rank;  // with the mean length of a row
+  for (const uint32_t p : network.population(network.tiles()[tile].population).outgoing) {
+    const Projection& projection = network.model().projections[p];
+    const TileRange targets = network.tiles().of_population(projection.target);
+    for (uint32_t target = targets.begin; target < targets.end; ++target) {
+      if (placement[target] == placement[tile]) continue;
+      auto& [length, reach] = by_rank[placement[target]];
+      // A sender cannot afford to repeat draws that are keyed on the targets, so it sends everything.
+      length += drawn_by_source(projection.rule) ? network.mean_row_length(p, target) : kDenseRowLength;
+      if (length < kDenseRowLength) reach.blocks.emplace_back(p, target);
+    }
+  }
+  std::vector<Reach> reaches;
+  reaches.reserve(by_rank.size());
+  for (auto& [rank, found] : by_rank) {
+    if (found.first >= kDenseRowLength) found.second.blocks.clear();
+    reaches.push_back({rank, std::move(found.second.blocks)});
+  }
+  return reaches;
+}
+
+Routing Routing::between_ranks(const Network& network, const Placement& placement, uint32_t rank,
+                               uint32_t ranks) {
+  Routing routing;
+  routing.receivers_ = neighbours(network, placement, rank, ranks, true);
+  routing.senders_ = neighbours(network, placement, rank, ranks, false);
+  return routing;
+}
+
 Routing::Routing(const Network& network, const Placement& placement, uint32_t rank, uint32_t ranks)
-    : receivers_(neighbours(network, placement, rank, ranks, true)),
-      senders_(neighbours(network, placement, rank, ranks, false)),
-      first_route_{0} {
+    : Routing(between_ranks(network, placement, rank, ranks)) {
+  first_route_.push_back(0);
   for (uint32_t tile = 0; tile < placement.size(); ++tile) {
     if (placement[tile] == rank && !receivers_.empty()) add_routes(network, placement, tile);
     first_route_.push_back(routes_.size());
   }
 }
 
-void Routing::add_routes(const Network& network, const Placement& placement, uint32_t tile) {
-  struct Reach {
-    double mean_length = 0;
-    std::vector<std::pair<uint32_t, uint32_t>> blocks;  // projection and target tile
-  };
-  std::map<uint32_t, Reach> by_rank;
-  for (const uint32_t p : network.population(network.tiles()[tile].population).outgoing) {
-    const Projection& projection = network.model().projections[p];
-    const TileRange targets = network.tiles().of_population(projection.target);
-    for (uint32_t target = targets.begin; target < targets.end; ++target) {
-      if (placement[target] == placement[tile]) continue;
-      Reach& reach = by_rank[placement[target]];
-      // A sender cannot afford to repeat draws that are keyed on the targets, so it sends everything.
-      reach.mean_length +=
-          drawn_by_source(projection.rule) ? network.mean_row_length(p, target) : kDenseRowLength;
-      if (reach.mean_length < kDenseRowLength) reach.blocks.emplace_back(p, target);
-    }
-  }
+uint32_t Routing::place_of(uint32_t receiver) const {
+  return std::ranges::lower_bound(receivers_, receiver) - receivers_.begin();
+}
 
+void Routing::add_routes(const Network& network, const Placement& placement, uint32_t tile) {
   std::vector<uint32_t> lengths(network.tiles()[tile].size);
-  for (const auto& [rank, reach] : by_rank) {
-    Route& route = routes_.emplace_back();
-    route.receiver = std::ranges::lower_bound(receivers_, rank) - receivers_.begin();
-    if (reach.mean_length >= kDenseRowLength) continue;
-    route.needed.resize(lengths.size());
+  for (const Reach& reach : find_reaches(network, placement, tile)) {
+    Route& route = routes_.emplace_back(Route{place_of(reach.rank)});
     for (const auto& [projection, target] : reach.blocks) {
+      route.needed.resize(lengths.size());
       draw_row_lengths(network, projection, target, {tile, tile + 1}, lengths);
       for (size_t i = 0; i < lengths.size(); ++i) {
         if (lengths[i] > 0) route.needed[i] = true;

@@ -7,12 +7,27 @@
 
 namespace spikehelm {
 
+// The synapses of one tile's neurons on one other rank.
+struct Reach {
+  uint32_t rank = 0;
+  // Projection and target tile. Empty where nearly every neuron has a synapse, and so all are sent.
+  std::vector<std::pair<uint32_t, uint32_t>> blocks;
+};
+
+std::vector<Reach> find_reaches(const Network& network, const Placement& placement, uint32_t tile);
+
 // Which ranks need the spikes of one rank's neurons. Each rank works this out alone, by repeating the draws
 // of its own neurons' row lengths, so building it takes no message.
 class Routing {
  public:
   Routing() = default;
   Routing(const Network& network, const Placement& placement, uint32_t rank, uint32_t ranks);
+
+  // With no routes for single spikes, for a back end that makes its own.
+  static Routing between_ranks(const Network& network, const Placement& placement, uint32_t rank,
+                               uint32_t ranks);
+
+  uint32_t place_of(uint32_t receiver) const;  // in receivers()
 
   // Ascending. Rank a lists b as a receiver exactly when b lists a as a sender.
   const std::vector<uint32_t>& receivers() const { return receivers_; }

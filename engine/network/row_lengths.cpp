@@ -47,6 +47,16 @@ class LengthDraw {
       for (uint32_t s = sources.begin; s < sources.end; ++s) draw_each(s, part(s));
       return;
     }
+    split(sources, [&](uint32_t s, uint64_t total) { scatter(total, s, part(s)); });
+  }
+
+  kernel::Sequence sequence_of(uint32_t source_tile) const {
+    return {key(Purpose::row_length), source_tile, tile_};
+  }
+
+  // Calls leaf(source tile, its part of a fixed total).
+  template <class Leaf>
+  void split(TileRange sources, const Leaf& leaf) const {
     const TileRange all_sources = tiles_.of_population(projection_.source);
     const uint64_t per_target = neurons_in(all_sources) - (excludes_self_ ? 1 : 0);
     const uint64_t in_tile = share_of_tile(projection_.count, key(Purpose::target_split),
@@ -55,7 +65,7 @@ class LengthDraw {
       return (neurons_in(range) - (excludes_self_ && range.contains(tile_) ? 1 : 0)) * tiles_[tile_].size;
     };
     split_total(in_tile, all_sources, sources, projection_.allow_multapses, key(Purpose::source_split, tile_),
-                capacity, [&](uint32_t s, uint64_t total) { scatter(total, s, part(s)); });
+                capacity, leaf);
   }
 
  private:
@@ -80,7 +90,7 @@ class LengthDraw {
   // Gives each of `total` synapses to a random source of one tile.
   void scatter(uint64_t total, uint32_t source_tile, std::span<uint32_t> lengths) const {
     const auto sources = static_cast<uint32_t>(lengths.size());
-    const kernel::Sequence sequence{key(Purpose::row_length), source_tile, tile_};
+    const kernel::Sequence sequence = sequence_of(source_tile);
     if (!projection_.allow_multapses) {
       const uint32_t places = candidate_targets(network_, projection_, source_tile, tile_);
       for (RandomStream random(sequence); total > 0;) {
@@ -91,7 +101,7 @@ class LengthDraw {
       }
       return;
     }
-    std::array<uint32_t, 2048> words;
+    std::array<uint32_t, kernel::kThrowBatch> words;
     for (kernel::Sequence batch = sequence; total > 0; ++batch.c) {
       const auto count = static_cast<uint32_t>(std::min<uint64_t>(total, words.size()));
       network_.kernels().draw_words(batch, count, words.data());
@@ -112,7 +122,7 @@ class LengthDraw {
       if (first == tiles_[tile_].first && !excludes_self_) std::ranges::fill(lengths, 1);
     } else if (projection_.rule == Rule::pairwise_bernoulli) {
       const CountDistribution length = CountDistribution::binomial(places, projection_.probability);
-      RandomStream random({key(Purpose::row_length), source_tile, tile_});
+      RandomStream random(sequence_of(source_tile));
       for (uint32_t& each : lengths) each = length.quantile(random.uniform());
     } else {
       const auto capacity = [&](TileRange range) {
@@ -142,6 +152,16 @@ uint32_t candidate_targets(const Network& network, const Projection& projection,
 void draw_row_lengths(const Network& network, uint32_t projection, uint32_t tile, TileRange sources,
                       std::span<uint32_t> lengths) {
   LengthDraw(network, projection, tile).draw(sources, lengths);
+}
+
+std::vector<Throws> plan_throws(const Network& network, uint32_t projection, uint32_t tile,
+                                TileRange sources) {
+  std::vector<Throws> planned;
+  const LengthDraw draw(network, projection, tile);
+  draw.split(sources, [&](uint32_t s, uint64_t total) {
+    planned.push_back({draw.sequence_of(s), s, total});
+  });
+  return planned;
 }
 
 }  // namespace spikehelm

@@ -10,61 +10,52 @@
 namespace spikehelm {
 namespace {
 
-// The sources of each target neuron under a fixed in-degree, keyed on that neuron.
 class ColumnDrawer {
  public:
   ColumnDrawer(const Network& network, uint32_t projection)
       : network_(network),
-        projection_(network.model().projections[projection]),
-        key_(key_for(network.seed(), Purpose::column, projection)),
-        skips_self_(skips_self(projection_)),
-        choices_(network.model().populations[projection_.source].size - (skips_self_ ? 1 : 0)),
-        sources_(projection_.count + kernel::kBatchWords) {}
+        rule_(make_column_rule(network, projection)),
+        sources_(size_t{rule_.indegree} + kernel::kBatchWords),
+        taken_(rule_.distinct ? rule_.choices : 0) {}
 
   std::span<const uint32_t> draw(uint32_t target) {
-    const std::span<uint32_t> column(sources_.data(), projection_.count);
-    if (!projection_.allow_multapses) {
-      draw_distinct(target, column);
-    } else if (choices_ > kLargestScaled) {
-      RandomStream random({key_, target});
-      for (uint32_t& source : column) source = random.below(choices_);
+    const kernel::ColumnRule rule = rule_;  // a copy, which no store can alias
+    const std::span<uint32_t> column(sources_.data(), rule.indegree);
+    if (rule.scales_words()) {
+      network_.kernels().draw_words({rule.key, target}, column.size(), column.data());
+      for (uint32_t& source : column) source = rule.scale(source);
     } else {
-      network_.kernels().draw_words({key_, target}, column.size(), column.data());
-      for (uint32_t& source : column) source = uint64_t{source} * choices_ >> 32;
+      const auto is_new = [&](uint32_t choice) {
+        const bool was_taken = taken_[choice];
+        taken_[choice] = true;
+        return !was_taken;
+      };
+      rule.draw_in_order(target, is_new, [&](uint32_t i, uint32_t choice) { column[i] = choice; });
     }
-    if (skips_self_) {
-      for (uint32_t& source : column) source += source >= target ? 1 : 0;
+    if (rule.distinct) {
+      for (const uint32_t choice : column) taken_[choice] = false;
+    }
+    if (rule.skips_self) {
+      for (uint32_t& source : column) source = rule.source_of(source, target);
     }
     return column;
   }
 
  private:
-  // Scaling a 32-bit word favours some sources by up to choices / 2^32.
-  static constexpr uint32_t kLargestScaled = 1 << 20;
-
-  void draw_distinct(uint32_t target, std::span<uint32_t> column) {
-    RandomStream random({key_, target});
-    taken_.resize(choices_);
-    uint32_t top = choices_ - column.size();
-    for (uint32_t& source : column) {
-      const uint32_t drawn = random.below(top + 1);
-      source = taken_[drawn] ? top : drawn;
-      taken_[source] = true;
-      ++top;
-    }
-    for (const uint32_t source : column) taken_[source] = false;
-  }
-
   const Network& network_;
-  const Projection& projection_;
-  uint64_t key_;
-  bool skips_self_;
-  uint32_t choices_;
+  kernel::ColumnRule rule_;
   std::vector<uint32_t> sources_;
   std::vector<bool> taken_;
 };
 
 }  // namespace
+
+kernel::ColumnRule make_column_rule(const Network& network, uint32_t projection) {
+  const Projection& rule = network.model().projections[projection];
+  return {key_for(network.seed(), Purpose::column, projection), static_cast<uint32_t>(rule.count),
+          network.model().populations[rule.source].size - (skips_self(rule) ? 1 : 0), !rule.allow_multapses,
+          skips_self(rule)};
+}
 
 RowReader::RowReader(const Network& network, uint32_t projection, uint32_t tile)
     : drawer_(network, projection, tile) {

@@ -3,9 +3,12 @@
 #include <span>
 #include <vector>
 
+#include "engine/kernel/column_draw.h"
 #include "engine/network/row_drawer.h"
 
 namespace spikehelm {
+
+kernel::ColumnRule make_column_rule(const Network& network, uint32_t projection);
 
 // Walks the rows of one projection into one tile in order of source, for any rule. This is how stored
 // synapses are built.

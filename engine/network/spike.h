@@ -23,12 +23,12 @@ class Spike {
   static_assert(limits::kDelaySteps + 2 * kLongestFrame < kStepPeriod);
 
   Spike() = default;
-  Spike(uint32_t tile, uint32_t index, Step step)
+  constexpr Spike(uint32_t tile, uint32_t index, Step step)
       : tile_(tile), rest_(static_cast<uint32_t>(step) << kTileBits | index) {}
 
-  uint32_t tile() const { return tile_; }
-  uint32_t index() const { return rest_ & (kMaxTileSize - 1); }
-  Step step(Step now) const { return now - (now - (rest_ >> kTileBits)) % kStepPeriod; }
+  constexpr uint32_t tile() const { return tile_; }
+  constexpr uint32_t index() const { return rest_ & (kMaxTileSize - 1); }
+  constexpr Step step(Step now) const { return now - (now - (rest_ >> kTileBits)) % kStepPeriod; }
 
  private:
   uint32_t tile_ = 0;

@@ -58,6 +58,7 @@ void Stimuli::add(const command::Stimulate& stimulus, Step now) {
   if (steps == 0)
     refuse("a duration of {} ms is shorter than a step of {} ms", stimulus.duration_ms, model.dt_ms);
   for (const uint32_t p : find_targets(model, stimulus.target)) {
+    ++revision_;
     if (stimulus.rate_hz > 0) {
       const uint64_t key =
           key_for(network_.seed(), Purpose::stimulus, p, now, steps,
@@ -75,9 +76,9 @@ void Stimuli::add(const command::Stimulate& stimulus, Step now) {
 
 void Stimuli::forget_finished(Step now) {
   for (auto& inputs : currents_)
-    std::erase_if(inputs, [&](const CurrentInput& input) { return input.last < now; });
+    revision_ += std::erase_if(inputs, [&](const CurrentInput& input) { return input.last < now; });
   for (auto& inputs : trains_)
-    std::erase_if(inputs, [&](const PoissonInput& input) { return input.over(now); });
+    revision_ += std::erase_if(inputs, [&](const PoissonInput& input) { return input.over(now); });
 }
 
 }  // namespace spikehelm

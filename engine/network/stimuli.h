@@ -26,6 +26,9 @@ class Stimuli {
   void add(const command::Stimulate& stimulus, Step now);
   void forget_finished(Step now);
 
+  // Grows with each change, so that a copy on a GPU knows when it is stale.
+  uint64_t revision() const { return revision_; }
+
   const std::vector<CurrentInput>& currents(uint32_t population) const { return currents_[population]; }
   const std::vector<PoissonInput>& trains(uint32_t population) const { return trains_[population]; }
 
@@ -33,6 +36,7 @@ class Stimuli {
   const Network& network_;
   std::vector<std::vector<CurrentInput>> currents_;
   std::vector<std::vector<PoissonInput>> trains_;
+  uint64_t revision_ = 0;
 };
 
 // Appends what a tile of a spike source emits in one step.

@@ -16,7 +16,7 @@ constexpr Step kNever = ~Step{0};
 Controller::Controller(const Parts& parts, const RunOptions& options, const Timeline& timeline)
     : network_(parts.network),
       world_(parts.world),
-      host_(parts.host),
+      guard_(parts.guard),
       simulator_(parts.simulator),
       monitor_(parts.monitor),
       options_(options),
@@ -55,7 +55,7 @@ void Controller::advance() {
                              ? std::min(timeline_.warmup, monitor_.last_frame_step() + kLongestFrame)
                              : monitor_.last_frame_step() + kLongestFrame;
   const Step until =
-      std::min({now() + network_.window(), next_agreement_, frame_due, script_step(next_scripted_),
+      std::min({now() + simulator_.stride(), next_agreement_, frame_due, script_step(next_scripted_),
                 stepping_ ? stepping_until_ : kNever, timeline_.end.value_or(kNever)});
   simulator_.advance(until - now());
   if (now() == frame_due) collect();
@@ -171,6 +171,7 @@ void Controller::collect(std::vector<Outcome> outcomes, bool finished) {
   frame.speed_limit = pacer_.limit().value_or(0);
   if (changing_ || stepping_) frame.busy_with = (changing_ ? changing_ : stepping_)->outcome.command;
   frame.outcomes = std::move(outcomes);
+  frame.levels = guard_.levels();
   monitor_.collect(simulator_, std::move(frame));
   since_frame_.lap();
 }

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "engine/comm/control_channel.h"
+#include "engine/schedule/memory_guard.h"
 #include "engine/schedule/monitor.h"
 #include "engine/schedule/pacer.h"
 #include "engine/steering/details.h"
@@ -16,7 +17,7 @@ class Controller {
   struct Parts {
     const Network& network;
     const Communicator& world;
-    const Communicator& host;
+    MemoryGuard& guard;
     Simulator& simulator;
     Monitor& monitor;
   };
@@ -74,7 +75,7 @@ class Controller {
 
   const Network& network_;
   const Communicator& world_;
-  const Communicator& host_;
+  MemoryGuard& guard_;
   Simulator& simulator_;
   Monitor& monitor_;
   const RunOptions& options_;

@@ -1,4 +1,3 @@
-#include "engine/comm/host.h"
 #include "engine/model/distribution.h"
 #include "engine/schedule/controller.h"
 
@@ -122,9 +121,7 @@ void Controller::apply(const command::SetMemoryLevel& level, Slot& job) {
 }
 
 void Controller::begin_change(Plan next, Slot& job, const Stopwatch& stall) {
-  const std::string problem =
-      check_memory(world_, host_, simulator_.predict_bytes(next), options_.memory_limit);
-  if (!problem.empty()) throw InputError(problem);
+  if (const std::string problem = guard_.admit(next); !problem.empty()) throw InputError(problem);
   simulator_.begin_change(std::move(next));
   job->stall_s = stall.elapsed();
   changing_.swap(job);
@@ -138,6 +135,7 @@ void Controller::finish_change() {
   std::string refusal;
   try {
     simulator_.finish_change();
+    guard_.refresh();
   } catch (const InputError& error) {
     refusal = error.what();
   }

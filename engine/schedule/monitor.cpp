@@ -86,7 +86,7 @@ RunInfo describe_run(const Network& network, uint32_t ranks, uint32_t threads, c
   const Model& model = network.model();
   RunInfo run{model.name,
               model.description,
-              "cpu",
+              "",
               network.seed(),
               ranks,
               threads,

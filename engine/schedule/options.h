@@ -5,6 +5,7 @@
 
 #include "engine/balance/placement.h"
 #include "engine/model/load.h"
+#include "engine/schedule/backend_choice.h"
 #include "engine/steering/script.h"
 #include "engine/steering/settings.h"
 
@@ -18,6 +19,8 @@ struct RunOptions {
   std::optional<double> duration_ms;
 
   std::optional<uint32_t> ranks, threads;
+  BackendKind backend = BackendKind::automatic;
+  bool build_on_host = false;
   std::string simd = "auto";
   MemoryLevel memory_level = MemoryLevel::starts;
   std::optional<uint64_t> memory_limit;

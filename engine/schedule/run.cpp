@@ -1,8 +1,9 @@
 #include "engine/schedule/run.h"
 
+#include <set>
+
 #include "engine/base/memory.h"
 #include "engine/comm/host.h"
-#include "engine/cpu/cpu_backend.h"
 #include "engine/io/report.h"
 #include "engine/model/distribution.h"
 #include "engine/schedule/controller.h"
@@ -54,13 +55,43 @@ void check_script_targets(const std::vector<TimedCommand>& script, const Model& 
   }
 }
 
+// All ranks' texts in order of rank, on rank 0.
+std::vector<std::string> gather_texts(const std::vector<std::string>& own, const Communicator& world) {
+  std::string joined;
+  for (const std::string& text : own) joined.append(text.c_str()).push_back('\0');
+  const std::vector<char> all = world.gather<char>(joined);
+  std::vector<std::string> texts;
+  for (size_t at = 0; at < all.size(); at += texts.back().size() + 1) texts.emplace_back(&all[at]);
+  return texts;
+}
+
+void describe_backends(const Backend& backend, const std::vector<std::string>& notes,
+                       const Communicator& world, Report& report) {
+  report.backends = gather_texts({backend.name()}, world);
+  report.devices = gather_texts({backend.device_name()}, world);
+  report.run.backend = backend.name();
+  report.run.device = backend.device_name();
+  std::set<std::string> seen;
+  for (const std::string& note : gather_texts(notes, world)) {
+    if (seen.insert(note).second) report.notes.push_back(note);
+  }
+  std::map<std::string, uint32_t> counts;
+  for (const std::string& name : report.backends) ++counts[name];
+  if (counts.size() < 2) return;
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [name, count] : counts) parts.push_back(fmt::format("{} on {}", count, name));
+  report.run.backend = "mixed";
+  report.notes.push_back("the ranks use different back ends: " + join(parts));
+}
+
 // The phases of the rank that took longest.
 Construction build(Simulator& simulator, Plan plan, const Communicator& world, const Stopwatch& since_start) {
   simulator.begin_change(std::move(plan));
-  ChangeTimes times;
+  BuildTimes times;
   on_every_rank(world, [&] { times = simulator.finish_change(); });
-  const Construction own{since_start.elapsed(), times.build.neurons_s, times.build.local_synapses_s,
-                         times.build.remote_synapses_s + times.routing_s};
+  const Construction own{since_start.elapsed(), times.neurons_s, times.local_synapses_s,
+                         times.remote_synapses_s};
   const std::vector<Construction> all = world.all_gather_one(own);
   Construction slowest = std::ranges::max(all, {}, &Construction::drawing_s);
   slowest.total_s = std::ranges::max(all, {}, &Construction::total_s).total_s;
@@ -71,12 +102,13 @@ void run(const RunOptions& options, Communicator& world) {
   const Stopwatch since_start;
   const Communicator host = world.on_this_host();
   const uint32_t cores = count_cores(host);
-  const uint32_t threads = options.threads.value_or(std::max(cores / host.size(), 1U));
+  const uint32_t threads = options.threads.value_or(default_threads(cores, host.size()));
   world.set_patience(host.size() * threads > cores ? Patience::shared_core() : Patience::own_core());
 
   std::optional<Network> network;
   std::optional<Simulator> simulator;
   Plan plan;
+  std::vector<std::string> notes;  // on this rank's back end
   on_every_rank(world, [&] {
     if (options.ranks && *options.ranks != world.size()) {
       refuse("--ranks is {}, but this MPI job has {}", *options.ranks, world.size());
@@ -85,23 +117,19 @@ void run(const RunOptions& options, Communicator& world) {
     for (const std::string& choice : options.recorded_voltages) record_potentials(model, choice);
     network.emplace(std::move(model), options.seed, kernel::select_kernels(options.simd));
     check_script_targets(options.script, network->model());
-    simulator.emplace(*network, world, cpu::make_backend(*network, threads, world.patience()),
-                      options.exchange);
+    const BackendChoice choice{options.backend,  options.build_on_host, threads,
+                               world.patience(), host.rank(),           host.size()};
+    simulator.emplace(*network, world, make_backend(*network, choice, notes), options.exchange);
     plan = {first_placement(*network, options.placement, world.size()), options.memory_level,
             expected_costs(*network)};
   });
-  const std::string shortage =
-      check_memory(world, host, simulator->predict_bytes(plan), options.memory_limit);
-  if (!shortage.empty()) {
-    throw SharedFailure{
-        kExitBadInput,
-        fmt::format("not enough memory at level {}: {}. Try {}a smaller --scale or more machines",
-                    name_of(plan.level), shortage,
-                    plan.level == MemoryLevel::procedural ? "" : "--memory-level procedural, ")};
-  }
+  MemoryGuard guard(*network, world, host, *simulator, threads, options.memory_limit);
+  if (const std::string shortage = guard.admit(plan); !shortage.empty())
+    throw SharedFailure{kExitBadInput, explain_shortage(shortage, plan.level)};
 
   const Timeline timeline = make_timeline(options, network->model());
   Report report{describe_run(*network, world.size(), threads, timeline), network->model().notes};
+  describe_backends(simulator->backend(), notes, world, report);
   if (const std::string note = note_on_stored_projections(network->model());
       plan.level == MemoryLevel::procedural && !note.empty()) {
     report.notes.push_back(note);
@@ -114,10 +142,12 @@ void run(const RunOptions& options, Communicator& world) {
   });
 
   report.construction = build(*simulator, std::move(plan), world, since_start);
-  report.run.synapses = world.sum(simulator->local_synapses());
+  report.run.synapses = world.sum(simulator->backend().synapses());
+  guard.refresh();
   Monitor monitor(*network, world, outputs.get());
-  report.ended_by = Controller({*network, world, host, *simulator, monitor}, options, timeline).run();
-  report.peak_rss_bytes = world.sum(peak_resident_bytes());
+  report.ended_by = Controller({*network, world, guard, *simulator, monitor}, options, timeline).run();
+  report.peaks = world.all_gather_one(peak_resident_bytes());
+  report.levels = guard.levels();
 
   on_every_rank(world, [&] {
     if (!world.is_root()) return;

@@ -1,6 +1,7 @@
 #include "engine/schedule/simulator.h"
 
 #include "engine/base/memory.h"
+#include "engine/planning/prediction.h"
 
 namespace spikehelm {
 
@@ -19,12 +20,18 @@ Simulator::Simulator(const Network& network, const Communicator& world, std::uni
   }
 }
 
+bool Simulator::alone() const {
+  const Routing& routing = backend_->post().routing();
+  return world_.size() == 1 ||
+         (exchange_kind_ == ExchangeKind::p2p && routing.senders().empty() && routing.receivers().empty());
+}
+
 void Simulator::advance(uint32_t steps) {
-  const size_t before = history_.size();
-  backend_->advance(incoming_, now_, steps, stimuli_, history_);
+  backend_->advance(now_, steps, stimuli_, history_);
   now_ += steps;
+  if (alone()) return;
   const Stopwatch watch;
-  exchange_->exchange(std::span(history_).subspan(before), routing_, incoming_);
+  exchange_->exchange(backend_->post());
   exchange_s_ += watch.elapsed();
 }
 
@@ -33,24 +40,20 @@ void Simulator::set_exchange(ExchangeKind kind) {
   exchange_ = make_exchange(kind, world_, traffic_);
 }
 
-Share Simulator::share_of(const Plan& plan) const {
-  Share share{tiles_owned(plan.placement, world_.rank()), {}, plan.level};
+Share share_of(const Plan& plan, uint32_t rank, uint32_t ranks) {
+  Share share{tiles_owned(plan.placement, rank), {}, plan.level, plan.placement, rank, ranks};
   for (const uint32_t tile : share.tiles) share.costs.push_back(plan.costs[tile]);
   return share;
 }
 
-uint64_t Simulator::predict_bytes(const Plan& next) const { return backend_->predict_bytes(share_of(next)); }
+Footprint Simulator::predict(const Plan& next) const {
+  return backend_->predict(share_of(next, world_.rank(), world_.size()));
+}
 
 void Simulator::begin_change(Plan next) {
   next_plan_ = std::move(next);
   std::packaged_task<Built(const std::stop_token&)> build([this](const std::stop_token& stop) {
-    Built built{backend_->prepare(share_of(next_plan_), stop)};
-    const Stopwatch watch;
-    built.routing = next_plan_.placement == plan_.placement
-                        ? routing_
-                        : Routing(network_, next_plan_.placement, world_.rank(), world_.size());
-    built.routing_s = watch.elapsed();
-    return built;
+    return backend_->prepare(share_of(next_plan_, world_.rank(), world_.size()), stop);
   });
   built_ = build.get_future();
   builder_ = std::jthread(std::move(build));
@@ -60,7 +63,7 @@ bool Simulator::still_building() const {
   return built_.valid() && built_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
 }
 
-ChangeTimes Simulator::finish_change() {
+BuildTimes Simulator::finish_change() {
   Built built;
   std::string problem;
   try {
@@ -71,15 +74,13 @@ ChangeTimes Simulator::finish_change() {
     problem = error.what();
   }
   if (problem = world_.first_text(problem); !problem.empty()) throw InputError(problem);
-  const ChangeTimes times{built.share->times, built.routing_s};
+  const BuildTimes times = built->times;
 
   // Groups that stay take in the last window as usual; new ones find it in the history.
-  backend_->advance(incoming_, now_, 0, stimuli_, history_);
-  incoming_.clear();
+  backend_->advance(now_, 0, stimuli_, history_);
   std::map<uint32_t, TileState> arrivals = move_tiles();
-  backend_->install(std::move(built.share), std::move(arrivals), world_.all_gather(live_history()), now_);
+  backend_->install(std::move(built), std::move(arrivals), world_.all_gather(live_history()), now_);
   plan_ = std::move(next_plan_);
-  routing_ = std::move(built.routing);
   release_free_memory();
   return times;
 }
@@ -124,9 +125,9 @@ Activity Simulator::take_activity() {
 
   activity.sample.spikes = activity.spikes.size();
   activity.sample.exchange_s = std::exchange(exchange_s_, 0);
-  activity.sample.index_bytes += routing_.bytes();
-  activity.sample.buffer_bytes += bytes_of(history_) + bytes_of(incoming_);
+  activity.sample.buffer_bytes += bytes_of(history_);
   activity.sample.rss_bytes = resident_bytes();
+  held_on_device_ = planning::device_bytes(activity.sample).total();
   return activity;
 }
 

@@ -71,8 +71,9 @@ struct RunInfo {
   uint32_t ranks = 0, threads = 0;
   uint64_t neurons = 0, synapses = 0;
   double dt_ms = 0;
-  double bin_ms = 0;  // the width of the bins of Frame::spike_counts
-  double end_ms = 0;  // 0 if the run goes on until it is stopped
+  double bin_ms = 0;   // the width of the bins of Frame::spike_counts
+  double end_ms = 0;   // 0 if the run goes on until it is stopped
+  std::string device;  // the name of rank 0's GPU, if it has one
   std::vector<AreaInfo> areas;
   std::vector<PopulationInfo> populations;
   std::vector<TileInfo> tiles;
@@ -90,6 +91,7 @@ struct RunInfo {
     visit("dt_ms", self.dt_ms);
     visit("bin_ms", self.bin_ms);
     visit("end_ms", self.end_ms);
+    visit("device", self.device);
     visit("areas", self.areas);
     visit("populations", self.populations);
     visit("tiles", self.tiles);
@@ -104,7 +106,8 @@ struct RankSample {
   double telemetry_s = 0;           // CPU time spent on the frame before this one, and on writing its spikes
   uint64_t spikes = 0, events = 0;  // emitted here; synaptic events delivered here
   uint64_t rss_bytes = 0;
-  uint64_t synapse_bytes = 0, index_bytes = 0, state_bytes = 0, buffer_bytes = 0;
+  uint64_t synapse_bytes = 0, index_bytes = 0, state_bytes = 0, buffer_bytes = 0;  // on the host
+  uint64_t device_synapse_bytes = 0, device_index_bytes = 0, device_state_bytes = 0, device_buffer_bytes = 0;
 
   double useful_s() const { return update_s + deliver_s; }
 
@@ -120,6 +123,10 @@ struct RankSample {
     visit("index_bytes", self.index_bytes);
     visit("state_bytes", self.state_bytes);
     visit("buffer_bytes", self.buffer_bytes);
+    visit("device_synapse_bytes", self.device_synapse_bytes);
+    visit("device_index_bytes", self.device_index_bytes);
+    visit("device_state_bytes", self.device_state_bytes);
+    visit("device_buffer_bytes", self.device_buffer_bytes);
   }
 };
 
@@ -147,6 +154,20 @@ struct Traffic {
   }
 };
 
+// What one memory level is predicted to take, with the present placement. It is modelled, not measured.
+struct LevelNeed {
+  std::string level;
+  uint64_t host_bytes = 0, device_bytes = 0;  // all ranks' synapses, index, state and buffers after a switch
+  std::string refusal;                        // why a switch now would be refused; empty if it fits
+
+  static void fields(auto& self, auto&& visit) {
+    visit("level", self.level);
+    visit("host_bytes", self.host_bytes);
+    visit("device_bytes", self.device_bytes);
+    visit("refusal", self.refusal);
+  }
+};
+
 // What happened since the frame before. The frames of a paused engine have begin_ms == end_ms.
 struct Frame {
   uint64_t sequence = 0;  // 0, 1, 2, ...
@@ -170,6 +191,7 @@ struct Frame {
   std::vector<TileSample> tiles;
   std::vector<Traffic> traffic;
   std::vector<Outcome> outcomes;
+  std::vector<LevelNeed> levels;  // as of the last change of plan; empty in older recordings
 
   static void fields(auto& self, auto&& visit) {
     visit("sequence", self.sequence);
@@ -190,6 +212,7 @@ struct Frame {
     visit("tiles", self.tiles);
     visit("traffic", self.traffic);
     visit("outcomes", self.outcomes);
+    visit("levels", self.levels);
   }
 };
 

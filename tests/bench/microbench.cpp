@@ -8,6 +8,7 @@
 #include "engine/balance/placement.h"
 #include "engine/comm/exchange.h"
 #include "engine/cpu/delivery.h"
+#include "engine/cpu/host_post.h"
 #include "engine/cpu/row_builder.h"
 #include "engine/cpu/tile_runner.h"
 #include "engine/model/load.h"
@@ -87,12 +88,15 @@ void exchange(benchmark::State& state, ExchangeKind kind) {
   world.set_patience(Patience::own_core());
   const Network network(load_model({"microcircuit"}), 1);
   const Placement placement = first_placement(network, PlacementKind::balanced, world.size());
-  const Routing routing(network, placement, world.rank(), world.size());
+  cpu::HostPost post;
+  post.set_routing({network, placement, world.rank(), world.size()});
   TrafficCounter traffic(world);
   const std::unique_ptr<Exchange> way = make_exchange(kind, world, traffic);
   const std::vector<Spike> own(kSpikesPerStep, Spike(tiles_owned(placement, world.rank()).at(0), 0, 1));
-  std::vector<Spike> incoming;
-  while (state.KeepRunning()) way->exchange(own, routing, incoming);
+  while (state.KeepRunning()) {
+    post.turn_over(own);
+    way->exchange(post);
+  }
   state.SetItemsProcessed(state.iterations());
 }
 

@@ -82,20 +82,17 @@ Spikes run_plainly(const Network& network, Step steps) {
 Spikes run_backend(const Network& network, Step steps, uint32_t threads, std::mt19937& random) {
   const std::unique_ptr<Backend> backend = cpu::make_backend(network, threads, Patience::shared_core());
   const Stimuli stimuli(network);
-  std::vector<Spike> spikes, incoming;
+  std::vector<Spike> spikes;
   for (Step now = 0, next_switch = 0; now < steps;) {
     if (now >= next_switch) {
-      backend->advance(std::exchange(incoming, {}), now, 0, stimuli, spikes);
+      backend->advance(now, 0, stimuli, spikes);
       const Share share{all_tiles(network), std::vector<double>(network.tiles().size(), 1),
                         MemoryLevel(random() % 5)};
       backend->install(backend->prepare(share, {}), {}, spikes, now);
       next_switch = now + steps / 8;
     }
-    const auto window = uint32_t(std::min<Step>(1 + random() % network.window(), steps - now));
-    std::vector<Spike> emitted;
-    backend->advance(incoming, now, window, stimuli, emitted);
-    spikes.insert(spikes.end(), emitted.begin(), emitted.end());
-    incoming = emitted;
+    const auto window = uint32_t(std::min<Step>(1 + random() % (3UL * network.window()), steps - now));
+    backend->advance(now, window, stimuli, spikes);
     now += window;
   }
   return sorted(spikes, steps);

@@ -1,0 +1,1 @@
+spikehelm_library(cuda SOURCES footprint.cpp PUBLIC spikehelm_network)

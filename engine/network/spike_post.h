@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+
+#include "engine/network/routing.h"
+
+namespace spikehelm {
+
+// Where a back end leaves a window's spikes for the exchange, and takes those of other ranks. The memory may
+// be a GPU's, so an exchange hands it to MPI and never looks inside.
+class SpikePost {
+ public:
+  virtual ~SpikePost() = default;
+
+  virtual const Routing& routing() const = 0;
+
+  virtual std::span<const Spike> own() = 0;
+
+  // The part of own() that each of routing().receivers() needs.
+  virtual std::span<const std::span<const Spike>> pack() = 0;
+
+  // Room for more spikes from other ranks. It may move what has arrived, so finish each receive first.
+  virtual Spike* make_room(size_t count) = 0;
+
+  // Room for all that will arrive in this window, this rank's own spikes among them.
+  virtual Spike* make_room_for_all(size_t count) = 0;
+};
+
+}  // namespace spikehelm

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "engine/base/backoff.h"
+#include "engine/network/backend.h"
+
+namespace spikehelm {
+
+// `cuda_emulated` runs the CUDA back end's kernels on the host, slowly. It is a test aid.
+enum class BackendKind { automatic, cpu, cuda, cuda_emulated };
+
+template <>
+struct Names<BackendKind> {
+  static constexpr std::string_view what = "back end";
+  static constexpr std::array all = {"auto", "cpu", "cuda", "cuda-emulated"};
+};
+
+struct BackendChoice {
+  BackendKind kind = BackendKind::automatic;
+  bool build_on_host = false;  // for comparison: draw a GPU's synapses on the host, and copy them
+  uint32_t threads = 1;
+  Patience patience = Patience::shared_core();
+  uint32_t local_rank = 0, local_ranks = 1;  // among the ranks of this machine
+};
+
+// Adds to `notes` what the user should know of the choice. Throws InputError if it cannot be met.
+std::unique_ptr<Backend> make_backend(const Network& network, const BackendChoice& choice,
+                                      std::vector<std::string>& notes);
+
+}  // namespace spikehelm

@@ -1,0 +1,56 @@
+#include "engine/schedule/memory_guard.h"
+
+#include "engine/comm/host.h"
+
+namespace spikehelm {
+
+MemoryGuard::MemoryGuard(const Network& network, const Communicator& world, const Communicator& host,
+                         const Simulator& simulator, uint32_t threads, std::optional<uint64_t> limit)
+    : network_(network),
+      world_(world),
+      host_(host),
+      simulator_(simulator),
+      hardware_{simulator.backend().name() != "cpu", threads},
+      limit_(limit) {}
+
+std::string MemoryGuard::shortage(const Footprint& added, uint64_t held_on_device) const {
+  const MemoryRequest request{world_.rank(), planning::host_peak(added), planning::device_peak(added),
+                              held_on_device, simulator_.backend().free_device_bytes()};
+  return world_.first_text(find_shortage(request, host_.sum(request.host), limit_));
+}
+
+std::string MemoryGuard::admit(const Plan& next) {
+  Footprint added = simulator_.predict(next);
+  if (levels_.empty() && world_.is_root())
+    added.host_scratch = std::max(added.host_scratch, planning::monitor_bytes(network_));
+  std::string problem = shortage(added, simulator_.held_on_device());
+  upcoming_ = {};
+  if (problem.empty() && next.placement != simulator_.plan().placement) {
+    upcoming_ = std::async(std::launch::async, planning::predict_levels, std::cref(network_),
+                           share_of(next, world_.rank(), world_.size()), hardware_, false);
+  }
+  return problem;
+}
+
+void MemoryGuard::refresh() {
+  if (upcoming_.valid()) totals_ = upcoming_.get();
+  Plan plan = simulator_.plan();
+  const auto present = static_cast<size_t>(plan.level);
+  levels_.clear();
+  for (size_t l = 0; l < totals_.size(); ++l) {
+    plan.level = static_cast<MemoryLevel>(l);
+    // No frame has measured the new plan yet, so its prediction stands in.
+    levels_.push_back(
+        {name_of(plan.level), world_.sum(totals_[l].host.total()), world_.sum(totals_[l].device.total()),
+         l == present ? "" : shortage(simulator_.predict(plan), totals_[present].device.total())});
+  }
+}
+
+std::string explain_shortage(const std::string& shortage, MemoryLevel level) {
+  return fmt::format(
+      "not enough memory at level {}: {}. Try {}a smaller --scale or more machines; 'spikehelm estimate' "
+      "predicts each level",
+      name_of(level), shortage, level == MemoryLevel::procedural ? "" : "--memory-level procedural, ");
+}
+
+}  // namespace spikehelm

@@ -1,0 +1,2 @@
+spikehelm_test(memory LIBRARIES spikehelm_comm spikehelm_cpu spikehelm_protocol)
+add_dependencies(memory_test spikehelm)
