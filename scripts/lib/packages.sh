@@ -13,7 +13,7 @@ desktop_packages=(
   # Text, software OpenGL, and an X server for machines with no display.
   fonts-dejavu-core libgl1-mesa-dri xvfb xauth
 )
-test_packages=(librandom123-dev libbenchmark-dev python3-venv xvfb xauth)
+test_packages=(librandom123-dev libbenchmark-dev python3-venv xvfb xauth iproute2)
 lint_packages=(clang-format clang-tidy shellcheck git python3-venv ca-certificates)
 
 say() { echo "spikehelm: $*" >&2; }

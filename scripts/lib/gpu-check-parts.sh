@@ -1,0 +1,195 @@
+# shellcheck shell=bash
+# The four parts of scripts/gpu-check.
+# shellcheck disable=SC2034,SC2154  # the parts of the check share variables
+
+# compare NAME BACKEND LABEL "RANKS..." ARGUMENTS... makes one row of runs that must all give $reference.
+compare() {
+  local name=$1 asked=$2 label=$3 counts=$4 ranks
+  shift 4
+  for ranks in $counts; do
+    run_matching "$reference" 30 "$asked" "$ranks" "$@" && continue
+    problem_row "$name" "$label, --ranks $ranks"
+    return
+  done
+  row "$name" "$label, ${counts/ / and } ranks" "$reference, $(field spikes) spikes" "" same
+}
+
+# compare_model NAME ARGUMENTS... takes $reference from one CPU rank, and compares the other layouts with it.
+compare_model() {
+  local name=$1
+  shift
+  reference=
+  if ! run_engine 30 cpu 1 "$@"; then
+    problem_row "$name" "CPU, --ranks 1"
+    return
+  fi
+  reference=$(field spike_digest)
+  compare_variant "$name" 3 "$@"
+}
+
+# compare_variant NAME "CPU_RANKS..." ARGUMENTS... is for options that must not change the last model's spikes.
+compare_variant() {
+  local name=$1 counts=$2
+  shift 2
+  if [[ -z $reference ]]; then
+    row "$name" "" "there is no digest to compare with" "" "NOT RUN"
+    return
+  fi
+  compare "$name" cpu CPU "$counts" "$@"
+  [[ -z $backend ]] || compare "$name" "$backend" "$device" "1 3" "$@"
+}
+
+check_digests() {
+  local ms=100 cortex=1 column=0.1 indegree=1 area=0.01 level
+  [[ -z $quick ]] || ms=20 cortex=0.1 column=0.02 indegree=0.2 area=0.002
+  local stimulated=(cortex --scale "$cortex" --duration "$ms" --at "1:stimulate V1 current=300 duration=50"
+    --at "2:stimulate MT rate=4000 weight=40 duration=10")
+
+  lacks_device digests || true
+  compare_model "cortex, stimulated" "${stimulated[@]}"
+  for level in 0 1 3 procedural; do
+    compare_variant "cortex, level $level" 3 "${stimulated[@]}" --memory-level "$level"
+  done
+  # A change is built while the run goes on. The run waits for it at the next command, so 'status' makes it count.
+  compare_variant "cortex, rebalanced" 3 "${stimulated[@]}" --placement area --at "10:rebalance force" --at 12:status
+  compare_variant "cortex, switched live" 3 "${stimulated[@]}" --at "3:memory-level procedural" \
+    --at "6:memory-level 0" --at "8:exchange allgather" --at "10:memory-level 3" --at "13:memory-level 1" \
+    --at "16:memory-level 2" --at 17:status
+  [[ -z $backend || -z $reference ]] ||
+    compare "cortex, built on the host" "$backend" "$device" "1 3" "${stimulated[@]}" --build-on host
+
+  compare_model "every neuron and rule" "$root/models/every-kind.toml" --duration "$ms"
+  compare_variant "every neuron and rule, procedural" 3 "$root/models/every-kind.toml" --duration "$ms" \
+    --memory-level procedural
+  compare_model "listed spikes and synapses" "$root/models/ring.toml"
+  compare_model "microcircuit at $column" microcircuit --scale "$column" --indegree-scale 0.2 --duration "$ms"
+  compare_model "balanced at $column" balanced --scale "$column" --indegree-scale "$indegree" --duration "$ms"
+  [[ -z $data ]] || compare_model "multi-area at $area" multi-area --data "$data" --scale "$area" \
+    --indegree-scale 0.01 --duration "$ms"
+}
+
+# The node's own comes first, as it is the more likely to know the node's driver.
+find_sanitizer() {
+  local path
+  for path in "$(command -v compute-sanitizer)" "${CUDA_HOME:-/usr/local/cuda}/bin/compute-sanitizer" \
+    "$root/sanitizer/compute-sanitizer"; do
+    if [[ -x $path ]]; then echo "$path" && return; fi
+  done
+}
+
+check_sanitizer() {
+  local sanitizer tool under=() clean='(ERROR SUMMARY: 0 errors|RACECHECK SUMMARY: 0 hazards)'
+  local small=("$root/models/every-kind.toml" --duration 8 --at "2:memory-level procedural" --at "3:status"
+    --at "5:memory-level 0" --at "6:status")
+  sanitizer=$(find_sanitizer)
+  if [[ $wanted != cuda ]]; then
+    row compute-sanitizer "" "it needs a GPU" "" "left out"
+  elif lacks_device compute-sanitizer; then
+    return
+  elif [[ -z $sanitizer ]]; then
+    row compute-sanitizer GPU "it is neither on this node nor in the bundle" "" "NOT RUN"
+  elif ! run_engine 30 cpu 1 "${small[@]}"; then
+    problem_row compute-sanitizer CPU
+  else
+    reference=$(field spike_digest)
+    for tool in memcheck racecheck initcheck synccheck; do
+      under=("$sanitizer" --tool "$tool" --target-processes all --error-exitcode 99 --print-limit 20)
+      if run_matching "$reference" 45 cuda 1 "${small[@]}" && mentions "$clean" "$output"; then
+        row "compute-sanitizer $tool" GPU "no errors" "" clean
+      elif mentions "Device not supported" "$output"; then
+        row "compute-sanitizer $tool" GPU "it does not support this device" "" "NOT RUN"
+      else
+        problem=${problem:-it printed no clean summary}
+        problem_row "compute-sanitizer $tool" GPU
+      fi
+    done
+  fi
+}
+
+# timed_row NAME VALUE UNIT RELATION AIM holds a figure against its aim, if it is a GPU's at full size.
+timed_row() {
+  local verdict='' bound="at most"
+  [[ $4 == "<=" ]] || bound="at least"
+  if [[ $backend == cuda && -z $quick ]]; then
+    if holds "$2 $4 $5"; then verdict="aim met"; else verdict="aim missed"; fi
+  fi
+  row "$1" "$device" "$(figure "$2")$3" "$bound $5$3" "$verdict"
+}
+
+# time_thrice NAME ARGUMENTS... sets $factor and $built to the medians of three runs that give $reference.
+time_thrice() {
+  local name=$1 factors=() builds=()
+  shift
+  while ((${#factors[@]} < 3)); do
+    if ! run_matching "$reference" 40 "$backend" 1 "$@"; then
+      problem_row "$name" "$device"
+      return 1
+    fi
+    factors+=("$(field real_time_factor)") builds+=("$(field construction_s)")
+  done
+  factor=$(median "${factors[@]}") built=$(median "${builds[@]}")
+}
+
+cpu_row() {
+  row "$1" "CPU, $(field threads) threads" \
+    "real-time factor $(figure "$(field real_time_factor)"), built in $(figure "$(field construction_s)") s" "" ""
+}
+
+check_microcircuit() {
+  local name=microcircuit model=(microcircuit --warmup 100 --duration 1000) on_device
+  [[ -z $quick ]] || name+=" at 0.02" model=(microcircuit --scale 0.02 --indegree-scale 0.2 --duration 20)
+  if ! run_engine 60 cpu 1 "${model[@]}"; then
+    problem_row "$name" CPU
+    return
+  fi
+  reference=$(field spike_digest)
+  cpu_row "$name"
+
+  ! lacks_device "$name" && time_thrice "$name" "${model[@]}" --build-on device || return 0
+  row "$name" "$device" "$reference, $(field spikes) spikes" "" same
+  timed_row "$name, real-time factor" "$factor" "" "<=" 0.2
+  timed_row "$name, built on the device" "$built" " s" "<=" 0.25
+  on_device=$built
+  time_thrice "$name, built on the host" "${model[@]}" --build-on host || return 0
+  row "$name, built on the host" "$device" "$(figure "$built") s" "" ""
+  row "$name, host's build over device's" "$device" "$(figure "$built / $on_device") times" "published: 12 times" ""
+}
+
+check_multi_area() {
+  local name=multi-area size=(--warmup 500 --duration 500) on_device=''
+  [[ -z $quick ]] || name+=" at 0.002" size=(--scale 0.002 --indegree-scale 0.01 --duration 20)
+  local model=(multi-area --data "$data" --memory-level procedural "${size[@]}")
+  if [[ -z $data ]]; then
+    row "$name" "" "its data are missing: give --data" "" "NOT RUN"
+    return
+  elif lacks_device "$name"; then
+    if [[ -z $quick ]]; then
+      [[ -n $wanted ]] || row "$name" "" "at full size it is timed only with a GPU" "" "left out"
+      return
+    fi
+  else
+    if ! run_engine "$budget" "$backend" 1 "${model[@]}"; then
+      # A run that is stopped in order still tells how fast it was.
+      [[ ! -f $report ]] || problem+=", at a real-time factor of $(field real_time_factor) over $(field duration_ms) ms"
+      problem_row "$name" "$device"
+      return
+    fi
+    on_device=$(field spike_digest)
+    timed_row "$name, real-time factor" "$(field real_time_factor)" "" "<=" 10
+    row "$name, built" "$device" "$(figure "$(field construction_s)") s" "" ""
+  fi
+
+  # The CPU comes last: with few cores it needs more time than there is.
+  if run_engine "$budget" cpu 1 "${model[@]}"; then
+    cpu_row "$name"
+    if [[ $on_device == "$(field spike_digest)" ]]; then
+      row "$name" "$device" "$on_device, $(field spikes) spikes" "" same
+    elif [[ -n $on_device ]]; then
+      row "$name" "$device" "MISMATCH: $on_device, not $(field spike_digest)" "" FAILED
+    fi
+  elif [[ $status == 124 && -z $quick ]]; then
+    row "$name, digest" CPU "$problem, so $on_device was not compared" "" "NOT RUN"
+  else
+    problem_row "$name" CPU
+  fi
+}
