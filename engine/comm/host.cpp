@@ -8,6 +8,10 @@
 #include "engine/base/memory.h"
 #include "engine/base/text.h"
 
+#if __has_include(<mpi-ext.h>)
+#include <mpi-ext.h>
+#endif
+
 namespace spikehelm {
 namespace {
 
@@ -29,6 +33,14 @@ uint32_t count_usable(const cpu_set_t& allowed) {
 }
 
 }  // namespace
+
+bool mpi_reads_gpu() {
+#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
+  return MPIX_Query_cuda_support() == 1;
+#else
+  return false;
+#endif
+}
 
 uint32_t count_cores() { return count_usable(own_cores()); }
 

@@ -15,6 +15,9 @@ uint32_t count_cores();
 
 inline uint32_t default_threads(uint32_t cores, uint32_t ranks) { return std::max(cores / ranks, 1U); }
 
+// Whether this MPI library can send from and receive into the memory of a GPU.
+bool mpi_reads_gpu();
+
 // What a rank is about to add to its memory.
 struct MemoryRequest {
   uint32_t rank = 0;

@@ -1,10 +1,20 @@
+// What the CUDA back end would hold for a share. It draws nothing and needs no GPU.
 #pragma once
 
 #include "engine/network/backend.h"
 
 namespace spikehelm::cuda {
 
-// All that the CUDA back end would hold for a share. It draws nothing and needs no GPU.
-Footprint predict_footprint(const Network& network, const Share& share);
+// What a rank has already, and need not build again.
+struct Kept {
+  std::optional<MemoryLevel> level;  // at which it holds the same tiles
+  bool routes = false;
+};
+
+Footprint predict_footprint(const Network& network, const Share& share, const Kept& kept = {},
+                            bool build_on_host = false);
+
+// The part of the tiles' synapses that is expected to come from the tiles themselves.
+double local_fraction(const Network& network, std::span<const uint32_t> tiles);
 
 }  // namespace spikehelm::cuda

@@ -107,13 +107,17 @@ TileState initial_state(const Network& network, uint32_t tile) {
   return state;
 }
 
+bool has_own_coefficients(const NeuronParameters& params) {
+  bool varies = false;
+  NeuronParameters::fields(params, [&](const char*, const NeuronValue& value) {
+    if (&value != &params.V_m && !std::holds_alternative<double>(value)) varies = true;
+  });
+  return varies;
+}
+
 Coefficients make_coefficients(const Network& network, uint32_t tile) {
   const Tile& span = network.tiles()[tile];
-  const NeuronParameters& params = network.model().populations[span.population].params;
-  Coefficients result;
-  NeuronParameters::fields(params, [&](const char*, const NeuronValue& value) {
-    if (&value != &params.V_m && !std::holds_alternative<double>(value)) result.per_neuron = true;
-  });
+  Coefficients result{has_own_coefficients(network.model().populations[span.population].params)};
   const uint32_t stride = result.per_neuron ? tile_stride(span) : 1;
   result.values.resize(kCoefficientCount * stride);
   for (uint32_t i = 0; i < stride; ++i) {

@@ -25,6 +25,7 @@ struct Coefficients {
   AlignedVector<float> values;
 };
 
+bool has_own_coefficients(const NeuronParameters& params);
 Coefficients make_coefficients(const Network& network, uint32_t tile);
 
 // A neuron of a tile whose potential is recorded.

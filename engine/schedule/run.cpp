@@ -117,8 +117,8 @@ void run(const RunOptions& options, Communicator& world) {
     for (const std::string& choice : options.recorded_voltages) record_potentials(model, choice);
     network.emplace(std::move(model), options.seed, kernel::select_kernels(options.simd));
     check_script_targets(options.script, network->model());
-    const BackendChoice choice{options.backend,  options.build_on_host, threads,
-                               world.patience(), host.rank(),           host.size()};
+    const BackendChoice choice{options.backend, options.build_on_host, threads,        world.patience(),
+                               host.rank(),     host.size(),           mpi_reads_gpu()};
     simulator.emplace(*network, world, make_backend(*network, choice, notes), options.exchange);
     plan = {first_placement(*network, options.placement, world.size()), options.memory_level,
             expected_costs(*network)};

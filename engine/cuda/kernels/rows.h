@@ -1,0 +1,92 @@
+// Synapses as the device holds and draws them.
+#pragma once
+
+#include "engine/cuda/kernels/thread.h"
+#include "engine/kernel/row_draw.h"
+
+namespace spikehelm::cuda {
+
+struct Synapse {
+  uint32_t slot = 0;  // among the sums of all the rank's tiles
+  uint32_t delay = 0;
+  int32_t weight = 0;
+};
+
+// One projection into one tile.
+struct BlockView {
+  kernel::RowRule rule;
+  uint64_t first_length = 0;  // in Blocks::lengths, which has one for each source
+  uint32_t first_slot = 0, negative_offset = 0;
+  uint32_t first_weight = 0, first_delay = 0, delay_mask = 0;
+};
+
+struct Blocks {
+  Span<BlockView> views;      // in order of source population
+  Span<uint32_t> first_view;  // by population, and one more
+  Span<uint32_t> lengths;
+  Span<int32_t> weights;
+  Span<uint32_t> delays;
+
+  SPIKEHELM_PORTABLE Synapse decode(const BlockView& block, uint32_t drawn) const {
+    const int32_t weight = weights[block.first_weight + kernel::weight_code_of(drawn)];
+    return {block.first_slot + kernel::target_of(drawn) + (weight < 0 ? block.negative_offset : 0),
+            delays[block.first_delay + (kernel::delay_code_of(drawn) & block.delay_mask)], weight};
+  }
+
+  // Calls use(i, synapse) for this member's part of a row that `team` threads draw between them.
+  template <class Use>
+  SPIKEHELM_PORTABLE void draw(const BlockView& block, uint32_t source, uint32_t length, uint32_t member,
+                               uint32_t team, Use use) const {
+    using kernel::ScalarLanes;
+    const kernel::RowRule& rule = block.rule;
+    const uint32_t candidates = rule.candidates(source);
+    if (rule.choice == kernel::RowRule::Choice::distinct) {
+      if (member != 0) return;  // each target depends on those before it
+      kernel::DistinctTargets targets(rule, source, length);
+      for (uint32_t i = 0; i < length; ++i) {
+        const uint32_t codes =
+            kernel::synapse_from<ScalarLanes>(kernel::single_draw(rule.sequence(source), i), candidates);
+        use(i, decode(block, rule.aim(source, i, kernel::with_target(codes, targets.next()))));
+      }
+      return;
+    }
+    for (uint32_t position = member; position < kernel::positions_of(length); position += team) {
+      const auto words = kernel::philox<ScalarLanes>(rule.sequence(source), position);
+      for (uint32_t j = 0; j < 4; ++j) {
+        const uint64_t i = kernel::draw_number(position, j);
+        const uint32_t drawn = kernel::synapse_from<ScalarLanes>(kernel::word_of(words, j), candidates);
+        if (i < length) use(i, decode(block, rule.aim(source, i, drawn)));
+      }
+    }
+  }
+};
+
+// A tile of the model, as a source of spikes.
+struct SourceTile {
+  uint32_t population = 0, first = 0, size = 0;
+  uint32_t member = kNone;  // its place among this rank's tiles
+};
+
+// A source tile whose neurons have rows here. One empty row follows its last, so every row has an end.
+struct RowTile {
+  uint32_t tile = 0, first_row = 0;
+};
+
+struct RowSpan {
+  uint64_t start = 0, length = 0;
+};
+
+// The part of an index that is on the device.
+struct IndexView {
+  Span<uint32_t> first_row;  // by tile; kNone if it has no rows, or only the host knows them
+  Span<uint64_t> starts;     // up to level 2
+  Span<RowSpan> spans;       // at level 3, for one read in place of two
+
+  SPIKEHELM_PORTABLE RowSpan find(uint32_t tile, uint32_t index) const {
+    if (first_row[tile] == kNone) return {};
+    const uint64_t row = first_row[tile] + index;
+    return spans.size > 0 ? spans[row] : RowSpan{starts[row], starts[row + 1] - starts[row]};
+  }
+};
+
+}  // namespace spikehelm::cuda

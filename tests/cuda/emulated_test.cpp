@@ -1,0 +1,223 @@
+#include <QtTest/QTest>
+#include <numeric>
+
+#include "engine/cuda/cuda_backend.h"
+#include "engine/cuda/device/array.h"
+#include "engine/cuda/footprint.h"
+#include "engine/schedule/backend_choice.h"
+#include "tests/cuda/models.h"
+
+using namespace spikehelm;
+using namespace spikehelm::test;
+
+namespace {
+
+struct Result {
+  std::vector<std::tuple<Step, uint32_t, uint32_t>> spikes;
+  std::vector<std::tuple<Step, uint32_t, float>> potentials;
+  uint64_t synapses = 0;
+
+  bool operator==(const Result&) const = default;
+};
+
+// The ranks of a job in one process. Spikes are copied as a CUDA-aware MPI would, so either memory will do.
+class Job {
+ public:
+  Job(const Network& network, uint32_t ranks, std::optional<cuda::Settings> gpu)
+      : network_(network), stimuli_(network) {
+    std::vector<std::string> notes;
+    for (uint32_t rank = 0; rank < ranks; ++rank) {
+      ranks_.push_back(gpu ? cuda::make_backend(network, cuda::make_emulated_device(rank), *gpu)
+                           : make_backend(network, {BackendKind::cpu}, notes));
+    }
+  }
+
+  Backend& rank(uint32_t r) { return *ranks_[r]; }
+  Step now() const { return now_; }
+  void stimulate(const command::Stimulate& stimulus) { stimuli_.add(stimulus, now_); }
+
+  Share share(uint32_t rank, const Placement& placement, MemoryLevel level) const {
+    const std::vector<uint32_t> tiles = tiles_owned(placement, rank);
+    return {tiles, std::vector<double>(tiles.size(), 1), level, placement, rank, uint32_t(ranks_.size())};
+  }
+
+  void change(const Placement& next, MemoryLevel level) {
+    std::vector<std::map<uint32_t, TileState>> arrivals(ranks_.size());
+    for (const auto& rank : ranks_) rank->advance(now_, 0, stimuli_, spikes_);
+    gather();
+    for (uint32_t tile = 0; tile < placement_.size(); ++tile) {
+      if (next[tile] != placement_[tile])
+        arrivals[next[tile]][tile] = ranks_[placement_[tile]]->state_of(tile);
+    }
+    for (uint32_t r = 0; r < ranks_.size(); ++r)
+      ranks_[r]->install(ranks_[r]->prepare(share(r, next, level), {}), std::move(arrivals[r]), spikes_,
+                         now_);
+    placement_ = next;
+  }
+
+  void run_until(Step end, std::mt19937& random) {
+    while (now_ < end) {
+      const uint32_t most = ranks_.size() == 1 ? kLongestAdvance : network_.window();
+      const uint32_t steps = std::min<Step>(end - now_, random() % 2 == 0 ? most : 1 + random() % most);
+      for (const auto& rank : ranks_) rank->advance(now_, steps, stimuli_, spikes_);
+      now_ += steps;
+      random() % 2 == 0 ? send_to_receivers() : send_to_all();
+    }
+    stimuli_.forget_finished(now_);
+  }
+
+  Result result() {
+    gather();
+    Result result = gathered_;
+    for (const Spike spike : spikes_)
+      result.spikes.emplace_back(spike.step(now_), spike.tile(), spike.index());
+    for (const auto& rank : ranks_) result.synapses += rank->synapses();
+    std::ranges::sort(result.spikes);
+    std::ranges::sort(result.potentials);
+    return result;
+  }
+
+ private:
+  void gather() {
+    for (const auto& rank : ranks_) {
+      for (const Potential& each : rank->take_work().potentials)
+        gathered_.potentials.emplace_back(each.step, each.column, each.mv);
+    }
+  }
+
+  void send_to_receivers() {
+    for (const auto& rank : ranks_) {
+      const auto outboxes = rank->post().pack();
+      for (size_t i = 0; i < outboxes.size(); ++i) {
+        SpikePost& post = ranks_[rank->post().routing().receivers()[i]]->post();
+        wire_->copy(post.make_room(outboxes[i].size()), outboxes[i].data(), outboxes[i].size_bytes());
+      }
+    }
+  }
+
+  void send_to_all() {
+    if (ranks_.size() == 1) return;
+    std::vector<Spike> all;
+    for (const auto& rank : ranks_)
+      all.insert(all.end(), rank->post().own().begin(), rank->post().own().end());
+    for (const auto& rank : ranks_)
+      wire_->copy(rank->post().make_room_for_all(all.size()), all.data(), all.size() * sizeof(Spike));
+  }
+
+  const Network& network_;
+  Stimuli stimuli_;
+  std::vector<std::unique_ptr<Backend>> ranks_;
+  std::unique_ptr<cuda::Stream> wire_ = cuda::make_emulated_device(0)->make_stream();
+  Placement placement_;
+  Step now_ = 0;
+  std::vector<Spike> spikes_;
+  Result gathered_;
+};
+
+Placement random_placement(const Network& network, uint32_t ranks, std::mt19937& random) {
+  Placement placement(network.tiles().size());
+  for (uint32_t& owner : placement) owner = random() % ranks;
+  return placement;
+}
+
+// Visits every level twice, in random order, and moves tiles at every other change.
+Result steered(const Network& network, uint32_t ranks, std::optional<cuda::Settings> gpu, uint32_t seed) {
+  std::mt19937 random(seed);
+  std::array levels = {0, 1, 2, 3, 4, 0, 1, 2, 3, 4};
+  std::ranges::shuffle(levels, random);
+  Job job(network, ranks, gpu);
+  Placement placement;
+  for (size_t change = 0; change < levels.size(); ++change) {
+    if (change % 2 == 0) placement = random_placement(network, ranks, random);
+    job.change(placement, MemoryLevel(levels[change]));
+    if (change == 3) job.stimulate({.target = "exp", .duration_ms = 7, .rate_hz = 3000, .weight = 20});
+    if (change == 5) job.stimulate({.target = "delta", .duration_ms = 3, .current_pa = 150});
+    job.run_until(job.now() + 53, random);
+  }
+  return job.result();
+}
+
+}  // namespace
+
+class EmulatedTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void every_kind_of_model_gives_the_cpus_spikes_through_switches_and_moves() {
+    for (uint32_t seed = 0; seed < 4; ++seed) {
+      const Network network(every_kind(seed), seed);
+      const Result expected = steered(network, 1, std::nullopt, seed);
+      QVERIFY(expected.spikes.size() > 2000);
+      QCOMPARE(expected.potentials.size(), size_t{3} * 530);
+      QVERIFY(steered(network, 1, cuda::Settings{.threads = 2}, seed) == expected);
+      QVERIFY(steered(network, 2 + seed, cuda::Settings{.mpi_reads_device = seed % 2 == 0}, seed) ==
+              expected);
+      if (seed == 0)
+        QVERIFY(steered(network, 2, cuda::Settings{.threads = 2, .build_on_host = true}, 9) == expected);
+    }
+  }
+
+  void no_buffer_drops_a_spike_when_every_neuron_fires_in_every_step() {
+    const Network network(storm(), 1);
+    for (const uint32_t ranks : {1, 3}) {
+      for (const MemoryLevel level : {MemoryLevel::searched, MemoryLevel::starts}) {
+        std::mt19937 random(ranks);
+        Job job(network, ranks, cuda::Settings{.mpi_reads_device = true});
+        job.change(random_placement(network, ranks, random), level);
+        job.run_until(200, random);
+        const Work work = job.rank(0).take_work();
+        if (ranks == 1) QCOMPARE(work.sample.events, uint64_t{900} * 2 * 200);
+        QCOMPARE(job.result().spikes.size(), size_t{900} * 200);
+      }
+    }
+  }
+
+  void each_level_holds_what_was_predicted() {
+    const Network network(every_kind(1), 1);
+    std::mt19937 random(1);
+    const Placement placement = random_placement(network, 3, random);
+    std::vector<RankSample> held;
+    for (int level = 0; level < 5; ++level) {
+      Job job(network, 3, cuda::Settings{});
+      job.change(placement, MemoryLevel(level));
+      const Footprint need = cuda::predict_footprint(network, job.share(0, placement, MemoryLevel(level)));
+      const RankSample& is = held.emplace_back(job.rank(0).take_work().sample);
+      const auto near = [](uint64_t a, uint64_t b) {
+        return std::abs(double(a) - double(b)) <= 0.15 * double(b);
+      };
+      QVERIFY(near(need.device.synapses, is.device_synapse_bytes));
+      QVERIFY(near(need.device.index, is.device_index_bytes));
+      QVERIFY(near(need.device.state, is.device_state_bytes));
+      QVERIFY(near(need.device.buffers, is.device_buffer_bytes));
+      QVERIFY(near(need.host.index, is.index_bytes));
+    }
+    QVERIFY(held[1].index_bytes > 0 && held[2].index_bytes == 0);
+    QVERIFY(held[1].device_index_bytes < held[2].device_index_bytes);
+    QVERIFY(held[2].device_index_bytes < held[3].device_index_bytes);
+    QVERIFY(held[4].device_synapse_bytes < held[2].device_synapse_bytes / 2);
+  }
+
+  void the_host_cannot_touch_device_memory_nor_a_kernel_leave_its_array() {
+    const std::unique_ptr<cuda::Device> device = cuda::make_emulated_device(1);
+    const cuda::Queue queue(*device);
+    const auto lengths = queue.zeroed<uint32_t>(10), shorter = queue.zeroed<uint32_t>(9);
+    QVERIFY_THROWS_EXCEPTION(std::runtime_error, lengths.span()[0] = 1);
+    queue.launch(cuda::AddLengths{lengths.span(), shorter.span()}, 10);
+    QVERIFY_THROWS_EXCEPTION(std::runtime_error, queue->wait());
+  }
+
+  void ranks_take_distinct_gpus_and_know_when_they_share_one() {
+    for (uint32_t gpus = 1; gpus <= 8; ++gpus) {
+      for (uint32_t ranks = 1; ranks <= 20; ++ranks) {
+        std::vector<uint32_t> users(gpus);
+        for (uint32_t rank = 0; rank < ranks; ++rank) ++users.at(find_seat(rank, ranks, gpus).gpu);
+        QCOMPARE(std::ranges::max(users), (ranks + gpus - 1) / gpus);
+        for (uint32_t rank = 0; rank < ranks; ++rank)
+          QCOMPARE(find_seat(rank, ranks, gpus).sharers, users[find_seat(rank, ranks, gpus).gpu]);
+      }
+    }
+  }
+};
+
+QTEST_GUILESS_MAIN(EmulatedTest)
+#include "emulated_test.moc"

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <random>
+
+#include "engine/model/load.h"
+#include "tests/support/models.h"
+
+namespace spikehelm::test {
+
+// Every kind of neuron, input and rule, with each switch of a rule both on and off.
+inline Model every_kind(uint32_t seed) {
+  std::mt19937 random(seed);
+  Model model{"every kind"};
+  model.populations = {driven_population("exp", 600),
+                       driven_population("alpha", 333, NeuronKind::iaf_psc_alpha),
+                       driven_population("delta", 333, NeuronKind::iaf_psc_delta),
+                       driven_population("empty", 0), Population{"input", 40, NeuronKind::spike_source}};
+  model.populations[0].params.tau_syn_in = 4.0;
+  model.populations[0].poisson.push_back({500, -20, 0.3});
+  model.populations[0].recorded_neurons = {0, 299, 599};
+  model.populations[1].params.C_m = normal(250, 20, 100);
+  model.populations[1].currents = {{80, 2, 20}, {300, 5, 30, {1, 7, 300}}};
+  std::vector<InputSpike>& spikes = model.populations[4].input_spikes;
+  for (int i = 0; i < 600; ++i) spikes.push_back({1 + random() % 500, uint32_t(random() % 40)});
+  std::ranges::sort(spikes);
+
+  const auto join = [&](uint32_t source, uint32_t target, Rule rule, uint64_t count, bool repeats) {
+    Projection& made = model.projections.emplace_back(projection(source, target, rule, count));
+    made.allow_autapses = made.allow_multapses = repeats;
+    made.weight = target == 2 ? normal(0, 0.1) : normal(0, 15);
+    made.delay_ms = normal(1.5, 1, 0.1 * (1 + seed % 4));
+    return &made;
+  };
+  for (const bool repeats : {true, false}) {
+    join(0, 0, Rule::fixed_total_number, 9000, repeats);
+    join(1, 1, Rule::fixed_indegree, 20, repeats);
+    join(2, 2, Rule::fixed_outdegree, 9, repeats);
+    join(1, 1, Rule::pairwise_bernoulli, 0, repeats)->probability = 0.02;
+  }
+  join(2, 2, Rule::all_to_all, 0, false)->weight = -0.003;
+  join(1, 2, Rule::one_to_one, 0, true)->delay_ms = 12.0;
+  join(0, 1, Rule::fixed_total_number, 500, true);
+  join(4, 0, Rule::fixed_indegree, 3, true);
+  join(3, 0, Rule::all_to_all, 0, true);
+  std::vector<ListedSynapse> listed;
+  for (int i = 0; i < 3000; ++i) {
+    listed.push_back({uint32_t(random() % 333), uint32_t(random() % 600), double(random() % 90) - 40,
+                      0.5 + 0.1 * double(random() % 30)});
+  }
+  join(2, 0, Rule::from_file, 0, true)->listed = std::make_shared<std::vector<ListedSynapse>>(listed);
+  validate(model);
+  return model;
+}
+
+// Every neuron fires in every step.
+inline Model storm() {
+  Model model{"storm"};
+  model.populations = {driven_population("all", 900, NeuronKind::iaf_psc_delta)};
+  model.populations[0].params.I_e = 1e6;
+  model.populations[0].params.t_ref = 0.0;
+  model.projections = {projection(0, 0, Rule::fixed_indegree, 2)};
+  model.projections[0].weight = 0.1;
+  model.projections[0].delay_ms = 0.8;
+  validate(model);
+  return model;
+}
+
+}  // namespace spikehelm::test
