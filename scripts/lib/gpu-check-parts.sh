@@ -152,7 +152,7 @@ check_microcircuit() {
   on_device=$built
   time_thrice "$name, built on the host" "${model[@]}" --build-on host || return 0
   row "$name, built on the host" "$device" "$(figure "$built") s" "" ""
-  row "$name, host's build over device's" "$device" "$(figure "$built / $on_device") times" "published: 12 times" ""
+  row "$name, host over device" "$device" "$(figure "$built / $on_device") times" "published: 12 times" ""
 }
 
 check_multi_area() {

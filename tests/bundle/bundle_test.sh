@@ -105,7 +105,7 @@ test_verdicts() {
   said "^GPU: +A mock card"
   said "^microcircuit, real-time factor +GPU +0.5 +at most 0.2 +aim missed$"
   said "^microcircuit, built on the device +GPU +0.1 s +at most 0.25 s +aim met$"
-  said "host's build over device's +GPU +7 times"
+  said "host over device +GPU +7 times"
   said "^multi-area +GPU .* same$"
   FAULT=none expect 0 "^The models are scaled down" "${check[@]}" microcircuit --quick
   never_said "aim m"
