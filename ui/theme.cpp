@@ -51,6 +51,10 @@ void applyTheme() {
       QToolBar > QToolButton:pressed { background: %3; }
       QToolBar > QToolButton:disabled { background: %1; }
       QToolBar > QToolButton::menu-indicator { image: none; }
+      QTabBar::tab { background: %1; color: %4; padding: 3px 14px; margin-right: 3px; border-radius: 4px;
+                     border: 1px solid %1; }
+      QTabBar::tab:hover, QTabBar::tab:focus { border-color: %5; }
+      QTabBar::tab:selected { background: %5; color: %1; }
       QMenu { background: %1; border: 1px solid %3; }
       QToolTip { background: %1; color: %4; border: 1px solid %3; padding: 4px; })")
                           .arg(colors.panel.name(), colors.control.name(), colors.line.name(),

@@ -122,7 +122,7 @@ int main(int argc, char** argv) try {
   using namespace spikehelm;
   const view::Options options = view::parseOptions({argv + 1, argv + argc});
   if (options.help) {
-    std::fputs(view::kUsage, stdout);
+    std::fputs(view::usage().c_str(), stdout);
   } else {
     view::run(options, argv[0]);
   }

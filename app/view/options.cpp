@@ -37,17 +37,20 @@ std::string parseWorkspace(std::string_view word) {
 
 }  // namespace
 
-const char* const kUsage = R"(Usage: spikehelm view DIR [OPTIONS]
+std::string usage() {
+  return fmt::format(R"(Usage: spikehelm view DIR [OPTIONS]
        spikehelm --tour [OPTIONS]
 
 Opens the window on the engine that is running in DIR, or on its recording if the run has ended.
 DIR is a run folder or a copy of its connection.json.
 
-  --workspace NAME   the workspace to show: overview
+  --workspace NAME   the workspace to show: {}
   --screenshot FILE  save a PNG of the window once data has arrived, then exit
   --size WxH         the size of the window, as in 1280x720
   --tour             start cortex, stimulate V1, rebalance, print the result and save a picture
-)";
+)",
+                     join(ui::MainWindow::workspaceNames()));
+}
 
 void checkPicturePath(const fs::path& path) {
   std::error_code error;

@@ -17,7 +17,7 @@ struct Options {
   bool help = false;
 };
 
-extern const char* const kUsage;
+std::string usage();
 
 // Throws InputError.
 Options parseOptions(const std::vector<std::string>& arguments);

@@ -34,7 +34,7 @@ Outcome press(Viewer& viewer, const QString& button) {
 
 ui::TimeRange watchStage(Viewer& viewer, double start_ms) {
   const ui::TimeRange stage{start_ms + kSettlingMs, start_ms + kStageMs};
-  viewer.waitUntil([&] { return viewer.session().cursorMs() >= stage.to_ms; });
+  viewer.waitUntil([&] { return viewer.session().latestMs() >= stage.to_ms; });
   return stage;
 }
 
@@ -68,7 +68,7 @@ std::string runTour(Viewer& viewer, const std::filesystem::path& picture) {
   say("Rebalancing...");
   const Outcome rebalance = press(viewer, "Rebalance");
   const ui::TimeRange repaired = watchStage(viewer, rebalance.time_ms);
-  session.setSpan(session.cursorMs() - resting.from_ms);
+  session.setSpan(session.latestMs() - resting.from_ms);
   viewer.saveScreenshot(picture);
 
   const ui::History& history = *session.history();

@@ -160,13 +160,13 @@ void Viewer::waitUntil(const std::function<bool()>& done) {
   wake.start(50ms);
   QElapsedTimer silence;
   silence.start();
-  for (double heard_ms = session_.cursorMs(); !done(); loop.processEvents(QEventLoop::WaitForMoreEvents)) {
+  for (double heard_ms = session_.latestMs(); !done(); loop.processEvents(QEventLoop::WaitForMoreEvents)) {
     // A dying engine breaks the link first, but its own last words say more.
     if (failure_ && engine_ && engine_->process().waitFor(5s)) watchEngine();
     throwIfFailed();
     if (!window_.isVisible()) fail("interrupted");
     if (session_.link() == LinkState::finished) fail("the run ended too early");
-    if (std::exchange(heard_ms, session_.cursorMs()) != session_.cursorMs()) silence.restart();
+    if (std::exchange(heard_ms, session_.latestMs()) != session_.latestMs()) silence.restart();
     if (silence.hasExpired(1000 * kSilenceLimitSeconds)) {
       fail("the engine made no progress for {} s", kSilenceLimitSeconds);
     }

@@ -1,5 +1,7 @@
 spikehelm_test(figures LIBRARIES spikehelm_ui)
 spikehelm_test(window DISPLAY LIBRARIES spikehelm_viewer)
+spikehelm_test(memory_panel DISPLAY LIBRARIES spikehelm_viewer)
 spikehelm_test(view_program LIBRARIES spikehelm_protocol Qt6::Gui)
 add_dependencies(window_test spikehelm spikehelm-relay)
+add_dependencies(memory_panel_test spikehelm spikehelm-relay)
 add_dependencies(view_program_test spikehelm spikehelm-relay spikehelm-view)

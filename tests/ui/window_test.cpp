@@ -1,70 +1,27 @@
 // The real window: first on made frames, then against real ranks through the real relay.
 #include <QtTest/qtest.h>
-#include <QAbstractItemView>
 #include <QApplication>
-#include <QComboBox>
 #include <QDoubleSpinBox>
 #include <QLabel>
 #include <QTemporaryDir>
 #include <QToolButton>
+#include <QWheelEvent>
 
 #include <csignal>
 
 #include "app/view/local_engine.h"
 #include "app/view/viewer.h"
-#include "tests/support/paths.h"
-#include "tests/ui/made_run.h"
+#include "tests/ui/driving.h"
 #include "ui/cortex/cortex_view.h"
 #include "ui/plot/plot_view.h"
-#include "ui/window/panel.h"
 
 using namespace spikehelm;
+using namespace spikehelm::test;
 using namespace spikehelm::ui;
 using namespace std::chrono_literals;
 using view::Viewer;
 
 namespace {
-
-constexpr int kPatienceMs = 120'000;
-
-std::vector<std::string> engineCommand(const std::string& ranks) {
-  return {test::program("spikehelm"),
-          "run",
-          "cortex",
-          "--scale",
-          "0.25",
-          "--ranks",
-          ranks,
-          "--threads",
-          "1",
-          "--placement",
-          "area",
-          "--exchange",
-          "p2p",
-          "--listen",
-          "--record",
-          "none"};
-}
-
-void click(QWidget& window, const char* name) {
-  QTest::mouseClick(window.findChild<QToolButton*>(name), Qt::LeftButton);
-}
-
-// Opens the list and picks from it, as a person does.
-void choose(QWidget& window, const char* name, const QString& argument) {
-  auto* box = window.findChild<QComboBox*>(name);
-  box->showPopup();
-  box->view()->setCurrentIndex(box->model()->index(box->findData(argument), 0));
-  QTest::keyClick(box->view(), Qt::Key_Return);
-}
-
-QString chosen(QWidget& window, const char* name) {
-  return window.findChild<QComboBox*>(name)->currentData().toString();
-}
-
-QString line(QWidget& window, const char* name) {
-  return dynamic_cast<TextLine&>(*window.findChild<QWidget*>(name)).text();
-}
 
 std::vector<uint32_t> owners(const Session& session) {
   std::vector<uint32_t> result;
@@ -77,28 +34,6 @@ uint64_t synapseBytes(const Session& session) {
   for (const RankSample& rank : session.latest()->ranks) bytes += rank.synapse_bytes;
   return bytes;
 }
-
-// A window on made frames, and the commands that it emits.
-struct MadeWindow {
-  MadeWindow() {
-    QObject::connect(&session, &Session::commandRequested,
-                     [this](const Command& command) { sent << QString::fromStdString(to_text(command)); });
-    window.show();
-    session.begin(run);
-    session.setLink(LinkState::live);
-    show(test::madeFrame(run, 0, 1000, [](uint64_t, size_t population) { return population == 0; }));
-  }
-
-  void show(const std::shared_ptr<Frame>& frame) {
-    session.add(frame);
-    session.publish();
-  }
-
-  RunInfo run = test::madeRun(4, 4);
-  Session session;
-  MainWindow window{session};
-  QStringList sent;
-};
 
 }  // namespace
 
@@ -149,6 +84,62 @@ class WindowTest : public QObject {
     QCOMPARE(line(made.window, "Load balance").left(1), "6");
     click(made.window, "Rebalance");
     QVERIFY(made.sent.isEmpty());
+  }
+
+  void workspacesShareOneFocusAndOnlyTheVisibleOneIsRefreshed() {
+    MadeWindow made;
+    const auto& rates = dynamic_cast<PlotView&>(*made.window.findChild<QWidget*>("Firing rates"));
+    made.window.selectWorkspace("memory");
+    const auto frame = madeFrame(made.run, 1000, 2000);
+    frame->ranks[2].rss_bytes = 2048;
+    made.show(frame);
+    QCOMPARE(line(made.window, "Resident on host"), "2.0 KiB");
+
+    made.session.setFocus({.cursor_ms = 50, .zoom = TimeRange{20, 60}});
+    made.session.publish();
+    QCOMPARE(line(made.window, "Resident on host"), "0 B");
+    QCOMPARE(rates.plot().x.low, 0);
+    made.window.selectWorkspace("overview");
+    QCOMPARE(rates.plot().x.low, 20);
+    QCOMPARE(rates.plot().x.high, 60);
+  }
+
+  void theMouseMovesTheSharedCursorZoomAndSelection() {
+    MadeWindow made;
+    made.session.setSpan(100);
+    made.session.publish();
+    QVERIFY(QTest::qWaitForWindowExposed(&made.window));
+    const auto view = [&](const char* name) {
+      return dynamic_cast<PlotView*>(made.window.findChild<QWidget*>(name));
+    };
+    PlotView *load = view("Load"), *rates = view("Firing rates");
+    const QRectF area = dataArea(load->plot(), load->rect());
+    const auto at = [&](double across, double down) {
+      return (area.topLeft() + QPointF(across * area.width(), down * area.height())).toPoint();
+    };
+    QTest::mousePress(load, Qt::LeftButton, {}, at(0.6, 0.5));
+    QTest::mouseRelease(load, Qt::LeftButton, {}, at(0.2, 0.5));
+    made.session.publish();
+    QCOMPARE(qRound(rates->plot().x.low), 20);
+    QCOMPARE(qRound(rates->plot().x.high), 60);
+
+    QTest::mouseClick(load, Qt::LeftButton, {}, at(0.5, 0.6));
+    made.show(madeFrame(made.run, 1000, 2000));
+    QCOMPARE(qRound(rates->plot().cursor.value_or(0)), 40);
+    QVERIFY(made.session.focus().rank == 2 && load->plot().selected_row == 2 && !rates->plot().selected_row);
+
+    for (const int turn : {12'000, -12'000}) {
+      QWheelEvent wheel(at(0.5, 0.5), {}, {}, {0, turn}, Qt::NoButton, {}, Qt::NoScrollPhase, false);
+      QApplication::sendEvent(load, &wheel);
+      QCOMPARE(qRound(made.session.visible().length()), turn > 0 ? 5 : 200);
+    }
+
+    click(made.window, "Back to now");
+    made.session.publish();
+    QCOMPARE(rates->plot().x.low, 100);
+    QVERIFY(!rates->plot().cursor && made.session.focus().rank == 2);
+    QTest::mouseClick(load, Qt::LeftButton, {}, at(-0.02, 0.6));
+    QVERIFY(!made.session.focus().rank && !made.session.focus().cursor_ms);
   }
 
   // This fails if a shader does not compile, or if VTK and the labels disagree about where things are.

@@ -4,7 +4,7 @@
 
 #include "ui/cortex/cortex_view.h"
 #include "ui/overview/plots.h"
-#include "ui/plot/plot_view.h"
+#include "ui/plot/time_plot_view.h"
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
 #include "ui/window/panel.h"
@@ -23,14 +23,15 @@ double topOf(const PlotView* view) {
 }  // namespace
 
 Overview::Overview(Session& session)
-    : session_(session),
+    : Workspace(session),
       cortex_(new CortexView),
-      rates_(new PlotView("Firing rates")),
-      load_(new PlotView("Load")),
-      balance_(new PlotView("Load balance over time")),
+      rates_(new TimePlotView("Firing rates", session)),
+      load_(new TimePlotView("Load", session)),
+      balance_(new TimePlotView("Load balance over time", session)),
       traffic_(new PlotView("Communication")),
       cortex_panel_(new Panel),
       rates_panel_(new Panel) {
+  load_->setRows(&Focus::rank);
   cortex_panel_->addView(cortex_);
   rates_panel_->addView(rates_);
 
@@ -56,9 +57,6 @@ Overview::Overview(Session& session)
   grid->setColumnStretch(1, 62);
   grid->setRowStretch(0, 62);
   grid->setRowStretch(1, 38);
-
-  connect(&session_, &Session::began, this, &Overview::showRun);
-  connect(&session_, &Session::viewsChanged, this, &Overview::refresh);
 }
 
 QWidget* Overview::makeBalanceFigure() {
@@ -85,22 +83,25 @@ QWidget* Overview::makeBalanceFigure() {
 }
 
 void Overview::showRun() {
-  const RunInfo& run = session_.history()->run();
+  const RunInfo& run = session().history()->run();
   const QString noun = groupNoun(run).toLower();
   const CortexLayout layout = layOut(run);
-  cortex_panel_->describe("Activity now", "One ball for each " + noun +
-                                              (layout.links.empty() ? "." : "; lines are strong pathways."));
-  rates_panel_->describe("Activity over time",
-                         "One row for each " + noun + ". The brighter it is, the faster its neurons fire.");
+  cortex_explanation_ =
+      "One ball for each " + noun + (layout.links.empty() ? "." : "; lines are strong pathways.");
+  rates_panel_->describe(
+      "Activity over time",
+      "One row for each " + noun +
+          ". The brighter, the faster its neurons fire. Click to look back, drag to zoom.");
+  rates_->setRows(groupingFor(run) == Grouping::areas ? &Focus::area : nullptr);
   cortex_->setModel(layout);
 }
 
-void Overview::showEvent(QShowEvent* /*event*/) { refresh(); }
-
 void Overview::refresh() {
-  if (!isVisible() || session_.history() == nullptr) return;
-  const History& history = *session_.history();
-  const TimeRange range = session_.visible();
+  const History& history = *session().history();
+  const TimeRange range = session().visible();
+
+  cortex_panel_->describe(session().focus().cursor_ms ? "Activity at the cursor" : "Activity now",
+                          cortex_explanation_);
 
   Plot rates = ratePlot(history, range, topOf(rates_));
   Plot load = loadPlot(history, range, topOf(load_));
@@ -111,7 +112,7 @@ void Overview::refresh() {
   load.x.labelled = false;
 
   if (rates.heatmap) {
-    TimeRange now = session_.recent(kGlowWallSeconds);
+    TimeRange now = session().recent(kGlowWallSeconds);
     now.from_ms = std::min(now.from_ms, now.to_ms - 2 * history.run().bin_ms);
     cortex_->setValues(history.rates(groupingFor(history.run()), now), rates.heatmap->scale,
                        rates.heatmap->quantity);
@@ -119,12 +120,12 @@ void Overview::refresh() {
   rates_->setPlot(std::move(rates));
   load_->setPlot(std::move(load));
   balance_->setPlot(std::move(balance));
-  traffic_->setPlot(trafficPlot(history, session_.recent(), topOf(traffic_)));
+  traffic_->setPlot(trafficPlot(history, session().recent(), topOf(traffic_)));
   refreshBalanceFigure();
 }
 
 void Overview::refreshBalanceFigure() {
-  const Work work = session_.history()->work(session_.recent());
+  const Work work = session().history()->work(session().recent());
   const std::optional<double> balance = work.balance();
   if (!balance) {
     figure_->setText("–", theme().muted);

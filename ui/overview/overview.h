@@ -1,33 +1,31 @@
 #pragma once
 
-#include <QWidget>
+#include "ui/window/workspace.h"
 
 namespace spikehelm::ui {
 
 class CortexView;
 class Panel;
 class PlotView;
-class Session;
 class TextLine;
+class TimePlotView;
 
 // The workspace that shows activity, load and traffic side by side.
-class Overview : public QWidget {
+class Overview : public Workspace {
  public:
   explicit Overview(Session& session);
 
- protected:
-  void showEvent(QShowEvent* event) override;
-
  private:
   QWidget* makeBalanceFigure();
-  void showRun();
-  void refresh();
+  void showRun() override;
+  void refresh() override;
   void refreshBalanceFigure();
 
-  Session& session_;
   CortexView* cortex_;
-  PlotView *rates_, *load_, *balance_, *traffic_;
+  TimePlotView *rates_, *load_, *balance_;
+  PlotView* traffic_;
   Panel *cortex_panel_, *rates_panel_;
+  QString cortex_explanation_;
   TextLine *figure_ = nullptr, *verdict_ = nullptr;
 };
 

@@ -2,8 +2,7 @@
 // it keeps if it can.
 #pragma once
 
-#include "ui/plot/plot.h"
-#include "ui/store/history.h"
+#include "ui/plot/time_plots.h"
 
 namespace spikehelm::ui {
 
@@ -11,7 +10,5 @@ Plot ratePlot(const History& history, TimeRange range, double previous_top);
 Plot loadPlot(const History& history, TimeRange range, double previous_top);
 Plot balancePlot(const Plot& load);
 Plot trafficPlot(const History& history, TimeRange range, double previous_top);
-
-std::vector<Mark> commandMarks(const History& history, TimeRange range);
 
 }  // namespace spikehelm::ui

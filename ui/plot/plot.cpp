@@ -106,7 +106,8 @@ void paintRowLabels(QPainter& painter, const Mapping& map, double room) {
 
 void paintYAxis(QPainter& painter, const Mapping& map, const QRectF& bounds) {
   const Axis& axis = map.plot.y;
-  drawUpright(painter, bounds.left(), map.area, axis.quantity);
+  // A long title may overhang the x axis's labels, but not the top.
+  drawUpright(painter, bounds.left(), map.area.translated(0, map.plot.x.labelled ? 4 : 0), axis.quantity);
   const double room = map.plot.left_margin - kLine - kTick - 4;
   if (!axis.categories.isEmpty()) return paintRowLabels(painter, map, room);
   for (const double value : niceTicks(axis.low, axis.high, std::max(3, qFloor(map.area.height() / 16)))) {
@@ -165,6 +166,20 @@ void paintTrace(QPainter& painter, const Mapping& map) {
     }
   }
   painter.drawPolyline(line);
+}
+
+void paintFocus(QPainter& painter, const Mapping& map, const QPen& pen) {
+  const Plot& plot = map.plot;
+  painter.setRenderHint(QPainter::Antialiasing, false);
+  painter.setPen(pen);
+  if (plot.selected_row && *plot.selected_row < plot.y.categories.size()) {
+    painter.setBrush(Qt::NoBrush);
+    painter.drawRect(QRectF(QPointF(map.area.left() + 1, map.y(*plot.selected_row)),
+                            QPointF(map.area.right() - 1, map.y(*plot.selected_row + 1.0))));
+  }
+  if (plot.cursor && *plot.cursor >= plot.x.low && *plot.cursor <= plot.x.high) {
+    painter.drawLine(QLineF(map.x(*plot.cursor), map.area.top(), map.x(*plot.cursor), map.area.bottom()));
+  }
 }
 
 void paintMarks(QPainter& painter, const Mapping& map, const QRectF& bounds) {
@@ -243,6 +258,8 @@ void paintPlot(QPainter& painter, const QRectF& bounds, const Plot& plot) {
     painter.setClipRect(map.area.adjusted(0, -1, 0, 1));
     if (plot.heatmap) paintHeatmap(painter, map, *plot.heatmap);
     paintTrace(painter, map);
+    paintFocus(painter, map, QPen(theme().window, 4));  // a rim, so that it shows on any colour
+    paintFocus(painter, map, QPen(theme().accent, 2));
     painter.restore();
     if (plot.heatmap) {
       paintColorBar(painter, {map.area.topRight(), QSizeF(kColorBarWidth, map.area.height())},

@@ -55,9 +55,11 @@ struct Plot {
   std::optional<Heatmap> heatmap;
   std::vector<QPointF> trace;  // ascending in x; a NaN breaks the line
   std::vector<Mark> marks;
-  int mark_lanes = 0;       // rows of labels above the plot
-  double left_margin = 94;  // plots with equal margins and widths line up
-  QString note;             // said in place of the plot
+  int mark_lanes = 0;            // rows of labels above the plot
+  double left_margin = 94;       // plots with equal margins and widths line up
+  QString note;                  // said in place of the plot
+  std::optional<double> cursor;  // on the x axis
+  std::optional<uint32_t> selected_row;
 };
 
 QRectF dataArea(const Plot& plot, const QRectF& bounds);

@@ -11,7 +11,7 @@ class PlotView : public QWidget {
  public:
   explicit PlotView(const QString& name);
 
-  void setPlot(Plot plot);
+  virtual void setPlot(Plot plot);
   const Plot& plot() const { return plot_; }
 
  protected:

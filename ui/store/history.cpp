@@ -37,6 +37,7 @@ void History::add(std::shared_ptr<const Frame> frame) {
     addSpikes(*frame);
     addWork(*frame);
   }
+  level_trials_.add(*frame);
   outcomes_.insert(outcomes_.end(), frame->outcomes.begin(), frame->outcomes.end());
   while (outcomes_.size() > limits_.outcomes) outcomes_.pop_front();
   latest_ = std::move(frame);
@@ -69,6 +70,7 @@ void History::addWork(const Frame& frame) {
   Frame& copy = frames_.emplace_back(frame);
   copy.spike_counts = std::vector<uint32_t>();
   copy.outcomes = std::vector<Outcome>();
+  copy.levels = std::vector<LevelNeed>();
   frame_bytes_ += bytesOf(copy);
   while (frames_.size() > 1 && frame_bytes_ > limits_.frame_bytes) {
     frame_bytes_ -= bytesOf(frames_.front());
@@ -85,6 +87,12 @@ TimeRange History::kept() const {
   const double first_frame_ms = frames_.empty() ? end_ms : frames_.front().begin_ms;
   const double first_bin_ms = bins_.empty() ? end_ms : bins_.front().index * run_.bin_ms;
   return {std::min(first_frame_ms, first_bin_ms), end_ms};
+}
+
+const Frame* History::frameAt(double time_ms) const {
+  const auto frame = std::partition_point(frames_.begin(), frames_.end(),
+                                          [&](const Frame& f) { return f.end_ms < time_ms; });
+  return frame == frames_.end() || time_ms >= latest_->end_ms ? latest() : &*frame;
 }
 
 TimeRange History::recent(double wall_s, double end_ms) const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/telemetry/frame.h"
+#include "ui/store/level_trials.h"
 
 namespace spikehelm::ui {
 
@@ -51,8 +52,12 @@ class History {
   const RunInfo& run() const { return run_; }
   const Frame* latest() const { return latest_.get(); }  // null before the first frame
   const std::deque<Outcome>& outcomes() const { return outcomes_; }
+  const LevelTrials& levelTrials() const { return level_trials_; }
   TimeRange kept() const;
   size_t bytes() const { return bins_.size() * bytesPerBin() + frame_bytes_; }
+
+  // The kept frame that covers a time, or the nearest. Only the latest has its spikes, outcomes and levels.
+  const Frame* frameAt(double time_ms) const;
 
   // The newest whole frames, up to `end_ms`, that together took `wall_s`.
   TimeRange recent(double wall_s, double end_ms) const;
@@ -83,9 +88,10 @@ class History {
   HistoryLimits limits_;
   std::shared_ptr<const Frame> latest_;
   std::deque<Bin> bins_;
-  std::deque<Frame> frames_;  // those in which time passed, less their spikes and outcomes
+  std::deque<Frame> frames_;  // those in which time passed, less their spikes, outcomes and levels
   size_t frame_bytes_ = 0;
   std::deque<Outcome> outcomes_;
+  LevelTrials level_trials_;
 };
 
 }  // namespace spikehelm::ui

@@ -11,6 +11,12 @@ namespace {
 constexpr int kRefreshMs = 70;         // the window often shares its cores with the engine
 constexpr double kSecondsOnShow = 12;  // of wall time, when the span follows the pace
 
+// Memory also changes while the engine is paused.
+bool differsInViews(const Frame& last, const Frame& next) {
+  return next.end_ms > last.end_ms || !next.outcomes.empty() || next.memory_level != last.memory_level ||
+         !std::ranges::equal(next.ranks, last.ranks, {}, &RankSample::rss_bytes, &RankSample::rss_bytes);
+}
+
 }  // namespace
 
 Session::Session() {
@@ -21,12 +27,13 @@ Session::Session() {
 
 void Session::begin(RunInfo run) {
   history_.emplace(std::move(run));
+  focus_ = {};
   emit began();
   schedule(true);
 }
 
 void Session::add(std::shared_ptr<const Frame> frame) {
-  const bool has_news = latest() == nullptr || frame->end_ms > latest()->end_ms || !frame->outcomes.empty();
+  const bool has_news = latest() == nullptr || differsInViews(*latest(), *frame);
   // What was applied before the first step is how the run was set up, and is no news.
   for (const Outcome& outcome : frame->outcomes) {
     if (outcome.time_ms > 0 || !outcome.applied) announce(outcome);
@@ -56,12 +63,19 @@ void Session::request(const Command& command) {
   emit stateChanged();
 }
 
+void Session::setFocus(const Focus& focus) {
+  focus_ = focus;
+  schedule(true);
+}
+
 void Session::setSpan(std::optional<double> span_ms) {
   span_ms_ = span_ms;
+  focus_.zoom.reset();
   schedule(true);
 }
 
 TimeRange Session::visible() const {
+  if (focus_.zoom && focus_.zoom->length() > 0) return *focus_.zoom;
   const TimeRange kept = history_ ? history_->kept() : TimeRange{};
   const double span_ms = span_ms_.value_or(link_ == LinkState::recording ? INFINITY : paced_span_ms_);
   if (std::isinf(span_ms)) return {kept.from_ms, std::max(kept.to_ms, kept.from_ms + 1)};
@@ -84,7 +98,7 @@ void Session::schedule(bool views_too) {
 
 // The span changes only when it is far off, so that a stimulus or a hiccup does not rescale the axis.
 void Session::suitSpanToPace() {
-  const Work work = history_->work(recent(3));
+  const Work work = history_->work(history_->recent(3, latestMs()));
   if (!(work.wall_s > 1)) return;
   const double ideal_ms = std::clamp(kSecondsOnShow * work.model_ms / work.wall_s, 200.0, 1e6);
   if (ideal_ms > 3 * paced_span_ms_ || ideal_ms < paced_span_ms_ / 5)

@@ -1,4 +1,4 @@
-// What all parts of the window share: the history, the time on show, the state of the link and the latest
+// What all parts of the window share: the history, the user's focus, the state of the link and the latest
 // notice. Frames go in as values and commands come out.
 #pragma once
 
@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "engine/steering/command.h"
+#include "ui/store/focus.h"
 #include "ui/store/history.h"
 
 namespace spikehelm::ui {
@@ -32,6 +33,7 @@ class Session : public QObject {
 
   const History* history() const { return history_ ? &*history_ : nullptr; }  // null before begin()
   const Frame* latest() const { return history_ ? history_->latest() : nullptr; }
+  double latestMs() const { return latest() != nullptr ? latest()->end_ms : 0; }
   LinkState link() const { return link_; }
   const Notice& notice() const { return notice_; }
   bool canSteer() const { return link_ == LinkState::live && latest() != nullptr; }
@@ -39,13 +41,18 @@ class Session : public QObject {
   // Asks the engine. Nothing on screen changes but the notice until a frame shows the effect.
   void request(const Command& command);
 
-  // How much model time the time axes show. Empty suits it to the run's pace; infinity shows all.
+  const Focus& focus() const { return focus_; }
+  void setFocus(const Focus& focus);
+
+  // How much model time the time axes show; setting it ends a zoom. Empty suits it to the run's pace;
+  // infinity shows all.
   void setSpan(std::optional<double> span_ms);
   std::optional<double> span() const { return span_ms_; }
   TimeRange visible() const;
 
   // The model time that views without a time axis show, and the stretch before it that they average.
-  double cursorMs() const { return latest() != nullptr ? latest()->end_ms : 0; }
+  double cursorMs() const { return focus_.cursor_ms.value_or(latestMs()); }
+  const Frame* frameAtCursor() const { return history_ ? history_->frameAt(cursorMs()) : nullptr; }
   TimeRange recent(double wall_s = 1) const { return history_->recent(wall_s, cursorMs()); }
 
   void publish();  // emits now what is waiting for the next refresh
@@ -63,6 +70,7 @@ class Session : public QObject {
   std::optional<History> history_;
   LinkState link_ = LinkState::starting;
   Notice notice_;
+  Focus focus_;
   std::optional<double> span_ms_;
   double paced_span_ms_ = 2000;
   QTimer refresh_;

@@ -4,30 +4,25 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QProgressBar>
+#include <QPushButton>
 #include <QScreen>
 #include <QShortcut>
 #include <QStackedWidget>
+#include <QTabBar>
 #include <cmath>
 
 #include "engine/base/text.h"
-#include "ui/overview/overview.h"
+#include "ui/store/memory_wording.h"
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
 #include "ui/window/icons.h"
 #include "ui/window/panel.h"
 #include "ui/window/status_line.h"
 #include "ui/window/steering_bar.h"
+#include "ui/window/workspace.h"
 
 namespace spikehelm::ui {
 namespace {
-
-struct Workspace {
-  const char* name;
-  QWidget* (*make)(Session&);
-};
-
-constexpr std::array kWorkspaces = {
-    Workspace{"overview", [](Session& session) -> QWidget* { return new Overview(session); }}};
 
 QColor colorOf(Notice::Kind kind) {
   if (kind == Notice::Kind::problem) return theme().problem;
@@ -40,6 +35,9 @@ MainWindow::MainWindow(Session& session)
     : session_(session),
       pages_(new QStackedWidget),
       workspaces_(new QStackedWidget),
+      tabs_(new QTabBar),
+      span_(makeSpanChoice()),
+      release_(makeReleaseButton()),
       waiting_words_(new QLabel),
       waiting_bar_(new QProgressBar),
       model_(new TextLine(Type::title, true)),
@@ -50,9 +48,9 @@ MainWindow::MainWindow(Session& session)
   setWindowIcon(icon(Glyph::stimulate));
   addToolBar(new SteeringBar(session));
   setStatusBar(new StatusLine(session));
-  for (const Workspace& workspace : kWorkspaces) workspaces_->addWidget(workspace.make(session));
   pages_->addWidget(makeWaitingPage());
   pages_->addWidget(makeRunPage());
+  addWorkspaces();
   setCentralWidget(pages_);
   setMinimumSize(kLeastSize);
   resize(QSize(1600, 900).boundedTo(screen()->availableSize()));
@@ -65,14 +63,35 @@ MainWindow::MainWindow(Session& session)
 
 std::vector<std::string> MainWindow::workspaceNames() {
   std::vector<std::string> names;
-  names.reserve(kWorkspaces.size());
-  for (const Workspace& workspace : kWorkspaces) names.emplace_back(workspace.name);
+  names.reserve(workspaceTabs().size());
+  for (const WorkspaceTab& workspace : workspaceTabs()) names.push_back(to_lower(workspace.title));
   return names;
 }
 
 void MainWindow::selectWorkspace(const std::string& name) {
-  for (size_t i = 0; i < kWorkspaces.size(); ++i) {
-    if (name == kWorkspaces[i].name) workspaces_->setCurrentIndex(static_cast<int>(i));
+  for (size_t i = 0; i < workspaceTabs().size(); ++i) {
+    if (name == to_lower(workspaceTabs()[i].title)) tabs_->setCurrentIndex(static_cast<int>(i));
+  }
+}
+
+void MainWindow::addWorkspaces() {
+  tabs_->setObjectName("Workspaces");
+  tabs_->setAccessibleName("Workspaces");
+  tabs_->setDrawBase(false);
+  tabs_->setUsesScrollButtons(false);
+  tabs_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+  connect(tabs_, &QTabBar::currentChanged, this, [this](int index) {
+    workspaces_->setCurrentIndex(index);
+    span_->setVisible(static_cast<Workspace*>(workspaces_->currentWidget())->hasTimeAxis());
+    showState();
+  });
+  for (const WorkspaceTab& workspace : workspaceTabs()) {
+    workspaces_->addWidget(workspace.make(session_));
+    const int index = tabs_->addTab(workspace.title);
+    const QString keys = QString("Ctrl+%1").arg(index + 1);
+    tabs_->setTabToolTip(index, keys);
+    connect(new QShortcut(QKeySequence(keys), this), &QShortcut::activated, this,
+            [this, index] { tabs_->setCurrentIndex(index); });
   }
 }
 
@@ -107,18 +126,22 @@ QWidget* MainWindow::makeWaitingPage() {
 
 QWidget* MainWindow::makeRunPage() {
   auto* about = new QHBoxLayout;
-  about->setContentsMargins(4, 0, 2, 0);
+  about->setContentsMargins(0, 0, 2, 0);
   about->setSpacing(12);
+  about->addWidget(tabs_);
   about->addWidget(model_);
   about->addWidget(description_, 1);
   about->addWidget(size_);
 
+  size_->setObjectName("Size and back end");
   notice_->setObjectName("Notice");
+  notice_->setFixedHeight(span_->sizeHint().height());  // the row keeps its height without the choice
   auto* news = new QHBoxLayout;
   news->setContentsMargins(4, 0, 0, 3);
   news->setSpacing(12);
   news->addWidget(notice_, 1);
-  news->addWidget(makeSpanChoice());
+  news->addWidget(release_);
+  news->addWidget(span_);
 
   auto* page = new QWidget;
   auto* column = new QVBoxLayout(page);
@@ -145,6 +168,23 @@ QComboBox* MainWindow::makeSpanChoice() {
   return box;
 }
 
+QPushButton* MainWindow::makeReleaseButton() {
+  auto* button = new QPushButton;
+  button->setObjectName("Back to now");
+  button->setToolTip("Drops the cursor and the zoom, and follows the newest data again (Esc).");
+  button->setFont(ui::font(Type::body));
+  button->setFixedHeight(span_->sizeHint().height());
+  const auto release = [this] {
+    Focus focus = session_.focus();
+    focus.cursor_ms.reset();
+    focus.zoom.reset();
+    session_.setFocus(focus);
+  };
+  connect(button, &QPushButton::clicked, this, release);
+  connect(new QShortcut(QKeySequence(Qt::Key_Escape), this), &QShortcut::activated, this, release);
+  return button;
+}
+
 void MainWindow::showRun() {
   const RunInfo& run = session_.history()->run();
   const QString model = model_->fontMetrics().elidedText(text(run.model), Qt::ElideRight, 240);
@@ -152,8 +192,9 @@ void MainWindow::showRun() {
   model_->setText(model);
   model_->reserve(model);
   description_->setText(text(run.description), theme().muted);
-  size_->setText(text(fmt::format("{} neurons · {} synapses · {} {}", format_count(run.neurons),
-                                  format_count(run.synapses), run.ranks, run.ranks == 1 ? "rank" : "ranks")),
+  size_->setText(text(fmt::format("{} neurons · {} synapses · {} {} · ", format_count(run.neurons),
+                                  format_count(run.synapses), run.ranks, run.ranks == 1 ? "rank" : "ranks")) +
+                     describeBackend(run),
                  theme().muted);
   size_->reserve(size_->text());
 }
@@ -162,12 +203,16 @@ void MainWindow::showState() {
   const Frame* frame = session_.latest();
   const Notice& notice = session_.notice();
   pages_->setCurrentIndex(frame == nullptr ? 0 : 1);
+  const Focus& focus = session_.focus();
+  release_->setVisible(focus.cursor_ms || focus.zoom);
+  release_->setText((focus.cursor_ms ? "  Cursor at " + formatModelTime(*focus.cursor_ms) : "  Zoomed") +
+                    " · Back to now  ");
   if (frame == nullptr) {
     waiting_words_->setText(notice.text);
     waiting_bar_->setVisible(session_.link() != LinkState::lost && session_.link() != LinkState::finished);
   } else if (session_.canSteer() && !frame->busy_with.empty()) {
     notice_->setText(QString("The engine is working on “%1”…").arg(text(frame->busy_with)), theme().warning);
-  } else if (session_.canSteer() && notice.text.isEmpty()) {
+  } else if (session_.canSteer() && notice.text.isEmpty() && tabs_->currentIndex() == 0) {
     notice_->setText(
         "Press Stimulate and watch activity and load change. If one rank lights up, press Rebalance.",
         theme().accent);

@@ -7,7 +7,9 @@
 class QComboBox;
 class QLabel;
 class QProgressBar;
+class QPushButton;
 class QStackedWidget;
+class QTabBar;
 
 namespace spikehelm::ui {
 
@@ -36,11 +38,16 @@ class MainWindow : public QMainWindow {
   QWidget* makeWaitingPage();
   QWidget* makeRunPage();
   QComboBox* makeSpanChoice();
+  QPushButton* makeReleaseButton();
+  void addWorkspaces();
   void showRun();
   void showState();
 
   Session& session_;
   QStackedWidget *pages_, *workspaces_;
+  QTabBar* tabs_;
+  QComboBox* span_;
+  QPushButton* release_;
   QLabel* waiting_words_;
   QProgressBar* waiting_bar_;
   TextLine *model_, *description_, *size_, *notice_;

@@ -1,6 +1,7 @@
 #include "ui/window/status_line.h"
 
 #include "engine/base/text.h"
+#include "ui/store/memory_wording.h"
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
 #include "ui/window/panel.h"
@@ -12,8 +13,7 @@ StatusLine::StatusLine(const Session& session)
       link_(addField("Link", "The state of the link to the engine.", 11)),
       time_(addField("Model time", "How much time the network has lived through.", 18)),
       speed_(addField("Speed", "The real-time factor is wall time over model time, less pauses.", 31)),
-      memory_(addField("Memory", "Resident memory of all ranks, and the parts that the memory level decides.",
-                       38)),
+      memory_(addField("Memory", "The memory of all ranks. The Memory workspace has the details.", 38)),
       digest_(addField(
           "Spike digest",
           "A hash of every spike so far. It depends on the model, the seed and the stimuli alone.", 24)) {
@@ -65,14 +65,16 @@ void StatusLine::showState() {
                         .arg(formatValue(1 / factor), formatValue(factor)));
   }
 
-  uint64_t resident = 0, synapses = 0, index = 0;
-  for (const RankSample& rank : frame->ranks) {
-    resident += rank.rss_bytes;
-    synapses += rank.synapse_bytes;
-    index += rank.index_bytes;
+  const RunInfo& run = session_.history()->run();
+  const MemoryUse use = MemoryUse::of(frame->ranks);
+  if (deviceNoun(run).isEmpty()) {
+    memory_->setText(
+        QString("Memory %1 (synapses %2, index %3)")
+            .arg(formatBytes(use.resident), formatBytes(use.host.synapses), formatBytes(use.host.index)));
+  } else {
+    memory_->setText(QString("Memory %1 resident, %2 %3")
+                         .arg(formatBytes(use.resident), formatBytes(use.device.total()), deviceNoun(run)));
   }
-  memory_->setText(text(fmt::format("Memory {} (synapses {}, index {})", format_bytes(resident),
-                                    format_bytes(synapses), format_bytes(index))));
   digest_->setText("Spike digest " + text(format_digest(frame->spike_digest)));
 }
 

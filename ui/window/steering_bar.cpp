@@ -4,9 +4,11 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QMenu>
+#include <QStyledItemDelegate>
 #include <QToolButton>
 #include <QWidgetAction>
 
+#include "ui/store/memory_wording.h"
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
 #include "ui/window/icons.h"
@@ -17,12 +19,42 @@ namespace {
 
 constexpr double kStepMs = 10;
 
+// Adds an item's description in the open list alone, so that the closed box stays narrow.
+class DescribedItems : public QStyledItemDelegate {
+ public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+
+ protected:
+  void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+    QStyledItemDelegate::initStyleOption(option, index);
+    const QString description = index.data(Qt::AccessibleDescriptionRole).toString();
+    if (!description.isEmpty()) option->text += "  –  " + description;
+  }
+};
+
 // An item's data is the argument of the command that selects it.
 void offerMemoryLevels(QComboBox* box) {
-  constexpr std::array kMeanings = {"0: searched index", "1: direct index", "2: row starts", "3: full index",
-                                    "procedural"};
-  static_assert(kMeanings.size() == Names<MemoryLevel>::all.size());
-  for (size_t i = 0; i < kMeanings.size(); ++i) box->addItem(kMeanings[i], Names<MemoryLevel>::all[i]);
+  box->setItemDelegate(new DescribedItems(box));
+  for (const LevelWords& words : kLevelWords) box->addItem(words.label, words.name);
+}
+
+void showNeeds(QComboBox* box, const RunInfo& run, const Frame& frame) {
+  bool changed = false;
+  for (int item = 0; item < box->count(); ++item) {
+    const LevelWords& words = kLevelWords[item];
+    QString description, help = words.meaning;
+    if (const LevelNeed* need = findNeed(frame, words.name)) {
+      description = formatHostAndDevice(run, need->host_bytes, need->device_bytes) + " (modelled)";
+      if (!need->refusal.empty() && need->level != frame.memory_level) {
+        description += ", would not fit";
+        help += "\nWould not fit: " + text(need->refusal);
+      }
+    }
+    changed = changed || box->itemData(item, Qt::AccessibleDescriptionRole).toString() != description;
+    box->setItemData(item, description, Qt::AccessibleDescriptionRole);
+    box->setItemData(item, asTooltip(help), Qt::ToolTipRole);
+  }
+  if (changed) box->view()->setMinimumWidth(box->view()->sizeHintForColumn(0) + 12);
 }
 
 void offerSpeeds(QComboBox* box) {
@@ -164,6 +196,7 @@ void SteeringBar::showState() {
   }
   showChoice(speed_, frame->speed_limit > 0 ? QString::number(frame->speed_limit) : "max",
              formatValue(frame->speed_limit) + "×");
+  showNeeds(memory_level_, session_.history()->run(), *frame);
   showChoice(memory_level_, text(frame->memory_level), text(frame->memory_level));
   showChoice(exchange_, text(frame->exchange), text(frame->exchange));
 }
