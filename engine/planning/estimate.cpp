@@ -1,10 +1,10 @@
 #include "engine/planning/estimate.h"
 
+#include <map>
 #include <numeric>
 #include <set>
 
 #include "engine/balance/knapsack.h"
-#include "engine/cuda/footprint.h"
 #include "engine/model/counts.h"
 
 namespace spikehelm::planning {
@@ -12,6 +12,8 @@ namespace {
 
 // Up to this many ranks, each one is worked out.
 constexpr uint32_t kFewRanks = 64;
+
+constexpr uint64_t kNotableBytes = 1 << 30;
 
 // By tile: `of_projection` summed over the projections into it, for each of its neurons or once.
 template <class Amount>
@@ -72,15 +74,10 @@ class Survey {
   }
 
   // Doubles or halves from a guess, then bisects. It takes the need to fall as ranks are added.
-  std::optional<uint32_t> fewest_gpus(MemoryLevel level, uint64_t gpu_bytes, double guess) const {
+  std::optional<uint32_t> fewest_gpus(MemoryLevel level, uint64_t gpu_bytes, double guess) {
     const uint32_t most = network_.tiles().size();
     const auto fits = [&](uint32_t ranks) {
-      bool all = true;
-      for_each_candidate(ranks, [&](Share& share) {
-        share.level = level;
-        all = all && device_peak(cuda::predict_footprint(network_, share)) <= gpu_bytes;
-      });
-      return all;
+      return device_peaks(ranks)[static_cast<size_t>(level)] <= gpu_bytes;
     };
     uint32_t too_few = 0;
     auto enough = static_cast<uint32_t>(std::clamp<double>(guess, 1, most));
@@ -95,6 +92,18 @@ class Survey {
   }
 
  private:
+  // Placing the tiles is the slow part, and the levels' searches try many of the same counts.
+  const ByLevel<uint64_t>& device_peaks(uint32_t ranks) {
+    const auto [entry, is_new] = device_peaks_.try_emplace(ranks);
+    ByLevel<uint64_t>& peaks = entry->second;
+    if (!is_new) return peaks;
+    for_each_candidate(ranks, [&](const Share& share) {
+      const ByLevel<Footprint> needs = predict_levels(network_, share, {.gpu = true}, true);
+      for (size_t l = 0; l < peaks.size(); ++l) peaks[l] = std::max(peaks[l], device_peak(needs[l]));
+    });
+    return peaks;
+  }
+
   uint32_t most_varied(const Placement& placement, uint32_t ranks) const {
     std::vector<uint32_t> latest(ranks, ~0U), count(ranks);
     for (uint32_t tile = 0; tile < placement.size(); ++tile) {
@@ -107,7 +116,8 @@ class Survey {
   const Network& network_;
   PlacementKind kind_;
   std::vector<double> costs_;
-  std::vector<std::vector<double>> measures_;  // each by tile
+  std::vector<std::vector<double>> measures_;           // each by tile
+  std::map<uint32_t, ByLevel<uint64_t>> device_peaks_;  // by the number of ranks
 };
 
 void raise(Peak& peak, const Peak& other) {
@@ -126,7 +136,7 @@ Estimate estimate(const Network& network, const JobShape& job, std::optional<uin
         fmt::format("the model has only {} tiles, so some ranks hold nothing", network.tiles().size()));
   }
 
-  const Survey survey(network, job.placement);
+  Survey survey(network, job.placement);
   const uint64_t process = process_bytes(network), monitor = monitor_bytes(network);
   survey.for_each_candidate(job.ranks, [&](const Share& share) {
     const ByLevel<Footprint> needs = predict_levels(network, share, job.hardware, true);
@@ -138,6 +148,11 @@ Estimate estimate(const Network& network, const JobShape& job, std::optional<uin
       raise(result.levels[l].device, {share.rank, needs[l].device, needs[l].device_scratch});
     }
   });
+  if (job.ranks > 1 && monitor > kNotableBytes) {
+    result.notes.push_back(
+        fmt::format("only rank 0 holds {} of the process's memory, for the statistics of all neurons",
+                    format_bytes(monitor)));
+  }
   for (size_t l = 0; gpu_bytes && l < result.levels.size(); ++l) {
     const Bytes& held = result.levels[l].device.held;
     const double guess = static_cast<double>(held.synapses + held.state) *

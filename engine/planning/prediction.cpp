@@ -23,12 +23,12 @@ ByLevel<Footprint> predict_levels(const Network& network, Share share, Hardware 
 uint64_t monitor_bytes(const Network& network) {
   // SpikeStatistics has a record for each neuron, and a product for each pair of up to 200 in a population.
   constexpr uint64_t kPerNeuron = 32, kCorrelated = 200;
-  constexpr uint64_t kPerTile = 96, kPerSpikeGroup = 32 * kKiB, kWriters = 8 * kMiB;
+  constexpr uint64_t kPerTile = 96, kPerSpikeGroup = 24 * kKiB, kWriters = 6 * kMiB;
   uint64_t bytes = kWriters + kPerTile * network.tiles().size();
   for (const Population& population : network.model().populations) {
     if (!population.simulated()) continue;
     const uint64_t correlated = std::min<uint64_t>(population.size, kCorrelated);
-    bytes += kPerSpikeGroup + kPerNeuron * population.size + sizeof(uint64_t) * correlated * correlated / 2;
+    bytes += kPerSpikeGroup + kPerNeuron * population.size + sizeof(uint16_t) * correlated * correlated / 2;
   }
   return bytes;
 }

@@ -38,7 +38,7 @@ void SpikeStatistics::consider(uint32_t neuron) {
     neurons_[highest_correlated_].slot = 0;
     std::erase(active_, slot);
     for (size_t other = 0; other < kCorrelated; ++other)
-      products_[pair(std::max(slot, other), std::min(slot, other))] = 0;
+      products_.reset(pair(std::max(slot, other), std::min(slot, other)));
   } else {
     return;
   }
@@ -51,8 +51,8 @@ void SpikeStatistics::close_bin() {
   for (size_t a = 0; a < active_.size(); ++a) {
     const uint64_t count = correlated_[active_[a]].in_bin;
     for (size_t b = 0; b <= a; ++b) {
-      products_[pair(std::max(active_[a], active_[b]), std::min(active_[a], active_[b]))] +=
-          count * correlated_[active_[b]].in_bin;
+      products_.add(pair(std::max(active_[a], active_[b]), std::min(active_[a], active_[b])),
+                    count * correlated_[active_[b]].in_bin);
     }
   }
   for (const uint32_t slot : active_) correlated_[slot].in_bin = 0;

@@ -5,6 +5,7 @@
 
 #include "engine/model/model.h"
 #include "engine/network/spike.h"
+#include "engine/telemetry/small_sums.h"
 
 namespace spikehelm {
 
@@ -54,7 +55,7 @@ class SpikeStatistics {
   Step bin_steps_, bin_ = 0;
   std::vector<Neuron> neurons_;
   std::vector<Correlated> correlated_;
-  std::vector<uint64_t> products_;  // of the bin counts of two slots, summed over bins
+  SmallSums products_;  // of the bin counts of two slots, summed over bins
   uint32_t highest_correlated_ = 0;
   std::vector<uint32_t> active_;  // the slots that have fired in this bin
 };

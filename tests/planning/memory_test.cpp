@@ -6,6 +6,7 @@
 #include "engine/comm/host.h"
 #include "engine/cpu/row_index.h"
 #include "engine/telemetry/recording.h"
+#include "engine/telemetry/small_sums.h"
 #include "tests/support/model_run.h"
 
 using namespace spikehelm;
@@ -45,7 +46,7 @@ class MemoryTest : public QObject {
 
  private slots:
   void initTestCase() {
-    const QString drive = "poisson = [{ rate_hz = 9000.0, weight = 16.0, delay = 1.0 }]";
+    const QString drive = "poisson = [{ rate_hz = 9000.0, weight = 30.0, delay = 1.0 }]";
     const QString toml =
         "format = 1\nname = 'lopsided'\n" + population("A/E", 8000, "iaf_psc_exp", drive) +
         population("B/E", 8000, "iaf_psc_exp", drive) +
@@ -77,6 +78,27 @@ class MemoryTest : public QObject {
     }
   }
 
+  void small_sums_stay_exact() {
+    std::mt19937 random(2);
+    SmallSums sums;
+    std::vector<uint64_t> plain;
+    for (int change = 0; change < 20'000; ++change) {
+      if (change % 500 == 0) {
+        plain.push_back(0);
+        sums.resize(plain.size());
+      }
+      const size_t i = random() % plain.size();
+      const uint64_t amount = random() >> (change % 100 == 99 ? 0 : 19);
+      if (random() % 50 == 0) {
+        sums.reset(i);
+        plain[i] = 0;
+      }
+      sums.add(i, amount);
+      plain[i] += amount;
+      for (size_t each = 0; each < plain.size(); ++each) QCOMPARE(sums[each], plain[each]);
+    }
+  }
+
   void estimates_match_what_is_built_data() {
     QTest::addColumn<QString>("job");
     QTest::newRow("cortex") << "cortex --ranks 3";
@@ -92,6 +114,19 @@ class MemoryTest : public QObject {
         QVERIFY2(
             within(run["predicted"]["host"][kind].toDouble(), run["memory"]["host"][kind].toDouble(), 0.05),
             qPrintable(level + " " + kind));
+      }
+    }
+  }
+
+  void device_estimates_match_what_is_built() {
+    const QString job = "microcircuit --scale 0.05 --indegree-scale 0.1 --backend cuda-emulated";
+    const QJsonObject estimate = json_of("estimate " + job);
+    for (const QString& level : kLevels) {
+      const QJsonObject run = json_of("run " + job + " --dry-run --memory-level " + level);
+      for (const char* kind : {"synapse_bytes", "index_bytes", "state_bytes", "buffer_bytes"}) {
+        QVERIFY2(within(estimate["levels"][level]["device"][kind].toDouble(),
+                        run["memory"]["device"][kind].toDouble(), 0.1),
+                 qPrintable(level + " " + kind));
       }
     }
   }
@@ -112,7 +147,7 @@ class MemoryTest : public QObject {
     QTest::addColumn<QString>("job");
     QTest::newRow("microcircuit") << "microcircuit --scale 0.3";
     QTest::newRow("balanced") << "balanced --scale 0.5";
-    QTest::newRow("cortex") << "cortex --scale 4";
+    QTest::newRow("cortex") << "cortex";
   }
   void estimates_match_peaks() {
     QFETCH(QString, job);
@@ -266,6 +301,40 @@ class MemoryTest : public QObject {
     QVERIFY(resident(2) > 0 && 3 * resident(2) < resident(0));
     QVERIFY(within(resident(4), resident(0), 0.1));
     QCOMPARE(switched["spike_digest"], plain["spike_digest"]);
+  }
+
+  void the_report_tells_ranks_apart() {
+    const QString folder = files_.filePath("mixed");
+    const auto rank = [&](const QString& backend) {
+      return QStringList{"-n",
+                         "1",
+                         qt_path(program("spikehelm")),
+                         "run",
+                         "brunel",
+                         "--scale",
+                         "0.02",
+                         "--indegree-scale",
+                         "0.1",
+                         "--duration",
+                         "2",
+                         "--out",
+                         folder,
+                         "--backend",
+                         backend};
+    };
+    QProcess job;
+    job.start("mpirun", QStringList{"--allow-run-as-root", "--oversubscribe"} << rank("cpu") << ":"
+                                                                              << rank("cuda-emulated"));
+    const Finished finished = wait_for(job);
+    QVERIFY2(finished.status == 0, qPrintable(finished.err));
+    const QJsonObject report = QJsonDocument::fromJson(contents(folder + "/report.json")).object();
+    QCOMPARE(report["backend"].toString(), "mixed");
+    const QString notes = report["notes"].toVariant().toStringList().join('\n');
+    QVERIFY(notes.contains("1 on cpu, 1 on cuda-emulated") && notes.contains("no GPU is used"));
+    const QJsonValue on_host = report["by_rank"][0], on_device = report["by_rank"][1];
+    QVERIFY(on_host["synapse_bytes"].toInteger() > 0 && on_host["device_synapse_bytes"].toInteger() == 0);
+    QVERIFY(on_device["synapse_bytes"].toInteger() == 0 && on_device["device_synapse_bytes"].toInteger() > 0);
+    QCOMPARE(report["memory"]["device"]["synapse_bytes"], on_device["device_synapse_bytes"]);
   }
 
   void frames_predict_each_level() {
