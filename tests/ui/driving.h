@@ -17,9 +17,9 @@ namespace spikehelm::test {
 constexpr int kPatienceMs = 120'000;
 
 inline std::vector<std::string> engineCommand(const std::string& ranks) {
-  return {program("spikehelm"), "run", "cortex",      "--scale", "0.25",       "--ranks", ranks,
-          "--threads",          "1",   "--placement", "area",    "--exchange", "p2p",     "--listen",
-          "--record",           "none"};
+  return {program("spikehelm"), "run",  "cortex",      "--scale", "0.25",       "--ranks", ranks,
+          "--threads",          "1",    "--placement", "area",    "--exchange", "p2p",     "--listen",
+          "--record",           "none", "--backend",   "cpu"};
 }
 
 inline void click(QWidget& window, const char* name) {

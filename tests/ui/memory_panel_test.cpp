@@ -190,8 +190,8 @@ class MemoryPanelTest : public QObject {
     view::Viewer viewer;
     MainWindow& window = viewer.window();
     viewer.start({program("spikehelm"), "run", "microcircuit", "--scale", "0.25", "--threads", "1",
-                  "--listen", "--record", "none", "--memory-level", "procedural", "--memory-limit",
-                  "160MiB"});
+                  "--listen", "--record", "none", "--memory-level", "procedural", "--memory-limit", "160MiB",
+                  "--backend", "cpu"});
     window.selectWorkspace("memory");
     window.show();
     viewer.waitUntil([&] { return line(window, "Speed of level procedural").contains("real time"); });
