@@ -48,6 +48,8 @@ std::vector<Option> engine_arguments(RunOptions& run) {
        [&](Text text) { run.memory_limit = size_from(text); }},
       {"--exchange", "E", "p2p (default) or allgather",
        [&](Text text) { run.exchange = parse_name<ExchangeKind>(text); }},
+      {"--executor", "E", "out-of-order (default), or in-order as a reference",
+       [&](Text text) { run.executor = parse_name<ExecutorKind>(text); }},
       {"--placement", "P", "area, round-robin or balanced (default)",
        [&](Text text) { run.placement = parse_name<PlacementKind>(text); }},
   };

@@ -46,6 +46,12 @@ class Communicator {
   void wait(std::span<MPI_Request> requests) const { wait(requests, patience_); }
   static void wait(std::span<MPI_Request> requests, Patience patience);
 
+  static bool have_finished(std::span<MPI_Request> requests) {
+    int finished = 0;
+    MPI_Testall(static_cast<int>(requests.size()), requests.data(), &finished, MPI_STATUSES_IGNORE);
+    return finished != 0;
+  }
+
   // Open MPI makes progress only after it has looked, so it takes a second look to see what has arrived.
   template <class Done>
   static void poll(const Done& done, Patience patience) {

@@ -5,45 +5,58 @@
 namespace spikehelm {
 namespace {
 
+using Kind = InstructionKind;
+
 // One message to each receiver in every window, empty if need be: that is how a rank learns that none is
 // late.
 class PointToPoint final : public Exchange {
  public:
   PointToPoint(const Communicator& world, TrafficCounter& traffic) : world_(world), traffic_(traffic) {}
 
-  void exchange(SpikePost& post) override {
-    const std::vector<uint32_t>& receivers = post.routing().receivers();
-    const std::span<const std::span<const Spike>> outboxes = post.pack();
-    sends_.resize(receivers.size());
-    for (size_t i = 0; i < receivers.size(); ++i) {
-      const int bytes = Communicator::byte_count(outboxes[i].size_bytes());
-      MPI_Isend(outboxes[i].data(), bytes, MPI_BYTE, static_cast<int>(receivers[i]), kSpikeTag,
-                world_.handle(), &sends_[i]);
-      traffic_.count(receivers[i], bytes, outboxes[i].size());
-    }
-    for (const uint32_t sender : post.routing().senders()) receive(sender, post);
-    if (!sends_.empty()) world_.wait(sends_);
+  void compile(const Routing& routing, uint32_t update, Program& program) override {
+    sends_.resize(routing.receivers().size());
+    std::vector<uint32_t> sends(sends_.size());
+    const uint32_t pack = sends.empty() ? update : program.add({Kind::pack, {update}});
+    for (uint32_t i = 0; i < sends.size(); ++i)
+      sends[i] = program.add({Kind::send, {pack}, routing.receivers()[i], i});
+    for (const uint32_t sender : routing.senders()) program.add({Kind::receive, {update}, sender});
+    if (!sends.empty()) program.add({Kind::free, sends});  // the outboxes, for the next window
+  }
+
+  Completion perform(const Instruction& instruction, bool /*starting*/, SpikePost& post) override {
+    if (instruction.kind == Kind::send) return send(instruction.peer, instruction.item);
+    if (instruction.kind == Kind::receive) return receive(instruction.peer, post);
+    if (instruction.kind == Kind::free) return Communicator::have_finished(sends_) ? kFinished : std::nullopt;
+    outboxes_ = post.pack();
+    return kFinished;
   }
 
  private:
-  void receive(uint32_t sender, SpikePost& post) const {
+  Completion send(uint32_t receiver, uint32_t outbox) {
+    const std::span<const Spike> spikes = outboxes_[outbox];
+    const int bytes = Communicator::byte_count(spikes.size_bytes());
+    MPI_Isend(spikes.data(), bytes, MPI_BYTE, static_cast<int>(receiver), kSpikeTag, world_.handle(),
+              &sends_[outbox]);
+    traffic_.count(receiver, bytes, spikes.size());
+    return bytes;
+  }
+
+  Completion receive(uint32_t sender, SpikePost& post) const {
     MPI_Message message = MPI_MESSAGE_NULL;
     MPI_Status status;
-    const auto arrived = [&] {
-      int flag = 0;
-      MPI_Improbe(static_cast<int>(sender), kSpikeTag, world_.handle(), &flag, &message, &status);
-      return flag != 0;
-    };
-    Communicator::poll(arrived, world_.patience());
-    int bytes = 0;
+    int arrived = 0, bytes = 0;
+    MPI_Improbe(static_cast<int>(sender), kSpikeTag, world_.handle(), &arrived, &message, &status);
+    if (arrived == 0) return std::nullopt;
     MPI_Get_count(&status, MPI_BYTE, &bytes);
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Imrecv(post.make_room(bytes / sizeof(Spike)), bytes, MPI_BYTE, &message, &request);
     world_.wait({&request, 1});
+    return bytes;
   }
 
   const Communicator& world_;
   TrafficCounter& traffic_;
+  std::span<const std::span<const Spike>> outboxes_;
   std::vector<MPI_Request> sends_;
 };
 
@@ -53,25 +66,34 @@ class AllGather final : public Exchange {
   AllGather(const Communicator& world, TrafficCounter& traffic)
       : world_(world), traffic_(traffic), sizes_(world.size()), offsets_(world.size()) {}
 
-  void exchange(SpikePost& post) override {
-    const std::span<const Spike> own = post.own();
-    const int bytes = Communicator::byte_count(own.size_bytes());
-    MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Iallgather(&bytes, 1, MPI_INT, sizes_.data(), 1, MPI_INT, world_.handle(), &request);
-    count(sizeof bytes, 0);
-    world_.wait({&request, 1});
+  void compile(const Routing& /*routing*/, uint32_t update, Program& program) override {
+    if (world_.size() > 1) program.add({Kind::receive, {program.add({Kind::send, {update}})}});
+  }
 
-    const int total = Communicator::byte_count(std::accumulate(sizes_.begin(), sizes_.end(), size_t{0}));
-    Spike* const all = post.make_room_for_all(total / sizeof(Spike));
-    if (total == 0) return;
-    std::exclusive_scan(sizes_.begin(), sizes_.end(), offsets_.begin(), 0);
-    MPI_Iallgatherv(own.data(), bytes, MPI_BYTE, all, sizes_.data(), offsets_.data(), MPI_BYTE,
-                    world_.handle(), &request);
-    count(bytes, own.size());
-    world_.wait({&request, 1});
+  Completion perform(const Instruction& instruction, bool starting, SpikePost& post) override {
+    const bool counting = instruction.kind == Kind::send;
+    if (starting) counting ? share_counts(post) : share_spikes(post);
+    if (!Communicator::have_finished({&request_, 1})) return std::nullopt;
+    return counting ? own_bytes_ : total_bytes_ - own_bytes_;
   }
 
  private:
+  void share_counts(SpikePost& post) {
+    own_bytes_ = Communicator::byte_count(post.own().size_bytes());
+    MPI_Iallgather(&own_bytes_, 1, MPI_INT, sizes_.data(), 1, MPI_INT, world_.handle(), &request_);
+    count(sizeof own_bytes_, 0);
+  }
+
+  void share_spikes(SpikePost& post) {
+    total_bytes_ = Communicator::byte_count(std::accumulate(sizes_.begin(), sizes_.end(), size_t{0}));
+    Spike* const all = post.make_room_for_all(total_bytes_ / sizeof(Spike));
+    if (total_bytes_ == 0) return;
+    std::exclusive_scan(sizes_.begin(), sizes_.end(), offsets_.begin(), 0);
+    MPI_Iallgatherv(post.own().data(), own_bytes_, MPI_BYTE, all, sizes_.data(), offsets_.data(), MPI_BYTE,
+                    world_.handle(), &request_);
+    count(own_bytes_, post.own().size());
+  }
+
   void count(uint64_t bytes, uint64_t spikes) {
     for (uint32_t other = 0; other < world_.size(); ++other) {
       if (other != world_.rank()) traffic_.count(other, bytes, spikes);
@@ -81,6 +103,8 @@ class AllGather final : public Exchange {
   const Communicator& world_;
   TrafficCounter& traffic_;
   std::vector<int> sizes_, offsets_;
+  int own_bytes_ = 0, total_bytes_ = 0;
+  MPI_Request request_ = MPI_REQUEST_NULL;
 };
 
 }  // namespace

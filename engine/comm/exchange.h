@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "engine/comm/communicator.h"
+#include "engine/comm/program.h"
 #include "engine/network/spike_post.h"
 #include "engine/steering/settings.h"
 #include "engine/telemetry/frame.h"
@@ -33,8 +34,11 @@ class Exchange {
  public:
   virtual ~Exchange() = default;
 
-  // All ranks call it together.
-  virtual void exchange(SpikePost& post) = 0;
+  // Appends a window's instructions, which follow `update`. It calls no MPI, so any thread may do it.
+  virtual void compile(const Routing& routing, uint32_t update, Program& program) = 0;
+
+  // Starts one of them, or looks whether it has finished. It does not wait for another rank.
+  virtual Completion perform(const Instruction& instruction, bool starting, SpikePost& post) = 0;
 };
 
 std::unique_ptr<Exchange> make_exchange(ExchangeKind kind, const Communicator& world,

@@ -94,7 +94,10 @@ class CpuBackend final : public Backend {
     started_ = true;
     post_.set_routing(std::move(layout_->routing));
     std::map<uint32_t, TileRunner*> old_runners = std::exchange(runners_, {});
-    for (Worker& worker : workers_) worker.groups.clear();
+    for (Worker& worker : workers_) {
+      worker.groups.clear();
+      worker.emitted.reserve(kMaxTileSize);
+    }
     for (size_t g = 0; g < layout_->groups.size(); ++g) {
       workers_[layout_->plans[g].thread].groups.push_back(layout_->groups[g].get());
       for (TileRunner& runner : layout_->groups[g]->runners()) {
@@ -127,11 +130,12 @@ class CpuBackend final : public Backend {
     const Step end = now + steps;
     do {
       const auto window = static_cast<uint32_t>(std::min<Step>(end - now, network_.window()));
+      const std::span<const Spike> incoming = post_.take_rest();
       pool_.run([&](uint32_t thread) {
         Worker& worker = workers_[thread];
         worker.emitted.clear();
         for (Group* group : worker.groups)
-          group->advance(post_.inbox(), now, window, stimuli, worker.scratch, worker.emitted);
+          group->advance(incoming, now, window, stimuli, worker.scratch, worker.emitted);
       });
       const size_t before = emitted.size();
       for (const Worker& worker : workers_)
@@ -141,15 +145,29 @@ class CpuBackend final : public Backend {
     } while (now < end);
   }
 
+  void work_ahead(Step now) override {
+    const std::span<const Spike> own = post_.take_own();
+    pool_.run([&](uint32_t thread) {
+      for (Group* group : workers_[thread].groups) group->work_ahead(own, now);
+    });
+  }
+
+  std::string measure_by(CostSource source) override {
+    return source == CostSource::counts || source == CostSource::timer ? "" : "it runs on the CPU";
+  }
+
   Work take_work() override {
     Work work;
-    std::map<uint32_t, double> by_tile;
+    std::map<uint32_t, TileSample> by_tile;
     for (const std::shared_ptr<Group>& group : layout_->groups) {
-      const std::vector<double> costs = group->take_sample(work.sample);
+      const std::vector<TileSample> costs = group->take_sample(work.sample);
       for (size_t i = 0; i < costs.size(); ++i) by_tile[group->tiles()[i]] = costs[i];
       for (TileRunner& runner : group->runners()) runner.take_potentials(work.potentials);
     }
-    for (const auto& entry : by_tile) work.tile_costs.push_back(entry.second);
+    for (const auto& [tile, measured] : by_tile) {
+      work.tile_costs.push_back(measured.cost_s);
+      work.tile_events.push_back(measured.events);
+    }
     work.sample.index_bytes += post_.routing().bytes();
     work.sample.buffer_bytes += post_.bytes();
     return work;

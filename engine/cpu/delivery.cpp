@@ -7,6 +7,8 @@
 namespace spikehelm::cpu {
 namespace {
 
+constexpr size_t kBatch = 64;  // of rows that are looked up together
+
 // The first lines of a piece are prefetched a few pieces ahead, and the rest from within it.
 constexpr size_t kBurst = 8, kPiecesAhead = 4, kLinesAhead = 4;
 
@@ -49,6 +51,7 @@ Delivery::Delivery(const Network& network, const Wiring& wiring)
       cursors_(std::bit_ceil(wiring.longest_piece_delay() + 1)),
       queue_(wiring.longest_event_delay()),
       event_counts_(wiring.bundles().size()) {
+  arrivals_.reserve(2 * kBatch);
   uint32_t longest = 0;
   for (const Bundle& bundle : wiring.bundles()) longest = std::max(longest, bundle.lengths.longest());
   drawn_row_.resize(size_t{longest} + RowDrawer::kOverrun);
@@ -56,7 +59,6 @@ Delivery::Delivery(const Network& network, const Wiring& wiring)
 
 // Finding a row takes two cache misses in a row, so each stage prefetches for the next.
 void Delivery::receive(std::span<const Spike> spikes, Step now) {
-  constexpr size_t kBatch = 64;
   const std::vector<Bundle>& bundles = wiring_.bundles();
   for (auto spike = spikes.begin(); spike != spikes.end(); arrivals_.clear()) {
     for (; spike != spikes.end() && arrivals_.size() < kBatch; ++spike) {
@@ -157,7 +159,10 @@ void Delivery::deliver_pieces(Step step, int32_t* sums) {
       cursors_due(step + next.wait).push_back({end + sizeof next, next.entries, cursor.bundle});
     }
   }
+  // Every step's list takes the room of the largest, so that only a new record makes any of them grow.
+  cursor_room_ = std::max(cursor_room_, due.capacity());
   due.clear();
+  due.reserve(cursor_room_);
 }
 
 void Delivery::deliver(Step step, int32_t* sums) {

@@ -45,6 +45,7 @@ class Delivery {
   const Network& network_;
   const Wiring& wiring_;
   std::vector<std::vector<Cursor>> cursors_;
+  size_t cursor_room_ = 0;
   EventQueue queue_;
   std::vector<Arrival> arrivals_;
   std::vector<uint32_t> drawn_row_;

@@ -12,9 +12,8 @@ EventQueue::EventQueue(uint32_t longest_delay)
 
 std::byte* EventQueue::extend(std::byte* tail) {
   std::byte* chunk = nullptr;
-  if (!free_chunks_.empty()) {
-    chunk = free_chunks_.back();
-    free_chunks_.pop_back();
+  if (free_chunk_ != nullptr) {
+    chunk = std::exchange(free_chunk_, read_at<std::byte*>(free_chunk_));
   } else {
     if (unused_in_slab_ == 0) {
       slabs_.emplace_back(slabs_.empty() ? Buffer::kHugePage / 2 : Buffer::kHugePage);
@@ -44,13 +43,13 @@ void EventQueue::drain(Step step, int32_t* sums) {
       for (int i = 0; i < 10; ++i) add();
     }
     while (event != tail) add();
-    free_chunks_.push_back(chunk);
+    write_at(chunk, std::exchange(free_chunk_, chunk));
     tail = earlier;
   }
 }
 
 uint64_t EventQueue::bytes() const {
-  uint64_t total = bytes_of(tails_) + bytes_of(free_chunks_);
+  uint64_t total = bytes_of(tails_);
   for (const Buffer& slab : slabs_) total += slab.size();
   return total - unused_in_slab_;
 }

@@ -64,7 +64,7 @@ class EventQueue {
   size_t chunk_bytes_;
   std::vector<Buffer> slabs_;
   size_t unused_in_slab_ = 0;
-  std::vector<std::byte*> free_chunks_;
+  std::byte* free_chunk_ = nullptr;  // each starts with the address of the next
 };
 
 }  // namespace spikehelm::cpu

@@ -59,7 +59,15 @@ void Group::advance(std::span<const Spike> incoming, Step now, uint32_t steps, c
   timer_.stop();
 }
 
-std::vector<double> Group::take_sample(RankSample& sample) {
+void Group::work_ahead(std::span<const Spike> own, Step now) {
+  timer_.start_ahead(network_.window());
+  delivery_.receive(own, now);
+  delivery_.deliver(now + 1, sums_.data());
+  timer_.stop_ahead();
+}
+
+std::vector<TileSample> Group::take_sample(RankSample& sample) {
+  std::vector<TileSample> tiles(tiles_.size());
   std::vector<double> neurons, events(tiles_.size());
   for (const TileRunner& runner : runners_) {
     neurons.push_back(state_size(network_, runner.tile()));
@@ -69,8 +77,11 @@ std::vector<double> Group::take_sample(RankSample& sample) {
     const Bundle& bundle = wiring_.bundles()[b];
     const uint64_t count = std::exchange(delivery_.event_counts()[b], 0);
     sample.events += count;
-    const double scale = static_cast<double>(count) * relative_event_cost(bundle) / bundle.plan.mean_length();
-    for (const Block& block : bundle.plan.blocks) events[block.member] += scale * block.mean_length;
+    for (const Block& block : bundle.plan.blocks) {
+      const double share = static_cast<double>(count) * block.mean_length / bundle.plan.mean_length();
+      tiles[block.member].events += share;
+      events[block.member] += share * relative_event_cost(bundle);
+    }
   }
   sample.synapse_bytes += wiring_.synapse_bytes();
   sample.index_bytes += wiring_.index_bytes();
@@ -79,10 +90,12 @@ std::vector<double> Group::take_sample(RankSample& sample) {
   const auto [deliver_s, update_s] = timer_.take();
   sample.deliver_s += deliver_s;
   sample.update_s += update_s;
+  sample.timing_s += timer_.take_overhead();
   std::vector<double> costs(tiles_.size());
   share_out(update_s, neurons, costs);
   share_out(deliver_s, events, costs);
-  return costs;
+  for (size_t i = 0; i < tiles.size(); ++i) tiles[i].cost_s = costs[i];
+  return tiles;
 }
 
 }  // namespace spikehelm::cpu

@@ -21,8 +21,11 @@ class alignas(kCacheLine) Group {
   void advance(std::span<const Spike> incoming, Step now, uint32_t steps, const Stimuli& stimuli,
                Scratch& scratch, std::vector<Spike>& emitted);
 
-  // Adds to `sample`, and gives the cost of each tile.
-  std::vector<double> take_sample(RankSample& sample);
+  // Takes in the rank's own spikes, and sums up what is known to be due in the next step.
+  void work_ahead(std::span<const Spike> own, Step now);
+
+  // Adds to `sample`, and gives the cost and events of each tile.
+  std::vector<TileSample> take_sample(RankSample& sample);
 
  private:
   const Network& network_;

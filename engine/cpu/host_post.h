@@ -14,17 +14,34 @@ class HostPost final : public SpikePost {
     packed_.resize(outboxes_.size());
   }
 
-  // Starts the next window's inbox with the rank's own spikes.
+  // Ends a window with the spikes that the rank emitted in it.
   void turn_over(std::span<const Spike> own) {
     own_.assign(own.begin(), own.end());
-    inbox_ = own_;
+    arrived_.clear();
+    own_taken_ = includes_own_ = false;
   }
 
-  std::span<const Spike> inbox() const { return inbox_; }
-  uint64_t bytes() const { return bytes_of(own_) + bytes_of(inbox_); }
+  // The rank's own spikes, unless they have been taken already.
+  std::span<const Spike> take_own() { return std::exchange(own_taken_, true) ? std::span<Spike>() : own_; }
+
+  // All that has not been taken.
+  std::span<const Spike> take_rest() {
+    if (!includes_own_ && !own_taken_) arrived_.insert(arrived_.end(), own_.begin(), own_.end());
+    if (includes_own_ && own_taken_)
+      std::erase_if(arrived_, [&](Spike spike) { return routing_.is_own(spike); });
+    return arrived_;
+  }
+
+  uint64_t bytes() const { return bytes_of(own_) + bytes_of(arrived_); }
 
   const Routing& routing() const override { return routing_; }
   std::span<const Spike> own() override { return own_; }
+
+  void reserve(size_t own, size_t arriving) override {
+    own_.reserve(own);
+    arrived_.reserve(own + arriving);
+    for (std::vector<Spike>& outbox : outboxes_) outbox.reserve(own);
+  }
 
   std::span<const std::span<const Spike>> pack() override {
     for (std::vector<Spike>& outbox : outboxes_) outbox.clear();
@@ -35,18 +52,20 @@ class HostPost final : public SpikePost {
   }
 
   Spike* make_room(size_t count) override {
-    inbox_.resize(inbox_.size() + count);
-    return inbox_.data() + inbox_.size() - count;
+    arrived_.resize(arrived_.size() + count);
+    return arrived_.data() + arrived_.size() - count;
   }
 
   Spike* make_room_for_all(size_t count) override {
-    inbox_.resize(count);
-    return inbox_.data();
+    includes_own_ = true;
+    arrived_.resize(count);
+    return arrived_.data();
   }
 
  private:
   Routing routing_;
-  std::vector<Spike> own_, inbox_;
+  std::vector<Spike> own_, arrived_;
+  bool own_taken_ = false, includes_own_ = false;
   std::vector<std::vector<Spike>> outboxes_;
   std::vector<std::span<const Spike>> packed_;
 };

@@ -64,6 +64,7 @@ class CudaBackend final : public Backend {
     const Layout old = std::exchange(layout_, static_cast<Layout&>(*prepared));
     const Holding& holding = *layout_.holding;
     stepper_.emplace(queue_, network_, holding, *layout_.wiring, *layout_.routes, settings_.mpi_reads_device);
+    stepper_->time_tiles(times_tiles_);
     if (layout_.holding == old.holding) return;
     for (const uint32_t tile : holding.tiles()) {
       const Span<float> state = holding.state_of(tile);
@@ -94,9 +95,21 @@ class CudaBackend final : public Backend {
     } while (now < end);
   }
 
+  std::string measure_by(CostSource source) override {
+    try {
+      if (source != CostSource::cupti) profiler_.reset();
+      if (source == CostSource::cupti && !profiler_) profiler_ = device_->make_profiler();
+    } catch (const std::runtime_error& error) {
+      return error.what();
+    }
+    times_tiles_ = source == CostSource::device_clock;
+    if (stepper_) stepper_->time_tiles(times_tiles_);
+    return "";
+  }
+
   Work take_work() override {
     if (!stepper_) return {};
-    Work work = meter_->take();
+    Work work = meter_->take(profiler_.get());
     work.potentials = std::exchange(potentials_, {});
     Footprint held;
     layout_.holding->add_bytes(held);
@@ -129,6 +142,8 @@ class CudaBackend final : public Backend {
   Layout layout_;
   std::optional<Stepper> stepper_;
   std::optional<Meter> meter_;
+  std::unique_ptr<Profiler> profiler_;
+  bool times_tiles_ = false;
   std::vector<Potential> potentials_;
 };
 

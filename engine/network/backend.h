@@ -43,7 +43,7 @@ struct Potential {
 // What a back end did since it was last asked, and the memory that it holds now.
 struct Work {
   RankSample sample;
-  std::vector<double> tile_costs;  // in the order of Share::tiles
+  std::vector<double> tile_costs, tile_events;  // in the order of Share::tiles
   std::vector<Potential> potentials;
 };
 
@@ -82,7 +82,13 @@ class Backend {
   // emit. Only a rank that exchanges no spikes may run more than a window.
   virtual void advance(Step now, uint32_t steps, const Stimuli& stimuli, std::vector<Spike>& emitted) = 0;
 
+  // Does some of the next advance() that needs no spike of another rank. It need not be called.
+  virtual void work_ahead(Step /*now*/) {}
+
   virtual SpikePost& post() = 0;
+
+  // Chooses what gives Work::tile_costs. Returns why it cannot, or nothing. Counts are always taken.
+  virtual std::string measure_by(CostSource source) = 0;
 
   virtual Work take_work() = 0;
 };

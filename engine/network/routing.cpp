@@ -71,6 +71,7 @@ Routing::Routing(const Network& network, const Placement& placement, uint32_t ra
   for (uint32_t tile = 0; tile < placement.size(); ++tile) {
     if (placement[tile] == rank && !receivers_.empty()) add_routes(network, placement, tile);
     first_route_.push_back(routes_.size());
+    own_tiles_.push_back(placement[tile] == rank);
   }
 }
 

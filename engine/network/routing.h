@@ -42,6 +42,9 @@ class Routing {
     }
   }
 
+  // Whether a spike is this rank's. Not for a routing made by between_ranks().
+  bool is_own(Spike spike) const { return own_tiles_[spike.tile()]; }
+
   uint64_t bytes() const;
 
  private:
@@ -55,6 +58,7 @@ class Routing {
   std::vector<uint32_t> receivers_, senders_;
   std::vector<uint32_t> first_route_;  // by tile
   std::vector<Route> routes_;
+  std::vector<bool> own_tiles_;
 };
 
 }  // namespace spikehelm

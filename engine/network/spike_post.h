@@ -14,6 +14,9 @@ class SpikePost {
 
   virtual const Routing& routing() const = 0;
 
+  // Sizes the buffers for windows with so many spikes. They still grow for a larger one.
+  virtual void reserve(size_t own, size_t arriving) = 0;
+
   virtual std::span<const Spike> own() = 0;
 
   // The part of own() that each of routing().receivers() needs.
@@ -22,7 +25,7 @@ class SpikePost {
   // Room for more spikes from other ranks. It may move what has arrived, so finish each receive first.
   virtual Spike* make_room(size_t count) = 0;
 
-  // Room for all that will arrive in this window, this rank's own spikes among them.
+  // Room for all that will arrive in this window, this rank's own spikes among them, which are ignored.
   virtual Spike* make_room_for_all(size_t count) = 0;
 };
 

@@ -6,15 +6,23 @@
 namespace spikehelm {
 namespace {
 
+constexpr uint64_t kFramesPerTrace = 20;
+
+std::vector<TileSample> tile_samples(const Work& work, uint32_t rank) {
+  std::vector<TileSample> tiles(work.tile_costs.size());
+  for (size_t i = 0; i < tiles.size(); ++i) tiles[i] = {rank, work.tile_costs[i], work.tile_events[i]};
+  return tiles;
+}
+
 // `costs` holds rank 0's tiles in order, then rank 1's, and so on.
-std::vector<TileSample> by_tile(const std::vector<double>& costs, const Placement& placement,
+std::vector<TileSample> by_tile(const std::vector<TileSample>& costs, const Placement& placement,
                                 uint32_t ranks) {
   std::vector<size_t> next(ranks + 1);
   for (const uint32_t owner : placement) ++next[owner + 1];
   std::partial_sum(next.begin(), next.end(), next.begin());
   std::vector<TileSample> tiles;
   tiles.reserve(placement.size());
-  for (const uint32_t owner : placement) tiles.push_back({owner, costs[next[owner]++]});
+  for (const uint32_t owner : placement) tiles.push_back(costs[next[owner]++]);
   return tiles;
 }
 
@@ -58,14 +66,16 @@ void Monitor::gather_and_publish(Simulator& simulator, Frame frame) {
   sample.telemetry_s = last_cost_s_;
   frame.ranks = world_.gather<RankSample>({&sample, 1});
   frame.traffic = world_.gather(std::span(own.traffic));
-  const std::vector<double> costs = world_.gather(std::span(own.tile_costs));
+  const std::vector<TileSample> costs = world_.gather<TileSample>(tile_samples(own, world_.rank()));
   std::vector<Spike> spikes = world_.gather(std::span(own.spikes));
   const std::vector<Potential> potentials =
       records_potentials_ ? world_.gather(std::span(own.potentials)) : std::vector<Potential>();
   const Step begin = std::exchange(last_step_, simulator.now());
+  simulator.tracer().gather(frame);
+  frame.sequence = frames_++;
+  if (frame.sequence % kFramesPerTrace == 1) simulator.tracer().trace_next_windows();
   if (outputs_ == nullptr) return;
 
-  frame.sequence = frames_++;
   frame.begin_ms = network_.to_ms(begin);
   frame.end_ms = network_.to_ms(last_step_);
   frame.memory_level = name_of(simulator.plan().level);

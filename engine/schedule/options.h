@@ -6,6 +6,7 @@
 #include "engine/balance/placement.h"
 #include "engine/model/load.h"
 #include "engine/schedule/backend_choice.h"
+#include "engine/schedule/executor.h"
 #include "engine/steering/script.h"
 #include "engine/steering/settings.h"
 
@@ -25,6 +26,7 @@ struct RunOptions {
   MemoryLevel memory_level = MemoryLevel::starts;
   std::optional<uint64_t> memory_limit;
   ExchangeKind exchange = ExchangeKind::p2p;
+  ExecutorKind executor = ExecutorKind::out_of_order;
   PlacementKind placement = PlacementKind::balanced;
 
   std::vector<TimedCommand> script;

@@ -105,6 +105,7 @@ void run(const RunOptions& options, Communicator& world) {
   const uint32_t threads = options.threads.value_or(default_threads(cores, host.size()));
   world.set_patience(host.size() * threads > cores ? Patience::shared_core() : Patience::own_core());
 
+  Tracer tracer(world);
   std::optional<Network> network;
   std::optional<Simulator> simulator;
   Plan plan;
@@ -119,7 +120,8 @@ void run(const RunOptions& options, Communicator& world) {
     check_script_targets(options.script, network->model());
     const BackendChoice choice{options.backend, options.build_on_host, threads,        world.patience(),
                                host.rank(),     host.size(),           mpi_reads_gpu()};
-    simulator.emplace(*network, world, make_backend(*network, choice, notes), options.exchange);
+    simulator.emplace(*network, world, make_backend(*network, choice, notes), tracer, options.exchange,
+                      options.executor);
     plan = {first_placement(*network, options.placement, world.size()), options.memory_level,
             expected_costs(*network)};
   });

@@ -2,48 +2,87 @@
 
 #include "engine/base/memory.h"
 #include "engine/planning/prediction.h"
+#include "engine/schedule/changeover.h"
 
 namespace spikehelm {
 
 Simulator::Simulator(const Network& network, const Communicator& world, std::unique_ptr<Backend> backend,
-                     ExchangeKind exchange)
+                     Tracer& tracer, ExchangeKind exchange, ExecutorKind executor)
     : network_(network),
       world_(world),
       backend_(std::move(backend)),
+      tracer_(tracer),
       stimuli_(network),
       traffic_(world),
       exchange_kind_(exchange),
-      exchange_(make_exchange(exchange, world, traffic_)) {
-  // Input spikes at time 0 precede the first step, so they reach their targets as history.
-  for (uint32_t tile = world.rank(); tile < network.tiles().size(); tile += world.size()) {
-    emit_input_spikes(network, tile, 0, history_);
-  }
-}
+      executor_kind_(executor),
+      history_(network, world.rank(), world.size()) {}
 
-bool Simulator::alone() const {
-  const Routing& routing = backend_->post().routing();
-  return world_.size() == 1 ||
-         (exchange_kind_ == ExchangeKind::p2p && routing.senders().empty() && routing.receivers().empty());
+Simulator::Window Simulator::compile(const Placement& placement) {
+  std::unique_ptr<Exchange> exchange = make_exchange(exchange_kind_, world_, traffic_);
+  Program program =
+      compile_window(*exchange, Routing::between_ranks(network_, placement, world_.rank(), world_.size()));
+  const bool alone = !exchanges_spikes(program);
+  return {std::move(exchange), {std::move(program), executor_kind_}, alone};
 }
 
 void Simulator::advance(uint32_t steps) {
-  backend_->advance(now_, steps, stimuli_, history_);
-  now_ += steps;
-  if (alone()) return;
-  const Stopwatch watch;
-  exchange_->exchange(backend_->post());
-  exchange_s_ += watch.elapsed();
+  steps_ = steps;
+  const Executor::Overhead spent = window_.executor.run(*this, world_.patience());
+  overhead_.transfer_s += spent.transfer_s;
+  overhead_.wait_s += spent.wait_s;
+  tracer_.add_window(window_.executor, std::exchange(now_, now_ + steps));
+}
+
+Completion Simulator::perform(const Instruction& instruction, bool starting) {
+  switch (instruction.kind) {
+    case InstructionKind::update:
+      emitted_.clear();
+      compute(now_, [&] { backend_->advance(now_, steps_, stimuli_, emitted_); });
+      if (sampled_s_ > 0) tracer_.add_sample(now_, std::exchange(sampled_s_, 0));
+      return kFinished;
+    case InstructionKind::deliver:
+      compute(now_ + steps_, [&] { backend_->work_ahead(now_ + steps_); });
+      return kFinished;
+    case InstructionKind::record:
+      history_.add(emitted_);
+      return kFinished;
+    default:
+      return window_.exchange->perform(instruction, starting, backend_->post());
+  }
+}
+
+// `window` is the step before the window that the work belongs to.
+template <class Work>
+void Simulator::compute(Step window, Work work) {
+  const bool sampled = !window_.alone && Tracer::samples(window);
+  if (!sampled && slowdown_ == 1) return work();
+  const double begin_s = thread_seconds();
+  work();
+  const double worked_s = thread_seconds() - begin_s;
+  double spent_s = worked_s;
+  while (spent_s < worked_s * slowdown_) spent_s = thread_seconds() - begin_s;
+  if (sampled) sampled_s_ += spent_s;
+  if (slowdown_ == 1) return;
+  computed_s_ += worked_s;
+  dawdled_s_ += spent_s - worked_s;
 }
 
 void Simulator::set_exchange(ExchangeKind kind) {
   exchange_kind_ = kind;
-  exchange_ = make_exchange(kind, world_, traffic_);
+  window_ = compile(plan_.placement);
+  tracer_.trace_next_windows();
 }
 
-Share share_of(const Plan& plan, uint32_t rank, uint32_t ranks) {
-  Share share{tiles_owned(plan.placement, rank), {}, plan.level, plan.placement, rank, ranks};
-  for (const uint32_t tile : share.tiles) share.costs.push_back(plan.costs[tile]);
-  return share;
+void Simulator::measure_by(CostSource source) {
+  std::string problem = backend_->measure_by(source);
+  if (!problem.empty())
+    problem = fmt::format("rank {} cannot measure by {}: {}", world_.rank(), name_of(source), problem);
+  if (problem = world_.first_text(problem); !problem.empty()) {
+    backend_->measure_by(cost_source_);
+    throw InputError(problem);
+  }
+  cost_source_ = source;
 }
 
 Footprint Simulator::predict(const Plan& next) const {
@@ -52,82 +91,68 @@ Footprint Simulator::predict(const Plan& next) const {
 
 void Simulator::begin_change(Plan next) {
   next_plan_ = std::move(next);
-  std::packaged_task<Built(const std::stop_token&)> build([this](const std::stop_token& stop) {
-    return backend_->prepare(share_of(next_plan_, world_.rank(), world_.size()), stop);
-  });
-  built_ = build.get_future();
-  builder_ = std::jthread(std::move(build));
+  std::packaged_task<Scheduled(const std::stop_token&)> task(
+      [this](const std::stop_token& stop) { return schedule(stop); });
+  scheduled_ = task.get_future();
+  scheduler_ = std::jthread(std::move(task));
+}
+
+Simulator::Scheduled Simulator::schedule(const std::stop_token& stop) {
+  const double begin_s = wall_seconds();
+  return {compile(next_plan_.placement),
+          {compile_change(plan_.placement, next_plan_.placement, world_.rank()), executor_kind_},
+          look_ahead(network_, next_plan_.placement, world_.rank()),
+          backend_->prepare(share_of(next_plan_, world_.rank(), world_.size()), stop),
+          begin_s,
+          wall_seconds()};
 }
 
 bool Simulator::still_building() const {
-  return built_.valid() && built_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+  return scheduled_.valid() && scheduled_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
 }
 
 BuildTimes Simulator::finish_change() {
-  Built built;
+  Scheduled next;
   std::string problem;
   try {
-    built = built_.get();
+    next = scheduled_.get();
   } catch (const std::bad_alloc&) {
     problem = fmt::format("rank {} ran out of memory", world_.rank());
   } catch (const InputError& error) {
     problem = error.what();
   }
   if (problem = world_.first_text(problem); !problem.empty()) throw InputError(problem);
-  const BuildTimes times = built->times;
+  const BuildTimes times = next.built->times;
 
-  // Groups that stay take in the last window as usual; new ones find it in the history.
-  backend_->advance(now_, 0, stimuli_, history_);
-  std::map<uint32_t, TileState> arrivals = move_tiles();
-  backend_->install(std::move(built), std::move(arrivals), world_.all_gather(live_history()), now_);
+  Changeover changeover({network_, world_, *backend_, stimuli_, history_}, std::move(next.built),
+                        next.lookahead, now_);
+  next.change.run(changeover, world_.patience());
+  emitted_.reserve(next.lookahead.own);
+  tracer_.add_change(next.change, now_, next.begin_s, next.end_s);
+  tracer_.trace_next_windows();
+  window_ = std::move(next.window);
   plan_ = std::move(next_plan_);
-  release_free_memory();
   return times;
 }
 
-// Both ends go through the tiles in order, and MPI keeps the order of messages between two ranks.
-std::map<uint32_t, TileState> Simulator::move_tiles() {
-  std::map<uint32_t, TileState> arriving, leaving;
-  std::vector<MPI_Request> requests;
-  for (uint32_t tile = 0; tile < plan_.placement.size(); ++tile) {
-    const uint32_t from = plan_.placement[tile], to = next_plan_.placement[tile];
-    const auto size = static_cast<int>(state_size(network_, tile));
-    if (from == to) continue;
-    if (from == world_.rank()) {
-      const TileState& state = leaving[tile] = backend_->state_of(tile);
-      MPI_Isend(state.data(), size, MPI_FLOAT, static_cast<int>(to), kTileTag, world_.handle(),
-                &requests.emplace_back());
-    } else if (to == world_.rank()) {
-      TileState& state = arriving[tile] = TileState(size);
-      MPI_Irecv(state.data(), size, MPI_FLOAT, static_cast<int>(from), kTileTag, world_.handle(),
-                &requests.emplace_back());
-    }
-  }
-  world_.wait(requests);
-  return arriving;
-}
-
-std::span<const Spike> Simulator::live_history() {
-  while (expired_ < history_.size() && history_[expired_].step(now_) + network_.longest_delay() <= now_)
-    ++expired_;
-  return std::span(history_).subspan(expired_);
-}
-
 Activity Simulator::take_activity() {
-  Activity activity{backend_->take_work()};
-  activity.traffic = traffic_.take();
-  activity.spikes.assign(history_.begin() + static_cast<ptrdiff_t>(reported_), history_.end());
-  if (live_history().size() < expired_) {
-    history_.erase(history_.begin(), history_.begin() + static_cast<ptrdiff_t>(std::exchange(expired_, 0)));
-  }
-  reported_ = history_.size();
+  Activity activity{backend_->take_work(), traffic_.take(), history_.take_unreported(now_)};
   stimuli_.forget_finished(now_);
 
-  activity.sample.spikes = activity.spikes.size();
-  activity.sample.exchange_s = std::exchange(exchange_s_, 0);
-  activity.sample.buffer_bytes += bytes_of(history_);
-  activity.sample.rss_bytes = resident_bytes();
-  held_on_device_ = planning::device_bytes(activity.sample).total();
+  RankSample& sample = activity.sample;
+  if (computed_s_ > 0) {
+    const double factor = 1 + std::exchange(dawdled_s_, 0) / std::exchange(computed_s_, 0);
+    sample.update_s *= factor;
+    sample.deliver_s *= factor;
+    for (double& cost : activity.tile_costs) cost *= factor;
+  }
+  sample.spikes = activity.spikes.size();
+  sample.wait_s = overhead_.wait_s;
+  sample.exchange_s = overhead_.wait_s + overhead_.transfer_s;
+  overhead_ = {};
+  sample.buffer_bytes += history_.bytes();
+  sample.rss_bytes = resident_bytes();
+  held_on_device_ = planning::device_bytes(sample).total();
   return activity;
 }
 

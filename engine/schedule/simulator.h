@@ -3,19 +3,11 @@
 #include <future>
 #include <thread>
 
-#include "engine/comm/exchange.h"
-#include "engine/network/backend.h"
+#include "engine/schedule/plan.h"
+#include "engine/schedule/spike_history.h"
+#include "engine/schedule/tracer.h"
 
 namespace spikehelm {
-
-// Where every tile lives, and in what form. All ranks hold the same plan.
-struct Plan {
-  Placement placement;
-  MemoryLevel level = MemoryLevel::starts;
-  std::vector<double> costs;  // by tile, for sharing a rank's work among its threads
-};
-
-Share share_of(const Plan& plan, uint32_t rank, uint32_t ranks);
 
 // What one rank did since it was last asked.
 struct Activity : Work {
@@ -25,59 +17,85 @@ struct Activity : Work {
 
 // One rank's part of the simulation. It carries out plans and decides nothing. Unless a function says
 // otherwise, all ranks call it at the same step.
-class Simulator {
+class Simulator final : private Performer {
  public:
   Simulator(const Network& network, const Communicator& world, std::unique_ptr<Backend> backend,
-            ExchangeKind exchange);
+            Tracer& tracer, ExchangeKind exchange, ExecutorKind executor);
 
   Step now() const { return now_; }
   const Plan& plan() const { return plan_; }
   ExchangeKind exchange_kind() const { return exchange_kind_; }
   const Backend& backend() const { return *backend_; }
+  Tracer& tracer() { return tracer_; }
 
   // The most steps that advance() may run: a window, or many more on a rank that exchanges no spikes.
-  uint32_t stride() const { return alone() ? kLongestAdvance : network_.window(); }
+  uint32_t stride() const { return window_.alone ? kLongestAdvance : network_.window(); }
   void advance(uint32_t steps);
   void stimulate(const command::Stimulate& stimulus) { stimuli_.add(stimulus, now_); }
   void set_exchange(ExchangeKind kind);
 
-  // A change of plan, and the first plan too, is built on another thread while the old one runs.
+  // Throws InputError on all ranks if one cannot measure that way.
+  void measure_by(CostSource source);
+
+  // Local: this rank's work takes so many times as long, as on a slower machine.
+  void set_slowdown(double factor) { slowdown_ = factor; }
+
+  // The scheduler's thread compiles and builds a change of plan, and the first plan too, while the old one
+  // runs.
   Footprint predict(const Plan& next) const;
   void begin_change(Plan next);
   bool still_building() const;  // local
-  // Waits for the builders and switches. If one failed, throws InputError on all ranks and keeps the old
+  // Waits for the schedulers and switches. If one failed, throws InputError on all ranks and keeps the old
   // plan.
   BuildTimes finish_change();
-  void cancel_change() { builder_ = {}; }
+  void cancel_change() { scheduler_ = {}; }
 
   Activity take_activity();                                    // local
   uint64_t held_on_device() const { return held_on_device_; }  // as of the last activity
 
  private:
-  using Built = std::unique_ptr<Backend::Prepared>;
+  struct Window {
+    std::unique_ptr<Exchange> exchange;
+    Executor executor;
+    bool alone = true;
+  };
 
-  bool alone() const;
-  std::map<uint32_t, TileState> move_tiles();
-  std::span<const Spike> live_history();
+  struct Scheduled {
+    Window window;
+    Executor change;
+    Lookahead lookahead;
+    std::unique_ptr<Backend::Prepared> built;
+    double begin_s = 0, end_s = 0;
+  };
+
+  Window compile(const Placement& placement);
+  Scheduled schedule(const std::stop_token& stop);
+  Completion perform(const Instruction& instruction, bool starting) override;
+  template <class Work>
+  void compute(Step window, Work work);
 
   const Network& network_;
   const Communicator& world_;
   std::unique_ptr<Backend> backend_;
+  Tracer& tracer_;
   Stimuli stimuli_;
   TrafficCounter traffic_;
   ExchangeKind exchange_kind_;
-  std::unique_ptr<Exchange> exchange_;
+  ExecutorKind executor_kind_;
+  CostSource cost_source_ = CostSource::timer;
+  Window window_;
   Plan plan_, next_plan_;
 
   Step now_ = 0;
-  std::vector<Spike> history_;  // emitted here, oldest first
-  size_t expired_ = 0;          // how many of them can no longer be due anywhere
-  size_t reported_ = 0;
-  double exchange_s_ = 0;
+  uint32_t steps_ = 0;  // of the window that is running
+  std::vector<Spike> emitted_;
+  SpikeHistory history_;
+  Executor::Overhead overhead_;
+  double slowdown_ = 1, computed_s_ = 0, dawdled_s_ = 0, sampled_s_ = 0;
   uint64_t held_on_device_ = 0;
 
-  std::future<Built> built_;
-  std::jthread builder_;  // last, so that it ends before what it reads
+  std::future<Scheduled> scheduled_;
+  std::jthread scheduler_;  // last, so that it ends before what it reads
 };
 
 }  // namespace spikehelm

@@ -7,7 +7,8 @@ namespace spikehelm {
 
 enum class MemoryLevel { searched, direct, starts, full, procedural };
 enum class ExchangeKind { p2p, allgather };
-enum class Strategy { knapsack };
+enum class Strategy { knapsack, sfc, graph };
+enum class CostSource { counts, timer, device_clock, cupti };
 
 template <>
 struct Names<MemoryLevel> {
@@ -24,7 +25,13 @@ struct Names<ExchangeKind> {
 template <>
 struct Names<Strategy> {
   static constexpr std::string_view what = "strategy";
-  static constexpr std::array all = {"knapsack"};
+  static constexpr std::array all = {"knapsack", "sfc", "graph"};
+};
+
+template <>
+struct Names<CostSource> {
+  static constexpr std::string_view what = "cost source";
+  static constexpr std::array all = {"counts", "timer", "device-clock", "cupti"};
 };
 
 }  // namespace spikehelm

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "engine/steering/outcome.h"
+#include "engine/telemetry/timeline.h"
 
 namespace spikehelm {
 
@@ -109,6 +110,11 @@ struct RankSample {
   uint64_t synapse_bytes = 0, index_bytes = 0, state_bytes = 0, buffer_bytes = 0;  // on the host
   uint64_t device_synapse_bytes = 0, device_index_bytes = 0, device_state_bytes = 0, device_buffer_bytes = 0;
 
+  double wait_s = 0;     // the part of exchange_s in which nothing could be done; the rest is transfer
+  double timing_s = 0;   // what measuring the costs took
+  double sampled_s = 0;  // CPU time of the windows that Frame::sampled_windows counts
+  uint64_t slowest_windows = 0;  // in how many of those no rank took longer
+
   double useful_s() const { return update_s + deliver_s; }
 
   static void fields(auto& self, auto&& visit) {
@@ -127,16 +133,22 @@ struct RankSample {
     visit("device_index_bytes", self.device_index_bytes);
     visit("device_state_bytes", self.device_state_bytes);
     visit("device_buffer_bytes", self.device_buffer_bytes);
+    visit("wait_s", self.wait_s);
+    visit("timing_s", self.timing_s);
+    visit("sampled_s", self.sampled_s);
+    visit("slowest_windows", self.slowest_windows);
   }
 };
 
 struct TileSample {
   uint32_t owner = 0;
   double cost_s = 0;  // its share of the owner's useful time
+  double events = 0;  // its share of the owner's synaptic events
 
   static void fields(auto& self, auto&& visit) {
     visit("owner", self.owner);
     visit("cost_s", self.cost_s);
+    visit("events", self.events);
   }
 };
 
@@ -193,6 +205,20 @@ struct Frame {
   std::vector<Outcome> outcomes;
   std::vector<LevelNeed> levels;  // as of the last change of plan; empty in older recordings
 
+  // All ranks time the same sample of windows. Each waits for the slowest in every window, so the sum of
+  // those peaks can far exceed any one rank's sampled_s.
+  uint64_t sampled_windows = 0;
+  double sampled_peak_s = 0;
+
+  // A few windows about once a second, and every change of plan.
+  std::vector<InstructionSpan> instructions;
+  std::vector<Dependency> dependencies;
+  double clock_s = 0;  // the end of this frame, on their clock
+
+  std::string balancing, cost_source;    // "off" or "auto", and a name of CostSource
+  std::string diagnosis;                 // one sentence on what limits the run; empty until it is known
+  std::vector<uint32_t> preview_owners;  // by tile, in the frame that answers `rebalance preview`
+
   static void fields(auto& self, auto&& visit) {
     visit("sequence", self.sequence);
     visit("begin_ms", self.begin_ms);
@@ -213,6 +239,15 @@ struct Frame {
     visit("traffic", self.traffic);
     visit("outcomes", self.outcomes);
     visit("levels", self.levels);
+    visit("sampled_windows", self.sampled_windows);
+    visit("sampled_peak_s", self.sampled_peak_s);
+    visit("instructions", self.instructions);
+    visit("dependencies", self.dependencies);
+    visit("clock_s", self.clock_s);
+    visit("balancing", self.balancing);
+    visit("cost_source", self.cost_source);
+    visit("diagnosis", self.diagnosis);
+    visit("preview_owners", self.preview_owners);
   }
 };
 

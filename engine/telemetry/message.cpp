@@ -74,6 +74,17 @@ void check_consistent(const Frame& frame, const RunInfo& run) {
   require(all_of(frame.tiles, [&](const TileSample& t) { return t.owner < run.ranks; }), "owners");
   require(all_of(frame.traffic, [&](const Traffic& t) { return std::max(t.sender, t.receiver) < run.ranks; }),
           "traffic");
+  const auto span_fits = [&](const InstructionSpan& span) {
+    return span.rank < run.ranks && (span.peer < run.ranks || span.peer == kNoPeer) &&
+           span.begin_s <= span.end_s && std::abs(span.begin_s) + std::abs(span.end_s) < 1e12;
+  };
+  require(all_of(frame.instructions, span_fits), "instructions");
+  require(
+      all_of(frame.dependencies,
+             [&](const Dependency& d) { return std::max(d.before, d.after) < frame.instructions.size(); }),
+      "dependencies");
+  require(frame.preview_owners.empty() || frame.preview_owners.size() == run.tiles.size(), "preview");
+  require(all_of(frame.preview_owners, [&](uint32_t owner) { return owner < run.ranks; }), "preview");
 }
 
 }  // namespace spikehelm

@@ -12,6 +12,7 @@
 #include "engine/cpu/row_builder.h"
 #include "engine/cpu/tile_runner.h"
 #include "engine/model/load.h"
+#include "engine/schedule/executor.h"
 
 namespace spikehelm {
 namespace {
@@ -83,6 +84,20 @@ void build_rows(benchmark::State& state, const std::string& model) {
   state.SetItemsProcessed(static_cast<int64_t>(synapses));
 }
 
+class ExchangeOnly final : public Performer {
+ public:
+  ExchangeOnly(Exchange& exchange, SpikePost& post) : exchange_(exchange), post_(post) {}
+
+  Completion perform(const Instruction& instruction, bool starting) override {
+    return instruction.kind == InstructionKind::update ? kFinished
+                                                       : exchange_.perform(instruction, starting, post_);
+  }
+
+ private:
+  Exchange& exchange_;
+  SpikePost& post_;
+};
+
 void exchange(benchmark::State& state, ExchangeKind kind) {
   Communicator world;
   world.set_patience(Patience::own_core());
@@ -93,9 +108,13 @@ void exchange(benchmark::State& state, ExchangeKind kind) {
   TrafficCounter traffic(world);
   const std::unique_ptr<Exchange> way = make_exchange(kind, world, traffic);
   const std::vector<Spike> own(kSpikesPerStep, Spike(tiles_owned(placement, world.rank()).at(0), 0, 1));
+  Program program;
+  way->compile(post.routing(), program.add({InstructionKind::update}), program);
+  Executor executor(std::move(program), ExecutorKind::out_of_order);
+  ExchangeOnly performer(*way, post);
   while (state.KeepRunning()) {
     post.turn_over(own);
-    way->exchange(post);
+    executor.run(performer, world.patience());
   }
   state.SetItemsProcessed(state.iterations());
 }

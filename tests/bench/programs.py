@@ -23,9 +23,9 @@ def output_of(command, **settings):
     return result.stdout
 
 
-def run_once(words):
+def run_once(words, **settings):
     with tempfile.TemporaryDirectory() as folder:
-        output_of([BIN / "spikehelm", "run", *words, "--out", folder])
+        output_of([BIN / "spikehelm", "run", *words, "--out", folder], **settings)
         return json.loads((Path(folder) / "report.json").read_text())
 
 

@@ -61,6 +61,7 @@ class Job {
       const uint32_t steps = std::min<Step>(end - now_, random() % 2 == 0 ? most : 1 + random() % most);
       for (const auto& rank : ranks_) rank->advance(now_, steps, stimuli_, spikes_);
       now_ += steps;
+      if (random() % 2 == 0) ranks_[random() % ranks_.size()]->work_ahead(now_);
       random() % 2 == 0 ? send_to_receivers() : send_to_all();
     }
     stimuli_.forget_finished(now_);
@@ -149,6 +150,7 @@ class EmulatedTest : public QObject {
       const Result expected = steered(network, 1, std::nullopt, seed);
       QVERIFY(expected.spikes.size() > 2000);
       QCOMPARE(expected.potentials.size(), size_t{3} * 530);
+      QVERIFY(steered(network, 3, std::nullopt, seed) == expected);
       QVERIFY(steered(network, 1, cuda::Settings{.threads = 2}, seed) == expected);
       QVERIFY(steered(network, 2 + seed, cuda::Settings{.mpi_reads_device = seed % 2 == 0}, seed) ==
               expected);
@@ -195,6 +197,30 @@ class EmulatedTest : public QObject {
     QVERIFY(held[1].device_index_bytes < held[2].device_index_bytes);
     QVERIFY(held[2].device_index_bytes < held[3].device_index_bytes);
     QVERIFY(held[4].device_synapse_bytes < held[2].device_synapse_bytes / 2);
+  }
+
+  void the_device_clock_times_each_tile_and_changes_no_spike() {
+    const Network network(every_kind(1), 1);
+    std::vector<Result> results;
+    for (const CostSource source : {CostSource::timer, CostSource::device_clock}) {
+      std::mt19937 random(1);
+      Job job(network, 1, cuda::Settings{});
+      job.change(random_placement(network, 1, random), MemoryLevel::starts);
+      QCOMPARE(job.rank(0).measure_by(CostSource::cupti), "CUPTI needs a real GPU");
+      QCOMPARE(job.rank(0).measure_by(source), "");
+      job.run_until(100, random);
+      const Work work = job.rank(0).take_work();
+      const auto sum = [](const std::vector<double>& all) {
+        return std::accumulate(all.begin(), all.end(), 0.0);
+      };
+      QVERIFY(std::abs(sum(work.tile_costs) / work.sample.useful_s() - 1) < 1e-9);
+      QVERIFY(std::abs(sum(work.tile_events) / double(work.sample.events) - 1) < 1e-9);
+      // The last tile only replays spikes. It has no state to count, and only a clock sees that it takes
+      // time.
+      QCOMPARE(work.tile_costs.back() > 0, source == CostSource::device_clock);
+      results.push_back(job.result());
+    }
+    QVERIFY(results[0] == results[1]);
   }
 
   void the_host_cannot_touch_device_memory_nor_a_kernel_leave_its_array() {

@@ -4,7 +4,7 @@
 #include <cub/device/device_scan.cuh>
 #include <stdexcept>
 
-#include "engine/cuda/device/device.h"
+#include "engine/cuda/device/cupti_profiler.h"
 
 namespace spikehelm::cuda {
 
@@ -178,6 +178,8 @@ class CudaDevice final : public Device {
     select();
     return std::make_unique<CudaStream>();
   }
+
+  std::unique_ptr<Profiler> make_profiler() const override { return make_cupti_profiler(); }
 
  private:
   void select() const { CHECKED(cudaSetDevice(number_)); }

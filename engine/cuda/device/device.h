@@ -17,7 +17,7 @@ namespace spikehelm::cuda {
 
 using Kernel = std::variant<ThrowLengths, AddLengths, SumLengths, MarkNeeded, DrawRows, DrawColumns,
                             PlaceColumns, ConvertIndex, Begin, DeliverStored, DeliverJobs, DeliverDrawn,
-                            Update, Pack, Finish, StopClock>;
+                            Update, TimedUpdate, Pack, Finish, StopClock>;
 
 struct Launch {
   Kernel kernel;
@@ -47,6 +47,18 @@ class Stream {
   virtual void wait() = 0;
 };
 
+// The seconds that kernels of two kinds ran, from the device's own records.
+struct KernelTimes {
+  double update_s = 0, deliver_s = 0;
+};
+
+// Records every kernel for as long as it lives.
+class Profiler {
+ public:
+  virtual ~Profiler() = default;
+  virtual KernelTimes take() = 0;  // of those that have ended since the last call
+};
+
 // Kernels reach pinned memory too, over the bus.
 enum class Memory { device, pinned };
 
@@ -63,6 +75,7 @@ class Device {
   virtual void release(void* address, Memory memory) const noexcept = 0;
 
   virtual std::unique_ptr<Stream> make_stream() const = 0;
+  virtual std::unique_ptr<Profiler> make_profiler() const = 0;
 };
 
 constexpr uint32_t kWidestTeamBlocks = 4;

@@ -119,6 +119,7 @@ class EmulatedDevice final : public Device {
   void release(void* address, Memory /*memory*/) const noexcept override { operator delete(behind(address)); }
 
   std::unique_ptr<Stream> make_stream() const override { return std::make_unique<EmulatedStream>(seed_++); }
+  std::unique_ptr<Profiler> make_profiler() const override { fail("CUPTI needs a real GPU"); }
 
  private:
   mutable std::atomic<uint64_t> seed_;
@@ -137,6 +138,8 @@ void* emulated_access(const void* address, uint64_t end, uint64_t size) {
 
 // Threads run in any order, so each sees the time at which its kernel began.
 uint64_t emulated_clock_ns() { return launch_time_ns; }
+
+uint64_t emulated_cycles() { return static_cast<uint64_t>(wall_seconds() * 1e9); }
 
 std::unique_ptr<Device> make_emulated_device(uint64_t seed) { return std::make_unique<EmulatedDevice>(seed); }
 

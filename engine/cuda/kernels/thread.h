@@ -13,6 +13,7 @@ constexpr uint32_t kNone = ~0U;
 // Checks that a kernel is running and that the range is in bounds, and gives the memory behind an address.
 void* emulated_access(const void* address, uint64_t end, uint64_t size);
 uint64_t emulated_clock_ns();
+uint64_t emulated_cycles();
 
 // Memory that only kernels may read or write.
 template <class T>
@@ -64,6 +65,17 @@ SPIKEHELM_PORTABLE uint64_t clock_ns() {
   return 0;  // nvcc's pass for the host compiles kernels' bodies, and never runs them
 #else
   return emulated_clock_ns();
+#endif
+}
+
+// Finer than clock_ns(), but only good for differences within one thread.
+SPIKEHELM_PORTABLE uint64_t cycles() {
+#if defined(__CUDA_ARCH__)
+  return clock64();
+#elif defined(__CUDACC__)
+  return 0;
+#else
+  return emulated_cycles();
 #endif
 }
 

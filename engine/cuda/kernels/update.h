@@ -174,4 +174,18 @@ struct Update {
   }
 };
 
+// A kernel of its own, so that the plain one pays no register for it. One thread of each block reads the
+// clock.
+struct TimedUpdate {
+  Update update;
+  Span<uint64_t> tile_cycles;  // by member
+
+  SPIKEHELM_PORTABLE void operator()(Thread thread) const {
+    const bool timing = thread.lane == 0 && thread.block < update.neurons.chunks.size;
+    const uint64_t begin = timing ? cycles() : 0;
+    update(thread);
+    if (timing) atomic_add(tile_cycles[update.neurons.chunks[thread.block].member], cycles() - begin);
+  }
+};
+
 }  // namespace spikehelm::cuda

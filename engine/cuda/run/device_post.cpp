@@ -27,6 +27,13 @@ void DevicePost::grow_arrivals(uint64_t size) {
   moved_ = true;
 }
 
+void DevicePost::reserve(size_t own, size_t arriving) {
+  grow_arrivals(std::max<uint64_t>(own + arriving, arrived_.size()));
+  sample_ = {queue_.device(), std::max<uint64_t>(own, sample_.size()), Memory::pinned};
+  room_ = std::max<uint64_t>(own, room_);
+  outboxes_ = {queue_.device(), counts_.size() * room_, wire_memory_};
+}
+
 Spike* DevicePost::make_room(size_t count) {
   const uint32_t needed = countable(arrivals_ + count, "arriving spikes");
   if (needed > arrived_.size()) grow_arrivals(2 * uint64_t{needed});

@@ -16,6 +16,7 @@ class DevicePost final : public SpikePost {
              bool mpi_reads_device);
 
   const Routing& routing() const override { return routes_.ranks; }
+  void reserve(size_t own, size_t arriving) override;
   std::span<const Spike> own() override { return {sample_.address(), emitted_}; }
   std::span<const std::span<const Spike>> pack() override;
   Spike* make_room(size_t count) override;

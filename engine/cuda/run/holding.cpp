@@ -45,6 +45,7 @@ Holding::Holding(const Site& site, std::vector<uint32_t> tiles)
   sums_ = queue.zeroed<int32_t>(size_.ring_length * countable(size_.ring_width, "sums"));
   marks_ = queue.zeroed<LogMark>(divide_up(kLongestAdvance, network_.window()) + 1);
   events_ = queue.zeroed<uint64_t>(network_.model().populations.size());
+  tile_cycles_ = queue.zeroed<uint64_t>(tiles_.size());
   orders_ = queue.zeroed<Orders>(1);
   clock_ = queue.upload(std::vector<PhaseClock>(1));
 

@@ -26,6 +26,7 @@ class Holding {
 
   Span<SourceTile> sources() const { return sources_.span(); }
   Span<uint64_t> events() const { return events_.span(); }
+  Span<uint64_t> tile_cycles() const { return tile_cycles_.span(); }
   NeuronViews neurons() const;
   Ring ring() const;
   RunState run_state() const;
@@ -55,7 +56,7 @@ class Holding {
   Array<PhaseClock> clock_;
   Array<Spike> log_;
   Array<LogMark> marks_;
-  Array<uint64_t> events_;
+  Array<uint64_t> events_, tile_cycles_;
 };
 
 }  // namespace spikehelm::cuda

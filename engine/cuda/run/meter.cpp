@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "engine/base/clock.h"
+
 namespace spikehelm::cuda {
 namespace {
 
@@ -18,7 +20,9 @@ Meter::Meter(const Queue& queue, const Network& network, const Holding& holding)
       holding_(holding),
       before_(queue.download(holding.run_state().clock)[0]) {}
 
-Work Meter::take() {
+Work Meter::take(Profiler* profiler) {
+  queue_->wait();
+  const Stopwatch watch;
   const PhaseClock clock = queue_.download(holding_.run_state().clock)[0];
   const auto seconds = [&](Phase phase) {
     return 1e-9 * static_cast<double>(clock.spent_ns[phase] - before_.spent_ns[phase]);
@@ -32,11 +36,24 @@ Work Meter::take() {
   work.sample.events = std::accumulate(events.begin(), events.end(), uint64_t{0});
   before_ = clock;
 
-  std::vector<double> neurons;
-  for (const uint32_t tile : holding_.tiles()) neurons.push_back(state_size(network_, tile));
-  work.tile_costs.resize(neurons.size());
-  share_out(work.sample.update_s, neurons, work.tile_costs);
-  share_out(work.sample.deliver_s, events_by_tile(events), work.tile_costs);
+  if (profiler != nullptr) {
+    const KernelTimes times = profiler->take();
+    work.sample.update_s = times.update_s;
+    work.sample.deliver_s = times.deliver_s;
+  }
+
+  const std::vector<uint64_t> cycles = queue_.download(holding_.tile_cycles());
+  queue_->zero(holding_.tile_cycles().address, cycles.size() * sizeof(uint64_t));
+  std::vector<double> updating(cycles.begin(), cycles.end());
+  if (std::ranges::all_of(cycles, [](uint64_t count) { return count == 0; })) {
+    for (size_t member = 0; member < updating.size(); ++member)
+      updating[member] = state_size(network_, holding_.tiles()[member]);
+  }
+  work.tile_events = events_by_tile(events);
+  work.tile_costs.resize(updating.size());
+  share_out(work.sample.update_s, updating, work.tile_costs);
+  share_out(work.sample.deliver_s, work.tile_events, work.tile_costs);
+  work.sample.timing_s = watch.elapsed();
   return work;
 }
 

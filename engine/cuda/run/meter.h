@@ -9,8 +9,9 @@ class Meter {
  public:
   Meter(const Queue& queue, const Network& network, const Holding& holding);
 
-  // The times, events and costs since the last call.
-  Work take();
+  // The times, events and costs since the last call. A profiler's times replace those of the kernels' own
+  // clock.
+  Work take(Profiler* profiler);
 
  private:
   std::vector<double> events_by_tile(const std::vector<uint64_t>& by_source) const;

@@ -66,6 +66,10 @@ uint32_t Stepper::run_graph(Orders orders) {
   return results.steps;
 }
 
+void Stepper::time_tiles(bool timed) {
+  if (std::exchange(times_tiles_, timed) != timed) forget_graphs();
+}
+
 void Stepper::forget_graphs() {
   queue_->wait();
   graphs_.clear();
@@ -78,7 +82,8 @@ std::vector<Launch> Stepper::plan_graph(uint32_t windows, bool with_arrivals) co
   std::vector<Launch> launches = {{post_.begin(given_.span()), kCopyingBlocks}};
   if (with_arrivals) plan_delivery(kNone, launches);
   for (uint32_t window = 0; window < windows; ++window) {
-    launches.push_back({Update{holding_.run_state(), holding_.ring(), neurons, inputs_.view(), window},
+    const Update update{holding_.run_state(), holding_.ring(), neurons, inputs_.view(), window};
+    launches.push_back({times_tiles_ ? Kernel(TimedUpdate{update, holding_.tile_cycles()}) : Kernel(update),
                         std::max<uint32_t>(neurons.chunks.size, 1)});
     if (sends()) {
       launches.push_back({post_.packing(), kCopyingBlocks});

@@ -21,6 +21,8 @@ class Stepper {
   // up. Their spikes are in post().own().
   uint32_t run(Step now, uint32_t steps, const Stimuli& stimuli);
 
+  void time_tiles(bool timed);
+
   void add_bytes(Footprint& held) const;
 
  private:
@@ -36,6 +38,7 @@ class Stepper {
   const Wiring& wiring_;
   DevicePost post_;
   Inputs inputs_;
+  bool times_tiles_ = false;
   Array<Orders> given_;
   Array<Results> results_;
   std::map<std::pair<uint32_t, bool>, std::unique_ptr<Graph>> graphs_;  // by the arguments of plan_graph()

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "engine/schedule/executor.h"
+#include "engine/schedule/plan.h"
+#include "engine/schedule/spike_history.h"
+
+namespace spikehelm {
+
+// Performs the program of compile_change(), once.
+class Changeover final : public Performer {
+ public:
+  struct Parts {
+    const Network& network;
+    const Communicator& world;
+    Backend& backend;
+    const Stimuli& stimuli;
+    SpikeHistory& history;
+  };
+
+  Changeover(const Parts& parts, std::unique_ptr<Backend::Prepared> built, Lookahead lookahead, Step now)
+      : parts_(parts), built_(std::move(built)), lookahead_(lookahead), now_(now) {}
+
+  Completion perform(const Instruction& instruction, bool starting) override;
+
+ private:
+  Completion send_tile(uint32_t tile, uint32_t receiver);
+  Completion receive_tile(uint32_t tile, uint32_t sender, bool starting);
+
+  Parts parts_;
+  std::unique_ptr<Backend::Prepared> built_;
+  Lookahead lookahead_;
+  Step now_;
+  std::map<uint32_t, TileState> leaving_, arriving_;
+  std::vector<MPI_Request> sends_;
+  std::map<uint32_t, MPI_Request> receives_;
+  std::vector<Spike> in_flight_;
+};
+
+}  // namespace spikehelm

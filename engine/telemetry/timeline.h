@@ -1,0 +1,45 @@
+// Instructions as they really ran. Their members are stored in recordings, as in frame.h.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace spikehelm {
+
+// The peer of local work, and of a send or receive that is a collective.
+constexpr uint32_t kNoPeer = ~0U;
+
+// Times are wall seconds since the ranks started together. A receive lasts from when it is first looked for
+// until it has arrived, so receives overlap each other and local work, as a build does.
+struct InstructionSpan {
+  uint32_t rank = 0;
+  uint64_t step = 0;  // before its window, or of its change of plan
+  std::string kind;   // allocate, build, update, deliver, pack, send, receive, copy, record or free
+  bool changes_plan = false;
+  uint32_t peer = kNoPeer;
+  uint64_t bytes = 0;  // sent or received
+  double begin_s = 0, end_s = 0;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("rank", self.rank);
+    visit("step", self.step);
+    visit("kind", self.kind);
+    visit("changes_plan", self.changes_plan);
+    visit("peer", self.peer);
+    visit("bytes", self.bytes);
+    visit("begin_s", self.begin_s);
+    visit("end_s", self.end_s);
+  }
+};
+
+// Places in Frame::instructions. One between two ranks is a message, from its send to its receive.
+struct Dependency {
+  uint32_t before = 0, after = 0;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("before", self.before);
+    visit("after", self.after);
+  }
+};
+
+}  // namespace spikehelm
