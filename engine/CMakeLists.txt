@@ -21,5 +21,6 @@ spikehelm_library(telemetry
 
 add_subdirectory(comm)
 add_subdirectory(results)
+add_subdirectory(trace)
 add_subdirectory(io)
 add_subdirectory(schedule)

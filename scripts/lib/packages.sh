@@ -4,7 +4,7 @@
 
 engine_packages=(
   g++ cmake ninja-build ccache libopenmpi-dev openmpi-bin libfmt-dev nlohmann-json3-dev libcli11-dev libhdf5-dev
-  libtomlplusplus-dev libcurl4-openssl-dev libssl-dev ca-certificates
+  libtomlplusplus-dev libmetis-dev libcurl4-openssl-dev libssl-dev ca-certificates libotf2-trace-dev
 )
 desktop_packages=(
   paraview paraview-dev python3-paraview qt6-base-dev libqt6opengl6-dev qt6-qpa-plugins
@@ -13,7 +13,11 @@ desktop_packages=(
   # Text, software OpenGL, and an X server for machines with no display.
   fonts-dejavu-core libgl1-mesa-dri xvfb xauth
 )
-test_packages=(librandom123-dev libbenchmark-dev python3-venv xvfb xauth iproute2)
+test_packages=(librandom123-dev libbenchmark-dev python3-venv xvfb xauth iproute2 otf2-tools)
+trace_processor_packages=(
+  g++ generate-ninja ninja-build python3 xz-utils debian-archive-keyring protobuf-compiler libprotoc-dev libprotobuf-dev
+  libsqlite3-dev libjsoncpp-dev zlib1g-dev
+)
 lint_packages=(clang-format clang-tidy shellcheck git python3-venv ca-certificates)
 
 say() { echo "spikehelm: $*" >&2; }

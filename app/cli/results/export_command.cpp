@@ -2,6 +2,7 @@
 #include "engine/base/error.h"
 #include "engine/results/exports.h"
 #include "engine/results/text_output.h"
+#include "engine/trace/exports.h"
 
 namespace spikehelm::cli {
 namespace {
@@ -12,6 +13,7 @@ struct Format {
   std::string name, summary;
   void (*write)(const results::ExportRequest&);
   bool takes_bin = false;
+  bool is_trace = false;  // wanted most of a run that is slow or has crashed, so it needs no --partial
 };
 
 const std::vector<Format> kFormats = {
@@ -19,6 +21,8 @@ const std::vector<Format> kFormats = {
     {"nest", "spikes as NEST's text files, in a folder", results::export_nest},
     {"rates", "CSV, by population and time bin", results::export_rates, true},
     {"voltages", "CSV", results::export_voltages},
+    {"trace", "Chrome trace JSON, for Perfetto", trace::export_chrome, false, true},
+    {"otf2", "the same trace as an OTF2 archive, in a folder", trace::export_otf2, false, true},
 };
 
 const Format& format_from(Text text) {
@@ -46,7 +50,7 @@ int export_command(Words words) {
   results::ExportRequest request;
   const Usage usage{
       "export",
-      "Writes a run's spikes, rates or potentials in another format.",
+      "Writes a run's spikes, rates, potentials or timeline in another format.",
       {{"DIR", "", "A run folder", [&](Text text) { folder = text; }},
        {"--format", "F", describe_formats(), [&](Text text) { format = &format_from(text); }},
        {"--out", "PATH", "The file or folder to write (default: standard output)",
@@ -60,7 +64,7 @@ int export_command(Words words) {
   if (request.bin_ms && !format->takes_bin) refuse("--bin has no meaning for the format {}", format->name);
 
   request.run = results::open_run(folder);
-  if (!request.run.report && !partial) {
+  if (!request.run.report && !partial && !format->is_trace) {
     refuse(
         "{}: this run has not finished: it has no {}. If it was killed or failed, --partial exports what it "
         "left",
@@ -70,6 +74,8 @@ int export_command(Words words) {
     refuse("{}: this is one of the run's own files; choose another --out", request.out.string());
 
   results::write_text([&] { format->write(request); });
+  if (!request.run.report && !partial)
+    print_error(folder + ": this run has not finished, so the trace ends at its last whole frame");
   return kExitDone;
 }
 
