@@ -72,18 +72,86 @@ class FiguresTest : public QObject {
 
   void memoryIsBounded() {
     const RunInfo run = madeRun(4, 4);
-    History history(run, {.bin_bytes = 20'000, .frame_bytes = 30'000, .outcomes = 5});
+    History history(run, {.bin_bytes = 20'000, .frame_bytes = 30'000, .outcomes = 5, .load_bytes = 10'000});
     for (uint64_t i = 0; i < 2000; ++i) {
       const auto frame = madeFrame(run, 25 * i, 25 * i + 25);
       frame->outcomes.push_back({.ticket = i});
       history.add(frame);
-      QVERIFY(history.bytes() <= 50'000);
+      QVERIFY(history.bytes() <= 60'000);
     }
     QCOMPARE(history.outcomes().size(), 5U);
     QCOMPARE(history.outcomes().back().ticket, 1999U);
-    QVERIFY(history.kept().from_ms > 4000);
+    QCOMPARE(history.work({0, 4000}).model_ms, 0.0);
     QVERIFY(history.rates(Grouping::areas, {0, 100}).empty());
     QCOMPARE(history.rates(Grouping::areas, {4990, 5000}).at(0), 100.0);
+  }
+
+  void mergingOldFramesKeepsTheirPeaksAndSums() {
+    const RunInfo run = madeRun(1, 3);
+    for (uint32_t seed = 0; seed < 20; ++seed) {
+      QRandomGenerator random(seed);
+      const size_t limit = random.bounded(1000, 9000);
+      LoadHistory merged(run, limit), whole(run, 1 << 30);
+      std::vector<std::shared_ptr<Frame>> frames;
+      uint64_t now = 0;
+      while (now < 20'000) {
+        const uint64_t begin = std::exchange(now, now + random.bounded(1, 60));
+        const auto& frame = frames.emplace_back(madeFrame(run, begin, now));
+        frame->wall_s *= 5;
+        for (RankSample& rank : frame->ranks) rank.wait_s = std::pow(random.bounded(1.0), 20);
+        merged.add(*frame);
+        whole.add(*frame);
+        QVERIFY(merged.bytes() <= limit);
+      }
+      const TimeRange all{0, now * run.dt_ms};
+      QCOMPARE(merged.peaks(Phase::wait, all), whole.peaks(Phase::wait, all));
+      QVERIFY(std::abs(merged.efficiency(all)->parallel() - 2.0 / 5) < 1e-4);
+      for (const auto& frame : frames) {
+        const TimeRange range{frame->begin_ms, frame->end_ms};
+        const double own = frame->ranks[1].wait_s / (range.length() / 1000);
+        QCOMPARE(whole.peaks(Phase::wait, range).at(1), double{static_cast<float>(own)});
+        QVERIFY(merged.peaks(Phase::wait, range).at(1) >= static_cast<float>(own));
+      }
+    }
+  }
+
+  void communicationEfficiencyIsPerThread() {
+    RunInfo run = madeRun(1, 4);
+    run.threads = 8;
+    History history(run);
+    history.add(madeFrame(run, 0, 1000));
+    const Efficiency efficiency = history.load().efficiency({0, 100}).value_or(Efficiency{});
+    QCOMPARE(efficiency.balance, 2.5 / 4);
+    QCOMPARE(efficiency.communication, 4.0 / 8);
+    QVERIFY(!history.load().efficiency({100, 200}));
+
+    const auto limited = madeFrame(run, 1000, 2000);
+    limited->speed_limit = 0.1;
+    limited->ranks[3].exchange_s = 0.125;
+    history.add(limited);
+    QCOMPARE(history.load().efficiency({100, 200}).value_or(Efficiency{}).communication, 0.5 / 0.625);
+  }
+
+  void tracesAreCheckedSplitAndBounded() {
+    const RunInfo run = madeRun(1, 2);
+    History history(run, {.trace_bytes = 5000});
+    for (uint64_t step = 0; step < 1000; step += 10) {
+      const auto frame = madeFrame(run, step, step + 10);
+      frame->instructions = {{.rank = 2, .step = step, .kind = "update"},
+                             {.rank = 0, .step = step, .kind = "send"},
+                             {.rank = 0, .step = step, .kind = "build", .changes_plan = true},
+                             {.rank = 1, .step = step, .kind = "receive"},
+                             {.rank = 1, .step = step, .kind = "deliver", .end_s = NAN}};
+      frame->dependencies = {{0, 1}, {1, 3}, {2, 3}, {3, 4}, {3, 99}};
+      history.add(frame);
+      QVERIFY(history.traces().bytes() <= 5000);
+    }
+    const auto trace = history.traces().nearest(98.2, false);
+    QCOMPARE(trace->time_ms, 98.0);
+    QCOMPARE(trace->instructions.size(), 2U);
+    QCOMPARE(trace->dependencies.size(), 1U);
+    QCOMPARE(trace->instructions.at(trace->dependencies[0].after).kind, "receive");
+    QCOMPARE(history.traces().nearest(0, true)->instructions.size(), 1U);
   }
 
   void aPauseLeavesTheRecentPastAlone() {

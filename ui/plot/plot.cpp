@@ -5,6 +5,7 @@
 #include <QPainter>
 #include <cmath>
 
+#include "ui/plot/bars.h"
 #include "ui/plot/labels.h"
 #include "ui/store/wording.h"
 #include "ui/theme.h"
@@ -15,24 +16,6 @@ namespace {
 constexpr double kLane = 16, kLine = 14, kTick = 4;
 constexpr double kRowForLabel = 11;  // the least distance between labels in one column
 constexpr double kMarkReach = 4;
-
-// Between the axes' values and pixels.
-struct Mapping {
-  const Plot& plot;
-  QRectF area;
-
-  double x(double value) const {
-    return area.left() + (value - plot.x.low) / (plot.x.high - plot.x.low) * area.width();
-  }
-  double y(double value) const {
-    const double offset = (value - plot.y.low) / (plot.y.high - plot.y.low) * area.height();
-    return plot.y.categories.isEmpty() ? area.bottom() - offset : area.top() + offset;
-  }
-  double xValue(double pixel) const {
-    return plot.x.low + (pixel - area.left()) / area.width() * (plot.x.high - plot.x.low);
-  }
-  bool shows(const Mark& mark) const { return mark.x >= plot.x.low && mark.x <= plot.x.high; }
-};
 
 QString exact(double value, int digits = 12) {
   return QLocale(QLocale::English).toString(value, 'g', digits);
@@ -154,11 +137,12 @@ void paintHeatmap(QPainter& painter, const Mapping& map, const Heatmap& heat) {
   if (heat.prints_values) paintCellValues(painter, map, heat);
 }
 
-void paintTrace(QPainter& painter, const Mapping& map) {
+void paintTrace(QPainter& painter, const Mapping& map, const std::vector<QPointF>& trace,
+                const QColor& color) {
   painter.setRenderHint(QPainter::Antialiasing);
-  painter.setPen(QPen(theme().accent, 1.8, Qt::SolidLine, Qt::RoundCap, Qt::BevelJoin));
+  painter.setPen(QPen(color, 1.8, Qt::SolidLine, Qt::RoundCap, Qt::BevelJoin));
   QPolygonF line;
-  for (const QPointF& point : map.plot.trace) {
+  for (const QPointF& point : trace) {
     if (std::isnan(point.y())) {
       painter.drawPolyline(std::exchange(line, {}));
     } else {
@@ -168,14 +152,26 @@ void paintTrace(QPainter& painter, const Mapping& map) {
   painter.drawPolyline(line);
 }
 
+void paintLineNames(QPainter& painter, const Mapping& map) {
+  double top = map.area.center().y() - kLine * map.plot.lines.size() / 2;
+  for (const Line& line : map.plot.lines) {
+    painter.setPen(QColor(line.color));
+    drawFitted(painter, {map.area.right() + 8, top, map.plot.right_margin - 8, kLine}, Qt::AlignVCenter,
+               line.name);
+    top += kLine;
+  }
+}
+
 void paintFocus(QPainter& painter, const Mapping& map, const QPen& pen) {
   const Plot& plot = map.plot;
   painter.setRenderHint(QPainter::Antialiasing, false);
   painter.setPen(pen);
   if (plot.selected_row && *plot.selected_row < plot.y.categories.size()) {
     painter.setBrush(Qt::NoBrush);
-    painter.drawRect(QRectF(QPointF(map.area.left() + 1, map.y(*plot.selected_row)),
-                            QPointF(map.area.right() - 1, map.y(*plot.selected_row + 1.0))));
+    const QRectF row(QPointF(map.area.left() + 1, map.y(*plot.selected_row)),
+                     QPointF(map.area.right() - 1, map.y(*plot.selected_row + 1.0)));
+    const double spread = row.height() < kRowForLabel ? 2 : 0;  // or the outline would cover a thin row
+    painter.drawRect(row.adjusted(0, -spread, 0, spread));
   }
   if (plot.cursor && *plot.cursor >= plot.x.low && *plot.cursor <= plot.x.high) {
     painter.drawLine(QLineF(map.x(*plot.cursor), map.area.top(), map.x(*plot.cursor), map.area.bottom()));
@@ -222,23 +218,35 @@ QString readCell(const Mapping& map, const Heatmap& heat, QPointF point) {
       .arg(map.plot.y.quantity.name, map.plot.y.categories[row], place, exact(value, 6), heat.quantity.unit);
 }
 
-QString readTrace(const Mapping& map, QPointF point) {
+QString readTrace(const Mapping& map, const std::vector<QPointF>& trace, const QString& name, QPointF point) {
   const auto distance = [&](QPointF p) {
     return std::isnan(p.y()) ? 1e9 : std::abs(map.x(p.x()) - point.x());
   };
-  const auto nearest = std::min_element(map.plot.trace.begin(), map.plot.trace.end(),
-                                        [&](QPointF a, QPointF b) { return distance(a) < distance(b); });
-  if (nearest == map.plot.trace.end() || distance(*nearest) > 20) return {};
-  const Quantity& y = map.plot.y.quantity;
+  const auto nearest = std::ranges::min_element(trace, {}, distance);
+  if (nearest == trace.end() || distance(*nearest) > 20) return {};
   return QString("%1 %2 %3 at %4 %5")
-      .arg(y.name, exact(nearest->y(), 4), y.unit, exact(nearest->x()), map.plot.x.quantity.unit);
+      .arg(name, exact(nearest->y(), 4), map.plot.y.quantity.unit, exact(nearest->x()),
+           map.plot.x.quantity.unit);
+}
+
+QString readData(const Mapping& map, QPointF point) {
+  const Plot& plot = map.plot;
+  if (plot.heatmap) return readCell(map, *plot.heatmap, point);
+  if (const auto bar = barAt(map, point)) return plot.bars[*bar].detail;
+  QStringList values{readTrace(map, plot.trace, plot.y.quantity.name, point)};
+  for (const Line& line : plot.lines) values << readTrace(map, line.points, line.name, point);
+  values.removeAll(QString());
+  return values.join('\n');
 }
 
 }  // namespace
 
 QRectF dataArea(const Plot& plot, const QRectF& bounds) {
-  return bounds.adjusted(plot.left_margin, plot.mark_lanes > 0 ? plot.mark_lanes * kLane + 1 : kLine / 2,
-                         -kColorBarWidth, plot.x.labelled ? -kTick - 2 * kLine : -kLine / 2);
+  const double above = plot.mark_lanes > 0 ? plot.mark_lanes * kLane + 1
+                       : plot.key.empty()  ? kLine / 2
+                                           : kKeyHeight;
+  return bounds.adjusted(plot.left_margin, above, -plot.right_margin,
+                         plot.x.labelled ? -kTick - 2 * kLine : -kLine / 2);
 }
 
 void paintPlot(QPainter& painter, const QRectF& bounds, const Plot& plot) {
@@ -257,7 +265,9 @@ void paintPlot(QPainter& painter, const QRectF& bounds, const Plot& plot) {
     painter.save();
     painter.setClipRect(map.area.adjusted(0, -1, 0, 1));
     if (plot.heatmap) paintHeatmap(painter, map, *plot.heatmap);
-    paintTrace(painter, map);
+    paintBars(painter, map);
+    paintTrace(painter, map, plot.trace, theme().accent);
+    for (const Line& line : plot.lines) paintTrace(painter, map, line.points, line.color);
     paintFocus(painter, map, QPen(theme().window, 4));  // a rim, so that it shows on any colour
     paintFocus(painter, map, QPen(theme().accent, 2));
     painter.restore();
@@ -265,6 +275,8 @@ void paintPlot(QPainter& painter, const QRectF& bounds, const Plot& plot) {
       paintColorBar(painter, {map.area.topRight(), QSizeF(kColorBarWidth, map.area.height())},
                     plot.heatmap->scale, plot.heatmap->quantity);
     }
+    paintLineNames(painter, map);
+    paintKey(painter, map);
     paintMarks(painter, map, bounds);
   }
   painter.restore();
@@ -274,8 +286,7 @@ QString readOut(const Plot& plot, const QRectF& bounds, QPointF point) {
   const Mapping map{plot, dataArea(plot, bounds)};
   if (!plot.note.isEmpty() || !map.area.isValid()) return {};
   QStringList lines;
-  if (map.area.contains(point))
-    lines << (plot.heatmap ? readCell(map, *plot.heatmap, point) : readTrace(map, point));
+  if (map.area.contains(point)) lines << readData(map, point);
   for (auto mark = plot.marks.rbegin(); mark != plot.marks.rend() && lines.size() < 4; ++mark) {
     if (map.shows(*mark) && std::abs(map.x(mark->x) - point.x()) <= kMarkReach) lines << mark->detail;
   }

@@ -50,6 +50,33 @@ struct Mark {
   bool is_problem = false;
 };
 
+// One of several traces, named beside the plot.
+struct Line {
+  QString name;
+  QRgb color = 0;
+  std::vector<QPointF> points;  // as in Plot::trace
+};
+
+// A box in the axes' values, with its label inside if that fits.
+struct Bar {
+  double from = 0, to = 0, top = 0, bottom = 0;
+  QRgb color = 0;  // light, as the label is black
+  QString label, detail;
+  std::optional<uint32_t> area;  // of the model, which a click selects
+};
+
+// Places in Plot::bars.
+struct BarLink {
+  size_t before = 0, after = 0;
+};
+
+struct KeyEntry {
+  QString name;
+  QRgb color = 0;
+};
+
+constexpr double kColorBarWidth = 68;  // with its ticks and title
+
 struct Plot {
   Axis x, y;
   std::optional<Heatmap> heatmap;
@@ -60,6 +87,11 @@ struct Plot {
   QString note;                  // said in place of the plot
   std::optional<double> cursor;  // on the x axis
   std::optional<uint32_t> selected_row;
+  std::vector<Line> lines;
+  std::vector<Bar> bars;
+  std::vector<BarLink> links;
+  std::vector<KeyEntry> key;  // above a plot that has no lanes for marks
+  double right_margin = kColorBarWidth;
 };
 
 QRectF dataArea(const Plot& plot, const QRectF& bounds);
@@ -68,7 +100,6 @@ void paintPlot(QPainter& painter, const QRectF& bounds, const Plot& plot);
 // The exact values under a point, as plain text; empty if there are none.
 QString readOut(const Plot& plot, const QRectF& bounds, QPointF point);
 
-constexpr double kColorBarWidth = 68;  // with its ticks and title
 void paintColorBar(QPainter& painter, const QRectF& bounds, const ColorScale& scale,
                    const Quantity& quantity);
 void paintReadOut(QPainter& painter, const QRectF& bounds, QPointF point, const QString& words);

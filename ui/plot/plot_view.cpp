@@ -3,6 +3,7 @@
 #include <QMouseEvent>
 #include <QPainter>
 
+#include "ui/plot/bars.h"
 #include "ui/theme.h"
 
 namespace spikehelm::ui {
@@ -25,7 +26,10 @@ void PlotView::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   painter.fillRect(rect(), theme().panel);
   paintPlot(painter, rect(), plot_);
-  if (mouse_) paintReadOut(painter, rect(), *mouse_, readOut(plot_, rect(), *mouse_));
+  if (!mouse_) return;
+  const Mapping map{plot_, dataArea(plot_, rect())};
+  if (const auto bar = barAt(map, *mouse_)) paintLinkedBars(painter, map, *bar);
+  paintReadOut(painter, rect(), *mouse_, readOut(plot_, rect(), *mouse_));
 }
 
 void PlotView::mouseMoveEvent(QMouseEvent* event) {

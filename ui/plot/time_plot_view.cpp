@@ -20,7 +20,13 @@ TimePlotView::TimePlotView(const QString& name, Session& session) : PlotView(nam
 void TimePlotView::setPlot(Plot plot) {
   plot.cursor = session_.focus().cursor_ms;
   if (rows_ != nullptr) plot.selected_row = session_.focus().*rows_;
+  if (plot.selected_row) *plot.selected_row /= per_row_;
   PlotView::setPlot(std::move(plot));
+}
+
+void TimePlotView::groupRows(uint32_t per_row, ChooseInRow choose) {
+  per_row_ = per_row;
+  choose_ = std::move(choose);
 }
 
 double TimePlotView::timeAt(double x, TimeRange range) const {
@@ -34,9 +40,19 @@ std::optional<uint32_t> TimePlotView::rowAt(double y) const {
   return static_cast<uint32_t>(row);
 }
 
+std::optional<uint32_t> TimePlotView::chosenBy(const Drag& click) const {
+  const std::optional<uint32_t> row = rowAt(click.from.y());
+  const std::optional<Heatmap>& heat = plot().heatmap;
+  if (!row || per_row_ == 1 || !heat) return row;
+  if (!area().contains(click.from)) return choose_(*row, click.axis);
+  const double from_ms =
+      std::floor(timeAt(click.from.x(), click.axis) / heat->column_width) * heat->column_width;
+  return choose_(*row, {from_ms, from_ms + heat->column_width});
+}
+
 void TimePlotView::pick(const Drag& click) {
   Focus focus = session_.focus();
-  const std::optional<uint32_t> row = rowAt(click.from.y());
+  const std::optional<uint32_t> row = chosenBy(click);
   if (area().contains(click.from)) {
     focus.cursor_ms = std::min(timeAt(click.from.x(), click.axis), session_.latestMs());
     focus.zoom = click.axis;  // or the cursor would scroll out of sight

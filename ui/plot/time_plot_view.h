@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "ui/plot/plot_view.h"
 #include "ui/store/focus.h"
 
@@ -18,6 +20,10 @@ class TimePlotView : public PlotView {
   void setRows(Selection rows) { rows_ = rows; }  // what the rows are, as in &Focus::rank; null for neither
   void setPlot(Plot plot) override;
 
+  // Where a row stands for several areas or ranks, `choose` says which one a click on that time selects.
+  using ChooseInRow = std::function<uint32_t(uint32_t row, TimeRange time)>;
+  void groupRows(uint32_t per_row, ChooseInRow choose);
+
  protected:
   void paintEvent(QPaintEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
@@ -35,11 +41,14 @@ class TimePlotView : public PlotView {
   TimeRange axis() const { return {plot().x.low, plot().x.high}; }
   double timeAt(double x, TimeRange range) const;
   std::optional<uint32_t> rowAt(double y) const;
+  std::optional<uint32_t> chosenBy(const Drag& click) const;
   void pick(const Drag& click);
   void zoomTo(TimeRange range);
 
   Session& session_;
   Selection rows_ = nullptr;
+  uint32_t per_row_ = 1;
+  ChooseInRow choose_;
   std::optional<Drag> drag_;
 };
 

@@ -11,6 +11,8 @@ namespace {
 constexpr double kMostCells = 100'000;
 constexpr size_t kMostMarks = 200;
 
+}  // namespace
+
 // A few outliers, such as the burst with which a network starts, must not darken everything else.
 double typicalPeak(const Heatmap& heat, double quantile) {
   std::vector<double> values;
@@ -20,8 +22,6 @@ double typicalPeak(const Heatmap& heat, double quantile) {
   std::nth_element(values.begin(), peak, values.end());
   return *peak > 0 ? *peak : *std::max_element(peak, values.end());
 }
-
-}  // namespace
 
 Plot timeHeatmap(const History& history, TimeRange range, const Axis& rows, double columns,
                  const ColumnOf& column_of) {

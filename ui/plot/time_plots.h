@@ -23,4 +23,7 @@ QStringList rankNames(uint32_t ranks, uint32_t per_name = 1);
 
 std::vector<Mark> commandMarks(const History& history, TimeRange range);
 
+// That quantile of the values, or the greatest where it is zero.
+double typicalPeak(const Heatmap& heat, double quantile);
+
 }  // namespace spikehelm::ui

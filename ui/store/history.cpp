@@ -8,13 +8,9 @@
 namespace spikehelm::ui {
 namespace {
 
-double overlap(TimeRange a, TimeRange b) {
-  return std::max(0.0, std::min(a.to_ms, b.to_ms) - std::max(a.from_ms, b.from_ms));
-}
-
 size_t bytesOf(const Frame& frame) {
   return sizeof frame + frame.ranks.size() * sizeof(RankSample) + frame.tiles.size() * sizeof(TileSample) +
-         frame.traffic.size() * sizeof(Traffic);
+         frame.traffic.size() * sizeof(Traffic) + frame.diagnosis.size();
 }
 
 }  // namespace
@@ -29,14 +25,18 @@ size_t Work::busiestRank() const {
   return std::max_element(useful_s.begin(), useful_s.end()) - useful_s.begin();
 }
 
-History::History(RunInfo run, HistoryLimits limits) : run_(std::move(run)), limits_(limits) {}
+History::History(RunInfo run, HistoryLimits limits)
+    : run_(std::move(run)), limits_(limits), load_(run_, limits.load_bytes), traces_(limits.trace_bytes) {}
 
 void History::add(std::shared_ptr<const Frame> frame) {
   if (latest_ && frame->begin_ms < latest_->end_ms - run_.dt_ms / 2) return;
   if (frame->end_ms > frame->begin_ms) {
     addSpikes(*frame);
     addWork(*frame);
+    load_.add(*frame);
   }
+  traces_.add(*frame, run_);
+  addPreview(*frame);
   level_trials_.add(*frame);
   outcomes_.insert(outcomes_.end(), frame->outcomes.begin(), frame->outcomes.end());
   while (outcomes_.size() > limits_.outcomes) outcomes_.pop_front();
@@ -71,10 +71,22 @@ void History::addWork(const Frame& frame) {
   copy.spike_counts = std::vector<uint32_t>();
   copy.outcomes = std::vector<Outcome>();
   copy.levels = std::vector<LevelNeed>();
+  copy.instructions = std::vector<InstructionSpan>();
+  copy.dependencies = std::vector<Dependency>();
+  copy.preview_owners = std::vector<uint32_t>();
   frame_bytes_ += bytesOf(copy);
   while (frames_.size() > 1 && frame_bytes_ > limits_.frame_bytes) {
     frame_bytes_ -= bytesOf(frames_.front());
     frames_.pop_front();
+  }
+}
+
+void History::addPreview(const Frame& frame) {
+  const auto owner = &TileSample::owner;
+  if (latest_ && !std::ranges::equal(frame.tiles, latest_->tiles, {}, owner, owner)) preview_owners_.clear();
+  if (frame.preview_owners.size() == run_.tiles.size() &&
+      std::ranges::all_of(frame.preview_owners, [&](uint32_t rank) { return rank < run_.ranks; })) {
+    preview_owners_ = frame.preview_owners;
   }
 }
 
@@ -84,9 +96,8 @@ size_t History::bytesPerBin() const {
 
 TimeRange History::kept() const {
   const double end_ms = latest_ ? latest_->end_ms : 0;
-  const double first_frame_ms = frames_.empty() ? end_ms : frames_.front().begin_ms;
   const double first_bin_ms = bins_.empty() ? end_ms : bins_.front().index * run_.bin_ms;
-  return {std::min(first_frame_ms, first_bin_ms), end_ms};
+  return {std::min(load_.beginMs().value_or(end_ms), first_bin_ms), end_ms};
 }
 
 const Frame* History::frameAt(double time_ms) const {
@@ -159,6 +170,22 @@ std::vector<TrafficTotal> History::traffic(TimeRange range) const {
   totals.reserve(bytes.size());
   for (const auto& [pair, sum] : bytes) totals.push_back({pair.first, pair.second, sum});
   return totals;
+}
+
+std::vector<TileSample> History::tiles(TimeRange range) const {
+  std::vector<TileSample> sums;
+  double model_s = 0;
+  forFramesIn(range, [&](const Frame& frame, double share) {
+    model_s += share * (frame.end_ms - frame.begin_ms) / 1000;
+    sums.resize(frame.tiles.size());
+    for (size_t i = 0; i < sums.size(); ++i) {
+      const TileSample& tile = frame.tiles[i];
+      sums[i] = {tile.owner, sums[i].cost_s + share * tile.cost_s, sums[i].events + share * tile.events};
+    }
+  });
+  if (!(model_s > 0)) return {};
+  for (TileSample& tile : sums) tile = {tile.owner, tile.cost_s / model_s, tile.events / model_s};
+  return sums;
 }
 
 }  // namespace spikehelm::ui

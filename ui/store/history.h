@@ -8,17 +8,12 @@
 
 #include "engine/telemetry/frame.h"
 #include "ui/store/level_trials.h"
+#include "ui/store/load_history.h"
+#include "ui/store/traces.h"
 
 namespace spikehelm::ui {
 
 enum class Grouping { areas, populations };
-
-// A stretch (from, to] of model time.
-struct TimeRange {
-  double from_ms = 0, to_ms = 0;
-
-  double length() const { return to_ms - from_ms; }
-};
 
 // What the ranks spent on a stretch of model time.
 struct Work {
@@ -35,11 +30,13 @@ struct TrafficTotal {
   double bytes = 0;
 };
 
-// Beyond these the oldest entries are forgotten.
+// Beyond these the oldest entries are forgotten, or in the case of the load, merged.
 struct HistoryLimits {
   size_t bin_bytes = size_t{64} << 20;
   size_t frame_bytes = size_t{64} << 20;
   size_t outcomes = 2000;
+  size_t load_bytes = size_t{32} << 20;
+  size_t trace_bytes = size_t{32} << 20;
 };
 
 class History {
@@ -53,10 +50,18 @@ class History {
   const Frame* latest() const { return latest_.get(); }  // null before the first frame
   const std::deque<Outcome>& outcomes() const { return outcomes_; }
   const LevelTrials& levelTrials() const { return level_trials_; }
+  const LoadHistory& load() const { return load_; }
+  const Traces& traces() const { return traces_; }
   TimeRange kept() const;
-  size_t bytes() const { return bins_.size() * bytesPerBin() + frame_bytes_; }
+  size_t bytes() const {
+    return bins_.size() * bytesPerBin() + frame_bytes_ + load_.bytes() + traces_.bytes();
+  }
 
-  // The kept frame that covers a time, or the nearest. Only the latest has its spikes, outcomes and levels.
+  // By tile, as the last preview would place them. Empty once any tile has moved.
+  const std::vector<uint32_t>& previewOwners() const { return preview_owners_; }
+
+  // The kept frame that covers a time, or the nearest. Only the latest has its spikes, outcomes, levels and
+  // instructions.
   const Frame* frameAt(double time_ms) const;
 
   // The newest whole frames, up to `end_ms`, that together took `wall_s`.
@@ -69,6 +74,7 @@ class History {
   // A frame that is partly in the range counts in proportion.
   Work work(TimeRange range) const;
   std::vector<TrafficTotal> traffic(TimeRange range) const;
+  std::vector<TileSample> tiles(TimeRange range) const;  // per model second, with the last owners; or empty
 
  private:
   struct Bin {
@@ -80,6 +86,7 @@ class History {
 
   void addSpikes(const Frame& frame);
   void addWork(const Frame& frame);
+  void addPreview(const Frame& frame);
   size_t bytesPerBin() const;
   template <class Visit>
   void forFramesIn(TimeRange range, Visit visit) const;
@@ -88,10 +95,13 @@ class History {
   HistoryLimits limits_;
   std::shared_ptr<const Frame> latest_;
   std::deque<Bin> bins_;
-  std::deque<Frame> frames_;  // those in which time passed, less their spikes, outcomes and levels
+  std::deque<Frame> frames_;  // those in which time passed, less what only the latest has
   size_t frame_bytes_ = 0;
   std::deque<Outcome> outcomes_;
   LevelTrials level_trials_;
+  LoadHistory load_;
+  Traces traces_;
+  std::vector<uint32_t> preview_owners_;
 };
 
 }  // namespace spikehelm::ui

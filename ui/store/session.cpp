@@ -13,7 +13,8 @@ constexpr double kSecondsOnShow = 12;  // of wall time, when the span follows th
 
 // Memory also changes while the engine is paused.
 bool differsInViews(const Frame& last, const Frame& next) {
-  return next.end_ms > last.end_ms || !next.outcomes.empty() || next.memory_level != last.memory_level ||
+  return next.end_ms > last.end_ms || !next.outcomes.empty() || !next.instructions.empty() ||
+         next.diagnosis != last.diagnosis || next.memory_level != last.memory_level ||
          !std::ranges::equal(next.ranks, last.ranks, {}, &RankSample::rss_bytes, &RankSample::rss_bytes);
 }
 
@@ -43,7 +44,8 @@ void Session::add(std::shared_ptr<const Frame> frame) {
 }
 
 void Session::announce(const Outcome& outcome) {
-  if (isQuery(outcome) || link_ != LinkState::live) return;
+  // A measured gain follows its move so soon that it would leave no time to read about the move.
+  if (isQuery(outcome) || isRebalanceResult(outcome) || link_ != LinkState::live) return;
   notice_ = {outcome.applied ? Notice::Kind::done : Notice::Kind::problem,
              QString("At %1: %2").arg(formatModelTime(outcome.time_ms), describe(outcome))};
   schedule(false);

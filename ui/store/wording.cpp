@@ -31,19 +31,39 @@ Words stimulusWords(const command::Stimulate& stimulus) {
 
 Words rebalanceWords(const command::Rebalance& rebalance, const QJsonObject& details) {
   const int moved = details["tiles_moved"].toInt();
-  const QString tiles = moved == 1 ? QString("1 tile") : grouped(moved, 0) + " tiles";
   const QString before = formatPercent(details["efficiency_before"].toDouble());
   const QString predicted = formatPercent(details["efficiency_predicted"].toDouble());
   if (rebalance.mode == command::Rebalance::Mode::preview) {
     return {"Preview",
             QString("A rebalance would take load balance from %1 to a predicted %2.").arg(before, predicted)};
   }
+  if (rebalance.mode == command::Rebalance::Mode::undo)
+    return {"Undo", "Moved " + formatTiles(moved) + " back."};
   if (moved == 0)
     return {"Rebalance: no move", QString("Rebalance moved nothing at a balance of %1.").arg(before)};
-  return {"Rebalance",
-          QString("Rebalance moved %1 of neurons between ranks: balance %2 before, %3 predicted. "
-                  "The run stood still for %4.")
-              .arg(tiles, before, predicted, formatDuration(1000 * details["stall_s"].toDouble()))};
+  return {
+      "Rebalance",
+      QString("Rebalance moved %1 of neurons between ranks: balance %2 before, %3 predicted. "
+              "The run stood still for %4.")
+          .arg(formatTiles(moved), before, predicted, formatDuration(1000 * details["stall_s"].toDouble()))};
+}
+
+Words resultWords(const QJsonObject& details) {
+  const QString measured = formatSpeedup(details["speedup_measured"].toDouble(NAN));
+  return {"Measured " + measured,
+          QString("The speed-up from rebalancing was %1, against a predicted %2.")
+              .arg(measured, formatSpeedup(details["speedup_predicted"].toDouble(NAN)))};
+}
+
+Words balanceWords(const command::Balance& balance) {
+  if (!balance.automatic) return {"Automatic off", "Automatic balancing is off."};
+  return {"Automatic on", "Automatic balancing by " + text(name_of(balance.strategy)) + " is on."};
+}
+
+Words slowRankWords(command::SlowRank slow) {
+  const QString rank = QString::number(slow.rank);
+  if (slow.factor == 1) return {"Restore rank " + rank, "Rank " + rank + " is no longer slowed."};
+  return {"Slow rank " + rank, QString("Rank %1 now takes %2× as long.").arg(rank, formatValue(slow.factor))};
 }
 
 Words appliedWords(const Command& parsed, const QJsonObject& details) {
@@ -78,7 +98,19 @@ Words appliedWords(const Command& parsed, const QJsonObject& details) {
                    return Words{"Exchange " + kind, "Ranks now exchange spikes by " + kind + "."};
                  },
                  [](const Stimulate& c) { return stimulusWords(c); },
-                 [&](const Rebalance& c) { return rebalanceWords(c, details); }},
+                 [&](const Rebalance& c) { return rebalanceWords(c, details); },
+                 [](const Balance& c) { return balanceWords(c); },
+                 [](SlowRank c) { return slowRankWords(c); },
+                 [](SetCost c) {
+                   const QString source = text(name_of(c.source));
+                   return Words{"Cost " + source, "The cost source is now " + source + "."};
+                 },
+                 [](Diagnose) {
+                   return Words{"Diagnose", "The engine reported its diagnosis."};
+                 },
+                 [](Trace) {
+                   return Words{"Trace", "Tracing the next few steps."};
+                 }},
       parsed);
 }
 
@@ -95,12 +127,15 @@ Words wordsFor(const Outcome& outcome) {
     return {"Refused: " + verb, asSentence(QString("Refused “%1”: %2").arg(command, text(outcome.reason)))};
   }
   const QJsonObject details = QJsonDocument::fromJson(QByteArray::fromStdString(outcome.details)).object();
+  if (isRebalanceResult(outcome)) return resultWords(details);
   Words words;
   try {
     words = appliedWords(parse_command(outcome.command), details);
   } catch (const InputError&) {
     words = {verb, QString("Applied “%1”.").arg(command)};  // a recording of a later version
   }
+  if (outcome.origin == kAutomaticOrigin)
+    words = {"Auto: " + words.label.toLower(), "Automatic: " + words.sentence};
   if (const QString note = details["note"].toString(); !note.isEmpty())
     words.sentence += ' ' + asSentence(note);
   return words;
@@ -121,12 +156,21 @@ QString formatModelTime(double ms) { return grouped(ms, 1) + " ms"; }
 
 QString formatPercent(double fraction) { return QString::number(100 * fraction, 'f', 0) + '%'; }
 
+QString formatSpeedup(double factor) { return std::isfinite(factor) ? grouped(factor, 2) + "×" : "–"; }
+
+QString formatTiles(int tiles) { return tiles == 1 ? QString("1 tile") : grouped(tiles, 0) + " tiles"; }
+
 QString asTooltip(const QString& plain) {
   return "<qt>" + plain.toHtmlEscaped().replace('\n', "<br>") + "</qt>";
 }
 
 bool isQuery(const Outcome& outcome) {
-  return outcome.applied && text(outcome.command).trimmed().toLower() == "status";
+  const QString command = text(outcome.command).trimmed().toLower();
+  return outcome.applied && (command == "status" || command == "diagnose");
+}
+
+bool isRebalanceResult(const Outcome& outcome) {
+  return outcome.origin == kEngineOrigin && outcome.command == kRebalanceResult;
 }
 
 QString markLabel(const Outcome& outcome) { return wordsFor(outcome).label; }

@@ -13,12 +13,15 @@ QString formatValue(double value);       // three digits, or all of the whole pa
 QString formatDuration(double ms);       // 200 ms, 1.5 s
 QString formatModelTime(double ms);      // 1,234.5 ms
 QString formatPercent(double fraction);  // 62%
+QString formatSpeedup(double factor);    // 1.25×
+QString formatTiles(int tiles);          // 1 tile, 1,234 tiles
 
 // For a widget that guesses whether its text is HTML, as tooltips do.
 QString asTooltip(const QString& plain);
 
-bool isQuery(const Outcome& outcome);       // it changed nothing, and is not worth showing
-QString markLabel(const Outcome& outcome);  // a word or two for the time axis
-QString describe(const Outcome& outcome);   // a sentence or two
+bool isQuery(const Outcome& outcome);            // it changed nothing, and is not worth showing
+bool isRebalanceResult(const Outcome& outcome);  // a measured gain, which answers no command
+QString markLabel(const Outcome& outcome);       // a word or two for the time axis
+QString describe(const Outcome& outcome);        // a sentence or two
 
 }  // namespace spikehelm::ui

@@ -65,7 +65,7 @@ void Panel::addBesideTitle(QWidget* widget) { header_->addWidget(widget); }
 
 void Panel::addView(QWidget* view, int stretch) { body_->addWidget(view, stretch); }
 
-void Panel::paintEvent(QPaintEvent* /*event*/) {
+void Card::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   painter.setRenderHint(QPainter::Antialiasing);
   painter.setPen(Qt::NoPen);

@@ -30,17 +30,20 @@ class TextLine : public QWidget {
   Qt::Alignment alignment_ = Qt::AlignLeft;
 };
 
+// The background of a part of a workspace.
+class Card : public QWidget {
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+};
+
 // A card with a title, a line of explanation and its views.
-class Panel : public QWidget {
+class Panel : public Card {
  public:
   Panel();
 
   void describe(const QString& title, const QString& explanation);
   void addBesideTitle(QWidget* widget);
   void addView(QWidget* view, int stretch = 1);
-
- protected:
-  void paintEvent(QPaintEvent* event) override;
 
  private:
   TextLine *title_, *explanation_;

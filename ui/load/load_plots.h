@@ -1,0 +1,21 @@
+// The Load workspace's plots over model time.
+#pragma once
+
+#include "ui/plot/time_plots.h"
+
+namespace spikehelm::ui {
+
+// How many neighbouring ranks must share a row for rows to be a few pixels high.
+uint32_t ranksPerRow(uint32_t ranks, double height);
+
+// Each cell is the peak of its frames and ranks.
+Plot phasePlot(const History& history, Phase phase, TimeRange range, uint32_t per_row, double columns,
+               double previous_top);
+
+// The rank that gave a row its value.
+uint32_t peakRank(const History& history, Phase phase, TimeRange range, uint32_t per_row, uint32_t row);
+
+// Load balance, communication efficiency and their product.
+Plot efficiencyPlot(const History& history, TimeRange range);
+
+}  // namespace spikehelm::ui

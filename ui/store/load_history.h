@@ -1,0 +1,56 @@
+// How each rank spent its time, over the whole run. Old frames are merged rather than forgotten, and a merge
+// keeps their peaks.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "engine/telemetry/frame.h"
+#include "ui/store/time_range.h"
+
+namespace spikehelm::ui {
+
+enum class Phase { useful, update, deliver, transfer, wait };
+
+struct Efficiency {
+  double balance = 0;        // mean over maximum useful time
+  double communication = 0;  // maximum useful time of a thread over wall time
+
+  double parallel() const { return balance * communication; }
+};
+
+class LoadHistory {
+ public:
+  LoadHistory(const RunInfo& run, size_t most_bytes);
+
+  void add(const Frame& frame);  // one in which time passed
+
+  std::optional<double> beginMs() const;
+  size_t bytes() const { return slices_.size() * bytesPerSlice(); }
+
+  // By rank, the most seconds per model second in any frame that touches the range. Empty if none does.
+  std::vector<double> peaks(Phase phase, TimeRange range) const;
+
+  std::optional<Efficiency> efficiency(TimeRange range) const;
+
+ private:
+  struct Slice {
+    TimeRange range;
+    double wall_s = 0;
+    uint64_t frames = 1;
+    std::vector<float> useful_s;  // by rank
+    std::vector<float> peaks;     // by [phase][rank]
+  };
+
+  size_t bytesPerSlice() const;
+  std::span<const Slice> slicesIn(TimeRange range) const;
+  void mergeTwoOldSlices();
+
+  size_t ranks_, most_slices_;
+  double workers_;   // over which a rank's useful time is summed
+  double least_ms_;  // a shorter overlap is rounding
+  std::vector<Slice> slices_;
+};
+
+}  // namespace spikehelm::ui

@@ -1,0 +1,61 @@
+#include "ui/store/traces.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace spikehelm::ui {
+namespace {
+
+constexpr uint32_t kLeftOut = ~0U;
+constexpr size_t kLongestKind = 15;  // fits inside a std::string, so bytesOf is true
+
+size_t bytesOf(const Trace& trace) {
+  return sizeof trace + trace.instructions.capacity() * sizeof(InstructionSpan) +
+         trace.dependencies.capacity() * sizeof(Dependency);
+}
+
+Trace extract(const Frame& frame, const RunInfo& run, bool changes_plan) {
+  Trace trace{.time_ms = frame.end_ms};
+  std::vector<uint32_t> places;
+  for (const InstructionSpan& span : frame.instructions) {
+    const bool wanted = span.changes_plan == changes_plan && span.rank < run.ranks &&
+                        span.kind.size() <= kLongestKind && span.end_s >= span.begin_s &&
+                        std::isfinite(span.end_s - span.begin_s);
+    places.push_back(wanted ? trace.instructions.size() : kLeftOut);
+    if (!wanted) continue;
+    trace.instructions.push_back(span);
+    trace.time_ms = std::min(trace.time_ms, span.step * run.dt_ms);
+  }
+  const auto kept = [&](uint32_t place) { return place < places.size() && places[place] != kLeftOut; };
+  for (const auto [before, after] : frame.dependencies) {
+    if (kept(before) && kept(after)) trace.dependencies.push_back({places[before], places[after]});
+  }
+  return trace;
+}
+
+}  // namespace
+
+void Traces::add(const Frame& frame, const RunInfo& run) {
+  for (const bool changes_plan : {false, true}) {
+    Trace trace = extract(frame, run, changes_plan);
+    if (trace.instructions.empty()) continue;
+    bytes_ += bytesOf(trace);
+    traces_.push_back(std::make_shared<const Trace>(std::move(trace)));
+  }
+  while (traces_.size() > 2 && bytes_ > most_bytes_) {
+    bytes_ -= bytesOf(*traces_.front());
+    traces_.pop_front();
+  }
+}
+
+std::shared_ptr<const Trace> Traces::nearest(double time_ms, bool changes_plan) const {
+  const std::shared_ptr<const Trace>* best = nullptr;
+  for (const auto& trace : traces_) {
+    if (trace->instructions.front().changes_plan != changes_plan) continue;
+    if (best == nullptr || std::abs(trace->time_ms - time_ms) <= std::abs((*best)->time_ms - time_ms))
+      best = &trace;
+  }
+  return best != nullptr ? *best : nullptr;
+}
+
+}  // namespace spikehelm::ui
