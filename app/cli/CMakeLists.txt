@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 spikehelm_program(spikehelm
-  SOURCES arguments.cpp estimate_command.cpp launcher.cpp main.cpp run_command.cpp
+  SOURCES arguments.cpp estimate_command.cpp launcher.cpp main.cpp plan_command.cpp run_command.cpp
   LIBRARIES spikehelm_schedule CLI11::CLI11)
 
 add_subdirectory(model)

@@ -7,6 +7,7 @@ namespace spikehelm::cli {
 
 int run_command(Words words);
 int estimate_command(Words words);
+int plan_command(Words words);
 int model_command(Words words);
 int export_command(Words words);
 int compare_command(Words words);

@@ -24,6 +24,8 @@ const std::vector<Entry> kCommands = {
     {"export", "DIR --format F", "Writes a run's spikes or rates in another format", export_command},
     {"compare", "A B", "Says whether two runs are identical, and how they differ", compare_command},
     {"estimate", "MODEL --ranks R", "Predicts memory without building the network", estimate_command},
+    {"plan", "DIR --ranks R,R", "Models each balancing strategy on more ranks, from a run's costs",
+     plan_command},
     {"model", "export|fetch MODEL", "Writes a model as TOML to edit, or downloads its data", model_command},
 };
 

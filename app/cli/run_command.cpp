@@ -23,6 +23,13 @@ size_t choice_from(Text text, const std::vector<std::string>& choices) {
   return found - choices.begin();
 }
 
+Pin pin_from(Text text) {
+  const size_t equals = text.rfind('=');
+  if (equals == std::string::npos) refuse("expected AREA=RANK, as in V1=0, not {}", in_quotes(text));
+  return {text.substr(0, equals),
+          static_cast<uint32_t>(whole_number_from(text.substr(equals + 1), 0, 1 << 20))};
+}
+
 std::vector<Option> engine_arguments(RunOptions& run) {
   return {
       {"--seed", "S", "Sets the connections, the initial state and the noise (default 1)",
@@ -52,6 +59,12 @@ std::vector<Option> engine_arguments(RunOptions& run) {
        [&](Text text) { run.executor = parse_name<ExecutorKind>(text); }},
       {"--placement", "P", "area, round-robin or balanced (default)",
        [&](Text text) { run.placement = parse_name<PlacementKind>(text); }},
+      {"--place", "AREA=RANK", "Starts a whole area on that rank instead; repeatable",
+       [&](Text text) { run.pins.push_back(pin_from(text)); }, true},
+      {"--balance", "B", "off (default), or auto to move tiles whenever that pays",
+       [&](Text text) {
+         run.balance.automatic = choice_from(text, {"off", "auto"}) == 1;
+       }},
   };
 }
 
@@ -101,6 +114,7 @@ int run_command(Words words) {
   if (dry) {
     if (options.listen || options.paused || !options.script.empty())
       refuse("--dry-run runs no step, so it takes no --listen, --paused, --at or --commands");
+    if (!options.pins.empty()) refuse("--dry-run takes a --placement, but no --place");
     dry_run(options, as_json);
     return kExitDone;
   }

@@ -18,19 +18,21 @@ struct Trade {
   std::optional<uint32_t> back;
 };
 
-Trade best_trade(std::span<const double> costs, const Items& full, const Items& light, double gap) {
+Trade best_trade(std::span<const double> costs, const Items& full, const Items& light, double gap,
+                 double full_slowness, double light_slowness) {
   // A swap moves two items, so it has to be clearly better than moving one.
   constexpr double kSwapDiscount = 0.5;
   Trade best;
   const auto consider = [&](uint32_t out, std::optional<uint32_t> back) {
     const double shifted = costs[out] - (back ? costs[*back] : 0);
-    const double gain = std::min(shifted, gap - shifted) * (back ? kSwapDiscount : 1);
+    const double gain =
+        std::min(shifted * full_slowness, gap - shifted * light_slowness) * (back ? kSwapDiscount : 1);
     if (gain > best.gain) best = {gain, out, back};
   };
   for (const uint32_t out : full) {
     consider(out, std::nullopt);
-    const auto near =
-        std::ranges::lower_bound(light, costs[out] - gap / 2, {}, [&](uint32_t i) { return costs[i]; });
+    const auto near = std::ranges::lower_bound(light, costs[out] - gap / (full_slowness + light_slowness), {},
+                                               [&](uint32_t i) { return costs[i]; });
     if (near != light.end()) consider(out, *near);
     if (near != light.begin()) consider(out, *(near - 1));
   }
@@ -64,15 +66,19 @@ std::vector<uint32_t> split_in_order(std::span<const double> costs, uint32_t bin
 }
 
 std::vector<uint32_t> knapsack(std::span<const double> costs, std::vector<uint32_t> owners, uint32_t bins,
-                               double good_enough) {
+                               double good_enough, std::span<const double> slowness) {
+  const auto slowness_of = [&](uint32_t bin) { return slowness.empty() ? 1 : slowness[bin]; };
   std::vector<double> load = loads(costs, owners, bins);
-  if (efficiency(load) >= good_enough) return owners;
-  const double mean = std::accumulate(load.begin(), load.end(), 0.0) / bins;
+  double speed = 0;
+  for (uint32_t bin = 0; bin < bins; ++bin) speed += 1 / slowness_of(bin);
+  const double mean = std::accumulate(load.begin(), load.end(), 0.0) / speed;
+  for (uint32_t bin = 0; bin < bins; ++bin) load[bin] *= slowness_of(bin);
+  if (mean >= good_enough * std::ranges::max(load)) return owners;
   std::set<std::pair<double, uint32_t>> by_load;
   for (uint32_t bin = 0; bin < bins; ++bin) by_load.emplace(load[bin], bin);
   const auto add_load = [&](uint32_t bin, double cost) {
     by_load.erase({load[bin], bin});
-    by_load.emplace(load[bin] += cost, bin);
+    by_load.emplace(load[bin] += cost * slowness_of(bin), bin);
   };
 
   const auto cost_of = [&](uint32_t item) { return costs[item]; };
@@ -92,7 +98,8 @@ std::vector<uint32_t> knapsack(std::span<const double> costs, std::vector<uint32
     traded = false;
     for (auto next = by_load.begin(); !traded && next->second != full;) {
       const uint32_t light = (next++)->second;
-      const Trade trade = best_trade(costs, items[full], items[light], load[full] - load[light]);
+      const Trade trade = best_trade(costs, items[full], items[light], load[full] - load[light],
+                                     slowness_of(full), slowness_of(light));
       traded = trade.gain > 1e-4 * load[full];
       if (traded) move(trade.out, light);
       if (traded && trade.back) move(*trade.back, full);

@@ -50,13 +50,19 @@ Placement first_placement(const Network& network, PlacementKind kind, uint32_t r
   return placement;
 }
 
-RebalancePlan plan_rebalance(std::span<const double> costs, const Placement& present, uint32_t ranks) {
-  RebalancePlan plan{knapsack(costs, present, ranks, kGoodEnough)};
-  for (size_t tile = 0; tile < present.size(); ++tile)
-    plan.tiles_moved += plan.placement[tile] != present[tile] ? 1 : 0;
-  plan.efficiency_before = efficiency(loads(costs, present, ranks));
-  plan.efficiency_predicted = efficiency(loads(costs, plan.placement, ranks));
-  return plan;
+Placement with_pins(const Network& network, Placement placement, std::span<const Pin> pins, uint32_t ranks) {
+  const std::vector<std::string>& areas = network.areas();
+  for (const Pin& pin : pins) {
+    const auto area = std::ranges::find(areas, pin.area);
+    if (area == areas.end())
+      refuse("--place: unknown area {}; {}", in_quotes(pin.area), suggest(pin.area, areas));
+    if (pin.rank >= ranks) refuse("--place: there is no rank {}; the last is {}", pin.rank, ranks - 1);
+    for (uint32_t tile = 0; tile < placement.size(); ++tile) {
+      if (network.population(network.tiles()[tile].population).area == area - areas.begin())
+        placement[tile] = pin.rank;
+    }
+  }
+  return placement;
 }
 
 }  // namespace spikehelm

@@ -19,15 +19,13 @@ std::vector<double> expected_costs(const Network& network);
 
 Placement first_placement(const Network& network, PlacementKind kind, uint32_t ranks);
 
-struct RebalancePlan {
-  Placement placement;
-  uint32_t tiles_moved = 0;
-  double efficiency_before = 1, efficiency_predicted = 1;
-
-  // Measured costs are noisy, so a very small predicted gain may be none.
-  bool worthwhile() const { return efficiency_predicted > 1.03 * efficiency_before; }
+// A user's wish for the first placement.
+struct Pin {
+  std::string area;
+  uint32_t rank = 0;
 };
 
-RebalancePlan plan_rebalance(std::span<const double> costs, const Placement& present, uint32_t ranks);
+// Throws InputError if an area or a rank does not exist.
+Placement with_pins(const Network& network, Placement placement, std::span<const Pin> pins, uint32_t ranks);
 
 }  // namespace spikehelm

@@ -5,6 +5,7 @@
 
 #include "engine/balance/knapsack.h"
 #include "engine/io/run_folder.h"
+#include "engine/steering/command.h"
 
 namespace spikehelm {
 namespace {
@@ -54,6 +55,24 @@ Json memory_by_kind(const Totals& totals) {
   return json;
 }
 
+// A move's measured gain joins the entry of that move.
+Json list_commands(const std::vector<Outcome>& outcomes) {
+  Json commands = Json::array();
+  for (const Outcome& outcome : outcomes) {
+    const Json entry = Json::parse(to_json(outcome));
+    if (!outcome.applied || outcome.command != kRebalanceResult) {
+      commands.push_back(entry);
+      continue;
+    }
+    const auto move = std::find_if(commands.rbegin(), commands.rend(), [&](const Json& earlier) {
+      return earlier.value("tiles_moved", 0) > 0 && earlier["time_ms"] == entry["rebalance_time_ms"];
+    });
+    if (move == commands.rend()) continue;
+    for (const char* key : {"speedup_measured", "efficiency_measured"}) (*move)[key] = entry[key];
+  }
+  return commands;
+}
+
 std::string counted(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
 }
@@ -101,7 +120,7 @@ std::string to_json(const Report& report) {
                {"notes", report.notes},
                {"by_rank", Json::array()},
                {"populations", Json::array()},
-               {"commands", Json::array()}};
+               {"commands", list_commands(report.commands)}};
   for (const LevelNeed& need : report.levels) {
     json["predicted_levels"][need.level] = {{"host_bytes", need.host_bytes},
                                             {"device_bytes", need.device_bytes},
@@ -122,7 +141,6 @@ std::string to_json(const Report& report) {
                                    {"cv_isi", or_null(population.cv_isi)},
                                    {"correlation", or_null(population.correlation)}});
   }
-  for (const Outcome& outcome : report.commands) json["commands"].push_back(Json::parse(to_json(outcome)));
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

@@ -1,7 +1,8 @@
 spikehelm_library(backends SOURCES backend_choice.cpp PUBLIC spikehelm_cpu spikehelm_cuda)
 
 spikehelm_library(schedule
-  SOURCES changeover.cpp controller.cpp controller_commands.cpp dry_run.cpp executor.cpp memory_guard.cpp monitor.cpp
+  SOURCES advisor.cpp balancer.cpp
+          changeover.cpp controller.cpp controller_commands.cpp dry_run.cpp executor.cpp memory_guard.cpp monitor.cpp
           plan.cpp run.cpp simulator.cpp tracer.cpp
-  PUBLIC spikehelm_balance spikehelm_comm spikehelm_backends spikehelm_io spikehelm_load spikehelm_planning
+  PUBLIC spikehelm_rebalance spikehelm_comm spikehelm_backends spikehelm_io spikehelm_load spikehelm_planning
          spikehelm_steering spikehelm_telemetry)

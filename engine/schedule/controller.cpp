@@ -23,6 +23,7 @@ Controller::Controller(const Parts& parts, const RunOptions& options, const Time
       timeline_(timeline),
       channel_(parts.world),
       pacer_(parts.network.window(), parts.network.model().dt_ms),
+      balancer_(parts.network, parts.world, parts.guard, parts.simulator, advisor()),
       paused_(options.paused) {}
 
 std::string Controller::run() {
@@ -85,6 +86,7 @@ ControlMessage Controller::compose() {
     } else if (hold_s > 0) {
       std::this_thread::sleep_for(std::chrono::duration<double>(hold_s));
     }
+    if (!in_flight_ && !paused_ && !stepping_) in_flight_ = advisor()->take_request();
     if (in_flight_) {
       message.has_command = true;
       in_flight_->command.copy(message.command.data(), message.command.size() - 1);
@@ -146,6 +148,7 @@ void Controller::wind_up() {
   }
   std::vector<Outcome> unserved;
   for (const Request& request : waiting_) {
+    if (request.origin == kAutomaticOrigin) continue;
     unserved.push_back(
         {request.origin, request.ticket, request.command, network_.to_ms(now()), false, refusal});
   }

@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "engine/comm/control_channel.h"
-#include "engine/schedule/memory_guard.h"
+#include "engine/schedule/balancer.h"
 #include "engine/schedule/monitor.h"
 #include "engine/schedule/pacer.h"
 #include "engine/steering/details.h"
@@ -53,6 +53,7 @@ class Controller {
   RelayFeed* relay() const {
     return monitor_.outputs() != nullptr ? monitor_.outputs()->relay.get() : nullptr;
   }
+  Advisor* advisor() const { return monitor_.outputs() != nullptr ? &monitor_.outputs()->advisor : nullptr; }
 
   // A command that is complete at once leaves its job in place, and execute() answers it. A slow one takes
   // it.
@@ -66,9 +67,14 @@ class Controller {
   void apply(const command::Speed& speed, Slot& job);
   void apply(const command::Stimulate& stimulus, Slot& job);
   void apply(const command::Rebalance& rebalance, Slot& job);
+  void apply(const command::Balance& balance, Slot& job);
+  void apply(const command::SetCost& cost, Slot& job);
+  void apply(const command::SlowRank& slow, Slot& job);
+  void apply(const command::Diagnose&, Slot& job);
+  void apply(const command::Trace&, Slot& job);
   void apply(const command::SetMemoryLevel& level, Slot& job);
   void apply(const command::SetExchange& exchange, Slot& job);
-  void begin_change(Plan next, Slot& job, const Stopwatch& stall);
+  void begin_change(Plan admitted, Slot& job, const Stopwatch& stall);
   void finish_change();
   void finish_stepping();
   void answer(Job job, const std::string& refusal = "");
@@ -82,6 +88,7 @@ class Controller {
   Timeline timeline_;
   ControlChannel channel_;
   Pacer pacer_;
+  Balancer balancer_;
 
   std::string ended_by_;
   bool paused_;

@@ -36,7 +36,7 @@ void Controller::apply(const command::Status& /*status*/, Slot& job) {
   details.set("ranks", uint64_t{world_.size()});
   details.set("memory_level", name_of(simulator_.plan().level));
   details.set("exchange", name_of(simulator_.exchange_kind()));
-  details.set("load_balance", tally.recent_balance());
+  advisor()->describe_status(details);
 }
 
 void Controller::apply(const command::Pause& /*pause*/, Slot& /*job*/) {
@@ -89,24 +89,36 @@ void Controller::apply(const command::SetExchange& exchange, Slot& /*job*/) {
 }
 
 void Controller::apply(const command::Rebalance& rebalance, Slot& job) {
-  using Mode = command::Rebalance::Mode;
   const Stopwatch stall;
   collect();
-  const std::vector<double> costs =
-      world_.broadcast(world_.is_root() ? monitor_.outputs()->tally.tile_costs() : std::vector<double>());
-  RebalancePlan plan = plan_rebalance(costs, simulator_.plan().placement, world_.size());
-  const bool moves = plan.tiles_moved > 0 && (rebalance.mode == Mode::force || plan.worthwhile());
+  std::optional<Plan> next = balancer_.plan(rebalance, job->details);
+  job->details.set("stall_s", stall.elapsed());
+  if (next) begin_change(std::move(*next), job, stall);
+}
 
-  Details& details = job->details;
-  details.set("tiles_moved", uint64_t{moves && rebalance.mode != Mode::preview ? plan.tiles_moved : 0});
-  if (rebalance.mode == Mode::preview) details.set("tiles_to_move", uint64_t{plan.tiles_moved});
-  details.set("efficiency_before", plan.efficiency_before);
-  details.set("efficiency_predicted", plan.efficiency_predicted);
-  details.set("stall_s", stall.elapsed());
-  if (!moves) details.set("note", std::string("no move would improve the balance enough to be worth it"));
-  if (moves && rebalance.mode != Mode::preview) {
-    begin_change({std::move(plan.placement), simulator_.plan().level, costs}, job, stall);
-  }
+void Controller::apply(const command::Balance& balance, Slot& /*job*/) {
+  if (world_.is_root()) advisor()->set_balance(balance);
+}
+
+void Controller::apply(const command::SetCost& cost, Slot& /*job*/) {
+  collect();  // so that no frame mixes two sources
+  simulator_.measure_by(cost.source);
+  if (world_.is_root()) advisor()->set_source(cost.source);
+}
+
+void Controller::apply(const command::SlowRank& slow, Slot& /*job*/) {
+  if (slow.rank >= world_.size()) refuse("there is no rank {}; the last is {}", slow.rank, world_.size() - 1);
+  collect();
+  if (slow.rank == world_.rank()) simulator_.set_slowdown(slow.factor);
+}
+
+void Controller::apply(const command::Diagnose& /*diagnose*/, Slot& job) {
+  collect();
+  if (world_.is_root()) advisor()->describe_load(job->details);
+}
+
+void Controller::apply(const command::Trace& /*trace*/, Slot& /*job*/) {
+  simulator_.tracer().trace_next_windows();
 }
 
 void Controller::apply(const command::SetMemoryLevel& level, Slot& job) {
@@ -117,12 +129,12 @@ void Controller::apply(const command::SetMemoryLevel& level, Slot& job) {
   if (level.level == simulator_.plan().level) return;
   Plan next = simulator_.plan();
   next.level = level.level;
+  if (const std::string problem = guard_.admit(next); !problem.empty()) throw InputError(problem);
   begin_change(std::move(next), job, stall);
 }
 
-void Controller::begin_change(Plan next, Slot& job, const Stopwatch& stall) {
-  if (const std::string problem = guard_.admit(next); !problem.empty()) throw InputError(problem);
-  simulator_.begin_change(std::move(next));
+void Controller::begin_change(Plan admitted, Slot& job, const Stopwatch& stall) {
+  simulator_.begin_change(std::move(admitted));
   job->stall_s = stall.elapsed();
   changing_.swap(job);
   posted_while_changing_ = false;
@@ -139,7 +151,9 @@ void Controller::finish_change() {
   } catch (const InputError& error) {
     refusal = error.what();
   }
-  job.details.set("stall_s", std::ranges::max(world_.all_gather_one(job.stall_s + stall.elapsed())));
+  const double stall_s = std::ranges::max(world_.all_gather_one(job.stall_s + stall.elapsed()));
+  job.details.set("stall_s", stall_s);
+  balancer_.finish_change(refusal.empty(), stall_s);
   answer(std::move(job), refusal);
 }
 

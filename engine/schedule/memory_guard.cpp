@@ -13,23 +13,31 @@ MemoryGuard::MemoryGuard(const Network& network, const Communicator& world, cons
       hardware_{simulator.backend().name() != "cpu", threads},
       limit_(limit) {}
 
-std::string MemoryGuard::shortage(const Footprint& added, uint64_t held_on_device) const {
+std::string MemoryGuard::own_shortage(const Footprint& added, uint64_t held_on_device) const {
   const MemoryRequest request{world_.rank(), planning::host_peak(added), planning::device_peak(added),
                               held_on_device, simulator_.backend().free_device_bytes()};
-  return world_.first_text(find_shortage(request, host_.sum(request.host), limit_));
+  return find_shortage(request, host_.sum(request.host), limit_);
 }
 
-std::string MemoryGuard::admit(const Plan& next) {
+std::string MemoryGuard::own_shortage(const Plan& next) const {
   Footprint added = simulator_.predict(next);
   if (levels_.empty() && world_.is_root())
     added.host_scratch = std::max(added.host_scratch, planning::monitor_bytes(network_));
-  std::string problem = shortage(added, simulator_.held_on_device());
+  return own_shortage(added, simulator_.held_on_device());
+}
+
+std::string MemoryGuard::admit(const Plan& next) {
+  std::string problem = world_.first_text(own_shortage(next));
+  if (problem.empty()) expect(next);
+  return problem;
+}
+
+void MemoryGuard::expect(const Plan& next) {
   upcoming_ = {};
-  if (problem.empty() && next.placement != simulator_.plan().placement) {
+  if (next.placement != simulator_.plan().placement) {
     upcoming_ = std::async(std::launch::async, planning::predict_levels, std::cref(network_),
                            share_of(next, world_.rank(), world_.size()), hardware_, false);
   }
-  return problem;
 }
 
 void MemoryGuard::refresh() {
@@ -42,7 +50,9 @@ void MemoryGuard::refresh() {
     // No frame has measured the new plan yet, so its prediction stands in.
     levels_.push_back(
         {name_of(plan.level), world_.sum(totals_[l].host.total()), world_.sum(totals_[l].device.total()),
-         l == present ? "" : shortage(simulator_.predict(plan), totals_[present].device.total())});
+         l == present
+             ? ""
+             : world_.first_text(own_shortage(simulator_.predict(plan), totals_[present].device.total()))});
   }
 }
 

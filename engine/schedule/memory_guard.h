@@ -15,6 +15,10 @@ class MemoryGuard {
   // Why the simulator must not build `next`; empty if it may.
   std::string admit(const Plan& next);
 
+  // The two halves of admit(): why this one rank must not, and the notice that all will.
+  std::string own_shortage(const Plan& next) const;
+  void expect(const Plan& next);
+
   // To be called once the plan that was last admitted is in place.
   void refresh();
 
@@ -23,7 +27,7 @@ class MemoryGuard {
  private:
   using Totals = planning::ByLevel<Footprint>;
 
-  std::string shortage(const Footprint& added, uint64_t held_on_device) const;
+  std::string own_shortage(const Footprint& added, uint64_t held_on_device) const;
 
   const Network& network_;
   const Communicator& world_;

@@ -45,7 +45,8 @@ Monitor::Outputs::Outputs(const Network& network, const RunOptions& options, con
                           const RunInfo& run)
     : folder(options.out, network.model(), options.force, options.record_spikes),
       progress(run, options.show_progress),
-      tally(network, run.ranks, timeline.warmup) {
+      tally(network, run.ranks, timeline.warmup),
+      advisor(network, run, options.balance) {
   const std::string message = encode_message(run);
   folder.record(message);
   if (options.listen) {
@@ -83,6 +84,7 @@ void Monitor::gather_and_publish(Simulator& simulator, Frame frame) {
   frame.tiles = by_tile(costs, simulator.plan().placement, world_.size());
   outputs_->folder.write_spikes(outputs_->tally.add(spikes, begin, last_step_, frame));
   if (!potentials.empty()) outputs_->folder.write_potentials(by_step(potentials, begin, last_step_));
+  outputs_->advisor.observe(frame);
   outputs_->outcomes.insert(outputs_->outcomes.end(), frame.outcomes.begin(), frame.outcomes.end());
   outputs_->progress.show(frame);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/io/run_folder.h"
+#include "engine/schedule/advisor.h"
 #include "engine/schedule/options.h"
 #include "engine/schedule/simulator.h"
 #include "engine/telemetry/progress.h"
@@ -21,6 +22,7 @@ class Monitor {
     std::unique_ptr<RelayFeed> relay;
     Progress progress;
     Tally tally;
+    Advisor advisor;
     std::vector<Outcome> outcomes;  // of the whole run
   };
 

@@ -7,6 +7,7 @@
 #include "engine/model/load.h"
 #include "engine/schedule/backend_choice.h"
 #include "engine/schedule/executor.h"
+#include "engine/steering/command.h"
 #include "engine/steering/script.h"
 #include "engine/steering/settings.h"
 
@@ -28,6 +29,8 @@ struct RunOptions {
   ExchangeKind exchange = ExchangeKind::p2p;
   ExecutorKind executor = ExecutorKind::out_of_order;
   PlacementKind placement = PlacementKind::balanced;
+  std::vector<Pin> pins;
+  command::Balance balance;
 
   std::vector<TimedCommand> script;
   bool listen = false, paused = false;

@@ -122,8 +122,9 @@ void run(const RunOptions& options, Communicator& world) {
                                host.rank(),     host.size(),           mpi_reads_gpu()};
     simulator.emplace(*network, world, make_backend(*network, choice, notes), tracer, options.exchange,
                       options.executor);
-    plan = {first_placement(*network, options.placement, world.size()), options.memory_level,
-            expected_costs(*network)};
+    plan = {with_pins(*network, first_placement(*network, options.placement, world.size()), options.pins,
+                      world.size()),
+            options.memory_level, expected_costs(*network)};
   });
   MemoryGuard guard(*network, world, host, *simulator, threads, options.memory_limit);
   if (const std::string shortage = guard.admit(plan); !shortage.empty())
@@ -146,6 +147,7 @@ void run(const RunOptions& options, Communicator& world) {
   report.construction = build(*simulator, std::move(plan), world, since_start);
   report.run.synapses = world.sum(simulator->backend().synapses());
   guard.refresh();
+  if (outputs) outputs->advisor.set_construction(report.construction.drawing_s());
   Monitor monitor(*network, world, outputs.get());
   report.ended_by = Controller({*network, world, guard, *simulator, monitor}, options, timeline).run();
   report.peaks = world.all_gather_one(peak_resident_bytes());

@@ -1,5 +1,6 @@
 #include "engine/steering/command.h"
 
+#include <cmath>
 #include <map>
 #include <span>
 #include <vector>
@@ -82,21 +83,27 @@ Command parse_exchange(Words words) {
   return command::SetExchange{parse_name<ExchangeKind>(only_word(words, "exchange p2p|allgather"))};
 }
 
-Command parse_stimulate(Words words) {
-  constexpr std::string_view kUsage =
-      "usage: stimulate TARGET current=PA duration=MS, or stimulate TARGET rate=HZ weight=PA duration=MS";
-  static const std::vector<std::string> kKeys = {"current", "rate", "weight", "duration"};
-  if (words.empty()) refuse("{}", kUsage);
+// Words of the form key=value.
+std::map<std::string, std::string> keyed_values(Words words, const std::vector<std::string>& keys,
+                                                std::string_view usage) {
   std::map<std::string, std::string> given;
-  for (const std::string& word : words.subspan(1)) {
+  for (const std::string& word : words) {
     const size_t equals = word.find('=');
-    if (equals == std::string::npos) refuse("unexpected {}; {}", in_quotes(word), kUsage);
+    if (equals == std::string::npos) refuse("unexpected {}; {}", in_quotes(word), usage);
     const std::string key = to_lower(word.substr(0, equals));
-    if (std::find(kKeys.begin(), kKeys.end(), key) == kKeys.end()) {
-      refuse("unknown key {}; {}", in_quotes(key), suggest(key, kKeys));
+    if (std::find(keys.begin(), keys.end(), key) == keys.end()) {
+      refuse("unknown key {}; {}", in_quotes(key), suggest(key, keys));
     }
     if (!given.emplace(key, word.substr(equals + 1)).second) refuse("{} is given twice", key);
   }
+  return given;
+}
+
+Command parse_stimulate(Words words) {
+  constexpr std::string_view kUsage =
+      "usage: stimulate TARGET current=PA duration=MS, or stimulate TARGET rate=HZ weight=PA duration=MS";
+  if (words.empty()) refuse("{}", kUsage);
+  auto given = keyed_values(words.subspan(1), {"current", "rate", "weight", "duration"}, kUsage);
   const bool by_current = given.size() == 2 && given.contains("current");
   const bool by_rate = given.size() == 3 && given.contains("rate") && given.contains("weight");
   if (!given.contains("duration") || !(by_current || by_rate)) refuse("{}", kUsage);
@@ -114,29 +121,66 @@ Command parse_stimulate(Words words) {
 Command parse_rebalance(Words words) {
   command::Rebalance rebalance;
   const std::string last = words.empty() ? "" : to_lower(words.back());
+  if (last == "undo" && words.size() == 1) return command::Rebalance{.mode = command::Rebalance::Mode::undo};
   if (last == "force" || last == "preview") {
     rebalance.mode = last == "force" ? command::Rebalance::Mode::force : command::Rebalance::Mode::preview;
     words = words.first(words.size() - 1);
   }
   if (!words.empty()) {
-    rebalance.strategy = parse_name<Strategy>(only_word(words, "rebalance [knapsack] [preview|force]"));
+    rebalance.strategy = parse_name<Strategy>(
+        only_word(words, "rebalance [knapsack|sfc|graph] [preview|force], or rebalance undo"));
   }
   return rebalance;
+}
+
+Command parse_balance(Words words) {
+  constexpr std::string_view kUsage =
+      "usage: balance off, or balance auto [knapsack|sfc|graph] [interval=MS] [threshold=X]";
+  const std::string mode = words.empty() ? "" : to_lower(words[0]);
+  if (mode == "off" && words.size() == 1) return command::Balance{};
+  if (mode != "auto") refuse("{}", kUsage);
+  command::Balance balance{true};
+  words = words.subspan(1);
+  if (!words.empty() && words[0].find('=') == std::string::npos) {
+    balance.strategy = parse_name<Strategy>(words[0]);
+    words = words.subspan(1);
+  }
+  auto given = keyed_values(words, {"interval", "threshold"}, kUsage);
+  if (given.contains("interval")) balance.interval_ms = duration_in("interval", given["interval"]);
+  if (given.contains("threshold")) balance.threshold = number_in("threshold", given["threshold"], 1, 1000);
+  return balance;
+}
+
+Command parse_cost(Words words) {
+  return command::SetCost{parse_name<CostSource>(only_word(words, "cost counts|timer|device-clock|cupti"))};
+}
+
+Command parse_slow_rank(Words words) {
+  if (words.size() != 2) refuse("usage: slow-rank RANK FACTOR");
+  const double rank = number_in("the rank", words[0], 0, 1e6);
+  if (rank != std::floor(rank)) refuse("the rank must be a whole number, not {}", in_quotes(words[0]));
+  return command::SlowRank{static_cast<uint32_t>(rank), number_in("the factor", words[1], 1, 100)};
 }
 
 }  // namespace
 
 Command parse_command(std::string_view text) {
-  static const std::map<std::string, Command (*)(Words)> kVerbs = {{"status", parse_plain<command::Status>},
-                                                                   {"pause", parse_plain<command::Pause>},
-                                                                   {"resume", parse_plain<command::Resume>},
-                                                                   {"stop", parse_plain<command::Stop>},
-                                                                   {"step", parse_step},
-                                                                   {"speed", parse_speed},
-                                                                   {"stimulate", parse_stimulate},
-                                                                   {"rebalance", parse_rebalance},
-                                                                   {"memory-level", parse_level},
-                                                                   {"exchange", parse_exchange}};
+  static const std::map<std::string, Command (*)(Words)> kVerbs = {
+      {"status", parse_plain<command::Status>},
+      {"pause", parse_plain<command::Pause>},
+      {"resume", parse_plain<command::Resume>},
+      {"stop", parse_plain<command::Stop>},
+      {"step", parse_step},
+      {"speed", parse_speed},
+      {"stimulate", parse_stimulate},
+      {"rebalance", parse_rebalance},
+      {"balance", parse_balance},
+      {"cost", parse_cost},
+      {"slow-rank", parse_slow_rank},
+      {"diagnose", parse_plain<command::Diagnose>},
+      {"trace", parse_plain<command::Trace>},
+      {"memory-level", parse_level},
+      {"exchange", parse_exchange}};
   if (text.size() > kMaxCommandBytes) refuse("a command may have {} bytes at most", kMaxCommandBytes);
   const std::vector<std::string> words = split_words(trim(text));
   if (words.empty()) refuse("the command is empty");
@@ -169,9 +213,15 @@ std::string to_text(const Command& command) {
                             : fmt::format("current={}", c.current_pa);
     return fmt::format("stimulate {} {} duration={}", quote_word(c.target), amount, c.duration_ms);
   };
-  const auto rebalance = [](const Rebalance& c) {
+  const auto rebalance = [](const Rebalance& c) -> Text {
+    if (c.mode == Rebalance::Mode::undo) return "rebalance undo";
     constexpr std::array kModes = {"", " force", " preview"};
     return "rebalance " + name_of(c.strategy) + kModes.at(static_cast<size_t>(c.mode));
+  };
+  const auto balance = [](const Balance& c) -> Text {
+    if (!c.automatic) return "balance off";
+    return fmt::format("balance auto {} interval={} threshold={}", name_of(c.strategy), c.interval_ms,
+                       c.threshold);
   };
   return std::visit(
       Overloaded{[](Status) -> Text { return "status"; }, [](Pause) -> Text { return "pause"; },
@@ -179,7 +229,11 @@ std::string to_text(const Command& command) {
                  [](Step c) { return fmt::format("step {}", c.duration_ms); },
                  [](Speed c) { return c.factor ? fmt::format("speed {}", *c.factor) : "speed max"; },
                  [](SetMemoryLevel c) { return "memory-level " + name_of(c.level); },
-                 [](SetExchange c) { return "exchange " + name_of(c.kind); }, stimulate, rebalance},
+                 [](SetExchange c) { return "exchange " + name_of(c.kind); },
+                 [](SetCost c) { return "cost " + name_of(c.source); },
+                 [](SlowRank c) { return fmt::format("slow-rank {} {}", c.rank, c.factor); },
+                 [](Diagnose) -> Text { return "diagnose"; }, [](Trace) -> Text { return "trace"; },
+                 stimulate, rebalance, balance},
       command);
 }
 

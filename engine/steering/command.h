@@ -12,12 +12,20 @@ namespace spikehelm {
 
 constexpr size_t kMaxCommandBytes = 512;
 
+// The origin of the rebalances that `balance auto` asks for.
+constexpr std::string_view kAutomaticOrigin = "auto";
+
+// The origin and command of the outcome that gives a move's measured gain. It answers no request.
+constexpr std::string_view kEngineOrigin = "engine", kRebalanceResult = "rebalance result";
+
 namespace command {
 
 struct Status {};
 struct Pause {};
 struct Resume {};
 struct Stop {};
+struct Diagnose {};
+struct Trace {};
 
 struct Step {
   double duration_ms = 0;
@@ -38,9 +46,25 @@ struct Stimulate {
 };
 
 struct Rebalance {
-  enum class Mode { if_worthwhile, force, preview };
+  enum class Mode { if_worthwhile, force, preview, undo };
   Strategy strategy = Strategy::knapsack;
   Mode mode = Mode::if_worthwhile;
+};
+
+struct Balance {
+  bool automatic = false;
+  Strategy strategy = Strategy::knapsack;
+  double interval_ms = 50;  // of model time, between checks
+  double threshold = 1.1;   // the factor by which a move must shorten the busiest rank's time
+};
+
+struct SetCost {
+  CostSource source = CostSource::timer;
+};
+
+struct SlowRank {
+  uint32_t rank = 0;
+  double factor = 1;
 };
 
 struct SetMemoryLevel {
@@ -55,7 +79,8 @@ struct SetExchange {
 
 using Command = std::variant<command::Status, command::Pause, command::Resume, command::Stop, command::Step,
                              command::Speed, command::Stimulate, command::Rebalance, command::SetMemoryLevel,
-                             command::SetExchange>;
+                             command::SetExchange, command::Balance, command::SetCost, command::SlowRank,
+                             command::Diagnose, command::Trace>;
 
 // Throws InputError. Whether a target exists is for the engine to say.
 Command parse_command(std::string_view text);

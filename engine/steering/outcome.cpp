@@ -2,22 +2,26 @@
 
 #include <nlohmann/json.hpp>
 
+#include "engine/base/overloaded.h"
 #include "engine/steering/details.h"
 
 namespace spikehelm {
 
-using Json = nlohmann::ordered_json;
-
 void Details::set(const std::string& key, Value value) { entries_.emplace_back(key, std::move(value)); }
 
 std::string Details::to_json() const {
-  Json json = Json::object();
-  for (const auto& entry : entries_)
-    std::visit([&](const auto& value) { json[entry.first] = value; }, entry.second);
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  using Tree = nlohmann::ordered_json;
+  Tree json = Tree::object();
+  for (const auto& [key, value] : entries_) {
+    json[key] = std::visit(Overloaded{[](const Json& nested) { return Tree::parse(nested.text); },
+                                      [](const auto& plain) { return Tree(plain); }},
+                           value);
+  }
+  return json.dump(-1, ' ', false, Tree::error_handler_t::replace);
 }
 
 std::string to_json(const Outcome& outcome) {
+  using Json = nlohmann::ordered_json;
   Json json = {{"command", outcome.command},
                {"time_ms", outcome.time_ms},
                {"status", outcome.applied ? "applied" : "refused"}};

@@ -1,19 +1,13 @@
 #include "engine/telemetry/tally.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
-#include "engine/balance/knapsack.h"
-#include "engine/balance/placement.h"
 #include "engine/base/arithmetic.h"
 #include "engine/base/hash.h"
 
 namespace spikehelm {
 namespace {
-
-// Model time over which a measured cost loses all but 1/e of its say.
-constexpr double kCostMemoryMs = 100;
 
 // A population's statistics are cheap only while they are in cache, so its spikes are saved up.
 constexpr size_t kStatisticsBatch = 1 << 17;
@@ -24,9 +18,7 @@ Tally::Tally(const Network& network, uint32_t ranks, Step warmup)
     : network_(network),
       warmup_(warmup),
       bin_steps_(steps_per_bin(network.model())),
-      uncounted_(network.model().populations.size()),
-      tile_costs_(network.tiles().size()),
-      owners_(network.tiles().size()) {
+      uncounted_(network.model().populations.size()) {
   totals_.ranks.resize(ranks);
   for (const Population& population : network.model().populations) {
     statistics_.emplace_back(population.simulated() ? population.size : 0, bin_steps_);
@@ -89,11 +81,6 @@ void Tally::update_statistics() {
 }
 
 void Tally::add_work(const Frame& frame, bool measured) {
-  const double kept = std::exp((frame.begin_ms - frame.end_ms) / kCostMemoryMs);
-  for (size_t tile = 0; tile < tile_costs_.size(); ++tile) {
-    tile_costs_[tile] = kept * tile_costs_[tile] + frame.tiles[tile].cost_s;
-    owners_[tile] = frame.tiles[tile].owner;
-  }
   if (measured) totals_.wall_s += frame.wall_s;
   for (size_t rank = 0; rank < frame.ranks.size(); ++rank) {
     const RankSample before = totals_.ranks[rank];
@@ -103,6 +90,10 @@ void Tally::add_work(const Frame& frame, bool measured) {
     add(&RankSample::deliver_s);
     add(&RankSample::exchange_s);
     add(&RankSample::telemetry_s);
+    add(&RankSample::wait_s);
+    add(&RankSample::timing_s);
+    add(&RankSample::sampled_s);
+    add(&RankSample::slowest_windows);
     add(&RankSample::spikes);
     add(&RankSample::events);
   }
@@ -112,12 +103,6 @@ uint64_t Tally::rss_bytes() const {
   uint64_t bytes = 0;
   for (const RankSample& rank : totals_.ranks) bytes += rank.rss_bytes;
   return bytes;
-}
-
-std::vector<double> Tally::tile_costs() const { return now_ > 0 ? tile_costs_ : expected_costs(network_); }
-
-double Tally::recent_balance() const {
-  return now_ > 0 ? efficiency(loads(tile_costs_, owners_, totals_.ranks.size())) : std::nan("");
 }
 
 Totals Tally::totals() {

@@ -16,7 +16,7 @@ struct Totals {
   std::vector<PopulationSummary> populations;
 };
 
-// Rank 0's running account of a run: the digest, the statistics, and what each tile has cost lately.
+// Rank 0's running account of a run: the digest, the statistics and the ranks' work.
 class Tally {
  public:
   Tally(const Network& network, uint32_t ranks, Step warmup);
@@ -28,10 +28,6 @@ class Tally {
   uint64_t spikes() const { return totals_.spikes; }
   uint64_t digest() const { return totals_.digest; }
   uint64_t rss_bytes() const;
-
-  // As measured, with older time counting less; as expected from the model until a step has run.
-  std::vector<double> tile_costs() const;
-  double recent_balance() const;
 
   Totals totals();
 
@@ -46,8 +42,6 @@ class Tally {
   std::vector<SpikeStatistics> statistics_;
   std::vector<std::vector<RecordedSpike>> uncounted_;  // by population
   size_t uncounted_spikes_ = 0;
-  std::vector<double> tile_costs_;
-  Placement owners_;
   std::vector<RecordedSpike> sorted_;
 };
 

@@ -13,7 +13,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from programs import BIN, ROOT, live_run, microbenchmarks, output_of, run, run_nest, run_once, total
+from balancing import balance, executor, move, planning
+from programs import BIN, ROOT, live_run, microbenchmarks, output_of, run, run_nest, run_once, show, total
 
 LAYOUTS = {"2 threads": ["--ranks", "1", "--threads", "2"], "2 ranks": ["--ranks", "2", "--threads", "1"]}
 ONE_THREAD = ["--threads", "1"]
@@ -21,11 +22,6 @@ MICROCIRCUIT = ["microcircuit", "--warmup", "100", "--duration", "1000"]
 MIB = 2**20
 
 rates = functools.cache(microbenchmarks)
-
-
-def show(title, header, rows):
-    lines = [header, " | ".join(["---"] * len(header.split("|"))), *(" | ".join(row) for row in rows)]
-    print(f"\n## {title}\n\n" + "\n".join(f"| {line} |" for line in lines), flush=True)
 
 
 def small_multi_area(options):
@@ -249,39 +245,9 @@ def full(options):
     )
 
 
-def executor(options):
-    """Alternates the two executors, so that the machine's moods touch both alike."""
-    rows = []
-    for model in ["microcircuit", "--duration", "400"], ["cortex", "--duration", "2000"]:
-        for latency_us in 0, 20, 100:
-            link = {"LD_PRELOAD": str(BIN.parent / "lib/libspikehelm-slow-link.so")} if latency_us else {}
-            words = [*model, "--warmup", "100", *LAYOUTS["2 ranks"], "--executor"]
-            pairs = [
-                [
-                    run_once([*words, kind], SPIKEHELM_LATENCY_US=str(latency_us), **link)["real_time_factor"]
-                    for kind in ("in-order", "out-of-order")
-                ]
-                for _ in range(5)
-            ]
-            gains = sorted(reference / ours for reference, ours in pairs)
-            factors = [f"{statistics.median(side):.2f}" for side in zip(*pairs, strict=True)]
-            rows.append([model[0], str(latency_us), *factors, f"{gains[2]:.2f} ({gains[0]:.2f} to {gains[-1]:.2f})"])
-    show("Executors", "Model | Added latency, µs | In order | Out of order | Gain", rows)
-
-
-def move(options):
-    """With one rank three times as slow, a rebalance moves about a quarter of the work."""
-    script = ["--at", "0:slow-rank 1 3", "--at", "200:rebalance force", "--at", "600:slow-rank 1 1"]
-    rows = []
-    for _ in range(3):
-        report = run_once(["microcircuit", "--duration", "2000", *LAYOUTS["2 ranks"], *script])
-        moved = next(outcome for outcome in report["commands"] if outcome["command"] == "rebalance force")
-        rows.append([str(moved["tiles_moved"]), f"{moved['bytes_to_move'] / MIB:.0f}", f"{moved['stall_s'] * 1000:.0f}"])
-    show("Moving part of the microcircuit", "Tiles | MiB | Stall, ms", rows)
-
-
 def main():
-    parts = {part.__name__: part for part in (nest, micro, scaling, watching, executor, move, genn, full)}
+    listed = nest, micro, scaling, watching, balance, executor, move, planning, genn, full
+    parts = {part.__name__: part for part in listed}
     data = Path(os.environ.get("SPIKEHELM_DATA", ROOT.parent / "shared/data")) / "multi-area-model"
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default the first four")

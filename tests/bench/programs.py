@@ -15,6 +15,11 @@ BIN = Path(os.environ.get("SPIKEHELM_BIN", ROOT / "build/bin"))
 REPEATS = 3
 
 
+def show(title, header, rows):
+    lines = [header, " | ".join(["---"] * len(header.split("|"))), *(" | ".join(row) for row in rows)]
+    print(f"\n## {title}\n\n" + "\n".join(f"| {line} |" for line in lines), flush=True)
+
+
 def output_of(command, **settings):
     print("  " + " ".join(map(str, command)), file=sys.stderr)
     result = subprocess.run(command, capture_output=True, text=True, env=os.environ | settings)

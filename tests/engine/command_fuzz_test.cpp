@@ -64,7 +64,10 @@ class CommandFuzzTest : public QObject {
                                               "7:stimulate \"a \\\"b\" rate=9000 weight=-3 duration=1",
                                               "1e3:rebalance knapsack force",
                                               "4:memory-level procedural",
-                                              "5:exchange p2p"};
+                                              "5:exchange p2p",
+                                              "6:balance auto sfc interval=20 threshold=1.2",
+                                              "8:slow-rank 1 2.5",
+                                              "9:cost counts"};
     QVERIFY(takes_some_and_refuses_others(samples, [](const std::string& text) {
       to_text(parse_command(parse_timed_command(text, "", "").command));
     }));

@@ -1,0 +1,167 @@
+// `spikehelm plan`: what each strategy would make of a recorded run's costs on other numbers of ranks.
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "app/cli/commands.h"
+#include "engine/balance/placement.h"
+#include "engine/balance/strategies.h"
+#include "engine/base/clock.h"
+#include "engine/model/load.h"
+#include "engine/results/stored_run.h"
+#include "engine/telemetry/recording.h"
+
+namespace spikehelm::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr uint64_t kMostRanks = 1 << 16;
+
+// All for one second of model time after the warm-up.
+struct Recorded {
+  Workload work;
+  double sent_spikes = 0, modelled_spikes = 0;  // over the frames of the p2p exchange
+  double span_ms = 0;
+};
+
+bool has_tiles_of(const RunInfo& run, const Network& network) {
+  bool same = run.tiles.size() == network.tiles().size() &&
+              run.populations.size() == network.model().populations.size();
+  for (uint32_t tile = 0; same && tile < run.tiles.size(); ++tile) {
+    same = run.tiles[tile].population == network.tiles()[tile].population &&
+           run.tiles[tile].neurons == network.tiles()[tile].size;
+  }
+  return same;
+}
+
+Recorded read_costs(const std::filesystem::path& file, const Network& network, double warmup_ms) {
+  RecordingReader reader(file);
+  const RunInfo& run = reader.run();
+  if (!has_tiles_of(run, network))
+    refuse("{}: this run was of another model; name its file with --model", file.string());
+  const std::vector<double> by_tile(run.tiles.size()), by_population(run.populations.size());
+  Recorded recorded{
+      {Placement(by_tile.size()), by_tile, std::vector<double>(run.ranks, 1), by_tile, by_population}};
+  Workload& work = recorded.work;
+  Workload one_frame = work;
+  while (const std::optional<Frame> frame = reader.next()) {
+    if (frame->end_ms <= std::max(frame->begin_ms, warmup_ms) || frame->tiles.size() != by_tile.size())
+      continue;
+    recorded.span_ms += frame->end_ms - frame->begin_ms;
+    for (size_t tile = 0; tile < by_tile.size(); ++tile) {
+      work.costs[tile] += frame->tiles[tile].cost_s;
+      one_frame.present[tile] = frame->tiles[tile].owner;
+    }
+    one_frame.spikes = by_population;
+    for (size_t i = 0; i < frame->spike_counts.size(); ++i) {
+      work.spikes[i % by_population.size()] += frame->spike_counts[i];
+      one_frame.spikes[i % by_population.size()] += frame->spike_counts[i];
+    }
+    if (frame->exchange != name_of(ExchangeKind::p2p) || frame->traffic.empty()) continue;
+    for (const Traffic& traffic : frame->traffic) recorded.sent_spikes += static_cast<double>(traffic.spikes);
+    recorded.modelled_spikes += cut_traffic(network, one_frame, one_frame.present);
+  }
+  if (recorded.span_ms == 0) refuse("{}: no step was recorded after the warm-up", file.string());
+  for (double& cost : work.costs) cost *= 1000 / recorded.span_ms;
+  for (double& spikes : work.spikes) spikes *= 1000 / recorded.span_ms;
+  return recorded;
+}
+
+Json plan_for(uint32_t ranks, const Network& network, Workload work) {
+  work.slowness.assign(ranks, 1);
+  work.present = first_placement(network, PlacementKind::area, ranks);
+  const double ideal = ideal_time(work);
+  Json plans = {{"ranks", ranks},
+                {"efficiency_limit", ideal > 0 ? ideal / std::max(ideal, std::ranges::max(work.costs)) : 1}};
+  const auto add = [&](const std::string& name, const auto& place) {
+    const Stopwatch watch;
+    const Placement placement = place();
+    const double planning_s = watch.elapsed();
+    plans["placements"][name] = {{"efficiency", assess(work, placement).efficiency_after},
+                                 {"cut_spikes_per_s", cut_traffic(network, work, placement)},
+                                 {"planning_s", planning_s}};
+  };
+  for (const PlacementKind kind : {PlacementKind::area, PlacementKind::round_robin})
+    add(name_of(kind), [&] { return first_placement(network, kind, ranks); });
+  for (const Strategy strategy : {Strategy::knapsack, Strategy::sfc, Strategy::graph})
+    add(name_of(strategy), [&] { return propose(strategy, network, work); });
+  return plans;
+}
+
+void print_table(const Json& json) {
+  fmt::print("Modelled, not run: {} tiles, with the costs and spikes of {:g} ms of a recorded run.\n",
+             json["tiles"].get<uint64_t>(), json["recorded_ms"].get<double>());
+  if (const Json& ratio = json["modelled_over_recorded_traffic"]; ratio.is_number())
+    fmt::print("On that run's own ranks, the model gives {:.3f} times the recorded traffic.\n",
+               ratio.get<double>());
+  fmt::print("\n{:>6}  {:<12}{:>11}{:>8}{:>20}{:>15}\n", "Ranks", "Placement", "Efficiency", "Limit",
+             "Cut (spikes/s)", "Planning (s)");
+  for (const Json& plans : json["plans"]) {
+    for (const auto& [name, plan] : plans["placements"].items()) {
+      fmt::print("{:>6}  {:<12}{:>11.3f}{:>8.3f}{:>20}{:>15.3f}\n", plans["ranks"].get<uint32_t>(), name,
+                 plan["efficiency"].get<double>(), plans["efficiency_limit"].get<double>(),
+                 format_count(plan["cut_spikes_per_s"].get<uint64_t>()), plan["planning_s"].get<double>());
+    }
+  }
+}
+
+}  // namespace
+
+int plan_command(Words words) {
+  using Text = const std::string&;
+  std::filesystem::path folder;
+  ModelOptions model;
+  std::vector<uint32_t> rank_counts = {8, 32, 128, 512, 1024};
+  bool as_json = false;
+  const auto take_ranks = [&](Text text) {
+    rank_counts.clear();
+    for (size_t at = 0, end = 0; at <= text.size(); at = end + 1) {
+      end = std::min(text.find(',', at), text.size());
+      rank_counts.push_back(whole_number_from(text.substr(at, end - at), 1, kMostRanks));
+    }
+  };
+  const Usage usage{
+      "plan",
+      "Models each balancing strategy on other numbers of ranks, from a finished run's costs and spikes.",
+      {{"DIR", "", "A run folder", [&](Text text) { folder = text; }},
+       {"--ranks", "R,R...", "The numbers of ranks (default 8,32,128,512,1024)", take_ranks},
+       {"--model", "FILE", "The run's model, unless it was a built-in one",
+        [&](Text text) { model.model = text; }},
+       {"--data", "DIR", "For multi-area: a copy of the upstream files",
+        [&](Text text) { model.data = text; }},
+       {"--json", "", "Prints JSON, for programs", [&](Text) { as_json = true; }}}};
+  if (!parse_arguments(usage, words)) return kExitDone;
+
+  const results::StoredRun run = results::open_run(folder);
+  if (!run.report) refuse("{}: this run has not finished", folder.string());
+  const results::StoredReport& report = *run.report;
+  const bool named = !model.model.empty();
+  model = {named ? model.model : report.model, report.scale, report.indegree_scale, model.data};
+  if (!report.state.empty()) model.state = report.state;
+  const auto load = [&] {
+    try {
+      return load_model(model);
+    } catch (const InputError& error) {
+      if (named || model.data) throw;
+      refuse("{}: its model cannot be loaded without --model or --data: {}", folder.string(), error.what());
+    }
+  };
+  const Network network(load(), report.seed);
+  const Recorded recorded = read_costs(run.folder / kRecordingFile, network, network.to_ms(report.warmup));
+
+  Json json = {{"format", 1},
+               {"modelled", true},
+               {"tiles", network.tiles().size()},
+               {"recorded_ms", recorded.span_ms},
+               {"modelled_over_recorded_traffic",
+                recorded.sent_spikes > 0 ? Json(recorded.modelled_spikes / recorded.sent_spikes) : Json()}};
+  for (const uint32_t ranks : rank_counts) json["plans"].push_back(plan_for(ranks, network, recorded.work));
+  if (as_json) {
+    fmt::print("{}\n", json.dump(2));
+  } else {
+    print_table(json);
+  }
+  return kExitDone;
+}
+
+}  // namespace spikehelm::cli

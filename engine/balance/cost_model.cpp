@@ -1,0 +1,177 @@
+#include "engine/balance/cost_model.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "engine/balance/placement.h"
+#include "engine/network/neurons.h"
+
+namespace spikehelm {
+namespace {
+
+// Model time over which a measured cost loses all but 1/e of its say.
+constexpr double kMemoryMs = 100;
+
+// A move changes what tiles cost, as their rows are merged anew, so earlier frames lose most of their say.
+constexpr double kKeptAfterMove = 0.2;
+
+// Caches and neighbours on the machine make equal ranks differ by less than this.
+constexpr double kClearlySlower = 1.3, kSomewhatSlower = 1.1;
+
+double median_price(std::span<const CountedWork> ranks, double CountedWork::*seconds,
+                    double CountedWork::*count) {
+  std::vector<double> prices;
+  for (const CountedWork& rank : ranks) {
+    if (rank.*count > 0 && rank.*seconds > 0) prices.push_back(rank.*seconds / rank.*count);
+  }
+  std::ranges::sort(prices);
+  return prices.empty() ? 0 : prices[(prices.size() - 1) / 2];
+}
+
+}  // namespace
+
+std::vector<double> infer_slowness(std::span<const CountedWork> ranks, std::vector<double> before) {
+  const double update_s = median_price(ranks, &CountedWork::update_s, &CountedWork::updates);
+  const double event_s = median_price(ranks, &CountedWork::deliver_s, &CountedWork::events);
+  for (size_t r = 0; r < ranks.size(); ++r) {
+    const CountedWork& rank = ranks[r];
+    if (rank.updates == 0 || rank.update_s == 0) continue;
+    const double updating = rank.update_s / (update_s * rank.updates);
+    const double delivering = event_s * rank.events > 0 ? rank.deliver_s / (event_s * rank.events) : updating;
+    const double overall =
+        (rank.update_s + rank.deliver_s) / (update_s * rank.updates + event_s * rank.events);
+    const double factor = std::min(updating, overall);
+    const bool slower = factor > kClearlySlower && delivering > kSomewhatSlower;
+    const double inverse = 1 / std::max(updating, overall);
+    const bool faster = inverse > kClearlySlower && delivering < 1 / kSomewhatSlower;
+    before[r] = slower ? factor : faster ? 1 / inverse : 1;
+  }
+  return before;
+}
+
+CountWeights fit_weights(std::span<const CountedWork> ranks, std::span<const double> slowness) {
+  const auto slope = [&](double CountedWork::*seconds, double CountedWork::*count) {
+    double products = 0, squares = 0;
+    for (size_t r = 0; r < ranks.size(); ++r) {
+      products += ranks[r].*count * ranks[r].*seconds / slowness[r];
+      squares += ranks[r].*count * ranks[r].*count;
+    }
+    return squares > 0 ? products / squares : 0;
+  };
+  return {slope(&CountedWork::update_s, &CountedWork::updates),
+          slope(&CountedWork::deliver_s, &CountedWork::events)};
+}
+
+CostModel::CostModel(const Network& network, uint32_t ranks)
+    : network_(network),
+      owners_(network.tiles().size()),
+      synapses_(owners_.size()),
+      seconds_(owners_.size()),
+      events_(owners_.size()),
+      spikes_(network.model().populations.size()),
+      ranks_(ranks),
+      slowness_(ranks, 1) {
+  for (uint32_t tile = 0; tile < owners_.size(); ++tile) {
+    const Tile& span = network.tiles()[tile];
+    variables_.push_back(static_cast<double>(state_size(network, tile)));
+    for (const uint32_t p : network.population(span.population).incoming) {
+      synapses_[tile] +=
+          network.projection(p).synapses * span.size / network.model().populations[span.population].size;
+    }
+  }
+}
+
+void CostModel::add(const Frame& frame) {
+  follow_owners(frame);
+  measure_memory(frame);
+  const double span_ms = frame.end_ms - frame.begin_ms;
+  if (span_ms <= 0) return;
+  if (has_measured()) score(frame);
+  fade(std::exp(-span_ms / kMemoryMs));
+
+  span_ms_ += span_ms;
+  for (size_t tile = 0; tile < owners_.size(); ++tile) {
+    seconds_[tile] += frame.tiles[tile].cost_s;
+    events_[tile] += frame.tiles[tile].events;
+    ranks_[owners_[tile]].updates += variables_[tile] * span_ms / network_.model().dt_ms;
+  }
+  for (size_t r = 0; r < ranks_.size(); ++r) {
+    ranks_[r].events += static_cast<double>(frame.ranks[r].events);
+    ranks_[r].update_s += frame.ranks[r].update_s;
+    ranks_[r].deliver_s += frame.ranks[r].deliver_s;
+  }
+  for (size_t i = 0; i < frame.spike_counts.size(); ++i) spikes_[i % spikes_.size()] += frame.spike_counts[i];
+  slowness_ = infer_slowness(ranks_, std::move(slowness_));
+  weights_ = fit_weights(ranks_, slowness_);
+}
+
+void CostModel::follow_owners(const Frame& frame) {
+  bool moved = false;
+  for (size_t tile = 0; tile < owners_.size(); ++tile) {
+    const uint32_t owner = frame.tiles[tile].owner;
+    if (owner == owners_[tile]) continue;
+    seconds_[tile] *= slowness_[owner] / slowness_[std::exchange(owners_[tile], owner)];
+    moved = true;
+  }
+  if (moved) fade(kKeptAfterMove);
+}
+
+void CostModel::measure_memory(const Frame& frame) {
+  uint64_t bytes = 0;
+  for (const RankSample& rank : frame.ranks)
+    bytes += rank.synapse_bytes + rank.index_bytes + rank.device_synapse_bytes + rank.device_index_bytes;
+  const double synapses = std::accumulate(synapses_.begin(), synapses_.end(), 0.0);
+  bytes_per_synapse_ = synapses > 0 ? static_cast<double>(bytes) / synapses : 0;
+}
+
+// Counts are always taken, and so is the timer when counts need it for their weights.
+void CostModel::score(const Frame& frame) {
+  for (const CostSource source :
+       {CostSource::counts, source_ == CostSource::counts ? CostSource::timer : source_}) {
+    const std::vector<double> predicted = rank_times(workload(source), owners_);
+    Score& sums = scores_.at(static_cast<size_t>(source));
+    for (size_t r = 0; r < ranks_.size(); ++r) {
+      const RankSample& rank = frame.ranks[r];
+      sums.missed_s += std::abs(predicted[r] * (frame.end_ms - frame.begin_ms) - rank.useful_s());
+      sums.predicted_s += rank.useful_s();
+      if (source != source_) continue;
+      sums.timing_s += rank.timing_s;
+      sums.timed_s += rank.useful_s();
+    }
+  }
+}
+
+void CostModel::fade(double kept) {
+  span_ms_ *= kept;
+  for (std::vector<double>* sums : {&seconds_, &events_, &spikes_}) {
+    for (double& sum : *sums) sum *= kept;
+  }
+  for (CountedWork& rank : ranks_)
+    rank = {kept * rank.updates, kept * rank.events, kept * rank.update_s, kept * rank.deliver_s};
+}
+
+Workload CostModel::workload(CostSource source) const {
+  const Model& model = network_.model();
+  Workload work{owners_, has_measured() ? seconds_ : expected_costs(network_), slowness_, synapses_, spikes_};
+  for (size_t tile = 0; tile < owners_.size(); ++tile) {
+    work.bytes[tile] = synapses_[tile] * bytes_per_synapse_ + variables_[tile] * sizeof(float);
+    if (!has_measured()) continue;
+    work.costs[tile] = source == CostSource::counts ? weights_.update_s * variables_[tile] / model.dt_ms +
+                                                          weights_.event_s * events_[tile] / span_ms_
+                                                    : seconds_[tile] / slowness_[owners_[tile]] / span_ms_;
+  }
+  for (size_t p = 0; p < spikes_.size(); ++p) {
+    const Population& population = model.populations[p];
+    work.spikes[p] =
+        has_measured() ? spikes_[p] / span_ms_ : population.expected_rate_hz * population.size / 1000;
+  }
+  return work;
+}
+
+CostModel::Quality CostModel::quality(CostSource source) const {
+  const Score& sums = scores_.at(static_cast<size_t>(source));
+  return {sums.timed_s > 0 ? sums.timing_s / sums.timed_s : NAN,
+          sums.predicted_s > 0 ? sums.missed_s / sums.predicted_s : NAN};
+}
+
+}  // namespace spikehelm

@@ -1,0 +1,153 @@
+#include <metis.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "engine/balance/strategies.h"
+
+namespace spikehelm {
+namespace {
+
+// A projection joins all its tiles to all. A few edges stand for the rest, so the graph grows only linearly.
+constexpr uint32_t kEdgesPerProjection = 8;
+constexpr double kWeightSum = 1 << 28;  // METIS adds weights in 32 bits
+
+struct Edge {
+  uint32_t tile;
+  double spikes;
+};
+using Graph = std::vector<std::vector<Edge>>;  // every edge is listed at both ends
+
+// The share of sources that have any synapse, if they have `row_length` on average.
+double share_reached(double row_length) { return -std::expm1(-row_length); }
+
+Graph traffic_graph(const Network& network, const Workload& work) {
+  Graph graph(network.tiles().size());
+  for (uint32_t source = 0; source < graph.size(); ++source) {
+    const uint32_t population = network.tiles()[source].population;
+    const TileRange sources = network.tiles().of_population(population);
+    for (const uint32_t p : network.population(population).outgoing) {
+      const TileRange targets = network.tiles().of_population(network.model().projections[p].target);
+      const uint32_t edges = std::min(targets.size(), kEdgesPerProjection);
+      const uint64_t first = uint64_t{source - sources.begin} * targets.size() / sources.size();
+      for (uint32_t i = 0; i < edges; ++i) {
+        const auto target = static_cast<uint32_t>(targets.begin + (first + i) % targets.size());
+        if (target == source) continue;
+        const double spikes = spikes_of(network, work, source) *
+                              share_reached(network.mean_row_length(p, target)) * targets.size() / edges;
+        graph[source].push_back({target, spikes});
+        graph[target].push_back({source, spikes});
+      }
+    }
+  }
+  for (std::vector<Edge>& edges : graph) {
+    std::ranges::stable_sort(edges, {}, &Edge::tile);
+    std::vector<Edge> merged;
+    for (const Edge& edge : edges) {
+      if (merged.empty() || merged.back().tile != edge.tile) merged.push_back({edge.tile, 0});
+      merged.back().spikes += edge.spikes;
+    }
+    edges = std::move(merged);
+  }
+  return graph;
+}
+
+std::vector<idx_t> whole_weights(const std::vector<double>& weights) {
+  const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
+  std::vector<idx_t> whole;
+  whole.reserve(weights.size());
+  for (const double weight : weights)
+    whole.push_back(1 + (sum > 0 ? static_cast<idx_t>(weight / sum * kWeightSum) : 0));
+  return whole;
+}
+
+// For each of `tiles`, which ascend: 0 if it lies on the side that has `share` of their cost, or else 1.
+std::vector<idx_t> bisect(const Graph& graph, const Workload& work, const std::vector<uint32_t>& tiles,
+                          double share) {
+  std::vector<idx_t> starts{0}, neighbours;
+  std::vector<double> costs, spikes;
+  for (const uint32_t tile : tiles) {
+    costs.push_back(work.costs[tile]);
+    for (const Edge& edge : graph[tile]) {
+      const auto found = std::ranges::lower_bound(tiles, edge.tile);
+      if (found == tiles.end() || *found != edge.tile) continue;
+      neighbours.push_back(static_cast<idx_t>(found - tiles.begin()));
+      spikes.push_back(edge.spikes);
+    }
+    starts.push_back(static_cast<idx_t>(neighbours.size()));
+  }
+  std::vector<idx_t> tile_weights = whole_weights(costs), edge_weights = whole_weights(spikes);
+  std::vector<idx_t> sides(tiles.size());
+  std::array<idx_t, METIS_NOPTIONS> options{};
+  METIS_SetDefaultOptions(options.data());
+  options[METIS_OPTION_SEED] = 1;
+  options[METIS_OPTION_UFACTOR] = 10;  // in thousandths
+  std::array shares = {static_cast<real_t>(share), static_cast<real_t>(1 - share)};
+  idx_t count = static_cast<idx_t>(tiles.size()), constraints = 1, parts = 2, cut = 0;
+  const int status = METIS_PartGraphRecursive(&count, &constraints, starts.data(), neighbours.data(),
+                                              tile_weights.data(), nullptr, edge_weights.data(), &parts,
+                                              shares.data(), nullptr, options.data(), &cut, sides.data());
+  if (status != METIS_OK) fail("METIS could not cut a graph of {} tiles (status {})", tiles.size(), status);
+  return sides;
+}
+
+}  // namespace
+
+double spikes_of(const Network& network, const Workload& work, uint32_t tile) {
+  const Tile& span = network.tiles()[tile];
+  return work.spikes[span.population] * span.size / network.model().populations[span.population].size;
+}
+
+// METIS's own recursion writes complaints to standard output when parts have only a tile or two.
+Placement cut_graph(const Network& network, const Workload& work) {
+  struct Piece {
+    std::vector<uint32_t> tiles;
+    uint32_t first_rank, end_rank;
+  };
+  const auto speed = [&](uint32_t first, uint32_t end) {
+    double sum = 0;
+    for (uint32_t rank = first; rank < end; ++rank) sum += 1 / work.slowness[rank];
+    return sum;
+  };
+  const Graph graph = traffic_graph(network, work);
+  Placement placement(graph.size());
+  std::vector<Piece> pieces = {{std::vector<uint32_t>(graph.size()), 0, work.ranks()}};
+  std::iota(pieces[0].tiles.begin(), pieces[0].tiles.end(), 0);
+  while (!pieces.empty()) {
+    const auto [tiles, first, end] = std::move(pieces.back());
+    pieces.pop_back();
+    if (end - first == 1 || tiles.size() < 2) {
+      for (const uint32_t tile : tiles) placement[tile] = first;
+      continue;
+    }
+    const uint32_t middle = (first + end) / 2;
+    const std::vector<idx_t> sides = bisect(graph, work, tiles, speed(first, middle) / speed(first, end));
+    std::array halves = {Piece{{}, first, middle}, Piece{{}, middle, end}};
+    for (size_t i = 0; i < tiles.size(); ++i) halves.at(sides[i]).tiles.push_back(tiles[i]);
+    pieces.insert(pieces.end(), halves.begin(), halves.end());
+  }
+  return placement;
+}
+
+double cut_traffic(const Network& network, const Workload& work, const Placement& placement) {
+  double traffic = 0;
+  std::vector<double> row_length(work.ranks());
+  for (uint32_t population = 0; population < work.spikes.size(); ++population) {
+    std::ranges::fill(row_length, 0);
+    for (const uint32_t p : network.population(population).outgoing) {
+      const Projection& projection = network.model().projections[p];
+      const TileRange targets = network.tiles().of_population(projection.target);
+      for (uint32_t tile = targets.begin; tile < targets.end; ++tile)
+        row_length[placement[tile]] +=
+            drawn_by_source(projection.rule) ? network.mean_row_length(p, tile) : HUGE_VAL;
+    }
+    double receivers = 0;
+    for (const double length : row_length) receivers += share_reached(length);
+    const TileRange sources = network.tiles().of_population(population);
+    for (uint32_t tile = sources.begin; tile < sources.end; ++tile)
+      traffic += spikes_of(network, work, tile) * (receivers - share_reached(row_length[placement[tile]]));
+  }
+  return traffic;
+}
+
+}  // namespace spikehelm

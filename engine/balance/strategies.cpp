@@ -1,0 +1,63 @@
+#include "engine/balance/strategies.h"
+
+#include <map>
+
+#include "engine/balance/knapsack.h"
+
+namespace spikehelm {
+namespace {
+
+// A cut along light edges is worth a little imbalance, so it is evened out less.
+constexpr double kGoodEnough = 0.99, kGoodEnoughForCut = 0.97;
+
+// Refining finds only what is near, so the curve and the present placement get their chance beside METIS's
+// cut.
+Placement least_traffic(const Network& network, const Workload& work) {
+  const double longest = std::max(ideal_time(work) / kGoodEnoughForCut, std::ranges::max(work.costs));
+  std::vector<Placement> cuts = {cut_graph(network, work), cut_curve(curve_order(network), work),
+                                 work.present};
+  std::vector<std::pair<double, double>> faults;
+  for (Placement& cut : cuts) {
+    cut = refine_cut(network, work, std::move(cut), longest);
+    if (std::ranges::max(rank_times(work, cut)) > longest)
+      cut = knapsack(work.costs, std::move(cut), work.ranks(), kGoodEnoughForCut, work.slowness);
+    faults.emplace_back(std::max(std::ranges::max(rank_times(work, cut)), 1.01 * longest),
+                        cut_traffic(network, work, cut));
+  }
+  return cuts[std::ranges::min_element(faults) - faults.begin()];
+}
+
+}  // namespace
+
+Placement keep_owners(Placement parts, const Workload& work) {
+  using Pair = std::pair<uint32_t, uint32_t>;  // a part and a rank
+  std::map<Pair, double> shared;
+  for (size_t tile = 0; tile < parts.size(); ++tile)
+    shared[{parts[tile], work.present[tile]}] += work.bytes[tile] + 1;
+  std::vector<std::pair<Pair, double>> largest_first(shared.begin(), shared.end());
+  std::ranges::stable_sort(largest_first, std::greater(), [](const auto& entry) { return entry.second; });
+
+  const uint32_t none = work.ranks();
+  std::vector<uint32_t> rank_of(work.ranks(), none);
+  std::vector<bool> taken(work.ranks());
+  const auto offer = [&](uint32_t part, uint32_t rank) {
+    if (rank_of[part] != none || taken[rank] || work.slowness[part] != work.slowness[rank]) return;
+    rank_of[part] = rank;
+    taken[rank] = true;
+  };
+  for (const auto& entry : largest_first) offer(entry.first.first, entry.first.second);
+  for (uint32_t part = 0; part < work.ranks(); ++part) {
+    for (uint32_t rank = 0; rank_of[part] == none; ++rank) offer(part, rank);
+  }
+  for (uint32_t& owner : parts) owner = rank_of[owner];
+  return parts;
+}
+
+Placement propose(Strategy strategy, const Network& network, const Workload& work) {
+  if (strategy == Strategy::knapsack)
+    return knapsack(work.costs, work.present, work.ranks(), kGoodEnough, work.slowness);
+  return keep_owners(
+      strategy == Strategy::sfc ? cut_curve(curve_order(network), work) : least_traffic(network, work), work);
+}
+
+}  // namespace spikehelm

@@ -1,0 +1,2 @@
+spikehelm_test(strategy LIBRARIES spikehelm_rebalance spikehelm_load)
+spikehelm_test(balancing)

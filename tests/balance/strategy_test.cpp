@@ -1,0 +1,146 @@
+// The pure parts of balancing: strategies, inference of slow ranks, and the policy of `balance auto`.
+#include <QtTest/QTest>
+#include <random>
+
+#include "engine/balance/cost_model.h"
+#include "engine/balance/placement.h"
+#include "engine/balance/policy.h"
+#include "engine/balance/strategies.h"
+#include "engine/model/load.h"
+
+using namespace spikehelm;
+
+namespace {
+
+constexpr std::array kStrategies = {Strategy::knapsack, Strategy::sfc, Strategy::graph};
+
+const Network& cortex() {
+  static const Network network(load_model({"cortex"}), 1);
+  return network;
+}
+
+Workload random_work(uint32_t ranks, std::mt19937& random) {
+  Workload work = CostModel(cortex(), ranks).workload();
+  work.present = first_placement(cortex(), PlacementKind::area, ranks);
+  for (double& cost : work.costs) cost *= std::uniform_real_distribution(0.5, 2.0)(random);
+  return work;
+}
+
+// The moves that `checks` checks make, if `slowest(check)` is the slow one of two ranks.
+template <class Slowest>
+int count_moves(int checks, double gain, double move_cost_s, Slowest slowest) {
+  Vigil vigil;
+  int moves = 0;
+  for (int check = 0; check < checks; ++check) {
+    Sighting sighting{{1, 1}, gain, 0.1, move_cost_s};
+    sighting.times[slowest(check)] = 2;
+    vigil = after_check(vigil, sighting, 1.1);
+    if (!vigil.moves) continue;
+    ++moves;
+    vigil = after_move(vigil, false);
+  }
+  return moves;
+}
+
+}  // namespace
+
+class StrategyTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void every_strategy_evens_out_time_also_with_a_slow_rank() {
+    std::mt19937 random(1);
+    for (int trial = 0; trial < 20; ++trial) {
+      Workload work = random_work(2 + random() % 7, random);
+      work.slowness[random() % work.ranks()] = 1 + trial % 3;
+      for (const Strategy strategy : kStrategies) {
+        const Placement placement = propose(strategy, cortex(), work);
+        QVERIFY(std::ranges::max(placement) < work.ranks());
+        const Assessment move = assess(work, placement);
+        QVERIFY(move.gain() <= move.ceiling + 1e-9);
+        QVERIFY2(move.gain() > 0.9 * move.ceiling, name_of(strategy).c_str());
+      }
+    }
+  }
+
+  void more_ranks_than_tiles_is_no_fault() {
+    std::mt19937 random(2);
+    const Workload work = random_work(1024, random);
+    for (const Strategy strategy : kStrategies) {
+      const Assessment move = assess(work, propose(strategy, cortex(), work));
+      QVERIFY2(move.longest_after < 1.01 * std::ranges::max(work.costs), name_of(strategy).c_str());
+    }
+  }
+
+  void knapsack_moves_least_and_graph_cuts_least() {
+    std::mt19937 random(3);
+    const Workload work = random_work(8, random);
+    const auto moved = [&](Strategy strategy) {
+      return assess(work, propose(strategy, cortex(), work)).tiles;
+    };
+    QVERIFY(moved(Strategy::knapsack) < std::min(moved(Strategy::sfc), moved(Strategy::graph)));
+    const auto cut = [&](const Placement& placement) { return cut_traffic(cortex(), work, placement); };
+    const double by_graph = cut(propose(Strategy::graph, cortex(), work));
+    QVERIFY(by_graph < cut(propose(Strategy::knapsack, cortex(), work)));
+    QVERIFY(by_graph < 0.7 * cut(first_placement(cortex(), PlacementKind::round_robin, 8)));
+    QCOMPARE(cut(Placement(work.costs.size(), 0)), 0.0);
+  }
+
+  void the_curve_keeps_areas_whole_and_neighbours_near() {
+    const auto length = [](const std::vector<uint32_t>& areas) {
+      const auto place = [](uint32_t area) {
+        return std::ranges::find(cortex().model().positions, cortex().areas()[area], &AreaPosition::area)->mm;
+      };
+      double sum = 0;
+      for (size_t i = 1; i < areas.size(); ++i) {
+        const auto a = place(areas[i - 1]), b = place(areas[i]);
+        sum += std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
+      }
+      return sum;
+    };
+    std::vector<uint32_t> areas;
+    for (const uint32_t tile : curve_order(cortex())) {
+      const uint32_t area = cortex().population(cortex().tiles()[tile].population).area;
+      if (areas.empty() || areas.back() != area) areas.push_back(area);
+    }
+    QCOMPARE(areas.size(), cortex().areas().size());
+    const double along_curve = length(areas);
+    std::ranges::sort(areas);
+    QVERIFY(along_curve < 0.8 * length(areas));
+  }
+
+  void a_move_is_cut_down_to_the_room_and_never_harms() {
+    std::mt19937 random(4);
+    for (int trial = 0; trial < 30; ++trial) {
+      const Workload work = random_work(2 + random() % 7, random);
+      const Placement wanted = propose(kStrategies.at(trial % 3), cortex(), work);
+      std::vector<double> room = arriving_bytes(work, wanted);
+      for (double& bytes : room) bytes *= std::uniform_real_distribution()(random);
+      const Placement fitted = fit_into_room(work, wanted, room);
+      const std::vector<double> arriving = arriving_bytes(work, fitted);
+      for (size_t rank = 0; rank < room.size(); ++rank) QVERIFY(arriving[rank] <= room[rank] + 1e-6);
+      QVERIFY(assess(work, fitted).gain() >= 1);
+    }
+  }
+
+  void a_slow_rank_is_told_from_a_busy_one_and_weights_are_fitted() {
+    const std::vector<CountedWork> ranks = {{100, 50, 200, 150}, {100, 900, 200, 2700}, {100, 50, 600, 450}};
+    const std::vector<double> slowness = infer_slowness(ranks, {1, 1, 1});
+    QCOMPARE(slowness, (std::vector<double>{1, 1, 3}));
+    QCOMPARE(fit_weights(ranks, slowness).update_s, 2.0);
+    QCOMPARE(fit_weights(ranks, slowness).event_s, 3.0);
+  }
+
+  void auto_counts_the_cost_of_moving_and_does_not_thrash() {
+    const auto steady = [](int) { return 0; };
+    QCOMPARE(count_moves(2, 1.3, 0, steady), 1);
+    QCOMPARE(count_moves(100, 1.05, 0, steady), 0);
+    QCOMPARE(count_moves(9, 1.3, 0.95, steady), 0);
+    QCOMPARE(count_moves(10, 1.3, 0.95, steady), 1);
+    QCOMPARE(count_moves(100, 1.3, 0, [](int check) { return check % 2; }), 0);
+    QVERIFY(count_moves(200, 1.3, 0, steady) <= 6);  // no move pays
+  }
+};
+
+QTEST_GUILESS_MAIN(StrategyTest)
+#include "strategy_test.moc"
