@@ -44,6 +44,7 @@ struct Orbit {
   float half_height = 1;             // of what is seen at the origin
 
   QMatrix4x4 turn() const;  // from the model's axes to the camera's: x right, y up, z towards the eye
+  QVector3D eye() const { return turn().transposed().map(QVector3D(0, 0, kDistance)); }
   Disc project(const CortexLayout::Node& node, const QRectF& viewport) const;
   std::vector<size_t> backToFront(const CortexLayout& layout) const;
   void fit(const CortexLayout& layout, QSizeF viewport);

@@ -5,6 +5,8 @@
 #include "ui/cortex/cortex_view.h"
 #include "ui/overview/plots.h"
 #include "ui/plot/time_plot_view.h"
+#include "ui/store/exchange_wording.h"
+#include "ui/store/rank_traffic.h"
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
 #include "ui/window/panel.h"
@@ -30,14 +32,12 @@ Overview::Overview(Session& session)
       balance_(new TimePlotView("Load balance over time", session)),
       traffic_(new PlotView("Communication")),
       cortex_panel_(new Panel),
-      rates_panel_(new Panel) {
+      rates_panel_(new Panel),
+      traffic_panel_(new Panel) {
   load_->setRows(&Focus::rank);
   cortex_panel_->addView(cortex_);
   rates_panel_->addView(rates_);
-
-  auto* traffic_panel = new Panel;
-  traffic_panel->describe("Communication", "Kilobytes sent from rank to rank in each model second.");
-  traffic_panel->addView(traffic_);
+  traffic_panel_->addView(traffic_);
 
   auto* load_panel = new Panel;
   load_panel->describe("Load on the ranks",
@@ -51,7 +51,7 @@ Overview::Overview(Session& session)
   grid->setSpacing(8);
   grid->addWidget(cortex_panel_, 0, 0);
   grid->addWidget(rates_panel_, 0, 1);
-  grid->addWidget(traffic_panel, 1, 0);
+  grid->addWidget(traffic_panel_, 1, 0);
   grid->addWidget(load_panel, 1, 1);
   grid->setColumnStretch(0, 38);
   grid->setColumnStretch(1, 62);
@@ -120,8 +120,20 @@ void Overview::refresh() {
   rates_->setPlot(std::move(rates));
   load_->setPlot(std::move(load));
   balance_->setPlot(std::move(balance));
-  traffic_->setPlot(trafficPlot(history, session().recent(), topOf(traffic_)));
+  refreshTraffic();
   refreshBalanceFigure();
+}
+
+void Overview::refreshTraffic() {
+  const History& history = *session().history();
+  TimeRange range = session().recent();
+  QString title = "Communication";
+  if (const std::vector<FramePart> parts = steadyFrames(history, range); !parts.empty()) {
+    range.from_ms = parts.front().frame->begin_ms;
+    title += QString(" (%1)").arg(trafficKind(parts.front().frame->exchange));
+  }
+  traffic_panel_->describe(title, "Kilobytes sent from rank to rank in each model second.");
+  traffic_->setPlot(trafficPlot(history, range, topOf(traffic_)));
 }
 
 void Overview::refreshBalanceFigure() {

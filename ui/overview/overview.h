@@ -19,12 +19,13 @@ class Overview : public Workspace {
   QWidget* makeBalanceFigure();
   void showRun() override;
   void refresh() override;
+  void refreshTraffic();
   void refreshBalanceFigure();
 
   CortexView* cortex_;
   TimePlotView *rates_, *load_, *balance_;
   PlotView* traffic_;
-  Panel *cortex_panel_, *rates_panel_;
+  Panel *cortex_panel_, *rates_panel_, *traffic_panel_;
   QString cortex_explanation_;
   TextLine *figure_ = nullptr, *verdict_ = nullptr;
 };

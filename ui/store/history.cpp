@@ -34,6 +34,7 @@ void History::add(std::shared_ptr<const Frame> frame) {
     addSpikes(*frame);
     addWork(*frame);
     load_.add(*frame);
+    exchange_trials_.add(*frame);
   }
   traces_.add(*frame, run_);
   addPreview(*frame);
@@ -147,6 +148,14 @@ void History::forFramesIn(TimeRange range, Visit visit) const {
     const TimeRange whole{frame->begin_ms, frame->end_ms};
     visit(*frame, overlap(whole, range) / whole.length());
   }
+}
+
+std::vector<FramePart> History::framesIn(TimeRange range) const {
+  std::vector<FramePart> parts;
+  forFramesIn(range, [&](const Frame& frame, double share) {
+    if (share > 0) parts.push_back({&frame, share});
+  });
+  return parts;
 }
 
 Work History::work(TimeRange range) const {

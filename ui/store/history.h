@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/telemetry/frame.h"
+#include "ui/store/exchange_trials.h"
 #include "ui/store/level_trials.h"
 #include "ui/store/load_history.h"
 #include "ui/store/traces.h"
@@ -30,6 +31,11 @@ struct TrafficTotal {
   double bytes = 0;
 };
 
+struct FramePart {
+  const Frame* frame = nullptr;  // valid until the history next grows
+  double share = 0;              // of its model time
+};
+
 // Beyond these the oldest entries are forgotten, or in the case of the load, merged.
 struct HistoryLimits {
   size_t bin_bytes = size_t{64} << 20;
@@ -50,6 +56,7 @@ class History {
   const Frame* latest() const { return latest_.get(); }  // null before the first frame
   const std::deque<Outcome>& outcomes() const { return outcomes_; }
   const LevelTrials& levelTrials() const { return level_trials_; }
+  const ExchangeTrials& exchangeTrials() const { return exchange_trials_; }
   const LoadHistory& load() const { return load_; }
   const Traces& traces() const { return traces_; }
   TimeRange kept() const;
@@ -72,6 +79,7 @@ class History {
   std::vector<double> rates(Grouping grouping, TimeRange range) const;
 
   // A frame that is partly in the range counts in proportion.
+  std::vector<FramePart> framesIn(TimeRange range) const;
   Work work(TimeRange range) const;
   std::vector<TrafficTotal> traffic(TimeRange range) const;
   std::vector<TileSample> tiles(TimeRange range) const;  // per model second, with the last owners; or empty
@@ -99,6 +107,7 @@ class History {
   size_t frame_bytes_ = 0;
   std::deque<Outcome> outcomes_;
   LevelTrials level_trials_;
+  ExchangeTrials exchange_trials_;
   LoadHistory load_;
   Traces traces_;
   std::vector<uint32_t> preview_owners_;

@@ -8,6 +8,7 @@
 #include <QToolButton>
 #include <QWidgetAction>
 
+#include "ui/store/exchange_wording.h"
 #include "ui/store/memory_wording.h"
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
@@ -55,6 +56,15 @@ void showNeeds(QComboBox* box, const RunInfo& run, const Frame& frame) {
     box->setItemData(item, asTooltip(help), Qt::ToolTipRole);
   }
   if (changed) box->view()->setMinimumWidth(box->view()->sizeHintForColumn(0) + 12);
+}
+
+void offerExchanges(QComboBox* box) {
+  box->setItemDelegate(new DescribedItems(box));
+  for (const ExchangeWords& words : kExchangeWords) {
+    box->addItem(words.name, words.name);
+    box->setItemData(box->count() - 1, words.meaning, Qt::AccessibleDescriptionRole);
+  }
+  box->view()->setMinimumWidth(box->view()->sizeHintForColumn(0) + 12);
 }
 
 void offerSpeeds(QComboBox* box) {
@@ -107,10 +117,10 @@ SteeringBar::SteeringBar(Session& session) : session_(session), stimulus_form_(n
                 "memory-level");
   offerMemoryLevels(memory_level_);
   exchange_ = addChoice("Exchange",
-                        "How spikes travel: p2p sends each rank what it needs, allgather sends everything to "
-                        "all. The spikes do not change.",
+                        "How spikes travel between ranks. The spikes do not change. The Communication "
+                        "workspace compares the exchanges that have been tried.",
                         "exchange");
-  for (const char* name : Names<ExchangeKind>::all) exchange_->addItem(name, name);
+  offerExchanges(exchange_);
 
   auto* gap = new QWidget;
   gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);

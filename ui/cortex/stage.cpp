@@ -1,4 +1,4 @@
-#include "ui/cortex/scene.h"
+#include "ui/cortex/stage.h"
 
 #include <vtkActor.h>
 #include <vtkCamera.h>
@@ -22,7 +22,7 @@
 #include <QOffscreenSurface>
 #include <QOpenGLContext>
 #include <QtMath>
-#include <array>
+#include <deque>
 
 #include "ui/theme.h"
 
@@ -42,7 +42,7 @@ QByteArray shaderText(const QString& name) {
   return code.contains(include) ? code.replace(include, shaderText("ramp.glsl")) : code;
 }
 
-// One actor made of quads, which its vertex shader spreads out to face the camera.
+// One actor made of quads.
 class Quads {
  public:
   Quads(vtkRenderer* renderer, const QString& shader) {
@@ -59,31 +59,21 @@ class Quads {
     renderer->AddActor(actor_);
   }
 
-  void begin(ColorMap map) {
+  vtkShaderProperty* shaders() { return actor_->GetShaderProperty(); }
+
+  void set(const std::vector<Corner>& corners) {
     points_->Reset();
     cells_->Reset();
     shape_->Reset();
-    float ramp[kRampStops][3];
-    for (int i = 0; i < kRampStops; ++i) {
-      QColor(colorAt(map, i / (kRampStops - 1.0))).getRgbF(&ramp[i][0], &ramp[i][1], &ramp[i][2]);
+    for (const auto& [at, shape] : corners) {
+      const vtkIdType last = points_->InsertNextPoint(at.x(), at.y(), at.z());
+      shape_->InsertNextTypedTuple(shape.data());
+      if (last % 4 == 3) cells_->InsertNextCell({last - 3, last - 2, last - 1, last});
     }
-    actor_->GetShaderProperty()->GetFragmentCustomUniforms()->SetUniform3fv("rampStops", kRampStops, ramp);
-  }
-
-  vtkUniforms* vertexUniforms() { return actor_->GetShaderProperty()->GetVertexCustomUniforms(); }
-
-  // Every fourth corner closes a quad. The shader says what `shape` means.
-  void addCorner(QVector3D at, const std::array<float, 4>& shape) {
-    const vtkIdType last = points_->InsertNextPoint(at.x(), at.y(), at.z());
-    shape_->InsertNextTypedTuple(shape.data());
-    if (last % 4 == 3) cells_->InsertNextCell({last - 3, last - 2, last - 1, last});
-  }
-
-  void end() {
     points_->Modified();
     cells_->Modified();
     shape_->Modified();
-    actor_->SetVisibility(points_->GetNumberOfPoints() > 0);
+    actor_->SetVisibility(!corners.empty());
   }
 
  private:
@@ -104,9 +94,10 @@ class Quads {
 
 }  // namespace
 
-class CortexScene::Parts {
+class Stage::Parts {
  public:
-  Parts() {
+  explicit Parts(const QStringList& shaders) {
+    for (const QString& shader : shaders) layers_.emplace_back(renderer_, shader);
     QSurfaceFormat format;
     format.setRenderableType(QSurfaceFormat::OpenGL);
     format.setVersion(3, 2);
@@ -136,16 +127,10 @@ class CortexScene::Parts {
     window_->RemoveAllObservers();
   }
 
-  QImage render(const CortexLayout& layout, const std::vector<float>& levels, ColorMap map,
-                const Orbit& orbit, QSize pixels) {
+  Quads& layer(size_t index) { return layers_[index]; }
+
+  QImage render(const Orbit& orbit, QSize pixels) {
     if (!usable_ || !context_.makeCurrent(&surface_)) return {};
-    pathways_.begin(map);
-    addPathways(layout, levels, orbit);
-    pathways_.end();
-    areas_.begin(map);
-    areas_.vertexUniforms()->SetUniformf("aspect", static_cast<float>(pixels.width()) / pixels.height());
-    addAreas(layout, levels, orbit);
-    areas_.end();
     aim(orbit);
     const QColor& background = theme().panel;
     renderer_->SetBackground(background.redF(), background.greenF(), background.blueF());
@@ -159,34 +144,9 @@ class CortexScene::Parts {
   }
 
  private:
-  // The glow is translucent, so the far balls come first.
-  void addAreas(const CortexLayout& layout, const std::vector<float>& levels, const Orbit& orbit) {
-    for (const size_t i : orbit.backToFront(layout)) {
-      const CortexLayout::Node& node = layout.nodes[i];
-      const float size = node.radius * Orbit::kDistance / orbit.half_height;
-      for (const auto& [x, y] : {std::pair{-1.F, -1.F}, {1.F, -1.F}, {1.F, 1.F}, {-1.F, 1.F}}) {
-        areas_.addCorner(node.position + QVector3D(x, y, 0), {x, y, size, levels[i]});
-      }
-    }
-  }
-
-  void addPathways(const CortexLayout& layout, const std::vector<float>& levels, const Orbit& orbit) {
-    const QVector3D eye = orbit.turn().transposed().map(QVector3D(0, 0, Orbit::kDistance));
-    for (const CortexLayout::Link& link : layout.links) {
-      const QVector3D from = layout.nodes[link.source].position, to = layout.nodes[link.target].position;
-      const QVector3D side = QVector3D::crossProduct(to - from, eye - from).normalized() *
-                             (orbit.half_height * (0.006F + 0.006F * link.strength));
-      pathways_.addCorner(from - side, {-1, 0, link.strength, levels[link.source]});
-      pathways_.addCorner(from + side, {1, 0, link.strength, levels[link.source]});
-      pathways_.addCorner(to + side, {1, 1, link.strength, levels[link.target]});
-      pathways_.addCorner(to - side, {-1, 1, link.strength, levels[link.target]});
-    }
-  }
-
   void aim(const Orbit& orbit) {
-    const QMatrix4x4 to_model = orbit.turn().transposed();
-    const QVector3D eye = to_model.map(QVector3D(0, 0, Orbit::kDistance));
-    const QVector3D up = to_model.map(QVector3D(0, 1, 0));
+    const QVector3D eye = orbit.eye();
+    const QVector3D up = orbit.turn().transposed().map(QVector3D(0, 1, 0));
     vtkCamera* camera = renderer_->GetActiveCamera();
     camera->SetFocalPoint(0, 0, 0);
     camera->SetPosition(eye.x(), eye.y(), eye.z());
@@ -205,21 +165,36 @@ class CortexScene::Parts {
   bool usable_ = false;
   vtkNew<vtkGenericOpenGLRenderWindow> window_;
   vtkNew<vtkRenderer> renderer_;
-  Quads pathways_{renderer_, "pathway"};
-  Quads areas_{renderer_, "area"};
+  std::deque<Quads> layers_;
   vtkNew<vtkUnsignedCharArray> readback_;
 };
 
-CortexScene::CortexScene() {
+Stage::Stage(const QStringList& shaders) {
   loadShaderResources();
-  parts_ = std::make_unique<Parts>();
+  parts_ = std::make_unique<Parts>(shaders);
 }
 
-CortexScene::~CortexScene() = default;
+Stage::~Stage() = default;
 
-QImage CortexScene::render(const CortexLayout& layout, const std::vector<float>& levels, ColorMap map,
-                           const Orbit& orbit, QSize pixels) {
-  return parts_->render(layout, levels, map, orbit, pixels);
+void Stage::setQuads(size_t layer, const std::vector<Corner>& corners) { parts_->layer(layer).set(corners); }
+
+void Stage::setVertexNumber(size_t layer, const char* name, float value) {
+  parts_->layer(layer).shaders()->GetVertexCustomUniforms()->SetUniformf(name, value);
 }
+
+void Stage::setColor(size_t layer, const char* name, const QColor& color) {
+  const std::array rgb = {color.redF(), color.greenF(), color.blueF()};
+  parts_->layer(layer).shaders()->GetFragmentCustomUniforms()->SetUniform3f(name, rgb.data());
+}
+
+void Stage::setRamp(size_t layer, ColorMap map) {
+  float ramp[kRampStops][3];
+  for (int i = 0; i < kRampStops; ++i) {
+    QColor(colorAt(map, i / (kRampStops - 1.0))).getRgbF(&ramp[i][0], &ramp[i][1], &ramp[i][2]);
+  }
+  parts_->layer(layer).shaders()->GetFragmentCustomUniforms()->SetUniform3fv("rampStops", kRampStops, ramp);
+}
+
+QImage Stage::render(const Orbit& orbit, QSize pixels) { return parts_->render(orbit, pixels); }
 
 }  // namespace spikehelm::ui
