@@ -1,0 +1,3 @@
+spikehelm_test(topology LIBRARIES spikehelm_machine)
+spikehelm_test(scaling LIBRARIES spikehelm_machine)
+add_dependencies(scaling_test spikehelm)
