@@ -95,6 +95,18 @@ class PaintCounter : public QObject {
   }
 };
 
+// A figure for the log, not an assertion.
+double framesPerSecond(QWidget& view) {
+  PaintCounter counter;
+  view.installEventFilter(&counter);
+  QElapsedTimer timer;
+  timer.start();
+  QEventLoop loop;
+  QTimer::singleShot(1500, &loop, &QEventLoop::quit);
+  loop.exec();
+  return 1000.0 * counter.paints / timer.elapsed();
+}
+
 constexpr const char *kRanks = "Traffic between ranks", *kAreas = "Traffic between areas",
                      *kFlow = "Flow between ranks";
 
@@ -269,6 +281,11 @@ class CommunicationPanelTest : public QObject {
     qInfo("a refresh with every pair of 1,024 ranks took %lld ms", timer.elapsed());
     for (const char* name : {kRanks, kAreas}) QVERIFY(isNear(sumOf(cellsOf(made.window, name)), 1024 * 1023));
     QVERIFY(viewOf<FlowView>(made.window, kFlow).remark().contains("128 of 992"));
+    made.window.resize(1920, 1080);
+    QVERIFY(QTest::qWaitForWindowExposed(&made.window));
+    QVERIFY(!made.window.grab().isNull());
+    qInfo("the 3D view drew %.1f frames/s with 128 arcs",
+          framesPerSecond(viewOf<FlowView>(made.window, kFlow)));
   }
 
   // This fails if a shader does not compile.
@@ -325,13 +342,8 @@ class CommunicationPanelTest : public QObject {
     for (int i = 0; i < areas.rows; ++i)
       QVERIFY(std::isnan(areas.at(i, i)) && std::isnan(areas.at(i, areas.rows - 1)));
 
-    PaintCounter counter;
-    viewOf<FlowView>(window, kFlow).installEventFilter(&counter);
-    QElapsedTimer timer;
-    timer.start();
-    viewer.waitUntil([&] { return counter.paints >= 50; });
     qInfo("the 3D view drew %.1f frames/s beside four running ranks",
-          1000.0 * counter.paints / timer.elapsed());
+          framesPerSecond(viewOf<FlowView>(window, kFlow)));
   }
 };
 

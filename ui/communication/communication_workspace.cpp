@@ -146,6 +146,7 @@ void CommunicationWorkspace::refreshTimePlot() {
   const double columns = std::max(10.0, over_time_->width() / kLeastColumnWidth);
   Plot plot = bytesPlot(history, range, columns, over_time_->plot().y.high);
   plot.marks = commandMarks(history, range);
+  for (Mark& mark : plot.marks) mark.label.remove("Exchange ");  // the plot is narrow
   plot.mark_lanes = 1;
   over_time_->setPlot(std::move(plot));
 }

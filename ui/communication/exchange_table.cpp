@@ -16,6 +16,8 @@ namespace spikehelm::ui {
 // Bytes by kind, side by side.
 class PartsBar : public QWidget {
  public:
+  PartsBar() { setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding); }
+
   void setParts(std::vector<BytePart> parts, double full_bytes) {
     parts_ = std::move(parts);
     full_bytes_ = full_bytes;

@@ -114,7 +114,7 @@ Plot bytesPlot(const History& history, TimeRange range, double columns, double p
   Plot plot{.x = {{"Model time", "ms"}, range.from_ms, range.to_ms},
             .y = {{"All ranks", "MB/s"}},
             .left_margin = 54,
-            .right_margin = 12};
+            .right_margin = 22};
   const Frame* summed = nullptr;
   Volume of_frame;
   std::vector<double> heights;
