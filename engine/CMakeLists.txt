@@ -6,12 +6,13 @@ add_subdirectory(balance)
 add_subdirectory(cpu)
 add_subdirectory(cuda)
 add_subdirectory(planning)
+add_subdirectory(collective)
 
 # Frames and commands: the only part of the engine that the relay and the window may use.
 spikehelm_library(protocol
   SOURCES steering/command.cpp steering/outcome.cpp telemetry/columns.cpp telemetry/message.cpp
           telemetry/recording.cpp
-  PUBLIC spikehelm_base
+  PUBLIC spikehelm_base spikehelm_collective
   PRIVATE nlohmann_json::nlohmann_json)
 
 spikehelm_library(steering SOURCES steering/script.cpp steering/signals.cpp PUBLIC spikehelm_protocol)
@@ -19,7 +20,9 @@ spikehelm_library(telemetry
   SOURCES telemetry/progress.cpp telemetry/relay_feed.cpp telemetry/spike_statistics.cpp telemetry/tally.cpp
   PUBLIC spikehelm_protocol spikehelm_balance)
 
+add_subdirectory(machine)
 add_subdirectory(comm)
+add_subdirectory(laboratory)
 add_subdirectory(results)
 add_subdirectory(trace)
 add_subdirectory(io)

@@ -45,7 +45,7 @@ void execute(std::vector<std::string> words) {
   execvp(arguments[0], arguments.data());
 }
 
-[[noreturn]] void become_mpirun(uint32_t ranks, Words words, const sigset_t& mask) {
+[[noreturn]] void become_mpirun(uint32_t ranks, const std::string& verb, Words words, const sigset_t& mask) {
   sigprocmask(SIG_SETMASK, &mask, nullptr);
   setsid();  // Ctrl-C goes to the launcher alone; mpirun would kill the ranks before their files are whole
   prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -59,7 +59,7 @@ void execute(std::vector<std::string> words) {
   std::vector<std::string> command = {
       "mpirun", "--quiet", "--oversubscribe",     "--bind-to",
       "none",   "-np",     std::to_string(ranks), sibling_program("spikehelm"),
-      "run"};
+      verb};
   command.insert(command.end(), words.begin(), words.end());
   execute(command);
   print_error(fmt::format("cannot start mpirun: {}. Is Open MPI installed?", std::strerror(errno)));
@@ -81,7 +81,7 @@ void prepare_lone_rank() {
   skip_network_probes("self");
 }
 
-int launch_ranks(uint32_t ranks, Words words) {
+int launch_ranks(uint32_t ranks, const std::string& command, Words words) {
   constexpr uint64_t kBytesPerRank = uint64_t{32} << 20;
   if (!inside_allocation() && ranks * kBytesPerRank > available_bytes()) {
     refuse("--ranks: {} ranks need about {} before any network, and this machine has {} free", ranks,
@@ -95,7 +95,7 @@ int launch_ranks(uint32_t ranks, Words words) {
   sigprocmask(SIG_BLOCK, &awaited, &before);
   const pid_t mpirun = fork();
   if (mpirun < 0) fail("cannot start mpirun: {}", std::strerror(errno));
-  if (mpirun == 0) become_mpirun(ranks, words, before);
+  if (mpirun == 0) become_mpirun(ranks, command, words, before);
 
   int status = 0;
   int interruptions = 0;

@@ -14,8 +14,8 @@ bool started_on_terminal();
 // Lets MPI start in this process alone, with no daemon.
 void prepare_lone_rank();
 
-// Runs `spikehelm run WORDS` under mpirun, passes signals on, and returns the exit status.
-int launch_ranks(uint32_t ranks, Words words);
+// Runs `spikehelm COMMAND WORDS` under mpirun, passes signals on, and returns the exit status.
+int launch_ranks(uint32_t ranks, const std::string& command, Words words);
 
 // Replaces this process by one of the desktop's programs.
 [[noreturn]] void hand_over(const std::string& program, Words words);

@@ -53,7 +53,7 @@ std::vector<Option> engine_arguments(RunOptions& run) {
        [&](Text text) { run.memory_level = parse_name<MemoryLevel>(text); }},
       {"--memory-limit", "SIZE", "For each rank's host and device, as in 512MiB (default: what is free)",
        [&](Text text) { run.memory_limit = size_from(text); }},
-      {"--exchange", "E", "p2p (default) or allgather",
+      {"--exchange", "E", "p2p (default), allgather, alltoall, ring, recursive-doubling or bruck",
        [&](Text text) { run.exchange = parse_name<ExchangeKind>(text); }},
       {"--executor", "E", "out-of-order (default), or in-order as a reference",
        [&](Text text) { run.executor = parse_name<ExecutorKind>(text); }},
@@ -126,7 +126,7 @@ int run_command(Words words) {
 
   options.show_progress = started_on_terminal();
   if (!inside_mpi_job()) {
-    if (options.ranks.value_or(1) > 1) return launch_ranks(*options.ranks, words);
+    if (options.ranks.value_or(1) > 1) return launch_ranks(*options.ranks, "run", words);
     prepare_lone_rank();
   }
   return run_rank(options);

@@ -115,10 +115,10 @@ void Phases::add(const Frame& frame, double lanes, double kept) {
     add_to(ranks[r].telemetry_s, sample.telemetry_s);
     add_to(ranks[r].sampled_s, sample.sampled_s);
     add_to(ranks[r].slowest_windows, static_cast<double>(sample.slowest_windows));
-    busy_s = std::max(busy_s, sample.useful_s() / lanes + sample.exchange_s + sample.telemetry_s);
+    if (r == 0) busy_s = sample.useful_s() / lanes + sample.exchange_s + sample.telemetry_s;
   }
   add_to(span_ms, frame.end_ms - frame.begin_ms);
-  // Time that a speed limit holds back is nobody's fault.
+  // Time that a speed limit holds back is nobody's fault. Rank 0 sleeps through it, but the others wait.
   add_to(wall_s, frame.speed_limit > 0 ? std::min(busy_s, frame.wall_s) : frame.wall_s);
   add_to(sampled_windows, static_cast<double>(frame.sampled_windows));
   add_to(sampled_peak_s, frame.sampled_peak_s);

@@ -10,7 +10,7 @@ namespace {
 constexpr uint32_t kCorrections = 2;
 constexpr double kShareOfThreshold = 0.3;
 
-constexpr double kFewestSightings = 2, kMostCaution = 64;
+constexpr double kFewestSightings = 2, kMostCaution = 64, kShareOfMoveCost = 0.5;
 
 }  // namespace
 
@@ -33,7 +33,7 @@ Vigil after_check(Vigil vigil, const Sighting& sighting, double threshold) {
   ++vigil.sightings;
   vigil.lost_s += sighting.lost_s;
   if (vigil.sightings < kFewestSightings * vigil.caution ||
-      vigil.lost_s < sighting.move_cost_s * vigil.caution)
+      vigil.lost_s < kShareOfMoveCost * sighting.move_cost_s * vigil.caution)
     return vigil;
   return {vigil.suspect, 0,   0, sighting.gain > threshold ? kCorrections : vigil.corrections - 1,
           vigil.caution, true};

@@ -26,8 +26,8 @@ struct Vigil {
 // The least gain that is of interest now.
 double needed_gain(const Vigil& vigil, double threshold);
 
-// Nobody knows how long an imbalance will last. Moving once it has cost as much as the move would is never
-// more than twice as dear as the best choice in hindsight, and passes over whatever is brief.
+// Nobody knows how long an imbalance will last. Moving once it has cost half of what the move would is
+// never more than three times as dear as the best choice in hindsight, and passes over whatever is brief.
 Vigil after_check(Vigil vigil, const Sighting& sighting, double threshold);
 
 Vigil after_move(Vigil vigil, bool paid);

@@ -41,6 +41,12 @@ void Communicator::wait(std::span<MPI_Request> requests, Patience patience) {
   poll(done, patience);
 }
 
+void Communicator::barrier(Patience patience) const {
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ibarrier(handle_, &request);
+  wait({&request, 1}, patience);
+}
+
 int Communicator::byte_count(size_t bytes) {
   if (bytes > std::numeric_limits<int>::max()) fail("a message between ranks would pass 2 GiB");
   return static_cast<int>(bytes);

@@ -21,7 +21,7 @@ class MpiSession {
   ~MpiSession();
 };
 
-enum Tag : int { kSpikeTag = 1, kTileTag };
+enum Tag : int { kSpikeTag = 1, kTileTag, kLaboratoryTag };
 
 // A group of ranks. Every wait goes through a Backoff, because Open MPI's own waits spin, and a spinning rank
 // holds up the one it waits for when they share a core.
@@ -34,6 +34,8 @@ class Communicator {
 
   // The ranks on this rank's machine.
   Communicator on_this_host() const;
+
+  void barrier(Patience patience) const;
 
   MPI_Comm handle() const { return handle_; }
   uint32_t rank() const { return rank_; }

@@ -21,13 +21,24 @@ class TrafficCounter {
     to_[receiver].spikes += spikes;
   }
 
-  // The counts since the last call.
+  // Of this rank's own spikes, those that another needs. The second form counts a whole window's.
+  void count_needed(uint32_t receiver, uint64_t spikes) { to_[receiver].needed_spikes += spikes; }
+  void count_needed(SpikePost& post);
+
+  // By receiver, the rank that hands it this rank's spikes. Empty if they go directly. Take the counts first.
+  void set_carriers(std::vector<uint32_t> carriers);
+
+  // The counts since the last call. A pair of ranks may appear twice, and in other ranks' counts.
   std::vector<Traffic> take();
 
  private:
   uint32_t rank_;
   std::vector<Traffic> to_;
+  std::vector<uint32_t> carriers_;
 };
+
+// One entry for each pair of ranks, in order.
+std::vector<Traffic> join_traffic(const std::vector<Traffic>& parts);
 
 // One way to bring each window's spikes to the ranks that need them.
 class Exchange {
@@ -36,6 +47,9 @@ class Exchange {
 
   // Appends a window's instructions, which follow `update`. It calls no MPI, so any thread may do it.
   virtual void compile(const Routing& routing, uint32_t update, Program& program) = 0;
+
+  // All ranks call it together, after compile() and before the first window.
+  virtual void connect() = 0;
 
   // Starts one of them, or looks whether it has finished. It does not wait for another rank.
   virtual Completion perform(const Instruction& instruction, bool starting, SpikePost& post) = 0;

@@ -51,6 +51,24 @@ class HostPost final : public SpikePost {
     return packed_;
   }
 
+  std::span<const std::span<const Spike>> pack_together() override {
+    size_t total = 0;
+    for (const std::span<const Spike> outbox : pack()) total += outbox.size();
+    together_.reserve(own_.capacity());
+    together_.resize(total);
+    Spike* next = together_.data();
+    for (std::span<const Spike>& outbox : packed_) {
+      std::ranges::copy(outbox, next);
+      outbox = {next, outbox.size()};
+      next += outbox.size();
+    }
+    return packed_;
+  }
+
+  void take_in(std::span<const Spike> spikes) override {
+    std::ranges::copy(spikes, make_room(spikes.size()));
+  }
+
   Spike* make_room(size_t count) override {
     arrived_.resize(arrived_.size() + count);
     return arrived_.data() + arrived_.size() - count;
@@ -64,7 +82,7 @@ class HostPost final : public SpikePost {
 
  private:
   Routing routing_;
-  std::vector<Spike> own_, arrived_;
+  std::vector<Spike> own_, arrived_, together_;
   bool own_taken_ = false, includes_own_ = false;
   std::vector<std::vector<Spike>> outboxes_;
   std::vector<std::span<const Spike>> packed_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "engine/base/aligned.h"
 #include "engine/network/row_lengths.h"
@@ -33,6 +34,38 @@ std::vector<uint32_t> neighbours(const Network& network, const Placement& placem
   return found;
 }
 
+// Joins the two populations of each projection, and each such population to its owners.
+std::vector<uint32_t> find_group(const Network& network, const Placement& placement, uint32_t rank,
+                                 uint32_t ranks) {
+  const Model& model = network.model();
+  std::vector<size_t> parents(ranks + model.populations.size());
+  std::iota(parents.begin(), parents.end(), 0);
+  const auto leader = [&](size_t node) {
+    while (parents[node] != node) node = parents[node] = parents[parents[node]];
+    return node;
+  };
+  const auto join = [&](size_t a, size_t b) {
+    const size_t first = leader(a);
+    parents[leader(b)] = first;
+  };
+  std::vector<bool> wired(model.populations.size());
+  for (uint32_t p = 0; p < model.projections.size(); ++p) {
+    if (network.projection(p).synapses <= 0) continue;
+    const Projection& projection = model.projections[p];
+    wired[projection.source] = wired[projection.target] = true;
+    join(ranks + projection.source, ranks + projection.target);
+  }
+  for (uint32_t tile = 0; tile < placement.size(); ++tile) {
+    const uint32_t population = network.tiles()[tile].population;
+    if (wired[population]) join(placement[tile], ranks + population);
+  }
+  std::vector<uint32_t> group;
+  for (uint32_t other = 0; other < ranks; ++other) {
+    if (leader(other) == leader(rank)) group.push_back(other);
+  }
+  return group;
+}
+
 }  // namespace
 
 std::vector<Reach> find_reaches(const Network& network, const Placement& placement, uint32_t tile) {
@@ -62,6 +95,7 @@ Routing Routing::between_ranks(const Network& network, const Placement& placemen
   Routing routing;
   routing.receivers_ = neighbours(network, placement, rank, ranks, true);
   routing.senders_ = neighbours(network, placement, rank, ranks, false);
+  routing.group_ = find_group(network, placement, rank, ranks);
   return routing;
 }
 

@@ -33,6 +33,9 @@ class Routing {
   const std::vector<uint32_t>& receivers() const { return receivers_; }
   const std::vector<uint32_t>& senders() const { return senders_; }
 
+  // This rank and all that it is joined to, also through others, ascending.
+  const std::vector<uint32_t>& group() const { return group_; }
+
   // Calls use(i) for each receivers()[i] that needs the spike.
   template <class Use>
   void for_each_receiver(Spike spike, Use use) const {
@@ -55,7 +58,7 @@ class Routing {
 
   void add_routes(const Network& network, const Placement& placement, uint32_t tile);
 
-  std::vector<uint32_t> receivers_, senders_;
+  std::vector<uint32_t> receivers_, senders_, group_;
   std::vector<uint32_t> first_route_;  // by tile
   std::vector<Route> routes_;
   std::vector<bool> own_tiles_;

@@ -22,6 +22,12 @@ class SpikePost {
   // The part of own() that each of routing().receivers() needs.
   virtual std::span<const std::span<const Spike>> pack() = 0;
 
+  // The same, with all the parts in one allocation, in order.
+  virtual std::span<const std::span<const Spike>> pack_together() = 0;
+
+  // Copies spikes of other ranks from the host's memory.
+  virtual void take_in(std::span<const Spike> spikes) = 0;
+
   // Room for more spikes from other ranks. It may move what has arrived, so finish each receive first.
   virtual Spike* make_room(size_t count) = 0;
 

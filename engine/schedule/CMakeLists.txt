@@ -4,5 +4,5 @@ spikehelm_library(schedule
   SOURCES advisor.cpp balancer.cpp
           changeover.cpp controller.cpp controller_commands.cpp dry_run.cpp executor.cpp memory_guard.cpp monitor.cpp
           plan.cpp run.cpp simulator.cpp tracer.cpp
-  PUBLIC spikehelm_rebalance spikehelm_comm spikehelm_backends spikehelm_io spikehelm_load spikehelm_planning
+  PUBLIC spikehelm_rebalance spikehelm_comm spikehelm_backends spikehelm_io spikehelm_laboratory spikehelm_load spikehelm_planning
          spikehelm_steering spikehelm_telemetry)

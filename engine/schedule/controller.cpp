@@ -19,6 +19,7 @@ Controller::Controller(const Parts& parts, const RunOptions& options, const Time
       guard_(parts.guard),
       simulator_(parts.simulator),
       monitor_(parts.monitor),
+      laboratory_(parts.laboratory),
       options_(options),
       timeline_(timeline),
       channel_(parts.world),

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "engine/comm/control_channel.h"
+#include "engine/laboratory/laboratory.h"
 #include "engine/schedule/balancer.h"
 #include "engine/schedule/monitor.h"
 #include "engine/schedule/pacer.h"
@@ -20,6 +21,7 @@ class Controller {
     MemoryGuard& guard;
     Simulator& simulator;
     Monitor& monitor;
+    Laboratory& laboratory;
   };
 
   Controller(const Parts& parts, const RunOptions& options, const Timeline& timeline);
@@ -74,6 +76,8 @@ class Controller {
   void apply(const command::Trace&, Slot& job);
   void apply(const command::SetMemoryLevel& level, Slot& job);
   void apply(const command::SetExchange& exchange, Slot& job);
+  void apply(const command::RunCollective& collective, Slot& job);
+  void apply(const command::PingPong&, Slot& job);
   void begin_change(Plan admitted, Slot& job, const Stopwatch& stall);
   void finish_change();
   void finish_stepping();
@@ -84,6 +88,7 @@ class Controller {
   MemoryGuard& guard_;
   Simulator& simulator_;
   Monitor& monitor_;
+  Laboratory& laboratory_;
   const RunOptions& options_;
   Timeline timeline_;
   ControlChannel channel_;

@@ -121,6 +121,19 @@ void Controller::apply(const command::Trace& /*trace*/, Slot& /*job*/) {
   simulator_.tracer().trace_next_windows();
 }
 
+// The time of an experiment counts as a pause.
+void Controller::apply(const command::RunCollective& collective, Slot& job) {
+  running_seconds();
+  laboratory_.run_collective(collective.spec, job->details);
+  clock_.lap();
+}
+
+void Controller::apply(const command::PingPong& /*ping_pong*/, Slot& job) {
+  running_seconds();
+  laboratory_.run_ping_pong(job->details);
+  clock_.lap();
+}
+
 void Controller::apply(const command::SetMemoryLevel& level, Slot& job) {
   const Stopwatch stall;
   const std::string note = note_on_stored_projections(network_.model());

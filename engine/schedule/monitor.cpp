@@ -66,7 +66,7 @@ void Monitor::gather_and_publish(Simulator& simulator, Frame frame) {
   RankSample sample = own.sample;
   sample.telemetry_s = last_cost_s_;
   frame.ranks = world_.gather<RankSample>({&sample, 1});
-  frame.traffic = world_.gather(std::span(own.traffic));
+  frame.traffic = join_traffic(world_.gather(std::span(own.traffic)));
   const std::vector<TileSample> costs = world_.gather<TileSample>(tile_samples(own, world_.rank()));
   std::vector<Spike> spikes = world_.gather(std::span(own.spikes));
   const std::vector<Potential> potentials =
@@ -74,7 +74,7 @@ void Monitor::gather_and_publish(Simulator& simulator, Frame frame) {
   const Step begin = std::exchange(last_step_, simulator.now());
   simulator.tracer().gather(frame);
   frame.sequence = frames_++;
-  if (frame.sequence % kFramesPerTrace == 1) simulator.tracer().trace_next_windows();
+  if (frame.sequence % kFramesPerTrace == 1) simulator.tracer().trace_soon();
   if (outputs_ == nullptr) return;
 
   frame.begin_ms = network_.to_ms(begin);
@@ -107,6 +107,7 @@ RunInfo describe_run(const Network& network, uint32_t ranks, uint32_t threads, c
               model.dt_ms,
               network.to_ms(steps_per_bin(model)),
               network.to_ms(timeline.end.value_or(0))};
+  run.window_steps = network.window();
   for (const std::string& name : network.areas()) {
     AreaInfo& area = run.areas.emplace_back(AreaInfo{name});
     const auto position = std::ranges::find(model.positions, name, &AreaPosition::area);
@@ -125,7 +126,9 @@ RunInfo describe_run(const Network& network, uint32_t ranks, uint32_t threads, c
   for (const Projection& projection : model.projections) {
     const std::pair areas(network.population(projection.source).area,
                           network.population(projection.target).area);
-    if (areas.first != areas.second) between[areas] += synapse_count(model, projection);
+    const uint64_t synapses = synapse_count(model, projection);
+    run.projections.push_back({projection.source, projection.target, synapses});
+    if (areas.first != areas.second) between[areas] += synapses;
   }
   for (const auto& [areas, synapses] : between) run.pathways.push_back({areas.first, areas.second, synapses});
   return run;

@@ -149,7 +149,9 @@ void run(const RunOptions& options, Communicator& world) {
   guard.refresh();
   if (outputs) outputs->advisor.set_construction(report.construction.drawing_s());
   Monitor monitor(*network, world, outputs.get());
-  report.ended_by = Controller({*network, world, guard, *simulator, monitor}, options, timeline).run();
+  Laboratory laboratory(world, host);
+  report.ended_by =
+      Controller({*network, world, guard, *simulator, monitor, laboratory}, options, timeline).run();
   report.peaks = world.all_gather_one(peak_resident_bytes());
   report.levels = guard.levels();
 

@@ -71,6 +71,7 @@ void Simulator::compute(Step window, Work work) {
 void Simulator::set_exchange(ExchangeKind kind) {
   exchange_kind_ = kind;
   window_ = compile(plan_.placement);
+  window_.exchange->connect();
   tracer_.trace_next_windows();
 }
 
@@ -131,6 +132,7 @@ BuildTimes Simulator::finish_change() {
   tracer_.add_change(next.change, now_, next.begin_s, next.end_s);
   tracer_.trace_next_windows();
   window_ = std::move(next.window);
+  window_.exchange->connect();
   plan_ = std::move(next_plan_);
   return times;
 }

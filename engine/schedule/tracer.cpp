@@ -48,8 +48,7 @@ Tracer::Tracer(const Communicator& world)
 bool Tracer::samples(Step step) { return mix(step) % 8 == 0; }
 
 void Tracer::add_window(const Executor& executor, Step step) {
-  if (windows_to_trace_ == 0) return;
-  --windows_to_trace_;
+  if (windows_to_trace_ == 0 || --windows_to_trace_ >= kWindows) return;
   const auto update = static_cast<uint32_t>(spans_.size());
   if (!add(executor, step, false)) return;
   for (const uint32_t earlier : last_window_) edges_.push_back({world_.rank(), {earlier, update}});

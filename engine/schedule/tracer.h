@@ -15,6 +15,9 @@ class Tracer {
   explicit Tracer(const Communicator& world);
 
   void trace_next_windows() { windows_to_trace_ = kWindows; }
+
+  // Rank 0 is late just after a frame, so a few windows pass first.
+  void trace_soon() { windows_to_trace_ = windows_to_trace_ > 0 ? windows_to_trace_ : 2 * kWindows; }
   void add_window(const Executor& executor, Step step);
   void add_change(const Executor& executor, Step step, double build_begin_s, double build_end_s);
 

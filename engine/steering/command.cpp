@@ -49,6 +49,12 @@ double number_in(std::string_view what, std::string_view text, double low, doubl
   return *value;
 }
 
+uint32_t whole_number_in(std::string_view what, std::string_view text, double low, double high) {
+  const double value = number_in(what, text, low, high);
+  if (value != std::floor(value)) refuse("{} must be a whole number, not {}", what, in_quotes(text));
+  return static_cast<uint32_t>(value);
+}
+
 double duration_in(std::string_view what, std::string_view text) {
   return number_in(what, text, 1e-6, kMaxDurationMs);
 }
@@ -80,7 +86,8 @@ Command parse_level(Words words) {
 }
 
 Command parse_exchange(Words words) {
-  return command::SetExchange{parse_name<ExchangeKind>(only_word(words, "exchange p2p|allgather"))};
+  return command::SetExchange{parse_name<ExchangeKind>(
+      only_word(words, "exchange p2p|allgather|alltoall|ring|recursive-doubling|bruck"))};
 }
 
 // Words of the form key=value.
@@ -157,9 +164,23 @@ Command parse_cost(Words words) {
 
 Command parse_slow_rank(Words words) {
   if (words.size() != 2) refuse("usage: slow-rank RANK FACTOR");
-  const double rank = number_in("the rank", words[0], 0, 1e6);
-  if (rank != std::floor(rank)) refuse("the rank must be a whole number, not {}", in_quotes(words[0]));
-  return command::SlowRank{static_cast<uint32_t>(rank), number_in("the factor", words[1], 1, 100)};
+  return command::SlowRank{whole_number_in("the rank", words[0], 0, 1e6),
+                           number_in("the factor", words[1], 1, 100)};
+}
+
+Command parse_collective(Words words) {
+  constexpr std::string_view kUsage =
+      "usage: collective NAME algorithm=A [root=R] [bytes=B] [operator=sum|max|subtract]";
+  if (words.empty()) refuse("{}", kUsage);
+  CollectiveSpec spec{parse_name<Collective>(words[0])};
+  auto given = keyed_values(words.subspan(1), {"algorithm", "root", "bytes", "operator"}, kUsage);
+  if (!given.contains("algorithm")) refuse("{}", kUsage);
+  spec.algorithm = parse_name<Algorithm>(given["algorithm"]);
+  check_algorithm(spec);
+  if (given.contains("root")) spec.root = whole_number_in("root", given["root"], 0, 1e6);
+  if (given.contains("bytes")) spec.bytes = whole_number_in("bytes", given["bytes"], 1, kMostBlockBytes);
+  if (given.contains("operator")) spec.op = parse_name<Operator>(given["operator"]);
+  return command::RunCollective{spec};
 }
 
 }  // namespace
@@ -179,6 +200,8 @@ Command parse_command(std::string_view text) {
       {"slow-rank", parse_slow_rank},
       {"diagnose", parse_plain<command::Diagnose>},
       {"trace", parse_plain<command::Trace>},
+      {"collective", parse_collective},
+      {"ping-pong", parse_plain<command::PingPong>},
       {"memory-level", parse_level},
       {"exchange", parse_exchange}};
   if (text.size() > kMaxCommandBytes) refuse("a command may have {} bytes at most", kMaxCommandBytes);
@@ -223,6 +246,11 @@ std::string to_text(const Command& command) {
     return fmt::format("balance auto {} interval={} threshold={}", name_of(c.strategy), c.interval_ms,
                        c.threshold);
   };
+  const auto collective = [](const RunCollective& c) {
+    const CollectiveSpec& spec = c.spec;
+    return fmt::format("collective {} algorithm={} root={} bytes={} operator={}", name_of(spec.collective),
+                       name_of(spec.algorithm), spec.root, spec.bytes, name_of(spec.op));
+  };
   return std::visit(
       Overloaded{[](Status) -> Text { return "status"; }, [](Pause) -> Text { return "pause"; },
                  [](Resume) -> Text { return "resume"; }, [](Stop) -> Text { return "stop"; },
@@ -233,7 +261,8 @@ std::string to_text(const Command& command) {
                  [](SetCost c) { return "cost " + name_of(c.source); },
                  [](SlowRank c) { return fmt::format("slow-rank {} {}", c.rank, c.factor); },
                  [](Diagnose) -> Text { return "diagnose"; }, [](Trace) -> Text { return "trace"; },
-                 stimulate, rebalance, balance},
+                 [](command::PingPong) -> Text { return "ping-pong"; }, stimulate, rebalance, balance,
+                 collective},
       command);
 }
 

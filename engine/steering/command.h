@@ -6,6 +6,7 @@
 #include <string_view>
 #include <variant>
 
+#include "engine/collective/spec.h"
 #include "engine/steering/settings.h"
 
 namespace spikehelm {
@@ -26,6 +27,11 @@ struct Resume {};
 struct Stop {};
 struct Diagnose {};
 struct Trace {};
+struct PingPong {};
+
+struct RunCollective {
+  CollectiveSpec spec;
+};
 
 struct Step {
   double duration_ms = 0;
@@ -80,7 +86,7 @@ struct SetExchange {
 using Command = std::variant<command::Status, command::Pause, command::Resume, command::Stop, command::Step,
                              command::Speed, command::Stimulate, command::Rebalance, command::SetMemoryLevel,
                              command::SetExchange, command::Balance, command::SetCost, command::SlowRank,
-                             command::Diagnose, command::Trace>;
+                             command::Diagnose, command::Trace, command::RunCollective, command::PingPong>;
 
 // Throws InputError. Whether a target exists is for the engine to say.
 Command parse_command(std::string_view text);

@@ -6,7 +6,7 @@
 namespace spikehelm {
 
 enum class MemoryLevel { searched, direct, starts, full, procedural };
-enum class ExchangeKind { p2p, allgather };
+enum class ExchangeKind { p2p, allgather, alltoall, ring, recursive_doubling, bruck };
 enum class Strategy { knapsack, sfc, graph };
 enum class CostSource { counts, timer, device_clock, cupti };
 
@@ -19,7 +19,7 @@ struct Names<MemoryLevel> {
 template <>
 struct Names<ExchangeKind> {
   static constexpr std::string_view what = "exchange";
-  static constexpr std::array all = {"p2p", "allgather"};
+  static constexpr std::array all = {"p2p", "allgather", "alltoall", "ring", "recursive-doubling", "bruck"};
 };
 
 template <>

@@ -51,7 +51,7 @@ struct TileInfo {
   }
 };
 
-// The synapses from one area to another.
+// The synapses from one area to another, or from one population to another.
 struct PathwayInfo {
   uint32_t source = 0, target = 0;
   uint64_t synapses = 0;
@@ -78,7 +78,9 @@ struct RunInfo {
   std::vector<AreaInfo> areas;
   std::vector<PopulationInfo> populations;
   std::vector<TileInfo> tiles;
-  std::vector<PathwayInfo> pathways;
+  std::vector<PathwayInfo> pathways;     // between different areas
+  std::vector<PathwayInfo> projections;  // between populations; a pair may appear more than once
+  uint32_t window_steps = 0;             // between two exchanges of spikes
 
   static void fields(auto& self, auto&& visit) {
     visit("model", self.model);
@@ -97,6 +99,8 @@ struct RunInfo {
     visit("populations", self.populations);
     visit("tiles", self.tiles);
     visit("pathways", self.pathways);
+    visit("projections", self.projections);
+    visit("window_steps", self.window_steps);
   }
 };
 
@@ -155,7 +159,10 @@ struct TileSample {
 // What one rank asked MPI to carry to another during one frame. Silent pairs are left out.
 struct Traffic {
   uint32_t sender = 0, receiver = 0;
-  uint64_t messages = 0, bytes = 0, spikes = 0;
+  uint64_t messages = 0, bytes = 0, spikes = 0;  // bytes beyond those of the spikes are counts and lengths
+  uint64_t needed_spikes = 0;  // those of the spikes that `p2p` would have brought the receiver
+
+  static constexpr uint64_t kSpikeBytes = 8;
 
   static void fields(auto& self, auto&& visit) {
     visit("sender", self.sender);
@@ -163,6 +170,7 @@ struct Traffic {
     visit("messages", self.messages);
     visit("bytes", self.bytes);
     visit("spikes", self.spikes);
+    visit("needed_spikes", self.needed_spikes);
   }
 };
 

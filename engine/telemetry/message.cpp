@@ -62,6 +62,9 @@ void check_consistent(const RunInfo& run) {
           "tiles");
   require(all_of(run.pathways, [&](const PathwayInfo& p) { return p.source < areas && p.target < areas; }),
           "pathways");
+  require(all_of(run.projections,
+                 [&](const PathwayInfo& p) { return std::max(p.source, p.target) < run.populations.size(); }),
+          "projections");
 }
 
 void check_consistent(const Frame& frame, const RunInfo& run) {

@@ -11,7 +11,7 @@ TWO_RANKS = ["--ranks", "2", "--threads", "1", "--record", "none"]
 ROUNDS = 5
 STRATEGIES = "knapsack", "sfc", "graph"
 AREAS = "A", "B", "C", "D"
-WARMUP_MS, PHASE_MS = 1000, 2500
+WARMUP_MS, PHASE_MS = 1000, 3000
 HOT_SPOT_MODEL = [ROOT / "tests/bench/four_areas.toml", *TWO_RANKS]
 
 
@@ -70,8 +70,9 @@ def compare_placements(title, words):
         "best whole areas": best_whole_areas(words),
         "round-robin": ["--placement", "round-robin"],
     } | {f"auto, {name}": ["--placement", "area", "--at", f"0:balance auto {name}"] for name in STRATEGIES}
-    results = in_turns({name: (words + more, {}) for name, more in variants.items()}, rounds=3)
-    ceiling = 1 / median_of(results["no balancing"], "load_balance")
+    results = in_turns({name: (words + more, {}) for name, more in variants.items()})
+    unbalanced = [outcome for report in results["no balancing"] for outcome in report["commands"]]
+    ceiling = statistics.fmean(1 / each["load_balance"] for each in unbalanced if "all_areas" in each)
     rows = []
     for name, reports in results.items():
         speedups = gains(results["no balancing"], reports)
@@ -100,10 +101,18 @@ def balance(_):
     results = in_turns({mode: ([*calm, "--balance", mode], {}) for mode in ("off", "auto")}, rounds=9)
     moves = sum(c.get("tiles_moved", 0) > 0 for report in results["auto"] for c in report["commands"])
     costs = [f"{ratio - 1:+.1%}" for ratio in gains(results["auto"], results["off"])]
+    # Checks run on rank 0 as part of its telemetry, whose CPU time is far steadier than the wall time.
+    shares = {
+        mode: statistics.median(
+            r["by_rank"][0]["telemetry_s"] / r["by_rank"][0]["deliver_s"] for r in reports
+        )
+        for mode, reports in results.items()
+    }
+    row = [f"{costs[4]} ({costs[0]} to {costs[-1]})", f"{shares['auto'] - shares['off']:+.2%}", str(moves)]
     show(
         "`auto` on a balanced run",
-        "Cost | Range | Moves",
-        [[costs[4], f"{costs[0]} to {costs[-1]}", str(moves)]],
+        "Wall time | Rank 0's telemetry, over its time for delivery | Moves",
+        [row],
     )
 
     rows = []

@@ -110,6 +110,7 @@ void exchange(benchmark::State& state, ExchangeKind kind) {
   const std::vector<Spike> own(kSpikesPerStep, Spike(tiles_owned(placement, world.rank()).at(0), 0, 1));
   Program program;
   way->compile(post.routing(), program.add({InstructionKind::update}), program);
+  way->connect();
   Executor executor(std::move(program), ExecutorKind::out_of_order);
   ExchangeOnly performer(*way, post);
   while (state.KeepRunning()) {

@@ -27,7 +27,8 @@ class CudaRunTest : public QObject {
         Run(model +
             " --backend cuda-emulated --ranks 3 --placement area --exchange p2p --memory-level 0"
             " --at \"5:memory-level procedural\" --at \"10:rebalance force\" --at \"15:memory-level 3\""
-            " --at \"20:exchange allgather\" --at \"25:memory-level 1\" --at \"30:memory-level 2\"")
+            " --at \"20:exchange allgather\" --at \"25:memory-level 1\" --at \"30:memory-level 2\""
+            " --at \"27:exchange alltoall\" --at \"33:exchange bruck\"")
             .report();
     QCOMPARE(emulated["spike_digest"], cpu["spike_digest"]);
     QCOMPARE(emulated["synapses"], cpu["synapses"]);

@@ -58,16 +58,18 @@ class CommandFuzzTest : public QObject {
 
  private slots:
   void commands() {
-    const std::vector<std::string> samples = {"10:stimulate V1 current=200 duration=200",
-                                              "0:step 1.5",
-                                              "2.5:speed max",
-                                              "7:stimulate \"a \\\"b\" rate=9000 weight=-3 duration=1",
-                                              "1e3:rebalance knapsack force",
-                                              "4:memory-level procedural",
-                                              "5:exchange p2p",
-                                              "6:balance auto sfc interval=20 threshold=1.2",
-                                              "8:slow-rank 1 2.5",
-                                              "9:cost counts"};
+    const std::vector<std::string> samples = {
+        "10:stimulate V1 current=200 duration=200",
+        "0:step 1.5",
+        "2.5:speed max",
+        "7:stimulate \"a \\\"b\" rate=9000 weight=-3 duration=1",
+        "1e3:rebalance knapsack force",
+        "4:memory-level procedural",
+        "5:exchange p2p",
+        "6:balance auto sfc interval=20 threshold=1.2",
+        "8:slow-rank 1 2.5",
+        "9:cost counts",
+        "3:collective reduce algorithm=ring root=1 bytes=64 operator=max"};
     QVERIFY(takes_some_and_refuses_others(samples, [](const std::string& text) {
       to_text(parse_command(parse_timed_command(text, "", "").command));
     }));

@@ -26,7 +26,7 @@ class GraphRunTest : public QObject {
   }
 
   void steady_steps_allocate_nothing() {
-    for (const QString setting : {"p2p 2", "allgather procedural"}) {
+    for (const QString setting : {"p2p 2", "allgather procedural", "alltoall 2", "bruck 2"}) {
       QProcess job;
       job.start("mpirun",
                 QStringList{"--allow-run-as-root", "--oversubscribe", "-n", "2", COUNT_ALLOCATIONS} +

@@ -37,7 +37,7 @@ constexpr std::array kFigures = {
     Words{
         "× Communication",
         "Communication efficiency: the busiest rank's useful time for each thread, over wall time. Time lost "
-        "to other programs on the same cores lowers it too, and so can a speed limit."},
+        "to other programs on the same cores lowers it too."},
     Words{"= Efficiency", "Parallel efficiency: the share of all ranks' time that was useful."}};
 
 double topOf(const PlotView* view) {

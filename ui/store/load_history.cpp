@@ -18,10 +18,8 @@ std::array<double, kPhases> secondsOf(const RankSample& rank) {
 // As in the engine's diagnosis, time that a speed limit holds back counts as no loss.
 double chargedWallSeconds(const Frame& frame, double workers) {
   if (!(frame.speed_limit > 0)) return frame.wall_s;
-  double busy_s = 0;
-  for (const RankSample& rank : frame.ranks)
-    busy_s = std::max(busy_s, rank.useful_s() / workers + rank.exchange_s + rank.telemetry_s);
-  return std::min(busy_s, frame.wall_s);
+  const RankSample& pacer = frame.ranks.front();
+  return std::min(pacer.useful_s() / workers + pacer.exchange_s + pacer.telemetry_s, frame.wall_s);
 }
 
 }  // namespace

@@ -19,10 +19,10 @@ class DevicePost final : public SpikePost {
   void reserve(size_t own, size_t arriving) override;
   std::span<const Spike> own() override { return {sample_.address(), emitted_}; }
   std::span<const std::span<const Spike>> pack() override;
+  std::span<const std::span<const Spike>> pack_together() override { return pack(); }
+  void take_in(std::span<const Spike> spikes) override;
   Spike* make_room(size_t count) override;
   Spike* make_room_for_all(size_t count) override;
-
-  void take_in(std::span<const Spike> spikes);
 
   // Moves what has arrived into the orders of the next graph.
   void hand_over(Orders& orders);
