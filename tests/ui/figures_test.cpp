@@ -127,7 +127,8 @@ class FiguresTest : public QObject {
 
     const auto limited = madeFrame(run, 1000, 2000);
     limited->speed_limit = 0.1;
-    limited->ranks[3].exchange_s = 0.125;
+    limited->ranks[0].exchange_s = 0.5;
+    limited->ranks[3].exchange_s = 9;  // while rank 0 sleeps for the limit
     history.add(limited);
     QCOMPARE(history.load().efficiency({100, 200}).value_or(Efficiency{}).communication, 0.5 / 0.625);
   }
