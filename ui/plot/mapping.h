@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "ui/plot/plot.h"
 
 namespace spikehelm::ui {
@@ -9,17 +11,23 @@ struct Mapping {
   const Plot& plot;
   QRectF area;
 
-  double x(double value) const {
-    return area.left() + (value - plot.x.low) / (plot.x.high - plot.x.low) * area.width();
-  }
+  double x(double value) const { return area.left() + share(plot.x, value) * area.width(); }
   double y(double value) const {
-    const double offset = (value - plot.y.low) / (plot.y.high - plot.y.low) * area.height();
+    const double offset = share(plot.y, value) * area.height();
     return plot.y.categories.isEmpty() ? area.bottom() - offset : area.top() + offset;
   }
   double xValue(double pixel) const {
-    return plot.x.low + (pixel - area.left()) / area.width() * (plot.x.high - plot.x.low);
+    const double part = (pixel - area.left()) / area.width();
+    return plot.x.logarithmic ? plot.x.low * std::pow(plot.x.high / plot.x.low, part)
+                              : plot.x.low + part * (plot.x.high - plot.x.low);
   }
   bool shows(const Mark& mark) const { return mark.x >= plot.x.low && mark.x <= plot.x.high; }
+
+  // On a logarithmic axis, 0 and less lie a decade below its low end.
+  static double share(const Axis& axis, double value) {
+    if (!axis.logarithmic) return (value - axis.low) / (axis.high - axis.low);
+    return std::log(value > 0 ? value / axis.low : 0.1) / std::log(axis.high / axis.low);
+  }
 };
 
 }  // namespace spikehelm::ui

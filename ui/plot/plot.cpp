@@ -30,6 +30,11 @@ void drawFitted(QPainter& painter, const QRectF& box, int alignment, const QStri
                    painter.fontMetrics().elidedText(words, Qt::ElideRight, qCeil(box.width())));
 }
 
+std::vector<double> ticksOf(const Axis& axis, int most) {
+  if (!axis.ticks.empty()) return axis.ticks;
+  return axis.logarithmic ? decadeTicks(axis.low, axis.high, most) : niceTicks(axis.low, axis.high, most);
+}
+
 // Reads upwards. Where the whole title is too long for its axis, the unit alone stands for it.
 void drawUpright(QPainter& painter, double left, const QRectF& beside, const Quantity& quantity) {
   const double room = beside.height() + 20;
@@ -55,7 +60,7 @@ void paintXAxis(QPainter& painter, const Mapping& map) {
   if (axis.categories.isEmpty()) {
     const double room = widthOf(painter, exact(std::round(axis.high))) + 36;
     const int most = std::clamp(static_cast<int>(map.area.width() / room), 2, 12);
-    for (const double value : niceTicks(axis.low, axis.high, most)) tick(value, exact(value));
+    for (const double value : ticksOf(axis, most)) tick(value, exact(value));
   } else {
     const double room = widthOf(painter, axis.categories.last()) + 8;
     const int stride = qCeil(room * axis.categories.size() / map.area.width());
@@ -93,7 +98,7 @@ void paintYAxis(QPainter& painter, const Mapping& map, const QRectF& bounds) {
   drawUpright(painter, bounds.left(), map.area.translated(0, map.plot.x.labelled ? 4 : 0), axis.quantity);
   const double room = map.plot.left_margin - kLine - kTick - 4;
   if (!axis.categories.isEmpty()) return paintRowLabels(painter, map, room);
-  for (const double value : niceTicks(axis.low, axis.high, std::max(3, qFloor(map.area.height() / 16)))) {
+  for (const double value : ticksOf(axis, std::max(3, qFloor(map.area.height() / 16)))) {
     const double y = map.y(value);
     painter.setPen(theme().control);
     painter.drawLine(QLineF(map.area.left() - kTick, y, map.area.right(), y));
@@ -137,10 +142,10 @@ void paintHeatmap(QPainter& painter, const Mapping& map, const Heatmap& heat) {
   if (heat.prints_values) paintCellValues(painter, map, heat);
 }
 
-void paintTrace(QPainter& painter, const Mapping& map, const std::vector<QPointF>& trace,
-                const QColor& color) {
+void paintTrace(QPainter& painter, const Mapping& map, const std::vector<QPointF>& trace, const QColor& color,
+                Qt::PenStyle stroke = Qt::SolidLine) {
   painter.setRenderHint(QPainter::Antialiasing);
-  painter.setPen(QPen(color, 1.8, Qt::SolidLine, Qt::RoundCap, Qt::BevelJoin));
+  painter.setPen(QPen(color, 1.8, stroke, Qt::RoundCap, Qt::BevelJoin));
   QPolygonF line;
   for (const QPointF& point : trace) {
     if (std::isnan(point.y())) {
@@ -150,6 +155,17 @@ void paintTrace(QPainter& painter, const Mapping& map, const std::vector<QPointF
     }
   }
   painter.drawPolyline(line);
+}
+
+void paintLine(QPainter& painter, const Mapping& map, const Line& line) {
+  paintTrace(painter, map, line.points, line.color, line.stroke);
+  if (!line.markers) return;
+  painter.setPen(Qt::NoPen);
+  painter.setBrush(QColor(line.color));
+  for (const QPointF& point : line.points) {
+    if (!std::isnan(point.y())) painter.drawEllipse(QPointF(map.x(point.x()), map.y(point.y())), 3.5, 3.5);
+  }
+  painter.setBrush(Qt::NoBrush);
 }
 
 void paintLineNames(QPainter& painter, const Mapping& map) {
@@ -267,7 +283,7 @@ void paintPlot(QPainter& painter, const QRectF& bounds, const Plot& plot) {
     if (plot.heatmap) paintHeatmap(painter, map, *plot.heatmap);
     paintBars(painter, map);
     paintTrace(painter, map, plot.trace, theme().accent);
-    for (const Line& line : plot.lines) paintTrace(painter, map, line.points, line.color);
+    for (const Line& line : plot.lines) paintLine(painter, map, line);
     paintFocus(painter, map, QPen(theme().window, 4));  // a rim, so that it shows on any colour
     paintFocus(painter, map, QPen(theme().accent, 2));
     painter.restore();

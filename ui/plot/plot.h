@@ -23,7 +23,9 @@ struct Axis {
   Quantity quantity;
   double low = 0, high = 1;
   QStringList categories;
-  bool labelled = true;  // false if the plot below carries the same axis
+  bool labelled = true;       // false if the plot below carries the same axis
+  bool logarithmic = false;   // low must then be above 0
+  std::vector<double> ticks;  // in place of those that would be chosen
 
   static Axis of(const QString& name, const QStringList& categories) {
     return {{name}, 0, static_cast<double>(categories.size()), categories};
@@ -54,7 +56,9 @@ struct Mark {
 struct Line {
   QString name;
   QRgb color = 0;
-  std::vector<QPointF> points;  // as in Plot::trace
+  std::vector<QPointF> points;          // as in Plot::trace
+  bool markers = false;                 // a dot on each point, for what was measured
+  Qt::PenStyle stroke = Qt::SolidLine;  // Qt::NoPen leaves the dots alone
 };
 
 // A box in the axes' values, with its label inside if that fits.

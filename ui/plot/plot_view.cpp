@@ -22,14 +22,22 @@ void PlotView::setPlot(Plot plot) {
   update();
 }
 
+void PlotView::setMagnification(double factor) {
+  magnification_ = factor;
+  update();
+}
+
 void PlotView::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   painter.fillRect(rect(), theme().panel);
-  paintPlot(painter, rect(), plot_);
+  painter.scale(magnification_, magnification_);
+  const QRectF bounds(QPointF(), QSizeF(size()) / magnification_);
+  paintPlot(painter, bounds, plot_);
   if (!mouse_) return;
-  const Mapping map{plot_, dataArea(plot_, rect())};
-  if (const auto bar = barAt(map, *mouse_)) paintLinkedBars(painter, map, *bar);
-  paintReadOut(painter, rect(), *mouse_, readOut(plot_, rect(), *mouse_));
+  const QPointF point = *mouse_ / magnification_;
+  const Mapping map{plot_, dataArea(plot_, bounds)};
+  if (const auto bar = barAt(map, point)) paintLinkedBars(painter, map, *bar);
+  paintReadOut(painter, bounds, point, readOut(plot_, bounds, point));
 }
 
 void PlotView::mouseMoveEvent(QMouseEvent* event) {

@@ -13,6 +13,7 @@ class PlotView : public QWidget {
 
   virtual void setPlot(Plot plot);
   const Plot& plot() const { return plot_; }
+  void setMagnification(double factor);  // of text and lines
 
  protected:
   void paintEvent(QPaintEvent* event) override;
@@ -22,6 +23,7 @@ class PlotView : public QWidget {
  private:
   Plot plot_;
   std::optional<QPointF> mouse_;
+  double magnification_ = 1;
 };
 
 }  // namespace spikehelm::ui

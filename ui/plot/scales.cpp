@@ -36,6 +36,25 @@ std::vector<double> niceTicks(double low, double high, int most) {
   return ticks;
 }
 
+std::vector<double> decadeTicks(double low, double high, int most) {
+  if (!(low > 0) || !(high > low) || !std::isfinite(high)) return {};
+  const auto within = [&](std::initializer_list<double> mantissas, int stride) {
+    std::vector<double> ticks;
+    for (int power = static_cast<int>(std::floor(std::log10(low))); power <= std::log10(high) + 1e-9;
+         ++power) {
+      for (const double mantissa : mantissas) {
+        const double value = mantissa * std::pow(10.0, power);
+        if (power % stride == 0 && value >= low * (1 - 1e-9) && value <= high * (1 + 1e-9))
+          ticks.push_back(value);
+      }
+    }
+    return ticks;
+  };
+  std::vector<double> ticks = within({1, 2, 5}, 1);
+  for (int stride = 1; std::ssize(ticks) > std::max(most, 1); ++stride) ticks = within({1}, stride);
+  return ticks;
+}
+
 double steadyTop(double previous, double peak) {
   if (peak <= previous && peak > 0.55 * previous) return previous;
   return roundUp(peak, {1, 1.5, 2, 3, 4, 5, 6, 8});

@@ -13,6 +13,9 @@ double niceAbove(double value);
 // The multiples of a nice step within [low, high]; `most` of them at most, which must be 2 or more.
 std::vector<double> niceTicks(double low, double high, int most);
 
+// Powers of ten within [low, high], or also their doubles and fivefolds if there is room; `most` at most.
+std::vector<double> decadeTicks(double low, double high, int most);
+
 // The top of a colour scale that holds `peak`. It stays at `previous` while that will do, to keep colours
 // calm.
 double steadyTop(double previous, double peak);
