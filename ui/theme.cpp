@@ -20,6 +20,10 @@ const Theme& theme() {
   return kDark;
 }
 
+QColor rankColor(uint32_t rank, uint32_t count) {
+  return QColor::fromHslF(0.85F * rank / std::max(count, 2U), 0.75F, rank % 2 == 0 ? 0.64F : 0.78F);
+}
+
 QFont font(Type type, bool bold) {
   QFont result = QApplication::font();
   result.setPixelSize(static_cast<int>(type));
@@ -51,10 +55,14 @@ void applyTheme() {
       QToolBar > QToolButton:pressed { background: %3; }
       QToolBar > QToolButton:disabled { background: %1; }
       QToolBar > QToolButton::menu-indicator { image: none; }
-      QTabBar::tab { background: %1; color: %4; padding: 3px 14px; margin-right: 3px; border-radius: 4px;
+      QTabBar::tab { background: %1; color: %4; padding: 3px 10px; margin-right: 3px; border-radius: 4px;
                      border: 1px solid %1; }
       QTabBar::tab:hover, QTabBar::tab:focus { border-color: %5; }
       QTabBar::tab:selected { background: %5; color: %1; }
+      QPushButton[answer="true"] { background: %2; color: %4; border: 2px solid %2; border-radius: 4px;
+                                   padding: 4px 8px; text-align: left; }
+      QPushButton[answer="true"]:hover, QPushButton[answer="true"]:focus { border-color: %5; }
+      QPushButton[answer="true"]:checked { background: %5; color: %1; }
       QMenu { background: %1; border: 1px solid %3; }
       QToolTip { background: %1; color: %4; border: 1px solid %3; padding: 4px; })")
                           .arg(colors.panel.name(), colors.control.name(), colors.line.name(),

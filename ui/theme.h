@@ -15,6 +15,9 @@ struct Theme {
 
 const Theme& theme();
 
+// One of `count` colours that tell ranks apart. Neighbours differ in lightness too, and all bear black text.
+QColor rankColor(uint32_t rank, uint32_t count);
+
 enum class Type { tick = 11, body = 12, control = 13, title = 14, heading = 20, figure = 32 };  // pixels
 
 QFont font(Type type, bool bold = false);

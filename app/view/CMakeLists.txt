@@ -1,6 +1,6 @@
 # All but main(), so that tests can drive the real window.
 spikehelm_library(viewer
-  SOURCES child.cpp display.cpp local_engine.cpp options.cpp tour.cpp viewer.cpp
+  SOURCES child.cpp display.cpp lesson.cpp local_engine.cpp options.cpp tour.cpp viewer.cpp
   PUBLIC spikehelm_ui
   PRIVATE spikehelm_link)
 

@@ -9,10 +9,12 @@
 #include <csignal>
 
 #include "app/view/display.h"
+#include "app/view/lesson.h"
 #include "app/view/options.h"
 #include "app/view/tour.h"
 #include "app/view/viewer.h"
 #include "engine/base/files.h"
+#include "ui/collectives/collectives_workspace.h"
 #include "ui/theme.h"
 
 namespace spikehelm::view {
@@ -70,13 +72,13 @@ void saveOnceDataArrived(Viewer& viewer, const std::filesystem::path& picture) {
 
 void run(Options options, char* program) {
   const bool unseen = !hasDisplay();
-  if (unseen && !options.run) options.tour = true;
+  if (unseen && !options.run && !options.teach) options.tour = true;
   if (options.tour && !options.screenshot) options.screenshot = "spikehelm-tour.png";
   if (options.screenshot) checkPicturePath(*options.screenshot);
   if (options.run && access(options.run->c_str(), F_OK) != 0) {
     refuse("{}: {}", options.run->string(), to_lower(std::strerror(errno)));
   }
-  if (unseen && !options.screenshot) {
+  if (unseen && !options.screenshot && !options.rehearse) {
     refuse("there is no display for the window; set DISPLAY, or save a picture with --screenshot FILE");
   }
 
@@ -99,13 +101,18 @@ void run(Options options, char* program) {
   if (options.run) {
     viewer.open(*options.run);
   } else {
-    viewer.start(demoCommand());
+    viewer.start(options.teach ? lessonEngineCommand(options.ranks) : demoCommand());
   }
   viewer.window().selectWorkspace(options.workspace);
+  if (options.teach) ui::CollectivesWorkspace::in(viewer.window()).openLesson(options.lesson.value_or(1));
+  viewer.window().setPresenting(options.present);
   if (options.size || unseen) viewer.window().resize(options.size.value_or(kPictureSize));
   viewer.window().show();
 
-  if (!options.screenshot) {
+  if (options.rehearse) {
+    std::fputs(rehearse(viewer, options.lesson).c_str(), stdout);
+    if (options.screenshot) viewer.saveScreenshot(*options.screenshot);
+  } else if (!options.screenshot) {
     QApplication::exec();
     viewer.throwIfFailed();
   } else if (options.tour) {
@@ -122,7 +129,7 @@ int main(int argc, char** argv) try {
   using namespace spikehelm;
   const view::Options options = view::parseOptions({argv + 1, argv + argc});
   if (options.help) {
-    std::fputs(view::usage().c_str(), stdout);
+    std::fputs((options.teach ? view::lessonUsage() : view::usage()).c_str(), stdout);
   } else {
     view::run(options, argv[0]);
   }

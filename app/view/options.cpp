@@ -7,6 +7,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "ui/collectives/lessons/lessons.h"
 #include "ui/window/main_window.h"
 
 namespace spikehelm::view {
@@ -15,6 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kLargestSide = 8192;
+constexpr int kFewestRanks = 2, kMostRanks = 64;
 
 QSize parseSize(std::string_view word) {
   const size_t cross = std::min(word.find('x'), word.size());
@@ -35,7 +37,31 @@ std::string parseWorkspace(std::string_view word) {
   return *found;
 }
 
+int parseWhole(std::string_view what, std::string_view word, int least, int most) {
+  const double number = parse_number(word).value_or(0);
+  if (!(number >= least && number <= most) || number != static_cast<int>(number))
+    refuse("{} must be a whole number from {} to {}, not {}", what, least, most, in_quotes(word));
+  return static_cast<int>(number);
+}
+
 }  // namespace
+
+std::string lessonUsage() {
+  std::string titles;
+  for (int i = 0; i < ui::kLessonCount; ++i) titles += fmt::format("  {}  {}\n", i + 1, ui::kLessonTitles[i]);
+  return fmt::format(R"(Usage: spikehelm lesson [N] [OPTIONS]
+
+Starts a small cortex, and opens the window on lesson N (default 1).
+
+{}
+  --ranks R          MPI ranks, from {} to {} (default 16)
+  --present          start in presenter mode, with large text
+  --rehearse         go through lesson N, or all, print the answers and the delays, then exit
+  --screenshot FILE  save a PNG of the window, after the rehearsal if there is one, then exit
+  --size WxH         the size of the window, as in 1280x720
+)",
+                     titles, kFewestRanks, kMostRanks);
+}
 
 std::string usage() {
   return fmt::format(R"(Usage: spikehelm view DIR [OPTIONS]
@@ -66,8 +92,13 @@ void checkPicturePath(const fs::path& path) {
 Options parseOptions(const std::vector<std::string>& arguments) {
   static const std::vector<std::string> kKnown = {"--workspace", "--screenshot", "--size", "--tour",
                                                   "--help"};
+  static const std::vector<std::string> kKnownToLessons = {"--ranks",      "--present", "--rehearse",
+                                                           "--screenshot", "--size",    "--help"};
   Options options;
-  for (size_t i = 0; i < arguments.size(); ++i) {
+  options.teach = !arguments.empty() && arguments[0] == "--lesson";
+  if (options.teach) options.workspace = "collectives";
+  const std::vector<std::string>& known = options.teach ? kKnownToLessons : kKnown;
+  for (size_t i = options.teach ? 1 : 0; i < arguments.size(); ++i) {
     const std::string& word = arguments[i];
     const std::string name = word.substr(0, word.find('='));
     const auto value = [&] {
@@ -77,22 +108,31 @@ Options parseOptions(const std::vector<std::string>& arguments) {
       if (given.empty() || given.starts_with("--")) refuse("{} needs a value", name);
       return given;
     };
-    if (!word.starts_with('-')) {
+    if (options.teach && !word.starts_with('-')) {
+      if (options.lesson) refuse("unexpected {}: the window opens on one lesson", in_quotes(word));
+      options.lesson = parseWhole("the lesson", word, 1, ui::kLessonCount);
+    } else if (options.teach && name == "--ranks") {
+      options.ranks = parseWhole(name, value(), kFewestRanks, kMostRanks);
+    } else if (options.teach && word == "--present") {
+      options.present = true;
+    } else if (options.teach && word == "--rehearse") {
+      options.rehearse = true;
+    } else if (!word.starts_with('-')) {
       if (options.run) refuse("unexpected {}: the window shows one run", in_quotes(word));
       if (word.empty()) refuse("the name of the run folder is empty");
       options.run = word;
-    } else if (name == "--workspace") {
+    } else if (!options.teach && name == "--workspace") {
       options.workspace = parseWorkspace(value());
     } else if (name == "--screenshot") {
       options.screenshot = value();
     } else if (name == "--size") {
       options.size = parseSize(value());
-    } else if (word == "--tour") {
+    } else if (!options.teach && word == "--tour") {
       options.tour = true;
     } else if (word == "--help" || word == "-h") {
       options.help = true;
     } else {
-      refuse("unknown option {}; {}", in_quotes(word), suggest(word, kKnown));
+      refuse("unknown option {}; {}", in_quotes(word), suggest(word, known));
     }
   }
   if (options.tour && options.run) refuse("--tour starts an engine of its own, so it takes no run folder");

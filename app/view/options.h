@@ -15,9 +15,16 @@ struct Options {
   std::optional<QSize> size;
   bool tour = false;
   bool help = false;
+
+  // Of `spikehelm lesson`, which arrives as a first argument --lesson.
+  bool teach = false;
+  std::optional<int> lesson;
+  int ranks = 16;
+  bool present = false, rehearse = false;
 };
 
 std::string usage();
+std::string lessonUsage();
 
 // Throws InputError.
 Options parseOptions(const std::vector<std::string>& arguments);

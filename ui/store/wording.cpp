@@ -66,6 +66,21 @@ Words slowRankWords(command::SlowRank slow) {
   return {"Slow rank " + rank, QString("Rank %1 now takes %2× as long.").arg(rank, formatValue(slow.factor))};
 }
 
+Words collectiveWords(const CollectiveSpec& spec, const QJsonObject& details) {
+  const QString collective = text(name_of(spec.collective)), algorithm = text(name_of(spec.algorithm));
+  return {collective + ' ' + algorithm,
+          QString("The %1 by %2 took %3 and %4. Its result %5 MPI's.")
+              .arg(collective, algorithm, formatCount(details["rounds"].toInteger(), "round"),
+                   formatCount(details["messages"].toInteger(), "message"),
+                   details["matches_mpi"].toBool() ? "equals" : "differs from")};
+}
+
+Words pingPongWords(const QJsonObject& details) {
+  return {"Ping-pong", QString("A message takes %1 µs, plus its size over %2 GB/s.")
+                           .arg(formatValue(1e6 * details["latency_s"].toDouble(NAN)),
+                                formatValue(details["bandwidth_bytes_per_s"].toDouble(NAN) / 1e9))};
+}
+
 Words appliedWords(const Command& parsed, const QJsonObject& details) {
   using namespace command;
   return std::visit(
@@ -99,6 +114,8 @@ Words appliedWords(const Command& parsed, const QJsonObject& details) {
                  },
                  [](const Stimulate& c) { return stimulusWords(c); },
                  [&](const Rebalance& c) { return rebalanceWords(c, details); },
+                 [&](const RunCollective& c) { return collectiveWords(c.spec, details); },
+                 [&](command::PingPong) { return pingPongWords(details); },
                  [](const Balance& c) { return balanceWords(c); },
                  [](SlowRank c) { return slowRankWords(c); },
                  [](SetCost c) {
@@ -120,13 +137,22 @@ QString asSentence(QString words) {
   return words.endsWith('.') || words.endsWith('?') ? words : words + '.';
 }
 
+// Marks are worded at every refresh, and a collective's list of messages can take a megabyte.
+QJsonObject briefDetails(std::string_view json) {
+  const size_t begin = json.find('[', json.find("\"message_list\":")), end = json.find(']', begin);
+  const std::string brief = end == std::string_view::npos
+                                ? std::string(json)
+                                : std::string(json.substr(0, begin + 1)).append(json.substr(end));
+  return QJsonDocument::fromJson(QByteArray::fromStdString(brief)).object();
+}
+
 Words wordsFor(const Outcome& outcome) {
   const QString command = text(outcome.command);
   const QString verb = command.section(' ', 0, 0).left(20);
   if (!outcome.applied) {
     return {"Refused: " + verb, asSentence(QString("Refused “%1”: %2").arg(command, text(outcome.reason)))};
   }
-  const QJsonObject details = QJsonDocument::fromJson(QByteArray::fromStdString(outcome.details)).object();
+  const QJsonObject details = briefDetails(outcome.details);
   if (isRebalanceResult(outcome)) return resultWords(details);
   Words words;
   try {
@@ -159,6 +185,10 @@ QString formatPercent(double fraction) { return QString::number(100 * fraction, 
 QString formatSpeedup(double factor) { return std::isfinite(factor) ? grouped(factor, 2) + "×" : "–"; }
 
 QString formatTiles(int tiles) { return tiles == 1 ? QString("1 tile") : grouped(tiles, 0) + " tiles"; }
+
+QString formatCount(int64_t count, const QString& noun) {
+  return grouped(static_cast<double>(count), 0) + ' ' + noun + (count == 1 ? "" : "s");
+}
 
 QString asTooltip(const QString& plain) {
   return "<qt>" + plain.toHtmlEscaped().replace('\n', "<br>") + "</qt>";

@@ -16,6 +16,8 @@ QString formatPercent(double fraction);  // 62%
 QString formatSpeedup(double factor);    // 1.25×
 QString formatTiles(int tiles);          // 1 tile, 1,234 tiles
 
+QString formatCount(int64_t count, const QString& noun);  // 1 round, 1,234 rounds
+
 // For a widget that guesses whether its text is HTML, as tooltips do.
 QString asTooltip(const QString& plain);
 

@@ -35,6 +35,9 @@ MainWindow::MainWindow(Session& session)
     : session_(session),
       pages_(new QStackedWidget),
       workspaces_(new QStackedWidget),
+      steering_(new SteeringBar(session)),
+      about_row_(new QWidget),
+      news_row_(new QWidget),
       tabs_(new QTabBar),
       span_(makeSpanChoice()),
       release_(makeReleaseButton()),
@@ -46,7 +49,7 @@ MainWindow::MainWindow(Session& session)
       notice_(new TextLine(Type::control)) {
   setWindowTitle("Spikehelm");
   setWindowIcon(icon(Glyph::stimulate));
-  addToolBar(new SteeringBar(session));
+  addToolBar(steering_);
   setStatusBar(new StatusLine(session));
   pages_->addWidget(makeWaitingPage());
   pages_->addWidget(makeRunPage());
@@ -56,6 +59,8 @@ MainWindow::MainWindow(Session& session)
   resize(QSize(1600, 900).boundedTo(screen()->availableSize()));
 
   connect(new QShortcut(QKeySequence("Ctrl+Q"), this), &QShortcut::activated, this, &QWidget::close);
+  connect(new QShortcut(QKeySequence(Qt::Key_F11), this), &QShortcut::activated, this,
+          [this] { setWindowState(windowState() ^ Qt::WindowFullScreen); });
   connect(&session_, &Session::began, this, &MainWindow::showRun);
   connect(&session_, &Session::stateChanged, this, &MainWindow::showState);
   showState();
@@ -74,6 +79,14 @@ void MainWindow::selectWorkspace(const std::string& name) {
   }
 }
 
+void MainWindow::setPresenting(bool presenting) {
+  if (std::exchange(presenting_, presenting) == presenting) return;
+  for (QWidget* part : std::initializer_list<QWidget*>{steering_, statusBar(), about_row_})
+    part->setVisible(!presenting);
+  static_cast<Workspace*>(workspaces_->currentWidget())->setPresenting(presenting);
+  showState();
+}
+
 void MainWindow::addWorkspaces() {
   tabs_->setObjectName("Workspaces");
   tabs_->setAccessibleName("Workspaces");
@@ -81,6 +94,7 @@ void MainWindow::addWorkspaces() {
   tabs_->setUsesScrollButtons(false);
   tabs_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
   connect(tabs_, &QTabBar::currentChanged, this, [this](int index) {
+    setPresenting(false);
     workspaces_->setCurrentIndex(index);
     span_->setVisible(static_cast<Workspace*>(workspaces_->currentWidget())->hasTimeAxis());
     showState();
@@ -125,18 +139,18 @@ QWidget* MainWindow::makeWaitingPage() {
 }
 
 QWidget* MainWindow::makeRunPage() {
-  auto* about = new QHBoxLayout;
+  auto* about = new QHBoxLayout(about_row_);
   about->setContentsMargins(0, 0, 2, 0);
   about->setSpacing(12);
   about->addWidget(tabs_);
   about->addWidget(model_);
   about->addWidget(description_, 1);
-  about->addWidget(size_);
+  about->addWidget(size_, 1000);
 
   size_->setObjectName("Size and back end");
   notice_->setObjectName("Notice");
   notice_->setFixedHeight(span_->sizeHint().height());  // the row keeps its height without the choice
-  auto* news = new QHBoxLayout;
+  auto* news = new QHBoxLayout(news_row_);
   news->setContentsMargins(4, 0, 0, 3);
   news->setSpacing(12);
   news->addWidget(notice_, 1);
@@ -147,8 +161,8 @@ QWidget* MainWindow::makeRunPage() {
   auto* column = new QVBoxLayout(page);
   column->setContentsMargins(8, 6, 8, 8);
   column->setSpacing(2);
-  column->addLayout(about);
-  column->addLayout(news);
+  column->addWidget(about_row_);
+  column->addWidget(news_row_);
   column->addWidget(workspaces_, 1);
   return page;
 }
@@ -181,13 +195,14 @@ QPushButton* MainWindow::makeReleaseButton() {
     session_.setFocus(focus);
   };
   connect(button, &QPushButton::clicked, this, release);
-  connect(new QShortcut(QKeySequence(Qt::Key_Escape), this), &QShortcut::activated, this, release);
+  connect(new QShortcut(QKeySequence(Qt::Key_Escape), this), &QShortcut::activated, this,
+          [this, release] { presenting_ ? setPresenting(false) : release(); });
   return button;
 }
 
 void MainWindow::showRun() {
   const RunInfo& run = session_.history()->run();
-  const QString model = model_->fontMetrics().elidedText(text(run.model), Qt::ElideRight, 240);
+  const QString model = model_->fontMetrics().elidedText(text(run.model), Qt::ElideRight, 160);
   setWindowTitle(model + " – Spikehelm");
   model_->setText(model);
   model_->reserve(model);
@@ -196,13 +211,15 @@ void MainWindow::showRun() {
                                   format_count(run.synapses), run.ranks, run.ranks == 1 ? "rank" : "ranks")) +
                      describeBackend(run),
                  theme().muted);
-  size_->reserve(size_->text());
+  // It gives way to the tabs, as a GPU's name can be long.
+  size_->setMaximumWidth(size_->fontMetrics().horizontalAdvance(size_->text()) + 2);
 }
 
 void MainWindow::showState() {
   const Frame* frame = session_.latest();
   const Notice& notice = session_.notice();
   pages_->setCurrentIndex(frame == nullptr ? 0 : 1);
+  news_row_->setVisible(!presenting_ || notice.kind == Notice::Kind::problem);
   const Focus& focus = session_.focus();
   release_->setVisible(focus.cursor_ms || focus.zoom);
   release_->setText((focus.cursor_ms ? "  Cursor at " + formatModelTime(*focus.cursor_ms) : "  Zoomed") +

@@ -28,6 +28,10 @@ class MainWindow : public QMainWindow {
   static std::vector<std::string> workspaceNames();
   void selectWorkspace(const std::string& name);
 
+  // Gives the present workspace the whole window, until Esc or a change of workspace.
+  void setPresenting(bool presenting);
+  bool isPresenting() const { return presenting_; }
+
  signals:
   void closed();
 
@@ -45,12 +49,15 @@ class MainWindow : public QMainWindow {
 
   Session& session_;
   QStackedWidget *pages_, *workspaces_;
+  QToolBar* steering_;
+  QWidget *about_row_, *news_row_;
   QTabBar* tabs_;
   QComboBox* span_;
   QPushButton* release_;
   QLabel* waiting_words_;
   QProgressBar* waiting_bar_;
   TextLine *model_, *description_, *size_, *notice_;
+  bool presenting_ = false;
 };
 
 }  // namespace spikehelm::ui

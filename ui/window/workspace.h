@@ -13,6 +13,7 @@ class Workspace : public QWidget {
   explicit Workspace(Session& session);
 
   virtual bool hasTimeAxis() const { return true; }
+  virtual void setPresenting(bool /*presenting*/) {}  // it has the whole window, and should use large text
 
  protected:
   virtual void showRun() = 0;  // the session has begun

@@ -1,0 +1,18 @@
+// `spikehelm lesson`: a small engine of its own, and a rehearsal that checks a machine before a class.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace spikehelm::view {
+
+class Viewer;
+
+std::vector<std::string> lessonEngineCommand(int ranks);
+
+// Goes through one lesson, or all, with the buttons. Returns what the runs showed, how long the start took
+// and how long the window was ever deaf to its user.
+std::string rehearse(Viewer& viewer, std::optional<int> lesson);
+
+}  // namespace spikehelm::view

@@ -1,0 +1,54 @@
+// The laboratory's results, as read from the engine's outcomes.
+#pragma once
+
+#include <QString>
+#include <memory>
+#include <optional>
+
+#include "engine/collective/link_model.h"
+#include "engine/steering/outcome.h"
+
+namespace spikehelm::ui {
+
+struct RecordedMessage {
+  uint32_t round = 0;  // from 1
+  uint32_t sender = 0, receiver = 0;
+  uint64_t bytes = 0;
+  double sent_s = 0, received_s = 0;
+};
+
+// One collective, carried out by one algorithm.
+struct Experiment {
+  CollectiveSpec spec;
+  uint32_t ranks = 1;
+  bool has_run = false;  // until it has, all below is empty
+
+  uint32_t rounds = 0;
+  uint64_t messages = 0, total_bytes = 0;
+  std::vector<RecordedMessage> listed;  // by round; the engine lists only so many
+  bool matches_mpi = false;
+  int32_t result = 0, mpi_result = 0, in_order = 0;  // of a reduction's first numbers
+  double measured_s = 0, predicted_s = 0, mpi_s = 0;
+  QString crowding;  // a sentence, if ranks outnumber cores
+
+  QString title() const;  // allgather by ring
+};
+
+using ExperimentPtr = std::shared_ptr<const Experiment>;
+
+struct LinkTrial {
+  std::vector<PingPong> samples;  // ascending in size, and never empty
+  LinkModel fit;
+  QString crowding;
+};
+
+// Each is empty for any other outcome, and for one that does not fit the run, as a damaged recording's might.
+ExperimentPtr readExperiment(const Outcome& outcome, uint32_t ranks);
+std::optional<LinkTrial> readLinkTrial(const Outcome& outcome);
+
+ExperimentPtr planExperiment(const CollectiveSpec& spec, uint32_t ranks);
+
+QString formatSeconds(double seconds);  // 12.3 µs, 4.5 ms
+QString formatSigned(int32_t number);   // with a true minus sign
+
+}  // namespace spikehelm::ui
