@@ -1,7 +1,8 @@
 find_package(CLI11 REQUIRED)
 spikehelm_program(spikehelm
-  SOURCES arguments.cpp estimate_command.cpp launcher.cpp main.cpp plan_command.cpp run_command.cpp
-  LIBRARIES spikehelm_schedule CLI11::CLI11)
+  SOURCES arguments.cpp estimate_command.cpp laboratory_commands.cpp launcher.cpp main.cpp plan_command.cpp run_command.cpp
+          machine_options.cpp scaling_command.cpp topology_command.cpp
+  LIBRARIES spikehelm_machine spikehelm_schedule CLI11::CLI11)
 
 add_subdirectory(model)
 add_subdirectory(results)

@@ -16,6 +16,12 @@ int view_command(Words words) {
   hand_over("spikehelm-view", words);
 }
 
+int lesson_command(Words words) {
+  std::vector<std::string> arguments = {"--lesson"};
+  arguments.insert(arguments.end(), words.begin(), words.end());
+  hand_over("spikehelm-view", arguments);
+}
+
 const std::vector<Entry> kCommands = {
     {"run", "MODEL", "Runs a model with no window", run_command},
     {"view", "DIR", "Opens the window on a running or finished run", view_command},
@@ -26,6 +32,13 @@ const std::vector<Entry> kCommands = {
     {"estimate", "MODEL --ranks R", "Predicts memory without building the network", estimate_command},
     {"plan", "DIR --ranks R,R", "Models each balancing strategy on more ranks, from a run's costs",
      plan_command},
+    {"collective", "NAME --ranks R", "Runs a collective on real ranks and reports its rounds",
+     collective_command},
+    {"ping-pong", "", "Measures the latency and bandwidth between two ranks", ping_pong_command},
+    {"lesson", "[N] --ranks R", "Opens the window on a guided lesson about collectives", lesson_command},
+    {"topology", "NAME --nodes N", "Models a collective or a run's traffic on a big machine's network",
+     topology_command},
+    {"scaling", "DIR", "Models strong and weak scaling from a run's costs and spikes", scaling_command},
     {"model", "export|fetch MODEL", "Writes a model as TOML to edit, or downloads its data", model_command},
 };
 

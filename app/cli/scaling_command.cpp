@@ -30,7 +30,7 @@ Json to_json(const std::vector<ScalingPoint>& points) {
 
 void print_points(const char* title, const std::vector<ScalingPoint>& points) {
   fmt::print("\n{}\n{:>6}{:>7}{:>11}{:>11}{:>11}{:>10}{:>9}{:>12}{:>17}\n", title, "Nodes", "Used",
-             "Compute s", "Exchange s", "Serial s", "Speed-up", "Amdahl", "Efficiency", "If none serial");
+             "Compute s", "Exchange s", "Serial s", "Speed-up", "Amdahl", "Efficiency", "With no serial");
   for (const ScalingPoint& p : points) {
     fmt::print("{:>6}{:>7}{:>11.4f}{:>11.4f}{:>11.4f}{:>10.2f}{:>9.2f}{:>11.1f}%{:>16.1f}%\n", p.nodes,
                p.used_nodes, p.compute_s, p.exchange_s, p.serial_s, p.speedup, p.amdahl,
