@@ -125,7 +125,7 @@ class CollectivesPanelTest : public QObject {
     const QRectF from = blockBox(first, kBounds, 0, 1, 3), to = blockBox(first, kBounds, 1, 0, 0);
     QVERIFY(
         readOut(first, kBounds, QPointF(from.right() + to.left(), from.center().y() + to.center().y()) / 2)
-            .startsWith("Round 1: rank 1 sent rank 0 77 B"));
+            .startsWith("Round 1: rank 1 sent 77 B to rank 0"));
     QCOMPARE(roundFigure(run, 2).caption, "Round 2: 0 of 1 messages listed");
     QVERIFY(roundFigure(*planExperiment({}, 129), 0).note.contains("128"));
   }

@@ -44,6 +44,7 @@ Plot pingPongPlot(const LinkTrial& trial) {
             .mark_lanes = 1,
             .left_margin = 62,
             .lines = {latency, transfer, fitted, measured}};
+  plot.x.ticks = decadeTicks(low, high, 4);
   if (const auto bytes = crossoverOf(fit)) {
     plot.marks.push_back({*bytes, "Equal at " + formatBytes(std::llround(*bytes)),
                           "The two terms are equal at " + formatValue(*bytes) + " bytes"});

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "ui/collectives/round_figure.h"
-#include "ui/store/memory_wording.h"
+
 #include "ui/store/wording.h"
 #include "ui/theme.h"
 
@@ -87,8 +87,10 @@ void paintRankLabels(QPainter& painter, const Layout& layout, const RoundFigure&
 // A stripe for each operand, in their order. If those would not show, it fills up as they join.
 void paintOrigins(QPainter& painter, QRectF box, const Content& content, uint32_t ranks) {
   const size_t count = content.origins.size();
-  if (count > 1 && box.width() < count) {
-    box.setTop(box.bottom() - box.height() * count / ranks);
+  if (count > 1 && box.width() < ranks) {
+    const double share = static_cast<double>(count) / ranks;
+    box.width() > box.height() ? box.setWidth(share * box.width())
+                               : box.setTop(box.bottom() - share * box.height());
     return painter.fillRect(box, count == ranks ? theme().good : theme().accent);
   }
   const double width = box.width() / count;
@@ -103,7 +105,8 @@ void paintBlock(QPainter& painter, const QRectF& box, const RoundFigure& figure,
                 uint32_t slot) {
   paintOrigins(painter, box, content, figure.ranks);
   painter.setOpacity(1);
-  if (box.height() < kLeastRowForText - 1 || box.width() < 9) return;
+  const double least_width = reduces(figure.spec.collective) ? std::max(20U, figure.ranks) : 9;
+  if (box.height() < kLeastRowForText - 1 || box.width() < least_width) return;
   const auto fits = [&](const QString& words) {
     return painter.fontMetrics().horizontalAdvance(words) < box.width();
   };
@@ -196,13 +199,10 @@ QString describeArrow(const Layout& layout, const RoundFigure& figure, size_t co
   const auto nearest = std::ranges::min_element(figure.arrows[column], {}, distance);
   if (nearest == figure.arrows[column].end() || !(distance(*nearest) <= 5)) return {};
   const RecordedMessage& message = nearest->message;
-  return QString("Round %1: rank %2 sent rank %3 ")
-             .arg(message.round)
-             .arg(message.sender)
-             .arg(message.receiver) +
-         QString("%1\nSent at %2, received at %3 (measured)")
-             .arg(formatBytes(message.bytes), formatSeconds(message.sent_s),
-                  formatSeconds(message.received_s));
+  return text(fmt::format("Round {}: rank {} sent {} to rank {}\n", message.round, message.sender,
+                          format_bytes(message.bytes), message.receiver)) +
+         QString("Sent at %1, received at %2 (measured)")
+             .arg(formatSeconds(message.sent_s), formatSeconds(message.received_s));
 }
 
 }  // namespace
