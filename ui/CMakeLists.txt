@@ -3,9 +3,9 @@ spikehelm_library(ui
   SOURCES theme.cpp
           store/exchange_trials.cpp store/rank_traffic.cpp
           store/history.cpp store/level_trials.cpp store/load_history.cpp store/memory_wording.cpp
-          store/session.cpp store/traces.cpp store/wording.cpp
+          store/session.cpp store/neuron_history.cpp store/traces.cpp store/wording.cpp
           plot/bars.cpp plot/labels.cpp plot/plot.cpp plot/plot_view.cpp plot/scales.cpp
-          plot/time_plot_view.cpp plot/time_plots.cpp
+          plot/raster.cpp plot/time_plot_view.cpp plot/time_plots.cpp
           cortex/ball_view.cpp cortex/cortex_view.cpp cortex/layout.cpp cortex/stage.cpp
           window/icons.cpp window/main_window.cpp window/panel.cpp window/status_line.cpp
           window/steering_bar.cpp window/stimulus_form.cpp window/workspace.cpp

@@ -7,6 +7,7 @@
 
 #include "ui/plot/bars.h"
 #include "ui/plot/labels.h"
+#include "ui/plot/raster.h"
 #include "ui/store/wording.h"
 #include "ui/theme.h"
 
@@ -117,10 +118,24 @@ void paintCellValues(QPainter& painter, const Mapping& map, const Heatmap& heat)
       const double value = heat.at(row, column);
       painter.setPen(QPen(theme().panel, 2));
       painter.drawRect(box);
-      painter.setPen(std::isnan(value)                ? theme().line
-                     : heat.scale.level(value) > 0.55 ? Qt::black
-                                                      : Qt::white);
+      if (std::isnan(value) && !heat.absent.isEmpty()) continue;
+      painter.setPen(std::isnan(value)                      ? theme().line
+                     : qGray(heat.scale.color(value)) > 120 ? Qt::black
+                                                            : Qt::white);
       painter.drawText(box, Qt::AlignCenter, formatValue(value));
+    }
+  }
+}
+
+void hatchAbsentCells(QPainter& painter, const Mapping& map, const Heatmap& heat) {
+  for (int row = 0; row < heat.rows; ++row) {
+    for (int column = 0; column < heat.columns; ++column) {
+      if (!std::isnan(heat.at(row, column))) continue;
+      const double left = heat.left + column * heat.column_width;
+      const QRectF box(QPointF(map.x(left), map.y(row)),
+                       QPointF(map.x(left + heat.column_width), map.y(row + 1)));
+      painter.fillRect(box, theme().panel);
+      painter.fillRect(box, QBrush(theme().muted, Qt::BDiagPattern));
     }
   }
 }
@@ -139,6 +154,7 @@ void paintHeatmap(QPainter& painter, const Mapping& map, const Heatmap& heat) {
   painter.drawImage(QRectF(QPointF(map.x(heat.left), map.area.top()),
                            QPointF(map.x(heat.left + heat.columns * heat.column_width), map.area.bottom())),
                     cells);
+  if (!heat.absent.isEmpty()) hatchAbsentCells(painter, map, heat);
   if (heat.prints_values) paintCellValues(painter, map, heat);
 }
 
@@ -224,14 +240,15 @@ QString readCell(const Mapping& map, const Heatmap& heat, QPointF point) {
   const int column = qFloor((map.xValue(point.x()) - heat.left) / heat.column_width);
   if (row < 0 || row >= heat.rows || column < 0 || column >= heat.columns) return {};
   const double value = heat.at(row, column);
-  if (std::isnan(value)) return {};
+  if (std::isnan(value) && heat.absent.isEmpty()) return {};
   const Axis& x = map.plot.x;
   const double from = heat.left + column * heat.column_width;
   const QString place = x.categories.isEmpty()
                             ? exact(from) + " to " + exact(from + heat.column_width) + ' ' + x.quantity.unit
                             : x.quantity.name.toLower() + ' ' + x.categories[column];
-  return QString("%1 %2, %3\n%4 %5")
-      .arg(map.plot.y.quantity.name, map.plot.y.categories[row], place, exact(value, 6), heat.quantity.unit);
+  return QString("%1 %2, %3\n%4")
+      .arg(map.plot.y.quantity.name, map.plot.y.categories[row], place,
+           std::isnan(value) ? heat.absent : exact(value, 6) + ' ' + heat.quantity.unit);
 }
 
 QString readTrace(const Mapping& map, const std::vector<QPointF>& trace, const QString& name, QPointF point) {
@@ -248,6 +265,7 @@ QString readTrace(const Mapping& map, const std::vector<QPointF>& trace, const Q
 QString readData(const Mapping& map, QPointF point) {
   const Plot& plot = map.plot;
   if (plot.heatmap) return readCell(map, *plot.heatmap, point);
+  if (!plot.raster.empty()) return readRaster(map, point);
   if (const auto bar = barAt(map, point)) return plot.bars[*bar].detail;
   QStringList values{readTrace(map, plot.trace, plot.y.quantity.name, point)};
   for (const Line& line : plot.lines) values << readTrace(map, line.points, line.name, point);
@@ -282,6 +300,7 @@ void paintPlot(QPainter& painter, const QRectF& bounds, const Plot& plot) {
     painter.setClipRect(map.area.adjusted(0, -1, 0, 1));
     if (plot.heatmap) paintHeatmap(painter, map, *plot.heatmap);
     paintBars(painter, map);
+    paintRaster(painter, map);
     paintTrace(painter, map, plot.trace, theme().accent);
     for (const Line& line : plot.lines) paintLine(painter, map, line);
     paintFocus(painter, map, QPen(theme().window, 4));  // a rim, so that it shows on any colour

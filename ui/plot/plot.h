@@ -40,6 +40,7 @@ struct Heatmap {
   double left = 0, column_width = 1;  // on the x axis
   std::vector<double> values;         // row by row; NaN where there is no data
   bool prints_values = false;         // in the cells, if they fit
+  QString absent;                     // what NaN means, such as "no neurons"; such cells are then hatched
 
   double at(int row, int column) const { return values[static_cast<size_t>(row) * columns + column]; }
   double& at(int row, int column) { return values[static_cast<size_t>(row) * columns + column]; }
@@ -74,6 +75,20 @@ struct BarLink {
   size_t before = 0, after = 0;
 };
 
+// The spikes of every `stride`th neuron of a population, a row for each.
+struct RasterBand {
+  struct Spike {
+    double x = 0;
+    uint32_t neuron = 0;
+  };
+
+  QString name, detail;
+  QRgb color = 0;
+  uint32_t rows = 0, stride = 1;
+  std::vector<Spike> spikes;
+  std::vector<std::pair<uint32_t, QRgb>> highlights;  // neurons whose rows are tinted
+};
+
 struct KeyEntry {
   QString name;
   QRgb color = 0;
@@ -96,6 +111,7 @@ struct Plot {
   std::vector<BarLink> links;
   std::vector<KeyEntry> key;  // above a plot that has no lanes for marks
   double right_margin = kColorBarWidth;
+  std::vector<RasterBand> raster;  // one for each category of the y axis
 };
 
 QRectF dataArea(const Plot& plot, const QRectF& bounds);

@@ -13,6 +13,8 @@ constexpr std::array<QRgb, 11> kInferno = {0x000004, 0x160b39, 0x420a68, 0x6a176
 constexpr std::array<QRgb, 11> kViridis = {0x440154, 0x482475, 0x414487, 0x355f8d, 0x2a788e, 0x21918c,
                                            0x22a884, 0x44bf70, 0x7ad151, 0xbddf26, 0xfde725};
 constexpr std::array<QRgb, 7> kIce = {0x0d1f3a, 0x173a66, 0x1f5f96, 0x3487b9, 0x62afd1, 0xa3d4e4, 0xe6f5f8};
+constexpr std::array<QRgb, 7> kOpposed = {0x1c4f9c, 0x4a8ac4, 0xa3c8e2, 0xf1f0ee,
+                                          0xf2b596, 0xd9694c, 0xa31c28};
 
 double roundUp(double value, std::initializer_list<double> mantissas) {
   if (!(value > 1e-300) || !(value < 1e300)) return 1;
@@ -63,6 +65,7 @@ double steadyTop(double previous, double peak) {
 std::span<const QRgb> colorStops(ColorMap map) {
   if (map == ColorMap::inferno) return kInferno;
   if (map == ColorMap::viridis) return kViridis;
+  if (map == ColorMap::opposed) return kOpposed;
   return kIce;
 }
 
@@ -78,14 +81,18 @@ QRgb colorAt(ColorMap map, double level) {
 }
 
 double ColorScale::level(double value) const {
-  const double linear = value > 0 ? std::min(value / top, 1.0) : 0;
+  if (!(value > bottom)) return 0;
+  if (logarithmic) return std::min(std::log(value / bottom) / std::log(top / bottom), 1.0);
+  const double linear = std::min((value - bottom) / (top - bottom), 1.0);
   return square_root ? std::sqrt(linear) : linear;
 }
 
 std::vector<double> ColorScale::ticks(double least_gap) const {
+  if (logarithmic) return decadeTicks(bottom, top, std::clamp(static_cast<int>(0.7 / least_gap), 2, 7));
   if (!square_root) {
-    const std::vector<double> even = niceTicks(0, top, std::clamp(static_cast<int>(1 / least_gap) + 1, 2, 7));
-    return even.size() > 1 ? even : std::vector<double>{0, top};
+    const std::vector<double> even =
+        niceTicks(bottom, top, std::clamp(static_cast<int>(1 / least_gap) + 1, 2, 7));
+    return even.size() > 1 ? even : std::vector<double>{bottom, top};
   }
   std::vector<double> chosen = {top};
   for (double value = niceAbove(top); level(value) >= least_gap;) {

@@ -20,17 +20,20 @@ std::vector<double> decadeTicks(double low, double high, int most);
 // calm.
 double steadyTop(double previous, double peak);
 
-// Each grows steadily lighter, so it reads without colour vision and in grey.
-enum class ColorMap { inferno, viridis, ice };
+// Each grows steadily lighter, so it reads without colour vision and in grey; `opposed`, for signed values,
+// does so from both ends, one blue and one red.
+enum class ColorMap { inferno, viridis, ice, opposed };
 
 std::span<const QRgb> colorStops(ColorMap map);  // evenly spaced
 QRgb colorAt(ColorMap map, double level);        // level from 0 to 1
 
-// Runs from 0 to `top`.
+// Runs from `bottom` to `top`.
 struct ColorScale {
   ColorMap map = ColorMap::viridis;
   double top = 1;
   bool square_root = false;  // spreads the low values, where most firing rates lie
+  double bottom = 0;
+  bool logarithmic = false;  // bottom must then be above 0
 
   double level(double value) const;
   QRgb color(double value) const { return colorAt(map, level(value)); }

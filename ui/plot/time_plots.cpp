@@ -63,7 +63,7 @@ std::vector<Mark> commandMarks(const History& history, TimeRange range) {
   for (auto outcome = outcomes.rbegin(); outcome != outcomes.rend() && marks.size() < kMostMarks; ++outcome) {
     if (outcome->time_ms < range.from_ms || outcome->time_ms > range.to_ms || isQuery(*outcome)) continue;
     marks.push_back({outcome->time_ms, markLabel(*outcome),
-                     formatModelTime(outcome->time_ms) + ": " + describe(*outcome), !outcome->applied});
+                     formatModelTime(outcome->time_ms) + ": " + describe(*outcome), isProblem(*outcome)});
   }
   std::reverse(marks.begin(), marks.end());
   return marks;

@@ -26,7 +26,11 @@ size_t Work::busiestRank() const {
 }
 
 History::History(RunInfo run, HistoryLimits limits)
-    : run_(std::move(run)), limits_(limits), load_(run_, limits.load_bytes), traces_(limits.trace_bytes) {}
+    : run_(std::move(run)),
+      limits_(limits),
+      load_(run_, limits.load_bytes),
+      traces_(limits.trace_bytes),
+      neurons_(run_.dt_ms, limits.neuron_bytes) {}
 
 void History::add(std::shared_ptr<const Frame> frame) {
   if (latest_ && frame->begin_ms < latest_->end_ms - run_.dt_ms / 2) return;
@@ -34,6 +38,7 @@ void History::add(std::shared_ptr<const Frame> frame) {
     addSpikes(*frame);
     addWork(*frame);
     load_.add(*frame);
+    neurons_.add(*frame);
     exchange_trials_.add(*frame);
   }
   traces_.add(*frame, run_);
@@ -75,6 +80,8 @@ void History::addWork(const Frame& frame) {
   copy.instructions = std::vector<InstructionSpan>();
   copy.dependencies = std::vector<Dependency>();
   copy.preview_owners = std::vector<uint32_t>();
+  copy.raster = std::vector<SampledSpike>();
+  copy.potentials = std::vector<double>();
   frame_bytes_ += bytesOf(copy);
   while (frames_.size() > 1 && frame_bytes_ > limits_.frame_bytes) {
     frame_bytes_ -= bytesOf(frames_.front());

@@ -10,6 +10,7 @@
 #include "ui/store/exchange_trials.h"
 #include "ui/store/level_trials.h"
 #include "ui/store/load_history.h"
+#include "ui/store/neuron_history.h"
 #include "ui/store/traces.h"
 
 namespace spikehelm::ui {
@@ -43,6 +44,7 @@ struct HistoryLimits {
   size_t outcomes = 2000;
   size_t load_bytes = size_t{32} << 20;
   size_t trace_bytes = size_t{32} << 20;
+  size_t neuron_bytes = size_t{64} << 20;
 };
 
 class History {
@@ -59,9 +61,10 @@ class History {
   const ExchangeTrials& exchangeTrials() const { return exchange_trials_; }
   const LoadHistory& load() const { return load_; }
   const Traces& traces() const { return traces_; }
+  const NeuronHistory& neurons() const { return neurons_; }
   TimeRange kept() const;
   size_t bytes() const {
-    return bins_.size() * bytesPerBin() + frame_bytes_ + load_.bytes() + traces_.bytes();
+    return bins_.size() * bytesPerBin() + frame_bytes_ + load_.bytes() + traces_.bytes() + neurons_.bytes();
   }
 
   // By tile, as the last preview would place them. Empty once any tile has moved.
@@ -110,6 +113,7 @@ class History {
   ExchangeTrials exchange_trials_;
   LoadHistory load_;
   Traces traces_;
+  NeuronHistory neurons_;
   std::vector<uint32_t> preview_owners_;
 };
 

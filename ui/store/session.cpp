@@ -46,7 +46,7 @@ void Session::add(std::shared_ptr<const Frame> frame) {
 void Session::announce(const Outcome& outcome) {
   // A measured gain follows its move so soon that it would leave no time to read about the move.
   if (isQuery(outcome) || isRebalanceResult(outcome) || link_ != LinkState::live) return;
-  notice_ = {outcome.applied ? Notice::Kind::done : Notice::Kind::problem,
+  notice_ = {isProblem(outcome) ? Notice::Kind::problem : Notice::Kind::done,
              QString("At %1: %2").arg(formatModelTime(outcome.time_ms), describe(outcome))};
   schedule(false);
 }

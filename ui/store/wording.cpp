@@ -81,6 +81,20 @@ Words pingPongWords(const QJsonObject& details) {
                                 formatValue(details["bandwidth_bytes_per_s"].toDouble(NAN) / 1e9))};
 }
 
+Words probeWords(const command::Probe& probe) {
+  if (probe.population.empty()) return {"Probes off", "No neuron is probed."};
+  const QString neuron = QString("neuron %1 of ").arg(probe.neuron) + text(probe.population);
+  if (!probe.on) return {"Probe off", "No longer probing " + neuron + "."};
+  return {"Probe", "Probing the membrane potential of " + neuron + "."};
+}
+
+Words alarmWords(const command::Alarm& alarm) {
+  if (alarm.rate_hz == 0) return {"Alarm off", "The rate alarm is off."};
+  return {"Alarm on",
+          QString("The alarm will %1 the run if an area fires above %2 spikes/s for %3.")
+              .arg(text(name_of(alarm.action)), formatValue(alarm.rate_hz), formatDuration(alarm.window_ms))};
+}
+
 Words appliedWords(const Command& parsed, const QJsonObject& details) {
   using namespace command;
   return std::visit(
@@ -116,6 +130,7 @@ Words appliedWords(const Command& parsed, const QJsonObject& details) {
                  [&](const Rebalance& c) { return rebalanceWords(c, details); },
                  [&](const RunCollective& c) { return collectiveWords(c.spec, details); },
                  [&](command::PingPong) { return pingPongWords(details); },
+                 [](const Probe& c) { return probeWords(c); }, [](const Alarm& c) { return alarmWords(c); },
                  [](const Balance& c) { return balanceWords(c); },
                  [](SlowRank c) { return slowRankWords(c); },
                  [](SetCost c) {
@@ -154,6 +169,9 @@ Words wordsFor(const Outcome& outcome) {
   }
   const QJsonObject details = briefDetails(outcome.details);
   if (isRebalanceResult(outcome)) return resultWords(details);
+  if (isAlarm(outcome)) {
+    return {"Alarm: " + details["area"].toString(), asSentence("Rate alarm: " + details["note"].toString())};
+  }
   Words words;
   try {
     words = appliedWords(parse_command(outcome.command), details);
@@ -162,6 +180,9 @@ Words wordsFor(const Outcome& outcome) {
   }
   if (outcome.origin == kAutomaticOrigin)
     words = {"Auto: " + words.label.toLower(), "Automatic: " + words.sentence};
+  if (outcome.origin == kAlarmOrigin)
+    words = {"Alarm: " + words.label.toLower(),
+             words.sentence + " An area fired above the rate alarm's limit."};
   if (const QString note = details["note"].toString(); !note.isEmpty())
     words.sentence += ' ' + asSentence(note);
   return words;
@@ -201,6 +222,14 @@ bool isQuery(const Outcome& outcome) {
 
 bool isRebalanceResult(const Outcome& outcome) {
   return outcome.origin == kEngineOrigin && outcome.command == kRebalanceResult;
+}
+
+bool isAlarm(const Outcome& outcome) {
+  return outcome.origin == kEngineOrigin && outcome.command == kAlarmRaised;
+}
+
+bool isProblem(const Outcome& outcome) {
+  return !outcome.applied || isAlarm(outcome) || outcome.origin == kAlarmOrigin;
 }
 
 QString markLabel(const Outcome& outcome) { return wordsFor(outcome).label; }

@@ -23,6 +23,8 @@ QString asTooltip(const QString& plain);
 
 bool isQuery(const Outcome& outcome);            // it changed nothing, and is not worth showing
 bool isRebalanceResult(const Outcome& outcome);  // a measured gain, which answers no command
+bool isAlarm(const Outcome& outcome);            // the rate alarm went off
+bool isProblem(const Outcome& outcome);          // a refusal, an alarm, or the pause or stop that follows one
 QString markLabel(const Outcome& outcome);       // a word or two for the time axis
 QString describe(const Outcome& outcome);        // a sentence or two
 
