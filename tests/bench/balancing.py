@@ -158,7 +158,7 @@ def planning(options):
     """Records the whole multi-area model, and plans for larger machines from that."""
     model = ["multi-area", "--data", options.data, "--memory-level", "procedural"]
     with tempfile.TemporaryDirectory() as folder:
-        times = ["--warmup", "100", "--duration", "100"]
+        times = ["--warmup", "100", "--duration", "50"]
         output_of([BIN / "spikehelm", "run", *model, *times, *TWO_RANKS, "--out", folder])
         result = json.loads(output_of([BIN / "spikehelm", "plan", folder, "--data", options.data, "--json"]))
     rows = [
