@@ -25,6 +25,8 @@ class MessageReader {
   // Empty until a whole message has arrived. Throws InputError on a damaged one.
   std::optional<Message> next();
 
+  size_t unread_bytes() const { return buffer_.size() - consumed_; }
+
  private:
   std::string buffer_;
   size_t consumed_ = 0;

@@ -22,6 +22,7 @@ std::optional<T> RecordingReader::next_of_kind() try {
     }
     stream_.read(piece.data(), piece.size());
     if (stream_.gcount() == 0) return std::nullopt;
+    read_to_ += stream_.gcount();
     reader_.feed({piece.data(), static_cast<size_t>(stream_.gcount())});
   }
 } catch (const InputError& error) {
@@ -40,5 +41,13 @@ RecordingReader::RecordingReader(std::filesystem::path path)
 }
 
 std::optional<Frame> RecordingReader::next() { return next_of_kind<Frame>(); }
+
+void RecordingReader::seek(uint64_t place) {
+  if (place == offset()) return;
+  stream_.clear();
+  stream_.seekg(static_cast<std::streamoff>(place));
+  reader_ = {};
+  read_to_ = place;
+}
 
 }  // namespace spikehelm

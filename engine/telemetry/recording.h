@@ -21,12 +21,17 @@ class RecordingReader {
   // Empty after the last whole frame, so the recording of a crashed run opens. Damage throws InputError.
   std::optional<Frame> next();
 
+  // The place in the file from which next() reads on, and a return to such a place.
+  uint64_t offset() const { return read_to_ - reader_.unread_bytes(); }
+  void seek(uint64_t place);
+
  private:
   template <class T>
   std::optional<T> next_of_kind();
 
   std::filesystem::path path_;
   std::ifstream stream_;
+  uint64_t read_to_ = kRecordingHeader.size();
   MessageReader reader_;
   RunInfo run_;
 };

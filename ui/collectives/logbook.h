@@ -5,20 +5,12 @@
 
 #include "engine/steering/command.h"
 #include "ui/collectives/experiments.h"
+#include "ui/store/outcome_cursor.h"
 
 namespace spikehelm::ui {
 
 class History;
 class Session;
-
-// Gives each outcome once, although the history forgets its oldest.
-class OutcomeCursor {
- public:
-  std::vector<const Outcome*> takeNew(const History& history);  // valid until the next frame
-
- private:
-  std::optional<Outcome> last_;
-};
 
 // The newest experiments, whoever asked for them.
 class Logbook {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 
 namespace spikehelm::ui {
 namespace {
@@ -13,24 +12,20 @@ size_t bytesOf(const Frame& frame) {
          frame.traffic.size() * sizeof(Traffic) + frame.diagnosis.size();
 }
 
+size_t bytesOf(const Outcome& outcome) {
+  return sizeof outcome + outcome.origin.size() + outcome.command.size() + outcome.reason.size() +
+         outcome.details.size();
+}
+
 }  // namespace
-
-std::optional<double> Work::balance() const {
-  const double most = useful_s.empty() ? 0 : useful_s[busiestRank()];
-  if (!(most > 0)) return std::nullopt;
-  return std::accumulate(useful_s.begin(), useful_s.end(), 0.0) / useful_s.size() / most;
-}
-
-size_t Work::busiestRank() const {
-  return std::max_element(useful_s.begin(), useful_s.end()) - useful_s.begin();
-}
 
 History::History(RunInfo run, HistoryLimits limits)
     : run_(std::move(run)),
       limits_(limits),
       load_(run_, limits.load_bytes),
       traces_(limits.trace_bytes),
-      neurons_(run_.dt_ms, limits.neuron_bytes) {}
+      neurons_(run_.dt_ms, limits.neuron_bytes),
+      summary_(run_, limits.summary_bytes) {}
 
 void History::add(std::shared_ptr<const Frame> frame) {
   if (latest_ && frame->begin_ms < latest_->end_ms - run_.dt_ms / 2) return;
@@ -38,14 +33,14 @@ void History::add(std::shared_ptr<const Frame> frame) {
     addSpikes(*frame);
     addWork(*frame);
     load_.add(*frame);
+    summary_.add(*frame, run_);
     neurons_.add(*frame);
     exchange_trials_.add(*frame);
   }
   traces_.add(*frame, run_);
   addPreview(*frame);
   level_trials_.add(*frame);
-  outcomes_.insert(outcomes_.end(), frame->outcomes.begin(), frame->outcomes.end());
-  while (outcomes_.size() > limits_.outcomes) outcomes_.pop_front();
+  addOutcomes(*frame);
   latest_ = std::move(frame);
 }
 
@@ -98,6 +93,23 @@ void History::addPreview(const Frame& frame) {
   }
 }
 
+void History::addOutcomes(const Frame& frame) {
+  for (const Outcome& outcome : frame.outcomes) outcome_bytes_ += bytesOf(outcomes_.emplace_back(outcome));
+  while (outcomes_.size() > limits_.outcomes ||
+         (outcomes_.size() > 1 && outcome_bytes_ > limits_.outcome_bytes)) {
+    outcome_bytes_ -= bytesOf(outcomes_.front());
+    outcomes_.pop_front();
+  }
+}
+
+size_t History::bytes() const {
+  size_t sum = bins_.size() * bytesPerBin() + frame_bytes_ + load_.bytes() + traces_.bytes() +
+               neurons_.bytes() + summary_.bytes() + outcome_bytes_;
+  if (recalled_.at_cursor) sum += recalled_.at_cursor->bytes();
+  if (recalled_.on_show && recalled_.on_show != recalled_.at_cursor) sum += recalled_.on_show->bytes();
+  return sum;
+}
+
 size_t History::bytesPerBin() const {
   return sizeof(Bin) + run_.populations.size() * sizeof(uint32_t) + run_.areas.size() * sizeof(uint64_t);
 }
@@ -108,13 +120,72 @@ TimeRange History::kept() const {
   return {std::min(load_.beginMs().value_or(end_ms), first_bin_ms), end_ms};
 }
 
+TimeRange History::detailed() const {
+  if (frames_.empty()) return {};
+  const double first_bin_ms = bins_.empty() ? 0 : bins_.front().index * run_.bin_ms;
+  return {std::max(frames_.front().begin_ms, first_bin_ms), frames_.back().end_ms};
+}
+
+const History& History::sourceFor(TimeRange range) const {
+  // Negative by the distance where they do not meet.
+  const auto shared_ms = [&](const History& history) {
+    const TimeRange has = history.detailed();
+    return std::min(has.to_ms, range.to_ms) - std::max(has.from_ms, range.from_ms);
+  };
+  const History* best = this;
+  for (const History* stretch : {recalled_.at_cursor.get(), recalled_.on_show.get()}) {
+    if (stretch != nullptr && shared_ms(*stretch) > shared_ms(*best)) best = stretch;
+  }
+  return *best;
+}
+
+bool History::hasDetail(TimeRange range) const {
+  const TimeRange has = sourceFor(range).detailed(), all = kept();
+  return has.from_ms < std::max(range.from_ms, all.from_ms) + run_.bin_ms &&
+         has.to_ms > std::min(range.to_ms, all.to_ms) - run_.dt_ms / 2;
+}
+
+const LoadHistory& History::load(TimeRange range) const {
+  return hasDetail(range) ? sourceFor(range).load_ : load_;
+}
+
+const NeuronHistory& History::neurons() const {
+  if (recalled_.on_show) return recalled_.on_show->neurons_;
+  return recalled_.at_cursor ? recalled_.at_cursor->neurons_ : neurons_;
+}
+
+double History::resolutionMs(TimeRange range) const {
+  return hasDetail(range) ? run_.bin_ms : summary_.bucketMs();
+}
+
+std::vector<double> History::overviewRates(Grouping grouping, TimeRange range) const {
+  const bool coarse = range.length() > summary_.bucketMs() - run_.dt_ms / 2 && !hasDetail(range);
+  return coarse ? summary_.rates(grouping, range, run_) : rates(grouping, range);
+}
+
+Work History::overviewWork(TimeRange range) const {
+  const bool coarse = range.length() > summary_.bucketMs() - run_.dt_ms / 2 && !hasDetail(range);
+  return coarse ? summary_.work(range) : work(range);
+}
+
+double History::pace() const {
+  const Work all = summary_.work({0, INFINITY});
+  return all.wall_s > 0 ? all.model_ms / all.wall_s : 0;
+}
+
 const Frame* History::frameAt(double time_ms) const {
+  const History& source = sourceFor({time_ms - run_.dt_ms / 2, time_ms});
+  if (&source != this && time_ms < latest_->end_ms) return source.frameAt(time_ms);
   const auto frame = std::partition_point(frames_.begin(), frames_.end(),
                                           [&](const Frame& f) { return f.end_ms < time_ms; });
   return frame == frames_.end() || time_ms >= latest_->end_ms ? latest() : &*frame;
 }
 
 TimeRange History::recent(double wall_s, double end_ms) const {
+  if (recalled_.at_cursor) {
+    const TimeRange has = recalled_.at_cursor->detailed();
+    if (end_ms >= has.from_ms && end_ms <= has.to_ms) return recalled_.at_cursor->recent(wall_s, end_ms);
+  }
   auto frame = std::partition_point(frames_.begin(), frames_.end(),
                                     [&](const Frame& f) { return f.begin_ms < end_ms; });
   TimeRange range{end_ms, end_ms};
@@ -127,6 +198,7 @@ TimeRange History::recent(double wall_s, double end_ms) const {
 }
 
 std::vector<double> History::rates(Grouping grouping, TimeRange range) const {
+  if (const History& source = sourceFor(range); &source != this) return source.rates(grouping, range);
   const bool by_area = grouping == Grouping::areas;
   const auto middle = [&](const Bin& bin) { return (bin.index + 0.5) * run_.bin_ms; };
   std::vector<double> sums(by_area ? run_.areas.size() : run_.populations.size());
@@ -149,9 +221,10 @@ std::vector<double> History::rates(Grouping grouping, TimeRange range) const {
 
 template <class Visit>
 void History::forFramesIn(TimeRange range, Visit visit) const {
-  auto frame = std::partition_point(frames_.begin(), frames_.end(),
+  const std::deque<Frame>& frames = sourceFor(range).frames_;
+  auto frame = std::partition_point(frames.begin(), frames.end(),
                                     [&](const Frame& f) { return f.end_ms <= range.from_ms; });
-  for (; frame != frames_.end() && frame->begin_ms < range.to_ms; ++frame) {
+  for (; frame != frames.end() && frame->begin_ms < range.to_ms; ++frame) {
     const TimeRange whole{frame->begin_ms, frame->end_ms};
     visit(*frame, overlap(whole, range) / whole.length());
   }

@@ -11,21 +11,10 @@
 #include "ui/store/level_trials.h"
 #include "ui/store/load_history.h"
 #include "ui/store/neuron_history.h"
+#include "ui/store/summary.h"
 #include "ui/store/traces.h"
 
 namespace spikehelm::ui {
-
-enum class Grouping { areas, populations };
-
-// What the ranks spent on a stretch of model time.
-struct Work {
-  double model_ms = 0;  // how much of the stretch the history covers
-  double wall_s = 0;
-  std::vector<double> useful_s;  // by rank
-
-  std::optional<double> balance() const;  // mean over maximum; empty if nothing was done
-  size_t busiestRank() const;
-};
 
 struct TrafficTotal {
   uint32_t sender = 0, receiver = 0;
@@ -33,11 +22,11 @@ struct TrafficTotal {
 };
 
 struct FramePart {
-  const Frame* frame = nullptr;  // valid until the history next grows
+  const Frame* frame = nullptr;  // valid until the history next grows or recalls
   double share = 0;              // of its model time
 };
 
-// Beyond these the oldest entries are forgotten, or in the case of the load, merged.
+// Beyond these the oldest entries are forgotten, or in the case of the load and the summary, merged.
 struct HistoryLimits {
   size_t bin_bytes = size_t{64} << 20;
   size_t frame_bytes = size_t{64} << 20;
@@ -45,6 +34,15 @@ struct HistoryLimits {
   size_t load_bytes = size_t{32} << 20;
   size_t trace_bytes = size_t{32} << 20;
   size_t neuron_bytes = size_t{64} << 20;
+  size_t summary_bytes = size_t{32} << 20;  // 0 for no summary
+  size_t outcome_bytes = size_t{32} << 20;
+};
+
+class History;
+
+// Stretches that were read again from a recording. Either may be null.
+struct Recalled {
+  std::shared_ptr<const History> at_cursor, on_show;
 };
 
 class History {
@@ -54,18 +52,20 @@ class History {
   // Takes frames that passed check_consistent. One that goes back in time is ignored.
   void add(std::shared_ptr<const Frame> frame);
 
+  // Each question is then answered by whichever has most of its time: this history or one of those.
+  void recall(Recalled stretches) { recalled_ = std::move(stretches); }
+
   const RunInfo& run() const { return run_; }
   const Frame* latest() const { return latest_.get(); }  // null before the first frame
   const std::deque<Outcome>& outcomes() const { return outcomes_; }
   const LevelTrials& levelTrials() const { return level_trials_; }
   const ExchangeTrials& exchangeTrials() const { return exchange_trials_; }
   const LoadHistory& load() const { return load_; }
-  const Traces& traces() const { return traces_; }
-  const NeuronHistory& neurons() const { return neurons_; }
+  const LoadHistory& load(TimeRange range) const;  // the finest that covers the range
+  const Traces& traces() const { return recalled_.at_cursor ? recalled_.at_cursor->traces_ : traces_; }
+  const NeuronHistory& neurons() const;  // if any is recalled, of the stretch on show or else the cursor's
   TimeRange kept() const;
-  size_t bytes() const {
-    return bins_.size() * bytesPerBin() + frame_bytes_ + load_.bytes() + traces_.bytes() + neurons_.bytes();
-  }
+  size_t bytes() const;  // with what is recalled
 
   // By tile, as the last preview would place them. Empty once any tile has moved.
   const std::vector<uint32_t>& previewOwners() const { return preview_owners_; }
@@ -87,6 +87,14 @@ class History {
   std::vector<TrafficTotal> traffic(TimeRange range) const;
   std::vector<TileSample> tiles(TimeRange range) const;  // per model second, with the last owners; or empty
 
+  // The same as rates() and work(), but they reach what is forgotten too, through the summary. For that, the
+  // ends of the range must be multiples of the resolution.
+  double resolutionMs(TimeRange range) const;
+  std::vector<double> overviewRates(Grouping grouping, TimeRange range) const;
+  Work overviewWork(TimeRange range) const;
+
+  double pace() const;  // model ms per wall second, over the whole run; 0 if it is not known
+
  private:
   struct Bin {
     uint64_t index = 0;
@@ -98,7 +106,11 @@ class History {
   void addSpikes(const Frame& frame);
   void addWork(const Frame& frame);
   void addPreview(const Frame& frame);
+  void addOutcomes(const Frame& frame);
   size_t bytesPerBin() const;
+  TimeRange detailed() const;  // for which it has both frames and bins
+  const History& sourceFor(TimeRange range) const;
+  bool hasDetail(TimeRange range) const;
   template <class Visit>
   void forFramesIn(TimeRange range, Visit visit) const;
 
@@ -115,6 +127,9 @@ class History {
   Traces traces_;
   NeuronHistory neurons_;
   std::vector<uint32_t> preview_owners_;
+  size_t outcome_bytes_ = 0;
+  Summary summary_;
+  Recalled recalled_;
 };
 
 }  // namespace spikehelm::ui

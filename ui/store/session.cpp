@@ -8,8 +8,9 @@
 namespace spikehelm::ui {
 namespace {
 
-constexpr int kRefreshMs = 70;         // the window often shares its cores with the engine
+constexpr int kRefreshMs = 15;  // gathers what arrives together, and leaves input its turn between refreshes
 constexpr double kSecondsOnShow = 12;  // of wall time, when the span follows the pace
+constexpr double kSpansOfShortRecording = 3;
 
 // Memory also changes while the engine is paused.
 bool differsInViews(const Frame& last, const Frame& next) {
@@ -26,8 +27,8 @@ Session::Session() {
   connect(&refresh_, &QTimer::timeout, this, &Session::publish);
 }
 
-void Session::begin(RunInfo run) {
-  history_.emplace(std::move(run));
+void Session::begin(RunInfo run, HistoryLimits limits) {
+  history_.emplace(std::move(run), limits);
   focus_ = {};
   emit began();
   schedule(true);
@@ -41,6 +42,11 @@ void Session::add(std::shared_ptr<const Frame> frame) {
   }
   history_->add(std::move(frame));
   schedule(has_news);
+}
+
+void Session::recall(Recalled stretches) {
+  history_->recall(std::move(stretches));
+  schedule(true);
 }
 
 void Session::announce(const Outcome& outcome) {
@@ -70,6 +76,27 @@ void Session::setFocus(const Focus& focus) {
   schedule(true);
 }
 
+void Session::seek(double time_ms) {
+  if (latest() == nullptr) return;
+  const TimeRange kept = history_->kept();
+  // A time belongs to the frame that it ends, so the very start would show nothing.
+  const double first_ms = std::min(kept.from_ms + history_->run().bin_ms, kept.to_ms);
+  const double cursor_ms = std::clamp(time_ms, first_ms, kept.to_ms);
+  focus_.cursor_ms = cursor_ms;
+  if (focus_.zoom && (cursor_ms < focus_.zoom->from_ms || cursor_ms > focus_.zoom->to_ms)) {
+    const double length = focus_.zoom->length();
+    const double from_ms = std::max(kept.from_ms, std::min(cursor_ms - length / 4, kept.to_ms - length));
+    focus_.zoom = TimeRange{from_ms, from_ms + length};
+  }
+  schedule(true);
+}
+
+void Session::backToNow() {
+  focus_.cursor_ms.reset();
+  focus_.zoom.reset();
+  schedule(true);
+}
+
 void Session::setSpan(std::optional<double> span_ms) {
   span_ms_ = span_ms;
   focus_.zoom.reset();
@@ -79,17 +106,23 @@ void Session::setSpan(std::optional<double> span_ms) {
 TimeRange Session::visible() const {
   if (focus_.zoom && focus_.zoom->length() > 0) return *focus_.zoom;
   const TimeRange kept = history_ ? history_->kept() : TimeRange{};
-  const double span_ms = span_ms_.value_or(link_ == LinkState::recording ? INFINITY : paced_span_ms_);
+  const bool shows_all = link_ == LinkState::recording &&
+                         (!focus_.cursor_ms || kept.length() < kSpansOfShortRecording * paced_span_ms_);
+  const double span_ms = span_ms_.value_or(shows_all ? INFINITY : paced_span_ms_);
   if (std::isinf(span_ms)) return {kept.from_ms, std::max(kept.to_ms, kept.from_ms + 1)};
-  const double from_ms = std::max(kept.from_ms, kept.to_ms - span_ms);
+  const double to_ms = std::min(kept.to_ms, cursorMs() + span_ms / 4);
+  const double from_ms = std::max(kept.from_ms, to_ms - span_ms);
   return {from_ms, from_ms + span_ms};
 }
 
 void Session::publish() {
+  if (views_stale_ && latest() != nullptr) {
+    if (link_ == LinkState::live || link_ == LinkState::recording) suitSpanToPace();
+    emit aboutToShow();
+  }
   refresh_.stop();
   emit stateChanged();
   if (!std::exchange(views_stale_, false)) return;
-  if (link_ == LinkState::live && history_) suitSpanToPace();
   emit viewsChanged();
 }
 
@@ -101,8 +134,11 @@ void Session::schedule(bool views_too) {
 // The span changes only when it is far off, so that a stimulus or a hiccup does not rescale the axis.
 void Session::suitSpanToPace() {
   const Work work = history_->work(history_->recent(3, latestMs()));
-  if (!(work.wall_s > 1)) return;
-  const double ideal_ms = std::clamp(kSecondsOnShow * work.model_ms / work.wall_s, 200.0, 1e6);
+  const double pace = link_ == LinkState::recording ? history_->pace()
+                      : work.wall_s > 1             ? work.model_ms / work.wall_s
+                                                    : 0;
+  if (!(pace > 0)) return;
+  const double ideal_ms = std::clamp(kSecondsOnShow * pace, 200.0, 1e6);
   if (ideal_ms > 3 * paced_span_ms_ || ideal_ms < paced_span_ms_ / 5)
     paced_span_ms_ = niceAbove(0.7 * ideal_ms);
 }

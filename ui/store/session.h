@@ -26,8 +26,9 @@ class Session : public QObject {
  public:
   Session();
 
-  void begin(RunInfo run);
+  void begin(RunInfo run, HistoryLimits limits = {});
   void add(std::shared_ptr<const Frame> frame);
+  void recall(Recalled stretches);
   void announce(const Outcome& outcome);
   void setLink(LinkState state, const QString& explanation = {});
 
@@ -44,6 +45,10 @@ class Session : public QObject {
   const Focus& focus() const { return focus_; }
   void setFocus(const Focus& focus);
 
+  // Moves the cursor, within the run, and takes the time axes along where it would leave them.
+  void seek(double time_ms);
+  void backToNow();  // drops the cursor and the zoom
+
   // How much model time the time axes show; setting it ends a zoom. Empty suits it to the run's pace;
   // infinity shows all.
   void setSpan(std::optional<double> span_ms);
@@ -53,12 +58,15 @@ class Session : public QObject {
   // The model time that views without a time axis show, and the stretch before it that they average.
   double cursorMs() const { return focus_.cursor_ms.value_or(latestMs()); }
   const Frame* frameAtCursor() const { return history_ ? history_->frameAt(cursorMs()) : nullptr; }
+  // The frame whose settings the controls show: the engine's present ones while it can be steered.
+  const Frame* frameInControl() const { return canSteer() ? latest() : frameAtCursor(); }
   TimeRange recent(double wall_s = 1) const { return history_->recent(wall_s, cursorMs()); }
 
   void publish();  // emits now what is waiting for the next refresh
 
  signals:
   void began();
+  void aboutToShow();   // the last chance to recall() what the cursor and the time axes need
   void stateChanged();  // the latest frame, the link or the notice
   void viewsChanged();  // anything that a plot shows
   void commandRequested(const spikehelm::Command& command);
