@@ -11,7 +11,7 @@ add_subdirectory(collective)
 # Frames and commands: the only part of the engine that the relay and the window may use.
 spikehelm_library(protocol
   SOURCES steering/command.cpp steering/outcome.cpp telemetry/columns.cpp telemetry/message.cpp
-          telemetry/recording.cpp
+          telemetry/construction.cpp telemetry/recording.cpp
   PUBLIC spikehelm_base spikehelm_collective
   PRIVATE nlohmann_json::nlohmann_json)
 

@@ -41,6 +41,13 @@ void Communicator::wait(std::span<MPI_Request> requests, Patience patience) {
   poll(done, patience);
 }
 
+void Communicator::add_up(std::span<uint64_t> counts) const {
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Iallreduce(MPI_IN_PLACE, counts.data(), static_cast<int>(counts.size()), MPI_UINT64_T, MPI_SUM, handle_,
+                 &request);
+  wait({&request, 1});
+}
+
 void Communicator::barrier(Patience patience) const {
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Ibarrier(handle_, &request);

@@ -35,6 +35,9 @@ class Communicator {
   // The ranks on this rank's machine.
   Communicator on_this_host() const;
 
+  // Replaces each count by its sum over all ranks.
+  void add_up(std::span<uint64_t> counts) const;
+
   void barrier(Patience patience) const;
 
   MPI_Comm handle() const { return handle_; }

@@ -156,6 +156,10 @@ class CpuBackend final : public Backend {
     return source == CostSource::counts || source == CostSource::timer ? "" : "it runs on the CPU";
   }
 
+  void watch(std::span<const Watched> neurons) override {
+    for (const auto& entry : runners_) entry.second->watch(neurons);
+  }
+
   Work take_work() override {
     Work work;
     std::map<uint32_t, TileSample> by_tile;

@@ -3,11 +3,14 @@
 #include <limits>
 
 #include "engine/base/aligned.h"
+#include "engine/cpu/drawn_count.h"
 #include "engine/model/distribution.h"
 #include "engine/network/row_reader.h"
 
 namespace spikehelm::cpu {
 namespace {
+
+constexpr uint64_t kSynapsesPerCount = 1 << 18;  // so that threads seldom meet at the count
 
 class RowBuilder {
  public:
@@ -32,6 +35,7 @@ class RowBuilder {
     built.rows.reserve(most_rows);
 
     std::byte* end = built.data.data();
+    uint64_t counted = 0;
     for (uint32_t source = next_source(); source != RowReader::kEnd && !stop.stop_requested();
          source = next_source()) {
       std::byte* const start = end;
@@ -43,7 +47,11 @@ class RowBuilder {
                in_quotes(network_.model().populations[plan_.source].name));
       }
       built.rows.push_back({source, static_cast<uint32_t>(end - start)});
+      if (drawn_ - counted < kSynapsesPerCount) continue;
+      drawn_synapses += drawn_ - counted;
+      counted = drawn_;
     }
+    drawn_synapses += built.synapses - counted;  // with those from lists
     if (!built.rows.empty()) built.data.shrink(end - built.data.data() + kCacheLine);
     return built;
   }
@@ -79,6 +87,7 @@ class RowBuilder {
   uint32_t* draw(RowReader& reader, size_t used) {
     const size_t needed = used + reader.length() + RowDrawer::kOverrun;
     if (words_.size() < needed) words_.resize(2 * needed);
+    drawn_ += reader.length();
     reader.take_drawn(&words_[used]);
     return &words_[used];
   }
@@ -194,6 +203,7 @@ class RowBuilder {
   std::vector<uint32_t> words_, counts_;
   std::vector<uint16_t> pieces_;
   std::vector<std::byte*> ends_;
+  uint64_t drawn_ = 0;
 };
 
 }  // namespace

@@ -24,6 +24,8 @@ class TileRunner {
   // Runs one step on the input in the tile's sums.
   void update(Step step, const Stimuli& stimuli, Scratch& scratch, std::vector<Spike>& emitted);
 
+  void watch(std::span<const Watched> neurons) { probes_ = make_probes(network_, tile_, neurons); }
+
   // Appends those recorded since the last call.
   void take_potentials(std::vector<Potential>& potentials);
 

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "engine/base/clock.h"
+#include "engine/cpu/drawn_count.h"
 #include "engine/cpu/row_builder.h"
 
 namespace spikehelm::cpu {
@@ -68,6 +69,7 @@ void Wiring::keep_lengths(const Network& network, Bundle& bundle) {
   }
   bundle.lengths = LengthTable(network, bundle.plan);
   bundle.synapses = bundle.lengths.synapses();
+  drawn_synapses += bundle.synapses;
   index_bytes_ += bundle.lengths.bytes();
 }
 

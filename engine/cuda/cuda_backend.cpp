@@ -10,7 +10,7 @@ namespace {
 
 // A part that a change leaves as it is belongs to both layouts.
 struct Layout : Backend::Prepared {
-  std::shared_ptr<const Holding> holding;
+  std::shared_ptr<Holding> holding;
   std::shared_ptr<const Wiring> wiring;
   std::shared_ptr<const Routes> routes;
 };
@@ -105,6 +105,12 @@ class CudaBackend final : public Backend {
     times_tiles_ = source == CostSource::device_clock;
     if (stepper_) stepper_->time_tiles(times_tiles_);
     return "";
+  }
+
+  void watch(std::span<const Watched> neurons) override {
+    if (!stepper_) return;
+    stepper_->forget_graphs();
+    layout_.holding->watch(queue_, neurons);
   }
 
   Work take_work() override {

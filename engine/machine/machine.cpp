@@ -210,7 +210,7 @@ void Machine::route_in_dragonfly(Route& route, uint32_t from, uint32_t to) const
 }
 
 std::string Machine::description() const {
-  const std::string nodes = format_count(nodes_) + " nodes";
+  std::string nodes = format_count(nodes_) + " nodes";
   const auto counted = [](uint64_t count, const char* one, const char* many) {
     return format_count(count) + ' ' + (count == 1 ? one : many);
   };

@@ -90,6 +90,10 @@ class Backend {
   // Chooses what gives Work::tile_costs. Returns why it cannot, or nothing. Counts are always taken.
   virtual std::string measure_by(CostSource source) = 0;
 
+  // Adds these to Work::potentials, in place of the last call's, until the next install(). None is a recorded
+  // one.
+  virtual void watch(std::span<const Watched> neurons) = 0;
+
   virtual Work take_work() = 0;
 };
 

@@ -129,16 +129,20 @@ Coefficients make_coefficients(const Network& network, uint32_t tile) {
   return result;
 }
 
-std::vector<Probe> make_probes(const Network& network, uint32_t tile) {
+std::vector<Probe> make_probes(const Network& network, uint32_t tile, std::span<const Watched> watched) {
   const Tile& span = network.tiles()[tile];
   std::vector<Probe> probes;
   uint32_t column = network.population(span.population).first_recorded;
-  for (const uint32_t neuron : network.model().populations[span.population].recorded_neurons) {
-    if (neuron - span.first < span.size) {
-      probes.push_back({neuron - span.first, column, Neuron(network, span.population, neuron)[&P::E_L]});
-    }
-    ++column;
+  const auto add = [&](uint32_t neuron, uint32_t place) {
+    if (neuron - span.first < span.size)
+      probes.push_back({neuron - span.first, place, Neuron(network, span.population, neuron)[&P::E_L]});
+  };
+  for (const uint32_t neuron : network.model().populations[span.population].recorded_neurons)
+    add(neuron, column++);
+  for (const Watched& each : watched) {
+    if (each.population == span.population) add(each.neuron, each.column);
   }
+  std::ranges::sort(probes, {}, &Probe::index);
   return probes;
 }
 

@@ -1,6 +1,7 @@
 // A tile's neurons in the form that kernel/neuron_step.h takes.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "engine/base/aligned.h"
@@ -36,6 +37,12 @@ struct Probe {
   float potential(float state) const { return static_cast<float>(rest_mv + state); }
 };
 
-std::vector<Probe> make_probes(const Network& network, uint32_t tile);
+// A neuron that is watched for a while, beside those that the model records. Its column follows theirs.
+struct Watched {
+  uint32_t population = 0, neuron = 0, column = 0;
+};
+
+// In order of index.
+std::vector<Probe> make_probes(const Network& network, uint32_t tile, std::span<const Watched> watched = {});
 
 }  // namespace spikehelm

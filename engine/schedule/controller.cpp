@@ -6,7 +6,7 @@
 namespace spikehelm {
 namespace {
 
-constexpr double kFrameSeconds = 0.05;
+constexpr double kFrameSeconds = 0.04;
 constexpr double kLongestHoldSeconds = 0.04;  // bounds how late a held engine notices a signal
 constexpr Patience kThrottled{0, 100e-6, 500e-6};
 constexpr Step kNever = ~Step{0};
@@ -32,6 +32,7 @@ std::string Controller::run() {
   collect();
   for (;;) {
     if (stepping_ && now() == stepping_until_) finish_stepping();
+    if (alarm_ && now() == alarm_->next_check()) check_alarm();
     run_due_script();
     if (ended_by_.empty() && now() == timeline_.end) ended_by_ = "duration";
     if (!ended_by_.empty()) break;
@@ -56,10 +57,11 @@ void Controller::advance() {
   const Step frame_due = now() < timeline_.warmup
                              ? std::min(timeline_.warmup, monitor_.last_frame_step() + kLongestFrame)
                              : monitor_.last_frame_step() + kLongestFrame;
-  const Step until =
-      std::min({now() + simulator_.stride(), next_agreement_, frame_due, script_step(next_scripted_),
-                stepping_ ? stepping_until_ : kNever, timeline_.end.value_or(kNever)});
+  const Step until = std::min({now() + simulator_.stride(), next_agreement_, frame_due,
+                               script_step(next_scripted_), stepping_ ? stepping_until_ : kNever,
+                               timeline_.end.value_or(kNever), alarm_ ? alarm_->next_check() : kNever});
   simulator_.advance(until - now());
+  if (alarm_) alarm_->count(simulator_.emitted());
   if (now() == frame_due) collect();
 }
 
@@ -140,9 +142,15 @@ void Controller::wind_up() {
   }
   if (changing_) finish_change();
   if (stepping_) finish_stepping();
+  // So that the log repeats the run to its last step.
+  if (ended_by_ == "signal" && world_.is_root())
+    monitor_.outputs()->folder.log(log_line(network_.to_ms(now()), {.command = "stop", .applied = true}));
 
   for (; next_scripted_ < options_.script.size(); ++next_scripted_) {
-    waiting_.push_back({options_.script[next_scripted_].origin, 0, options_.script[next_scripted_].command});
+    const TimedCommand& entry = options_.script[next_scripted_];
+    const bool fulfilled = script_step(next_scripted_) == now() &&
+                           std::holds_alternative<command::Stop>(parse_command(entry.command));
+    if (!fulfilled) waiting_.push_back({entry.origin, 0, entry.command});
   }
   while (std::optional<Request> late = relay() != nullptr ? relay()->next_request(0) : std::nullopt) {
     waiting_.push_back(std::move(*late));
@@ -175,6 +183,7 @@ void Controller::collect(std::vector<Outcome> outcomes, bool finished) {
   frame.speed_limit = pacer_.limit().value_or(0);
   if (changing_ || stepping_) frame.busy_with = (changing_ ? changing_ : stepping_)->outcome.command;
   frame.outcomes = std::move(outcomes);
+  if (alarm_) frame.alarm = to_text(alarm_->setting());
   frame.levels = guard_.levels();
   monitor_.collect(simulator_, std::move(frame));
   since_frame_.lap();

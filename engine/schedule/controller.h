@@ -4,6 +4,7 @@
 
 #include "engine/comm/control_channel.h"
 #include "engine/laboratory/laboratory.h"
+#include "engine/schedule/alarm.h"
 #include "engine/schedule/balancer.h"
 #include "engine/schedule/monitor.h"
 #include "engine/schedule/pacer.h"
@@ -78,6 +79,9 @@ class Controller {
   void apply(const command::SetExchange& exchange, Slot& job);
   void apply(const command::RunCollective& collective, Slot& job);
   void apply(const command::PingPong&, Slot& job);
+  void apply(const command::Probe& probe, Slot& job);
+  void apply(const command::Alarm& alarm, Slot& job);
+  void check_alarm();
   void begin_change(Plan admitted, Slot& job, const Stopwatch& stall);
   void finish_change();
   void finish_stepping();
@@ -94,6 +98,7 @@ class Controller {
   ControlChannel channel_;
   Pacer pacer_;
   Balancer balancer_;
+  std::optional<Alarm> alarm_;
 
   std::string ended_by_;
   bool paused_;

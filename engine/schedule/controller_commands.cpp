@@ -121,6 +121,36 @@ void Controller::apply(const command::Trace& /*trace*/, Slot& /*job*/) {
   simulator_.tracer().trace_next_windows();
 }
 
+void Controller::apply(const command::Probe& probe, Slot& /*job*/) {
+  collect();  // so that no frame mixes two sets of probes
+  simulator_.watch(monitor_.probes().apply(probe));
+}
+
+void Controller::apply(const command::Alarm& alarm, Slot& /*job*/) {
+  if (alarm.rate_hz == 0) return alarm_.reset();
+  if (alarm.action == AlarmAction::pause && !options_.listen)
+    refuse("nothing could resume the run; start it with --listen, or choose action=stop");
+  alarm_.emplace(Alarm(network_, alarm, now()));
+}
+
+void Controller::check_alarm() {
+  const std::optional<Alarm::Finding> finding = alarm_->check(world_);
+  if (!finding) return;
+  const command::Alarm& setting = alarm_->setting();
+  const std::string& area = network_.areas()[finding->area];
+  Details details;
+  details.set("area", area);
+  details.set("rate_hz", finding->rate_hz);
+  details.set("action", name_of(setting.action));
+  const std::string note = fmt::format("{} fires at {:.1f} spikes/s, above the limit of {:g}",
+                                       in_quotes(area), finding->rate_hz, setting.rate_hz);
+  details.set("note", note);
+  const double time_ms = network_.to_ms(now());
+  if (world_.is_root()) monitor_.outputs()->progress.warn(fmt::format("alarm at {} ms: {}", time_ms, note));
+  collect({{std::string(kEngineOrigin), 0, std::string(kAlarmRaised), time_ms, true, "", details.to_json()}});
+  if (setting.action != AlarmAction::mark) execute({std::string(kAlarmOrigin), 0, name_of(setting.action)});
+}
+
 // The time of an experiment counts as a pause.
 void Controller::apply(const command::RunCollective& collective, Slot& job) {
   running_seconds();

@@ -6,7 +6,7 @@
 namespace spikehelm {
 namespace {
 
-constexpr uint64_t kFramesPerTrace = 20;
+constexpr uint64_t kFramesPerTrace = 25;
 
 std::vector<TileSample> tile_samples(const Work& work, uint32_t rank) {
   std::vector<TileSample> tiles(work.tile_costs.size());
@@ -26,20 +26,10 @@ std::vector<TileSample> by_tile(const std::vector<TileSample>& costs, const Plac
   return tiles;
 }
 
-std::vector<float> by_step(const std::vector<Potential>& potentials, Step begin, Step end) {
-  const size_t columns = potentials.size() / (end - begin);
-  std::vector<float> table(potentials.size());
-  for (const Potential& each : potentials) table[(each.step - begin - 1) * columns + each.column] = each.mv;
-  return table;
-}
-
 }  // namespace
 
 Monitor::Monitor(const Network& network, const Communicator& world, Outputs* outputs)
-    : network_(network),
-      world_(world),
-      outputs_(outputs),
-      records_potentials_(recorded_count(network.model()) > 0) {}
+    : network_(network), world_(world), outputs_(outputs), probes_(network) {}
 
 Monitor::Outputs::Outputs(const Network& network, const RunOptions& options, const Timeline& timeline,
                           const RunInfo& run)
@@ -70,7 +60,7 @@ void Monitor::gather_and_publish(Simulator& simulator, Frame frame) {
   const std::vector<TileSample> costs = world_.gather<TileSample>(tile_samples(own, world_.rank()));
   std::vector<Spike> spikes = world_.gather(std::span(own.spikes));
   const std::vector<Potential> potentials =
-      records_potentials_ ? world_.gather(std::span(own.potentials)) : std::vector<Potential>();
+      probes_.any() ? world_.gather(std::span(own.potentials)) : std::vector<Potential>();
   const Step begin = std::exchange(last_step_, simulator.now());
   simulator.tracer().gather(frame);
   frame.sequence = frames_++;
@@ -83,7 +73,9 @@ void Monitor::gather_and_publish(Simulator& simulator, Frame frame) {
   frame.exchange = name_of(simulator.exchange_kind());
   frame.tiles = by_tile(costs, simulator.plan().placement, world_.size());
   outputs_->folder.write_spikes(outputs_->tally.add(spikes, begin, last_step_, frame));
-  if (!potentials.empty()) outputs_->folder.write_potentials(by_step(potentials, begin, last_step_));
+  if (const std::vector<float> recorded = probes_.share_out(potentials, begin, last_step_, frame);
+      !recorded.empty())
+    outputs_->folder.write_potentials(recorded);
   outputs_->advisor.observe(frame);
   outputs_->outcomes.insert(outputs_->outcomes.end(), frame.outcomes.begin(), frame.outcomes.end());
   outputs_->progress.show(frame);
@@ -116,7 +108,8 @@ RunInfo describe_run(const Network& network, uint32_t ranks, uint32_t threads, c
   }
   for (uint32_t p = 0; p < model.populations.size(); ++p) {
     const Population& population = model.populations[p];
-    run.populations.push_back({population.name, network.population(p).area, population.size});
+    run.populations.push_back(
+        {population.name, network.population(p).area, population.size, raster_stride(model, p)});
     run.areas[network.population(p).area].neurons += population.size;
   }
   for (uint32_t tile = 0; tile < network.tiles().size(); ++tile) {

@@ -3,6 +3,7 @@
 #include "engine/io/run_folder.h"
 #include "engine/schedule/advisor.h"
 #include "engine/schedule/options.h"
+#include "engine/schedule/probes.h"
 #include "engine/schedule/simulator.h"
 #include "engine/telemetry/progress.h"
 #include "engine/telemetry/relay_feed.h"
@@ -31,6 +32,7 @@ class Monitor {
   // All ranks call it together. The caller fills in the frame's steering state, wall time and outcomes.
   void collect(Simulator& simulator, Frame frame);
 
+  Probes& probes() { return probes_; }
   Step last_frame_step() const { return last_step_; }
   Outputs* outputs() const { return outputs_; }  // null except on rank 0
 
@@ -40,7 +42,7 @@ class Monitor {
   const Network& network_;
   const Communicator& world_;
   Outputs* outputs_;
-  bool records_potentials_;
+  Probes probes_;
   Step last_step_ = 0;
   uint64_t frames_ = 0;
   double last_cost_s_ = 0;

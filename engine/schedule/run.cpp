@@ -4,14 +4,17 @@
 
 #include "engine/base/memory.h"
 #include "engine/comm/host.h"
+#include "engine/cpu/drawn_count.h"
 #include "engine/io/report.h"
 #include "engine/model/distribution.h"
 #include "engine/schedule/controller.h"
+#include "engine/telemetry/construction.h"
 
 namespace spikehelm {
 namespace {
 
 constexpr double kDefaultDurationMs = 1000;
+constexpr double kProgressSeconds = 0.2;
 
 // A failure that every rank knows of, so that the job can end in order with one message.
 struct SharedFailure {
@@ -49,6 +52,8 @@ void check_script_targets(const std::vector<TimedCommand>& script, const Model& 
     try {
       if (const auto* stimulus = std::get_if<command::Stimulate>(&command))
         find_targets(model, stimulus->target);
+      if (const auto* probe = std::get_if<command::Probe>(&command); probe != nullptr && probe->on)
+        find_targets(model, probe->population);
     } catch (const InputError& error) {
       refuse("{}: {}", entry.place, error.what());
     }
@@ -85,9 +90,19 @@ void describe_backends(const Backend& backend, const std::vector<std::string>& n
   report.notes.push_back("the ranks use different back ends: " + join(parts));
 }
 
+// Tells how many synapses all ranks have drawn, a few times a second, until all have built their shares.
+template <class Show>
+void follow_build(const Simulator& simulator, const Communicator& world, const Show& show) {
+  show(0);
+  do {
+    for (const Stopwatch watch; simulator.still_building() && watch.elapsed() < kProgressSeconds;)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    show(world.sum(cpu::drawn_synapses.load()));
+  } while (world.sum<uint32_t>(simulator.still_building() ? 1 : 0) > 0);
+}
+
 // The phases of the rank that took longest.
-Construction build(Simulator& simulator, Plan plan, const Communicator& world, const Stopwatch& since_start) {
-  simulator.begin_change(std::move(plan));
+Construction finish_build(Simulator& simulator, const Communicator& world, const Stopwatch& since_start) {
   BuildTimes times;
   on_every_rank(world, [&] { times = simulator.finish_change(); });
   const Construction own{since_start.elapsed(), times.neurons_s, times.local_synapses_s,
@@ -144,7 +159,15 @@ void run(const RunOptions& options, Communicator& world) {
     outputs->progress.announce(report.notes, options.listen ? outputs->folder.path().string() : "");
   });
 
-  report.construction = build(*simulator, std::move(plan), world, since_start);
+  simulator->begin_change(std::move(plan));
+  follow_build(*simulator, world, [&](uint64_t drawn) {
+    if (!outputs) return;
+    const ConstructionProgress progress{drawn, report.run.synapses};
+    outputs->progress.draw(progress.describe());
+    if (options.listen) write_construction(outputs->folder.path(), progress);
+  });
+  if (outputs) remove_construction(outputs->folder.path());
+  report.construction = finish_build(*simulator, world, since_start);
   report.run.synapses = world.sum(simulator->backend().synapses());
   guard.refresh();
   if (outputs) outputs->advisor.set_construction(report.construction.drawing_s());

@@ -128,6 +128,7 @@ BuildTimes Simulator::finish_change() {
   Changeover changeover({network_, world_, *backend_, stimuli_, history_}, std::move(next.built),
                         next.lookahead, now_);
   next.change.run(changeover, world_.patience());
+  if (!watched_.empty()) backend_->watch(watched_);
   emitted_.reserve(next.lookahead.own);
   tracer_.add_change(next.change, now_, next.begin_s, next.end_s);
   tracer_.trace_next_windows();

@@ -34,6 +34,9 @@ class Simulator final : private Performer {
   void stimulate(const command::Stimulate& stimulus) { stimuli_.add(stimulus, now_); }
   void set_exchange(ExchangeKind kind);
 
+  void watch(std::vector<Watched> neurons) { backend_->watch(watched_ = std::move(neurons)); }
+  std::span<const Spike> emitted() const { return emitted_; }  // here, by the last advance()
+
   // Throws InputError on all ranks if one cannot measure that way.
   void measure_by(CostSource source);
 
@@ -89,6 +92,7 @@ class Simulator final : private Performer {
   Step now_ = 0;
   uint32_t steps_ = 0;  // of the window that is running
   std::vector<Spike> emitted_;
+  std::vector<Watched> watched_;
   SpikeHistory history_;
   Executor::Overhead overhead_;
   double slowdown_ = 1, computed_s_ = 0, dawdled_s_ = 0, sampled_s_ = 0;

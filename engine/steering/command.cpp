@@ -158,6 +158,26 @@ Command parse_balance(Words words) {
   return balance;
 }
 
+Command parse_probe(Words words) {
+  const bool off = !words.empty() && to_lower(words.back()) == "off";
+  if (off && words.size() == 1) return command::Probe{};
+  if (words.size() != (off ? 3 : 2) || words[0].empty())
+    refuse("usage: probe POPULATION INDEX [off], or probe off");
+  return command::Probe{words[0], whole_number_in("the index", words[1], 0, 4e9), !off};
+}
+
+Command parse_alarm(Words words) {
+  constexpr std::string_view kUsage =
+      "usage: alarm rate=HZ [action=mark|pause|stop] [window=MS], or alarm off";
+  if (words.size() == 1 && to_lower(words[0]) == "off") return command::Alarm{};
+  auto given = keyed_values(words, {"rate", "action", "window"}, kUsage);
+  if (!given.contains("rate")) refuse("{}", kUsage);
+  command::Alarm alarm{number_in("rate", given["rate"], 1e-3, kMaxRateHz)};
+  if (given.contains("action")) alarm.action = parse_name<AlarmAction>(given["action"]);
+  if (given.contains("window")) alarm.window_ms = duration_in("window", given["window"]);
+  return alarm;
+}
+
 Command parse_cost(Words words) {
   return command::SetCost{parse_name<CostSource>(only_word(words, "cost counts|timer|device-clock|cupti"))};
 }
@@ -202,6 +222,8 @@ Command parse_command(std::string_view text) {
       {"trace", parse_plain<command::Trace>},
       {"collective", parse_collective},
       {"ping-pong", parse_plain<command::PingPong>},
+      {"probe", parse_probe},
+      {"alarm", parse_alarm},
       {"memory-level", parse_level},
       {"exchange", parse_exchange}};
   if (text.size() > kMaxCommandBytes) refuse("a command may have {} bytes at most", kMaxCommandBytes);
@@ -251,6 +273,14 @@ std::string to_text(const Command& command) {
     return fmt::format("collective {} algorithm={} root={} bytes={} operator={}", name_of(spec.collective),
                        name_of(spec.algorithm), spec.root, spec.bytes, name_of(spec.op));
   };
+  const auto probe = [](const Probe& c) -> Text {
+    if (c.population.empty()) return "probe off";
+    return fmt::format("probe {} {}{}", quote_word(c.population), c.neuron, c.on ? "" : " off");
+  };
+  const auto alarm = [](const Alarm& c) -> Text {
+    if (c.rate_hz == 0) return "alarm off";
+    return fmt::format("alarm rate={} action={} window={}", c.rate_hz, name_of(c.action), c.window_ms);
+  };
   return std::visit(
       Overloaded{[](Status) -> Text { return "status"; }, [](Pause) -> Text { return "pause"; },
                  [](Resume) -> Text { return "resume"; }, [](Stop) -> Text { return "stop"; },
@@ -262,7 +292,7 @@ std::string to_text(const Command& command) {
                  [](SlowRank c) { return fmt::format("slow-rank {} {}", c.rank, c.factor); },
                  [](Diagnose) -> Text { return "diagnose"; }, [](Trace) -> Text { return "trace"; },
                  [](command::PingPong) -> Text { return "ping-pong"; }, stimulate, rebalance, balance,
-                 collective},
+                 collective, probe, alarm},
       command);
 }
 

@@ -19,6 +19,19 @@ constexpr std::string_view kAutomaticOrigin = "auto";
 // The origin and command of the outcome that gives a move's measured gain. It answers no request.
 constexpr std::string_view kEngineOrigin = "engine", kRebalanceResult = "rebalance result";
 
+// The same for the outcome that tells of an alarm, and the origin of the pause or stop that follows.
+constexpr std::string_view kAlarmRaised = "alarm raised", kAlarmOrigin = "alarm";
+
+constexpr size_t kMostProbes = 8;
+
+enum class AlarmAction { mark, pause, stop };
+
+template <>
+struct Names<AlarmAction> {
+  static constexpr std::string_view what = "action";
+  static constexpr std::array all = {"mark", "pause", "stop"};
+};
+
 namespace command {
 
 struct Status {};
@@ -64,6 +77,19 @@ struct Balance {
   double threshold = 1.1;   // the factor by which a move must shorten the busiest rank's time
 };
 
+// Starts or stops sending one neuron's membrane potential to the viewers. With no population, it stops all.
+struct Probe {
+  std::string population;
+  uint32_t neuron = 0;
+  bool on = false;
+};
+
+struct Alarm {
+  double rate_hz = 0;  // of any one area; 0 switches the alarm off
+  AlarmAction action = AlarmAction::mark;
+  double window_ms = 20;
+};
+
 struct SetCost {
   CostSource source = CostSource::timer;
 };
@@ -86,7 +112,8 @@ struct SetExchange {
 using Command = std::variant<command::Status, command::Pause, command::Resume, command::Stop, command::Step,
                              command::Speed, command::Stimulate, command::Rebalance, command::SetMemoryLevel,
                              command::SetExchange, command::Balance, command::SetCost, command::SlowRank,
-                             command::Diagnose, command::Trace, command::RunCollective, command::PingPong>;
+                             command::Diagnose, command::Trace, command::RunCollective, command::PingPong,
+                             command::Probe, command::Alarm>;
 
 // Throws InputError. Whether a target exists is for the engine to say.
 Command parse_command(std::string_view text);

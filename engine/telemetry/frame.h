@@ -33,11 +33,14 @@ struct PopulationInfo {
   std::string name;  // "V1/23E"
   uint32_t area = 0;
   uint64_t neurons = 0;
+  uint32_t raster_stride =
+      0;  // Frame::raster has the neurons whose index is a multiple of this; none if it is 0
 
   static void fields(auto& self, auto&& visit) {
     visit("name", self.name);
     visit("area", self.area);
     visit("neurons", self.neurons);
+    visit("raster_stride", self.raster_stride);
   }
 };
 
@@ -188,6 +191,28 @@ struct LevelNeed {
   }
 };
 
+struct SampledSpike {
+  uint32_t population = 0, neuron = 0;
+  uint32_t steps = 0;  // after the frame's begin_ms
+
+  static void fields(auto& self, auto&& visit) {
+    visit("population", self.population);
+    visit("neuron", self.neuron);
+    visit("steps", self.steps);
+  }
+};
+
+struct ProbedNeuron {
+  uint32_t population = 0, neuron = 0;
+
+  bool operator==(const ProbedNeuron&) const = default;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("population", self.population);
+    visit("neuron", self.neuron);
+  }
+};
+
 // What happened since the frame before. The frames of a paused engine have begin_ms == end_ms.
 struct Frame {
   uint64_t sequence = 0;  // 0, 1, 2, ...
@@ -227,6 +252,11 @@ struct Frame {
   std::string diagnosis;                 // one sentence on what limits the run; empty until it is known
   std::vector<uint32_t> preview_owners;  // by tile, in the frame that answers `rebalance preview`
 
+  std::vector<SampledSpike> raster;  // in order of time
+  std::vector<ProbedNeuron> probes;  // those of this frame's steps; or, if it has none, of the next
+  std::vector<double> potentials;    // in mV, by step and then probe
+  std::string alarm;                 // the command that set it; empty if it is off
+
   static void fields(auto& self, auto&& visit) {
     visit("sequence", self.sequence);
     visit("begin_ms", self.begin_ms);
@@ -256,6 +286,10 @@ struct Frame {
     visit("cost_source", self.cost_source);
     visit("diagnosis", self.diagnosis);
     visit("preview_owners", self.preview_owners);
+    visit("raster", self.raster);
+    visit("probes", self.probes);
+    visit("potentials", self.potentials);
+    visit("alarm", self.alarm);
   }
 };
 

@@ -88,6 +88,14 @@ void check_consistent(const Frame& frame, const RunInfo& run) {
       "dependencies");
   require(frame.preview_owners.empty() || frame.preview_owners.size() == run.tiles.size(), "preview");
   require(all_of(frame.preview_owners, [&](uint32_t owner) { return owner < run.ranks; }), "preview");
+  const auto exists = [&](const auto& each) {
+    return each.population < run.populations.size() && each.neuron < run.populations[each.population].neurons;
+  };
+  require(all_of(frame.raster, exists), "raster");
+  require(all_of(frame.probes, exists), "probes");
+  require(
+      frame.probes.empty() ? frame.potentials.empty() : frame.potentials.size() % frame.probes.size() == 0,
+      "potentials");
 }
 
 }  // namespace spikehelm

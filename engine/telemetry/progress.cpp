@@ -12,16 +12,18 @@ void Progress::draw(const std::string& line) const {
 void Progress::announce(std::span<const std::string> notes, const std::string& listening_in) const {
   for (const std::string& note : notes) fmt::print(stderr, "note: {}\n", note);
   if (!listening_in.empty()) fmt::print(stderr, "Watch with: spikehelm view {}\n", shell_word(listening_in));
-  draw(fmt::format("Building {} neurons and {} synapses", format_count(run_.neurons),
-                   format_count(run_.synapses)));
+}
+
+void Progress::warn(const std::string& line) const {
+  clear();
+  fmt::print(stderr, "{}\n", line);
 }
 
 void Progress::show(const Frame& frame) {
   for (const Outcome& outcome : frame.outcomes) {
-    if (outcome.applied) continue;
-    clear();
-    fmt::print(stderr, "refused {} at {} ms: {}\n", in_quotes(outcome.command), outcome.time_ms,
-               outcome.reason);
+    if (!outcome.applied)
+      warn(fmt::format("refused {} at {} ms: {}", in_quotes(outcome.command), outcome.time_ms,
+                       outcome.reason));
   }
   wall_s_ += frame.wall_s;
   if (!on_terminal_ || (since_drawn_.elapsed() < 0.25 && frame.outcomes.empty())) return;

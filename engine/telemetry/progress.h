@@ -14,12 +14,12 @@ class Progress {
 
   // `listening_in` is the run folder if viewers can attach.
   void announce(std::span<const std::string> notes, const std::string& listening_in) const;
+  void warn(const std::string& line) const;
   void show(const Frame& frame);
+  void draw(const std::string& line) const;
   void clear() const { draw(""); }
 
  private:
-  void draw(const std::string& line) const;
-
   RunInfo run_;
   bool on_terminal_;
   Stopwatch since_drawn_;

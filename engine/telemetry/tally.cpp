@@ -14,6 +14,11 @@ constexpr size_t kStatisticsBatch = 1 << 17;
 
 }  // namespace
 
+uint32_t raster_stride(const Model& model, uint32_t population) {
+  const uint64_t each = std::clamp<uint64_t>(4096 / model.populations.size(), 1, 256);
+  return model.populations[population].simulated() ? divide_up(model.populations[population].size, each) : 0;
+}
+
 Tally::Tally(const Network& network, uint32_t ranks, Step warmup)
     : network_(network),
       warmup_(warmup),
@@ -22,6 +27,7 @@ Tally::Tally(const Network& network, uint32_t ranks, Step warmup)
   totals_.ranks.resize(ranks);
   for (const Population& population : network.model().populations) {
     statistics_.emplace_back(population.simulated() ? population.size : 0, bin_steps_);
+    raster_strides_.push_back(raster_stride(network.model(), raster_strides_.size()));
   }
 }
 
@@ -63,6 +69,8 @@ std::span<const RecordedSpike> Tally::add(std::span<const Spike> spikes, Step be
   for (const RecordedSpike& spike : sorted_) {
     totals_.digest +=
         hash_words(spike.step, network_.population(spike.population).first_neuron + spike.neuron);
+    if (spike.neuron % raster_strides_[spike.population] == 0)
+      frame.raster.push_back({spike.population, spike.neuron, static_cast<uint32_t>(spike.step - begin)});
     if (spike.step > warmup_) uncounted_[spike.population].push_back(spike);
   }
   if ((uncounted_spikes_ += sorted_.size()) >= kStatisticsBatch) update_statistics();

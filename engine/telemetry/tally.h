@@ -16,6 +16,9 @@ struct Totals {
   std::vector<PopulationSummary> populations;
 };
 
+// Samples about 4,096 neurons in all, as many from each population, evenly spaced.
+uint32_t raster_stride(const Model& model, uint32_t population);
+
 // Rank 0's running account of a run: the digest, the statistics and the ranks' work.
 class Tally {
  public:
@@ -40,6 +43,7 @@ class Tally {
   Step warmup_, bin_steps_, now_ = 0;
   Totals totals_;
   std::vector<SpikeStatistics> statistics_;
+  std::vector<uint32_t> raster_strides_;
   std::vector<std::vector<RecordedSpike>> uncounted_;  // by population
   size_t uncounted_spikes_ = 0;
   std::vector<RecordedSpike> sorted_;

@@ -69,6 +69,8 @@ class CommandFuzzTest : public QObject {
         "6:balance auto sfc interval=20 threshold=1.2",
         "8:slow-rank 1 2.5",
         "9:cost counts",
+        "1:probe V1/4E 7 off",
+        "1:alarm rate=50 action=stop window=5",
         "3:collective reduce algorithm=ring root=1 bytes=64 operator=max"};
     QVERIFY(takes_some_and_refuses_others(samples, [](const std::string& text) {
       to_text(parse_command(parse_timed_command(text, "", "").command));

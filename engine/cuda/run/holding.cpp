@@ -67,7 +67,6 @@ void Holding::make_neurons(const Site& site) {
     made[member] = make_coefficients(network_, tiles_[member]);
   });
 
-  std::vector<TileView> views;
   std::vector<Chunk> chunks;
   std::vector<float> state, coefficients;
   std::vector<TimedNeuron> input_spikes;
@@ -77,24 +76,29 @@ void Holding::make_neurons(const Site& site) {
     const Tile& span = network_.tiles()[tile];
     const Network::PopulationFacts& facts = network_.population(span.population);
     states_.push_back(append(state, initial[member]));
-    views.push_back({tile, span.population, span.first, span.size, tile_stride(span),
-                     network_.model().populations[span.population].simulated(), made[member].per_neuron,
-                     facts.shape, facts.channels, first_slot, static_cast<float>(facts.weight_unit),
-                     states_.back(), append(coefficients, made[member].values),
-                     append(probes_, make_probes(network_, tile)),
-                     append(input_spikes, input_spikes_of(network_, span))});
+    host_views_.push_back({tile, span.population, span.first, span.size, tile_stride(span),
+                           network_.model().populations[span.population].simulated(), made[member].per_neuron,
+                           facts.shape, facts.channels, first_slot, static_cast<float>(facts.weight_unit),
+                           states_.back(), append(coefficients, made[member].values), Slice{},
+                           append(input_spikes, input_spikes_of(network_, span))});
     first_slot += sum_count(network_, tile);
     for (uint32_t first = 0; first < span.size; first += kBlockThreads) chunks.push_back({member, first});
   }
-  std::vector<uint32_t> probe_indices(probes_.size());
-  std::ranges::transform(probes_, probe_indices.begin(), &Probe::index);
 
   const Queue& queue = site.queue;
-  views_ = queue.upload(views);
   chunks_ = queue.upload(chunks);
   state_ = queue.upload(state);
   coefficients_ = queue.upload(coefficients);
   input_spikes_ = queue.upload(input_spikes);
+  watch(queue, {});
+}
+
+void Holding::watch(const Queue& queue, std::span<const Watched> neurons) {
+  probes_.clear();
+  for (TileView& view : host_views_) view.probes = append(probes_, make_probes(network_, view.tile, neurons));
+  std::vector<uint32_t> probe_indices(probes_.size());
+  std::ranges::transform(probes_, probe_indices.begin(), &Probe::index);
+  views_ = queue.upload(host_views_);
   probe_indices_ = queue.upload(probe_indices);
   potentials_ = {queue.device(), kLongestAdvance * probes_.size(), Memory::pinned};
 }

@@ -31,6 +31,9 @@ class Holding {
   Ring ring() const;
   RunState run_state() const;
 
+  // Moves the arrays of neurons().
+  void watch(const Queue& queue, std::span<const Watched> neurons);
+
   // After a graph that ran `steps` steps from `now`.
   void read_potentials(Step now, uint32_t steps, std::vector<Potential>& potentials) const;
 
@@ -44,6 +47,7 @@ class Holding {
   HoldingSize size_;
   std::vector<Slice> states_;
   std::vector<Probe> probes_;
+  std::vector<TileView> host_views_;
 
   Array<SourceTile> sources_;
   Array<TileView> views_;

@@ -22,12 +22,12 @@ class Stepper {
   uint32_t run(Step now, uint32_t steps, const Stimuli& stimuli);
 
   void time_tiles(bool timed);
+  void forget_graphs();  // before anything moves that they hold the address of
 
   void add_bytes(Footprint& held) const;
 
  private:
   uint32_t run_graph(Orders orders);
-  void forget_graphs();
   std::vector<Launch> plan_graph(uint32_t windows, bool with_arrivals) const;
   void plan_delivery(uint32_t window, std::vector<Launch>& launches) const;
   bool sends() const { return !post_.routing().receivers().empty(); }

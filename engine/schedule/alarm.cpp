@@ -1,0 +1,42 @@
+#include "engine/schedule/alarm.h"
+
+#include "engine/model/distribution.h"
+
+namespace spikehelm {
+
+Alarm::Alarm(const Network& network, const command::Alarm& setting, Step now)
+    : network_(network),
+      setting_(setting),
+      window_(to_steps(setting.window_ms, network.model().dt_ms)),
+      next_check_(now + window_),
+      neurons_(network.areas().size()),
+      spikes_(neurons_.size()) {
+  const Model& model = network.model();
+  if (window_ == 0) refuse("{} ms is shorter than one step of {} ms", setting.window_ms, model.dt_ms);
+  for (uint32_t p = 0; p < model.populations.size(); ++p) {
+    if (model.populations[p].simulated()) neurons_[network.population(p).area] += model.populations[p].size;
+  }
+}
+
+void Alarm::count(std::span<const Spike> own) {
+  for (const Spike spike : own) {
+    const uint32_t population = network_.tiles()[spike.tile()].population;
+    if (network_.model().populations[population].simulated()) ++spikes_[network_.population(population).area];
+  }
+}
+
+std::optional<Alarm::Finding> Alarm::check(const Communicator& world) {
+  world.add_up(spikes_);
+  next_check_ += window_;
+  Finding highest;
+  for (uint32_t area = 0; area < spikes_.size(); ++area) {
+    const auto spikes = static_cast<double>(std::exchange(spikes_[area], 0));
+    if (spikes == 0) continue;
+    const double rate_hz = 1000 * spikes / static_cast<double>(neurons_[area]) / network_.to_ms(window_);
+    if (rate_hz > highest.rate_hz) highest = {area, rate_hz};
+  }
+  const bool was_raised = std::exchange(raised_, highest.rate_hz > setting_.rate_hz);
+  return raised_ && !was_raised ? std::optional(highest) : std::nullopt;
+}
+
+}  // namespace spikehelm
