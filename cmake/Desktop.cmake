@@ -1,5 +1,5 @@
 # Finds Qt 6, ParaView and ParaView's own VTK.
-find_package(Qt6 REQUIRED COMPONENTS Widgets)
+find_package(Qt6 REQUIRED COMPONENTS Widgets Svg)
 
 # Without named components, ParaView's package demands Qt 5, GDAL and more.
 find_package(ParaView 5.11 REQUIRED COMPONENTS InSitu RemotingApplication RemotingLive)

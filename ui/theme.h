@@ -13,7 +13,13 @@ struct Theme {
   QColor accent, good, warning, problem;
 };
 
+enum class Look { dark, light };
+
 const Theme& theme();
+Look look();
+
+// A colour that was taken from either theme, as the present one has it. Other colours stay as they are.
+QColor themed(const QColor& color);
 
 // One of `count` colours that tell ranks apart. Neighbours differ in lightness too, and all bear black text.
 QColor rankColor(uint32_t rank, uint32_t count);
@@ -22,6 +28,6 @@ enum class Type { tick = 11, body = 12, control = 13, title = 14, heading = 20, 
 
 QFont font(Type type, bool bold = false);
 
-void applyTheme();  // to the whole application
+void applyTheme(Look chosen = Look::dark);  // to the whole application, at any time
 
 }  // namespace spikehelm::ui

@@ -7,7 +7,7 @@ engine_packages=(
   libtomlplusplus-dev libmetis-dev libcurl4-openssl-dev libssl-dev ca-certificates libotf2-trace-dev
 )
 desktop_packages=(
-  paraview paraview-dev python3-paraview qt6-base-dev libqt6opengl6-dev qt6-qpa-plugins
+  paraview paraview-dev python3-paraview qt6-base-dev libqt6opengl6-dev qt6-qpa-plugins qt6-svg-dev
   # ParaView's CMake package looks for these, but does not depend on them.
   libboost-dev libfreetype-dev libglew-dev libx11-dev libxml2-dev python3-dev
   # Text, software OpenGL, and an X server for machines with no display.

@@ -15,6 +15,8 @@ from pathlib import Path
 
 from balancing import balance, executor, move, planning
 from programs import BIN, ROOT, live_run, microbenchmarks, output_of, run, run_nest, run_once, show, total
+from replay import replay
+from window import window
 
 LAYOUTS = {"2 threads": ["--ranks", "1", "--threads", "2"], "2 ranks": ["--ranks", "2", "--threads", "1"]}
 ONE_THREAD = ["--threads", "1"]
@@ -246,7 +248,7 @@ def full(options):
 
 
 def main():
-    listed = nest, micro, scaling, watching, balance, executor, move, planning, genn, full
+    listed = nest, micro, scaling, watching, balance, executor, move, planning, window, replay, genn, full
     parts = {part.__name__: part for part in listed}
     data = Path(os.environ.get("SPIKEHELM_DATA", ROOT.parent / "shared/data")) / "multi-area-model"
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)

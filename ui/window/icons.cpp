@@ -3,6 +3,8 @@
 #include <QPainter>
 #include <QPainterPath>
 
+#include <QIconEngine>
+#include <functional>
 #include "ui/theme.h"
 
 namespace spikehelm::ui {
@@ -36,26 +38,73 @@ QPainterPath outline(Glyph glyph) {
   return path;
 }
 
-QPixmap painted(Glyph glyph, const QColor& color) {
-  constexpr int kScale = 4;
-  QPixmap pixmap(16 * kScale, 16 * kScale);
-  pixmap.fill(Qt::transparent);
-  QPainter painter(&pixmap);
-  painter.setRenderHint(QPainter::Antialiasing);
-  painter.scale(kScale, kScale);
-  painter.fillPath(outline(glyph), color);
-  return pixmap;
+QColor colorOf(Glyph glyph) {
+  if (glyph == Glyph::stimulate) return theme().warning;
+  if (glyph == Glyph::rebalance) return theme().good;
+  return glyph == Glyph::stop ? theme().problem : theme().text;
+}
+
+// Paints when it is asked, so that it is sharp at any scale and in the colours of the moment.
+class PaintedIcon : public QIconEngine {
+ public:
+  using Paint = std::function<void(QPainter&, QIcon::Mode)>;  // on a grid of 16 by 16
+
+  explicit PaintedIcon(Paint paint) : paint_(std::move(paint)) {}
+
+  QIconEngine* clone() const override { return new PaintedIcon(paint_); }
+
+  void paint(QPainter* painter, const QRect& box, QIcon::Mode mode, QIcon::State /*state*/) override {
+    painter->save();
+    painter->setRenderHint(QPainter::Antialiasing);
+    painter->translate(box.topLeft());
+    painter->scale(box.width() / 16.0, box.height() / 16.0);
+    paint_(*painter, mode);
+    painter->restore();
+  }
+
+  QPixmap pixmap(const QSize& size, QIcon::Mode mode, QIcon::State state) override {
+    QPixmap result(size);
+    result.fill(Qt::transparent);
+    QPainter painter(&result);
+    paint(&painter, result.rect(), mode, state);
+    return result;
+  }
+
+ private:
+  Paint paint_;
+};
+
+// A ship's wheel around an action potential.
+void paintEmblem(QPainter& painter, QIcon::Mode /*mode*/) {
+  const QColor night(0x14213a), wheel(0x56b4e9), spike(0xffc845);
+  painter.setPen(Qt::NoPen);
+  painter.setBrush(night);
+  painter.drawRoundedRect(QRectF(0, 0, 16, 16), 3.2, 3.2);
+  painter.translate(8, 8);
+  painter.setBrush(Qt::NoBrush);
+  painter.setPen(QPen(wheel, 1.1, Qt::SolidLine, Qt::RoundCap));
+  painter.drawEllipse(QPointF(), 5, 5);
+  for (int handle = 0; handle < 8; ++handle) {
+    painter.drawLine(QLineF(5.2, 0, 6.8, 0));
+    painter.rotate(45);
+  }
+  painter.setPen(QPen(spike, 1, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+  painter.drawPolyline(
+      QPolygonF({{-3.4, 1.2}, {-1.3, 1.0}, {-0.2, -3.2}, {0.9, 2.8}, {1.9, 1.3}, {3.4, 1.2}}));
 }
 
 }  // namespace
 
 QIcon icon(Glyph glyph) {
-  QColor color = theme().text;
-  if (glyph == Glyph::stimulate) color = theme().warning;
-  if (glyph == Glyph::rebalance) color = theme().good;
-  if (glyph == Glyph::stop) color = theme().problem;
-  QIcon result(painted(glyph, color));
-  result.addPixmap(painted(glyph, theme().line), QIcon::Disabled);
+  return QIcon(new PaintedIcon([glyph](QPainter& painter, QIcon::Mode mode) {
+    painter.fillPath(outline(glyph), mode == QIcon::Disabled ? theme().line : colorOf(glyph));
+  }));
+}
+
+QIcon applicationIcon() {
+  const QIcon painted(new PaintedIcon(paintEmblem));
+  QIcon result;
+  for (const int side : {16, 32, 48, 64, 128}) result.addPixmap(painted.pixmap(side));
   return result;
 }
 

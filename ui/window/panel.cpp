@@ -5,6 +5,8 @@
 #include <QPainter>
 #include <QToolTip>
 
+#include "ui/figures/figure.h"
+#include "ui/figures/figure_menu.h"
 #include "ui/store/wording.h"
 
 namespace spikehelm::ui {
@@ -35,7 +37,7 @@ bool TextLine::event(QEvent* event) {
 
 void TextLine::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
-  painter.setPen(color_);
+  painter.setPen(themed(color_));
   painter.drawText(rect(), static_cast<int>(alignment_ | Qt::AlignVCenter) | Qt::TextSingleLine,
                    fontMetrics().elidedText(text_, Qt::ElideRight, width()));
 }
@@ -43,16 +45,24 @@ void TextLine::paintEvent(QPaintEvent* /*event*/) {
 Panel::Panel()
     : title_(new TextLine(Type::title, true)),
       explanation_(new TextLine),
-      header_(new QHBoxLayout),
-      body_(new QVBoxLayout(this)) {
+      header_(new QWidget),
+      beside_title_(new QHBoxLayout(header_)),
+      body_(new QVBoxLayout) {
   auto* words = new QVBoxLayout;
+  words->setSpacing(0);
   words->addWidget(title_);
   words->addWidget(explanation_);
-  header_->addLayout(words, 1);
-  body_->setContentsMargins(12, 7, 10, 6);
+  beside_title_->setContentsMargins(12, 6, 4, 2);
+  beside_title_->setSpacing(2);
+  beside_title_->addLayout(words, 1);
+  beside_title_->addWidget(makeFigureButton(this));
+  body_->setContentsMargins(12, 0, 10, 6);
   body_->setSpacing(0);
-  body_->addLayout(header_);
-  body_->addSpacing(2);
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins(0, 0, 0, 0);
+  column->setSpacing(0);
+  column->addWidget(header_);
+  column->addLayout(body_, 1);
 }
 
 void Panel::describe(const QString& title, const QString& explanation) {
@@ -61,9 +71,14 @@ void Panel::describe(const QString& title, const QString& explanation) {
   explanation_->setText(explanation, theme().muted);
 }
 
-void Panel::addBesideTitle(QWidget* widget) { header_->addWidget(widget); }
+void Panel::addBesideTitle(QWidget* widget) {
+  beside_title_->insertWidget(beside_title_->count() - 1, widget);
+}
 
-void Panel::addView(QWidget* view, int stretch) { body_->addWidget(view, stretch); }
+void Panel::addView(QWidget* view, int stretch) {
+  body_->addWidget(view, stretch);
+  if (figureName(*this).isEmpty()) nameFigure(this, view->objectName());
+}
 
 void Card::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);

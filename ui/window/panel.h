@@ -36,7 +36,8 @@ class Card : public QWidget {
   void paintEvent(QPaintEvent* event) override;
 };
 
-// A card with a title, a line of explanation and its views.
+// A card with a title, a line of explanation and its views. It is a figure that can be saved, named after its
+// first view unless nameFigure() says otherwise.
 class Panel : public Card {
  public:
   Panel();
@@ -44,10 +45,12 @@ class Panel : public Card {
   void describe(const QString& title, const QString& explanation);
   void addBesideTitle(QWidget* widget);
   void addView(QWidget* view, int stretch = 1);
+  QWidget* header() const { return header_; }  // a dock takes it for its title bar
 
  private:
   TextLine *title_, *explanation_;
-  QHBoxLayout* header_;
+  QWidget* header_;
+  QHBoxLayout* beside_title_;
   QVBoxLayout* body_;
 };
 

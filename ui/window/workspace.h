@@ -13,6 +13,7 @@ class Workspace : public QWidget {
   explicit Workspace(Session& session);
 
   virtual bool hasTimeAxis() const { return true; }
+  virtual bool isWorking() const { return false; }    // what it shows is still being worked out
   virtual void setPresenting(bool /*presenting*/) {}  // it has the whole window, and should use large text
 
  protected:

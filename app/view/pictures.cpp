@@ -1,0 +1,101 @@
+#include "app/view/pictures.h"
+
+#include <QApplication>
+#include <QElapsedTimer>
+
+#include "app/view/viewer.h"
+#include "engine/base/error.h"
+#include "engine/base/text.h"
+#include "ui/figures/figure.h"
+#include "ui/figures/saving.h"
+#include "ui/theme.h"
+#include "ui/window/preferences.h"
+#include "ui/window/workspace.h"
+
+namespace spikehelm::view {
+namespace {
+
+constexpr int kCatchUpMs = 1500;  // for a joined engine's history, and a second of fresh measurements
+
+QWidget& findFigure(const QWidget& window, const std::string& name) {
+  std::vector<std::string> names;
+  for (QWidget* figure : ui::figuresIn(window)) {
+    if (names.emplace_back(ui::figureId(*figure).toStdString()) == to_lower(name)) return *figure;
+  }
+  refuse("unknown figure {}; {}. --list-figures names them all", in_quotes(name), suggest(name, names));
+}
+
+void focusAsAsked(ui::Session& session, const Options& options) {
+  ui::Focus focus = session.focus();
+  if (options.time_ms) {
+    const ui::TimeRange kept = session.history()->kept();
+    if (*options.time_ms <= kept.from_ms || *options.time_ms > kept.to_ms + 1e-6) {
+      refuse("--time must be above {:g} and at most {:g} ms in this run, not {:g}", kept.from_ms, kept.to_ms,
+             *options.time_ms);
+    }
+    focus.cursor_ms = std::min(*options.time_ms, kept.to_ms);
+  }
+  if (options.area) {
+    std::vector<std::string> names;
+    for (const auto& area : session.history()->run().areas) names.push_back(area.name);
+    const auto found = std::ranges::find(names, *options.area);
+    if (found == names.end())
+      refuse("unknown area {}; {}", in_quotes(*options.area), suggest(*options.area, names));
+    focus.area = static_cast<uint32_t>(found - names.begin());
+  }
+  session.setFocus(focus);
+}
+
+// Some plots suit themselves to their size, which the first refresh may change.
+void settle(Viewer& viewer) {
+  for (int pass = 0; pass < 2; ++pass) {
+    viewer.session().setFocus(viewer.session().focus());
+    viewer.session().publish();
+    QCoreApplication::processEvents();
+    viewer.waitUntil([&] { return !viewer.window().workspace().isWorking(); });
+  }
+}
+
+}  // namespace
+
+void setUpLook(const Options& options) {
+  if (!options.screenshot && !options.figure && !options.rehearse)
+    ui::keepPreferencesIn(ui::usersPreferencesFile());
+  const std::string theme = options.theme.value_or(ui::recalled("theme").toString().toStdString());
+  ui::applyTheme(theme == "light" ? ui::Look::light : ui::Look::dark);
+}
+
+std::string listFigures(char* program) {
+  qputenv("QT_QPA_PLATFORM", "offscreen");
+  qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString&) {});
+  int argument_count = 1;
+  const QApplication application(argument_count, &program);
+  ui::Session session;
+  const ui::MainWindow window(session);
+  std::string lines;
+  for (const QWidget* figure : ui::figuresIn(window)) lines += ui::figureId(*figure).toStdString() + '\n';
+  return lines;
+}
+
+void savePictures(Viewer& viewer, const Options& options) {
+  QWidget* figure = options.figure ? &findFigure(viewer.window(), *options.figure) : nullptr;
+  if (figure != nullptr) {
+    ui::checkFormat(*figure, ui::figureFormatOf(*options.out));
+    viewer.window().selectWorkspace(ui::figureGroup(*figure).toStdString());
+    ui::reveal(*figure);
+  }
+  viewer.waitUntil([&] { return viewer.session().latest() != nullptr && !viewer.isLoading(); });
+  QElapsedTimer watched;
+  watched.start();
+  viewer.waitUntil([&] { return !viewer.session().canSteer() || watched.hasExpired(kCatchUpMs); });
+  viewer.throwIfFailed();
+  focusAsAsked(viewer.session(), options);
+  settle(viewer);
+  if (figure != nullptr) {
+    if (!figure->isVisible()) fail("this run does not show the figure {}", *options.figure);
+    ui::saveFigure(*figure, *options.out);
+  }
+  if (options.screenshot) viewer.saveScreenshot(*options.screenshot);
+}
+
+}  // namespace spikehelm::view

@@ -1,0 +1,141 @@
+// spikehelm-window-bench: times each workspace on a live engine, on an X server of its own. Prints JSON
+// lines.
+#include <QtTest/qtestmouse.h>
+#include <QAbstractButton>
+#include <QApplication>
+#include <QElapsedTimer>
+#include <QEventLoop>
+
+#include "app/view/display.h"
+#include "app/view/viewer.h"
+#include "engine/base/error.h"
+#include "engine/base/files.h"
+#include "ui/figures/figure.h"
+#include "ui/theme.h"
+
+namespace spikehelm {
+namespace {
+
+constexpr int kFillMs = 10'000, kSettleMs = 500, kWatchMs = 3500, kBeatMs = 5;
+constexpr int kClicks = 8;
+
+double millisecondsOf(const QElapsedTimer& timer) { return static_cast<double>(timer.nsecsElapsed()) / 1e6; }
+
+void runEventsFor(int ms) {
+  QEventLoop loop;
+  QTimer::singleShot(ms, Qt::PreciseTimer, &loop, &QEventLoop::quit);
+  loop.exec();
+}
+
+// A frame is a painting of the window that follows a refresh of its views with new data.
+class Watch : public QObject {
+ public:
+  explicit Watch(view::Viewer& viewer) {
+    viewer.window().installEventFilter(this);
+    connect(&viewer.session(), &ui::Session::viewsChanged, this, [this] { refreshed_ = true; });
+    connect(&beat_, &QTimer::timeout, this, [this] {
+      longest_block_ms = std::max(longest_block_ms, millisecondsOf(since_beat_));
+      since_beat_.start();
+    });
+    beat_.setTimerType(Qt::PreciseTimer);
+    beat_.start(kBeatMs);
+    since_beat_.start();
+  }
+
+  int frames = 0;
+  double longest_block_ms = 0;
+
+ protected:
+  bool eventFilter(QObject* /*window*/, QEvent* event) override {
+    if (event->type() == QEvent::UpdateRequest && std::exchange(refreshed_, false)) ++frames;
+    return false;
+  }
+
+ private:
+  QTimer beat_;
+  QElapsedTimer since_beat_;
+  bool refreshed_ = false;
+};
+
+// From a click on Pause or Resume until the engine's answer is painted.
+double medianClickMs(view::Viewer& viewer) {
+  std::vector<double> times;
+  auto* button = viewer.window().findChild<QAbstractButton*>("Pause");
+  for (int click = 0; click < kClicks; ++click) {
+    const QString before = button->text();
+    QElapsedTimer timer;
+    timer.start();
+    QTest::mouseClick(button, Qt::LeftButton);
+    viewer.waitUntil([&] { return button->text() != before; });
+    QCoreApplication::sendPostedEvents(nullptr, QEvent::UpdateRequest);
+    times.push_back(millisecondsOf(timer));
+    runEventsFor(60 + 7 * click);  // so that the clicks fall anywhere between the engine's frames
+  }
+  std::ranges::sort(times);
+  return (times[kClicks / 2 - 1] + times[kClicks / 2]) / 2;
+}
+
+void measure(view::Viewer& viewer, const std::string& name, const std::function<void()>& open) {
+  double opening_ms = 0;
+  {
+    const Watch opening(viewer);
+    open();
+    runEventsFor(kSettleMs);
+    opening_ms = opening.longest_block_ms;
+  }
+  Watch watch(viewer);
+  QElapsedTimer watched;
+  watched.start();
+  runEventsFor(kWatchMs);
+  const double frames_per_s = 1000 * watch.frames / millisecondsOf(watched);
+  const double click_ms = medianClickMs(viewer);
+  fmt::print(R"({{"workspace": "{}", "frames_per_s": {}, "block_ms": {}, "click_ms": {}, "opening_ms": {}}})"
+             "\n",
+             name, frames_per_s, watch.longest_block_ms, click_ms, opening_ms);
+}
+
+void measurePages(view::Viewer& viewer, const std::string& workspace) {
+  std::vector<QWidget*> pages;
+  for (QWidget* part : viewer.window().findChildren<QWidget*>()) {
+    if (part->property("page").isValid() && ui::figureGroup(*part).toStdString() == workspace)
+      pages.push_back(part);
+  }
+  if (pages.empty()) measure(viewer, workspace, [&] { viewer.window().selectWorkspace(workspace); });
+  for (QWidget* page : pages) {
+    measure(viewer, workspace + ": " + page->property("page").toString().toStdString(), [&] {
+      ui::reveal(*page);
+      viewer.window().selectWorkspace(workspace);
+    });
+  }
+}
+
+}  // namespace
+}  // namespace spikehelm
+
+// The arguments are those of `spikehelm run`.
+int main(int argc, char** argv) try {
+  using namespace spikehelm;
+  std::vector<std::string> command{sibling_program("spikehelm"), "run"};
+  command.insert(command.end(), argv + 1, argv + argc);
+  command.emplace_back("--listen");
+  qputenv("LIBGL_ALWAYS_SOFTWARE", "1");
+  const view::PrivateDisplay display;
+  if (qgetenv("QT_QPA_PLATFORM") != "xcb")
+    fail("the benchmark needs Xvfb, or it would leave out the 3D views");
+  int argument_count = 1;
+  const QApplication application(argument_count, argv);
+  ui::applyTheme();
+
+  view::Viewer viewer;
+  viewer.start(command);
+  viewer.window().resize(1920, 1080);
+  viewer.window().show();
+  viewer.waitUntil([&] { return viewer.session().canSteer(); });
+  viewer.session().setFocus({.area = 0});
+  runEventsFor(kFillMs);  // until the time axes are full
+  for (const std::string& workspace : ui::MainWindow::workspaceNames()) measurePages(viewer, workspace);
+  viewer.throwIfFailed();
+  return kExitDone;
+} catch (const std::exception& error) {
+  return spikehelm::report_error(error);
+}
