@@ -1,6 +1,6 @@
 # What both ends share that needs no ParaView: sockets, the greeting, the connection file.
 spikehelm_library(wire
-  SOURCES channel.cpp connection_file.cpp peer_input.cpp protocol.cpp
+  SOURCES channel.cpp connection_file.cpp peer_input.cpp protocol.cpp registry.cpp
   PUBLIC spikehelm_protocol
   PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(spikehelm_wire
@@ -13,7 +13,7 @@ spikehelm_library(live
 # The viewer's end. It loads about a tenth of the libraries that the relay does.
 spikehelm_library(link
   SOURCES live_receiver.cpp viewer_link.cpp
-  PUBLIC spikehelm_protocol
+  PUBLIC spikehelm_wire
   PRIVATE spikehelm_live Threads::Threads)
 
 spikehelm_library(relay

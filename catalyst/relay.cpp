@@ -14,6 +14,7 @@
 #include "catalyst/connection_file.h"
 #include "catalyst/live_encoder.h"
 #include "catalyst/peer.h"
+#include "catalyst/registry.h"
 #include "engine/base/error.h"
 #include "engine/base/overloaded.h"
 #include "engine/telemetry/message.h"
@@ -70,10 +71,17 @@ class Door {
 
   const Descriptor& listener() const { return listener_; }
 
+  void advertise(const RunInfo& run) try {
+    registration_.emplace(ListedEngine{run.model, run.neurons, run.ranks, std::time(nullptr), file_});
+  } catch (const std::runtime_error& error) {
+    fmt::print(stderr, "note: the window's Attach will not list this engine: {}\n", error.what());
+  }
+
  private:
   std::filesystem::path file_;
   std::string token_;
   Descriptor listener_ = listen_on_loopback();
+  std::optional<Registration> registration_;
 };
 
 class Relay {
@@ -162,6 +170,7 @@ class Relay {
   void take_run(const RunInfo& run) {
     Columns columns = to_columns(run);
     hub_.run_extract = live::extract(kRunExtract, columns);
+    if (door_) door_->advertise(run);
     catalyst_.publish_run(std::move(columns));
   }
 

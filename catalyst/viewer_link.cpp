@@ -13,7 +13,6 @@
 #include <mutex>
 #include <thread>
 
-#include "catalyst/connection_file.h"
 #include "catalyst/live_receiver.h"
 #include "catalyst/protocol.h"
 #include "engine/base/error.h"
@@ -94,7 +93,7 @@ class ViewerLink::Worker {
     if (eventfd_t rings = 0; watched[1].revents != 0) eventfd_read(doorbell_.get(), &rings);
 
     const std::optional<std::string> bytes = channel_.read();
-    if (!bytes) fail("the connection to the engine was lost");
+    if (!bytes) fail("the connection was closed at the engine's end");
     reader_.feed(*bytes);
     if (!bytes->empty()) silence_ = {};
     if (silence_ >= patience_) {
@@ -233,7 +232,7 @@ class ViewerLink::Worker {
 };
 
 ViewerLink::ViewerLink(const Options& options, Handlers handlers) {
-  const Connection connection = read_connection(options.connection);
+  const Connection connection = options.address ? *options.address : read_connection(options.connection);
   LiveReceiver::prepare_process();
   worker_ = std::make_unique<Worker>(options, connection, std::move(handlers));
 }

@@ -5,8 +5,10 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
+#include "catalyst/connection_file.h"
 #include "engine/telemetry/frame.h"
 
 namespace spikehelm {
@@ -19,6 +21,8 @@ class ViewerLink {
     bool wants_history = true;         // otherwise frames start at the newest
     // A living relay speaks twice a second, so one that is silent for this long is given up.
     std::chrono::milliseconds patience{8000};
+    std::optional<Connection> address =
+        {};  // if given, `connection` is not read, and only names it in messages
   };
 
   // All are called on the link's own thread, and any may be left empty. They may be called before the

@@ -16,7 +16,7 @@ function(spikehelm_test name)
   endif()
   add_test(NAME ${name} COMMAND ${command})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600
-    ENVIRONMENT "SPIKEHELM_BIN=${PROJECT_BINARY_DIR}/bin;SPIKEHELM_SOURCE=${PROJECT_SOURCE_DIR}")
+    ENVIRONMENT "SPIKEHELM_BIN=${PROJECT_BINARY_DIR}/bin;SPIKEHELM_SOURCE=${PROJECT_SOURCE_DIR};SPIKEHELM_REGISTRY=${PROJECT_BINARY_DIR}/test-engines")
 endfunction()
 
 add_subdirectory(model)

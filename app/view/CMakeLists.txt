@@ -1,7 +1,9 @@
 # All but main(), so that tests can drive the real window.
 spikehelm_library(viewer
-  SOURCES child.cpp display.cpp lesson.cpp local_engine.cpp options.cpp tour.cpp viewer.cpp
-  PUBLIC spikehelm_ui
+  SOURCES child.cpp desktop.cpp display.cpp lesson.cpp link_keeper.cpp
+          local_engine.cpp options.cpp pictures.cpp recording_index.cpp recording_source.cpp
+          tour.cpp viewer.cpp
+  PUBLIC spikehelm_start spikehelm_ui
   PRIVATE spikehelm_link)
 
 spikehelm_program(spikehelm-view SOURCES main.cpp LIBRARIES spikehelm_viewer)

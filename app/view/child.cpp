@@ -20,8 +20,7 @@ using namespace std::chrono_literals;
 // Runs between fork and exec, where only async-signal-safe calls are allowed.
 void prepareChild(const Child::Options& options, pid_t parent) {
   setsid();
-  std::signal(SIGTERM, SIG_DFL);
-  std::signal(SIGPIPE, SIG_DFL);
+  for (const int number : {SIGINT, SIGTERM, SIGPIPE}) std::signal(number, SIG_DFL);
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);

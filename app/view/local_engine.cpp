@@ -3,19 +3,29 @@
 #include <fcntl.h>
 
 #include <QFile>
+#include <csignal>
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/telemetry/construction.h"
+#include "ui/start/run_request.h"
 
 namespace spikehelm::view {
 namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
 
 constexpr qint64 kMostLogBytes = 2000;
 
 }  // namespace
 
-LocalEngine::LocalEngine(std::vector<std::string> command)
-    : folder_(QDir::temp().absoluteFilePath("spikehelm-XXXXXX")) {
+LocalEngine::LocalEngine(std::vector<std::string> command, const fs::path& kept)
+    : folder_(QDir::temp().absoluteFilePath("spikehelm-XXXXXX")),
+      run_folder_(kept.empty() ? fs::path(folder_.filePath("run").toStdString()) : kept) {
+  if (const QString problem = ui::folderProblem(kept.c_str()); !problem.isEmpty())
+    refuse("{}: {}", kept.string(), problem.toStdString());
+  folder_is_new_ = !QFile::exists(kept.c_str());
   if (!folder_.isValid()) {
     fail("{}: cannot make a temporary folder: {}", QDir::tempPath().toStdString(),
          folder_.errorString().toStdString());
@@ -33,11 +43,53 @@ LocalEngine::LocalEngine(std::vector<std::string> command)
       command, Child::Options{.output = log.get(), .inherited = {lifeline_.writing.get()}});
 }
 
-std::filesystem::path LocalEngine::runFolder() const { return folder_.filePath("run").toStdString(); }
+LocalEngine::~LocalEngine() {
+  finish(false);
+  while (!hasEnded()) engine_->waitFor(20ms);
+}
+
+void LocalEngine::finish(bool told_to_stop) {
+  beginEnding({{told_to_stop ? 3s : 0s, SIGTERM}, {30s, SIGKILL}});
+}
+
+// Ranks that are building die of the first interrupt. The second ends an mpirun that had no ranks yet.
+void LocalEngine::cancel() {
+  if (!ending_) cancelled_ = true;
+  beginEnding({{0s, SIGINT}, {300ms, SIGINT}, {5s, SIGKILL}});
+}
+
+void LocalEngine::beginEnding(std::deque<Reminder> reminders) {
+  if (std::exchange(ending_, true)) return;
+  reminders_ = std::move(reminders);
+  ending_since_ = std::chrono::steady_clock::now();
+  hasEnded();
+}
+
+bool LocalEngine::hasEnded() {
+  if (engine_->exitStatus()) {
+    if (std::exchange(cancelled_, false)) removeUnusedFiles();
+    return true;
+  }
+  if (!reminders_.empty() && std::chrono::steady_clock::now() >= ending_since_ + reminders_.front().after) {
+    kill(engine_->id(), reminders_.front().signal);
+    reminders_.pop_front();
+  }
+  return false;
+}
+
+// The folder was empty, so files with these names are this engine's. A report means that it did run.
+void LocalEngine::removeUnusedFiles() const {
+  std::error_code ignored;
+  if (fs::exists(run_folder_ / "report.json", ignored)) return;
+  for (const char* name : {"telemetry.rec", "commands.log", "spikes.h5", "voltages.h5", "connection.json"})
+    fs::remove(run_folder_ / name, ignored);
+  remove_construction(run_folder_);
+  if (folder_is_new_) fs::remove(run_folder_, ignored);  // only if it is empty
+}
 
 std::filesystem::path LocalEngine::logPath() const { return folder_.filePath("engine.log").toStdString(); }
 
-bool LocalEngine::isListening() const { return QFile::exists(folder_.filePath("run/connection.json")); }
+bool LocalEngine::isListening() const { return QFile::exists(run_folder_ / "connection.json"); }
 
 std::string LocalEngine::failure() {
   const int status = engine_->exitStatus().value_or(0);

@@ -1,27 +1,47 @@
 #pragma once
 
 #include <QTemporaryDir>
+#include <deque>
 #include <filesystem>
 
 #include "app/view/child.h"
 
 namespace spikehelm::view {
 
-// An engine that lives as long as this object, in a temporary folder.
+// An engine that lives no longer than this object.
 class LocalEngine {
  public:
-  // `command` is a `spikehelm run` with --listen and without --out.
-  explicit LocalEngine(std::vector<std::string> command);
+  // `command` is a `spikehelm run` with --listen and without --out. `kept` is its run folder, which must be
+  // new or empty; without one, the run is temporary.
+  explicit LocalEngine(std::vector<std::string> command, const std::filesystem::path& kept = {});
+  ~LocalEngine();
 
-  std::filesystem::path runFolder() const;
+  const std::filesystem::path& runFolder() const { return run_folder_; }
   bool isListening() const;
   Child& process() { return *engine_; }
   std::string failure();  // empty unless it has ended badly; then with its last words
 
+  // These return at once, and hasEnded() carries them on. Only the first call counts.
+  void finish(bool told_to_stop);  // in order, with whole files
+  void cancel();                   // promptly, and without the files of a run that never began
+  bool isEnding() const { return ending_; }
+  bool hasEnded();
+
  private:
+  struct Reminder {
+    std::chrono::milliseconds after;  // the ending began
+    int signal;
+  };
+
+  void beginEnding(std::deque<Reminder> reminders);
+  void removeUnusedFiles() const;
   std::filesystem::path logPath() const;
 
   QTemporaryDir folder_;
+  std::filesystem::path run_folder_;
+  bool folder_is_new_ = true, ending_ = false, cancelled_ = false;
+  std::chrono::steady_clock::time_point ending_since_;
+  std::deque<Reminder> reminders_;
   Pipe lifeline_;
   std::unique_ptr<Child> sweeper_, engine_;
 };

@@ -3,25 +3,26 @@
 #include <unistd.h>
 
 #include <QApplication>
-#include <QElapsedTimer>
 #include <QSocketNotifier>
 #include <clocale>
 #include <csignal>
 
+#include "app/view/desktop.h"
 #include "app/view/display.h"
 #include "app/view/lesson.h"
 #include "app/view/options.h"
+#include "app/view/pictures.h"
 #include "app/view/tour.h"
 #include "app/view/viewer.h"
 #include "engine/base/files.h"
 #include "ui/collectives/collectives_workspace.h"
-#include "ui/theme.h"
+#include "ui/start/recent_items.h"
+#include "ui/start/run_request.h"
 
 namespace spikehelm::view {
 namespace {
 
 constexpr QSize kPictureSize(1600, 900);
-constexpr int kCatchUpMs = 1500;  // for a joined engine's history, and a second of fresh measurements
 
 // Whole areas on each rank, so that a stimulus unbalances them; slowed, so that the eye can follow it.
 std::vector<std::string> demoCommand() {
@@ -61,15 +62,6 @@ void reportStartUp(QtMsgType type, const QMessageLogContext& /*context*/, const 
       in_quotes(display)))));
 }
 
-void saveOnceDataArrived(Viewer& viewer, const std::filesystem::path& picture) {
-  viewer.waitUntil([&] { return viewer.session().latest() != nullptr && !viewer.isLoading(); });
-  QElapsedTimer watched;
-  watched.start();
-  viewer.waitUntil([&] { return !viewer.session().canSteer() || watched.hasExpired(kCatchUpMs); });
-  viewer.throwIfFailed();
-  viewer.saveScreenshot(picture);
-}
-
 void run(Options options, char* program) {
   const bool unseen = !hasDisplay();
   if (unseen && !options.run && !options.teach) options.tour = true;
@@ -78,7 +70,7 @@ void run(Options options, char* program) {
   if (options.run && access(options.run->c_str(), F_OK) != 0) {
     refuse("{}: {}", options.run->string(), to_lower(std::strerror(errno)));
   }
-  if (unseen && !options.screenshot && !options.rehearse) {
+  if (unseen && !options.screenshot && !options.figure && !options.rehearse) {
     refuse("there is no display for the window; set DISPLAY, or save a picture with --screenshot FILE");
   }
 
@@ -90,13 +82,15 @@ void run(Options options, char* program) {
   QApplication application(argument_count, &program);
   qInstallMessageHandler(nullptr);
   std::setlocale(LC_NUMERIC, "C");  // QApplication applies the user's, which would reach VTK's text
-  ui::applyTheme();
+  setUpLook(options);
 
-  Viewer viewer;
+  Desktop desktop(sibling_program("spikehelm").c_str());
+  std::shared_ptr<Viewer> first = desktop.addViewer();
+  Viewer& viewer = *first;
   QSocketNotifier notifier(ending_signals.get(), QSocketNotifier::Read);
-  QObject::connect(&notifier, &QSocketNotifier::activated, &viewer, [&] {
+  QObject::connect(&notifier, &QSocketNotifier::activated, &desktop, [&] {
     notifier.setEnabled(false);
-    viewer.window().close();
+    desktop.closeAll();
   });
   if (options.run) {
     viewer.open(*options.run);
@@ -112,13 +106,15 @@ void run(Options options, char* program) {
   if (options.rehearse) {
     std::fputs(rehearse(viewer, options.lesson).c_str(), stdout);
     if (options.screenshot) viewer.saveScreenshot(*options.screenshot);
-  } else if (!options.screenshot) {
+  } else if (!options.screenshot && !options.figure) {
+    if (options.run) ui::rememberItem(ui::absolutePath(options.run->c_str()));
+    first.reset();  // it may be closed long before the other windows
     QApplication::exec();
-    viewer.throwIfFailed();
+    desktop.throwIfFailed();
   } else if (options.tour) {
     std::fputs(runTour(viewer, *options.screenshot).c_str(), stdout);
   } else {
-    saveOnceDataArrived(viewer, *options.screenshot);
+    savePictures(viewer, options);
   }
 }
 
@@ -130,6 +126,8 @@ int main(int argc, char** argv) try {
   const view::Options options = view::parseOptions({argv + 1, argv + argc});
   if (options.help) {
     std::fputs((options.teach ? view::lessonUsage() : view::usage()).c_str(), stdout);
+  } else if (options.list_figures) {
+    std::fputs(view::listFigures(argv[0]).c_str(), stdout);
   } else {
     view::run(options, argv[0]);
   }

@@ -4,10 +4,13 @@
 #include <QElapsedTimer>
 #include <QEventLoop>
 
+#include "app/view/link_keeper.h"
 #include "app/view/local_engine.h"
-#include "catalyst/viewer_link.h"
+#include "app/view/recording_source.h"
 #include "engine/base/files.h"
+#include "engine/telemetry/construction.h"
 #include "engine/telemetry/recording.h"
+#include "ui/start/waiting_controls.h"
 #include "ui/store/wording.h"
 
 namespace spikehelm::view {
@@ -18,39 +21,52 @@ using namespace std::chrono_literals;
 using ui::LinkState;
 
 constexpr int kSilenceLimitSeconds = 180;
-constexpr int kReadingSliceMs = 30;  // the window stays responsive while a long recording loads
+
+bool isBadInput(const std::exception_ptr& failure) try {
+  std::rethrow_exception(failure);
+} catch (const std::exception& error) {
+  return exit_status(error) == kExitBadInput;
+}
 
 }  // namespace
 
-Viewer::Viewer() {
-  engine_watch_.setInterval(50ms);
-  connect(&engine_watch_, &QTimer::timeout, this, &Viewer::watchEngine);
-  connect(&recording_pump_, &QTimer::timeout, this, &Viewer::readRecording);
+Viewer::Viewer() : controls_(new ui::WaitingControls([this] { cancel(); })) {
+  window_.addToWaitingPage(controls_);
+  watch_.setInterval(50ms);
+  connect(&watch_, &QTimer::timeout, this, &Viewer::watch);
   connect(&session_, &ui::Session::commandRequested, this, [this](const Command& command) {
     if (link_) link_->send(to_text(command));
   });
-  // Queued, so that the window is gone before the wait for the engine.
-  connect(&window_, &ui::MainWindow::closed, this, &Viewer::shutDown, Qt::QueuedConnection);
+  connect(&window_, &ui::MainWindow::closed, this, &Viewer::shutDown);
 }
 
-Viewer::~Viewer() { shutDown(); }
-
-void Viewer::start(const std::vector<std::string>& command) {
-  engine_ = std::make_unique<LocalEngine>(command);
-  session_.setLink(LinkState::starting, "Starting the ranks and building the network…");
-  engine_watch_.start();
+Viewer::~Viewer() {
+  shutDown();
+  engine_.reset();  // before the link, which may still have to deliver the order to stop
 }
 
-void Viewer::open(const fs::path& path) {
+void Viewer::offer(const QList<QAction*>& actions) { controls_->offer(actions); }
+
+void Viewer::start(const std::vector<std::string>& command, const fs::path& kept) {
+  engine_ = std::make_unique<LocalEngine>(command, kept);
+  folder_ = engine_->runFolder();
+  beginWaiting();
+}
+
+void Viewer::open(const fs::path& path, Dialling dialling) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   if (error) refuse("{}: {}", path.string(), to_lower(error.message()));
-  if (!fs::is_directory(status)) return path.extension() == ".rec" ? openRecording(path) : attach(path);
+  const bool is_folder = fs::is_directory(status);
+  if (!is_folder && path.extension() == ".rec") return openRecording(path);
 
-  const bool recorded = fs::is_regular_file(path / kRecordingFile, error);
-  if (fs::exists(path / "connection.json", error)) {
+  const bool recorded = is_folder && fs::is_regular_file(path / kRecordingFile, error);
+  if (!is_folder || fs::exists(path / kConnectionFile, error)) {
     try {
-      return attach(path);
+      folder_ = is_folder ? path : path.filename() == kConnectionFile ? fs::absolute(path).parent_path() : "";
+      makeLink(path, std::nullopt);
+      dialling == Dialling::now ? link_->dialAndWait() : link_->dial();
+      return beginWaiting();
     } catch (const InputError&) {
       throw;
     } catch (const std::runtime_error&) {
@@ -64,94 +80,145 @@ void Viewer::open(const fs::path& path) {
   openRecording(path / kRecordingFile);
 }
 
-void Viewer::attach(const fs::path& connection) {
-  // The handlers run on the link's thread.
-  const auto post = [this](auto work) {
-    QMetaObject::invokeMethod(this, std::move(work), Qt::QueuedConnection);
-  };
-  ViewerLink::Handlers handlers;
-  handlers.on_run = [this, post](const RunInfo& run) { post([this, run] { session_.begin(run); }); };
-  handlers.on_frame = [this, post](const std::shared_ptr<const Frame>& frame) {
-    post([this, frame] { session_.add(frame); });
-  };
-  handlers.on_outcome = [this, post](const Outcome& outcome) {
-    post([this, outcome] { session_.announce(outcome); });
-  };
-  handlers.on_close = [this, post](bool finished, const std::string& why) {
-    post([this, finished, why] { linkClosed(finished, why); });
-  };
-  link_ = std::make_unique<ViewerLink>(ViewerLink::Options{connection, "window"}, std::move(handlers));
-  session_.setLink(LinkState::live);
+void Viewer::attach(const Connection& address) {
+  makeLink(fmt::format("{}:{}", address.host, address.port), address);
+  link_->dial();
+  beginWaiting();
 }
 
-void Viewer::linkClosed(bool finished, const std::string& why) {
-  if (finished) {
+void Viewer::makeLink(const fs::path& place, const std::optional<Connection>& address) {
+  LinkKeeper::Handlers handlers;
+  handlers.on_up = [this](bool again) {
+    failure_ = nullptr;
+    session_.setLink(LinkState::live, again ? "The link to the engine is back." : "");
+    if (again && session_.latest() == nullptr) beginWaiting();
+  };
+  handlers.on_run = [this](const RunInfo& run) { session_.begin(run); };
+  handlers.on_frame = [this](const std::shared_ptr<const Frame>& frame) { takeFrame(frame); };
+  handlers.on_outcome = [this](const Outcome& outcome) { session_.announce(outcome); };
+  handlers.on_finish = [this] {
     session_.setLink(LinkState::finished, "The run has ended. What it sent stays on show.");
-  } else if (!failure_) {
-    reportFailure(std::make_exception_ptr(std::runtime_error("the link to the engine was lost: " + why)));
+  };
+  handlers.on_down = [this](const std::exception_ptr& cause, bool again) { linkDown(cause, again); };
+  link_ = std::make_unique<LinkKeeper>(place, address, std::move(handlers));
+}
+
+void Viewer::takeFrame(const std::shared_ptr<const Frame>& frame) {
+  if (const Frame* last = session_.latest();
+      last != nullptr && frame->sequence > last->sequence + 1 && frame->begin_ms > last->end_ms) {
+    session_.setLink(LinkState::live,
+                     QString("The window missed %1 to %2, which the run’s recording has.")
+                         .arg(ui::formatModelTime(last->end_ms), ui::formatModelTime(frame->begin_ms)));
   }
+  session_.add(frame);
+  waiting_ = false;
+}
+
+void Viewer::linkDown(const std::exception_ptr& cause, bool trying_again) try {
+  // The engine died and left its connection file behind.
+  if (session_.link() == LinkState::starting && !engine_ && !folder_.empty() && !isBadInput(cause) &&
+      fs::is_regular_file(folder_ / kRecordingFile)) {
+    return openRecording(folder_ / kRecordingFile);
+  }
+  reportFailure(cause, trying_again ? ". Reconnecting…" : "");
+} catch (const std::exception&) {
+  reportFailure(std::current_exception());
+}
+
+void Viewer::beginWaiting() {
+  waiting_ = true;
+  showProgress();
+  watch_.start();
+}
+
+void Viewer::endWaiting() {
+  waiting_ = false;
+  controls_->showIdle();
+}
+
+void Viewer::showProgress() {
+  const std::optional<ConstructionProgress> progress =
+      folder_.empty() ? std::nullopt : read_construction(folder_);
+  has_seen_progress_ = has_seen_progress_ || progress.has_value();
+  if (progress) return controls_->showWaiting(ui::text(progress->describe()), progress->share());
+  controls_->showWaiting(session_.link() == LinkState::live ? "Waiting for the engine’s first frame…"
+                         : link_ || has_seen_progress_      ? "Joining the engine…"
+                                                            : "Starting the ranks and reading the model…");
+}
+
+void Viewer::cancel() {
+  if (!waiting_ || std::exchange(leaving_, true)) return;
+  if (link_) link_->stop();
+  if (engine_) engine_->cancel();
+  controls_->showWaiting("Cancelling…", {}, false);
+  watch_.start();
+}
+
+void Viewer::shutDown() {
+  if (std::exchange(closed_, true)) return;
+  if (waiting_) return cancel();
+  leaving_ = true;
+  const bool can_tell = engine_ && link_ && session_.canSteer();
+  if (can_tell) link_->send(to_text(command::Stop{}));
+  if (engine_) engine_->finish(can_tell || session_.link() == LinkState::finished);
+  if (link_) link_->stop();
+  watch_.start();
+}
+
+void Viewer::watch() {
+  if (!leaving_) {
+    if (engine_) watchEngine();
+    if (waiting_) showProgress();
+    if (!waiting_ && (!engine_ || engine_->process().exitStatus())) watch_.stop();
+    return;
+  }
+  if (engine_ && !engine_->hasEnded()) return;
+  engine_.reset();
+  if (waiting_) {
+    endWaiting();
+    session_.setLink(LinkState::lost, "Cancelled.");
+  }
+  if (link_ && link_->isDialling()) return;
+  link_.reset();
+  watch_.stop();
 }
 
 void Viewer::watchEngine() try {
   if (engine_->process().exitStatus()) {
-    engine_watch_.stop();
-    if (const std::string failure = engine_->failure(); !failure.empty()) fail("{}", failure);
+    if (const std::string failure = engine_->failure(); !failure.empty()) {
+      if (link_) link_->stop();
+      fail("{}", failure);
+    }
     if (!link_ && !failure_) fail("the engine ended before the window could join it");
   } else if (!link_ && !failure_ && engine_->isListening()) {
-    attach(engine_->runFolder());
+    makeLink(folder_, std::nullopt);
+    link_->dial();
   }
 } catch (const std::exception&) {
   reportFailure(std::current_exception());
 }
 
 void Viewer::openRecording(const fs::path& path) {
-  recording_ = std::make_unique<RecordingReader>(path);
-  session_.begin(recording_->run());
-  session_.setLink(LinkState::recording, "Reading the recording…");
-  recording_pump_.start();
+  recording_ = std::make_unique<RecordingSource>(
+      path, session_, [this](const std::exception_ptr& failure) { reportFailure(failure); });
+  waiting_ = false;
+  controls_->showWaiting({}, {}, false);
 }
 
-void Viewer::readRecording() try {
-  QElapsedTimer slice;
-  slice.start();
-  while (std::optional<Frame> frame = recording_->next()) {
-    session_.add(std::make_shared<const Frame>(std::move(*frame)));
-    if (slice.elapsed() > kReadingSliceMs) return;
-  }
-  if (session_.latest() == nullptr) refuse("the recording ends before its first frame");
-  recording_pump_.stop();
-  recording_.reset();
-  session_.setLink(LinkState::recording,
-                   session_.latest()->finished
-                       ? "This is the recording of a finished run, so it cannot be steered."
-                       : "This recording has no end: its run was cut short, or goes on without --listen.");
-} catch (const std::exception&) {
-  recording_pump_.stop();
-  recording_.reset();
-  reportFailure(std::current_exception());
-}
+bool Viewer::isLoading() const { return recording_ && recording_->isLoading(); }
 
-void Viewer::reportFailure(const std::exception_ptr& failure) try {
+void Viewer::reportFailure(const std::exception_ptr& failure, const QString& sequel) try {
   failure_ = failure;
+  endWaiting();
   std::rethrow_exception(failure);
 } catch (const std::exception& error) {
   QString words = QString::fromUtf8(error.what());
   if (words.startsWith("the ")) words[0] = 'T';
-  session_.setLink(LinkState::lost, words);
+  session_.setLink(LinkState::lost, words + sequel);
 }
 
 void Viewer::throwIfFailed() const {
   if (failure_) std::rethrow_exception(failure_);
-}
-
-void Viewer::shutDown() {
-  engine_watch_.stop();
-  if (engine_ && link_ && session_.canSteer()) {
-    link_->send(to_text(command::Stop{}));
-    engine_->process().waitFor(3s);
-  }
-  link_.reset();
-  engine_.reset();
 }
 
 void Viewer::waitUntil(const std::function<bool()>& done) {

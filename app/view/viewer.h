@@ -8,13 +8,17 @@
 #include "ui/window/main_window.h"
 
 namespace spikehelm {
-class RecordingReader;
-class ViewerLink;
+struct Connection;
+namespace ui {
+class WaitingControls;
+}  // namespace ui
 }  // namespace spikehelm
 
 namespace spikehelm::view {
 
+class LinkKeeper;
 class LocalEngine;
+class RecordingSource;
 
 // The window, joined to its source of frames: an engine of its own, somebody else's, or a recording.
 // Closing the window ends the first kind only.
@@ -23,17 +27,29 @@ class Viewer : public QObject {
   Viewer();
   ~Viewer() override;
 
-  // `command` is a `spikehelm run` with --listen and without --out.
-  void start(const std::vector<std::string>& command);
+  enum class Dialling { now, in_background };
+
+  // `command` is a `spikehelm run` with --listen and without --out. Without a `kept` folder, the run is
+  // temporary.
+  void start(const std::vector<std::string>& command, const std::filesystem::path& kept = {});
 
   // Joins the engine of a run folder or connection file, or else opens the folder's recording. Throws if
-  // neither is possible.
-  void open(const std::filesystem::path& path);
+  // neither is possible; what goes wrong in the background is shown in the window.
+  void open(const std::filesystem::path& path, Dialling dialling = Dialling::now);
+  void attach(const Connection& address);  // in the background
+
+  void offer(const QList<QAction*>& actions);  // as buttons, whenever the window is empty
+  bool isEmpty() const { return session_.latest() == nullptr && !waiting_ && !isLoading(); }
+
+  // Closing the window begins this. The event loop carries it on, or else the destructor.
+  void shutDown();
+  bool hasShutDown() const { return closed_ && !engine_ && !link_; }
 
   ui::Session& session() { return session_; }
   ui::MainWindow& window() { return window_; }
   LocalEngine* engine() { return engine_.get(); }
-  bool isLoading() const { return recording_ != nullptr; }
+  bool isLoading() const;
+  const std::exception_ptr& failure() const { return failure_; }  // a link that comes back clears it
   void throwIfFailed() const;
 
   // Runs the event loop until `done`. Throws if the source fails, the window closes or nothing arrives for
@@ -42,20 +58,28 @@ class Viewer : public QObject {
   void saveScreenshot(const std::filesystem::path& path);
 
  private:
-  void attach(const std::filesystem::path& connection);
-  void linkClosed(bool finished, const std::string& why);
+  void makeLink(const std::filesystem::path& place, const std::optional<Connection>& address);
+  void takeFrame(const std::shared_ptr<const Frame>& frame);
+  void linkDown(const std::exception_ptr& cause, bool trying_again);
+  void beginWaiting();
+  void endWaiting();
+  void cancel();
+  void watch();
   void watchEngine();
+  void showProgress();
   void openRecording(const std::filesystem::path& path);
-  void readRecording();
-  void reportFailure(const std::exception_ptr& failure);
-  void shutDown();
+  void reportFailure(const std::exception_ptr& failure, const QString& sequel = {});
 
   ui::Session session_;
   ui::MainWindow window_{session_};
   std::unique_ptr<LocalEngine> engine_;
-  std::unique_ptr<ViewerLink> link_;
-  std::unique_ptr<RecordingReader> recording_;
-  QTimer engine_watch_, recording_pump_;
+  std::unique_ptr<LinkKeeper> link_;
+  std::unique_ptr<RecordingSource> recording_;
+  ui::WaitingControls* controls_;
+  std::filesystem::path folder_;  // of the run, if it is known
+  QTimer watch_;
+  bool waiting_ = false;  // for the first frame
+  bool has_seen_progress_ = false, leaving_ = false, closed_ = false;
   std::exception_ptr failure_;
 };
 

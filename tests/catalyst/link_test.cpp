@@ -296,7 +296,7 @@ class LinkTest : public QObject {
         relay.receive_until_closed();
       });
       Viewer viewer({file, "window"});
-      QCOMPARE(viewer.wait_for_close().why, "the connection to the engine was lost");
+      QCOMPARE(viewer.wait_for_close().why, "the connection was closed at the engine's end");
       QCOMPARE(viewer.heard().frames.size(), cut == stream.size() ? 2U : 0U);
     }
   }

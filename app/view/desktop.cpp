@@ -1,0 +1,92 @@
+#include "app/view/desktop.h"
+
+#include "app/view/viewer.h"
+#include "catalyst/connection_file.h"
+#include "catalyst/registry.h"
+#include "ui/start/start_menu.h"
+
+namespace spikehelm::view {
+namespace {
+
+constexpr int kSweepMs = 100;
+
+std::vector<ui::FoundEngine> findEngines() {
+  std::vector<ui::FoundEngine> found;
+  for (const ListedEngine& engine : list_engines()) {
+    found.push_back({QString::fromStdString(engine.model), engine.neurons, engine.ranks,
+                     QDateTime::fromSecsSinceEpoch(engine.started),
+                     QString::fromStdString(engine.connection_file.parent_path().string())});
+  }
+  return found;
+}
+
+}  // namespace
+
+Desktop::Desktop(QString engine_program) : engine_program_(std::move(engine_program)) {
+  sweeper_.setInterval(kSweepMs);
+  connect(&sweeper_, &QTimer::timeout, this, &Desktop::sweep);
+}
+
+// All engines are told first, so that they end side by side.
+Desktop::~Desktop() {
+  for (const auto& viewer : viewers_) viewer->shutDown();
+}
+
+std::shared_ptr<Viewer> Desktop::addViewer() {
+  Viewer* const viewer = viewers_.emplace_back(std::make_shared<Viewer>()).get();
+  ui::StartMenu::Handlers handlers;
+  handlers.find = findEngines;
+  handlers.start = [this, viewer](const ui::RunRequest& request) {
+    std::vector<std::string> command = {engine_program_.toStdString()};
+    for (const QString& word : request.runArguments()) command.push_back(word.toStdString());
+    openFrom(*viewer, [&](Viewer& next) { next.start(command, request.folder.toStdString()); });
+  };
+  handlers.open = [this, viewer](const QString& path) {
+    openFrom(*viewer, [&](Viewer& next) { next.open(path.toStdString(), Viewer::Dialling::in_background); });
+  };
+  handlers.attach = [this, viewer, open = handlers.open](const ui::AttachRequest& request) {
+    if (!request.path.isEmpty()) return open(request.path);
+    openFrom(*viewer, [&](Viewer& next) {
+      next.attach({request.host.toStdString(), request.port, request.token.toStdString()});
+    });
+  };
+  ui::MainWindow& window = viewer->window();
+  viewer->offer((new ui::StartMenu(window, *window.fileMenu(), engine_program_, handlers))->actions());
+  connect(&window, &ui::MainWindow::closed, this, [this, viewer] {
+    last_failure_ = viewer->failure();
+    sweeper_.start();
+  });
+  return viewers_.back();
+}
+
+void Desktop::openFrom(Viewer& origin, const std::function<void(Viewer&)>& load) {
+  const std::shared_ptr<Viewer> next = addViewer();
+  try {
+    load(*next);
+  } catch (...) {
+    std::erase(viewers_, next);
+    throw;
+  }
+  // A window that has nothing to show gives up its place.
+  const bool replaces = origin.isEmpty() && origin.window().isVisible();
+  next->window().resize(origin.window().size());
+  if (replaces) next->window().move(origin.window().pos());
+  next->window().show();
+  if (replaces) origin.window().close();
+}
+
+void Desktop::closeAll() {
+  for (const auto& viewer : viewers_) viewer->window().close();
+}
+
+void Desktop::throwIfFailed() const {
+  if (last_failure_) std::rethrow_exception(last_failure_);
+}
+
+void Desktop::sweep() {
+  const auto is_closed = [](const std::shared_ptr<Viewer>& viewer) { return !viewer->window().isVisible(); };
+  std::erase_if(viewers_, [](const std::shared_ptr<Viewer>& viewer) { return viewer->hasShutDown(); });
+  if (std::ranges::none_of(viewers_, is_closed)) sweeper_.stop();
+}
+
+}  // namespace spikehelm::view

@@ -1,0 +1,126 @@
+#include "app/view/link_keeper.h"
+
+#include <QScopeGuard>
+
+#include "engine/base/error.h"
+
+namespace spikehelm::view {
+namespace {
+
+constexpr int kFirstRetryMs = 250, kLongestRetryMs = 4000;
+
+}  // namespace
+
+LinkKeeper::LinkKeeper(std::filesystem::path place, const std::optional<Connection>& address,
+                       Handlers handlers)
+    : place_(std::move(place)),
+      has_file_(!address),
+      address_(address ? *address : read_connection(place_)),
+      handlers_(std::move(handlers)) {
+  retry_.setSingleShot(true);
+  connect(&retry_, &QTimer::timeout, this, &LinkKeeper::retry);
+}
+
+LinkKeeper::~LinkKeeper() {
+  if (dialling_.valid()) dialling_.wait();
+}
+
+void LinkKeeper::dial() {
+  dialling_ = std::async(std::launch::async, [this, address = address_] {
+    // Whichever way this ends, the window's thread comes for the result.
+    const auto wake = qScopeGuard([this] { post([] {}); });
+    return makeLink(address);
+  });
+}
+
+void LinkKeeper::dialAndWait() {
+  link_ = makeLink(address_);
+  handlers_.on_up(false);
+}
+
+void LinkKeeper::send(std::string command) {
+  if (link_) link_->send(std::move(command));
+}
+
+void LinkKeeper::stop() {
+  stopped_ = true;
+  retry_.stop();
+}
+
+// The link's handlers run on its own thread.
+std::unique_ptr<ViewerLink> LinkKeeper::makeLink(const Connection& address) {
+  ViewerLink::Handlers handlers;
+  handlers.on_run = [this](const RunInfo& run) {
+    post([this, run] {
+      if (!std::exchange(has_run_, true)) handlers_.on_run(run);
+    });
+  };
+  // The relay sends a new link all its history, and with it the frames that were missed.
+  handlers.on_frame = [this](const std::shared_ptr<const Frame>& frame) {
+    post([this, frame] {
+      if (last_sequence_ && frame->sequence <= *last_sequence_) return;
+      last_sequence_ = frame->sequence;
+      handlers_.on_frame(frame);
+    });
+  };
+  handlers.on_outcome = [this](const Outcome& outcome) {
+    post([this, outcome] { handlers_.on_outcome(outcome); });
+  };
+  handlers.on_close = [this](bool finished, const std::string& why) {
+    post([this, finished, why] { lose(finished, why); });
+  };
+  return std::make_unique<ViewerLink>(
+      ViewerLink::Options{.connection = place_, .name = "window", .address = address}, std::move(handlers));
+}
+
+// A link may speak just before its constructor has returned, so any news first adopts it.
+void LinkKeeper::post(std::function<void()> work) {
+  QMetaObject::invokeMethod(
+      this,
+      [this, work = std::move(work)] {
+        if (isDialling()) adopt();
+        if (!stopped_) work();
+      },
+      Qt::QueuedConnection);
+}
+
+void LinkKeeper::adopt() {
+  try {
+    link_ = dialling_.get();
+  } catch (const std::exception& error) {
+    if (stopped_) return;
+    if (loss_.empty()) return handlers_.on_down(std::current_exception(), false);
+    if (exit_status(error) == kExitBadInput) return giveUp(error.what());
+    return retry_.start(std::min(2 * retry_.interval(), kLongestRetryMs));
+  }
+  if (!stopped_) handlers_.on_up(!loss_.empty());
+}
+
+void LinkKeeper::lose(bool finished, const std::string& why) {
+  link_.reset();
+  if (finished) return handlers_.on_finish();
+  loss_ = "the link to the engine was lost: " + why;
+  retry_.start(kFirstRetryMs);
+  handlers_.on_down(std::make_exception_ptr(std::runtime_error(loss_)), true);
+}
+
+// The file is read again, as a new tunnel may have another port. The token tells one run from the next.
+void LinkKeeper::retry() {
+  try {
+    const Connection now = has_file_ ? read_connection(place_) : address_;
+    if (now.token != address_.token) return giveUp(place_.string() + " now belongs to another run");
+    address_ = now;
+  } catch (const InputError&) {
+    // A copy may be gone or half written. The address that worked is still worth trying.
+  } catch (const std::runtime_error& error) {
+    return giveUp(error.what());
+  }
+  dial();
+}
+
+void LinkKeeper::giveUp(const std::string& reason) {
+  handlers_.on_down(std::make_exception_ptr(std::runtime_error(loss_ + ". It cannot be restored: " + reason)),
+                    false);
+}
+
+}  // namespace spikehelm::view

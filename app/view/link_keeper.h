@@ -1,0 +1,55 @@
+#pragma once
+
+#include <QTimer>
+#include <future>
+
+#include "catalyst/viewer_link.h"
+
+namespace spikehelm::view {
+
+// A link to one run that comes back by itself after it breaks. Dialling never holds up the window.
+class LinkKeeper : public QObject {
+ public:
+  // All are called from the event loop, and must not destroy the keeper.
+  struct Handlers {
+    std::function<void(bool again)> on_up;
+    std::function<void(const RunInfo&)> on_run;                         // once
+    std::function<void(const std::shared_ptr<const Frame>&)> on_frame;  // in order, and none twice
+    std::function<void(const Outcome&)> on_outcome;
+    std::function<void()> on_finish;
+    // Only a link that has been up is tried again.
+    std::function<void(const std::exception_ptr& cause, bool trying_again)> on_down;
+  };
+
+  // Throws if there is no `address`, and `place` is no readable connection file or folder with one.
+  LinkKeeper(std::filesystem::path place, const std::optional<Connection>& address, Handlers handlers);
+  ~LinkKeeper() override;  // waits for a try that is under way
+
+  void dial();
+  void dialAndWait();  // throws instead of calling on_down
+
+  void send(std::string command);
+  void stop();  // no more tries or calls; commands can still be sent
+  bool isDialling() const { return dialling_.valid(); }
+
+ private:
+  std::unique_ptr<ViewerLink> makeLink(const Connection& address);
+  void post(std::function<void()> work);
+  void adopt();
+  void lose(bool finished, const std::string& why);
+  void retry();
+  void giveUp(const std::string& reason);
+
+  const std::filesystem::path place_;
+  const bool has_file_;
+  Connection address_;
+  Handlers handlers_;
+  QTimer retry_;
+  std::string loss_;  // why the link last broke
+  bool stopped_ = false, has_run_ = false;
+  std::optional<uint64_t> last_sequence_;
+  std::unique_ptr<ViewerLink> link_;
+  std::future<std::unique_ptr<ViewerLink>> dialling_;
+};
+
+}  // namespace spikehelm::view

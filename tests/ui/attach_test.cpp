@@ -1,0 +1,225 @@
+// File > Attach, the registry behind it, and links that break and come back.
+#include <sys/stat.h>
+
+#include <QTabBar>
+#include <QTreeWidget>
+#include <csignal>
+#include <list>
+
+#include "app/view/link_keeper.h"
+#include "app/view/local_engine.h"
+#include "catalyst/registry.h"
+#include "engine/base/files.h"
+#include "tests/ui/desktop_driving.h"
+#include "ui/start/recent_items.h"
+
+using namespace spikehelm;
+using namespace spikehelm::test;
+using namespace spikehelm::ui;
+using namespace std::chrono_literals;
+namespace fs = std::filesystem;
+
+namespace {
+
+// Forwards a port of its own to an engine's, as SSH would, until it is cut.
+class Tunnel {
+ public:
+  explicit Tunnel(Connection far_end) : far_end_(std::move(far_end)) {
+    QObject::connect(&pump_, &QTimer::timeout, [this] { pump(); });
+    pump_.start(2);
+  }
+
+  Connection nearEnd() const { return {"127.0.0.1", port_of(listener_), far_end_.token}; }
+  int turnedAway() const { return turned_away_; }
+  void restore() { cut_ = false; }
+  void cut() {
+    cut_ = true;
+    pairs_.clear();
+  }
+
+ private:
+  static bool pass(Channel& from, Channel& to) {
+    const std::optional<std::string> bytes = from.read();
+    if (bytes) to.queue(*bytes);
+    to.flush();
+    return bytes || to.unsent() > 0;
+  }
+
+  void pump() {
+    if (Descriptor caller = accept_from(listener_); caller && cut_) {
+      ++turned_away_;
+    } else if (caller) {
+      pairs_.emplace_back(Channel(std::move(caller)), Channel(dial(far_end_.host, far_end_.port, 8s)));
+    }
+    pairs_.remove_if(
+        [](auto& pair) { return !pass(pair.first, pair.second) || !pass(pair.second, pair.first); });
+  }
+
+  Connection far_end_;
+  Descriptor listener_ = listen_on_loopback();
+  std::list<std::pair<Channel, Channel>> pairs_;
+  QTimer pump_;
+  bool cut_ = false;
+  int turned_away_ = 0;
+};
+
+struct ListeningEngine : view::LocalEngine {
+  explicit ListeningEngine(const QString& folder) : LocalEngine(engineCommand("1"), folder.toStdString()) {
+    await("the engine listens", [&] { return isListening(); });
+  }
+};
+
+QWidget& openAttach(const OwnDesktop& own, int way) {
+  pickFromFileMenu(own.window(), {"Attach"});
+  QWidget& dialog = part(own.window(), "Attach to an engine");
+  auto* tabs = dialog.findChild<QTabBar*>();
+  QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(way).center());
+  return dialog;
+}
+
+void attachByAddress(const OwnDesktop& own, const Connection& address) {
+  QWidget& dialog = openAttach(own, 2);
+  type(dialog, "Port", QString::number(address.port));
+  type(dialog, "Token", address.token.c_str());
+  press(dialog, "Attach");
+}
+
+}  // namespace
+
+class AttachTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void initTestCase() { applyTheme(); }
+
+  void anEngineIsReachedByListFileAndAddress() {
+    OwnDesktop own;
+    QWidget& listing = openAttach(own, 0);
+    QVERIFY(!part(listing, "Attach").isEnabled());
+    ListeningEngine engine(own.path("live"));
+    const auto& list = part<QTreeWidget>(listing, "Running engines");
+    QTRY_COMPARE_WITH_TIMEOUT(list.topLevelItemCount(), 1, kPatienceMs);
+    QCOMPARE(list.topLevelItem(0)->text(0), "cortex");
+    press(listing, "Attach");
+    own.awaitFrames();
+
+    QFile::copy(own.path("live/connection.json"), own.path("copy.json"));
+    QWidget& by_file = openAttach(own, 1);
+    type(by_file, "File", own.path("copy.json"));
+    press(by_file, "Attach");
+    own.awaitFrames();
+
+    const Connection address = read_connection(engine.runFolder());
+    attachByAddress(own, {address.host, address.port, "mistyped"});
+    QTRY_VERIFY_WITH_TIMEOUT(words(own.window(), "Progress").contains("the token is wrong"), kPatienceMs);
+    attachByAddress(own, address);
+    own.awaitFrames();
+    QTRY_COMPARE(own.desktop.viewers().size(), 3);
+    for (const auto& viewer : own.desktop.viewers()) QVERIFY(viewer->session().canSteer());
+    QCOMPARE(recentItems(), QStringList({own.path("copy.json"), own.path("live")}));
+
+    own.desktop.closeAll();
+    QTRY_VERIFY_WITH_TIMEOUT(own.desktop.viewers().empty(), kPatienceMs);
+    QCOMPARE(list_engines().size(), 1);
+    engine.finish(false);
+    QVERIFY(engine.process().waitFor(60s));
+    QVERIFY(QDir(own.path("engines")).isEmpty());
+  }
+
+  void theRegistryIsPrivateAndDropsWhatIsStale() {
+    const OwnDesktop own;
+    const fs::path file = own.path("odd\nname.json").toStdString();
+    write_file(file, "{}");
+    const Registration living({"my\nmodel", 7, 2, 100, file});
+    const fs::path entry = *fs::directory_iterator(registry_folder());
+    // As a relay that was killed leaves it: whole, but with no lock.
+    const fs::path stale = registry_folder() / "1-dead.engine";
+    fs::copy_file(entry, stale);
+    const std::vector<ListedEngine> found = list_engines();
+    QVERIFY(found.size() == 1 && found[0].connection_file == file && found[0].model == "my\nmodel");
+    QVERIFY(found[0].neurons == 7 && found[0].ranks == 2 && found[0].started == 100);
+    QVERIFY(exists(entry) && !exists(stale));
+    QVERIFY(fs::status(registry_folder()).permissions() == fs::perms::owner_all);
+
+    chmod(registry_folder().c_str(), 0755);
+    QVERIFY_THROWS_EXCEPTION(std::runtime_error, Registration({"other", 1, 1, 1, file}));
+    QVERIFY(words(openAttach(own, 0), "Engines found").contains("0700"));
+  }
+
+  void aCutLinkSaysWhyKeepsItsDataAndComesBack() {
+    OwnDesktop own;
+    ListeningEngine engine(own.path("live"));
+    Tunnel tunnel(read_connection(engine.runFolder()));
+    attachByAddress(own, tunnel.nearEnd());
+    own.awaitFrames();
+
+    // A second link through the same tunnel shows exactly which frames a window is given.
+    std::vector<uint64_t> sequences;
+    int runs = 0, returns = 0;
+    view::LinkKeeper witness("tunnel", tunnel.nearEnd(),
+                             {.on_up = [&](bool again) { returns += again ? 1 : 0; },
+                              .on_run = [&](const RunInfo&) { ++runs; },
+                              .on_frame = [&](const auto& frame) { sequences.push_back(frame->sequence); },
+                              .on_outcome = [](const Outcome&) {},
+                              .on_finish = [] {},
+                              .on_down = [](const std::exception_ptr&, bool) {}});
+    witness.dial();
+    const Session& session = own.session();
+    click(own.window(), "Stimulate");
+    QTRY_VERIFY_WITH_TIMEOUT(!session.history()->outcomes().empty() && !sequences.empty(), kPatienceMs);
+
+    for (int round = 1; round <= 2; ++round) {
+      const int tries = tunnel.turnedAway();
+      tunnel.cut();
+      QTRY_VERIFY_WITH_TIMEOUT(line(own.window(), "Notice").endsWith("Reconnecting…"), kPatienceMs);
+      QVERIFY(line(own.window(), "Notice").contains("closed") && !session.canSteer());
+      const double lost_ms = session.latestMs();
+      QTRY_VERIFY_WITH_TIMEOUT(tunnel.turnedAway() >= tries + 3, kPatienceMs);
+      QVERIFY(lost_ms > 0 && session.latestMs() == lost_ms && session.history()->kept().from_ms == 0);
+      const size_t heard = sequences.size();
+      tunnel.restore();
+      QTRY_VERIFY_WITH_TIMEOUT(session.latestMs() > lost_ms && sequences.size() > heard, kPatienceMs);
+      QVERIFY(session.canSteer() && !own.viewer().failure());
+      QCOMPARE(returns, round);
+    }
+    QCOMPARE(session.history()->outcomes().size(), 1);
+    own.session().publish();
+    click(own.window(), "Stop");
+    QTRY_COMPARE_WITH_TIMEOUT(session.link(), LinkState::finished, kPatienceMs);
+    QTRY_COMPARE_WITH_TIMEOUT(sequences.size(), session.latest()->sequence + 1, kPatienceMs);
+    for (size_t i = 0; i < sequences.size(); ++i) QCOMPARE(sequences[i], i);
+    QCOMPARE(runs, 1);
+  }
+
+  void aWindowDoesNotFollowItsFileToAnotherRun() {
+    OwnDesktop own;
+    ListeningEngine engine(own.path("live"));
+    Tunnel first(read_connection(engine.runFolder())), second(read_connection(engine.runFolder()));
+    const fs::path copy = own.path("tunnel.json").toStdString();
+    write_connection_file(copy, first.nearEnd());
+    own.viewer().open(copy, view::Viewer::Dialling::in_background);
+    own.awaitFrames();
+
+    write_connection_file(copy, second.nearEnd());
+    first.cut();
+    QTRY_VERIFY_WITH_TIMEOUT(line(own.window(), "Notice").contains("is back"), kPatienceMs);
+    write_connection_file(copy, {"127.0.0.1", second.nearEnd().port, "another"});
+    second.cut();
+    QTRY_VERIFY_WITH_TIMEOUT(line(own.window(), "Notice").contains("belongs to another run"), kPatienceMs);
+    QCOMPARE(second.turnedAway(), 0);
+  }
+
+  void anEngineThatDiesIsNotWaitedFor() {
+    OwnDesktop own;
+    ListeningEngine engine(own.path("live"));
+    own.viewer().open(engine.runFolder(), view::Viewer::Dialling::in_background);
+    own.awaitFrames();
+    kill(engine.process().id(), SIGKILL);
+    QTRY_VERIFY_WITH_TIMEOUT(line(own.window(), "Notice").contains("cannot be restored"), kPatienceMs);
+    QVERIFY(line(own.window(), "Notice").contains("the engine died") && own.session().latestMs() > 0);
+    QVERIFY(list_engines().empty());
+  }
+};
+
+QTEST_MAIN(AttachTest)
+#include "attach_test.moc"

@@ -1,0 +1,31 @@
+// Small parts that the dialogs for starting share.
+#pragma once
+
+#include <QString>
+#include <functional>
+
+class QColor;
+class QFormLayout;
+class QLabel;
+class QLineEdit;
+class QWidget;
+
+namespace spikehelm::ui {
+
+// Gives a widget its name for screen readers and tests. A & in `label` marks a shortcut, and is left out.
+void nameWidget(QWidget* widget, QString label, const QString& help = {});
+
+void addField(QFormLayout* form, const QString& label, QWidget* field, const QString& help);
+
+// A path with a Browse button. `filter` is a file dialog's, or empty to choose a folder. Returns the row.
+QWidget* addPathField(QFormLayout* form, const QString& label, QLineEdit* field, const QString& filter,
+                      const QString& help);
+
+// Opens a file dialog, and returns at once.
+void choosePath(QWidget* parent, const QString& title, const QString& filter, const QString& start,
+                const std::function<void(const QString&)>& chosen);
+
+QLabel* makeWords(const QString& name);  // plain text that wraps and can be copied
+void say(QLabel* label, const QString& words, const QColor& color);
+
+}  // namespace spikehelm::ui
