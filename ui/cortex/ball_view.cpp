@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "ui/cortex/stage.h"
+#include "ui/figures/figure.h"
 #include "ui/theme.h"
 
 namespace spikehelm::ui {
@@ -13,21 +14,6 @@ namespace {
 constexpr int kFooterHeight = 16;
 constexpr size_t kMostLabels = 100;
 constexpr float kDegreesPerPixel = 0.4F;
-constexpr size_t kBallLayer = 1;
-
-// The glow is translucent, so the far balls come first.
-std::vector<Corner> ballQuads(const CortexLayout& layout, const std::vector<float>& levels,
-                              const Orbit& orbit) {
-  std::vector<Corner> corners;
-  for (const size_t i : orbit.backToFront(layout)) {
-    const CortexLayout::Node& node = layout.nodes[i];
-    const float size = node.radius * Orbit::kDistance / orbit.half_height;
-    for (const auto& [x, y] : {std::pair{-1.F, -1.F}, {1.F, -1.F}, {1.F, 1.F}, {-1.F, 1.F}}) {
-      corners.push_back({node.position + QVector3D(x, y, 0), {x, y, size, levels[i]}});
-    }
-  }
-  return corners;
-}
 
 }  // namespace
 
@@ -38,6 +24,12 @@ BallView::BallView(const QString& name, Style style) : style_(std::move(style)) 
   setCursor(Qt::OpenHandCursor);
   setAttribute(Qt::WA_OpaquePaintEvent);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+  markAs3d(this);
+  offerTable(this, [this] {
+    Table table{{"Name", quantity_.title()}};
+    for (size_t i = 0; i < values_.size(); ++i) table.rows.push_back({layout_.nodes[i].name, values_[i]});
+    return table;
+  });
 }
 
 BallView::~BallView() = default;
@@ -54,6 +46,12 @@ void BallView::setValues(std::vector<double> values, const ColorScale& scale, co
   scale_ = scale;
   quantity_ = quantity;
   reshape();
+}
+
+void BallView::setRings(std::optional<uint32_t> selected, std::vector<uint32_t> related) {
+  ringed_ = selected;
+  related_ = std::move(related);
+  update();
 }
 
 std::vector<float> BallView::levels() const {
@@ -98,14 +96,32 @@ void BallView::cameraMoved() {
   reshape();
 }
 
+// The glow is translucent, so the far balls come first.
+std::vector<Corner> BallView::ballQuads() const {
+  const std::vector<float> level = levels();
+  std::vector<Corner> corners;
+  for (const size_t i : orbit_.backToFront(layout_)) {
+    const CortexLayout::Node& node = layout_.nodes[i];
+    const float size = node.radius * Orbit::kDistance / orbit_.half_height;
+    for (const auto& [x, y] : {std::pair{-1.F, -1.F}, {1.F, -1.F}, {1.F, 1.F}, {-1.F, 1.F}}) {
+      corners.push_back({node.position + QVector3D(x, y, 0), {x, y, size, level[i]}});
+    }
+  }
+  return corners;
+}
+
+void BallView::setBallUniforms(Stage& stage, QSize pixels) const {
+  stage.setVertexNumber(kBallLayer, "aspect", static_cast<float>(pixels.width()) / pixels.height());
+}
+
 void BallView::renderScene() {
-  if (!stage_) stage_ = std::make_unique<Stage>(QStringList{style_.link_shader, "area"});
+  if (!stage_) stage_ = std::make_unique<Stage>(QStringList{style_.link_shader, style_.ball_shader});
   const QSize pixels = viewport().size() * devicePixelRatioF();
   if (!std::exchange(shaped_, true)) {
     stage_->setQuads(kLinkLayer, linkQuads());
-    stage_->setQuads(kBallLayer, ballQuads(layout_, levels(), orbit_));
+    stage_->setQuads(kBallLayer, ballQuads());
     stage_->setRamp(kBallLayer, scale_.map);
-    stage_->setVertexNumber(kBallLayer, "aspect", static_cast<float>(pixels.width()) / pixels.height());
+    setBallUniforms(*stage_, pixels);
   }
   setLinkUniforms(*stage_);
   picture_ = stage_->render(orbit_, pixels);
@@ -125,6 +141,7 @@ void BallView::paintEvent(QPaintEvent* /*event*/) {
                 quantity_);
   painter.setRenderHint(QPainter::Antialiasing);
   if (isFlat()) paintFlatMap(painter);
+  paintRings(painter);
   paintLabels(painter);
   paintFooter(painter);
   paintOver(painter);
@@ -134,10 +151,36 @@ void BallView::paintEvent(QPaintEvent* /*event*/) {
 
 void BallView::paintFlatMap(QPainter& painter) const {
   paintFlatLinks(painter);
+  for (const size_t i : orbit_.backToFront(layout_)) paintFlatBall(painter, i);
+}
+
+void BallView::paintFlatBall(QPainter& painter, size_t ball) const {
   painter.setPen(theme().muted);
-  for (const size_t i : orbit_.backToFront(layout_)) {
-    painter.setBrush(QColor(scale_.color(values_[i])));
-    painter.drawEllipse(discs_[i].centre, discs_[i].radius, discs_[i].radius);
+  painter.setBrush(QColor(scale_.color(values_[ball])));
+  painter.drawEllipse(discs_[ball].centre, discs_[ball].radius, discs_[ball].radius);
+}
+
+void BallView::paintRings(QPainter& painter) const {
+  painter.setBrush(Qt::NoBrush);
+  const auto ring = [&](uint32_t ball, const QPen& pen) {
+    if (ball >= discs_.size()) return;
+    painter.setPen(pen);
+    painter.drawEllipse(discs_[ball].centre, discs_[ball].radius + 2, discs_[ball].radius + 2);
+  };
+  for (const uint32_t ball : related_) ring(ball, QPen(theme().accent, 1.5, Qt::DashLine));
+  if (ringed_) ring(*ringed_, QPen(theme().accent, 2.5));
+}
+
+void BallView::paintCompass(QPainter& painter) const {
+  if (!layout_.has_positions) return;
+  const QPointF origin(44, 44);
+  painter.setPen(theme().muted);
+  for (const auto& [axis, name] : {std::pair{QVector3D(1, 0, 0), "front"}, {QVector3D(0, 1, 0), "up"}}) {
+    const QVector3D seen = orbit_.turn().map(axis);
+    const QPointF direction(seen.x(), -seen.y());
+    painter.drawLine(origin, origin + 16 * direction);
+    const QPointF middle = origin + QPointF(32 * direction.x(), 25 * direction.y());
+    painter.drawText(QRectF(middle, QSizeF()).adjusted(-20, -8, 20, 8), Qt::AlignCenter, name);
   }
 }
 

@@ -14,17 +14,20 @@ class BallView : public QWidget {
 
   void setModel(CortexLayout layout);
   void setValues(std::vector<double> values, const ColorScale& scale, const Quantity& quantity);  // by node
+  // Rings the selected ball, and with dashes those that belong to a selection of another kind.
+  void setRings(std::optional<uint32_t> selected, std::vector<uint32_t> related);
 
   bool isFlat() const { return flat_; }                      // settled by the first painting
   const std::vector<Disc>& discs() const { return discs_; }  // where each node is drawn
 
  protected:
-  static constexpr size_t kLinkLayer = 0;
+  static constexpr size_t kLinkLayer = 0, kBallLayer = 1;
 
   struct Style {
     QString link_shader;
     Orbit home, flat_home;
     int header = 0;  // pixels left free above the balls
+    QString ball_shader = "area";
   };
 
   BallView(const QString& name, Style style);
@@ -36,6 +39,13 @@ class BallView : public QWidget {
   virtual QString remark() const = 0;  // for the footer
   virtual QString describeBall(size_t ball) const = 0;
 
+  // For other shapes than balls, with a ball_shader of their own.
+  virtual std::vector<Corner> ballQuads() const;
+  virtual void setBallUniforms(Stage& stage, QSize pixels) const;
+  virtual void paintFlatBall(QPainter& painter, size_t ball) const;
+
+  void paintCompass(QPainter& painter) const;  // if the places are real
+
   void reshape();   // the quads have changed
   void rerender();  // only the uniforms have
 
@@ -45,6 +55,7 @@ class BallView : public QWidget {
   const Quantity& quantity() const { return quantity_; }
   double value(size_t ball) const { return values_[ball]; }
   std::vector<float> levels() const;  // each ball's place on the colour map
+  std::optional<QPointF> mouse() const { return mouse_; }
   QRect viewport() const;
   std::optional<size_t> ballAt(QPointF point) const;
 
@@ -61,6 +72,7 @@ class BallView : public QWidget {
   void cameraMoved();
   void renderScene();
   void paintFlatMap(QPainter& painter) const;
+  void paintRings(QPainter& painter) const;
   void paintLabels(QPainter& painter) const;
   void paintFooter(QPainter& painter) const;
 
@@ -76,6 +88,8 @@ class BallView : public QWidget {
   QImage picture_;  // null when it is out of date
   std::vector<Disc> discs_;
   std::vector<QRectF> labels_;
+  std::optional<uint32_t> ringed_;
+  std::vector<uint32_t> related_;
   std::optional<QPointF> mouse_;
 };
 

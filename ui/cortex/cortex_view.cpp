@@ -1,6 +1,9 @@
 #include "ui/cortex/cortex_view.h"
 
+#include <QApplication>
+#include <QMouseEvent>
 #include <QPainter>
+#include <cmath>
 
 #include "engine/base/text.h"
 #include "ui/store/wording.h"
@@ -9,6 +12,18 @@
 namespace spikehelm::ui {
 
 CortexView::CortexView() : BallView("Cortex", {"pathway", {.azimuth = -4, .elevation = 9}, {}}) {}
+
+void CortexView::mousePressEvent(QMouseEvent* event) {
+  pressed_at_ = event->position();
+  BallView::mousePressEvent(event);
+}
+
+void CortexView::mouseReleaseEvent(QMouseEvent* event) {
+  const bool dragged =
+      (event->position() - pressed_at_).manhattanLength() >= QApplication::startDragDistance();
+  if (event->button() != Qt::LeftButton || dragged || !pick_) return;
+  if (const auto ball = ballAt(event->position())) pick_(static_cast<uint32_t>(*ball));
+}
 
 std::vector<Corner> CortexView::linkQuads() const {
   const QVector3D eye = orbit().eye();
@@ -35,25 +50,15 @@ void CortexView::paintFlatLinks(QPainter& painter) const {
   }
 }
 
-void CortexView::paintOver(QPainter& painter) const {
-  if (!model().has_positions) return;
-  const QPointF origin(44, 44);
-  painter.setPen(theme().muted);
-  for (const auto& [axis, name] : {std::pair{QVector3D(1, 0, 0), "front"}, {QVector3D(0, 1, 0), "up"}}) {
-    const QVector3D seen = orbit().turn().map(axis);
-    const QPointF direction(seen.x(), -seen.y());
-    painter.drawLine(origin, origin + 16 * direction);
-    const QPointF middle = origin + QPointF(32 * direction.x(), 25 * direction.y());
-    painter.drawText(QRectF(middle, QSizeF()).adjusted(-20, -8, 20, 8), Qt::AlignCenter, name);
-  }
-}
+void CortexView::paintOver(QPainter& painter) const { paintCompass(painter); }
 
 QString CortexView::remark() const { return model().has_positions ? "" : "Places are schematic."; }
 
 QString CortexView::describeBall(size_t ball) const {
   const CortexLayout::Node& node = model().nodes[ball];
   return QString("%1, %2 neurons\n%3 %4")
-      .arg(node.name, text(format_count(node.neurons)), formatValue(value(ball)), quantity().unit);
+      .arg(node.name, text(format_count(node.neurons)),
+           std::isnan(value(ball)) ? "–" : QString::number(value(ball), 'g', 6), quantity().unit);
 }
 
 }  // namespace spikehelm::ui

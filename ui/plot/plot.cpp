@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "ui/plot/bars.h"
+#include "ui/plot/cropping.h"
 #include "ui/plot/labels.h"
 #include "ui/plot/raster.h"
 #include "ui/store/wording.h"
@@ -17,6 +18,8 @@ namespace {
 constexpr double kLane = 16, kLine = 14, kTick = 4;
 constexpr double kRowForLabel = 11;  // the least distance between labels in one column
 constexpr double kMarkReach = 4;
+constexpr size_t kMostThickPoints = 400;
+constexpr double kWidestCategory = 90;
 
 QString exact(double value, int digits = 12) {
   return QLocale(QLocale::English).toString(value, 'g', digits);
@@ -63,9 +66,12 @@ void paintXAxis(QPainter& painter, const Mapping& map) {
     const int most = std::clamp(static_cast<int>(map.area.width() / room), 2, 12);
     for (const double value : ticksOf(axis, most)) tick(value, exact(value));
   } else {
-    const double room = widthOf(painter, axis.categories.last()) + 8;
-    const int stride = qCeil(room * axis.categories.size() / map.area.width());
-    for (int i = 0; i < axis.categories.size(); i += stride) tick(i + 0.5, axis.categories[i]);
+    double widest = 0;
+    for (const QString& name : axis.categories) widest = std::max(widest, widthOf(painter, name));
+    widest = std::min(widest, kWidestCategory);
+    const int stride = qCeil((widest + 6) * axis.categories.size() / map.area.width());
+    for (int i = 0; i < axis.categories.size(); i += stride)
+      tick(i + 0.5, painter.fontMetrics().elidedText(axis.categories[i], Qt::ElideRight, qCeil(widest) + 1));
   }
   if (!axis.labelled) return;
   painter.setPen(theme().muted);
@@ -151,9 +157,10 @@ void paintHeatmap(QPainter& painter, const Mapping& map, const Heatmap& heat) {
       pixels[column] = std::isnan(value) ? no_data : heat.scale.color(value);
     }
   }
-  painter.drawImage(QRectF(QPointF(map.x(heat.left), map.area.top()),
-                           QPointF(map.x(heat.left + heat.columns * heat.column_width), map.area.bottom())),
-                    cells);
+  drawCroppedCells(painter, cells,
+                   QRectF(QPointF(map.x(heat.left), map.area.top()),
+                          QPointF(map.x(heat.left + heat.columns * heat.column_width), map.area.bottom())),
+                   map.area);
   if (!heat.absent.isEmpty()) hatchAbsentCells(painter, map, heat);
   if (heat.prints_values) paintCellValues(painter, map, heat);
 }
@@ -161,23 +168,24 @@ void paintHeatmap(QPainter& painter, const Mapping& map, const Heatmap& heat) {
 void paintTrace(QPainter& painter, const Mapping& map, const std::vector<QPointF>& trace, const QColor& color,
                 Qt::PenStyle stroke = Qt::SolidLine) {
   painter.setRenderHint(QPainter::Antialiasing);
-  painter.setPen(QPen(color, 1.8, stroke, Qt::RoundCap, Qt::BevelJoin));
+  // Qt takes far longer over a thick line, and a dense trace reads better thin.
+  painter.setPen(QPen(themed(color), trace.size() > kMostThickPoints ? 0 : 1.8, stroke, Qt::RoundCap, Qt::BevelJoin));
   QPolygonF line;
   for (const QPointF& point : trace) {
     if (std::isnan(point.y())) {
-      painter.drawPolyline(std::exchange(line, {}));
+      drawCroppedPolyline(painter, std::exchange(line, {}), map.area);
     } else {
       line << QPointF(map.x(point.x()), map.y(point.y()));
     }
   }
-  painter.drawPolyline(line);
+  drawCroppedPolyline(painter, line, map.area);
 }
 
 void paintLine(QPainter& painter, const Mapping& map, const Line& line) {
   paintTrace(painter, map, line.points, line.color, line.stroke);
   if (!line.markers) return;
   painter.setPen(Qt::NoPen);
-  painter.setBrush(QColor(line.color));
+  painter.setBrush(themed(line.color));
   for (const QPointF& point : line.points) {
     if (!std::isnan(point.y())) painter.drawEllipse(QPointF(map.x(point.x()), map.y(point.y())), 3.5, 3.5);
   }
@@ -187,7 +195,7 @@ void paintLine(QPainter& painter, const Mapping& map, const Line& line) {
 void paintLineNames(QPainter& painter, const Mapping& map) {
   double top = map.area.center().y() - kLine * map.plot.lines.size() / 2;
   for (const Line& line : map.plot.lines) {
-    painter.setPen(QColor(line.color));
+    painter.setPen(themed(line.color));
     drawFitted(painter, {map.area.right() + 8, top, map.plot.right_margin - 8, kLine}, Qt::AlignVCenter,
                line.name);
     top += kLine;
@@ -198,6 +206,11 @@ void paintFocus(QPainter& painter, const Mapping& map, const QPen& pen) {
   const Plot& plot = map.plot;
   painter.setRenderHint(QPainter::Antialiasing, false);
   painter.setPen(pen);
+  for (const uint32_t row : plot.related_rows) {
+    if (row >= plot.y.categories.size()) continue;
+    const QPointF corner(map.area.left() + 4 + pen.widthF(), map.y(row + 1.0));
+    painter.fillRect(QRectF(QPointF(map.area.left(), map.y(row)), corner), pen.color());
+  }
   if (plot.selected_row && *plot.selected_row < plot.y.categories.size()) {
     painter.setBrush(Qt::NoBrush);
     const QRectF row(QPointF(map.area.left() + 1, map.y(*plot.selected_row)),
@@ -224,6 +237,8 @@ void paintMarks(QPainter& painter, const Mapping& map, const QRectF& bounds) {
   const auto color = [&](size_t i) { return shown[i]->is_problem ? theme().problem : theme().text; };
   for (size_t i = 0; i < shown.size(); ++i) {
     const double top = places[i].isNull() ? map.area.top() - kTick : places[i].top();
+    painter.setPen(theme().panel);  // between the dashes, so that they show on any colour
+    painter.drawLine(QLineF(flags[i].x, top, flags[i].x, map.area.bottom()));
     painter.setPen(QPen(color(i), 1, Qt::DashLine));
     painter.drawLine(QLineF(flags[i].x, top, flags[i].x, map.area.bottom()));
   }

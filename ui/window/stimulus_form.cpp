@@ -37,6 +37,7 @@ QDoubleSpinBox* StimulusForm::addNumber(const QString& name, const QString& unit
                                         double value) {
   auto* box = new QDoubleSpinBox;
   box->setObjectName(name);
+  box->setAccessibleName(name);
   box->setDecimals(1);
   box->setRange(low, high);
   box->setStepType(QAbstractSpinBox::AdaptiveDecimalStepType);
@@ -71,6 +72,15 @@ void StimulusForm::setTargets(const RunInfo& run) {
   target_->clear();
   target_->addItems(names);
   target_->setCurrentIndex(std::max(0, target_->findText("V1")));
+}
+
+void StimulusForm::setStimulus(const command::Stimulate& stimulus) {
+  target_->setCurrentIndex(std::max(0, target_->findText(text(stimulus.target))));
+  input_->setCurrentIndex(stimulus.rate_hz != 0 ? 1 : 0);
+  duration_->setValue(stimulus.duration_ms);
+  if (stimulus.rate_hz == 0) return current_->setValue(stimulus.current_pa);
+  rate_->setValue(stimulus.rate_hz);
+  weight_->setValue(stimulus.weight);
 }
 
 command::Stimulate StimulusForm::stimulus() const {

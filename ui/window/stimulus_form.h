@@ -19,6 +19,7 @@ class StimulusForm : public QWidget {
   StimulusForm();
 
   void setTargets(const RunInfo& run);
+  void setStimulus(const command::Stimulate& stimulus);
   command::Stimulate stimulus() const;
 
  signals:

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "engine/base/error.h"
+#include "engine/steering/command.h"
+#include "engine/telemetry/frame.h"
+
+namespace spikehelm::ui::activity {
+
+// Empty if the alarm is off, or was set by a later version in words that this one does not know.
+inline std::optional<command::Alarm> alarmOf(const Frame& frame) {
+  if (frame.alarm.empty()) return std::nullopt;
+  try {
+    const Command parsed = parse_command(frame.alarm);
+    const auto* alarm = std::get_if<command::Alarm>(&parsed);
+    return alarm != nullptr ? std::optional(*alarm) : std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace spikehelm::ui::activity
