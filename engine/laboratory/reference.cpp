@@ -43,7 +43,8 @@ Reference::Reference(const Schedule& schedule, const Communicator& world)
       result_(input_) {
   const CollectiveSpec& spec = schedule.spec();
   if (spec.collective == Collective::alltoall)
-    std::ranges::rotate(sent_, sent_.end() - static_cast<ptrdiff_t>(schedule.slot_offset(world.rank())));
+    std::rotate(sent_.begin(), sent_.end() - static_cast<ptrdiff_t>(schedule.slot_offset(world.rank())),
+                sent_.end());
   op_ = spec.op == Operator::max ? MPI_MAX : MPI_SUM;
   if (spec.op == Operator::subtract) MPI_Op_create(subtract, 0, &op_);
 }

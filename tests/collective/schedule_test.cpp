@@ -17,7 +17,7 @@ std::vector<uint32_t> expected_origins(const Schedule& schedule, uint32_t rank, 
   std::vector<uint32_t> all(schedule.ranks());
   std::iota(all.begin(), all.end(), 0);
   // A ring starts where its part does, or at the root.
-  if (spec.algorithm == Algorithm::ring) std::ranges::rotate(all, all.begin() + slot + spec.root);
+  if (spec.algorithm == Algorithm::ring) std::rotate(all.begin(), all.begin() + slot + spec.root, all.end());
   return all;
 }
 

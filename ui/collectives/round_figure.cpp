@@ -34,8 +34,8 @@ std::vector<Arrow> arrowsOf(const Experiment& run, const Round& planned, uint32_
   std::map<std::pair<uint32_t, uint32_t>, Slots> blocks;
   for (const Transfer& transfer : planned) blocks[{transfer.sender, transfer.receiver}] = transfer.blocks;
   std::vector<Arrow> arrows;
-  for (const RecordedMessage& message :
-       std::ranges::equal_range(run.listed, round, {}, &RecordedMessage::round)) {
+  for (const RecordedMessage& message : run.listed) {
+    if (message.round != round) continue;
     const auto found = blocks.find({message.sender, message.receiver});
     arrows.push_back({message, found != blocks.end() ? found->second : Slots{0, 0}});
   }
