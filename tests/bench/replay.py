@@ -18,7 +18,8 @@ def replay(_options):
         display = ["xvfb-run", "-a", "-s", "-screen 0 1920x1080x24"]
         program = [BIN / "spikehelm-scrub-bench", folder / "run/telemetry.rec", folder / "hour.rec"]
         report = json.loads(output_of(display + program))
-    sizes = [f"{report[key]:,.0f}" for key in ("frames", "file_mib", "open_s", "open_mib", "peak_mib", "history_mib")]
+    keys = "frames", "file_mib", "open_s", "open_mib", "peak_mib", "history_mib"
+    sizes = [f"{report[key]:,.0f}" for key in keys]
     header = "Frames | File (MiB) | Opening (s) | Resident once open (MiB) | Peak (MiB) | History (MiB)"
     show("An hour's recording", header, [sizes])
     rows = [
