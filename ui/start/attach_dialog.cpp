@@ -25,7 +25,7 @@ constexpr int kRefreshMs = 1000;
 
 QLabel* makeHint(const QString& words) {
   QLabel* label = makeWords("Hint");
-  say(label, words, theme().muted);
+  setWords(label, words, theme().muted);
   return label;
 }
 
@@ -121,12 +121,12 @@ void AttachDialog::refreshList() {
   std::vector<FoundEngine> found;
   try {
     found = find_();
-    say(list_words_,
-        found.empty() ? "None of your engines is listening. Start one with: spikehelm run MODEL --listen"
-                      : "Closing the window leaves an attached engine running.",
-        theme().muted);
+    setWords(list_words_,
+             found.empty() ? "None of your engines is listening. Start one with: spikehelm run MODEL --listen"
+                           : "Closing the window leaves an attached engine running.",
+             theme().muted);
   } catch (const std::exception& error) {
-    say(list_words_, "The engines cannot be listed: " + text(error.what()), theme().problem);
+    setWords(list_words_, "The engines cannot be listed: " + text(error.what()), theme().problem);
   }
   QStringList folders;
   for (const FoundEngine& engine : found) folders << engine.folder;

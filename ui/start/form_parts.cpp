@@ -72,7 +72,7 @@ QLabel* makeWords(const QString& name) {
   return label;
 }
 
-void say(QLabel* label, const QString& words, const QColor& color) {
+void setWords(QLabel* label, const QString& words, const QColor& color) {
   label->setText(words);
   label->setStyleSheet("QLabel { color: " + color.name() + "; }");
 }

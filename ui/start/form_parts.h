@@ -26,6 +26,6 @@ void choosePath(QWidget* parent, const QString& title, const QString& filter, co
                 const std::function<void(const QString&)>& chosen);
 
 QLabel* makeWords(const QString& name);  // plain text that wraps and can be copied
-void say(QLabel* label, const QString& words, const QColor& color);
+void setWords(QLabel* label, const QString& words, const QColor& color);
 
 }  // namespace spikehelm::ui

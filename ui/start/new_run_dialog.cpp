@@ -163,8 +163,8 @@ QString NewRunDialog::problem() const {
 
 void NewRunDialog::showState() {
   const QString words = problem();
-  say(estimate_words_, estimate_.words, colorOf(estimate_.verdict));
-  say(problem_words_, words, theme().problem);
+  setWords(estimate_words_, estimate_.words, colorOf(estimate_.verdict));
+  setWords(problem_words_, words, theme().problem);
   problem_words_->setVisible(!words.isEmpty());
   start_->setEnabled(words.isEmpty() && !request().model.isEmpty() &&
                      estimate_.verdict != Estimate::Verdict::refused);
