@@ -68,6 +68,10 @@ QColor themed(const QColor& color) {
 }
 
 QColor rankColor(uint32_t rank, uint32_t count) {
+  // Okabe and Ito's colours, which stay apart without red-green vision, with a lighter blue.
+  constexpr std::array<QRgb, 8> kFew = {0xe69f00, 0x56b4e9, 0x009e73, 0xf0e442,
+                                        0x5a8fdc, 0xd55e00, 0xcc79a7, 0xbbbbbb};
+  if (count <= kFew.size() && rank < count) return kFew.at(rank);
   return QColor::fromHslF(0.85F * rank / std::max(count, 2U), 0.75F, rank % 2 == 0 ? 0.64F : 0.78F);
 }
 

@@ -3,11 +3,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "ui/collectives/lessons/lessons.h"
+#include "ui/figures/saving.h"
 #include "ui/window/main_window.h"
 
 namespace spikehelm::view {
@@ -44,6 +46,25 @@ int parseWhole(std::string_view what, std::string_view word, int least, int most
   return static_cast<int>(number);
 }
 
+double parseTime(std::string_view word) {
+  const double time_ms = parse_number(word).value_or(0);
+  if (!(time_ms > 0) || !std::isfinite(time_ms))
+    refuse("--time must be a model time in ms, above 0, not {}", in_quotes(word));
+  return time_ms;
+}
+
+void checkFigureOptions(const Options& options) {
+  if (options.figure.has_value() != options.out.has_value())
+    refuse("--figure NAME and --out FILE go together");
+  if ((options.figure || options.time_ms || options.area) && !options.run)
+    refuse("--figure, --time and --area need a run folder");
+  if ((options.time_ms || options.area) && !options.figure && !options.screenshot)
+    refuse("--time and --area need --figure or --screenshot");
+  if (!options.out) return;
+  ui::figureFormatOf(*options.out);
+  checkPicturePath(*options.out);
+}
+
 }  // namespace
 
 std::string lessonUsage() {
@@ -59,6 +80,7 @@ Starts a small cortex, and opens the window on lesson N (default 1).
   --rehearse         go through lesson N, or all, print the answers and the delays, then exit
   --screenshot FILE  save a PNG of the window, after the rehearsal if there is one, then exit
   --size WxH         the size of the window, as in 1280x720
+  --theme NAME       dark or light
 )",
                      titles, kFewestRanks, kMostRanks);
 }
@@ -73,6 +95,12 @@ DIR is a run folder or a copy of its connection.json.
   --workspace NAME   the workspace to show: {}
   --screenshot FILE  save a PNG of the window once data has arrived, then exit
   --size WxH         the size of the window, as in 1280x720
+  --theme NAME       dark or light
+  --figure NAME      save one figure to the file of --out, then exit; needs no display
+  --out FILE         ends in .png, .svg, .pdf, or .csv for the figure's data
+  --list-figures     print the figures' names, then exit
+  --time MS          the cursor's model time in the figure or screenshot (default: the end)
+  --area NAME        the area that is selected there
   --tour             start cortex, stimulate V1, rebalance, print the result and save a picture
 )",
                      join(ui::MainWindow::workspaceNames()));
@@ -91,9 +119,10 @@ void checkPicturePath(const fs::path& path) {
 
 Options parseOptions(const std::vector<std::string>& arguments) {
   static const std::vector<std::string> kKnown = {"--workspace", "--screenshot", "--size", "--tour",
-                                                  "--help"};
-  static const std::vector<std::string> kKnownToLessons = {"--ranks",      "--present", "--rehearse",
-                                                           "--screenshot", "--size",    "--help"};
+                                                  "--theme",     "--figure",     "--out",  "--list-figures",
+                                                  "--time",      "--area",       "--help"};
+  static const std::vector<std::string> kKnownToLessons = {
+      "--ranks", "--present", "--rehearse", "--theme", "--screenshot", "--size", "--help"};
   Options options;
   options.teach = !arguments.empty() && arguments[0] == "--lesson";
   if (options.teach) options.workspace = "collectives";
@@ -125,6 +154,20 @@ Options parseOptions(const std::vector<std::string>& arguments) {
       options.workspace = parseWorkspace(value());
     } else if (name == "--screenshot") {
       options.screenshot = value();
+    } else if (name == "--theme") {
+      options.theme = to_lower(value());
+      if (options.theme != "dark" && options.theme != "light")
+        refuse("--theme must be dark or light, not {}", in_quotes(*options.theme));
+    } else if (!options.teach && name == "--figure") {
+      options.figure = value();
+    } else if (!options.teach && name == "--out") {
+      options.out = value();
+    } else if (!options.teach && name == "--area") {
+      options.area = value();
+    } else if (!options.teach && name == "--time") {
+      options.time_ms = parseTime(value());
+    } else if (!options.teach && word == "--list-figures") {
+      options.list_figures = true;
     } else if (name == "--size") {
       options.size = parseSize(value());
     } else if (!options.teach && word == "--tour") {
@@ -136,6 +179,7 @@ Options parseOptions(const std::vector<std::string>& arguments) {
     }
   }
   if (options.tour && options.run) refuse("--tour starts an engine of its own, so it takes no run folder");
+  checkFigureOptions(options);
   return options;
 }
 

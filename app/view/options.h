@@ -13,6 +13,11 @@ struct Options {
   std::optional<std::filesystem::path> screenshot;
   std::string workspace = "overview";
   std::optional<QSize> size;
+  std::optional<std::string> theme;  // "dark" or "light"
+  std::optional<std::string> figure, area;
+  std::optional<std::filesystem::path> out;  // of the figure
+  std::optional<double> time_ms;
+  bool list_figures = false;
   bool tour = false;
   bool help = false;
 

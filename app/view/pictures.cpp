@@ -52,7 +52,7 @@ void settle(Viewer& viewer) {
     viewer.session().setFocus(viewer.session().focus());
     viewer.session().publish();
     QCoreApplication::processEvents();
-    viewer.waitUntil([&] { return !viewer.window().workspace().isWorking(); });
+    viewer.waitUntil([&] { return !viewer.isLoading() && !viewer.window().workspace().isWorking(); });
   }
 }
 

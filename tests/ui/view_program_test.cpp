@@ -121,9 +121,49 @@ class ViewProgramTest : public QObject {
     QCOMPARE(QImage(program.folder.filePath("a.png")).size(), QSize(1280, 720));
   }
 
+  void figuresNeedNoDisplayAndLeaveThePreferencesAlone() {
+    Program program;
+    program.environment.insert("XDG_CONFIG_HOME", program.folder.path());
+    QDir(program.folder.path()).mkdir("spikehelm");
+    const std::string preferences = program.folder.filePath("spikehelm/window.ini").toStdString();
+    const std::string light = "[format-1]\ntheme=light\n";
+    write_file(preferences, light);
+    program.writeRecording();
+    QCOMPARE(program.run({"view", "--list-figures"}, "spikehelm"), 0);
+    QVERIFY(program.process.readAllStandardOutput().contains("\noverview/cortex\n"));
+    const auto save = [&](const QString& arguments) {
+      return program.run((". --figure " + arguments).split(' ')) == 0;
+    };
+    const auto contents = [&](const char* name) {
+      return read_file(program.folder.filePath(name).toStdString(), 1 << 20);
+    };
+    const auto lightness = [&](const char* name) {
+      return QImage(program.folder.filePath(name)).pixelColor(4, 40).lightness();
+    };
+
+    // The second population fires once in every step of 0.1 ms, and has 20 neurons.
+    QVERIFY2(save("overview/cortex --out a.csv --time 20"), qPrintable(program.errors));
+    QVERIFY2(contents("a.csv").ends_with("I\",500\n"), contents("a.csv").c_str());
+    QVERIFY2(save("machines/comparison --out b.csv"), qPrintable(program.errors));
+    QCOMPARE(std::ranges::count(contents("b.csv"), '\n'), 8);
+    QVERIFY(save("memory/ranks --out dark.png") && save("memory/ranks --out light.png --theme light"));
+    QVERIFY(lightness("dark.png") < 60 && lightness("light.png") > 200);
+    QCOMPARE(contents("spikehelm/window.ini"), light);
+
+    QVERIFY(!save("overview/cortex --out a.pdf") && program.errors.contains("3D view"));
+    QVERIFY(!save("overview/cortx --out a.png") && program.errors.contains("did you mean 'overview/cortex'"));
+    QVERIFY(!save("overview/cortex --out a.png --time 51") && program.errors.contains("at most 50 ms"));
+  }
+
   void badInputGetsOneMessage_data() {
     QTest::addColumn<QString>("arguments");
     QTest::addColumn<QString>("message");
+    QTest::newRow("format") << ". --figure memory/ranks --out a.gif"
+                            << "must end in .png";
+    QTest::newRow("no file") << ". --figure memory/ranks"
+                             << "go together";
+    QTest::newRow("theme") << ". --theme blue"
+                           << "dark or light";
     QTest::newRow("option") << "--screenshoot a.png"
                             << "did you mean '--screenshot'";
     QTest::newRow("value") << ". --screenshot"

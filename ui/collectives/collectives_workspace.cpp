@@ -12,6 +12,7 @@
 #include "ui/collectives/magnify.h"
 #include "ui/collectives/parts.h"
 #include "ui/collectives/rounds_page.h"
+#include "ui/figures/figure.h"
 #include "ui/store/session.h"
 #include "ui/window/main_window.h"
 
@@ -41,6 +42,9 @@ CollectivesWorkspace::CollectivesWorkspace(Session& session)
   add("Rounds", new RoundsPage(session, logbook_));
   add("What a message costs", new CostPage(session, logbook_));
   add("Lessons", lessons_);
+  for (QWidget* part : lessons_->findChildren<QWidget*>()) {
+    if (!figureName(*part).isEmpty()) nameFigure(part, "Lesson " + figureName(*part).toLower());
+  }
 
   auto* row = new QHBoxLayout;
   row->addWidget(tabs_);
@@ -59,8 +63,10 @@ CollectivesWorkspace::CollectivesWorkspace(Session& session)
     lessons_->chooser()->setVisible(pages_->currentWidget() == lessons_);
     if (session.latest() != nullptr) refresh();
   });
-  connect(new QShortcut(QKeySequence(Qt::Key_F5), this), &QShortcut::activated, this,
-          &CollectivesWorkspace::togglePresenting);
+  connect(pages_, &QStackedWidget::currentChanged, tabs_, &QTabBar::setCurrentIndex);
+  (new QShortcut(QKeySequence(Qt::Key_F5), this, [this] {
+    togglePresenting();
+  }))->setWhatsThis("Collectives: presenter mode");
 }
 
 CollectivesWorkspace& CollectivesWorkspace::in(QWidget& window) {

@@ -8,6 +8,7 @@
 
 #include "ui/collectives/parts.h"
 #include "ui/collectives/round_view.h"
+#include "ui/figures/figure.h"
 #include "ui/store/session.h"
 #include "ui/window/panel.h"
 
@@ -31,6 +32,7 @@ Comparison::Comparison(Session& session)
     auto* card = new Card;
     card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     views_[side] = new RoundView(side == 0 ? "Left rounds" : "Right rounds", select);
+    nameFigure(card, views_[side]->objectName());
     sides_[side] = new QVBoxLayout(card);
     sides_[side]->setContentsMargins(10, 6, 10, 6);
     sides_[side]->setSpacing(3);
@@ -74,8 +76,10 @@ QWidget* Comparison::makeStepper() {
                            {Qt::Key_PageDown, 1},
                            {Qt::Key_Home, -kAll},
                            {Qt::Key_End, kAll}}) {
-    connect(new QShortcut(QKeySequence(step.first), stepper), &QShortcut::activated, this,
-            [this, step] { stepBy(step.second); });
+    auto* keys = new QShortcut(QKeySequence(step.first), stepper, [this, step] { stepBy(step.second); });
+    const QString which = std::abs(step.second) == kAll ? (step.second < 0 ? "first" : "last")
+                                                        : (step.second < 0 ? "previous" : "next");
+    keys->setWhatsThis("Collectives: " + which + " round");
   }
   return stepper;
 }

@@ -3,6 +3,7 @@
 #include <QMouseEvent>
 #include <QPainter>
 
+#include "ui/figures/figure.h"
 #include "ui/plot/plot.h"
 #include "ui/theme.h"
 
@@ -15,6 +16,16 @@ RoundView::RoundView(const QString& name, std::function<void(uint32_t)> on_click
   setMouseTracking(true);
   setAttribute(Qt::WA_OpaquePaintEvent);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+  offerTable(this, [this] {
+    Table table{{"Round", "Sender", "Receiver", "Bytes"}};
+    for (const std::vector<Arrow>& round : figure_.arrows) {
+      for (const Arrow& arrow : round) {
+        const RecordedMessage& sent = arrow.message;
+        table.rows.push_back({sent.round, sent.sender, sent.receiver, qulonglong{sent.bytes}});
+      }
+    }
+    return table;
+  });
 }
 
 void RoundView::setFigure(RoundFigure figure) {

@@ -1,6 +1,5 @@
 #include "ui/communication/communication_workspace.h"
 
-#include <QBoxLayout>
 #include <QCheckBox>
 #include <QComboBox>
 
@@ -8,12 +7,15 @@
 #include "ui/communication/exchange_table.h"
 #include "ui/communication/flow_view.h"
 #include "ui/communication/matrix_view.h"
+#include "ui/figures/figure.h"
 #include "ui/load/controls.h"
 #include "ui/plot/time_plot_view.h"
 #include "ui/plot/time_plots.h"
 #include "ui/store/exchange_wording.h"
+#include "ui/store/selection.h"
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
+#include "ui/window/docks.h"
 #include "ui/window/panel.h"
 
 namespace spikehelm::ui {
@@ -33,12 +35,6 @@ TextLine* makeFootnote(const QString& name) {
   line->setObjectName(name);
   line->setAccessibleName(name);
   return line;
-}
-
-QLayout* sideBySide(std::initializer_list<std::pair<Panel*, int>> panels) {
-  auto* row = new QHBoxLayout;
-  for (const auto& [panel, stretch] : panels) row->addWidget(panel, stretch);
-  return row;
 }
 
 }  // namespace
@@ -75,11 +71,9 @@ CommunicationWorkspace::CommunicationWorkspace(Session& session)
                          "Each over its last 2 s of running. Compare them under the same stimulus.");
   time_panel_->addView(over_time_);
 
-  auto* column = new QVBoxLayout(this);
-  column->setContentsMargins(0, 0, 0, 0);
-  column->setSpacing(8);
-  column->addLayout(sideBySide({{ranks_panel_, 1}, {areas_panel_, 1}, {flow_panel_, 1}}), 66);
-  column->addLayout(sideBySide({{table_panel_, 202}, {time_panel_, 100}}), 34);
+  nameFigure(table_panel_, "Exchanges");
+  dockPanels(this, down({across({{ranks_panel_}, {areas_panel_}, {flow_panel_}}, 66),
+                         across({{table_panel_, 202}, {time_panel_, 100}}, 34)}));
 }
 
 void CommunicationWorkspace::makeControls() {
@@ -166,6 +160,8 @@ void CommunicationWorkspace::showTraffic(RankTraffic traffic) {
   const std::optional<uint32_t> rank = session().focus().rank;
   showAreas(traffic);
   flow_->setTraffic(traffic, measure(), rank);
+  if (flow_->discs().size() == session().history()->run().ranks)  // a ball for each rank
+    flow_->setRings(std::nullopt, ranksOfSelectedArea(session()));
   ranks_->setMatrix({"Sending rank", "Receiving rank", rankNames(session().history()->run().ranks),
                      std::move(traffic.flows), traffic.counts_needed},
                     measure(), rank);

@@ -31,7 +31,7 @@ class PartsBar : public QWidget {
     double left = 0;
     for (const BytePart& part : parts_) {
       const double length = std::min(part.bytes / full_bytes_, 1.0) * width();
-      painter.fillRect(QRectF(left, height() / 2.0 - 4, length, 8), QColor(part.kind.color));
+      painter.fillRect(QRectF(left, height() / 2.0 - 4, length, 8), themed(part.kind.color));
       left += length;
     }
   }
@@ -146,7 +146,7 @@ void ExchangeTable::refresh(bool per_window) {
   }
   const int marked = std::exchange(row_in_use_, -1);
   for (const Row& row : rows_) {
-    const bool in_use = session_.latest()->exchange == row.words->name;
+    const bool in_use = session_.frameInControl()->exchange == row.words->name;
     if (in_use) row_in_use_ = static_cast<int>(&row - rows_.data());
     row.name->setText(row.words->name, in_use ? theme().accent : theme().text);
     row.button->setText(in_use ? "In use" : "Switch");

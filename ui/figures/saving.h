@@ -9,7 +9,8 @@ namespace spikehelm::ui {
 
 enum class FigureFormat { png, svg, pdf, csv };
 
-constexpr std::array kFigureSuffixes = {".png", ".svg", ".pdf", ".csv"};  // in the order of FigureFormat
+inline constexpr std::array kFigureSuffixes = {".png", ".svg", ".pdf",
+                                               ".csv"};  // in the order of FigureFormat
 
 FigureFormat figureFormatOf(const std::filesystem::path& file);  // by its suffix; throws InputError
 

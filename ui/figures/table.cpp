@@ -86,7 +86,7 @@ QString quoted(QString words) {
 
 QString field(const QVariant& cell) {
   if (cell.typeId() == QMetaType::QString) return quoted(cell.toString());
-  if (cell.typeId() != QMetaType::Double) return cell.toString();
+  if (cell.typeId() != QMetaType::Double && cell.typeId() != QMetaType::Float) return cell.toString();
   return std::isfinite(cell.toDouble()) ? QString::number(cell.toDouble(), 'g', 12) : QString();
 }
 

@@ -36,7 +36,7 @@ Plot phasePlot(const History& history, Phase phase, TimeRange range, uint32_t pe
                double previous_top) {
   const Axis rows = Axis::of(per_row == 1 ? "Rank" : "Ranks", rankNames(history.run().ranks, per_row));
   Plot plot = timeHeatmap(history, range, rows, std::max(columns, 10.0), [&](TimeRange column) {
-    const std::vector<double> by_rank = history.load().peaks(phase, column);
+    const std::vector<double> by_rank = history.load(range).peaks(phase, column);
     std::vector<double> by_row(by_rank.empty() ? 0 : rows.categories.size());
     for (uint32_t row = 0; row < by_row.size(); ++row) by_row[row] = by_rank[peakIn(by_rank, per_row, row)];
     return by_row;
@@ -48,7 +48,7 @@ Plot phasePlot(const History& history, Phase phase, TimeRange range, uint32_t pe
 }
 
 uint32_t peakRank(const History& history, Phase phase, TimeRange range, uint32_t per_row, uint32_t row) {
-  return peakIn(history.load().peaks(phase, range), per_row, row);
+  return peakIn(history.load(range).peaks(phase, range), per_row, row);
 }
 
 Plot efficiencyPlot(const History& history, TimeRange range) {
@@ -61,7 +61,7 @@ Plot efficiencyPlot(const History& history, TimeRange range) {
   for (int point = 0; point <= kEfficiencyPoints && left + point * width < range.to_ms; ++point) {
     const double from_ms = left + point * width;
     const Efficiency now =
-        history.load().efficiency({from_ms, from_ms + width}).value_or(Efficiency{NAN, NAN});
+        history.load(range).efficiency({from_ms, from_ms + width}).value_or(Efficiency{NAN, NAN});
     plot.lines[0].points.emplace_back(from_ms + width / 2, 100 * now.balance);
     plot.lines[1].points.emplace_back(from_ms + width / 2, 100 * now.communication);
     plot.lines[2].points.emplace_back(from_ms + width / 2, 100 * now.parallel());

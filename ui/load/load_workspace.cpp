@@ -5,6 +5,7 @@
 #include <QLabel>
 
 #include "ui/cortex/layout.h"
+#include "ui/figures/figure.h"
 #include "ui/load/controls.h"
 #include "ui/load/load_plots.h"
 #include "ui/load/placement_plots.h"
@@ -14,6 +15,7 @@
 #include "ui/plot/time_plot_view.h"
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
+#include "ui/window/docks.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -74,23 +76,12 @@ LoadWorkspace::LoadWorkspace(Session& session)
   placement_panel_->addView(placement_);
   tiles_panel_->addView(tiles_);
 
-  auto* left = new QVBoxLayout;
-  left->addWidget(time_panel_, 63);
-  left->addWidget(timeline_, 37);
-  auto* right = new QVBoxLayout;
-  right->addWidget(rebalance_);
-  right->addWidget(placement_panel_, 52);
-  right->addWidget(tiles_panel_, 48);
-
-  auto* grid = new QGridLayout(this);
-  grid->setContentsMargins(0, 0, 0, 0);
-  grid->setSpacing(8);
-  grid->addWidget(makeDiagnosis(), 0, 0, 1, 2);
-  grid->addLayout(left, 1, 0);
-  grid->addLayout(right, 1, 1);
-  grid->setColumnStretch(0, 62);
-  grid->setColumnStretch(1, 38);
-  grid->setRowStretch(1, 1);
+  nameFigure(time_panel_, "Over time");
+  nameFigure(rebalance_, "Balancing");
+  dockPanels(this,
+             across({down({{time_panel_, 60}, {timeline_, 40}}, 62),
+                     down({{rebalance_, 0}, {placement_panel_, 55}, {tiles_panel_, 45}}, 38)}),
+             makeDiagnosis());
 }
 
 QWidget* LoadWorkspace::makeDiagnosis() {
@@ -161,8 +152,9 @@ void LoadWorkspace::refreshDiagnosis() {
   diagnosis_->setToolTip(asTooltip(words));
 
   const double cursor_ms = session().cursorMs();
-  const auto efficiency = session().history()->load().efficiency(
-      forgotten ? TimeRange{cursor_ms - session().history()->run().bin_ms, cursor_ms} : session().recent());
+  const TimeRange range =
+      forgotten ? TimeRange{cursor_ms - session().history()->run().bin_ms, cursor_ms} : session().recent();
+  const auto efficiency = session().history()->load(range).efficiency(range);
   figures_[0]->setText(efficiency ? formatPercent(efficiency->balance) : "–", theme().accent);
   figures_[1]->setText(efficiency ? formatPercent(efficiency->communication) : "–", theme().warning);
   figures_[2]->setText(efficiency ? formatPercent(efficiency->parallel()) : "–");

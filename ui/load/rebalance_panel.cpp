@@ -161,7 +161,7 @@ QLayout* RebalancePanel::makeFigures() {
 void RebalancePanel::showState() {
   controls_->setEnabled(session_.canSteer());
   automatic_->setEnabled(session_.canSteer());
-  const Frame* frame = session_.latest();
+  const Frame* frame = session_.frameInControl();
   if (frame == nullptr) return;
   automatic_->setChecked(frame->balancing.starts_with("auto"));
   if (!cost_->view()->isVisible()) cost_->setCurrentIndex(cost_->findData(text(frame->cost_source)));

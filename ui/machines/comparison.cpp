@@ -3,6 +3,7 @@
 #include <QMouseEvent>
 #include <QPainter>
 
+#include "ui/figures/figure.h"
 #include "ui/machines/units.h"
 #include "ui/theme.h"
 
@@ -50,6 +51,24 @@ void paintLine(QPainter& painter, const QRectF& bounds, int line, const QStringL
                      (from_left ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter | Qt::TextDontClip,
                      cells[column]);
   }
+}
+
+Table tableOf(const Comparison& comparison) {
+  Table table{{"Topology", "Links", "Diameter", "Bisection at least", "Bisection at most",
+               "Busiest link (bytes)", "Store-and-forward (s)", "Cut-through (s)"}};
+  for (size_t i = 0; i < kTopologies.size(); ++i) {
+    const ComparisonRow& row = comparison.rows.at(i);
+    if (!row.figures) continue;
+    const Bisection& cut = row.figures->bisection;
+    QVariantList cells{topologyLabel(kTopologies.at(i)), 1.0 * row.links, 1.0 * row.figures->diameter,
+                       1.0 * cut.at_least, 1.0 * cut.width};
+    if (row.totals)
+      cells << row.totals->busiest_bytes << row.totals->timings[0].seconds()
+            << row.totals->timings[1].seconds();
+    cells.resize(table.columns.size());
+    table.rows.push_back(cells);
+  }
+  return table;
 }
 
 QColor faint(QColor color, int alpha) {
@@ -110,6 +129,7 @@ ComparisonView::ComparisonView(std::function<void(Topology)> clicked) : clicked_
   setCursor(Qt::PointingHandCursor);
   setMinimumHeight(17 * kLines);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+  offerTable(this, [this] { return tableOf(comparison_); });
 }
 
 void ComparisonView::setComparison(Comparison comparison) {

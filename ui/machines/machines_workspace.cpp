@@ -2,11 +2,13 @@
 
 #include <QGridLayout>
 
+#include "ui/figures/figure.h"
 #include "ui/machines/machine_controls.h"
 #include "ui/machines/network_view.h"
 #include "ui/machines/scaling_panel.h"
 #include "ui/machines/units.h"
 #include "ui/store/session.h"
+#include "ui/window/docks.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -87,17 +89,10 @@ MachinesWorkspace::MachinesWorkspace(Session& session)
       "Beside each time: whether a path, a node or a link sets most of it. Click a row.");
   comparison_panel->addView(comparison_);
 
-  auto* grid = new QGridLayout(this);
-  grid->setContentsMargins(0, 0, 0, 0);
-  grid->setSpacing(8);
-  grid->addWidget(controls_, 0, 0, 1, 2);
-  grid->addWidget(network_panel_, 1, 0, 2, 1);
-  grid->addWidget(comparison_panel, 1, 1);
-  grid->addWidget(scaling_, 2, 1);
-  grid->setColumnStretch(0, 45);
-  grid->setColumnStretch(1, 55);
-  grid->setRowStretch(1, 42);
-  grid->setRowStretch(2, 58);
+  nameFigure(network_panel_, "Network");
+  nameFigure(scaling_, "Scaling");
+  dockPanels(this, across({{network_panel_, 45}, down({{comparison_panel, 42}, {scaling_, 58}}, 55)}),
+             controls_);
 }
 
 QWidget* MachinesWorkspace::makeFigures() {

@@ -23,7 +23,7 @@ class MachinesWorkspace : public Workspace {
   explicit MachinesWorkspace(Session& session);
 
   bool hasTimeAxis() const override { return false; }
-  bool isWorking() const;
+  bool isWorking() const override;
 
  private:
   // Everything that the comparison and the drawings depend on.

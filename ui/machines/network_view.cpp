@@ -3,6 +3,8 @@
 #include <QMouseEvent>
 #include <QPainter>
 
+#include "ui/figures/figure.h"
+#include "ui/plot/cropping.h"
 #include "ui/plot/plot.h"
 #include "ui/theme.h"
 
@@ -14,6 +16,15 @@ NetworkView::NetworkView() {
   setMouseTracking(true);
   setCursor(Qt::CrossCursor);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+  offerTable(this, [this] {
+    Table table{{"From vertex", "To vertex", "Forward (bytes)", "Backward (bytes)"}};
+    if (!figure_) return table;
+    for (const NetworkFigure::Curve& curve : figure_->curves) {
+      const LinkLoad& load = curve.load;
+      table.rows.push_back({load.link.a, load.link.b, load.forward_bytes, load.backward_bytes});
+    }
+    return table;
+  });
 }
 
 void NetworkView::setFigure(std::shared_ptr<const NetworkFigure> figure) {
@@ -55,6 +66,7 @@ void NetworkView::paintEvent(QPaintEvent* /*event*/) {
   askForLinks();
   QPainter painter(this);
   if (!drawn_) return paintPlot(painter, rect(), {.note = note_});
+  if (paintsVectors(painter)) return paintNetwork(painter, drawn_->bounds, *drawn_->figure);
   painter.drawImage(0, 0, links_);
   paintVerticesAndKey(painter, drawn_->bounds, *drawn_->figure);
   if (mouse_) paintReadOut(painter, rect(), *mouse_, readOut(*drawn_->figure, drawn_->bounds, *mouse_));

@@ -1,12 +1,27 @@
 #include "ui/memory/kind_table.h"
 
 #include <QGridLayout>
+#include <QPainter>
 
 #include "ui/memory/kinds.h"
 #include "ui/store/memory_wording.h"
 #include "ui/window/panel.h"
 
 namespace spikehelm::ui {
+namespace {
+
+class Swatch : public QWidget {
+ public:
+  explicit Swatch(const QColor& color) : color_(color) { setFixedSize(12, 12); }
+
+ protected:
+  void paintEvent(QPaintEvent* /*event*/) override { QPainter(this).fillRect(rect(), themed(color_)); }
+
+ private:
+  QColor color_;
+};
+
+}  // namespace
 
 KindTable::KindTable() : grid_(new QGridLayout(this)) {
   grid_->setContentsMargins(0, 0, 4, 0);
@@ -21,9 +36,7 @@ KindTable::KindTable() : grid_(new QGridLayout(this)) {
 
 void KindTable::addRow(const QString& name, const QString& meaning, const QColor& color) {
   const int row = static_cast<int>(rows_.size());
-  auto* swatch = new QWidget;
-  swatch->setFixedSize(12, 12);
-  swatch->setStyleSheet("background: " + color.name(QColor::HexArgb));
+  auto* swatch = new Swatch(color);
   auto* title = new TextLine(Type::control, true);
   title->setText(name);
   title->reserve("Synapses");

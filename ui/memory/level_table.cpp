@@ -142,7 +142,8 @@ void LevelTable::refresh() {
   }
   const int marked = std::exchange(row_in_use_, -1);
   for (const Row& row : rows_) {
-    if (frame.memory_level == row.words->name) row_in_use_ = static_cast<int>(&row - rows_.data());
+    if (session_.frameInControl()->memory_level == row.words->name)
+      row_in_use_ = static_cast<int>(&row - rows_.data());
     showPrediction(row, largest);
     showTrial(row, trials.find(row.words->name), largest);
   }
@@ -152,7 +153,7 @@ void LevelTable::refresh() {
 void LevelTable::showPrediction(const Row& row, double largest) {
   const Frame& frame = *session_.latest();
   const LevelNeed* need = findNeed(frame, row.words->name);
-  const bool in_use = frame.memory_level == row.words->name;
+  const bool in_use = session_.frameInControl()->memory_level == row.words->name;
   const bool refused = !in_use && need != nullptr && !need->refusal.empty();
   row.name->setText(row.words->label, in_use ? theme().accent : theme().text);
   row.remark->setText(refused ? "Would not fit: " + text(need->refusal) : row.words->meaning,

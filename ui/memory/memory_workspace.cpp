@@ -1,12 +1,14 @@
 #include "ui/memory/memory_workspace.h"
 
-#include <QGridLayout>
+#include <QBoxLayout>
 
+#include "ui/figures/figure.h"
 #include "ui/memory/kind_table.h"
 #include "ui/memory/level_table.h"
 #include "ui/memory/rank_bars.h"
 #include "ui/store/memory_wording.h"
 #include "ui/store/session.h"
+#include "ui/window/docks.h"
 #include "ui/window/panel.h"
 
 namespace spikehelm::ui {
@@ -36,16 +38,10 @@ MemoryWorkspace::MemoryWorkspace(Session& session)
                          "not change. Figures are sums over all ranks.");
   levels_panel->addView(levels_);
 
-  auto* grid = new QGridLayout(this);
-  grid->setContentsMargins(0, 0, 0, 0);
-  grid->setSpacing(8);
-  grid->addWidget(ranks_panel_, 0, 0);
-  grid->addWidget(kinds_panel_, 0, 1);
-  grid->addWidget(levels_panel, 1, 0, 1, 2);
-  grid->setColumnStretch(0, 62);
-  grid->setColumnStretch(1, 38);
-  grid->setRowStretch(0, 52);
-  grid->setRowStretch(1, 48);
+  nameFigure(ranks_panel_, "Ranks");
+  nameFigure(kinds_panel_, "Kinds");
+  nameFigure(levels_panel, "Levels");
+  dockPanels(this, down({across({{ranks_panel_, 62}, {kinds_panel_, 38}}, 52), {levels_panel, 48}}));
 }
 
 void MemoryWorkspace::showRun() {

@@ -4,6 +4,7 @@
 #include <QPainter>
 #include <cmath>
 
+#include "ui/figures/figure.h"
 #include "ui/memory/kinds.h"
 #include "ui/plot/plot.h"
 #include "ui/store/memory_wording.h"
@@ -16,6 +17,18 @@ namespace {
 constexpr double kLeastColumn = 4, kWidestBar = 110, kLine = 14;
 constexpr double kHeadroom = 1.12;  // for the figure above the tallest bar
 
+Table tableOf(const std::vector<RankBar>& bars) {
+  Table table{{"Rank"}};
+  for (const MemoryKind& kind : kMemoryKinds) table.columns << QString(kind.name) + " (bytes)";
+  table.columns << "Resident (bytes)";
+  for (const RankBar& bar : bars) {
+    QVariantList row{qulonglong{table.rows.size()}};
+    for (const MemoryKind& kind : kMemoryKinds) row << qulonglong{bar.bytes.*kind.bytes};
+    table.rows.push_back(row << (bar.resident > 0 ? QVariant(qulonglong{bar.resident}) : QVariant()));
+  }
+  return table;
+}
+
 }  // namespace
 
 RankBars::RankBars(const QString& name, std::function<void(uint32_t)> on_click)
@@ -25,6 +38,7 @@ RankBars::RankBars(const QString& name, std::function<void(uint32_t)> on_click)
   setMouseTracking(true);
   setCursor(Qt::PointingHandCursor);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+  offerTable(this, [this] { return tableOf(bars_); });
 }
 
 void RankBars::setBars(const QString& title, std::vector<RankBar> bars, std::optional<uint32_t> selected) {

@@ -7,8 +7,10 @@
 #include "ui/plot/time_plot_view.h"
 #include "ui/store/exchange_wording.h"
 #include "ui/store/rank_traffic.h"
+#include "ui/store/selection.h"
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
+#include "ui/window/docks.h"
 #include "ui/window/panel.h"
 
 namespace spikehelm::ui {
@@ -35,6 +37,12 @@ Overview::Overview(Session& session)
       rates_panel_(new Panel),
       traffic_panel_(new Panel) {
   load_->setRows(&Focus::rank);
+  cortex_->onClick([&session](uint32_t area) {
+    if (groupingFor(session.history()->run()) != Grouping::areas) return;
+    Focus focus = session.focus();
+    focus.area = focus.area == area ? std::nullopt : std::optional(area);
+    session.setFocus(focus);
+  });
   cortex_panel_->addView(cortex_);
   rates_panel_->addView(rates_);
   traffic_panel_->addView(traffic_);
@@ -46,17 +54,8 @@ Overview::Overview(Session& session)
   load_panel->addView(load_, 10);
   load_panel->addView(balance_, 11);
 
-  auto* grid = new QGridLayout(this);
-  grid->setContentsMargins(0, 0, 0, 0);
-  grid->setSpacing(8);
-  grid->addWidget(cortex_panel_, 0, 0);
-  grid->addWidget(rates_panel_, 0, 1);
-  grid->addWidget(traffic_panel_, 1, 0);
-  grid->addWidget(load_panel, 1, 1);
-  grid->setColumnStretch(0, 38);
-  grid->setColumnStretch(1, 62);
-  grid->setRowStretch(0, 62);
-  grid->setRowStretch(1, 38);
+  dockPanels(this, down({across({{cortex_panel_, 38}, {rates_panel_, 62}}, 60),
+                         across({{traffic_panel_, 38}, {load_panel, 62}}, 40)}));
 }
 
 QWidget* Overview::makeBalanceFigure() {
@@ -117,6 +116,8 @@ void Overview::refresh() {
     cortex_->setValues(history.rates(groupingFor(history.run()), now), rates.heatmap->scale,
                        rates.heatmap->quantity);
   }
+  if (groupingFor(history.run()) == Grouping::areas)
+    cortex_->setRings(session().focus().area, areasOfSelectedRank(session()));
   rates_->setPlot(std::move(rates));
   load_->setPlot(std::move(load));
   balance_->setPlot(std::move(balance));

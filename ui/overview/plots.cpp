@@ -17,7 +17,7 @@ Plot ratePlot(const History& history, TimeRange range, double previous_top) {
   const Grouping grouping = groupingFor(history.run());
   const Axis rows = Axis::of(groupNoun(history.run()), groupNames(history.run()));
   Plot plot = timeHeatmap(history, range, rows, kRateColumns,
-                          [&](TimeRange column) { return history.rates(grouping, column); });
+                          [&](TimeRange column) { return history.overviewRates(grouping, column); });
   colorBy(plot, {"Firing rate", "spikes/s"}, {ColorMap::inferno, previous_top, true}, 0.997, kLeastTopHz);
   return plot;
 }
@@ -25,7 +25,7 @@ Plot ratePlot(const History& history, TimeRange range, double previous_top) {
 Plot loadPlot(const History& history, TimeRange range, double previous_top) {
   const Axis rows = Axis::of("Rank", rankNames(history.run().ranks));
   Plot plot = timeHeatmap(history, range, rows, kLoadColumns, [&](TimeRange column) {
-    Work work = history.work(column);
+    Work work = history.overviewWork(column);
     if (work.model_ms < history.run().dt_ms / 2) return std::vector<double>();
     for (double& seconds : work.useful_s) seconds *= 1000 / work.model_ms;
     return work.useful_s;

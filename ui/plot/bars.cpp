@@ -2,6 +2,7 @@
 
 #include <QPainter>
 
+#include "ui/plot/cropping.h"
 #include "ui/theme.h"
 
 namespace spikehelm::ui {
@@ -31,14 +32,16 @@ QLineF lineOf(const Mapping& map, const BarLink& link) {
 }  // namespace
 
 void paintBars(QPainter& painter, const Mapping& map) {
-  painter.setPen(Qt::black);
   for (const Bar& bar : map.plot.bars) {
     QRectF box = boxOf(map, bar);
     if (box.width() >= 3) box.adjust(0, 0, -1, 0);
-    painter.fillRect(box, QColor(bar.color));
     box &= map.area;
+    if (box.isEmpty()) continue;
+    const QColor color = themed(bar.color);
+    painter.fillRect(box, color);
     if (box.height() >= 10 && box.width() >= 12 &&
         painter.fontMetrics().horizontalAdvance(bar.label) + 3 <= box.width()) {
+      painter.setPen(qGray(color.rgb()) > 100 ? Qt::black : Qt::white);
       painter.drawText(box, Qt::AlignCenter | Qt::TextDontClip | Qt::TextSingleLine, bar.label);
     }
   }
@@ -47,7 +50,9 @@ void paintBars(QPainter& painter, const Mapping& map) {
   faint.setAlpha(70);
   painter.setRenderHint(QPainter::Antialiasing);
   painter.setPen(QPen(faint, 1));
-  for (const BarLink& link : map.plot.links) painter.drawLine(lineOf(map, link));
+  for (const BarLink& link : map.plot.links) {
+    if (const auto line = cropped(lineOf(map, link), map.area)) painter.drawLine(*line);
+  }
 }
 
 void paintKey(QPainter& painter, const Mapping& map) {
@@ -57,7 +62,7 @@ void paintKey(QPainter& painter, const Mapping& map) {
   for (const KeyEntry& entry : map.plot.key) {
     const double width = painter.fontMetrics().horizontalAdvance(entry.name);
     if (left + 12 + width > map.area.right() + map.plot.right_margin) return;
-    painter.fillRect(QRectF(left, top + 3, 9, 9), QColor(entry.color));
+    painter.fillRect(QRectF(left, top + 3, 9, 9), themed(entry.color));
     painter.drawText(QRectF(left + 12, top, width + 2, kKeyHeight - 2), Qt::AlignVCenter, entry.name);
     left += width + 22;
   }

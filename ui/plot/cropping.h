@@ -1,6 +1,7 @@
 // Qt's SVG writer ignores clipping, and readers of drawings blur small images. So plots crop for themselves.
 #pragma once
 
+#include <QLineF>
 #include <QPolygonF>
 #include <optional>
 

@@ -169,7 +169,8 @@ void paintTrace(QPainter& painter, const Mapping& map, const std::vector<QPointF
                 Qt::PenStyle stroke = Qt::SolidLine) {
   painter.setRenderHint(QPainter::Antialiasing);
   // Qt takes far longer over a thick line, and a dense trace reads better thin.
-  painter.setPen(QPen(themed(color), trace.size() > kMostThickPoints ? 0 : 1.8, stroke, Qt::RoundCap, Qt::BevelJoin));
+  painter.setPen(
+      QPen(themed(color), trace.size() > kMostThickPoints ? 0 : 1.8, stroke, Qt::RoundCap, Qt::BevelJoin));
   QPolygonF line;
   for (const QPointF& point : trace) {
     if (std::isnan(point.y())) {
@@ -202,15 +203,19 @@ void paintLineNames(QPainter& painter, const Mapping& map) {
   }
 }
 
+// Beside the plot, so that they hide no data.
+void paintRelatedRows(QPainter& painter, const Mapping& map) {
+  for (const uint32_t row : map.plot.related_rows) {
+    if (row >= map.plot.y.categories.size()) continue;
+    const QPointF corner(map.area.right() + 6, map.y(row + 1.0));
+    painter.fillRect(QRectF(QPointF(map.area.right() + 1, map.y(row)), corner), theme().accent);
+  }
+}
+
 void paintFocus(QPainter& painter, const Mapping& map, const QPen& pen) {
   const Plot& plot = map.plot;
   painter.setRenderHint(QPainter::Antialiasing, false);
   painter.setPen(pen);
-  for (const uint32_t row : plot.related_rows) {
-    if (row >= plot.y.categories.size()) continue;
-    const QPointF corner(map.area.left() + 4 + pen.widthF(), map.y(row + 1.0));
-    painter.fillRect(QRectF(QPointF(map.area.left(), map.y(row)), corner), pen.color());
-  }
   if (plot.selected_row && *plot.selected_row < plot.y.categories.size()) {
     painter.setBrush(Qt::NoBrush);
     const QRectF row(QPointF(map.area.left() + 1, map.y(*plot.selected_row)),
@@ -325,6 +330,7 @@ void paintPlot(QPainter& painter, const QRectF& bounds, const Plot& plot) {
       paintColorBar(painter, {map.area.topRight(), QSizeF(kColorBarWidth, map.area.height())},
                     plot.heatmap->scale, plot.heatmap->quantity);
     }
+    paintRelatedRows(painter, map);
     paintLineNames(painter, map);
     paintKey(painter, map);
     paintMarks(painter, map, bounds);

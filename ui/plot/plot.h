@@ -106,6 +106,7 @@ struct Plot {
   QString note;                  // said in place of the plot
   std::optional<double> cursor;  // on the x axis
   std::optional<uint32_t> selected_row;
+  std::vector<uint32_t> related_rows;  // such as the ranks of the selected area; in order
   std::vector<Line> lines;
   std::vector<Bar> bars;
   std::vector<BarLink> links;

@@ -3,6 +3,7 @@
 #include <QMouseEvent>
 #include <QPainter>
 
+#include "ui/figures/figure.h"
 #include "ui/plot/bars.h"
 #include "ui/theme.h"
 
@@ -15,6 +16,7 @@ PlotView::PlotView(const QString& name) {
   setCursor(Qt::CrossCursor);
   setAttribute(Qt::WA_OpaquePaintEvent);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
+  offerTable(this, [this] { return tableOf(plot_); });
 }
 
 void PlotView::setPlot(Plot plot) {

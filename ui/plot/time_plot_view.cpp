@@ -4,6 +4,7 @@
 #include <QPainter>
 #include <cmath>
 
+#include "ui/store/selection.h"
 #include "ui/store/session.h"
 #include "ui/theme.h"
 
@@ -21,6 +22,9 @@ void TimePlotView::setPlot(Plot plot) {
   plot.cursor = session_.focus().cursor_ms;
   if (rows_ != nullptr) plot.selected_row = session_.focus().*rows_;
   if (plot.selected_row) *plot.selected_row /= per_row_;
+  if (rows_ == &Focus::rank) plot.related_rows = ranksOfSelectedArea(session_);
+  if (rows_ == &Focus::area) plot.related_rows = areasOfSelectedRank(session_);
+  for (uint32_t& row : plot.related_rows) row /= per_row_;
   PlotView::setPlot(std::move(plot));
 }
 

@@ -30,6 +30,7 @@ Plot timeHeatmap(const History& history, TimeRange range, const Axis& rows, doub
   heat.rows = static_cast<int>(rows.categories.size());
   columns = std::clamp(kMostCells / std::max(heat.rows, 1), 10.0, columns);
   heat.column_width = bin_ms * niceAbove(std::max(1.0, range.length() / columns / bin_ms));
+  heat.column_width = std::max(heat.column_width, history.resolutionMs(range));
   heat.left = std::floor(range.from_ms / heat.column_width) * heat.column_width;
   heat.columns = static_cast<int>(std::ceil((range.to_ms - heat.left) / heat.column_width));
   heat.values.assign(static_cast<size_t>(heat.rows) * heat.columns, NAN);

@@ -69,6 +69,7 @@ void dockPanels(QWidget* workspace, Arrangement usual, QWidget* strip) {
 
 DockArea::DockArea(Arrangement usual) : usual_(std::move(usual)) {
   setObjectName(kName);
+  setAccessibleName(kName);
   setWindowFlags(Qt::Widget);
   setDockOptions(AllowNestedDocks | AllowTabbedDocks);
   setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);

@@ -3,7 +3,6 @@
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>
-#include <QProgressBar>
 #include <QPushButton>
 #include <QScreen>
 #include <QShortcut>
@@ -11,12 +10,17 @@
 #include <QTabBar>
 #include <cmath>
 
+#include <QMenuBar>
 #include "engine/base/text.h"
+#include "ui/figures/figure.h"
+#include "ui/replay/replay_bar.h"
 #include "ui/store/memory_wording.h"
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
 #include "ui/window/icons.h"
+#include "ui/window/menus.h"
 #include "ui/window/panel.h"
+#include "ui/window/preferences.h"
 #include "ui/window/status_line.h"
 #include "ui/window/steering_bar.h"
 #include "ui/window/workspace.h"
@@ -42,25 +46,24 @@ MainWindow::MainWindow(Session& session)
       span_(makeSpanChoice()),
       release_(makeReleaseButton()),
       waiting_words_(new QLabel),
-      waiting_bar_(new QProgressBar),
       model_(new TextLine(Type::title, true)),
       description_(new TextLine),
       size_(new TextLine),
       notice_(new TextLine(Type::control)) {
   setWindowTitle("Spikehelm");
-  setWindowIcon(icon(Glyph::stimulate));
+  setWindowIcon(applicationIcon());
   addToolBar(steering_);
   setStatusBar(new StatusLine(session));
   pages_->addWidget(makeWaitingPage());
   pages_->addWidget(makeRunPage());
   addWorkspaces();
+  addMenus();
+  addReplay(*this, session);
   setCentralWidget(pages_);
   setMinimumSize(kLeastSize);
   resize(QSize(1600, 900).boundedTo(screen()->availableSize()));
+  restoreGeometry(recalled("geometry").toByteArray());
 
-  connect(new QShortcut(QKeySequence("Ctrl+Q"), this), &QShortcut::activated, this, &QWidget::close);
-  connect(new QShortcut(QKeySequence(Qt::Key_F11), this), &QShortcut::activated, this,
-          [this] { setWindowState(windowState() ^ Qt::WindowFullScreen); });
   connect(&session_, &Session::began, this, &MainWindow::showRun);
   connect(&session_, &Session::stateChanged, this, &MainWindow::showState);
   showState();
@@ -79,12 +82,31 @@ void MainWindow::selectWorkspace(const std::string& name) {
   }
 }
 
+Workspace& MainWindow::workspace() const { return *static_cast<Workspace*>(workspaces_->currentWidget()); }
+
 void MainWindow::setPresenting(bool presenting) {
   if (std::exchange(presenting_, presenting) == presenting) return;
-  for (QWidget* part : std::initializer_list<QWidget*>{steering_, statusBar(), about_row_})
+  for (QWidget* part :
+       std::initializer_list<QWidget*>{steering_, statusBar(), menuBar(), findChild<QToolBar*>("Replay")})
     part->setVisible(!presenting);
-  static_cast<Workspace*>(workspaces_->currentWidget())->setPresenting(presenting);
+  workspace().setPresenting(presenting);
   showState();
+}
+
+// The tabs share the menus' row, as height is scarce at 1280x720.
+void MainWindow::addMenus() {
+  QMenuBar* bar = menuBar();
+  bar->setNativeMenuBar(false);
+  bar->setAccessibleName("Menus");
+  file_menu_ = addFileMenu(*this);
+  addViewMenu(*this, session_);
+  addHelpMenu(*this);
+  int menus_width = 0;
+  for (const QAction* menu : bar->actions())
+    menus_width += bar->fontMetrics().horizontalAdvance(menu->iconText()) + 16;
+  auto* row = new QHBoxLayout(bar);
+  row->setContentsMargins(menus_width + 14, 0, 8, 0);
+  row->addWidget(about_row_);
 }
 
 void MainWindow::addWorkspaces() {
@@ -96,20 +118,24 @@ void MainWindow::addWorkspaces() {
   connect(tabs_, &QTabBar::currentChanged, this, [this](int index) {
     setPresenting(false);
     workspaces_->setCurrentIndex(index);
-    span_->setVisible(static_cast<Workspace*>(workspaces_->currentWidget())->hasTimeAxis());
+    span_->setVisible(workspace().hasTimeAxis());
     showState();
   });
   for (const WorkspaceTab& workspace : workspaceTabs()) {
-    workspaces_->addWidget(workspace.make(session_));
+    Workspace* made = workspace.make(session_);
+    nameFigureGroup(made, workspace.title);
+    workspaces_->addWidget(made);
     const int index = tabs_->addTab(workspace.title);
     const QString keys = QString("Ctrl+%1").arg(index + 1);
     tabs_->setTabToolTip(index, keys);
-    connect(new QShortcut(QKeySequence(keys), this), &QShortcut::activated, this,
-            [this, index] { tabs_->setCurrentIndex(index); });
+    (new QShortcut(QKeySequence(keys), this, [this, index] {
+      tabs_->setCurrentIndex(index);
+    }))->setWhatsThis(QString("%1 workspace").arg(workspace.title));
   }
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+  remember("geometry", saveGeometry());
   QMainWindow::closeEvent(event);
   emit closed();
 }
@@ -123,8 +149,6 @@ QWidget* MainWindow::makeWaitingPage() {
   waiting_words_->setTextInteractionFlags(Qt::TextSelectableByMouse);
   waiting_words_->setAlignment(Qt::AlignCenter);
   waiting_words_->setWordWrap(true);
-  waiting_bar_->setRange(0, 0);
-  waiting_bar_->setFixedSize(320, 8);
 
   auto* page = new QWidget;
   auto* column = new QVBoxLayout(page);
@@ -133,9 +157,13 @@ QWidget* MainWindow::makeWaitingPage() {
   column->addStretch();
   column->addWidget(heading);
   column->addWidget(waiting_words_);
-  column->addWidget(waiting_bar_, 0, Qt::AlignHCenter);
   column->addStretch();
   return page;
+}
+
+void MainWindow::addToWaitingPage(QWidget* controls) {
+  auto* column = static_cast<QBoxLayout*>(waiting_words_->parentWidget()->layout());
+  column->insertWidget(column->indexOf(waiting_words_) + 1, controls);
 }
 
 QWidget* MainWindow::makeRunPage() {
@@ -144,24 +172,25 @@ QWidget* MainWindow::makeRunPage() {
   about->setSpacing(12);
   about->addWidget(tabs_);
   about->addWidget(model_);
-  about->addWidget(description_, 1);
+  about->addStretch(1);
   about->addWidget(size_, 1000);
 
   size_->setObjectName("Size and back end");
   notice_->setObjectName("Notice");
-  notice_->setFixedHeight(span_->sizeHint().height());  // the row keeps its height without the choice
+  // The row keeps its height without the choice.
+  for (TextLine* line : {notice_, description_}) line->setFixedHeight(span_->sizeHint().height());
   auto* news = new QHBoxLayout(news_row_);
   news->setContentsMargins(4, 0, 0, 3);
   news->setSpacing(12);
   news->addWidget(notice_, 1);
+  news->addWidget(description_, 1);
   news->addWidget(release_);
   news->addWidget(span_);
 
   auto* page = new QWidget;
   auto* column = new QVBoxLayout(page);
-  column->setContentsMargins(8, 6, 8, 8);
+  column->setContentsMargins(8, 4, 8, 6);
   column->setSpacing(2);
-  column->addWidget(about_row_);
   column->addWidget(news_row_);
   column->addWidget(workspaces_, 1);
   return page;
@@ -188,15 +217,11 @@ QPushButton* MainWindow::makeReleaseButton() {
   button->setToolTip("Drops the cursor and the zoom, and follows the newest data again (Esc).");
   button->setFont(ui::font(Type::body));
   button->setFixedHeight(span_->sizeHint().height());
-  const auto release = [this] {
-    Focus focus = session_.focus();
-    focus.cursor_ms.reset();
-    focus.zoom.reset();
-    session_.setFocus(focus);
-  };
+  const auto release = [this] { session_.backToNow(); };
   connect(button, &QPushButton::clicked, this, release);
-  connect(new QShortcut(QKeySequence(Qt::Key_Escape), this), &QShortcut::activated, this,
-          [this, release] { presenting_ ? setPresenting(false) : release(); });
+  (new QShortcut(QKeySequence(Qt::Key_Escape), this, [this, release] {
+    presenting_ ? setPresenting(false) : release();
+  }))->setWhatsThis("Back to now, or leave presenter mode");
   return button;
 }
 
@@ -206,6 +231,7 @@ void MainWindow::showRun() {
   setWindowTitle(model + " – Spikehelm");
   model_->setText(model);
   model_->reserve(model);
+  model_->setToolTip(asTooltip(text(run.description)));
   description_->setText(text(run.description), theme().muted);
   size_->setText(text(fmt::format("{} neurons · {} synapses · {} {} · ", format_count(run.neurons),
                                   format_count(run.synapses), run.ranks, run.ranks == 1 ? "rank" : "ranks")) +
@@ -219,14 +245,14 @@ void MainWindow::showState() {
   const Frame* frame = session_.latest();
   const Notice& notice = session_.notice();
   pages_->setCurrentIndex(frame == nullptr ? 0 : 1);
+  about_row_->setVisible(frame != nullptr);
   news_row_->setVisible(!presenting_ || notice.kind == Notice::Kind::problem);
   const Focus& focus = session_.focus();
   release_->setVisible(focus.cursor_ms || focus.zoom);
   release_->setText((focus.cursor_ms ? "  Cursor at " + formatModelTime(*focus.cursor_ms) : "  Zoomed") +
-                    " · Back to now  ");
+                    (session_.link() == LinkState::live ? " · Back to now  " : " · Back to the end  "));
   if (frame == nullptr) {
     waiting_words_->setText(notice.text);
-    waiting_bar_->setVisible(session_.link() != LinkState::lost && session_.link() != LinkState::finished);
   } else if (session_.canSteer() && !frame->busy_with.empty()) {
     notice_->setText(QString("The engine is working on “%1”…").arg(text(frame->busy_with)), theme().warning);
   } else if (session_.canSteer() && notice.text.isEmpty() && tabs_->currentIndex() == 0) {
@@ -236,6 +262,8 @@ void MainWindow::showState() {
   } else {
     notice_->setText(notice.text, colorOf(notice.kind));
   }
+  notice_->setHidden(notice_->text().isEmpty());
+  description_->setHidden(!notice_->text().isEmpty());
 }
 
 }  // namespace spikehelm::ui

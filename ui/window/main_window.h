@@ -6,7 +6,7 @@
 
 class QComboBox;
 class QLabel;
-class QProgressBar;
+class QMenu;
 class QPushButton;
 class QStackedWidget;
 class QTabBar;
@@ -15,6 +15,7 @@ namespace spikehelm::ui {
 
 class Session;
 class TextLine;
+class Workspace;
 
 // The frame around the workspaces: controls, the model's description, notices and the status bar.
 class MainWindow : public QMainWindow {
@@ -27,6 +28,10 @@ class MainWindow : public QMainWindow {
 
   static std::vector<std::string> workspaceNames();
   void selectWorkspace(const std::string& name);
+  Workspace& workspace() const;  // the one on show
+
+  QMenu* fileMenu() const { return file_menu_; }
+  void addToWaitingPage(QWidget* controls);  // below the words that stand in for the first frame
 
   // Gives the present workspace the whole window, until Esc or a change of workspace.
   void setPresenting(bool presenting);
@@ -43,19 +48,20 @@ class MainWindow : public QMainWindow {
   QWidget* makeRunPage();
   QComboBox* makeSpanChoice();
   QPushButton* makeReleaseButton();
+  void addMenus();
   void addWorkspaces();
   void showRun();
   void showState();
 
   Session& session_;
   QStackedWidget *pages_, *workspaces_;
+  QMenu* file_menu_ = nullptr;
   QToolBar* steering_;
   QWidget *about_row_, *news_row_;
   QTabBar* tabs_;
   QComboBox* span_;
   QPushButton* release_;
   QLabel* waiting_words_;
-  QProgressBar* waiting_bar_;
   TextLine *model_, *description_, *size_, *notice_;
   bool presenting_ = false;
 };

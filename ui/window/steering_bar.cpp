@@ -97,6 +97,7 @@ SteeringBar::SteeringBar(Session& session) : session_(session), stimulus_form_(n
     return shows_paused_ ? Command(command::Resume{}) : Command(command::Pause{});
   });
   pause_->setShortcut(QKeySequence("Ctrl+P"));
+  pause_->setAccessibleName("Pause or resume");
   pause_->setMinimumWidth(fontMetrics().horizontalAdvance("Resume") + 48);
   addButton("Step", Glyph::step, "Advance by " + formatDuration(kStepMs) + " of model time, then pause.",
             [] { return command::Step{kStepMs}; });
@@ -194,7 +195,7 @@ void SteeringBar::showStimulus() {
 
 void SteeringBar::showState() {
   setEnabled(session_.canSteer());
-  const Frame* frame = session_.latest();
+  const Frame* frame = session_.frameInControl();
   if (frame == nullptr) {
     for (QComboBox* box : {speed_, memory_level_, exchange_}) showChoice(box, {}, "–");
     return;
@@ -206,7 +207,7 @@ void SteeringBar::showState() {
   }
   showChoice(speed_, frame->speed_limit > 0 ? QString::number(frame->speed_limit) : "max",
              formatValue(frame->speed_limit) + "×");
-  showNeeds(memory_level_, session_.history()->run(), *frame);
+  showNeeds(memory_level_, session_.history()->run(), *session_.latest());
   showChoice(memory_level_, text(frame->memory_level), text(frame->memory_level));
   showChoice(exchange_, text(frame->exchange), text(frame->exchange));
 }

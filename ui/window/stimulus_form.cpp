@@ -13,10 +13,12 @@ namespace spikehelm::ui {
 StimulusForm::StimulusForm() : form_(new QFormLayout(this)), target_(new QComboBox), input_(new QComboBox) {
   form_->setContentsMargins(12, 12, 12, 12);
   target_->setObjectName("Target");
+  target_->setAccessibleName("Target");
   target_->setStyleSheet("combobox-popup: 0");  // a list that scrolls, since there may be hundreds
   target_->setMaxVisibleItems(20);
   target_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   input_->setObjectName("Input");
+  input_->setAccessibleName("Input");
   input_->addItems({"Steady current", "Poisson spikes"});
   form_->addRow("Area or population", target_);
   form_->addRow("Input to each neuron", input_);

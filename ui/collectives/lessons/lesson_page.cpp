@@ -9,6 +9,7 @@
 
 #include "ui/collectives/comparison.h"
 #include "ui/collectives/parts.h"
+#include "ui/figures/figure.h"
 #include "ui/plot/plot_view.h"
 #include "ui/store/session.h"
 #include "ui/window/panel.h"
@@ -81,6 +82,7 @@ QWidget* LessonPage::makeText() {
 
 QWidget* LessonPage::makePlots() {
   auto* card = new Card;
+  nameFigure(card, "Plots");
   auto* column = new QVBoxLayout(card);
   for (size_t i = 0; i < plots_.size(); ++i) {
     plot_titles_[i] = makeParagraph({}, Type::title, true);
