@@ -14,34 +14,29 @@ namespace {
 // A column fits its node's ball. Lengths are in the column's radii.
 constexpr float kRadius = 0.58F;  // of the ball's
 constexpr double kHalfHeight = 1.4, kFilled = 0.8, kMargin = 0.2;
-constexpr float kGlow = 3.6F;
-constexpr size_t kMostSlabs = 20'000;  // the shaders' depths tell no more quads apart
+constexpr float kGlow = 3.6F, kLeastGlowLevel = 0.5F;  // below that level, the shader gives none
+constexpr size_t kMostSlabs = 20'000;                  // the shaders' depths tell no more quads apart
 
 constexpr float kPulsesPerLength = 5;
 constexpr double kPulsesPerSecond = 1.3;
-constexpr qint64 kPictureMs = 40, kCoastMs = 500;
+constexpr qint64 kPictureMs = 60, kCoastMs = 500;
 
 const Quantity kRate{"Firing rate", "spikes/s"};
 
 CortexLayout columnsOf(const RunInfo& run, const LayerTable& table) {
   if (table.areas.size() == 1) return {.nodes = {{table.areas[0], run.neurons, {}, 0.6F}}};
   CortexLayout layout = layOut(run);
-  for (CortexLayout::Node& node : layout.nodes) node.radius *= layout.has_positions ? 1.4F : 1.1F;
+  for (CortexLayout::Node& node : layout.nodes) node.radius *= layout.has_positions ? 1.2F : 1.1F;
   return layout;
 }
 
 }  // namespace
 
 ColumnView::ColumnView(std::function<void(Target)> pick)
-    : BallView("Cortical columns", {"pulse", {.azimuth = -4, .elevation = 14}, {}, 0, "column"}),
+    : BallView("Cortical columns", {"pulse", {.azimuth = -4, .elevation = 14}, {}, 0, "column", false}),
       pick_(std::move(pick)) {
   next_picture_.setSingleShot(true);
-  next_picture_.setTimerType(Qt::PreciseTimer);
-  connect(&next_picture_, &QTimer::timeout, this, [this] {
-    travelled_ =
-        std::fmod(travelled_ + kPulsesPerSecond * std::min(0.2, since_picture_.elapsed() / 1000.0), 1);
-    rerender();
-  });
+  connect(&next_picture_, &QTimer::timeout, this, &ColumnView::rerender);
   offerTable(this, [this] {
     Table table{{"Population", "Neurons", kRate.title()}};
     for (size_t p = 0; p < rates_.size(); ++p)
@@ -138,7 +133,8 @@ std::vector<Corner> ColumnView::ballQuads() const {
              {place.x(), static_cast<float>(at.y() - origin), activity, static_cast<float>(thickness)}});
       }
     };
-    if (model().nodes.size() > 1) add({-1, -1, 2, 2}, kGlow, 0, level[column], -1);
+    if (model().nodes.size() > 1 && level[column] > kLeastGlowLevel)
+      add({-1, -1, 2, 2}, kGlow, 0, level[column], -1);
     for (const Slab& slab : has_layers ? slabs_ : whole) {
       const double rate = has_layers ? rateAt(column, slab.kind) : value(column), above = tilt() + kMargin;
       const QRectF quad = slab.box.adjusted(slab.box.left() < -0.999 ? -kMargin : 0, -above,
@@ -242,15 +238,17 @@ QString ColumnView::describeBall(size_t ball) const {
                      : name + ": no neurons");
 }
 
-// Where a picture takes long, as much time is left to everything else.
+// New rates move the pulses too, so the timer only fills long gaps between them.
 void ColumnView::paintEvent(QPaintEvent* event) {
-  QElapsedTimer painting;
-  painting.start();
+  const bool moving = hasPulses() && since_progress_.isValid() && !since_progress_.hasExpired(kCoastMs);
+  if (moving && since_picture_.isValid())
+    travelled_ =
+        std::fmod(travelled_ + kPulsesPerSecond * std::min(0.2, since_picture_.elapsed() / 1000.0), 1);
+  since_picture_.start();
+  const bool renders = !hasPicture();
   BallView::paintEvent(event);
-  const bool moving = since_progress_.isValid() && !since_progress_.hasExpired(kCoastMs);
-  if (!moving || isFlat() || model().links.empty() || next_picture_.isActive()) return;
-  since_picture_ = painting;
-  next_picture_.start(static_cast<int>(std::max(kPictureMs - painting.elapsed(), painting.elapsed())));
+  if (moving && renders)
+    next_picture_.start(static_cast<int>(std::max(kPictureMs, since_picture_.elapsed())));
 }
 
 void ColumnView::mousePressEvent(QMouseEvent* event) {

@@ -20,6 +20,7 @@ class ColumnView : public BallView {
   void keepMoving();  // model time has passed; the pulses stop soon after the last call
 
   std::optional<Target> targetAt(QPointF point) const;
+  bool hasPulses() const { return !isFlat() && !model().links.empty(); }
   QString remark() const override;
 
  protected:

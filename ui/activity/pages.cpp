@@ -71,13 +71,15 @@ class CortexPage : public Page {
     const TimeRange range{std::max(history.kept().from_ms, now_ms - span_ms), now_ms};
     std::vector<double> rates = history.rates(Grouping::populations, range);
     const ColorScale scale = rateScale(rates);
-    map_.show({"Rates by area and layer", describeRange(range) + ". Silent is black, no neurons is hatched.",
+    map_.show({"Rates by area and layer",
+               describeRange(range) + ". Black is 0 to 0.1; hatched has no neurons.",
                rateMap(table_, rates, scale)});
     columns_panel_->describe(
         session().focus().cursor_ms ? "The cortex at the cursor" : "The cortex now",
         table_.areas.size() > 1
             ? "A column for each area, a disc for each layer. Pulses show the source's rate."
             : "A disc for each layer, divided among its populations.");
+    animate_->setVisible(columns_->hasPulses());
     if (std::exchange(shown_ms_, now_ms) != now_ms && animate_->isChecked()) columns_->keepMoving();
     columns_->setRates(std::move(rates), scale, session().focus().area);
   }

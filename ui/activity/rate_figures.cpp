@@ -13,7 +13,7 @@ namespace {
 constexpr double kAreaPoints = 380, kPopulationPoints = 140;
 constexpr double kNamesWidth = 92;
 constexpr size_t kMostSpectrumBins = 8192, kMostCorrelationBins = 2000, kLeastCorrelationBins = 20;
-constexpr double kCorrelationBinMs = 5;
+constexpr double kCorrelationBinMs = 4;
 constexpr qsizetype kMostCorrelated = 128;
 
 const Quantity kRate{"Firing rate", "spikes/s"};
@@ -98,6 +98,7 @@ Captioned areaTraces(const History& history, const Scope& scope, TimeRange range
     return scope.area ? std::vector{rates[*scope.area], networkRate(run, rates)}
                       : std::vector{networkRate(run, rates)};
   });
+  if (scope.area) figure.plot.lines.back().color = theme().muted.rgb();
   figure.title = "Rate of " + scope.name;
   figure.explanation += " Click to look back, drag to zoom.";
   if (const auto alarm = history.latest() != nullptr ? alarmOf(*history.latest()) : std::nullopt) {
@@ -134,12 +135,13 @@ Captioned powerSpectrum(const History& history, const Scope& scope, TimeRange ra
     for (size_t area = 0; area < by_area.size(); ++area) by_area[area] = series.groups[area][bin];
     signal.push_back(scope.area ? by_area[*scope.area] : networkRate(run, by_area));
   }
-  const Spectrum spectrum = spectrumOf(signal, run.bin_ms);
+  Spectrum spectrum = spectrumOf(signal, run.bin_ms);
   if (spectrum.density.empty()) {
     figure.plot.note =
         "A spectrum needs " + formatDuration(kLeastSpectrumBins * run.bin_ms) + " of model time.";
     return figure;
   }
+  spectrum.density.pop_back();  // the highest frequency has no mirror image, and so half the density
   const auto [low, peak] = std::minmax_element(spectrum.density.begin() + 1, spectrum.density.end());
   if (!(*peak > 0)) {
     figure.plot.note = "The rate does not vary in this time.";

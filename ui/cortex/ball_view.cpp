@@ -191,8 +191,8 @@ void BallView::paintLabels(QPainter& painter) const {
   for (size_t i = 0; i < labels_.size(); ++i) {
     if (labels_[i].isNull()) continue;
     QLineF leader(discs_[i].centre, nearestPoint(labels_[i], discs_[i].centre));
-    if (leader.length() > discs_[i].radius + 5) {
-      leader.setP1(leader.pointAt(0.6 * discs_[i].radius / leader.length()));
+    if (leader.length() > (style_.fills_disc ? discs_[i].radius + 5 : discs_[i].radius)) {
+      leader.setP1(leader.pointAt((style_.fills_disc ? 0.6 : 0.45) * discs_[i].radius / leader.length()));
       painter.setPen(theme().text);
       painter.drawLine(leader);
     }

@@ -28,6 +28,7 @@ class BallView : public QWidget {
     Orbit home, flat_home;
     int header = 0;  // pixels left free above the balls
     QString ball_shader = "area";
+    bool fills_disc = true;  // a narrower shape needs a line to its label
   };
 
   BallView(const QString& name, Style style);
@@ -56,6 +57,7 @@ class BallView : public QWidget {
   double value(size_t ball) const { return values_[ball]; }
   std::vector<float> levels() const;  // each ball's place on the colour map
   std::optional<QPointF> mouse() const { return mouse_; }
+  bool hasPicture() const { return !picture_.isNull(); }
   QRect viewport() const;
   std::optional<size_t> ballAt(QPointF point) const;
 
