@@ -218,6 +218,15 @@ class AttachTest : public QObject {
     QTRY_VERIFY_WITH_TIMEOUT(line(own.window(), "Notice").contains("cannot be restored"), kPatienceMs);
     QVERIFY(line(own.window(), "Notice").contains("the engine died") && own.session().latestMs() > 0);
     QVERIFY(list_engines().empty());
+
+    // Had the relay died too, its file would still name a port at which no engine answers.
+    Tunnel dead_end{Connection()};
+    dead_end.cut();
+    write_connection_file(engine.runFolder() / kConnectionFile,
+                          {"127.0.0.1", dead_end.nearEnd().port, "old"});
+    own.desktop.addViewer()->open(engine.runFolder(), view::Viewer::Dialling::in_background);
+    own.awaitFrames();
+    QVERIFY(own.session().link() == LinkState::recording && dead_end.turnedAway() == 1);
   }
 };
 

@@ -59,6 +59,7 @@ AttachDialog::AttachDialog(Finder find, QWidget* parent)
   column->addWidget(ways_);
   column->addWidget(buttons);
   resize(760, 340);
+  lightenFields(*this);
 
   connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
@@ -79,6 +80,7 @@ QWidget* AttachDialog::makeListPage() {
   nameWidget(engines_, "Running engines");
   engines_->setHeaderLabels({"Model", "Neurons", "Ranks", "Started", "Run folder"});
   engines_->setRootIsDecorated(false);
+  engines_->setStyleSheet("QTreeView::item { padding: 3px 14px 3px 0px; }");
   engines_->setTextElideMode(Qt::ElideMiddle);
   engines_->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
   engines_->header()->setSectionResizeMode(kFolderColumn, QHeaderView::Stretch);
@@ -109,7 +111,7 @@ QWidget* AttachDialog::makeAddressPage() {
   token_->setEchoMode(QLineEdit::Password);
   addField(form, "&Host", host_, "A name or an address. For an SSH tunnel, it is this machine.");
   addField(form, "&Port", port_, "The engine's port, or the near end of a tunnel to it.");
-  addField(form, "&Token", token_, "From the engine's connection.json. The window does not store it.");
+  addField(form, "To&ken", token_, "From the engine's connection.json. The window does not store it.");
   form->addRow(
       makeHint("The port and the token are in the engine’s connection.json. An engine listens on its own "
                "machine only, so "

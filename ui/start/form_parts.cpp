@@ -8,6 +8,7 @@
 
 #include "ui/start/run_request.h"
 #include "ui/store/wording.h"
+#include "ui/theme.h"
 
 namespace spikehelm::ui {
 
@@ -59,6 +60,15 @@ void choosePath(QWidget* parent, const QString& title, const QString& filter, co
   // Queued, so that the dialog has gone before a new window opens.
   QObject::connect(dialog, &QFileDialog::fileSelected, parent, chosen, Qt::QueuedConnection);
   dialog->open();
+}
+
+void lightenFields(const QWidget& dialog) {
+  if (look() != Look::dark) return;
+  for (QWidget* part : dialog.findChildren<QWidget*>()) {
+    QPalette palette = part->palette();
+    palette.setColor(QPalette::Base, theme().control);
+    part->setPalette(palette);
+  }
 }
 
 QLabel* makeWords(const QString& name) {

@@ -25,6 +25,9 @@ QWidget* addPathField(QFormLayout* form, const QString& label, QLineEdit* field,
 void choosePath(QWidget* parent, const QString& title, const QString& filter, const QString& start,
                 const std::function<void(const QString&)>& chosen);
 
+// The dark theme's fields are made for panels, and would vanish against a dialog's background.
+void lightenFields(const QWidget& dialog);
+
 QLabel* makeWords(const QString& name);  // plain text that wraps and can be copied
 void setWords(QLabel* label, const QString& words, const QColor& color);
 

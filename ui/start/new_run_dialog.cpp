@@ -10,6 +10,7 @@
 #include <QSpinBox>
 
 #include "ui/start/form_parts.h"
+#include "ui/store/memory_wording.h"
 #include "ui/theme.h"
 
 namespace spikehelm::ui {
@@ -63,6 +64,7 @@ NewRunDialog::NewRunDialog(const QString& program, const QString& model_file, QW
   column->addWidget(problem_words_);
   column->addWidget(buttons);
   setMinimumWidth(kWidth);
+  lightenFields(*this);
 
   connect(buttons, &QDialogButtonBox::accepted, this, &NewRunDialog::accept);
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
@@ -106,8 +108,8 @@ void NewRunDialog::addEngineFields() {
   backend_->addItem("CPU", "cpu");
   backend_->addItem("CUDA", "cuda");
   addField(form_, "&Back end", backend_, "Where the network runs. For Automatic, the estimate is the CPU's.");
-  for (const char* level : {"0", "1", "2", "3", "procedural"}) level_->addItem(level, level);
-  level_->setCurrentText(RunRequest().memory_level);
+  for (const LevelWords& level : kLevelWords) level_->addItem(level.label, level.name);
+  level_->setCurrentIndex(level_->findData(RunRequest().memory_level));
   addField(form_, "Memory &level", level_,
            "Levels 0 to 3 store the synapses. Procedural draws them again at each spike.");
   folder_->setPlaceholderText("None: the recording is deleted when its window closes");
