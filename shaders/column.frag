@@ -2,13 +2,12 @@
 // Shades a quad as part of a disc seen from the side and above, or as the glow around a column.
 //VTK::Output::Dec
 //VTK::CustomUniforms::Dec
-#include "ramp.glsl"
 
 in vec4 slab;
+flat in vec3 color;
 in float flattening;  // the height of a disc's top over its width
 
 void main() {
-  vec3 color = ramp(slab.z);
   float pixel = fwidth(slab.x);
   if (slab.w < 0.0) {
     float fade = max(1.0 - length(slab.xy), 0.0);

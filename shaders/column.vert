@@ -1,6 +1,7 @@
 //VTK::System::Dec
 // An area's column is a stack of quads that face the camera: its glow, then its layers from the bottom up.
 //VTK::CustomUniforms::Dec
+#include "ramp.glsl"
 uniform mat4 MCDCMatrix;
 
 in vec4 vertexMC;
@@ -9,9 +10,11 @@ in vec4 vertexMC;
 in vec4 shape;
 
 out vec4 slab;
+flat out vec3 color;  // the ramp is slow in software, so it is not read for each pixel
 out float flattening;
 
 void main() {
+  color = ramp(shape.z);
   slab = shape;
   flattening = tilt;
   gl_Position = MCDCMatrix * vertexMC;

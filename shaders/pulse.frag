@@ -2,9 +2,9 @@
 // A thread with comets that head for the target. They grow with the source's rate, and a silent one sends none.
 //VTK::Output::Dec
 //VTK::CustomUniforms::Dec
-#include "ramp.glsl"
 
 in vec4 ribbon;
+flat in vec3 color;
 
 void main() {
   float across = abs(ribbon.x);
@@ -17,5 +17,5 @@ void main() {
   float thread = (0.25 + 0.25 * ribbon.z) * clamp((0.12 + 0.1 * ribbon.z - across) / pixel + 0.5, 0.0, 1.0);
 
   float opacity = comet + thread * (1.0 - comet);
-  gl_FragData[0] = vec4(mix(threadColor, ramp(ribbon.w), comet / max(opacity, 1e-4)), opacity);
+  gl_FragData[0] = vec4(mix(threadColor, color, comet / max(opacity, 1e-4)), opacity);
 }

@@ -167,6 +167,7 @@ class ActivityTest : public QObject {
     window.show();
     viewer.waitUntil([&] { return session.latestMs() > 500 && plotOf(window, "Rate map").heatmap; });
 
+    session.setSpan(INFINITY);  // whatever the pace, the stimulus stays in the statistics
     PlotView& map = plotView(window, "Rate map");
     QCOMPARE(map.plot().x.categories.join(' '), "23E 23I 4E 4I 5E 5I 6E 6I");
     QTest::mouseClick(&map, Qt::LeftButton, {}, pointAt(map, 2.5, 0.5));

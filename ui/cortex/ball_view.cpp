@@ -187,7 +187,7 @@ void BallView::paintCompass(QPainter& painter) const {
 void BallView::paintLabels(QPainter& painter) const {
   painter.setFont(ui::font(Type::tick));
   QColor backing = theme().panel;
-  backing.setAlpha(150);
+  backing.setAlpha(205);
   for (size_t i = 0; i < labels_.size(); ++i) {
     if (labels_[i].isNull()) continue;
     QLineF leader(discs_[i].centre, nearestPoint(labels_[i], discs_[i].centre));
@@ -196,6 +196,9 @@ void BallView::paintLabels(QPainter& painter) const {
       painter.setPen(theme().text);
       painter.drawLine(leader);
     }
+  }
+  for (size_t i = 0; i < labels_.size(); ++i) {  // over the lines, which may cross other labels
+    if (labels_[i].isNull()) continue;
     painter.setPen(Qt::NoPen);
     painter.setBrush(backing);
     painter.drawRoundedRect(labels_[i], 3, 3);

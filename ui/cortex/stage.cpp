@@ -192,7 +192,9 @@ void Stage::setRamp(size_t layer, ColorMap map) {
   for (int i = 0; i < kRampStops; ++i) {
     QColor(colorAt(map, i / (kRampStops - 1.0))).getRgbF(&ramp[i][0], &ramp[i][1], &ramp[i][2]);
   }
-  parts_->layer(layer).shaders()->GetFragmentCustomUniforms()->SetUniform3fv("rampStops", kRampStops, ramp);
+  vtkShaderProperty* shaders = parts_->layer(layer).shaders();
+  for (vtkUniforms* uniforms : {shaders->GetVertexCustomUniforms(), shaders->GetFragmentCustomUniforms()})
+    uniforms->SetUniform3fv("rampStops", kRampStops, ramp);
 }
 
 QImage Stage::render(const Orbit& orbit, QSize pixels) { return parts_->render(orbit, pixels); }

@@ -26,7 +26,7 @@ class Stage {
 
   void setQuads(size_t layer, const std::vector<Corner>& corners);
 
-  // Uniforms. The last two are the fragment shader's.
+  // Uniforms. A colour is the fragment shader's, and the ramp is both shaders'.
   void setVertexNumber(size_t layer, const char* name, float value);
   void setColor(size_t layer, const char* name, const QColor& color);
   void setRamp(size_t layer, ColorMap map);
