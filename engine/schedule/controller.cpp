@@ -6,7 +6,8 @@
 namespace spikehelm {
 namespace {
 
-constexpr double kFrameSeconds = 0.04;
+// Frames come a round late, so a window needs the shorter interval to draw 20 a second.
+constexpr double kFrameSeconds = 0.05, kWatchedFrameSeconds = 0.033;
 constexpr double kLongestHoldSeconds = 0.04;  // bounds how late a held engine notices a signal
 constexpr Patience kThrottled{0, 100e-6, 500e-6};
 constexpr Step kNever = ~Step{0};
@@ -95,7 +96,8 @@ ControlMessage Controller::compose() {
       in_flight_->command.copy(message.command.data(), message.command.size() - 1);
     }
     message.steps = paused_ ? 0 : pacer_.grant(running_seconds());
-    message.frame_due = now() > monitor_.last_frame_step() && since_frame_.elapsed() >= kFrameSeconds;
+    const double interval_s = relay() != nullptr ? kWatchedFrameSeconds : kFrameSeconds;
+    message.frame_due = now() > monitor_.last_frame_step() && since_frame_.elapsed() >= interval_s;
   }
   message.interrupted = stop_signalled();
   message.preparing = changing_ && simulator_.still_building();

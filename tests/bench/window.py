@@ -11,9 +11,10 @@ ENGINE = ["cortex", "--ranks", "4", "--threads", "1", "--placement", "area", "--
 def window(_options):
     lines = output_of([BIN / "spikehelm-window-bench", *ENGINE, "--at", "0:speed 0.5"]).splitlines()
     rows = [
-        [found["workspace"].capitalize(), f"{found['frames_per_s']:.1f}"]
-        + [f"{found[key]:.0f}" for key in ("block_ms", "click_ms", "opening_ms")]
+        [found["workspace"].capitalize(), f"{found['frames_per_s']:.1f}", f"{found['sent_per_s']:.1f}"]
+        + [f"{found[key]:.0f}" for key in ("cpu_ms", "block_ms", "click_ms", "opening_ms")]
         for found in map(json.loads, lines)
     ]
-    header = "Workspace | Frames/s | Longest block (ms) | Median click (ms) | Block on opening (ms)"
+    header = "Workspace | Frames/s | Sent by the engine | CPU a frame (ms) | Longest block (ms)"
+    header += " | Median click (ms) | Block on opening (ms)"
     show("The window at 1920x1080, with software rendering", header, rows)

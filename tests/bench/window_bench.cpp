@@ -5,6 +5,7 @@
 #include <QApplication>
 #include <QElapsedTimer>
 #include <QEventLoop>
+#include <ctime>
 
 #include "app/view/display.h"
 #include "app/view/viewer.h"
@@ -16,7 +17,7 @@
 namespace spikehelm {
 namespace {
 
-constexpr int kFillMs = 10'000, kSettleMs = 500, kWatchMs = 3500, kBeatMs = 5;
+constexpr int kFillMs = 9000, kSettleMs = 500, kWatchMs = 3000, kBeatMs = 5;
 constexpr int kClicks = 8;
 
 double millisecondsOf(const QElapsedTimer& timer) { return static_cast<double>(timer.nsecsElapsed()) / 1e6; }
@@ -86,12 +87,18 @@ void measure(view::Viewer& viewer, const std::string& name, const std::function<
   Watch watch(viewer);
   QElapsedTimer watched;
   watched.start();
+  const std::clock_t cpu_before = std::clock();
+  const uint64_t sent_before = viewer.session().latest()->sequence;
   runEventsFor(kWatchMs);
+  const double cpu_ms = 1000.0 * (std::clock() - cpu_before) / CLOCKS_PER_SEC / std::max(watch.frames, 1);
+  const double sent_per_s =
+      1000.0 * (viewer.session().latest()->sequence - sent_before) / millisecondsOf(watched);
   const double frames_per_s = 1000 * watch.frames / millisecondsOf(watched);
   const double click_ms = medianClickMs(viewer);
-  fmt::print(R"({{"workspace": "{}", "frames_per_s": {}, "block_ms": {}, "click_ms": {}, "opening_ms": {}}})"
+  fmt::print(R"({{"workspace": "{}", "frames_per_s": {}, "block_ms": {}, "click_ms": {}, "opening_ms": {}, )"
+             R"("cpu_ms": {}, "sent_per_s": {}}})"
              "\n",
-             name, frames_per_s, watch.longest_block_ms, click_ms, opening_ms);
+             name, frames_per_s, watch.longest_block_ms, click_ms, opening_ms, cpu_ms, sent_per_s);
 }
 
 void measurePages(view::Viewer& viewer, const std::string& workspace) {

@@ -4,6 +4,21 @@
 #include <QPainter>
 
 namespace spikehelm::ui {
+namespace {
+
+// Qt takes hundreds of milliseconds to fill the outline of a wide, jagged line. Three hairlines look the
+// same.
+void drawQuickly(QPainter& painter, const QPolygonF& line) {
+  constexpr qsizetype kFewPoints = 40;
+  const QPen wide = painter.pen();
+  if (line.size() <= kFewPoints || wide.isCosmetic() || wide.style() != Qt::SolidLine) return painter.drawPolyline(line);
+  painter.setPen(QPen(wide.color(), 0));
+  for (const QPointF shift : {QPointF(0, -0.25), QPointF(-0.22, 0.125), QPointF(0.22, 0.125)})
+    painter.drawPolyline(line.translated(shift * wide.widthF()));
+  painter.setPen(wide);
+}
+
+}  // namespace
 
 bool paintsVectors(const QPainter& painter) { return painter.paintEngine()->type() != QPaintEngine::Raster; }
 
@@ -23,7 +38,7 @@ std::optional<QLineF> cropped(const QLineF& line, const QRectF& area) {
 }
 
 void drawCroppedPolyline(QPainter& painter, const QPolygonF& line, const QRectF& area) {
-  if (!paintsVectors(painter)) return painter.drawPolyline(line);
+  if (!paintsVectors(painter)) return drawQuickly(painter, line);
   QPolygonF piece;
   for (qsizetype i = 1; i < line.size(); ++i) {
     const std::optional<QLineF> inside = cropped({line[i - 1], line[i]}, area);

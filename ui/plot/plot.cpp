@@ -20,6 +20,7 @@ constexpr double kRowForLabel = 11;  // the least distance between labels in one
 constexpr double kMarkReach = 4;
 constexpr size_t kMostThickPoints = 400;
 constexpr double kWidestCategory = 90;
+constexpr size_t kMostPrintedCells = 400;  // more are slow to draw, and nobody reads them
 
 QString exact(double value, int digits = 12) {
   return QLocale(QLocale::English).toString(value, 'g', digits);
@@ -162,7 +163,7 @@ void paintHeatmap(QPainter& painter, const Mapping& map, const Heatmap& heat) {
                           QPointF(map.x(heat.left + heat.columns * heat.column_width), map.area.bottom())),
                    map.area);
   if (!heat.absent.isEmpty()) hatchAbsentCells(painter, map, heat);
-  if (heat.prints_values) paintCellValues(painter, map, heat);
+  if (heat.prints_values && heat.values.size() <= kMostPrintedCells) paintCellValues(painter, map, heat);
 }
 
 void paintTrace(QPainter& painter, const Mapping& map, const std::vector<QPointF>& trace, const QColor& color,
