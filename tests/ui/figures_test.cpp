@@ -72,12 +72,17 @@ class FiguresTest : public QObject {
 
   void memoryIsBounded() {
     const RunInfo run = madeRun(4, 4);
-    History history(run, {.bin_bytes = 20'000, .frame_bytes = 30'000, .outcomes = 5, .load_bytes = 10'000});
+    History history(run, {.bin_bytes = 20'000,
+                          .frame_bytes = 30'000,
+                          .outcomes = 5,
+                          .load_bytes = 10'000,
+                          .neuron_bytes = 10'000,
+                          .summary_bytes = 0});
     for (uint64_t i = 0; i < 2000; ++i) {
       const auto frame = madeFrame(run, 25 * i, 25 * i + 25);
       frame->outcomes.push_back({.ticket = i});
       history.add(frame);
-      QVERIFY(history.bytes() <= 60'000);
+      QVERIFY(history.bytes() <= 71'000);
     }
     QCOMPARE(history.outcomes().size(), 5U);
     QCOMPARE(history.outcomes().back().ticket, 1999U);

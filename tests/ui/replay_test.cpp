@@ -357,7 +357,8 @@ class ReplayTest : public QObject {
     session.publish();
     QVERIFY(openLog(viewer.window()).topLevelItem(0)->text(1).startsWith("steer"));
     click(viewer.window(), "Go to the start");
-    QCOMPARE(session.frameAtCursor()->begin_ms, 0.0);
+    QCOMPARE(session.cursorMs(), session.history()->run().bin_ms);
+    QCOMPARE(session.history()->frameAt(0)->begin_ms, 0.0);
     QVERIFY(!session.history()->rates(Grouping::areas, {0, 10}).empty());
 
     const double left_ms = session.latestMs(), held_ms = session.cursorMs();

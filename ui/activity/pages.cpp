@@ -8,6 +8,7 @@
 #include "ui/activity/figures.h"
 #include "ui/activity/views.h"
 #include "ui/load/controls.h"
+#include "ui/store/selection.h"
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
 #include "ui/window/docks.h"
@@ -82,6 +83,7 @@ class CortexPage : public Page {
     animate_->setVisible(columns_->hasPulses());
     if (std::exchange(shown_ms_, now_ms) != now_ms && animate_->isChecked()) columns_->keepMoving();
     columns_->setRates(std::move(rates), scale, session().focus().area);
+    if (table_.areas.size() > 1) columns_->setRings(std::nullopt, areasOfSelectedRank(session()));
   }
 
  private:

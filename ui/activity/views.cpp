@@ -3,6 +3,7 @@
 #include <QMouseEvent>
 
 #include "ui/plot/raster.h"
+#include "ui/store/selection.h"
 #include "ui/store/session.h"
 
 namespace spikehelm::ui::activity {
@@ -37,9 +38,11 @@ RowView::RowView(const QString& name, Session& session, Stimulator& stimulator, 
 
 void RowView::setPlot(Plot plot) {
   const bool has_areas = session_.history()->run().areas.size() > 1;
+  const std::vector<uint32_t> held = areasOfSelectedRank(session_);
   for (uint32_t row = 0; has_areas && row < plot.y.categories.size(); ++row) {
     const std::optional<Target> target = target_of_(row, std::nullopt);
     if (target && target->area == session_.focus().area) plot.selected_row = row;
+    if (target && std::ranges::binary_search(held, target->area)) plot.related_rows.push_back(row);
   }
   PlotView::setPlot(std::move(plot));
 }

@@ -63,8 +63,6 @@ ReplayBar::ReplayBar(Session& session, QAction* command_log)
 
   time_->setObjectName("Cursor time");
   time_->setAccessibleName("Cursor time");
-  time_->reserve("0,000,000.0 of 0,000,000.0 ms");
-  time_->setAlignment(Qt::AlignRight);
   selection_->setObjectName("Selection");
   selection_->setAccessibleName("Selection");
   selection_->setFixedWidth(kSelectionWidth);
@@ -156,9 +154,10 @@ void ReplayBar::showState() {
   if (session_.latest() == nullptr) return;
   selection_->setText(selection.isEmpty() ? "No area or rank is selected" : selection,
                       selection.isEmpty() ? theme().muted : theme().accent);
-  time_->setText(
-      formatModelTime(session_.cursorMs()).section(' ', 0, 0) + " of " + formatModelTime(session_.latestMs()),
-      session_.focus().cursor_ms ? theme().accent : theme().text);
+  const QString end = formatModelTime(session_.latestMs());
+  time_->reserve(end.section(' ', 0, 0) + " of " + end);  // digits are equally wide, so it seldom changes
+  time_->setText(formatModelTime(session_.cursorMs()).section(' ', 0, 0) + " of " + end,
+                 session_.focus().cursor_ms ? theme().accent : theme().text);
 }
 
 void addReplay(QMainWindow& window, Session& session) {

@@ -52,7 +52,7 @@ void StatusLine::showLink() {
 
 void StatusLine::showState() {
   showLink();
-  const Frame* frame = session_.latest();
+  const Frame* frame = session_.frameAtCursor();
   if (frame == nullptr) return;
   time_->setText("Model time " + formatModelTime(frame->end_ms));
 
