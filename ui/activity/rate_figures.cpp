@@ -14,7 +14,7 @@ constexpr double kAreaPoints = 380, kPopulationPoints = 140;
 constexpr double kNamesWidth = 92;
 constexpr size_t kMostSpectrumBins = 8192, kMostCorrelationBins = 2000, kLeastCorrelationBins = 20;
 constexpr double kCorrelationBinMs = 4;
-constexpr qsizetype kMostCorrelated = 128;
+constexpr qsizetype kMostCorrelated = 128, kMostPrinted = 10;
 
 const Quantity kRate{"Firing rate", "spikes/s"};
 
@@ -203,7 +203,7 @@ Captioned correlationMatrix(const History& history, TimeRange range) {
                                     .rows = count,
                                     .columns = count,
                                     .values = correlationsOf(std::move(series.groups)),
-                                    .prints_values = true,
+                                    .prints_values = count <= kMostPrinted,
                                     .absent = "undefined, as a rate is constant"}};
   return figure;
 }
