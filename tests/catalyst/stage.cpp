@@ -85,6 +85,7 @@ RunInfo sample_run() {
   for (PopulationInfo& population : run.populations) population.area %= kAreas;
   for (TileInfo& tile : run.tiles) tile.population %= kPopulations;
   for (PathwayInfo& pathway : run.pathways) pathway = {pathway.source % kAreas, 1, pathway.synapses};
+  for (PathwayInfo& pair : run.projections) pair = {pair.source % kPopulations, 1, pair.synapses};
   return run;
 }
 
@@ -106,6 +107,22 @@ Frame sample_frame(uint64_t sequence, size_t bins) {
     pair.sender %= kRanks;
     pair.receiver %= kRanks;
   }
+  for (InstructionSpan& span : frame.instructions) {
+    span.rank %= kRanks;
+    span.peer %= kRanks;
+    span.begin_s = frame.begin_ms / 7;
+    span.end_s = frame.end_ms / 7;
+  }
+  if (frame.instructions.empty()) frame.dependencies.clear();
+  for (Dependency& edge : frame.dependencies) {
+    edge.before %= frame.instructions.size();
+    edge.after %= frame.instructions.size();
+  }
+  frame.preview_owners.assign(sequence % 3 == 0 ? kTiles : 0, sequence % kRanks);
+  // The run's populations have scrambled, and so huge, sizes.
+  for (SampledSpike& spike : frame.raster) spike.population %= kPopulations;
+  for (ProbedNeuron& probe : frame.probes) probe.population %= kPopulations;
+  frame.potentials.resize(2 * frame.probes.size(), -65.1);
   return frame;
 }
 
