@@ -43,6 +43,7 @@ inline Model every_kind(uint32_t seed) {
   join(4, 0, Rule::fixed_indegree, 3, true);
   join(3, 0, Rule::all_to_all, 0, true);
   std::vector<ListedSynapse> listed;
+  listed.reserve(3000);
   for (int i = 0; i < 3000; ++i) {
     listed.push_back({uint32_t(random() % 333), uint32_t(random() % 600), double(random() % 90) - 40,
                       0.5 + 0.1 * double(random() % 30)});

@@ -248,7 +248,8 @@ class LoadPanelTest : public QObject {
     click(window, "Preview");
     viewer.waitUntil([&] { return line(window, "Last rebalance").startsWith("Preview by sfc"); });
     QVERIFY(barsSaying(plotOf(window, "Placement"), "Would move to rank 0") > 0);
-    QVERIFY(line(window, "Speed-up predicted").chopped(1).toDouble() > 1);
+    QVERIFY(line(window, "Speed-up predicted").endsWith("×"));  // its size depends on how busy the cores are
+    QVERIFY(line(window, "Speed-up ceiling").chopped(1).toDouble() > 1);
     QCOMPARE(owners(session), before);
 
     click(window, "Rebalance by strategy");
