@@ -103,6 +103,8 @@ void applyTheme(Look chosen) {
   palette.setColor(QPalette::Link, colors.accent);
   qApp->setStyleSheet({});  // a style sheet holds on to the palettes that it found
   QApplication::setPalette(palette);
+  palette.setColor(QPalette::Window, colors.muted);  // the style derives a box's outline from it
+  QApplication::setPalette(palette, "QCheckBox");
   recolorOwnPalettes();
   qApp->setStyleSheet(QString(R"(
       QToolBar, QStatusBar { background: %1; border: none; }

@@ -62,8 +62,8 @@ void deliver(benchmark::State& state, const std::string& model, MemoryLevel leve
     delivery.deliver(now + 1, sums.data());
     if (now % 64 == 0) std::ranges::fill(sums, 0);
   }
-  state.SetItemsProcessed(
-      std::accumulate(delivery.event_counts().begin(), delivery.event_counts().end(), int64_t{0}));
+  state.SetItemsProcessed(static_cast<int64_t>(
+      std::accumulate(delivery.event_counts().begin(), delivery.event_counts().end(), uint64_t{0})));
 }
 
 void draw_rows(benchmark::State& state, const kernel::Kernels* kernels) {

@@ -35,9 +35,6 @@ RebalancePanel::RebalancePanel(Session& session)
   automatic_ = new QCheckBox("Automatic");
   nameControl(automatic_, "Automatic balancing",
               "Rebalances by the chosen strategy whenever that is worth its cost.");
-  QPalette outlined = automatic_->palette();
-  outlined.setColor(QPalette::Window, theme().muted);  // the style derives the box's outline from it
-  automatic_->setPalette(outlined);
   addBesideTitle(automatic_);
   connect(automatic_, &QCheckBox::clicked, this, [this](bool on) {
     session_.request(command::Balance{on, strategy()});

@@ -11,7 +11,8 @@ namespace {
 void drawQuickly(QPainter& painter, const QPolygonF& line) {
   constexpr qsizetype kFewPoints = 40;
   const QPen wide = painter.pen();
-  if (line.size() <= kFewPoints || wide.isCosmetic() || wide.style() != Qt::SolidLine) return painter.drawPolyline(line);
+  if (line.size() <= kFewPoints || wide.isCosmetic() || wide.style() != Qt::SolidLine)
+    return painter.drawPolyline(line);
   painter.setPen(QPen(wide.color(), 0));
   for (const QPointF shift : {QPointF(0, -0.25), QPointF(-0.22, 0.125), QPointF(0.22, 0.125)})
     painter.drawPolyline(line.translated(shift * wide.widthF()));

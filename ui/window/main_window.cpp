@@ -168,7 +168,7 @@ void MainWindow::addToWaitingPage(QWidget* controls) {
 
 QWidget* MainWindow::makeRunPage() {
   auto* about = new QHBoxLayout(about_row_);
-  about->setContentsMargins(0, 0, 2, 0);
+  about->setContentsMargins(14, 0, 2, 0);
   about->setSpacing(12);
   about->addWidget(tabs_);
   about->addWidget(model_);
