@@ -27,7 +27,8 @@ Group::Group(const Network& network, const Wiring::Request& request, const std::
     : network_(network),
       tiles_(request.tiles.begin(), request.tiles.end()),
       wiring_(network, request, stop, times),
-      delivery_(network, wiring_) {
+      delivery_(network, wiring_),
+      events_ahead_(wiring_.bundles().size()) {
   const Stopwatch watch;
   size_t slots = 0;
   for (const uint32_t tile : tiles_) slots += sum_count(network, tile);
@@ -49,6 +50,10 @@ void Group::replay(std::span<const Spike> history, Step now) {
 void Group::advance(std::span<const Spike> incoming, Step now, uint32_t steps, const Stimuli& stimuli,
                     Scratch& scratch, std::vector<Spike>& emitted) {
   timer_.start(steps);
+  if (std::exchange(worked_ahead_, false)) {
+    for (size_t b = 0; b < events_ahead_.size(); ++b)
+      delivery_.event_counts()[b] += std::exchange(events_ahead_[b], 0);
+  }
   delivery_.receive(incoming, now);
   for (Step step = now + 1; step <= now + steps; ++step) {
     delivery_.deliver(step, sums_.data());
@@ -61,8 +66,11 @@ void Group::advance(std::span<const Spike> incoming, Step now, uint32_t steps, c
 
 void Group::work_ahead(std::span<const Spike> own, Step now) {
   timer_.start_ahead(network_.window());
+  delivery_.event_counts().swap(events_ahead_);
   delivery_.receive(own, now);
   delivery_.deliver(now + 1, sums_.data());
+  delivery_.event_counts().swap(events_ahead_);
+  worked_ahead_ = true;
   timer_.stop_ahead();
 }
 

@@ -32,6 +32,9 @@ class alignas(kCacheLine) Group {
   std::vector<uint32_t> tiles_;
   Wiring wiring_;
   Delivery delivery_;
+  std::vector<uint64_t>
+      events_ahead_;  // counted only with their step, so that no count depends on who waited
+  bool worked_ahead_ = false;
   AlignedVector<int32_t> sums_;
   std::vector<TileRunner> runners_;
 

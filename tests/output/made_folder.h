@@ -35,6 +35,9 @@ inline std::string report_of(const Model& model, const Spikes& spikes, Step end)
     report.totals.populations.push_back({population.name, population.size});
   report.totals.duration_ms = static_cast<double>(end) * model.dt_ms;
   report.totals.ranks.resize(1);
+  report.backends = {"cpu"};
+  report.devices = {""};
+  report.peaks = {0};
   report.totals.spikes = spikes.size();
   report.totals.digest = digest_of(spikes, report.totals.populations);
   return to_json(report);

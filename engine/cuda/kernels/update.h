@@ -181,10 +181,15 @@ struct TimedUpdate {
   Span<uint64_t> tile_cycles;  // by member
 
   SPIKEHELM_PORTABLE void operator()(Thread thread) const {
-    const bool timing = thread.lane == 0 && thread.block < update.neurons.chunks.size;
-    const uint64_t begin = timing ? cycles() : 0;
+    book(thread, true);
     update(thread);
-    if (timing) atomic_add(tile_cycles[update.neurons.chunks[thread.block].member], cycles() - begin);
+    book(thread, false);
+  }
+
+  // The start is subtracted at once, as keeping it through the update would spill registers.
+  SPIKEHELM_PORTABLE void book(Thread thread, bool starting) const {
+    if (thread.lane != 0 || thread.block >= update.neurons.chunks.size) return;
+    atomic_add(tile_cycles[update.neurons.chunks[thread.block].member], starting ? 0 - cycles() : cycles());
   }
 };
 
