@@ -64,7 +64,7 @@ void SpikeWriter::add(std::span<const RecordedSpike> spikes) {
   buffer_some();
   const bool overdue = since_written_.elapsed() > GrowingFile::patience_s(groups_.size());
   if (spikes.empty() && !overdue) return;
-  file_.change([&] {
+  const auto write_the_rest = [&] {
     for (; !spikes.empty(); buffer_some()) {
       Buffer& buffer = buffers_[spikes[0].population];
       if (buffer.full_at == 0) fail("a spike source's spikes are not recorded");
@@ -76,6 +76,15 @@ void SpikeWriter::add(std::span<const RecordedSpike> spikes) {
       }
     }
     if (overdue) write_all(false);
+  };
+  file_.change([&] {
+    try {
+      write_the_rest();
+    } catch (const std::system_error&) {
+      // The disk is full. What it took of these spikes stays readable.
+      file_.mark_end(std::min(last_whole_step(), spikes.empty() ? latest_ : spikes[0].step - 1));
+      throw;
+    }
     file_.mark_end(last_whole_step());
   });
 }

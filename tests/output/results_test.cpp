@@ -242,7 +242,8 @@ class ResultsTest : public QObject {
     const Finished run = in_shell("ulimit -f 20000; \"$0\" run \"$1\" --out \"$2\"", {model, path("run")});
     QVERIFY2(run.err.contains("spikes.h5: cannot be written: File too large"), qPrintable(run.err));
     QCOMPARE(run.status, 1);
-    QVERIFY(read_spikes(path("run")).size() > 1'000'000);
+    const size_t kept = read_spikes(path("run")).size();
+    QVERIFY2(kept > 1'000'000 && kept % 1000 == 0, qPrintable(QString::number(kept)));  // whole steps
   }
 
   void damage_is_told_and_never_changes_the_spikes() {
