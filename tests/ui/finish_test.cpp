@@ -193,6 +193,17 @@ class FinishTest : public QObject {
     QTRY_COMPARE(placesOf(*DockArea::in(damaged.window.workspace())), usual);
   }
 
+  void preferencesOfFormat1StillOpen() {
+    const QString copy = folder_.filePath("format-1.ini");
+    QVERIFY(QFile::copy(qEnvironmentVariable("SPIKEHELM_SOURCE") + "/tests/fixtures/window-1.ini", copy));
+    keepPreferencesIn(copy);
+    QCOMPARE(recalled("recent").toStringList(), (QStringList{"runs/first", "models/a, b.toml"}));
+    MadeWindow made;
+    turnTo(made, "memory");
+    const DockArea& area = *DockArea::in(made.window.workspace());
+    QTRY_VERIFY(area.docks()[0]->isVisible() && !area.docks()[1]->isVisible());
+  }
+
   void aPanelIsDraggedByItsTitle() {
     MadeWindow made;
     turnTo(made, "memory");
