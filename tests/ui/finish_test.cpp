@@ -223,6 +223,7 @@ class FinishTest : public QObject {
       if (QWidget* focused = made.window.focusWidget()) focused->clearFocus();
       return made.window.workspace().grab().toImage();
     };
+    QCursor::setPos(1919, 1079);  // over a window, it would add a hover to one picture
     MadeWindow switched;
     const QImage dark = picture(switched, "load");
     trigger(switched.window, "Light theme");
@@ -230,7 +231,7 @@ class FinishTest : public QObject {
     QVERIFY(picture(switched, "load") != dark);
     MadeWindow fresh;
     for (const char* workspace : {"overview", "load", "memory", "collectives"})
-      QVERIFY2(picture(switched, workspace) == picture(fresh, workspace), workspace);
+      QTRY_VERIFY2(picture(switched, workspace) == picture(fresh, workspace), workspace);
   }
 
   void colorsReadWithoutColorVision() {
