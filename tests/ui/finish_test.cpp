@@ -219,11 +219,13 @@ class FinishTest : public QObject {
   void switchingTheThemeEqualsStartingWithIt() {
     const auto picture = [](MadeWindow& made, const char* workspace) {
       turnTo(made, workspace);
+      trigger(made.window,
+              "Reset layout");  // a split can be a pixel off, by the sizes that it has been through
+      QCoreApplication::processEvents();
       made.session.publish();
       if (QWidget* focused = made.window.focusWidget()) focused->clearFocus();
       return made.window.workspace().grab().toImage();
     };
-    QCursor::setPos(1919, 1079);  // over a window, it would add a hover to one picture
     MadeWindow switched;
     const QImage dark = picture(switched, "load");
     trigger(switched.window, "Light theme");
