@@ -162,10 +162,13 @@ class ActivityTest : public QObject {
     view::Viewer viewer;
     MainWindow& window = viewer.window();
     Session& session = viewer.session();
-    viewer.start(engineCommand("2"));
+    // Which areas respond depends on the moment of the stimulus, so that is fixed.
+    std::vector<std::string> engine = engineCommand("2");
+    engine.insert(engine.end(), {"--at", "520:pause"});
+    viewer.start(engine);
     window.selectWorkspace("activity");
     window.show();
-    viewer.waitUntil([&] { return session.latestMs() > 500 && plotOf(window, "Rate map").heatmap; });
+    viewer.waitUntil([&] { return session.latestMs() == 520 && plotOf(window, "Rate map").heatmap; });
 
     session.setSpan(INFINITY);  // whatever the pace, the stimulus stays in the statistics
     PlotView& map = plotView(window, "Rate map");
@@ -173,6 +176,7 @@ class ActivityTest : public QObject {
     QTest::mouseClick(&map, Qt::LeftButton, {}, pointAt(map, 2.5, 0.5));
     QVERIFY(session.focus().area == 0U);
     QVERIFY(chooseInMenu(map, pointAt(map, 2.5, 0.5), "Stimulate V1\t"));
+    session.request(command::Resume{});
     const Plot& latencies = plotOf(window, "Response latency");
     viewer.waitUntil([&] { return !latencies.y.categories.filter("no response").isEmpty(); });
     const auto latency = [&](const QString& area) {
@@ -212,12 +216,16 @@ class ActivityTest : public QObject {
     click(window, "Stop probing");
     viewer.waitUntil([&] { return session.latest()->probes.empty(); });
 
+    // While paused, or the alarm might go off before the stimulus is even asked for.
+    session.request(command::Pause{});
+    viewer.waitUntil([&] { return session.latest()->paused; });
     window.findChild<QDoubleSpinBox*>("Alarm rate")->setValue(20);
     choose(window, "Alarm action", "pause");
     auto* alarm = window.findChild<QAbstractButton*>("Rate alarm");
     QTest::keyClick(alarm, Qt::Key_Space);
     viewer.waitUntil([&] { return !session.latest()->alarm.empty() && alarm->isChecked(); });
     QVERIFY(chooseInMenu(raster, pointAt(raster, raster.plot().x.low + 50, 0.5), "Stimulate V1\t"));
+    session.request(command::Resume{});
     viewer.waitUntil(
         [&] { return session.latest()->paused && session.notice().text.contains("rate alarm"); });
     QVERIFY(session.notice().kind == Notice::Kind::problem);
