@@ -1,0 +1,13 @@
+// `spikehelm doctor`. Whatever could hang or crash is tried in another process, under a time limit.
+#pragma once
+
+#include "app/cli/arguments.h"
+
+namespace spikehelm::cli {
+
+int doctor_command(Words words);
+
+// `spikehelm --probe`: prints what CUDA and the driver say, as lines of key=value.
+int probe_gpus();
+
+}  // namespace spikehelm::cli

@@ -1,0 +1,100 @@
+// What the engine needs: cores and memory, MPI, and perhaps a GPU.
+#include "app/cli/doctor/findings.h"
+#include "app/cli/doctor/probe.h"
+#include "app/cli/launcher.h"
+#include "engine/base/memory.h"
+#include "engine/comm/host.h"
+#include "engine/kernel/kernels.h"
+
+namespace spikehelm::cli {
+namespace {
+
+constexpr bool kBuiltWithCuda = SPIKEHELM_BUILT_WITH_CUDA;
+
+std::string mpi_library() {
+  std::string text(MPI_MAX_LIBRARY_VERSION_STRING, '\0');
+  int length = 0;
+  MPI_Get_library_version(text.data(), &length);  // allowed before MPI_Init
+  text.resize(std::min(text.find_first_of(",\n"), text.find('\0')));
+  std::ranges::replace(text, '\t', ' ');
+  return text;
+}
+
+}  // namespace
+
+Finding check_machine(double /*seconds*/) {
+  const uint64_t cores = count_cores(), memory = available_bytes();
+  const std::string simd = kernel::select_kernels().name;
+  Finding finding;
+  finding.note("cores", cores);
+  finding.note("simd", simd);
+  finding.note("free_bytes", memory);
+  return finding.judge(Health::ok, fmt::format("{} core{}, {} kernels, {} of memory free", cores,
+                                               cores == 1 ? "" : "s", simd, format_bytes(memory)));
+}
+
+Finding check_mpi(double seconds) {
+  const std::string library = mpi_library();
+  const std::string cost = "Runs have one rank. The demo and the lessons do not start.";
+  const std::optional<std::filesystem::path> mpirun = find_on_path("mpirun");
+  Finding finding;
+  finding.note("library", library);
+  finding.note("mpirun", mpirun ? mpirun->string() : "");
+  if (inside_mpi_job())
+    return finding.judge(Health::ok, library + "; this is a rank of a job, so no other ranks were started");
+  if (!mpirun) {
+    return finding.judge(Health::broken, library + ", but there is no mpirun on the PATH", cost,
+                         "apt install openmpi-bin, or load the module of that MPI.");
+  }
+  const Captured job = capture({sibling_program("spikehelm"), "collective", "allreduce", "--algorithm",
+                                "ring", "--ranks", "2", "--json"},
+                               seconds);
+  const bool worked = job.failure.empty() && job.out.find("\"matches_mpi\": true") != std::string::npos;
+  finding.note("two_ranks_work", worked);
+  if (worked) {
+    return finding.judge(Health::ok,
+                         fmt::format("{}; {} started two ranks, and they talked", library, mpirun->string()));
+  }
+  return finding.judge(
+      Health::broken,
+      fmt::format("{}, but a job of two ranks from {} {}", library, mpirun->string(),
+                  job.failure.empty() ? "gave no right answer" : job.explanation()),
+      cost,
+      "Put the mpirun of that same MPI first on the PATH. 'spikehelm ping-pong' shows its whole message.");
+}
+
+Finding check_gpu(double seconds) {
+  const Probe probe("spikehelm", seconds);
+  const std::string driver = probe.value("driver"), seen = probe.value("seen");
+  const std::vector<std::string> devices = probe.values("device");
+  const std::string cost = "Networks run on the CPU, with the same spikes.";
+  Finding finding;
+  finding.note("built_with_cuda", kBuiltWithCuda);
+  finding.note("driver_cuda_version", driver);
+  finding.note("devices", devices);
+  if (!probe.failure.empty()) {
+    return finding.judge(Health::broken, "the search for GPUs " + probe.explanation(),
+                         "A run may fail in the same way, unless it has --backend cpu.",
+                         "Check the driver with nvidia-smi.");
+  }
+  if (!devices.empty())
+    return finding.judge(Health::ok, fmt::format("{}; the driver is for CUDA {}", join(devices), driver));
+  const std::string of_driver =
+      driver.empty() ? "there is no NVIDIA driver"
+                     : fmt::format("the driver, for CUDA {}, sees {} GPU{}", driver,
+                                   seen.empty() ? "no" : seen, seen.empty() || seen == "1" ? "" : "s");
+  if (!kBuiltWithCuda) {
+    return finding.judge(Health::missing, "this build has no CUDA, and " + of_driver, cost,
+                         "Build with the CUDA toolkit's nvcc on the PATH, and run on an NVIDIA GPU.");
+  }
+  if (seen.empty()) {
+    return finding.judge(
+        Health::missing, "this build has CUDA, but " + of_driver, cost,
+        "Use a machine with an NVIDIA GPU and its driver. On a cluster, ask for one in the job.");
+  }
+  return finding.judge(Health::broken,
+                       fmt::format("{}, which this build cannot use: {}", of_driver, probe.value("why_none")),
+                       cost, "Update the driver, or build with a CUDA toolkit that is no newer than it.");
+}
+
+}  // namespace spikehelm::cli
