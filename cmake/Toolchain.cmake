@@ -20,6 +20,7 @@ add_compile_options(-ffp-contract=off -fno-semantic-interposition)
 include_directories(${PROJECT_SOURCE_DIR})
 if(SPIKEHELM_SANITIZE)
   add_compile_options(-fsanitize=${SPIKEHELM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
   add_link_options(-fsanitize=${SPIKEHELM_SANITIZE})
 endif()
 

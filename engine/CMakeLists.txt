@@ -17,13 +17,15 @@ spikehelm_library(protocol
 
 spikehelm_library(steering SOURCES steering/script.cpp steering/signals.cpp PUBLIC spikehelm_protocol)
 spikehelm_library(telemetry
-  SOURCES telemetry/progress.cpp telemetry/relay_feed.cpp telemetry/spike_statistics.cpp telemetry/tally.cpp
+  SOURCES telemetry/progress.cpp telemetry/relay_feed.cpp telemetry/relay_process.cpp
+          telemetry/spike_statistics.cpp telemetry/tally.cpp
   PUBLIC spikehelm_protocol spikehelm_balance)
 
 add_subdirectory(machine)
 add_subdirectory(comm)
 add_subdirectory(laboratory)
 add_subdirectory(results)
+add_subdirectory(checkpoint)
 add_subdirectory(trace)
 add_subdirectory(io)
 add_subdirectory(schedule)

@@ -1,6 +1,12 @@
 find_package(Qt6 REQUIRED COMPONENTS Test)
 find_program(XVFB_RUN xvfb-run)
 
+# The tests' own code need not be fast, and takes long to optimise.
+set(test_optimisation -O1)
+if(SPIKEHELM_SANITIZE)
+  set(test_optimisation -O0)
+endif()
+
 # spikehelm_test(NAME [DISPLAY] [SOURCES ...] LIBRARIES ...) builds NAME_test.cpp, a Qt Test.
 # DISPLAY runs it on an X server of its own. Tests find the programs in $SPIKEHELM_BIN and the checkout in
 # $SPIKEHELM_SOURCE.
@@ -8,7 +14,7 @@ function(spikehelm_test name)
   cmake_parse_arguments(arg "DISPLAY" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name}_test ${name}_test.cpp ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE Qt6::Test ${arg_LIBRARIES})
-  target_compile_options(${name}_test PRIVATE -O1)
+  target_compile_options(${name}_test PRIVATE ${test_optimisation})
   set_target_properties(${name}_test PROPERTIES AUTOMOC ON)
   set(command $<TARGET_FILE:${name}_test>)
   if(arg_DISPLAY)
@@ -30,6 +36,7 @@ add_subdirectory(machine)
 add_subdirectory(output)
 add_subdirectory(trace)
 add_subdirectory(system)
+add_subdirectory(checkpoint)
 add_subdirectory(validation)
 add_subdirectory(cuda)
 add_subdirectory(planning)
@@ -37,5 +44,7 @@ add_subdirectory(bundle)
 add_subdirectory(bench)
 if(SPIKEHELM_DESKTOP)
   add_subdirectory(catalyst)
+  add_subdirectory(remote)
+  add_subdirectory(install)
   add_subdirectory(ui)
 endif()

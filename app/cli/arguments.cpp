@@ -52,7 +52,7 @@ bool parse_arguments(const Usage& usage, Words words) {
 
   for (const Option& option : usage.options) {
     const std::vector<std::string> values = app.get_option(option.name)->reduced_results();
-    if (values.empty() && !option.name.starts_with("--")) {
+    if (values.empty() && !option.optional && !option.name.starts_with("--")) {
       refuse("{} is missing: {}. See 'spikehelm {} --help'", option.name, option.help, usage.command);
     }
     try {

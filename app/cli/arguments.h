@@ -16,6 +16,7 @@ struct Option {
   std::string help;
   std::function<void(const std::string&)> take;  // may throw InputError, which is given the option's name
   bool repeats = false;
+  bool optional = false;  // for a word with no name
 };
 
 struct Usage {

@@ -15,5 +15,6 @@ int scaling_command(Words words);
 int model_command(Words words);
 int export_command(Words words);
 int compare_command(Words words);
+int recover_command(Words words);
 
 }  // namespace spikehelm::cli

@@ -18,7 +18,7 @@ namespace {
 
 constexpr const char* kTerminalVariable = "SPIKEHELM_ON_TERMINAL";
 constexpr int kCannotStart = 127;
-constexpr int kSecondsToEnd = 120;
+constexpr int kSecondsToEnd = 600;  // a large checkpoint on a slow disk must fit
 
 bool is_set(const char* variable) { return std::getenv(variable) != nullptr; }
 
@@ -46,6 +46,7 @@ void execute(std::vector<std::string> words) {
 }
 
 [[noreturn]] void become_mpirun(uint32_t ranks, const std::string& verb, Words words, const sigset_t& mask) {
+  std::signal(SIGUSR1, SIG_IGN);  // until mpirun is ready to pass it on
   sigprocmask(SIG_SETMASK, &mask, nullptr);
   setsid();  // Ctrl-C goes to the launcher alone; mpirun would kill the ranks before their files are whole
   prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -89,7 +90,7 @@ int launch_ranks(uint32_t ranks, const std::string& command, Words words) {
   }
   sigset_t awaited, before;
   sigemptyset(&awaited);
-  for (const int number : {SIGINT, SIGTERM, SIGCHLD}) sigaddset(&awaited, number);
+  for (const int number : {SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGCHLD}) sigaddset(&awaited, number);
   if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaddset(&awaited, SIGHUP);
   std::signal(SIGCHLD, SIG_DFL);
   sigprocmask(SIG_BLOCK, &awaited, &before);
@@ -103,8 +104,9 @@ int launch_ranks(uint32_t ranks, const std::string& command, Words words) {
     const timespec patience{kSecondsToEnd, 0};
     const int number = sigtimedwait(&awaited, nullptr, interruptions > 0 ? &patience : nullptr);
     if (number < 0 && errno == EAGAIN) kill(mpirun, SIGKILL);  // its ranks end when they lose it
+    if (number == SIGUSR1) kill(mpirun, SIGUSR1);
     // mpirun passes SIGUSR2 on, and the ranks end in order. A second Ctrl-C ends them at once.
-    if (number > 0 && number != SIGCHLD)
+    if (number > 0 && number != SIGCHLD && number != SIGUSR1)
       kill(mpirun, interruptions++ > 0 && number == SIGINT ? SIGTERM : SIGUSR2);
   }
   const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
@@ -120,7 +122,8 @@ void hand_over(const std::string& program, Words words) {
   command.insert(command.end(), words.begin(), words.end());
   execute(command);
   if (errno == ENOENT)
-    fail("this needs {}, which an engine-only build lacks; 'spikehelm run' works without it", program);
+    fail("this needs {}, which is not installed with the engine alone; 'spikehelm doctor' says how to get it",
+         program);
   fail("{}: cannot be started: {}", command[0], std::strerror(errno));
 }
 

@@ -1,15 +1,12 @@
 #include "app/cli/commands.h"
+#include "app/cli/doctor/doctor.h"
+#include "app/cli/help/help.h"
 #include "app/cli/launcher.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 
 namespace spikehelm::cli {
 namespace {
-
-struct Entry {
-  std::string name, arguments, summary;
-  int (*run)(Words);
-};
 
 int view_command(Words words) {
   if (words.empty()) refuse("DIR is missing: a run folder. See 'spikehelm view --help'");
@@ -22,13 +19,14 @@ int lesson_command(Words words) {
   hand_over("spikehelm-view", arguments);
 }
 
-const std::vector<Entry> kCommands = {
+const std::vector<Subcommand> kCommands = {
     {"run", "MODEL", "Runs a model with no window", run_command},
     {"view", "DIR", "Opens the window on a running or finished run", view_command},
     {"steer", "DIR WORDS...", "Sends a steering command and prints its outcome",
      [](Words words) -> int { hand_over("spikehelm-steer", words); }},
     {"export", "DIR --format F", "Writes a run's spikes or rates in another format", export_command},
     {"compare", "A B", "Says whether two runs are identical, and how they differ", compare_command},
+    {"recover", "DIR", "Writes a killed run's spike file afresh", recover_command},
     {"estimate", "MODEL --ranks R", "Predicts memory without building the network", estimate_command},
     {"plan", "DIR --ranks R,R", "Models each balancing strategy on more ranks, from a run's costs",
      plan_command},
@@ -40,6 +38,8 @@ const std::vector<Entry> kCommands = {
      topology_command},
     {"scaling", "DIR", "Models strong and weak scaling from a run's costs and spikes", scaling_command},
     {"model", "export|fetch MODEL", "Writes a model as TOML to edit, or downloads its data", model_command},
+    {"doctor", "", "Says what it finds of MPI, GPU, ParaView and OpenGL, and what is missing",
+     doctor_command},
 };
 
 void print_help() {
@@ -49,7 +49,7 @@ void print_help() {
   };
   row("", "Opens the window on a live cortex; with no display, runs a tour");
   row("--tour", "Runs that tour in the window");
-  for (const Entry& entry : kCommands) row(entry.name + " " + entry.arguments, entry.summary);
+  for (const Subcommand& entry : kCommands) row(entry.name + " " + entry.arguments, entry.summary);
   fmt::print("\nEach command takes --help.\n");
 }
 
@@ -64,8 +64,17 @@ int dispatch(Words words) {
     fmt::print("spikehelm {}\n", SPIKEHELM_VERSION);
     return kExitDone;
   }
+  if (words[0] == "--manual") {
+    fmt::print("{}", manual_page(kCommands));
+    return kExitDone;
+  }
+  if (words[0] == "--complete") {
+    for (const std::string& offer : completions(kCommands, words.subspan(1))) fmt::print("{}\n", offer);
+    return kExitDone;
+  }
+  if (words[0] == "--probe") return probe_gpus();
   std::vector<std::string> names;
-  for (const Entry& entry : kCommands) {
+  for (const Subcommand& entry : kCommands) {
     if (entry.name == words[0]) return entry.run(words.subspan(1));
     names.push_back(entry.name);
   }

@@ -6,6 +6,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/launcher.h"
 #include "app/cli/model_arguments.h"
+#include "app/cli/relay_options.h"
 #include "engine/base/files.h"
 #include "engine/schedule/dry_run.h"
 #include "engine/schedule/run.h"
@@ -94,26 +95,54 @@ std::vector<Option> output_arguments(RunOptions& run) {
   };
 }
 
+std::vector<Option> checkpoint_arguments(RunOptions& run) {
+  return {
+      {"--checkpoint-every", "MS", "Writes a checkpoint at this interval of model time",
+       [&](Text text) { run.checkpoint_every_ms = number_from(text, 0, kLongestMs); }},
+      {"--checkpoint-minutes", "M", "Writes a checkpoint at this interval of wall time",
+       [&](Text text) { run.checkpoint_minutes = number_from(text, 0, 1e6); }},
+      {"--resume", "DIR",
+       "Goes on from that run's newest checkpoint, or from one given by name; needs no MODEL",
+       [&](Text text) { run.resume = text; }},
+  };
+}
+
+void note_which_are_given(Usage& usage, RunOptions& run) {
+  for (Option& option : usage.options) {
+    option.take = [&run, name = option.name, take = option.take](Text text) {
+      run.given.insert(name);
+      take(text);
+    };
+  }
+}
+
 }  // namespace
 
 int run_command(Words words) {
   RunOptions options;
   Usage usage{"run", "Runs a model with no window.", model_arguments(options.model)};
-  for (const auto& part :
-       {engine_arguments(options), steering_arguments(options), output_arguments(options)}) {
+  for (const auto& part : {engine_arguments(options), steering_arguments(options), output_arguments(options),
+                           checkpoint_arguments(options)}) {
     usage.options.insert(usage.options.end(), part.begin(), part.end());
   }
+  RelayChoices relay;
+  relay.add_to(usage.options);
   bool dry = false, as_json = false;
   usage.options.push_back({"--dry-run", "",
                            "Builds and measures one rank's share of the job, and runs no step",
                            [&](Text) { dry = true; }});
   usage.options.push_back(
       {"--json", "", "Prints a dry run's results as JSON", [&](Text) { as_json = true; }});
+  usage.options[0].optional =
+      std::ranges::any_of(words, [](Text word) { return word.starts_with("--resume"); });
+  note_which_are_given(usage, options);
   if (!parse_arguments(usage, words)) return kExitDone;
+  options.relay_arguments = relay.arguments(options.listen, dry);
   if (as_json && !dry) refuse("--json is for --dry-run; a run writes report.json in its folder");
   if (dry) {
     if (options.listen || options.paused || !options.script.empty())
       refuse("--dry-run runs no step, so it takes no --listen, --paused, --at or --commands");
+    if (options.resume) refuse("--dry-run takes a MODEL, and no --resume");
     if (!options.pins.empty()) refuse("--dry-run takes a --placement, but no --place");
     dry_run(options, as_json);
     return kExitDone;
@@ -121,7 +150,9 @@ int run_command(Words words) {
   std::ranges::stable_sort(options.script, {}, &TimedCommand::time_ms);
   if (options.paused && !options.listen) refuse("--paused needs --listen, or nothing could resume the run");
   if (options.listen && !std::filesystem::exists(sibling_program("spikehelm-relay"))) {
-    refuse("--listen needs spikehelm-relay, which an engine-only build lacks");
+    refuse(
+        "--listen needs spikehelm-relay, which is not installed with the engine alone; 'spikehelm doctor' "
+        "says how to get it");
   }
 
   options.show_progress = started_on_terminal();

@@ -62,6 +62,19 @@ void AppendFile::append(std::string_view bytes) {
   }
 }
 
+void AppendFile::sync() {
+  // Some file systems cannot, and say so by EINVAL.
+  if (fsync(descriptor_) != 0 && errno != EINVAL)
+    fail("{}: cannot be written: {}", path_.string(), std::strerror(errno));
+}
+
+void sync_to_disk(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const int error = descriptor >= 0 && fsync(descriptor) == 0 ? 0 : errno;
+  if (descriptor >= 0) close(descriptor);
+  if (error != 0 && error != EINVAL) fail("{}: cannot be written: {}", path.string(), std::strerror(error));
+}
+
 fs::path sibling_program(std::string_view name) {
   return fs::read_symlink("/proc/self/exe").parent_path() / name;
 }

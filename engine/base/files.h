@@ -28,11 +28,15 @@ class AppendFile {
   ~AppendFile();
 
   void append(std::string_view bytes);
+  void sync();  // waits until the disk has it all
 
  private:
   std::filesystem::path path_;
   int descriptor_;
 };
+
+// Waits until the disk has a file's contents, or a folder's names.
+void sync_to_disk(const std::filesystem::path& path);
 
 // The path of one of Spikehelm's programs, which are installed side by side.
 std::filesystem::path sibling_program(std::string_view name);

@@ -10,11 +10,14 @@ namespace spikehelm {
 // What the ranks agree on every few steps. The ranks' messages are joined by a bitwise or, so any rank can
 // raise a flag, and the other fields are rank 0's because the rest leave them zero.
 struct ControlMessage {
-  bool interrupted = false;  // any rank: a signal asks for the end of the run
-  bool preparing = false;    // any rank: its part of a change is not built yet
+  bool interrupted = false;           // any rank: a signal asks for the end of the run
+  bool preparing = false;             // any rank: its part of a change is not built yet
+  bool checkpoint_signalled = false;  // any rank
+  bool checkpoint_due = false;
   bool frame_due = false;
   bool has_command = false;
-  uint32_t steps = 0;  // to run before the next message
+  std::array<char, 2> unused{};  // padding would travel uninitialised
+  uint32_t steps = 0;            // to run before the next message
   std::array<char, kMaxCommandBytes + 8> command{};
 };
 

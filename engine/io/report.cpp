@@ -17,7 +17,7 @@ Json or_null(Figure figure) { return figure ? Json(*figure) : Json(); }
 
 Figure ratio(double amount, double per) { return per > 0 ? Figure(amount / per) : std::nullopt; }
 
-Figure real_time_factor(const Totals& totals) { return ratio(totals.wall_s, totals.duration_ms / 1000); }
+Figure real_time_factor(const Totals& totals) { return ratio(totals.wall_s, totals.timed_ms / 1000); }
 
 Figure mean_rate(const Report& report) {
   double spikes = 0;
@@ -30,7 +30,7 @@ Figure load_balance(const Totals& totals) {
   std::vector<double> useful;
   useful.reserve(totals.ranks.size());
   for (const RankSample& rank : totals.ranks) useful.push_back(rank.useful_s());
-  return totals.duration_ms > 0 ? Figure(efficiency(useful)) : std::nullopt;
+  return totals.timed_ms > 0 ? Figure(efficiency(useful)) : std::nullopt;
 }
 
 uint64_t peak_rss_bytes(const Report& report) {
@@ -121,6 +121,7 @@ std::string to_json(const Report& report) {
                {"by_rank", Json::array()},
                {"populations", Json::array()},
                {"commands", list_commands(report.commands)}};
+  if (report.resumed_from_ms) json["resumed_from_ms"] = *report.resumed_from_ms;
   for (const LevelNeed& need : report.levels) {
     json["predicted_levels"][need.level] = {{"host_bytes", need.host_bytes},
                                             {"device_bytes", need.device_bytes},

@@ -24,6 +24,7 @@ struct Report {
   std::vector<LevelNeed> levels;
   Totals totals;
   std::vector<Outcome> commands;
+  std::optional<double> resumed_from_ms;
 };
 
 // The text of report.json.

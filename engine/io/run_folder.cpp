@@ -1,15 +1,13 @@
 #include "engine/io/run_folder.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
+#include <algorithm>
 #include <array>
-#include <cstring>
 #include <ctime>
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/checkpoint/checkpoint_file.h"
+#include "engine/results/journal.h"
 #include "engine/results/spike_writer.h"
 #include "engine/results/stored_run.h"
 #include "engine/results/voltage_writer.h"
@@ -41,42 +39,55 @@ fs::path make_dated_folder(std::string name) {
   return path;
 }
 
+fs::path made_folder(const std::optional<fs::path>& path, const Model& model) {
+  if (!path) return make_dated_folder(model.name);
+  make_folder(*path);
+  return *path;
+}
+
 }  // namespace
 
 RunFolder::RunFolder(const std::optional<fs::path>& path, const Model& model, bool force, bool record_spikes)
-    : path_(path ? *path : make_dated_folder(model.name)) {
+    : path_(made_folder(path, model)), lock_(path_) {
   claim(force);
   recording_.emplace(path_ / kRecordingFile).append(kRecordingHeader);
   commands_.emplace(path_ / kCommandLogFile).append(kCommandLogHeader);
   if (record_spikes) spikes_ = std::make_unique<results::SpikeWriter>(path_ / kSpikeFile, model);
   if (results::VoltageWriter::recorded_neurons(model) > 0)
     voltages_ = std::make_unique<results::VoltageWriter>(path_ / kVoltageFile, model);
+  if (spikes_ || voltages_)
+    journal_ = std::make_unique<results::JournalWriter>(path_ / kJournalFile, model, record_spikes);
 }
 
-RunFolder::~RunFolder() {
-  spikes_.reset();  // these write once more, which must happen under the lock
-  voltages_.reset();
-  close(lock_);
-}
+RunFolder::~RunFolder() = default;
 
 void RunFolder::claim(bool force) {
-  make_folder(path_);
-  lock_ = open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (lock_ < 0 || access(path_.c_str(), W_OK) != 0)
-    refuse("{}: cannot be written: {}", path_.string(), std::strerror(errno));
-  // Some cluster file systems have no locks, and that is no reason to refuse.
-  if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    refuse("{}: another run is using this folder", path_.string());
-  }
   const std::array own_files = {path_ / kReportFile,    path_ / kSpikeFile,      path_ / kVoltageFile,
-                                path_ / kRecordingFile, path_ / kCommandLogFile, connection_file()};
-  for (const fs::path& file : own_files) {
-    if (!force && fs::exists(file)) {
-      refuse("{}: this folder holds an earlier run; choose another --out, or add --force to replace it",
-             path_.string());
-    }
+                                path_ / kRecordingFile, path_ / kCommandLogFile, path_ / kJournalFile,
+                                connection_file(),      path_ / "watch.json"};
+  const auto exists = [](const fs::path& file) { return fs::exists(file); };
+  if (!force && (std::ranges::any_of(own_files, exists) || !list_checkpoints(path_).empty())) {
+    refuse("{}: this folder holds an earlier run; choose another --out, or add --force to replace it",
+           path_.string());
   }
+  remove_checkpoints(path_);
   for (const fs::path& file : own_files) fs::remove(file);
+}
+
+void RunFolder::log(std::string_view lines) {
+  commands_->append(lines);
+  logged_ += lines;
+}
+
+void RunFolder::write_steps(Step end, std::span<const RecordedSpike> spikes,
+                            std::span<const float> potentials) {
+  if (journal_) journal_->add(end, spikes, potentials);
+  write_spikes(spikes);
+  write_potentials(potentials);
+}
+
+void RunFolder::sync_journal() {
+  if (journal_) journal_->sync();
 }
 
 void RunFolder::write_spikes(std::span<const RecordedSpike> spikes) {
@@ -91,6 +102,9 @@ void RunFolder::finish(std::string_view report) {
   if (spikes_) spikes_->finish(results::parse_report(report, path_ / kReportFile).end);
   if (voltages_) voltages_->finish();
   write_file(path_ / kReportFile, report);
+  journal_.reset();
+  std::error_code ignored;
+  if (list_checkpoints(path_).empty()) fs::remove(path_ / kJournalFile, ignored);
 }
 
 }  // namespace spikehelm

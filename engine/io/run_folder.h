@@ -7,11 +7,13 @@
 #include "engine/base/files.h"
 #include "engine/model/model.h"
 #include "engine/network/spike.h"
+#include "engine/results/folder_lock.h"
 #include "engine/results/layout.h"
 
 namespace spikehelm {
 
 namespace results {
+class JournalWriter;
 class SpikeWriter;
 class VoltageWriter;
 }  // namespace results
@@ -31,7 +33,12 @@ class RunFolder {
   std::filesystem::path connection_file() const { return path_ / "connection.json"; }
 
   void record(std::string_view message) { recording_->append(message); }
-  void log(std::string_view line) { commands_->append(line); }
+  void log(std::string_view lines);
+  const std::string& logged() const { return logged_; }
+
+  // What the steps up to `end` gave, for the journal and for the two functions below.
+  void write_steps(Step end, std::span<const RecordedSpike> spikes, std::span<const float> potentials);
+  void sync_journal();                                       // before a checkpoint that relies on it
   void write_spikes(std::span<const RecordedSpike> spikes);  // of whole steps, in order of time
   // The potentials in mV of Population::recorded_neurons, by step and then in model order. The steps follow
   // on from those of the last call, and start at 1.
@@ -42,8 +49,10 @@ class RunFolder {
   void claim(bool force);
 
   std::filesystem::path path_;
-  int lock_ = -1;
+  results::FolderLock lock_;  // before the writers, which write once more as they go
+  std::string logged_;
   std::optional<AppendFile> recording_, commands_;
+  std::unique_ptr<results::JournalWriter> journal_;
   std::unique_ptr<results::SpikeWriter> spikes_;
   std::unique_ptr<results::VoltageWriter> voltages_;
 };

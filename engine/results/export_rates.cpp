@@ -21,13 +21,15 @@ class RateTable {
     return rows_.size() - 1;
   }
 
+  void start_at(Step step) { start_ = step; }
+
   void count(Step step, size_t population, uint64_t spikes) {
-    while (step > start_ + bin_steps_) close_bin(start_ + bin_steps_);
+    while (step > bin_end()) close_bin(bin_end());
     rows_[population].spikes += spikes;
   }
 
   void finish(Step end) {
-    while (start_ < end) close_bin(std::min(start_ + bin_steps_, end));
+    while (start_ < end) close_bin(std::min(bin_end(), end));
     out_.commit();
   }
 
@@ -36,6 +38,8 @@ class RateTable {
     std::string name;
     uint64_t neurons = 0, spikes = 0;
   };
+
+  Step bin_end() const { return (start_ / bin_steps_ + 1) * bin_steps_; }
 
   void close_bin(Step end) {
     const std::string times = fmt::format("{},{}", grid_.to_ms(start_), grid_.to_ms(end));
@@ -107,6 +111,11 @@ void rates_from_recording(const ExportRequest& request) {
   Step end = 0;
   uint64_t spikes = 0;
   while (const std::optional<Frame> frame = recording.next()) {
+    // The recording of a resumed run starts at its checkpoint.
+    if (frame->sequence == 0 && end == 0 && frame->begin_ms > 0) {
+      table.start_at(end = grid.step_at(frame->begin_ms).value_or(0));
+      spikes = frame->spikes;
+    }
     const Step begin = std::exchange(end, grid.step_at(frame->end_ms).value_or(0));
     require(grid.step_at(frame->begin_ms) == begin && end >= begin, "its frames do not follow on");
     for (size_t i = 0; i < frame->spike_counts.size(); ++i) {

@@ -121,12 +121,16 @@ Step SpikeWriter::last_whole_step() const {
   return step;
 }
 
-void SpikeWriter::finish(Step end) {
+void SpikeWriter::break_off(Step end) {
   latest_ = end;
   file_.change([&] {
     write_all(true);
     groups_.clear();
   });
+}
+
+void SpikeWriter::finish(Step end) {
+  break_off(end);
   file_.finish();
 }
 

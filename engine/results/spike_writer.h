@@ -12,6 +12,7 @@ class SpikeWriter {
   ~SpikeWriter();
 
   void add(std::span<const RecordedSpike> spikes);  // of whole steps, in order of time
+  void break_off(Step end);  // writes what is waiting, and leaves the file marked as incomplete
   void finish(Step end);
 
  private:

@@ -7,7 +7,7 @@
 namespace spikehelm::results {
 
 StoredFile::StoredFile(const StoredRun& run, std::string_view name, const std::string& top)
-    : path_(run.folder / name) {
+    : path_(run.folder / name), recoverable_(!run.report && run.has(kJournalFile)) {
   if (access(path_.c_str(), R_OK) != 0)
     refuse("{}: cannot be read: {}", path_.string(), std::strerror(errno));
   read([&] {
@@ -16,6 +16,13 @@ StoredFile::StoredFile(const StoredRun& run, std::string_view name, const std::s
     read_populations(top);
     if (run.report) check_against(*run.report);
   });
+}
+
+void StoredFile::damaged(std::string_view cause) const {
+  const std::string way_out =
+      recoverable_ ? "; to write it afresh: spikehelm recover " + shell_word(path_.parent_path().string())
+                   : "";
+  refuse("{}: the file is damaged, or is not this run's: {}{}", path_.string(), cause, way_out);
 }
 
 void StoredFile::read_header() {

@@ -23,9 +23,7 @@ class StoredFile {
   Step end() const { return end_; }
   const std::vector<StoredPopulation>& populations() const { return populations_; }  // in model order
 
-  [[noreturn]] void damaged(std::string_view cause) const {
-    refuse("{}: the file is damaged, or is not this run's: {}", path_.string(), cause);
-  }
+  [[noreturn]] void damaged(std::string_view cause) const;
 
   // All reading happens inside `work`, so that a failure names the file.
   void read(auto work) const {
@@ -42,6 +40,7 @@ class StoredFile {
   void check_against(const StoredReport& report) const;
 
   std::filesystem::path path_;
+  bool recoverable_;
   hdf5::Handle root_;
   TimeGrid grid_{1};
   Step end_ = 0;

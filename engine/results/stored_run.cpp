@@ -18,7 +18,8 @@ namespace fs = std::filesystem;
 using Json = nlohmann::json;
 
 constexpr uint64_t kLargestReport = 256 << 20;
-constexpr std::array kRunFiles = {kReportFile, kSpikeFile, kVoltageFile, kRecordingFile, kCommandLogFile};
+constexpr std::array kRunFiles = {kReportFile,    kSpikeFile,      kVoltageFile,
+                                  kRecordingFile, kCommandLogFile, kJournalFile};
 
 const Json& member(const Json& object, const char* key, bool (Json::*is_right)() const noexcept) {
   const auto found = object.find(key);

@@ -110,11 +110,15 @@ void VoltageWriter::write(bool last) {
   for (const Group& group : groups_) write_times(group);
 }
 
-void VoltageWriter::finish() {
+void VoltageWriter::break_off() {
   file_.change([&] {
     write(true);
     groups_.clear();
   });
+}
+
+void VoltageWriter::finish() {
+  break_off();
   file_.finish();
 }
 

@@ -14,6 +14,7 @@ class VoltageWriter {
   static size_t recorded_neurons(const Model& model);
 
   void add(std::span<const float> potentials);  // of whole steps, each in model order
+  void break_off();  // writes what is waiting, and leaves the file marked as incomplete
   void finish();
 
  private:

@@ -39,4 +39,20 @@ std::optional<Alarm::Finding> Alarm::check(const Communicator& world) {
   return raised_ && !was_raised ? std::optional(highest) : std::nullopt;
 }
 
+void Alarm::save(SavedRun& run, const Communicator& world) const {
+  run.alarm = to_text(setting_);
+  run.alarm_check = next_check_;
+  run.alarm_raised = raised_;
+  world.add_up(run.alarm_spikes = spikes_);
+}
+
+std::optional<Alarm> Alarm::restore(const Network& network, const SavedRun& run, const Communicator& world) {
+  if (run.alarm.empty()) return std::nullopt;
+  Alarm alarm(network, std::get<command::Alarm>(parse_command(run.alarm)), run.step);
+  alarm.next_check_ = std::max(run.alarm_check, run.step);
+  alarm.raised_ = run.alarm_raised;
+  if (world.is_root() && run.alarm_spikes.size() == alarm.spikes_.size()) alarm.spikes_ = run.alarm_spikes;
+  return alarm;
+}
+
 }  // namespace spikehelm

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/checkpoint/saved.h"
 #include "engine/comm/communicator.h"
 #include "engine/network/network.h"
 #include "engine/network/spike.h"
@@ -25,6 +26,10 @@ class Alarm {
   // All ranks call it at next_check(). Gives the area with the highest rate, unless that is within the limit
   // or has not been since the alarm last went off.
   std::optional<Finding> check(const Communicator& world);
+
+  // All ranks call these together.
+  void save(SavedRun& run, const Communicator& world) const;
+  static std::optional<Alarm> restore(const Network& network, const SavedRun& run, const Communicator& world);
 
  private:
   const Network& network_;

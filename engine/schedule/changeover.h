@@ -17,8 +17,14 @@ class Changeover final : public Performer {
     SpikeHistory& history;
   };
 
-  Changeover(const Parts& parts, std::unique_ptr<Backend::Prepared> built, Lookahead lookahead, Step now)
-      : parts_(parts), built_(std::move(built)), lookahead_(lookahead), now_(now) {}
+  // `restored` is the state of tiles that come from a checkpoint.
+  Changeover(const Parts& parts, std::unique_ptr<Backend::Prepared> built, Lookahead lookahead, Step now,
+             std::map<uint32_t, TileState> restored = {})
+      : parts_(parts),
+        built_(std::move(built)),
+        lookahead_(lookahead),
+        now_(now),
+        arriving_(std::move(restored)) {}
 
   Completion perform(const Instruction& instruction, bool starting) override;
 

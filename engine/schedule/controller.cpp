@@ -26,7 +26,14 @@ Controller::Controller(const Parts& parts, const RunOptions& options, const Time
       channel_(parts.world),
       pacer_(parts.network.window(), parts.network.model().dt_ms),
       balancer_(parts.network, parts.world, parts.guard, parts.simulator, advisor()),
-      paused_(options.paused) {}
+      checkpointer_(parts.network, parts.world, parts.simulator, parts.monitor.outputs(), options, timeline),
+      paused_(options.paused),
+      agreed_at_(now()) {}
+
+void Controller::resume(const SavedRun& saved) {
+  done_before_ = saved.done;
+  if (std::optional<Alarm> alarm = Alarm::restore(network_, saved, world_)) alarm_.emplace(std::move(*alarm));
+}
 
 std::string Controller::run() {
   catch_stop_signals();
@@ -35,6 +42,10 @@ std::string Controller::run() {
     if (stepping_ && now() == stepping_until_) finish_stepping();
     if (alarm_ && now() == alarm_->next_check()) check_alarm();
     run_due_script();
+    if (ended_by_.empty() && now() == checkpointer_.next_due()) {
+      checkpointer_.pass_due();
+      checkpoint(kIntervalOrigin);
+    }
     if (ended_by_.empty() && now() == timeline_.end) ended_by_ = "duration";
     if (!ended_by_.empty()) break;
     if (paused_ && !options_.listen) set_paused(false);  // a scripted `step` has ended, and nobody can resume
@@ -58,9 +69,10 @@ void Controller::advance() {
   const Step frame_due = now() < timeline_.warmup
                              ? std::min(timeline_.warmup, monitor_.last_frame_step() + kLongestFrame)
                              : monitor_.last_frame_step() + kLongestFrame;
-  const Step until = std::min({now() + simulator_.stride(), next_agreement_, frame_due,
-                               script_step(next_scripted_), stepping_ ? stepping_until_ : kNever,
-                               timeline_.end.value_or(kNever), alarm_ ? alarm_->next_check() : kNever});
+  const Step until =
+      std::min({now() + simulator_.stride(), next_agreement_, frame_due, checkpointer_.next_due(),
+                script_step(next_scripted_), stepping_ ? stepping_until_ : kNever,
+                timeline_.end.value_or(kNever), alarm_ ? alarm_->next_check() : kNever});
   simulator_.advance(until - now());
   if (alarm_) alarm_->count(simulator_.emitted());
   if (now() == frame_due) collect();
@@ -87,6 +99,8 @@ ControlMessage Controller::compose() {
         std::min(paused_ ? kLongestHoldSeconds : pacer_.wait_s(running_seconds()), kLongestHoldSeconds);
     if (relay() != nullptr) {
       in_flight_ = relay()->next_request(hold_s);
+      if (paused_ && waiting_.empty() && relay()->is_given_up())  // nobody else can resume
+        in_flight_ = Request{std::string(kEngineOrigin), 0, "resume"};
     } else if (hold_s > 0) {
       std::this_thread::sleep_for(std::chrono::duration<double>(hold_s));
     }
@@ -98,8 +112,10 @@ ControlMessage Controller::compose() {
     message.steps = paused_ ? 0 : pacer_.grant(running_seconds());
     const double interval_s = relay() != nullptr ? kWatchedFrameSeconds : kFrameSeconds;
     message.frame_due = now() > monitor_.last_frame_step() && since_frame_.elapsed() >= interval_s;
+    message.checkpoint_due = !paused_ && checkpointer_.overdue();
   }
   message.interrupted = stop_signalled();
+  message.checkpoint_signalled = checkpoint_signalled();
   message.preparing = changing_ && simulator_.still_building();
   return message;
 }
@@ -114,6 +130,8 @@ void Controller::act_on(const ControlMessage& message) {
   if (message.interrupted && ended_by_.empty()) ended_by_ = "signal";
   if (!ended_by_.empty()) return;
   if (message.frame_due) collect();
+  if (message.checkpoint_signalled || message.checkpoint_due)
+    checkpoint(message.checkpoint_signalled ? kSignalOrigin : kIntervalOrigin);
   if (changing_ && posted_while_changing_ && !message.preparing) finish_change();
   start_waiting_jobs();
 }
@@ -144,15 +162,15 @@ void Controller::wind_up() {
   }
   if (changing_) finish_change();
   if (stepping_) finish_stepping();
+  if (ended_by_ == "signal") checkpoint(kSignalOrigin);
   // So that the log repeats the run to its last step.
   if (ended_by_ == "signal" && world_.is_root())
     monitor_.outputs()->folder.log(log_line(network_.to_ms(now()), {.command = "stop", .applied = true}));
 
   for (; next_scripted_ < options_.script.size(); ++next_scripted_) {
     const TimedCommand& entry = options_.script[next_scripted_];
-    const bool fulfilled = script_step(next_scripted_) == now() &&
-                           std::holds_alternative<command::Stop>(parse_command(entry.command));
-    if (!fulfilled) waiting_.push_back({entry.origin, 0, entry.command});
+    if (script_step(next_scripted_) != now() || !is_stop(entry))
+      waiting_.push_back({entry.origin, 0, entry.command});
   }
   while (std::optional<Request> late = relay() != nullptr ? relay()->next_request(0) : std::nullopt) {
     waiting_.push_back(std::move(*late));
@@ -185,7 +203,7 @@ void Controller::collect(std::vector<Outcome> outcomes, bool finished) {
   frame.speed_limit = pacer_.limit().value_or(0);
   if (changing_ || stepping_) frame.busy_with = (changing_ ? changing_ : stepping_)->outcome.command;
   frame.outcomes = std::move(outcomes);
-  if (alarm_) frame.alarm = to_text(alarm_->setting());
+  if (alarm_ && world_.is_root()) frame.alarm = to_text(alarm_->setting());
   frame.levels = guard_.levels();
   monitor_.collect(simulator_, std::move(frame));
   since_frame_.lap();

@@ -6,6 +6,7 @@
 #include "engine/laboratory/laboratory.h"
 #include "engine/schedule/alarm.h"
 #include "engine/schedule/balancer.h"
+#include "engine/schedule/checkpointer.h"
 #include "engine/schedule/monitor.h"
 #include "engine/schedule/pacer.h"
 #include "engine/steering/details.h"
@@ -27,8 +28,13 @@ class Controller {
 
   Controller(const Parts& parts, const RunOptions& options, const Timeline& timeline);
 
+  void resume(const SavedRun& saved);  // before run()
+
   // Returns why the run ended: "duration", "stop" or "signal".
   std::string run();
+
+  // Whether a signal ended the run, and its checkpoint could not be written.
+  bool lost_last_checkpoint() const { return ended_by_ == "signal" && checkpoint_failed_; }
 
  private:
   // A command from its arrival to its outcome. Only rank 0 knows who asked.
@@ -81,7 +87,9 @@ class Controller {
   void apply(const command::PingPong&, Slot& job);
   void apply(const command::Probe& probe, Slot& job);
   void apply(const command::Alarm& alarm, Slot& job);
+  void apply(const command::Checkpoint&, Slot& job);
   void check_alarm();
+  void checkpoint(std::string_view origin);
   void begin_change(Plan admitted, Slot& job, const Stopwatch& stall);
   void finish_change();
   void finish_stepping();
@@ -98,11 +106,14 @@ class Controller {
   ControlChannel channel_;
   Pacer pacer_;
   Balancer balancer_;
+  Checkpointer checkpointer_;
   std::optional<Alarm> alarm_;
 
   std::string ended_by_;
   bool paused_;
+  bool checkpoint_failed_ = false;  // the last one
   size_t next_scripted_ = 0;
+  std::vector<SavedCommand> done_before_;  // the script of the runs that this one resumes
   Step next_agreement_ = 0;
   std::deque<Request> waiting_;
   std::optional<Request> in_flight_;  // rank 0: the request in the posted message
@@ -112,7 +123,7 @@ class Controller {
   bool posted_while_changing_ = false;  // otherwise the posted message knows nothing of this change
 
   Stopwatch clock_, since_frame_, since_agreement_;
-  Step agreed_at_ = 0;
+  Step agreed_at_;
   double running_s_ = 0, running_at_frame_s_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #include "engine/model/distribution.h"
 #include "engine/schedule/controller.h"
+#include "engine/steering/signals.h"
 
 namespace spikehelm {
 // A refusal is an InputError, thrown alike on all ranks before anything has changed.
@@ -131,6 +132,30 @@ void Controller::apply(const command::Alarm& alarm, Slot& /*job*/) {
   if (alarm.action == AlarmAction::pause && !options_.listen)
     refuse("nothing could resume the run; start it with --listen, or choose action=stop");
   alarm_.emplace(Alarm(network_, alarm, now()));
+}
+
+// It needs no turn: a change that is being built, or a `step` that is under way, leaves the state as it is.
+void Controller::checkpoint(std::string_view origin) {
+  execute({std::string(origin), 0, to_text(command::Checkpoint{})});
+  // mpirun signals the ranks one after another, and this checkpoint serves them all.
+  if (origin == kSignalOrigin) forget_checkpoint_signal();
+}
+
+// Its time counts as a pause.
+void Controller::apply(const command::Checkpoint& /*checkpoint*/, Slot& job) {
+  collect();
+  SavedRun run{.done = done_before_};
+  for (size_t index = 0; index < options_.script.size(); ++index) {
+    const TimedCommand& entry = options_.script[index];
+    // "Checkpoint, then stop" must not end the resumed run before its first step.
+    const bool done = index < next_scripted_ || (script_step(index) == now() && is_stop(entry));
+    (done ? run.done : run.pending).push_back({entry.time_ms, entry.command, entry.origin});
+  }
+  if (alarm_) alarm_->save(run, world_);
+  checkpoint_failed_ = true;
+  checkpointer_.save(std::move(run), job->outcome, job->details);
+  checkpoint_failed_ = false;
+  clock_.lap();
 }
 
 void Controller::check_alarm() {

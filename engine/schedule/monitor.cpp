@@ -28,8 +28,8 @@ std::vector<TileSample> by_tile(const std::vector<TileSample>& costs, const Plac
 
 }  // namespace
 
-Monitor::Monitor(const Network& network, const Communicator& world, Outputs* outputs)
-    : network_(network), world_(world), outputs_(outputs), probes_(network) {}
+Monitor::Monitor(const Network& network, const Communicator& world, Outputs* outputs, Step start)
+    : network_(network), world_(world), outputs_(outputs), probes_(network), last_step_(start) {}
 
 Monitor::Outputs::Outputs(const Network& network, const RunOptions& options, const Timeline& timeline,
                           const RunInfo& run)
@@ -39,8 +39,8 @@ Monitor::Outputs::Outputs(const Network& network, const RunOptions& options, con
       advisor(network, run, options.balance) {
   const std::string message = encode_message(run);
   folder.record(message);
-  if (options.listen) {
-    relay = std::make_unique<RelayFeed>(folder.connection_file());
+  if (options.listen || !options.relay_arguments.empty()) {
+    relay = std::make_unique<RelayFeed>(folder.connection_file(), options.relay_arguments);
     relay->send(message, true);
   }
 }
@@ -72,10 +72,8 @@ void Monitor::gather_and_publish(Simulator& simulator, Frame frame) {
   frame.memory_level = name_of(simulator.plan().level);
   frame.exchange = name_of(simulator.exchange_kind());
   frame.tiles = by_tile(costs, simulator.plan().placement, world_.size());
-  outputs_->folder.write_spikes(outputs_->tally.add(spikes, begin, last_step_, frame));
-  if (const std::vector<float> recorded = probes_.share_out(potentials, begin, last_step_, frame);
-      !recorded.empty())
-    outputs_->folder.write_potentials(recorded);
+  outputs_->folder.write_steps(last_step_, outputs_->tally.add(spikes, begin, last_step_, frame),
+                               probes_.share_out(potentials, begin, last_step_, frame));
   outputs_->advisor.observe(frame);
   outputs_->outcomes.insert(outputs_->outcomes.end(), frame.outcomes.begin(), frame.outcomes.end());
   outputs_->progress.show(frame);

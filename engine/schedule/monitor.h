@@ -27,7 +27,7 @@ class Monitor {
     std::vector<Outcome> outcomes;  // of the whole run
   };
 
-  Monitor(const Network& network, const Communicator& world, Outputs* outputs);
+  Monitor(const Network& network, const Communicator& world, Outputs* outputs, Step start = 0);
 
   // All ranks call it together. The caller fills in the frame's steering state, wall time and outcomes.
   void collect(Simulator& simulator, Frame frame);
@@ -43,7 +43,7 @@ class Monitor {
   const Communicator& world_;
   Outputs* outputs_;
   Probes probes_;
-  Step last_step_ = 0;
+  Step last_step_;
   uint64_t frames_ = 0;
   double last_cost_s_ = 0;
 };

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 
 #include "engine/balance/placement.h"
 #include "engine/model/load.h"
@@ -34,12 +35,17 @@ struct RunOptions {
 
   std::vector<TimedCommand> script;
   bool listen = false, paused = false;
+  std::vector<std::string> relay_arguments;  // any of these starts a relay, even if it is not to listen
 
   std::optional<std::filesystem::path> out;
   bool force = false;
   bool record_spikes = true;
   std::vector<std::string> recorded_voltages;
   bool show_progress = false;
+
+  double checkpoint_every_ms = 0, checkpoint_minutes = 0;  // of model and of wall time; 0 for never
+  std::optional<std::filesystem::path> resume;
+  std::set<std::string> given;  // the names of the options that the user gave, which a checkpoint's yield to
 };
 
 // The steps at which the warm-up and the run end.

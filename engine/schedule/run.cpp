@@ -8,6 +8,9 @@
 #include "engine/io/report.h"
 #include "engine/model/distribution.h"
 #include "engine/schedule/controller.h"
+#include "engine/schedule/resumption.h"
+#include "engine/schedule/shared_failure.h"
+#include "engine/steering/signals.h"
 #include "engine/telemetry/construction.h"
 
 namespace spikehelm {
@@ -16,30 +19,10 @@ namespace {
 constexpr double kDefaultDurationMs = 1000;
 constexpr double kProgressSeconds = 0.2;
 
-// A failure that every rank knows of, so that the job can end in order with one message.
-struct SharedFailure {
-  int status;
-  std::string text;
-};
-
-template <class Work>
-void on_every_rank(const Communicator& world, Work work) {
-  std::string failure;  // the exit status as one character, then the message
-  try {
-    work();
-  } catch (const std::exception& error) {
-    failure = static_cast<char>(exit_status(error)) + error_text(error);
-  }
-  failure = world.first_text(failure);
-  if (!failure.empty()) throw SharedFailure{failure[0], failure.substr(1)};
-}
-
 Timeline make_timeline(const RunOptions& options, const Model& model) {
   Timeline timeline{to_steps(options.warmup_ms, model.dt_ms)};
-  const bool script_stops = std::ranges::any_of(options.script, [](const TimedCommand& entry) {
-    return std::holds_alternative<command::Stop>(parse_command(entry.command));
-  });
-  if (!options.duration_ms && (options.listen || script_stops)) return timeline;
+  if (!options.duration_ms && (options.listen || std::ranges::any_of(options.script, is_stop)))
+    return timeline;
   const double duration_ms = options.duration_ms.value_or(model.duration_ms.value_or(kDefaultDurationMs));
   timeline.end = timeline.warmup + to_steps(duration_ms, model.dt_ms);
   return timeline;
@@ -113,7 +96,18 @@ Construction finish_build(Simulator& simulator, const Communicator& world, const
   return slowest;
 }
 
-void run(const RunOptions& options, Communicator& world) {
+// A resumed run's model may have moved since.
+Model load_chosen_model(const RunOptions& options) try {
+  Model model = load_model(options.model);
+  for (const std::string& choice : options.recorded_voltages) record_potentials(model, choice);
+  return model;
+} catch (const InputError& error) {
+  if (!options.resume) throw;
+  refuse("{}. To resume with a model that has moved, give its MODEL or --data too", error.what());
+}
+
+// `resumption` is null unless the run goes on from a checkpoint.
+void run(const RunOptions& options, Communicator& world, Resumption* resumption) {
   const Stopwatch since_start;
   const Communicator host = world.on_this_host();
   const uint32_t cores = count_cores(host);
@@ -124,15 +118,17 @@ void run(const RunOptions& options, Communicator& world) {
   std::optional<Network> network;
   std::optional<Simulator> simulator;
   Plan plan;
+  Timeline timeline;
   std::vector<std::string> notes;  // on this rank's back end
   on_every_rank(world, [&] {
     if (options.ranks && *options.ranks != world.size()) {
       refuse("--ranks is {}, but this MPI job has {}", *options.ranks, world.size());
     }
-    Model model = load_model(options.model);
-    for (const std::string& choice : options.recorded_voltages) record_potentials(model, choice);
-    network.emplace(std::move(model), options.seed, kernel::select_kernels(options.simd));
+    network.emplace(load_chosen_model(options), options.seed, kernel::select_kernels(options.simd));
+    timeline = make_timeline(options, network->model());
+    if (resumption != nullptr) resumption->check(*network, options, timeline);
     check_script_targets(options.script, network->model());
+    checkpoint_interval(options, network->model());
     const BackendChoice choice{options.backend, options.build_on_host, threads,        world.patience(),
                                host.rank(),     host.size(),           mpi_reads_gpu()};
     simulator.emplace(*network, world, make_backend(*network, choice, notes), tracer, options.exchange,
@@ -145,7 +141,6 @@ void run(const RunOptions& options, Communicator& world) {
   if (const std::string shortage = guard.admit(plan); !shortage.empty())
     throw SharedFailure{kExitBadInput, explain_shortage(shortage, plan.level)};
 
-  const Timeline timeline = make_timeline(options, network->model());
   Report report{describe_run(*network, world.size(), threads, timeline), network->model().notes};
   describe_backends(simulator->backend(), notes, world, report);
   if (const std::string note = note_on_stored_projections(network->model());
@@ -153,13 +148,16 @@ void run(const RunOptions& options, Communicator& world) {
     report.notes.push_back(note);
   }
   std::unique_ptr<Monitor::Outputs> outputs;
-  on_every_rank(world, [&] {
-    if (!world.is_root()) return;
+  on_root(world, [&] {
     outputs = std::make_unique<Monitor::Outputs>(*network, options, timeline, report.run);
     outputs->progress.announce(report.notes, options.listen ? outputs->folder.path().string() : "");
   });
 
-  simulator->begin_change(std::move(plan));
+  simulator->begin_change(plan);
+  if (resumption != nullptr) {
+    resumption->restore(*network, plan.placement, *simulator, outputs.get(), options);
+    report.resumed_from_ms = resumption->saved().time_ms;
+  }
   follow_build(*simulator, world, [&](uint64_t drawn) {
     if (!outputs) return;
     const ConstructionProgress progress{drawn, report.run.synapses};
@@ -171,15 +169,15 @@ void run(const RunOptions& options, Communicator& world) {
   report.run.synapses = world.sum(simulator->backend().synapses());
   guard.refresh();
   if (outputs) outputs->advisor.set_construction(report.construction.drawing_s());
-  Monitor monitor(*network, world, outputs.get());
+  Monitor monitor(*network, world, outputs.get(), simulator->now());
   Laboratory laboratory(world, host);
-  report.ended_by =
-      Controller({*network, world, guard, *simulator, monitor, laboratory}, options, timeline).run();
+  Controller controller({*network, world, guard, *simulator, monitor, laboratory}, options, timeline);
+  if (resumption != nullptr) controller.resume(resumption->saved());
+  report.ended_by = controller.run();
   report.peaks = world.all_gather_one(peak_resident_bytes());
   report.levels = guard.levels();
 
-  on_every_rank(world, [&] {
-    if (!world.is_root()) return;
+  on_root(world, [&] {
     report.options = options.model;
     report.memory_level = name_of(simulator->plan().level);
     report.exchange = name_of(simulator->exchange_kind());
@@ -190,17 +188,30 @@ void run(const RunOptions& options, Communicator& world) {
     outputs->progress.clear();
     std::fputs(summarise(report, outputs->folder.path()).c_str(), stdout);
     std::fflush(stdout);
+    const std::string folder = outputs->folder.path().string();
     outputs.reset();
+    if (controller.lost_last_checkpoint())
+      fail("the run's files are whole, but it ended without its checkpoint");
+    if (report.ended_by == "signal")
+      fmt::print(stderr, "Go on with: spikehelm run --resume {}\n", shell_word(folder));
   });
+}
+
+void run_or_resume(RunOptions options, Communicator& world) {
+  if (!options.resume) return run(options, world, nullptr);
+  Resumption resumption(options, world);
+  on_every_rank(world, [&] { options = resumption.complete(options); });
+  run(options, world, &resumption);
 }
 
 }  // namespace
 
 int run_rank(const RunOptions& options) {
+  catch_checkpoint_signal();
   const MpiSession session;
   Communicator world;
   try {
-    run(options, world);
+    run_or_resume(options, world);
     return kExitDone;
   } catch (const SharedFailure& failure) {
     if (world.is_root()) print_error(failure.text);

@@ -1,6 +1,7 @@
 #include "engine/schedule/simulator.h"
 
 #include "engine/base/memory.h"
+#include "engine/model/distribution.h"
 #include "engine/planning/prediction.h"
 #include "engine/schedule/changeover.h"
 
@@ -68,6 +69,21 @@ void Simulator::compute(Step window, Work work) {
   dawdled_s_ += spent_s - worked_s;
 }
 
+void Simulator::stimulate(const command::Stimulate& stimulus, Step begun) {
+  stimuli_.add(stimulus, begun);
+  given_.push_back(
+      {begun, stimulus.target, stimulus.duration_ms, stimulus.current_pa, stimulus.rate_hz, stimulus.weight});
+}
+
+void Simulator::restore(const SavedRun& run, std::map<uint32_t, TileState> tiles,
+                        std::vector<Spike> in_flight) {
+  now_ = run.step;
+  restored_ = std::move(tiles);
+  history_.restore(std::move(in_flight));
+  for (const SavedStimulus& each : run.stimuli)
+    stimulate({each.target, each.duration_ms, each.current_pa, each.rate_hz, each.weight}, each.begun);
+}
+
 void Simulator::set_exchange(ExchangeKind kind) {
   exchange_kind_ = kind;
   window_ = compile(plan_.placement);
@@ -126,7 +142,7 @@ BuildTimes Simulator::finish_change() {
   const BuildTimes times = next.built->times;
 
   Changeover changeover({network_, world_, *backend_, stimuli_, history_}, std::move(next.built),
-                        next.lookahead, now_);
+                        next.lookahead, now_, std::exchange(restored_, {}));
   next.change.run(changeover, world_.patience());
   if (!watched_.empty()) backend_->watch(watched_);
   emitted_.reserve(next.lookahead.own);
@@ -141,6 +157,10 @@ BuildTimes Simulator::finish_change() {
 Activity Simulator::take_activity() {
   Activity activity{backend_->take_work(), traffic_.take(), history_.take_unreported(now_)};
   stimuli_.forget_finished(now_);
+  // A train's last spikes reach the neurons one step after its end.
+  std::erase_if(given_, [&](const SavedStimulus& each) {
+    return each.begun + to_steps(each.duration_ms, network_.model().dt_ms) < now_;
+  });
 
   RankSample& sample = activity.sample;
   if (computed_s_ > 0) {

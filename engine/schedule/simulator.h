@@ -3,6 +3,7 @@
 #include <future>
 #include <thread>
 
+#include "engine/checkpoint/saved.h"
 #include "engine/schedule/plan.h"
 #include "engine/schedule/spike_history.h"
 #include "engine/schedule/tracer.h"
@@ -31,7 +32,7 @@ class Simulator final : private Performer {
   // The most steps that advance() may run: a window, or many more on a rank that exchanges no spikes.
   uint32_t stride() const { return window_.alone ? kLongestAdvance : network_.window(); }
   void advance(uint32_t steps);
-  void stimulate(const command::Stimulate& stimulus) { stimuli_.add(stimulus, now_); }
+  void stimulate(const command::Stimulate& stimulus) { stimulate(stimulus, now_); }
   void set_exchange(ExchangeKind kind);
 
   void watch(std::vector<Watched> neurons) { backend_->watch(watched_ = std::move(neurons)); }
@@ -53,6 +54,12 @@ class Simulator final : private Performer {
   BuildTimes finish_change();
   void cancel_change() { scheduler_ = {}; }
 
+  // Local, for checkpoints. A resumed run calls restore() before its first finish_change(), with the state of
+  // the tiles that it is to hold. Any one rank may bring the spikes in flight, oldest first.
+  std::span<const Spike> in_flight() { return history_.in_flight(now_); }
+  const std::vector<SavedStimulus>& given_stimuli() const { return given_; }
+  void restore(const SavedRun& run, std::map<uint32_t, TileState> tiles, std::vector<Spike> in_flight);
+
   Activity take_activity();                                    // local
   uint64_t held_on_device() const { return held_on_device_; }  // as of the last activity
 
@@ -71,6 +78,7 @@ class Simulator final : private Performer {
     double begin_s = 0, end_s = 0;
   };
 
+  void stimulate(const command::Stimulate& stimulus, Step begun);
   Window compile(const Placement& placement);
   Scheduled schedule(const std::stop_token& stop);
   Completion perform(const Instruction& instruction, bool starting) override;
@@ -94,6 +102,8 @@ class Simulator final : private Performer {
   std::vector<Spike> emitted_;
   std::vector<Watched> watched_;
   SpikeHistory history_;
+  std::vector<SavedStimulus> given_;
+  std::map<uint32_t, TileState> restored_;
   Executor::Overhead overhead_;
   double slowdown_ = 1, computed_s_ = 0, dawdled_s_ = 0, sampled_s_ = 0;
   uint64_t held_on_device_ = 0;

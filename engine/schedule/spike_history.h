@@ -18,6 +18,12 @@ class SpikeHistory {
       emit_input_spikes(network, tile, 0, spikes_);
   }
 
+  // In place of what it holds, spikes that an earlier run has reported.
+  void restore(std::vector<Spike> spikes) {
+    spikes_ = std::move(spikes);
+    reported_ = spikes_.size();
+  }
+
   void reserve(size_t count) { spikes_.reserve(count); }
   void add(std::span<const Spike> spikes) { spikes_.insert(spikes_.end(), spikes.begin(), spikes.end()); }
   uint64_t bytes() const { return bytes_of(spikes_); }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/base/overloaded.h"
+#include "engine/steering/verbs.h"
 
 namespace spikehelm {
 namespace {
@@ -203,14 +204,13 @@ Command parse_collective(Words words) {
   return command::RunCollective{spec};
 }
 
-}  // namespace
-
-Command parse_command(std::string_view text) {
+const std::map<std::string, Command (*)(Words)>& parsers() {
   static const std::map<std::string, Command (*)(Words)> kVerbs = {
       {"status", parse_plain<command::Status>},
       {"pause", parse_plain<command::Pause>},
       {"resume", parse_plain<command::Resume>},
       {"stop", parse_plain<command::Stop>},
+      {"checkpoint", parse_plain<command::Checkpoint>},
       {"step", parse_step},
       {"speed", parse_speed},
       {"stimulate", parse_stimulate},
@@ -226,16 +226,25 @@ Command parse_command(std::string_view text) {
       {"alarm", parse_alarm},
       {"memory-level", parse_level},
       {"exchange", parse_exchange}};
+  return kVerbs;
+}
+
+}  // namespace
+
+std::vector<std::string> steering_verbs() {
+  std::vector<std::string> verbs;
+  verbs.reserve(parsers().size());
+  for (const auto& entry : parsers()) verbs.push_back(entry.first);
+  return verbs;
+}
+
+Command parse_command(std::string_view text) {
   if (text.size() > kMaxCommandBytes) refuse("a command may have {} bytes at most", kMaxCommandBytes);
   const std::vector<std::string> words = split_words(trim(text));
   if (words.empty()) refuse("the command is empty");
-  const auto verb = kVerbs.find(to_lower(words[0]));
-  if (verb == kVerbs.end()) {
-    std::vector<std::string> known;
-    known.reserve(kVerbs.size());
-    for (const auto& entry : kVerbs) known.push_back(entry.first);
-    refuse("unknown command {}; {}", in_quotes(words[0]), suggest(words[0], known));
-  }
+  const auto verb = parsers().find(to_lower(words[0]));
+  if (verb == parsers().end())
+    refuse("unknown command {}; {}", in_quotes(words[0]), suggest(words[0], steering_verbs()));
   return verb->second(Words(words).subspan(1));
 }
 
@@ -282,17 +291,26 @@ std::string to_text(const Command& command) {
     return fmt::format("alarm rate={} action={} window={}", c.rate_hz, name_of(c.action), c.window_ms);
   };
   return std::visit(
-      Overloaded{[](Status) -> Text { return "status"; }, [](Pause) -> Text { return "pause"; },
-                 [](Resume) -> Text { return "resume"; }, [](Stop) -> Text { return "stop"; },
+      Overloaded{[](Status) -> Text { return "status"; },
+                 [](Pause) -> Text { return "pause"; },
+                 [](Resume) -> Text { return "resume"; },
+                 [](Stop) -> Text { return "stop"; },
                  [](Step c) { return fmt::format("step {}", c.duration_ms); },
                  [](Speed c) { return c.factor ? fmt::format("speed {}", *c.factor) : "speed max"; },
                  [](SetMemoryLevel c) { return "memory-level " + name_of(c.level); },
                  [](SetExchange c) { return "exchange " + name_of(c.kind); },
                  [](SetCost c) { return "cost " + name_of(c.source); },
                  [](SlowRank c) { return fmt::format("slow-rank {} {}", c.rank, c.factor); },
-                 [](Diagnose) -> Text { return "diagnose"; }, [](Trace) -> Text { return "trace"; },
-                 [](command::PingPong) -> Text { return "ping-pong"; }, stimulate, rebalance, balance,
-                 collective, probe, alarm},
+                 [](Checkpoint) -> Text { return "checkpoint"; },
+                 [](Diagnose) -> Text { return "diagnose"; },
+                 [](Trace) -> Text { return "trace"; },
+                 [](command::PingPong) -> Text { return "ping-pong"; },
+                 stimulate,
+                 rebalance,
+                 balance,
+                 collective,
+                 probe,
+                 alarm},
       command);
 }
 

@@ -22,6 +22,9 @@ constexpr std::string_view kEngineOrigin = "engine", kRebalanceResult = "rebalan
 // The same for the outcome that tells of an alarm, and the origin of the pause or stop that follows.
 constexpr std::string_view kAlarmRaised = "alarm raised", kAlarmOrigin = "alarm";
 
+// The origins of the checkpoints that no command asked for.
+constexpr std::string_view kIntervalOrigin = "interval", kSignalOrigin = "signal";
+
 constexpr size_t kMostProbes = 8;
 
 enum class AlarmAction { mark, pause, stop };
@@ -41,6 +44,7 @@ struct Stop {};
 struct Diagnose {};
 struct Trace {};
 struct PingPong {};
+struct Checkpoint {};
 
 struct RunCollective {
   CollectiveSpec spec;
@@ -113,7 +117,7 @@ using Command = std::variant<command::Status, command::Pause, command::Resume, c
                              command::Speed, command::Stimulate, command::Rebalance, command::SetMemoryLevel,
                              command::SetExchange, command::Balance, command::SetCost, command::SlowRank,
                              command::Diagnose, command::Trace, command::RunCollective, command::PingPong,
-                             command::Probe, command::Alarm>;
+                             command::Probe, command::Alarm, command::Checkpoint>;
 
 // Throws InputError. Whether a target exists is for the engine to say.
 Command parse_command(std::string_view text);

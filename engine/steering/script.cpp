@@ -5,6 +5,10 @@
 
 namespace spikehelm {
 
+bool is_stop(const TimedCommand& entry) {
+  return std::holds_alternative<command::Stop>(parse_command(entry.command));
+}
+
 TimedCommand parse_timed_command(std::string_view text, const std::string& origin,
                                  const std::string& place) try {
   const size_t colon = text.find(':');

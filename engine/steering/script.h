@@ -18,6 +18,8 @@ struct TimedCommand {
   std::string place;   // where it was written, for messages
 };
 
+bool is_stop(const TimedCommand& entry);
+
 // Parses "MS:COMMAND". Throws InputError if either part is malformed.
 TimedCommand parse_timed_command(std::string_view text, const std::string& origin, const std::string& place);
 

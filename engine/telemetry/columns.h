@@ -52,11 +52,14 @@ void put(Columns& columns, const std::string& name, const std::vector<T>& values
   if constexpr (Scalar<T>) {
     cells_to_write<T>(columns, name).assign(values.begin(), values.end());
   } else {
-    std::vector<void*> targets;  // looked up once, for the first row
+    if (values.empty()) return;
+    std::vector<void*> targets;  // looked up once
+    T::fields(values[0], [&]<class V>(const char* field, const V&) {
+      targets.push_back(&cells_to_write<V>(columns, name + "." + field));
+    });
     for (const T& row : values) {
       size_t member = 0;
-      T::fields(row, [&]<class V>(const char* field, const V& value) {
-        if (member == targets.size()) targets.push_back(&cells_to_write<V>(columns, name + "." + field));
+      T::fields(row, [&]<class V>(const char*, const V& value) {
         static_cast<std::vector<Cell<V>>*>(targets[member++])->push_back(value);
       });
     }

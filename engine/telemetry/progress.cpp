@@ -25,6 +25,10 @@ void Progress::show(const Frame& frame) {
       warn(fmt::format("refused {} at {} ms: {}", in_quotes(outcome.command), outcome.time_ms,
                        outcome.reason));
   }
+  if (frame.sequence == 0) {  // a resumed run does not start from nothing
+    drawn_ms_ = frame.end_ms;
+    drawn_spikes_ = frame.spikes;
+  }
   wall_s_ += frame.wall_s;
   if (!on_terminal_ || (since_drawn_.elapsed() < 0.25 && frame.outcomes.empty())) return;
   since_drawn_.lap();

@@ -97,4 +97,42 @@ PopulationSummary SpikeStatistics::summarise(Step steps, double dt_ms) const {
   return summary;
 }
 
+SpikeStatistics::Saved SpikeStatistics::save() const {
+  Saved saved{bin_};
+  for (const Neuron& neuron : neurons_) {
+    saved.firsts.push_back(neuron.first);
+    saved.lasts.push_back(neuron.last);
+    saved.spikes.push_back(uint64_t{neuron.spikes});
+    saved.interval_squares.push_back(neuron.interval_squares);
+  }
+  for (const auto& [neuron, in_bin] : correlated_) {
+    saved.correlated.push_back(neuron);
+    saved.in_bin.push_back(in_bin);
+  }
+  for (size_t i = 0; i < pair(correlated_.size(), 0); ++i) saved.products.push_back(products_[i]);
+  return saved;
+}
+
+bool SpikeStatistics::restore(const Saved& saved) {
+  const size_t slots = saved.correlated.size();
+  for (const size_t size :
+       {saved.firsts.size(), saved.lasts.size(), saved.spikes.size(), saved.interval_squares.size()}) {
+    if (size != neurons_.size()) return false;
+  }
+  if (slots > kCorrelated || saved.in_bin.size() != slots || saved.products.size() != pair(slots, 0))
+    return false;
+
+  bin_ = saved.bin;
+  for (size_t i = 0; i < neurons_.size(); ++i)
+    neurons_[i] = {saved.firsts[i], saved.lasts[i], saved.interval_squares[i], saved.spikes[i]};
+  for (uint32_t slot = 0; slot < slots; ++slot) {
+    const uint32_t neuron = saved.correlated[slot];
+    if (neuron >= neurons_.size() || neurons_[neuron].slot > 0 || neurons_[neuron].spikes == 0) return false;
+    consider(neuron);
+    if ((correlated_[slot].in_bin = saved.in_bin[slot]) > 0) active_.push_back(slot);
+  }
+  for (size_t i = 0; i < saved.products.size(); ++i) products_.add(i, saved.products[i]);
+  return true;
+}
+
 }  // namespace spikehelm

@@ -22,12 +22,36 @@ struct PopulationSummary {
 // grow with the length of the run.
 class SpikeStatistics {
  public:
+  // All that it holds, for a checkpoint.
+  struct Saved {
+    Step bin = 0;
+    std::vector<uint64_t> firsts, lasts, spikes;  // by neuron, as is the next
+    std::vector<double> interval_squares;
+    std::vector<uint32_t> correlated, in_bin;  // by slot
+    std::vector<uint64_t> products;
+
+    static void fields(auto& self, auto&& visit) {
+      visit("bin", self.bin);
+      visit("firsts", self.firsts);
+      visit("lasts", self.lasts);
+      visit("spikes", self.spikes);
+      visit("interval_squares", self.interval_squares);
+      visit("correlated", self.correlated);
+      visit("in_bin", self.in_bin);
+      visit("products", self.products);
+    }
+  };
+
   SpikeStatistics(uint32_t neurons, Step bin_steps) : bin_steps_(bin_steps), neurons_(neurons) {}
 
   // Steps count from 1 at the start of the measured time, and never fall.
   void add(Step step, uint32_t neuron);
 
   PopulationSummary summarise(Step steps, double dt_ms) const;
+
+  Saved save() const;
+  // For one that has counted nothing yet. Returns false if `saved` cannot be of this population.
+  bool restore(const Saved& saved);
 
  private:
   static constexpr size_t kCorrelated = 200;

@@ -88,6 +88,17 @@ void Tally::update_statistics() {
   uncounted_spikes_ = 0;
 }
 
+SpikeStatistics& Tally::statistics(size_t population) {
+  if (uncounted_spikes_ > 0) update_statistics();
+  return statistics_[population];
+}
+
+void Tally::resume(Step steps, uint64_t spikes, uint64_t digest) {
+  resumed_at_ = now_ = steps;
+  totals_.spikes = spikes;
+  totals_.digest = digest;
+}
+
 void Tally::add_work(const Frame& frame, bool measured) {
   if (measured) totals_.wall_s += frame.wall_s;
   for (size_t rank = 0; rank < frame.ranks.size(); ++rank) {
@@ -119,6 +130,7 @@ Totals Tally::totals() {
   const Step measured = now_ - std::min(now_, warmup_);
   totals.warmup_ms = network_.to_ms(now_ - measured);
   totals.duration_ms = network_.to_ms(measured);
+  totals.timed_ms = network_.to_ms(std::min(measured, now_ - resumed_at_));
   const Model& model = network_.model();
   for (size_t p = 0; p < statistics_.size(); ++p) {
     if (!model.populations[p].simulated()) continue;

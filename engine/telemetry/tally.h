@@ -14,6 +14,7 @@ struct Totals {
   double warmup_ms = 0, duration_ms = 0, wall_s = 0;
   std::vector<RankSample> ranks;  // work summed, and memory as at the end
   std::vector<PopulationSummary> populations;
+  double timed_ms = 0;  // what `wall_s` and `ranks` cover: less than the duration in a resumed run
 };
 
 // Samples about 4,096 neurons in all, as many from each population, evenly spaced.
@@ -34,13 +35,17 @@ class Tally {
 
   Totals totals();
 
+  // For checkpoints. A resumed run goes on from the counts of its first `steps` steps.
+  SpikeStatistics& statistics(size_t population);
+  void resume(Step steps, uint64_t spikes, uint64_t digest);
+
  private:
   void sort_spikes(std::span<const Spike> spikes, Step begin, Step end);
   void update_statistics();
   void add_work(const Frame& frame, bool measured);
 
   const Network& network_;
-  Step warmup_, bin_steps_, now_ = 0;
+  Step warmup_, bin_steps_, resumed_at_ = 0, now_ = 0;
   Totals totals_;
   std::vector<SpikeStatistics> statistics_;
   std::vector<uint32_t> raster_strides_;

@@ -1,25 +1,14 @@
 // `spikehelm run` as a user meets it: its report, its refusals and its end.
-#include <QDir>
 #include <QtTest/QTest>
 #include <csignal>
 
-#include "tests/support/program.h"
+#include "tests/system/processes.h"
 
 using namespace spikehelm::test;
 
 namespace {
 
 const QString kSmall = "cortex --scale 0.05 ";
-
-// The processes whose command line names this folder, which is ours alone.
-QList<int> processes_of(const QString& folder) {
-  QList<int> found;
-  for (const QString& entry : QDir("/proc").entryList(QDir::Dirs)) {
-    if (entry.toInt() > 0 && contents("/proc/" + entry + "/cmdline").contains(folder.toUtf8()))
-      found << entry.toInt();
-  }
-  return found;
-}
 
 bool has_stepped(const Run& run) { return contents(run.file("commands.log")).contains("status"); }
 
@@ -113,19 +102,6 @@ class RunTest : public QObject {
       kill(pid_t(run.process().processId()), SIGINT);
       QCOMPARE(run.report()["ended_by"].toString(), "signal");
     }
-  }
-
-  void a_dead_rank_ends_the_job_with_a_message() {
-    Run run(kSmall + "--duration 1e9 --at 1:status --ranks 3");
-    QTRY_VERIFY_WITH_TIMEOUT(has_stepped(run), kPatienceMs);
-    for (const int process : processes_of(run.folder())) {
-      const QByteArray environment = contents(QString("/proc/%1/environ").arg(process));
-      if (environment.contains("OMPI_COMM_WORLD_RANK=1")) kill(process, SIGKILL);
-    }
-    const Finished finished = run.finish();
-    QCOMPARE(finished.status, 1);
-    QVERIFY2(finished.err.contains("the engine died"), qPrintable(finished.err));
-    QTRY_VERIFY_WITH_TIMEOUT(processes_of(run.folder()).isEmpty(), 30'000);
   }
 
   void the_multi_area_model_has_the_counts_and_rate_of_nest() {

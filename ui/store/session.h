@@ -37,7 +37,10 @@ class Session : public QObject {
   double latestMs() const { return latest() != nullptr ? latest()->end_ms : 0; }
   LinkState link() const { return link_; }
   const Notice& notice() const { return notice_; }
-  bool canSteer() const { return link_ == LinkState::live && latest() != nullptr; }
+  bool isLive() const { return link_ == LinkState::live && latest() != nullptr; }
+  bool watchOnly() const { return watch_only_; }  // the link's token does not allow steering
+  void setWatchOnly(bool watch_only) { watch_only_ = watch_only; }
+  bool canSteer() const { return isLive() && !watch_only_; }
 
   // Asks the engine. Nothing on screen changes but the notice until a frame shows the effect.
   void request(const Command& command);
@@ -58,8 +61,8 @@ class Session : public QObject {
   // The model time that views without a time axis show, and the stretch before it that they average.
   double cursorMs() const { return focus_.cursor_ms.value_or(latestMs()); }
   const Frame* frameAtCursor() const { return history_ ? history_->frameAt(cursorMs()) : nullptr; }
-  // The frame whose settings the controls show: the engine's present ones while it can be steered.
-  const Frame* frameInControl() const { return canSteer() ? latest() : frameAtCursor(); }
+  // The frame whose settings the controls show: the engine's present ones while it is live.
+  const Frame* frameInControl() const { return isLive() ? latest() : frameAtCursor(); }
   TimeRange recent(double wall_s = 1) const { return history_->recent(wall_s, cursorMs()); }
 
   void publish();  // emits now what is waiting for the next refresh
@@ -82,7 +85,7 @@ class Session : public QObject {
   std::optional<double> span_ms_;
   double paced_span_ms_ = 2000;
   QTimer refresh_;
-  bool views_stale_ = false;
+  bool views_stale_ = false, watch_only_ = false;
 };
 
 }  // namespace spikehelm::ui

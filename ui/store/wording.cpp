@@ -130,12 +130,16 @@ Words appliedWords(const Command& parsed, const QJsonObject& details) {
                  [&](const Rebalance& c) { return rebalanceWords(c, details); },
                  [&](const RunCollective& c) { return collectiveWords(c.spec, details); },
                  [&](command::PingPong) { return pingPongWords(details); },
-                 [](const Probe& c) { return probeWords(c); }, [](const Alarm& c) { return alarmWords(c); },
+                 [](const Probe& c) { return probeWords(c); },
+                 [](const Alarm& c) { return alarmWords(c); },
                  [](const Balance& c) { return balanceWords(c); },
                  [](SlowRank c) { return slowRankWords(c); },
                  [](SetCost c) {
                    const QString source = text(name_of(c.source));
                    return Words{"Cost " + source, "The cost source is now " + source + "."};
+                 },
+                 [&](Checkpoint) {
+                   return Words{"Checkpoint", "Saved the checkpoint " + details["file"].toString() + "."};
                  },
                  [](Diagnose) {
                    return Words{"Diagnose", "The engine reported its diagnosis."};

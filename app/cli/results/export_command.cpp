@@ -67,7 +67,7 @@ int export_command(Words words) {
   if (!request.run.report && !partial && !format->is_trace) {
     refuse(
         "{}: this run has not finished: it has no {}. If it was killed or failed, --partial exports what it "
-        "left",
+        "left, and 'spikehelm recover' first adds what was still in its buffers",
         folder, kReportFile);
   }
   if (request.run.owns(request.out))

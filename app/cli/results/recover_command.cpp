@@ -1,0 +1,16 @@
+#include "app/cli/commands.h"
+#include "engine/base/error.h"
+#include "engine/results/journal.h"
+
+namespace spikehelm::cli {
+
+int recover_command(Words words) {
+  std::filesystem::path folder;
+  const Usage usage{"recover",
+                    "Writes the spike and voltage files of a killed run afresh, from its journal.",
+                    {{"DIR", "", "a run folder", [&](const std::string& text) { folder = text; }}}};
+  if (parse_arguments(usage, words)) fmt::print("{}\n", results::recover_run(folder));
+  return kExitDone;
+}
+
+}  // namespace spikehelm::cli

@@ -1,0 +1,6 @@
+spikehelm_test(resume)
+spikehelm_test(faults)
+spikehelm_test(checkpoint_files LIBRARIES spikehelm_checkpoint)
+foreach(suite resume faults checkpoint_files)
+  add_dependencies(${suite}_test spikehelm)
+endforeach()
