@@ -19,19 +19,6 @@ vtkSmartPointer<vtkAbstractArray> filled(const std::vector<Cell>& cells) {
   return array;
 }
 
-vtkSmartPointer<vtkAbstractArray> to_array(const std::string& name, const Column& column) {
-  vtkSmartPointer<vtkAbstractArray> array;
-  if (const auto* counts = std::get_if<std::vector<uint64_t>>(&column)) {
-    array = filled<vtkUnsignedLongLongArray>(*counts);
-  } else if (const auto* reals = std::get_if<std::vector<double>>(&column)) {
-    array = filled<vtkDoubleArray>(*reals);
-  } else {
-    array = filled<vtkStringArray>(std::get<std::vector<std::string>>(column));
-  }
-  array->SetName(name.c_str());
-  return array;
-}
-
 template <class Cell, class Array>
 void add_if_of_type(Columns& columns, vtkAbstractArray* any) {
   if (Array* array = Array::SafeDownCast(any)) {
@@ -51,6 +38,19 @@ void add_arrays(Columns& columns, vtkFieldData& arrays) {
 }
 
 }  // namespace
+
+vtkSmartPointer<vtkAbstractArray> to_array(const std::string& name, const Column& column) {
+  vtkSmartPointer<vtkAbstractArray> array;
+  if (const auto* counts = std::get_if<std::vector<uint64_t>>(&column)) {
+    array = filled<vtkUnsignedLongLongArray>(*counts);
+  } else if (const auto* reals = std::get_if<std::vector<double>>(&column)) {
+    array = filled<vtkDoubleArray>(*reals);
+  } else {
+    array = filled<vtkStringArray>(std::get<std::vector<std::string>>(column));
+  }
+  array->SetName(name.c_str());
+  return array;
+}
 
 vtkSmartPointer<vtkTable> to_table(const Columns& columns) {
   auto table = vtkSmartPointer<vtkTable>::New();

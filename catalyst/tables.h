@@ -5,9 +5,12 @@
 
 #include "engine/telemetry/columns.h"
 
+class vtkAbstractArray;
 class vtkTable;
 
 namespace spikehelm {
+
+vtkSmartPointer<vtkAbstractArray> to_array(const std::string& name, const Column& column);
 
 // A table of one row, with the columns of other lengths as its field data. Empty columns are left out.
 // One table travels much faster than a multi-block set of them.
