@@ -1,1 +1,1 @@
-spikehelm_program(spikehelm-steer SOURCES main.cpp LIBRARIES spikehelm_link)
+spikehelm_program(spikehelm-steer SOURCES main.cpp LIBRARIES spikehelm_link spikehelm_tunnel)

@@ -38,7 +38,7 @@ LocalEngine::LocalEngine(std::vector<std::string> command, const fs::path& kept)
                               Child::Options{.input = lifeline_.reading.get(), .outlives_us = true});
 
   const Descriptor log(open(logPath().c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
-  command.insert(command.end(), {"--out", runFolder().string()});
+  command.insert(command.end(), {"--out", runFolder().string(), "--no-hints"});
   engine_ = std::make_unique<Child>(
       command, Child::Options{.output = log.get(), .inherited = {lifeline_.writing.get()}});
 }
@@ -81,7 +81,8 @@ bool LocalEngine::hasEnded() {
 void LocalEngine::removeUnusedFiles() const {
   std::error_code ignored;
   if (fs::exists(run_folder_ / "report.json", ignored)) return;
-  for (const char* name : {"telemetry.rec", "commands.log", "spikes.h5", "voltages.h5", "connection.json"})
+  for (const char* name :
+       {"telemetry.rec", "commands.log", "spikes.h5", "voltages.h5", "journal.bin", "connection.json", "watch.json"})
     fs::remove(run_folder_ / name, ignored);
   remove_construction(run_folder_);
   if (folder_is_new_) fs::remove(run_folder_, ignored);  // only if it is empty

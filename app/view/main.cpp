@@ -12,6 +12,7 @@
 #include "app/view/lesson.h"
 #include "app/view/options.h"
 #include "app/view/pictures.h"
+#include "app/view/probe.h"
 #include "app/view/tour.h"
 #include "app/view/viewer.h"
 #include "engine/base/files.h"
@@ -67,12 +68,17 @@ void run(Options options, char* program) {
   if (unseen && !options.run && !options.teach) options.tour = true;
   if (options.tour && !options.screenshot) options.screenshot = "spikehelm-tour.png";
   if (options.screenshot) checkPicturePath(*options.screenshot);
-  if (options.run && access(options.run->c_str(), F_OK) != 0) {
+  const bool remote = !options.ssh.host.empty();
+  if (options.run && !remote && access(options.run->c_str(), F_OK) != 0) {
     refuse("{}: {}", options.run->string(), to_lower(std::strerror(errno)));
   }
   if (unseen && !options.screenshot && !options.figure && !options.rehearse) {
     refuse("there is no display for the window; set DISPLAY, or save a picture with --screenshot FILE");
   }
+
+  // Before the signals are taken over, so that Ctrl-C ends a login that waits for a password.
+  std::optional<Tunnel> tunnel;
+  if (remote && options.run) tunnel.emplace(options.ssh, *options.run);
 
   const Descriptor ending_signals(takeOverSignals());
   std::optional<PrivateDisplay> display;
@@ -92,7 +98,9 @@ void run(Options options, char* program) {
     notifier.setEnabled(false);
     desktop.closeAll();
   });
-  if (options.run) {
+  if (tunnel) {
+    viewer.attach(tunnel->connection());
+  } else if (options.run) {
     viewer.open(*options.run);
   } else {
     viewer.start(options.teach ? lessonEngineCommand(options.ranks) : demoCommand());
@@ -107,7 +115,7 @@ void run(Options options, char* program) {
     std::fputs(rehearse(viewer, options.lesson).c_str(), stdout);
     if (options.screenshot) viewer.saveScreenshot(*options.screenshot);
   } else if (!options.screenshot && !options.figure) {
-    if (options.run) ui::rememberItem(ui::absolutePath(options.run->c_str()));
+    if (options.run && !remote) ui::rememberItem(ui::absolutePath(options.run->c_str()));
     first.reset();  // it may be closed long before the other windows
     QApplication::exec();
     desktop.throwIfFailed();
@@ -123,6 +131,7 @@ void run(Options options, char* program) {
 
 int main(int argc, char** argv) try {
   using namespace spikehelm;
+  if (argc == 2 && std::string_view(argv[1]) == "--probe") return view::probeGraphics(argv[0]);
   const view::Options options = view::parseOptions({argv + 1, argv + argc});
   if (options.help) {
     std::fputs((options.teach ? view::lessonUsage() : view::usage()).c_str(), stdout);

@@ -102,8 +102,8 @@ DIR is a run folder or a copy of its connection.json.
   --time MS          the cursor's model time in the figure or screenshot (default: the end)
   --area NAME        the area that is selected there
   --tour             start cortex, stimulate V1, rebalance, print the result and save a picture
-)",
-                     join(ui::MainWindow::workspaceNames()));
+{})",
+                     join(ui::MainWindow::workspaceNames()), SshOptions::help());
 }
 
 void checkPicturePath(const fs::path& path) {
@@ -118,15 +118,17 @@ void checkPicturePath(const fs::path& path) {
 }
 
 Options parseOptions(const std::vector<std::string>& arguments) {
-  static const std::vector<std::string> kKnown = {"--workspace", "--screenshot", "--size", "--tour",
-                                                  "--theme",     "--figure",     "--out",  "--list-figures",
-                                                  "--time",      "--area",       "--help"};
+  static const std::vector<std::string> kKnown = {
+      "--workspace", "--screenshot", "--size",         "--tour",       "--theme",
+      "--figure",    "--out",        "--list-figures", "--time",       "--area",
+      "--help",      "--ssh",        "--ssh-jump",     "--ssh-config", "--ssh-option"};
   static const std::vector<std::string> kKnownToLessons = {
       "--ranks", "--present", "--rehearse", "--theme", "--screenshot", "--size", "--help"};
   Options options;
   options.teach = !arguments.empty() && arguments[0] == "--lesson";
   if (options.teach) options.workspace = "collectives";
   const std::vector<std::string>& known = options.teach ? kKnownToLessons : kKnown;
+  bool options_ended = false;
   for (size_t i = options.teach ? 1 : 0; i < arguments.size(); ++i) {
     const std::string& word = arguments[i];
     const std::string name = word.substr(0, word.find('='));
@@ -146,7 +148,9 @@ Options parseOptions(const std::vector<std::string>& arguments) {
       options.present = true;
     } else if (options.teach && word == "--rehearse") {
       options.rehearse = true;
-    } else if (!word.starts_with('-')) {
+    } else if (!options.teach && word == "--" && !options_ended) {
+      options_ended = true;
+    } else if (options_ended || !word.starts_with('-')) {
       if (options.run) refuse("unexpected {}: the window shows one run", in_quotes(word));
       if (word.empty()) refuse("the name of the run folder is empty");
       options.run = word;
@@ -174,11 +178,14 @@ Options parseOptions(const std::vector<std::string>& arguments) {
       options.tour = true;
     } else if (word == "--help" || word == "-h") {
       options.help = true;
-    } else {
+    } else if (options.teach || !options.ssh.take(name, value)) {
       refuse("unknown option {}; {}", in_quotes(word), suggest(word, known));
     }
   }
   if (options.tour && options.run) refuse("--tour starts an engine of its own, so it takes no run folder");
+  options.ssh.check();
+  if (!options.ssh.host.empty() && !options.run && !options.help)
+    refuse("--ssh needs the run's folder on that machine, or a copy of its connection file");
   checkFigureOptions(options);
   return options;
 }

@@ -6,10 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "catalyst/tunnel.h"
+
 namespace spikehelm::view {
 
 struct Options {
   std::optional<std::filesystem::path> run;  // empty: start an engine
+  SshOptions ssh;
   std::optional<std::filesystem::path> screenshot;
   std::string workspace = "overview";
   std::optional<QSize> size;

@@ -12,12 +12,15 @@ desktop_packages=(
   libboost-dev libfreetype-dev libglew-dev libx11-dev libxml2-dev python3-dev
   # Text, software OpenGL, and an X server for machines with no display.
   fonts-dejavu-core libgl1-mesa-dri xvfb xauth
+  # For --ssh.
+  openssh-client
 )
-test_packages=(librandom123-dev libbenchmark-dev python3-venv xvfb xauth iproute2 otf2-tools)
+test_packages=(librandom123-dev libbenchmark-dev python3-venv xvfb xauth iproute2 otf2-tools desktop-file-utils groff-base zsh openssh-client libwrap0)
 trace_processor_packages=(
   g++ generate-ninja ninja-build python3 xz-utils debian-archive-keyring protobuf-compiler libprotoc-dev libprotobuf-dev
   libsqlite3-dev libjsoncpp-dev zlib1g-dev
 )
+packaging_packages=(dpkg-dev file)
 lint_packages=(clang-format clang-tidy shellcheck git python3-venv ca-certificates)
 
 say() { echo "spikehelm: $*" >&2; }
@@ -51,4 +54,15 @@ install_packages() {
   "${apt[@]}" update >&2 </dev/null || say "apt-get update failed; trying the package lists at hand"
   "${apt[@]}" install --yes --no-install-recommends --no-remove "${missing[@]}" >&2 </dev/null ||
     die "apt-get could not install the packages; its reason is above"
+}
+
+# unpack_sshd DIR puts Debian's sshd under DIR for the tests, unless the system has one. Installing the package
+# would start a service that listens on every address.
+unpack_sshd() {
+  [[ ! -x /usr/sbin/sshd && ! -x $1/usr/sbin/sshd ]] || return 0
+  say "unpacking openssh-server into $1 for the tests; it is not installed"
+  mkdir -p "$1"
+  (cd "$1" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download openssh-server &&
+    dpkg-deb --extract openssh-server_*.deb . && rm openssh-server_*.deb) >&2 ||
+    say "openssh-server could not be fetched, so the tests of --ssh will be skipped"
 }

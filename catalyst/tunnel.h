@@ -1,0 +1,41 @@
+// `--ssh HOST`: the way from this machine to an engine on another.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "catalyst/connection_file.h"
+
+namespace spikehelm {
+
+class SshSession;
+
+struct SshOptions {
+  std::string host;  // empty without --ssh
+  std::string jump, config;
+  std::vector<std::string> settings;  // KEY=VALUE
+
+  static const std::vector<std::string>& names();
+  static std::string_view help();
+
+  // False if `name` is none of names(). Throws InputError.
+  bool take(std::string_view name, const std::function<std::string()>& value);
+  void check() const;  // once all are taken
+};
+
+// Make it on the main thread. It closes with this process, however that ends.
+class Tunnel {
+ public:
+  // `place` is a connection file on this machine, or else a run folder or connection file on the other.
+  Tunnel(const SshOptions& options, const std::string& place);
+  ~Tunnel();
+
+  const Connection& connection() const { return connection_; }  // leads into the tunnel
+
+ private:
+  std::unique_ptr<SshSession> login_, node_;
+  Connection connection_;
+};
+
+}  // namespace spikehelm
