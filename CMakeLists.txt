@@ -18,6 +18,7 @@ if(SPIKEHELM_DESKTOP)
   add_subdirectory(ui)
 endif()
 add_subdirectory(app)
+add_subdirectory(packaging)
 
 if(SPIKEHELM_TESTS)
   enable_testing()

@@ -15,7 +15,10 @@ desktop_packages=(
   # For --ssh.
   openssh-client
 )
-test_packages=(librandom123-dev libbenchmark-dev python3-venv xvfb xauth iproute2 otf2-tools desktop-file-utils groff-base zsh openssh-client libwrap0)
+test_packages=(
+  librandom123-dev libbenchmark-dev python3-venv xvfb xauth iproute2 otf2-tools
+  desktop-file-utils groff-base zsh openssh-client libwrap0
+)
 trace_processor_packages=(
   g++ generate-ninja ninja-build python3 xz-utils debian-archive-keyring protobuf-compiler libprotoc-dev libprotobuf-dev
   libsqlite3-dev libjsoncpp-dev zlib1g-dev
