@@ -17,6 +17,7 @@ constexpr CatalystChild::Terms kLiveTerms{.waiting_frames = 1, .time_to_end = 25
 }  // namespace
 
 CatalystHost::CatalystHost(const RelayOptions& options) {
+  if (options.restarts == 0) next_step_ = 0;
   const std::string folder = absolute(options.connection_file).parent_path();
   const auto start = [&](std::string name, const char* task, const std::string& subject, const auto& terms) {
     children_.push_back(std::make_unique<CatalystChild>(
@@ -38,9 +39,13 @@ void CatalystHost::publish_run(const Columns& run) {
   for (const auto& child : children_) child->set_run(encode_tagged(kRunTag, encode_columns(run)));
 }
 
-void CatalystHost::publish_frame(const Columns& frame, uint64_t /*sequence*/, double /*time_ms*/) {
+void CatalystHost::publish_frame(const Columns& frame, uint64_t sequence) {
   if (children_.empty()) return;
-  const auto message = std::make_shared<const std::string>(encode_tagged(kFrameTag, encode_columns(frame)));
+  // Steps have no gaps, or a script's trigger could miss. After a restart they begin beyond all earlier ones.
+  const uint64_t step = next_step_.value_or(sequence);
+  next_step_ = step + 1;
+  const auto message = std::make_shared<const std::string>(
+      encode_tagged(static_cast<int32_t>(step % INT32_MAX), encode_columns(frame)));
   for (const auto& child : children_) child->add_frame(message);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "catalyst/relay.h"
 #include "engine/telemetry/columns.h"
@@ -18,10 +19,11 @@ class CatalystHost {
 
   // Neither waits.
   void publish_run(const Columns& run);
-  void publish_frame(const Columns& frame, uint64_t sequence, double time_ms);
+  void publish_frame(const Columns& frame, uint64_t sequence);
 
  private:
   std::vector<std::unique_ptr<CatalystChild>> children_;
+  std::optional<uint64_t> next_step_;
 };
 
 }  // namespace spikehelm

@@ -191,11 +191,11 @@ void set_tables(const std::string& name, const T& value, double time_ms) {
   for (const auto& [channel, table] : to_row_tables(name, columns)) set_channel(channel, table, time_ms);
 }
 
-void publish(const RunInfo& run, const Frame& frame) {
+void publish(const RunInfo& run, const Frame& frame, int step) {
   set_tables(kFrameExtract, frame, frame.end_ms);
   set_channel("areas", area_geometry(run, frame), frame.end_ms);
   Catalyst::UpdateAllProducers(frame.end_ms);
-  paraview::execute_muted(static_cast<int>(frame.sequence), frame.end_ms);
+  paraview::execute_muted(step, frame.end_ms);
 }
 
 // False if the relay is gone already.
@@ -216,13 +216,15 @@ void serve(Task& task) {
   TaggedReader reader;
   RunInfo run;
   std::optional<Frame> frame;
+  int step = 0;
   const auto ask = [&] {
     relay.queue("?");
     relay.flush();
   };
   for (ask(); !task.failed();) {
     pollfd watched{kCatalystSocket, POLLIN, 0};
-    if (poll(&watched, 1, task.repeats_frames() && frame ? kIdleMs : -1) == 0 && frame) publish(run, *frame);
+    if (poll(&watched, 1, task.repeats_frames() && frame ? kIdleMs : -1) == 0 && frame)
+      publish(run, *frame, step);
     const std::optional<std::string> bytes = relay.read();
     if (!bytes) return;
     reader.feed(*bytes);
@@ -235,9 +237,10 @@ void serve(Task& task) {
       frame->ranks.resize(run.ranks);
       frame->tiles.resize(run.tiles.size());
     } else {
+      step = message->tag;
       frame = from_columns<Frame>(decode_columns(message->body));
     }
-    publish(run, *frame);
+    publish(run, *frame, step);
     if (message->tag == kRunTag) setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + kNiceness);
     ask();
   }

@@ -14,7 +14,7 @@ constexpr const char* kScriptTask = "--host-script";  // the subject is the scri
 constexpr const char* kLiveTask = "--host-live";      // the subject is ParaView's HOST:PORT
 
 constexpr int kCatalystSocket = 3;
-constexpr int32_t kRunTag = 1, kFrameTag = 2;
+constexpr int32_t kRunTag = -1;     // a frame's tag is its time step
 constexpr int kExitExplained = 78;  // the child has failed, and has said why
 
 // Once in a process. Throws if ParaView does not start.

@@ -34,7 +34,8 @@ def catalyst_execute(info):
     data = areas.GetClientSideObject().GetOutputDataObject(0)
     table = outcomes.GetClientSideObject().GetOutputDataObject(0)
     frame = {name: column(data.GetPointData(), name) for name in ("spikes", "rate_hz")}
-    seen["frames"].append(frame | {"time": info.time, "commands": column(table.GetRowData(), "command")})
+    seen["frames"].append(frame | {"step": info.timestep, "time": info.time})
+    seen["frames"][-1]["commands"] = column(table.GetRowData(), "command")
     seen.update({name: column(data.GetPointData(), name) for name in ("name", "neurons", "has_position")})
     seen["points"] = [data.GetPoint(i) for i in range(data.GetNumberOfVerts())]
     seen["listening"] = os.path.exists("connection.json") or seen.get("listening", False)
@@ -62,6 +63,7 @@ class CatalystScriptTest(Case):
         self.assertEqual((seen["listening"], seen["job"]), (False, []))
         self.assertEqual(sum(seen["neurons"]), report["neurons"])
         self.assertEqual(frames[-1]["time"], 200)
+        self.assertEqual([frame["step"] for frame in frames], list(range(len(frames))))
         self.assertEqual(sum(sum(frame["spikes"]) for frame in frames), report["spikes"])
         self.assertIn([], [frame["commands"] for frame in frames])
         for begin, frame in zip([0] + [frame["time"] for frame in frames], frames, strict=False):
