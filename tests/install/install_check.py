@@ -39,6 +39,7 @@ class Install(Case):
             self.assertIn(f"spikehelm {command}", text)
             for row in re.findall(r"^  (--.*)", self.call(PROGRAM, command, "--help").stdout, re.M):
                 self.assertIn(" ".join(row.split()), text)
+        self.assertEqual(re.findall(r"^\\fB.*\\fI\S+ .*", page.read_text(), re.M), [], "a value is one word")
         self.assertIn("stimulate TARGET current=PA duration=MS", text)
 
     def test_the_documents_keep_their_links(self):

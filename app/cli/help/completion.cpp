@@ -37,7 +37,8 @@ Offers steering_words(const std::string& verb, const std::string& partial) {
 }
 
 Offers values_of(const HelpRow& row, const std::string& partial) {
-  const std::string value = row.value(), text = row.description;
+  const std::string value = row.value();
+  const std::string& text = row.description;
   if (const size_t colon = partial.find(':'); value.ends_with(":COMMAND") && colon != npos)
     return prefixed(partial.substr(0, colon + 1), steering_verbs());
   if (value == "FILE" || value == "DIR" || value == "PATH") return {kFileNames};

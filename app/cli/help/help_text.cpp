@@ -21,7 +21,8 @@ HelpText parse_help(const std::string& text) {
     if (indent == 0) {
       help.prose.push_back(words);
     } else if (indent == kRowIndent || help.rows.empty()) {
-      const size_t gap = std::min(words.find("  "), words.size());
+      // A term has two words at most, and a long one leaves only one blank before its description.
+      const size_t gap = std::min({words.find("  "), words.find(' ', words.find(' ') + 1), words.size()});
       help.rows.push_back({words.substr(0, gap), std::string(trim(words.substr(gap)))});
     } else {
       std::string& description = help.rows.back().description;

@@ -69,7 +69,8 @@ std::string section(const std::vector<std::string>& command, const std::string& 
   std::string page = ".SS " + escaped(trim("spikehelm " + join(command, " ") + " " + arguments)) + '\n';
   if (help.prose.empty())
     page += escaped(summary + ". It needs the desktop part, whose --help says more.") + '\n';
-  for (const std::string& line : help.prose) page += escaped(line) + '\n';
+  for (const std::string& line : help.prose)
+    page += escaped(line) + (line.ends_with('.') || line.ends_with(',') ? "\n" : "\n.br\n");
   for (const HelpRow& row : help.rows) {
     page += row.is_option()
                 ? fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n", escaped(row.name()), escaped(row.value()))
