@@ -193,7 +193,8 @@ void run(const RunOptions& options, Communicator& world, Resumption* resumption)
     if (controller.lost_last_checkpoint())
       fail("the run's files are whole, but it ended without its checkpoint");
     if (report.ended_by == "signal")
-      fmt::print(stderr, "Go on with: spikehelm run --resume {}\n", shell_word(folder));
+      fmt::print(stderr, "Go on with: spikehelm run --resume {}{}\n", shell_word(folder),
+                 options.listen ? " --listen" : "");
   });
 }
 

@@ -39,6 +39,19 @@ compare_variant() {
   [[ -z $backend ]] || compare "$name" "$backend" "$device" "1 3" "$@"
 }
 
+# compare_resumed NAME FROM TO ARGUMENTS... checkpoints on 3 ranks of one back end, and resumes on 1 of another.
+compare_resumed() {
+  local name=$1 from=$2 to=$3 saved=$scratch/saved
+  shift 3
+  rm -rf "$saved"
+  if run_matching "$reference" 30 "$from" 3 "$@" --at 9:checkpoint && mv "$scratch/run" "$saved" &&
+    run_matching "$reference" 30 "$to" 1 "$@" --at 9:checkpoint --resume "$saved"; then
+    row "$name" "$from, then $to" "$reference, $(field spikes) spikes" "" same
+  else
+    problem_row "$name" "$from, then $to"
+  fi
+}
+
 check_digests() {
   local ms=100 cortex=1 column=0.1 indegree=1 area=0.01 level
   [[ -z $quick ]] || ms=20 cortex=0.1 column=0.02 indegree=0.2 area=0.002
@@ -55,8 +68,11 @@ check_digests() {
   compare_variant "cortex, switched live" 3 "${stimulated[@]}" --at "3:memory-level procedural" \
     --at "6:memory-level 0" --at "8:exchange allgather" --at "10:memory-level 3" --at "13:memory-level 1" \
     --at "16:memory-level 2" --at 17:status
-  [[ -z $backend || -z $reference ]] ||
+  if [[ -n $backend && -n $reference ]]; then
     compare "cortex, built on the host" "$backend" "$device" "1 3" "${stimulated[@]}" --build-on host
+    compare_resumed "cortex, resumed" "$backend" cpu "${stimulated[@]}"
+    compare_resumed "cortex, resumed" cpu "$backend" "${stimulated[@]}"
+  fi
 
   compare_model "every neuron and rule" "$root/models/every-kind.toml" --duration "$ms"
   compare_variant "every neuron and rule, procedural" 3 "$root/models/every-kind.toml" --duration "$ms" \

@@ -70,6 +70,16 @@ class ResumeTest : public QObject {
       QCOMPARE(exported(last->folder(), format), exported(undisturbed.folder(), format));
   }
 
+  void a_checkpoint_needs_no_pause_in_a_change_of_plan() {
+    Run first(kSmall +
+              R"(--ranks 2 --placement area --duration 21 --checkpoint-every 10.1 --at "10:rebalance force" )"
+              R"(--at "20:memory-level procedural")");
+    const QJsonObject report = first.report();
+    QCOMPARE(checkpoints_in(first.folder()).size(), 2);
+    for (const QString& name : checkpoints_in(first.folder()))
+      QCOMPARE(science(Run("--resume " + first.file("checkpoints/" + name)).report()), science(report));
+  }
+
   void an_alarm_goes_off_when_it_would_have() {
     Run first(kSmall + R"(--ranks 2 --duration 500 --at "0:alarm rate=40 action=stop window=50" )"
                        R"(--at "100:stimulate V1 current=900 duration=40" --at 145:checkpoint)");
