@@ -1,10 +1,12 @@
 # What both ends share that needs no ParaView: sockets, the greeting, the connection file.
 spikehelm_library(wire
-  SOURCES channel.cpp connection_file.cpp peer_input.cpp protocol.cpp registry.cpp
+  SOURCES binding.cpp channel.cpp connection_file.cpp peer_input.cpp protocol.cpp registry.cpp
   PUBLIC spikehelm_protocol
   PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(spikehelm_wire
   PRIVATE SPIKEHELM_PARAVIEW_VERSION="${ParaView_VERSION_MAJOR}.${ParaView_VERSION_MINOR}")
+
+spikehelm_library(tunnel SOURCES ssh_session.cpp tunnel.cpp PUBLIC spikehelm_wire)
 
 spikehelm_library(live
   SOURCES live_controller.cpp tables.cpp
@@ -17,8 +19,9 @@ spikehelm_library(link
   PRIVATE spikehelm_live Threads::Threads)
 
 spikehelm_library(relay
-  SOURCES catalyst_host.cpp history.cpp live_encoder.cpp peer.cpp relay.cpp
+  SOURCES area_geometry.cpp catalyst_child.cpp catalyst_host.cpp catalyst_process.cpp
+          door.cpp farewell.cpp history.cpp live_encoder.cpp locker.cpp peer.cpp relay.cpp
   PUBLIC spikehelm_wire
   PRIVATE spikehelm_live ParaView::InSitu ParaView::RemotingApplication Threads::Threads)
 # Once it has inlined to_columns(), GCC 12 sees an overrun that does not exist inside vector::push_back.
-set_source_files_properties(relay.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)
+set_source_files_properties(catalyst_process.cpp relay.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)

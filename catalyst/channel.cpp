@@ -1,5 +1,6 @@
 #include "catalyst/channel.h"
 
+#include <fcntl.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -48,6 +49,8 @@ int connect_within(const Descriptor& socket, const addrinfo& address, std::chron
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
 }
+
+Descriptor inherit(int number) { return Descriptor(fcntl(number, F_SETFD, FD_CLOEXEC) == 0 ? number : -1); }
 
 Descriptor listen_on_loopback() {
   Descriptor listener(socket(AF_INET, SOCK_STREAM | kSocketFlags, 0));

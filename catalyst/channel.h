@@ -29,6 +29,9 @@ class Descriptor {
   int number_;
 };
 
+// Takes a descriptor that the parent gave this process, and keeps it from any child.
+Descriptor inherit(int number);
+
 // Listens on 127.0.0.1, on a port that the system picks.
 Descriptor listen_on_loopback();
 uint16_t port_of(const Descriptor& listener);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "catalyst/binding.h"
 #include "catalyst/protocol.h"
 #include "engine/base/error.h"
 #include "engine/base/files.h"
@@ -53,26 +54,47 @@ std::string word_in(const Json& json, const char* key, const fs::path& file) {
   return word;
 }
 
+fs::path file_in(const fs::path& folder) {
+  const auto is_readable = [&](std::string_view name) { return eaccess((folder / name).c_str(), R_OK) == 0; };
+  return folder / (!is_readable(kConnectionFile) && is_readable(kWatchFile) ? kWatchFile : kConnectionFile);
+}
+
+void write_with(const fs::path& file, const Connection& connection, Json json) {
+  json.update({{"format", kFormat},
+               {"host", connection.host},
+               {"port", connection.port},
+               {"token", connection.token},
+               {"version", link_version()},
+               {"node", node_name()}});
+  write_file(file, json.dump(2) + "\n", 0600);
+}
+
 }  // namespace
 
 void write_connection_file(const fs::path& file, const Connection& connection) {
-  const Json json = {{"format", kFormat},         {"host", connection.host}, {"port", connection.port},
-                     {"token", connection.token}, {"pid", getpid()},         {"version", link_version()}};
-  write_file(file, json.dump(2) + "\n", 0600);
+  write_with(file, connection, {{"pid", getpid()}});
+}
+
+void write_watch_file(const fs::path& file, const Connection& connection) {
+  write_with(file, connection, {{"role", "watch"}});
 }
 
 Connection read_connection(const fs::path& place) {
   std::error_code ignored;
   const bool is_folder = fs::is_directory(place, ignored);
-  const fs::path file = is_folder ? place / kConnectionFile : place;
-  if (file.filename() == kConnectionFile && !may_exist(file)) {
+  const fs::path file = is_folder ? file_in(place) : place;
+  if ((file.filename() == kConnectionFile || file.filename() == kWatchFile) && !may_exist(file)) {
     explain_absence(file.has_parent_path() ? file.parent_path() : ".");
     if (is_folder) {
       refuse("{}: this folder has no {}; a run writes one when started with --listen", place.string(),
              kConnectionFile);
     }
   }
-  const Json json = Json::parse(read_file(file, kMaxFileBytes), nullptr, false);
+  return parse_connection(read_file(file, kMaxFileBytes), file);
+}
+
+Connection parse_connection(std::string_view text, const fs::path& file) {
+  const Json json = Json::parse(text, nullptr, false);
   if (!json.is_object()) refuse("{}: this is not a connection file: it holds no JSON object", file.string());
   if (const uint64_t format = number_in(json, "format", file, UINT16_MAX); format != kFormat) {
     refuse("{}: the file has format {}, and this Spikehelm reads format {}", file.string(), format, kFormat);
@@ -81,6 +103,7 @@ Connection read_connection(const fs::path& place) {
   connection.host = word_in(json, "host", file);
   connection.port = static_cast<uint16_t>(number_in(json, "port", file, UINT16_MAX));
   connection.token = word_in(json, "token", file);
+  if (json.contains("node") && json["node"].is_string()) connection.node = json["node"];
   return connection;
 }
 

@@ -6,9 +6,8 @@
 namespace spikehelm {
 namespace {
 
-constexpr uint64_t kRecentFrames = 16;
-
-void forget_extract(History::Entry& entry) { std::string().swap(entry.extract); }
+// Recent frames are so many, or as many as fill this part of the history.
+constexpr uint64_t kLeastRecentFrames = 16, kRecentPart = 16;
 
 }  // namespace
 
@@ -16,19 +15,28 @@ std::shared_ptr<History::Entry> History::add(const Columns& frame) {
   auto entry = std::make_shared<Entry>(Entry{end_++, encode_columns(frame)});
   entry->packed.shrink_to_fit();
   bytes_ += entry->packed.size();
+  recent_bytes_ += entry->packed.size();
   entries_.push_back(entry);
-  if (entries_.size() > kRecentFrames) forget_extract(at(newest() - kRecentFrames));
+  while (end_ - first_recent_ > kLeastRecentFrames && recent_bytes_ > max_bytes_ / kRecentPart) {
+    retire_oldest_recent();
+  }
   for (; bytes_ > max_bytes_ && entries_.size() > 1; entries_.pop_front()) {
+    if (is_recent(first())) retire_oldest_recent();
     bytes_ -= entries_.front()->packed.size();
-    forget_extract(*entries_.front());
   }
   return entry;
+}
+
+void History::retire_oldest_recent() {
+  Entry& entry = at(first_recent_++);
+  recent_bytes_ -= entry.packed.size();
+  std::string().swap(entry.extract);
 }
 
 std::string History::extract(Entry& entry) const {
   if (!entry.extract.empty()) return entry.extract;
   std::string bytes = live::extract(kFrameExtract, decode_columns(entry.packed));
-  if (entry.index >= first() && entry.index + kRecentFrames >= end_) entry.extract = bytes;
+  if (is_recent(entry.index)) entry.extract = bytes;
   return bytes;
 }
 

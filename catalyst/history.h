@@ -29,13 +29,17 @@ class History {
   uint64_t newest() const { return end_ == 0 ? 0 : end_ - 1; }
   Entry& at(uint64_t index) { return *entries_.at(index - first()); }
 
+  bool is_recent(uint64_t index) const { return index >= first_recent_; }  // its extract is made only once
+
   // The frame as a Catalyst extract. The entry may have left the history.
   std::string extract(Entry& entry) const;
 
  private:
+  void retire_oldest_recent();
+
   size_t max_bytes_;
-  size_t bytes_ = 0;
-  uint64_t end_ = 0;
+  size_t bytes_ = 0, recent_bytes_ = 0;
+  uint64_t end_ = 0, first_recent_ = 0;
   std::deque<std::shared_ptr<Entry>> entries_;
 };
 

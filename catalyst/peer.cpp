@@ -18,10 +18,11 @@ using namespace std::chrono_literals;
 constexpr auto kTimeToGreet = 5s;
 constexpr auto kTimeToReply = 60s;
 constexpr auto kTimeToLeave = 2s;
+constexpr auto kSilenceAtEnd = 4s;
 constexpr auto kHeartbeat = 500ms;
 constexpr auto kCostOfAsking = 10ms;  // a command asks twice: for an update, and for itself
 constexpr auto kCredit = 1s;
-constexpr size_t kMaxAdmitted = 64;
+constexpr size_t kMaxAdmitted = 64;  // for each role, so that watchers cannot lock the steering user out
 constexpr size_t kMaxOpenCommands = 256;
 constexpr size_t kMaxUnsentToEngine = size_t{1} << 20;
 
@@ -36,13 +37,14 @@ Peer::Peer(Descriptor socket, Hub& hub, Time now)
       channel_(std::move(socket)),
       deadline_(now + kTimeToGreet),
       last_round_(now),
+      last_sign_(now),
       paid_until_(now) {}
 
 Peer::~Peer() { enter(Stage::gone, {}); }
 
 void Peer::enter(Stage stage, Time deadline) {
-  if (stage_ == Stage::live) --hub_.admitted;
-  if (stage == Stage::live) ++hub_.admitted;
+  if (stage_ == Stage::live) --admitted_alike();
+  if (stage == Stage::live) ++admitted_alike();
   stage_ = stage;
   deadline_ = deadline;
 }
@@ -61,21 +63,37 @@ void Peer::serve(bool readable, Time now) {
     if (!is_admitted()) {
       enter(Stage::gone, now);
     } else if (is_ready()) {
-      start_round(now);
+      if (!is_behind() || hub_.catching_up == this) start_round(now);
+    } else if (hub_.ending) {
+      skip_to_end(now);
     } else {
       dismiss({false, fmt::format("the relay closed the link: no reply for {} s", kTimeToReply.count())},
               now);
     }
   }
+  const size_t unsent = channel_.unsent();
   channel_.flush();
+  if (channel_.unsent() < unsent) {
+    last_sign_ = now;
+    if (stage_ == Stage::leaving) deadline_ = now + kTimeToLeave;
+  }
   // Closing with unread input would reset the connection, and the last words could be lost.
   if (stage_ == Stage::leaving && channel_.unsent() == 0) shutdown(channel_.descriptor(), SHUT_WR);
 }
 
 Peer::Time Peer::due() const {
-  if (!is_admitted() || !is_ready()) return deadline_;
+  if (!is_admitted()) return deadline_;
+  if (!is_ready()) return hub_.ending ? last_sign_ + kSilenceAtEnd : deadline_;
   if (hub_.ending) return last_round_;
   return std::max(has_news() ? last_round_ : last_round_ + kHeartbeat, paid_until_ - kCredit);
+}
+
+bool Peer::is_behind() const {
+  return next_frame_ < hub_.history.end() && !hub_.history.is_recent(next_frame_);
+}
+
+bool Peer::waits_to_catch_up(Time now) const {
+  return is_admitted() && is_ready() && is_behind() && now >= due();
 }
 
 bool Peer::has_news() const {
@@ -86,6 +104,7 @@ void Peer::read(Time now) {
   const std::optional<std::string> bytes = channel_.read();
   if (!bytes) return enter(Stage::gone, now);
   if (stage_ == Stage::leaving) return;
+  last_sign_ = now;
   reader_.feed(*bytes);
   while (stage_ != Stage::leaving) {
     const std::optional<Tagged> message = reader_.next(kMaxPeerMessageBytes);
@@ -113,20 +132,21 @@ void Peer::greet(const Hello& hello, Time now) {
                                 in_quotes(link_version()), in_quotes(hello.version))},
         now);
   }
-  if (hub_.admitted >= kMaxAdmitted) {
-    return turn_away({"", fmt::format("the engine already has {} viewers, its limit", kMaxAdmitted), true},
-                     now);
-  }
   role_ = key->role;
-  origin_ = make_origin(hello.name, ++hub_.ever_admitted);
+  if (admitted_alike() >= kMaxAdmitted) {
+    return turn_away(
+        {"", fmt::format("the engine already has {} viewers with this token, its limit", kMaxAdmitted), true},
+        now);
+  }
+  origin_ = make_origin(hello.name, ++hub_.ever_admitted, hub_.restarts);
   next_frame_ = hello.wants_history ? hub_.history.first() : hub_.history.newest();
-  channel_.queue(encode_welcome({.origin = origin_}));
+  channel_.queue(encode_welcome({.origin = origin_, .watch_only = role_ != Role::steer}));
   channel_.queue(live::opening());
   enter(Stage::live, now + kTimeToReply);
 }
 
 void Peer::forward(Request request) {
-  if (role_ != Role::steer) refuse("this token allows watching, and no steering");
+  if (role_ != Role::steer) refuse("{}", kWatchOnlyRefusal);
   if (open_commands_ >= kMaxOpenCommands)
     refuse("{} commands already await their outcomes", kMaxOpenCommands);
   if (hub_.feed.unsent() > kMaxUnsentToEngine) refuse("the engine is not taking commands");

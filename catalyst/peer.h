@@ -16,15 +16,19 @@ struct Key {
   Role role = Role::watch;
 };
 
+class Peer;
+
 // What the relay shares with all its peers.
 struct Hub {
   Channel feed;
   std::vector<Key> keys;
   History history;
-  std::string run_extract;        // empty until the engine has described the run
-  std::optional<Closing> ending;  // set once the feed has ended
-  size_t admitted = 0;            // now
+  uint64_t restarts = 0;              // of the relay, in this run
+  std::string run_extract;            // empty until the engine has described the run
+  std::optional<Closing> ending;      // set once the feed has ended
+  size_t watching = 0, steering = 0;  // the peers that are admitted now, by their role
   uint64_t ever_admitted = 0;
+  const Peer* catching_up = nullptr;  // the one that may have old frames in this turn
 };
 
 class Peer {
@@ -39,6 +43,9 @@ class Peer {
   // Call it when the channel is ready, the hub has changed, or due() has come.
   void serve(bool readable, Time now);
   Time due() const;
+  bool waits_to_catch_up(Time now) const;
+  Time last_round() const { return last_round_; }
+  uint64_t next_frame() const { return next_frame_; }
 
   // The frame holds an outcome for this peer, so it gets the frame however far it falls behind.
   void keep_answer(std::shared_ptr<History::Entry> frame);
@@ -59,6 +66,8 @@ class Peer {
   void forward(Request request);
   bool is_ready() const { return input_.is_idle() && channel_.unsent() == 0; }
   bool has_news() const;
+  bool is_behind() const;
+  size_t& admitted_alike() const { return role_ == Role::steer ? hub_.steering : hub_.watching; }
   void start_round(Time now);
   bool queue_next_frame();
   void dismiss(const Closing& closing, Time now);
@@ -81,6 +90,7 @@ class Peer {
 
   bool wants_update_ = false;
   Time last_round_;
+  Time last_sign_;   // when it last sent or took a byte
   Time paid_until_;  // the rate limit: each thing that the peer asks for moves it on
 };
 

@@ -111,14 +111,15 @@ bool token_matches(std::string_view given, std::string_view token) {
   return difference == 0;
 }
 
-std::string make_origin(std::string_view name, uint64_t number) {
+std::string make_origin(std::string_view name, uint64_t number, uint64_t restarts) {
   std::string kept;
   for (const char c : name) {
     const bool harmless =
         (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
     if (harmless && kept.size() < kMaxNameBytes) kept += c;
   }
-  return fmt::format("{}-{}", kept.empty() ? "peer" : kept, number);
+  return fmt::format("{}-{}{}", kept.empty() ? "peer" : kept, number,
+                     restarts > 0 ? fmt::format("r{}", restarts) : "");
 }
 
 }  // namespace spikehelm

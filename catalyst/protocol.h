@@ -37,6 +37,9 @@ constexpr const char* kClosingExtract = "closing";
 
 constexpr size_t kMaxPeerMessageBytes = 4096;
 
+constexpr const char* kWatchOnlyRefusal =
+    "this token allows watching, and no steering; the steering token is in the run's connection.json";
+
 // Both ends must give the same text. It covers this protocol and ParaView's.
 std::string link_version();
 
@@ -53,14 +56,16 @@ struct Hello {
 };
 
 struct Welcome {
-  std::string origin;    // what this peer's outcomes will carry; empty if it is refused
-  std::string refusal;   // why
-  bool is_full = false;  // refused through no fault of its own
+  std::string origin;       // what this peer's outcomes will carry; empty if it is refused
+  std::string refusal;      // why
+  bool is_full = false;     // refused through no fault of its own
+  bool watch_only = false;  // a command would close the link
 
   static void fields(auto& self, auto&& visit) {
     visit("origin", self.origin);
     visit("refusal", self.refusal);
     visit("is_full", self.is_full);
+    visit("watch_only", self.watch_only);
   }
 };
 
@@ -92,7 +97,8 @@ std::string make_token();
 // Takes a time that does not depend on where the two differ.
 bool token_matches(std::string_view given, std::string_view token);
 
-// "window-3": the harmless characters of a peer's name, and its number.
-std::string make_origin(std::string_view name, uint64_t number);
+// "window-3": the harmless characters of a peer's name, and its number. A restarted relay counts anew, so
+// after the second restart it is "window-3r2".
+std::string make_origin(std::string_view name, uint64_t number, uint64_t restarts);
 
 }  // namespace spikehelm

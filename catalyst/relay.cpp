@@ -11,10 +11,10 @@
 #include <list>
 
 #include "catalyst/catalyst_host.h"
-#include "catalyst/connection_file.h"
+#include "catalyst/door.h"
+#include "catalyst/farewell.h"
 #include "catalyst/live_encoder.h"
 #include "catalyst/peer.h"
-#include "catalyst/registry.h"
 #include "engine/base/error.h"
 #include "engine/base/overloaded.h"
 #include "engine/telemetry/message.h"
@@ -25,11 +25,11 @@ namespace {
 using namespace std::chrono_literals;
 using Time = Peer::Time;
 
-constexpr auto kTimeToCatchUp = 1500ms;  // after the feed has ended
+constexpr auto kTimeToCatchUp = 30s;     // after the run has ended
+constexpr auto kTimeToHandOver = 500ms;  // the same, when another relay is to follow
 constexpr auto kTimeForLastWords = 500ms;
 constexpr auto kGraceOnSignal = 500ms;  // the engine may have got the same signal, and be ending in order
-constexpr unsigned kSecondsToFinalize = 10;
-constexpr size_t kMaxStrangers = 64;  // connections that are not admitted
+constexpr size_t kMaxStrangers = 64;    // connections that are not admitted
 constexpr int kAcceptsPerTurn = 8;
 
 // Blocked, since ParaView installs handlers of its own. SIGINT is never taken: the engine acts on it.
@@ -51,45 +51,18 @@ Descriptor adopt_feed(int descriptor) {
   if (getsockopt(descriptor, SOL_SOCKET, SO_TYPE, &type, &size) != 0 || type != SOCK_STREAM) {
     refuse("descriptor {} is not a stream socket; `spikehelm run --listen` starts the relay", descriptor);
   }
-  return Descriptor(descriptor);
+  return inherit(descriptor);
 }
-
-// A listening socket, and the connection file that names it for as long as it listens.
-class Door {
- public:
-  Door(std::filesystem::path file, std::string token) : file_(std::move(file)), token_(std::move(token)) {
-    write_connection_file(file_, {"127.0.0.1", port_of(listener_), token_});
-  }
-
-  ~Door() {
-    try {
-      if (read_connection(file_).token == token_) std::filesystem::remove(file_);
-    } catch (const std::exception&) {
-      // The file is gone or is somebody else's by now.
-    }
-  }
-
-  const Descriptor& listener() const { return listener_; }
-
-  void advertise(const RunInfo& run) try {
-    registration_.emplace(ListedEngine{run.model, run.neurons, run.ranks, std::time(nullptr), file_});
-  } catch (const std::runtime_error& error) {
-    fmt::print(stderr, "note: the window's Attach will not list this engine: {}\n", error.what());
-  }
-
- private:
-  std::filesystem::path file_;
-  std::string token_;
-  Descriptor listener_ = listen_on_loopback();
-  std::optional<Registration> registration_;
-};
 
 class Relay {
  public:
   Relay(Descriptor feed, const RelayOptions& options, CatalystHost& catalyst)
-      : hub_{Channel(std::move(feed)), {{make_token(), Role::steer}}, History(options.history_bytes)},
-        catalyst_(catalyst),
-        door_(std::in_place, options.connection_file, hub_.keys.front().token) {}
+      : hub_{Channel(std::move(feed)), {}, History(options.history_bytes), options.restarts},
+        catalyst_(catalyst) {
+    if (!options.listen) return;
+    const Entrance& entrance = door_.emplace(options).entrance();
+    hub_.keys = {{entrance.steering_token, Role::steer}, {entrance.watching_token, Role::watch}};
+  }
 
   void run(const Descriptor& stop_signals) {
     for (Time stop = Time::max(); !hub_.ending;) {
@@ -97,7 +70,11 @@ class Relay {
       if (turn(stop, stopping ? -1 : stop_signals.get())) stop = LinkClock::now() + kGraceOnSignal;
       if (LinkClock::now() >= stop) end({false, "the engine's relay was told to stop"});
     }
-    serve_remaining_peers(kTimeToCatchUp);
+  }
+
+  // After run(). It makes no use of Catalyst.
+  void see_peers_off() {
+    serve_remaining_peers(hands_over_ ? kTimeToHandOver : kTimeToCatchUp);
     for (Peer& peer : peers_) peer.skip_to_end(LinkClock::now());
     serve_remaining_peers(kTimeForLastWords);
     if (!damage_.empty()) fail("{}", damage_);
@@ -110,7 +87,7 @@ class Relay {
   bool turn(Time latest, int signals = -1) {
     std::vector<pollfd> watched = {{signals, POLLIN, 0},
                                    {hub_.ending ? -1 : hub_.feed.descriptor(), hub_.feed.poll_events(), 0},
-                                   {door_ ? door_->listener().get() : -1, POLLIN, 0}};
+                                   {door_ ? door_->entrance().listener.get() : -1, POLLIN, 0}};
     for (const Peer& peer : peers_) {
       watched.push_back({peer.channel().descriptor(), peer.channel().poll_events(), 0});
       latest = std::min(latest, peer.due());
@@ -122,12 +99,28 @@ class Relay {
     // One time for the whole turn, so that slow work for one peer never counts against another.
     const Time now = LinkClock::now();
     if (readable(kFeed)) read_feed();
+    choose_who_catches_up(now);
     size_t index = kFirstPeer;
     for (Peer& peer : peers_) peer.serve(readable(index++), now);
     peers_.remove_if([](const Peer& peer) { return peer.is_gone(); });
     hub_.feed.flush();
     if (readable(kDoor)) accept_peers();
     return readable(kSignals);
+  }
+
+  // Old frames are dear to encode. One peer gets some in a turn, so that those who keep up hardly wait.
+  // Every other time it is the nearest to the present, or a quick viewer that once fell behind would be held
+  // to the pace of the slow ones for good.
+  void choose_who_catches_up(Time now) {
+    const auto comes_first = [&](const Peer& a, const Peer& b) {
+      return nearest_first_ ? a.next_frame() > b.next_frame() : a.last_round() < b.last_round();
+    };
+    const Peer* chosen = nullptr;
+    for (const Peer& peer : peers_) {
+      if (peer.waits_to_catch_up(now) && (chosen == nullptr || comes_first(peer, *chosen))) chosen = &peer;
+    }
+    if (chosen != nullptr) nearest_first_ = !nearest_first_;
+    hub_.catching_up = chosen;
   }
 
   void serve_remaining_peers(std::chrono::milliseconds limit) {
@@ -137,10 +130,10 @@ class Relay {
 
   void accept_peers() {
     for (int count = 0; door_ && count < kAcceptsPerTurn; ++count) {
-      Descriptor socket = accept_from(door_->listener());
+      Descriptor socket = accept_from(door_->entrance().listener);
       if (!socket) return;
       // The oldest stranger gives way, so that silent connections cannot lock a viewer out.
-      if (peers_.size() - hub_.admitted >= kMaxStrangers) {
+      if (peers_.size() - hub_.watching - hub_.steering >= kMaxStrangers) {
         peers_.erase(std::ranges::find_if(peers_, [](const Peer& peer) { return !peer.is_admitted(); }));
       }
       peers_.emplace_back(std::move(socket), hub_, LinkClock::now());
@@ -152,7 +145,7 @@ class Relay {
     try {
       for (int reads = 0; reads < 64 && !hub_.ending; ++reads) {
         const std::optional<std::string> bytes = hub_.feed.read();
-        if (!bytes) return end({false, "the engine died before the run had finished"});
+        if (!bytes) return end_with_run({false, "the engine died before the run had finished"});
         if (bytes->empty()) return;
         reader_.feed(*bytes);
         while (const std::optional<Message> message = reader_.next()) {
@@ -171,7 +164,7 @@ class Relay {
     Columns columns = to_columns(run);
     hub_.run_extract = live::extract(kRunExtract, columns);
     if (door_) door_->advertise(run);
-    catalyst_.publish_run(std::move(columns));
+    catalyst_.publish_run(columns);
   }
 
   void take_frame(const Frame& frame) {
@@ -182,13 +175,18 @@ class Relay {
         if (peer.origin() == outcome.origin) peer.keep_answer(entry);
       }
     }
-    if (frame.end_ms > frame.begin_ms)
-      catalyst_.publish_frame(std::move(columns), frame.sequence, frame.end_ms);
-    if (frame.finished) end({true, "the run has finished"});
+    if (frame.end_ms > frame.begin_ms) catalyst_.publish_frame(columns, frame.sequence);
+    if (frame.finished) end_with_run({true, "the run has finished"});
+  }
+
+  void end_with_run(const Closing& closing) {
+    if (door_) door_->note_end_of_run();
+    end(closing);
   }
 
   void end(const Closing& closing) {
     if (!hub_.ending) hub_.ending = closing;
+    if (door_) hands_over_ = door_->is_handed_over();
     door_.reset();
   }
 
@@ -198,6 +196,7 @@ class Relay {
   MessageReader reader_;
   std::list<Peer> peers_;
   std::string damage_;
+  bool hands_over_ = false, nearest_first_ = false;
 };
 
 }  // namespace
@@ -205,9 +204,12 @@ class Relay {
 void run_relay(const RelayOptions& options) {
   Descriptor feed = adopt_feed(options.feed);
   const Descriptor stop_signals = take_over_signals();
-  CatalystHost catalyst(options.scripts);
-  Relay(std::move(feed), options, catalyst).run(stop_signals);
-  alarm(kSecondsToFinalize);  // a script that hangs must not keep the process alive
+  const Descriptor pulse = inherit(options.pulse);
+  auto catalyst = std::make_unique<CatalystHost>(options);
+  Relay relay(std::move(feed), options, *catalyst);
+  relay.run(stop_signals);
+  take_leave(
+      pulse, [&] { catalyst.reset(); }, [&] { relay.see_peers_off(); });
 }
 
 }  // namespace spikehelm

@@ -8,10 +8,17 @@
 namespace spikehelm {
 
 struct RelayOptions {
-  int feed = -1;  // a stream socket with the messages of engine/telemetry/message.h
+  int feed = -1;          // a stream socket with the messages of engine/telemetry/message.h
+  int pulse = -1;         // see farewell.h
+  int locker = -1;        // see locker.h; with one, rank 0 replaces a relay that ends early
+  uint64_t restarts = 0;  // how many relays this run had before
   std::filesystem::path connection_file;
   size_t history_bytes = size_t{32} << 20;
   std::vector<std::string> scripts;  // Catalyst Python scripts
+  std::string paraview_live;         // HOST:PORT of a stock ParaView; empty for none
+  bool listen = true;                // otherwise it opens no port and writes no connection file
+  std::string bind = "127.0.0.1";
+  bool hints = false;  // see announce_listening()
 };
 
 // Serves until the feed ends. It takes over the process's signals, so call it before starting any thread.

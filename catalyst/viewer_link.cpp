@@ -63,6 +63,8 @@ class ViewerLink::Worker {
     return last_ticket_;
   }
 
+  bool is_watch_only() const { return watch_only_; }
+
  private:
   void greet(const Options& options, const Connection& connection) {
     const std::string place = options.connection.string();
@@ -80,6 +82,7 @@ class ViewerLink::Worker {
     if (welcome.is_full) fail("{}: {}", place, welcome.refusal);
     if (welcome.origin.empty()) refuse("{}: {}", place, welcome.refusal);
     origin_ = welcome.origin;
+    watch_only_ = welcome.watch_only;
   }
 
   // Waits for bytes from the relay or, if `or_command`, for a call of send().
@@ -162,14 +165,15 @@ class ViewerLink::Worker {
 
   bool offer_command(LiveReceiver& live) {
     while (const std::optional<Request> request = first_command()) {
-      if (request->command.size() <= kMaxCommandBytes) {
+      if (!watch_only_ && request->command.size() <= kMaxCommandBytes) {
         live.offer_state(to_steering_state(*request));
         return true;
       }
       drop_first_command();
       tell(handlers_.on_outcome,
            Outcome{origin_, request->ticket, request->command, time_ms_, false,
-                   fmt::format("a command may have {} bytes at most", kMaxCommandBytes)});
+                   watch_only_ ? kWatchOnlyRefusal
+                               : fmt::format("a command may have {} bytes at most", kMaxCommandBytes)});
     }
     return false;
   }
@@ -210,6 +214,7 @@ class ViewerLink::Worker {
   const Handlers handlers_;
   const std::chrono::milliseconds patience_;
   std::string origin_;
+  bool watch_only_ = false;
 
   // The link's thread alone uses these.
   Channel channel_;
@@ -240,5 +245,7 @@ ViewerLink::ViewerLink(const Options& options, Handlers handlers) {
 ViewerLink::~ViewerLink() = default;
 
 uint64_t ViewerLink::send(std::string command) { return worker_->send(std::move(command)); }
+
+bool ViewerLink::is_watch_only() const { return worker_->is_watch_only(); }
 
 }  // namespace spikehelm

@@ -16,7 +16,7 @@ namespace spikehelm {
 class ViewerLink {
  public:
   struct Options {
-    std::filesystem::path connection;  // a run folder, or a copy of its connection.json
+    std::filesystem::path connection;  // a run folder, or a copy of one of its two files
     std::string name;                  // "window" or "steer"; outcomes carry it in their origin
     bool wants_history = true;         // otherwise frames start at the newest
     // A living relay speaks twice a second, so one that is silent for this long is given up.
@@ -41,8 +41,11 @@ class ViewerLink {
   ~ViewerLink();  // detaches promptly, after a short try at sending queued commands; the engine runs on
 
   // Queues command text and returns the ticket that its outcome will carry. Safe on any thread.
-  // Text longer than kMaxCommandBytes is refused by the link itself, with an outcome that is in no frame.
+  // The link itself refuses text longer than kMaxCommandBytes, and any if it only watches, with an outcome
+  // that is in no frame.
   uint64_t send(std::string command);
+
+  bool is_watch_only() const;  // as the relay says
 
  private:
   class Worker;

@@ -1,38 +1,53 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <deque>
 #include <filesystem>
 
+#include "engine/base/clock.h"
 #include "engine/telemetry/message.h"
+#include "engine/telemetry/relay_process.h"
 
 namespace spikehelm {
 
-// Rank 0's end of the socket to its relay, which it starts. Nothing here waits for the relay, so a slow,
-// frozen or dead one costs the run nothing.
+// Rank 0's end of the socket to its relay, which it starts, and starts again if it dies. Nothing here waits
+// for the relay, so a slow, frozen or dead one costs the run nothing.
 class RelayFeed {
  public:
-  explicit RelayFeed(std::filesystem::path connection_file);
+  explicit RelayFeed(std::filesystem::path connection_file, std::vector<std::string> arguments = {});
   RelayFeed(const RelayFeed&) = delete;
   RelayFeed& operator=(const RelayFeed&) = delete;
-  ~RelayFeed();  // gives the relay a few seconds to pass on the last frames
+  ~RelayFeed();  // lets a living relay take the last frames and finalise its scripts
 
   // Messages wait until the relay takes them. Once very many wait, only the essential ones are added.
+  // The first must be the RunInfo. A new relay gets that again, and the last few after it.
   void send(std::string message, bool essential);
 
-  // Waits up to `patience_s` if there is none.
+  // Waits up to `patience_s` if there is none. It also looks after a dead relay, so call it often.
   std::optional<Request> next_request(double patience_s);
 
+  bool is_given_up() const { return state_ == State::given_up; }
+
  private:
-  void flush();
-  void lose(std::string_view how);
+  enum class State { running, dying, waiting, given_up };
+
+  void start();
+  void revive();
+  void mourn(const RelayProcess::Death& death);
+  void enter(State state);
+  bool flush();
+  void remove_files() const;
 
   std::filesystem::path connection_file_;
-  int socket_ = -1;
-  pid_t relay_ = -1;
-  std::deque<std::string> unsent_;
-  size_t unsent_bytes_ = 0, sent_of_first_ = 0;
+  std::vector<std::string> arguments_;  // for the relay
+  std::optional<SocketPair> locker_;    // in it the first relay leaves its listening socket and its tokens
+  std::optional<RelayProcess> relay_;
+  State state_ = State::running;
+  Stopwatch in_state_;
+  unsigned restarts_ = 0, early_deaths_ = 0;  // the second counts those in a row
+
+  std::string run_;
+  std::deque<std::string> sent_, unsent_;
+  size_t sent_bytes_ = 0, unsent_bytes_ = 0, sent_of_first_ = 0;
   bool dropping_ = false;
   MessageReader reader_;
 };

@@ -21,8 +21,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-bool has(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-
 bool are_samples_from(const Viewer::Heard& heard, uint64_t first, size_t bins = 5) {
   return std::ranges::all_of(heard.frames, [&](const auto& frame) {
     return encode_message(*frame) == encode_message(sample_frame(first++, bins));
@@ -216,7 +214,6 @@ class LinkTest : public QObject {
     const auto ice = frozen.freeze();
     engine.finish();
     QVERIFY(lively.wait_for_close().finished);
-    QCOMPARE(engine.wait_for_relay(), 0);
   }
 
   void a_quiet_relay_is_told_from_a_frozen_one() {
@@ -341,6 +338,7 @@ class LinkTest : public QObject {
     QCOMPARE(malformed.status(), 2);
     QCOMPARE(malformed.outcome()["status"].toString(), "refused");
     fs::remove(engine.folder() / kConnectionFile);
+    fs::remove(engine.folder() / kWatchFile);
     QVERIFY(fails({"status"}, 2, "has no connection.json"));
     write_file(engine.folder() / "report.json", "{}");
     QVERIFY(fails({"status"}, 1, "the run has finished"));

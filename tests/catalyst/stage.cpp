@@ -60,7 +60,7 @@ void send_all(Channel& channel, std::string_view bytes) {
 }  // namespace
 
 void wait_until(const std::function<bool()>& condition, const char* what) {
-  const auto deadline = LinkClock::now() + std::chrono::milliseconds(kPatienceMs);
+  const auto deadline = LinkClock::now() + 120s;
   while (!condition()) {
     if (LinkClock::now() > deadline) {
       qWarning("gave up waiting for %s", what);
@@ -138,7 +138,7 @@ Engine::Engine(const QStringList& relay_options) {
       program("spikehelm-relay").c_str(),
       QStringList{"--feed-fd", QString::number(ends[1]), "--connection-file", file.c_str()} + relay_options);
   if (!relay_.waitForStarted(kPatienceMs)) fail("the relay did not start");
-  wait_until([&] { return std::filesystem::exists(file); }, "the connection file");
+  wait_until([&] { return std::filesystem::exists(folder() / kWatchFile); }, "the connection files");
 }
 
 Engine::~Engine() {
@@ -264,8 +264,8 @@ Welcome RawPeer::greet(const Hello& hello) {
   return decode_welcome(receive());
 }
 
-void RawPeer::join(const Engine& engine) {
-  greet({read_connection(engine.folder()).token, link_version(), "raw"});
+void RawPeer::join(const std::filesystem::path& place) {
+  greet({read_connection(place).token, link_version(), "raw"});
   send(word_message(tag::kViewerRanks, 1));
   while (receive().tag != tag::kIdCount) continue;
 }

@@ -8,13 +8,16 @@
 #include "catalyst/protocol.h"
 #include "catalyst/viewer_link.h"
 #include "engine/telemetry/message.h"
+#include "tests/support/program.h"
 
 namespace spikehelm::test {
 
-constexpr int kPatienceMs = 60000;
-
 // Throws if the condition stays false, which fails the test.
 void wait_until(const std::function<bool()>& condition, const char* what);
+
+inline bool has(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
 
 // Every member that fields() lists gets a seeded value, awkward ones included.
 RunInfo sample_run();
@@ -90,7 +93,9 @@ class RawPeer {
   std::string receive_until_closed();
 
   Welcome greet(const Hello& hello);
-  void join(const Engine& engine);  // greets, opens Live and reads up to the first update
+  // Greets with the token of a run folder or file, opens Live and reads up to the first update.
+  void join(const std::filesystem::path& place);
+  void join(const Engine& engine) { join(engine.folder()); }
 
  private:
   Channel channel_;

@@ -168,17 +168,75 @@ class WireTest : public QObject {
 
   void places_are_limited_and_a_silent_peer_loses_its_own() {
     Bench full;
-    full.hub.admitted = 64;
+    full.hub.steering = 64;
     full.join("helm");
     QVERIFY(full.last_words().find("64 viewers") != std::string::npos);
 
     Bench silent;
     silent.join("helm");
     silent.peer.serve(false, silent.now + 59s);
-    QCOMPARE(silent.hub.admitted, 1U);
+    QCOMPARE(silent.hub.steering, 1U);
     silent.peer.serve(false, silent.now + 61s);
-    QCOMPARE(silent.hub.admitted, 0U);
+    QCOMPARE(silent.hub.steering, 0U);
     QVERIFY(silent.last_words().find("no reply") != std::string::npos);
+  }
+
+  void an_ending_run_waits_for_a_peer_only_while_it_answers() {
+    Bench bench;
+    bench.join("deck");
+    bench.hub.ending = Closing{true, "the run has finished"};
+    bench.peer.serve(false, bench.now + 3s);
+    QVERIFY(bench.peer.is_admitted());
+    bench.peer.serve(false, bench.now + 5s);
+    QVERIFY(has(bench.last_words(), "the run has finished"));
+  }
+
+  void a_stranger_has_five_seconds() {
+    Bench bench;
+    bench.say(encode_hello({"helm", link_version(), "slow"}).substr(0, 20));
+    bench.peer.serve(false, bench.now + 4s);
+    QVERIFY(!bench.peer.is_gone());
+    bench.peer.serve(false, bench.now + 6s);
+    QVERIFY(bench.peer.is_gone());
+  }
+
+  void updates_and_commands_are_rationed() {
+    const std::string command = reply_with(to_steering_state({"", 1, "status"}));
+    for (const auto& [token, reply] : {std::pair("helm", command), std::pair("deck", reply_with(""))}) {
+      Bench bench;
+      bench.join(token);
+      int rounds = 0;
+      for (const Peer::Time end = bench.now + 2s; bench.now < end; ++rounds) {
+        bench.say(reply + asking_for_update());
+        const bool must_wait = bench.peer.due() < bench.now + 1s;  // otherwise its next update has gone out
+        if (must_wait) bench.now = bench.peer.due();
+        bench.peer.serve(false, bench.now);
+        QVERIFY(bench.peer.is_admitted());
+        while (bench.viewer && bench.viewer->receive().tag != tag::kIdCount) continue;
+      }
+      // A burst of one second's worth, and two seconds.
+      QVERIFY(std::abs(rounds - (reply == command ? 150 : 300)) <= 2);
+    }
+  }
+
+  void commands_for_a_deaf_engine_do_not_pile_up() {
+    Bench bench;
+    bench.join("helm");
+    bench.hub.feed.queue(std::string((1 << 20) + 1, 'x'));
+    bench.say(reply_with(to_steering_state({"", 1, "status"})));
+    QVERIFY(has(bench.last_words(), "not taking commands"));
+  }
+
+  void old_frames_wait_for_the_peers_turn() {
+    Bench bench;
+    bench.hub.history = History(100'000);
+    while (bench.hub.history.is_recent(0))
+      bench.hub.history.add({{"text", std::vector{std::string(300, 'x')}}});
+    bench.join("deck");
+    QVERIFY(bench.peer.waits_to_catch_up(bench.now) && bench.peer.next_frame() == 0);
+    bench.hub.catching_up = &bench.peer;
+    bench.peer.serve(false, bench.now);
+    QCOMPARE(bench.peer.next_frame(), 16U);
   }
 
   void the_history_keeps_the_newest_frames_that_fit() {
@@ -191,6 +249,7 @@ class WireTest : public QObject {
       for (uint64_t i = history.first(); i < history.end(); ++i) bytes += history.at(i).packed.size();
       QVERIFY(bytes <= 2000 || history.first() == index);
       if (index % 50 == 49) QVERIFY(bytes > 2000 - 320);
+      QVERIFY(history.is_recent(index) && (history.first() == 0 || !history.is_recent(history.first() - 1)));
     }
   }
 

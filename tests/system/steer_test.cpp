@@ -75,7 +75,7 @@ class SteerTest : public QObject {
       QVERIFY2(answer.status == 0, qPrintable(answer.err));
     }
     kill(QJsonDocument::fromJson(contents(run.file("connection.json")))["pid"].toInt(), SIGKILL);
-    QCOMPARE(steer(run, "status").status, 1);
+    QTRY_COMPARE_WITH_TIMEOUT(steer(run, "status").status, 0, kPatienceMs);
     run.process().terminate();
     const QJsonObject report = run.report();
 
