@@ -30,6 +30,7 @@ class LinkKeeper : public QObject {
 
   void send(std::string command);
   void stop();  // no more tries or calls; commands can still be sent
+  bool isWatchOnly() const { return link_ && link_->is_watch_only(); }
   bool isDialling() const { return dialling_.valid(); }
 
  private:

@@ -90,7 +90,7 @@ std::string usage() {
        spikehelm --tour [OPTIONS]
 
 Opens the window on the engine that is running in DIR, or on its recording if the run has ended.
-DIR is a run folder or a copy of its connection.json.
+DIR is a run folder or a copy of its connection.json or watch.json.
 
   --workspace NAME   the workspace to show: {}
   --screenshot FILE  save a PNG of the window once data has arrived, then exit

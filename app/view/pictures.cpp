@@ -87,7 +87,7 @@ void savePictures(Viewer& viewer, const Options& options) {
   viewer.waitUntil([&] { return viewer.session().latest() != nullptr && !viewer.isLoading(); });
   QElapsedTimer watched;
   watched.start();
-  viewer.waitUntil([&] { return !viewer.session().canSteer() || watched.hasExpired(kCatchUpMs); });
+  viewer.waitUntil([&] { return !viewer.session().isLive() || watched.hasExpired(kCatchUpMs); });
   viewer.throwIfFailed();
   focusAsAsked(viewer.session(), options);
   settle(viewer);

@@ -61,9 +61,10 @@ void Viewer::open(const fs::path& path, Dialling dialling) {
   if (!is_folder && path.extension() == ".rec") return openRecording(path);
 
   const bool recorded = is_folder && fs::is_regular_file(path / kRecordingFile, error);
-  if (!is_folder || fs::exists(path / kConnectionFile, error)) {
+  if (!is_folder || fs::exists(path / kConnectionFile, error) || fs::exists(path / kWatchFile, error)) {
     try {
-      folder_ = is_folder ? path : path.filename() == kConnectionFile ? fs::absolute(path).parent_path() : "";
+      const bool is_original = path.filename() == kConnectionFile || path.filename() == kWatchFile;
+      folder_ = is_folder ? path : is_original ? fs::absolute(path).parent_path() : "";
       makeLink(path, std::nullopt);
       dialling == Dialling::now ? link_->dialAndWait() : link_->dial();
       return beginWaiting();
@@ -90,6 +91,7 @@ void Viewer::makeLink(const fs::path& place, const std::optional<Connection>& ad
   LinkKeeper::Handlers handlers;
   handlers.on_up = [this](bool again) {
     failure_ = nullptr;
+    session_.setWatchOnly(link_->isWatchOnly());
     session_.setLink(LinkState::live, again ? "The link to the engine is back." : "");
     if (again && session_.latest() == nullptr) beginWaiting();
   };

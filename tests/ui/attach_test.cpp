@@ -1,6 +1,7 @@
 // File > Attach, the registry behind it, and links that break and come back.
 #include <sys/stat.h>
 
+#include <QJsonDocument>
 #include <QTabBar>
 #include <QTreeWidget>
 #include <csignal>
@@ -184,11 +185,9 @@ class AttachTest : public QObject {
     }
     QCOMPARE(session.history()->outcomes().size(), 1);
     own.session().publish();
-    // Not Stop: a relay whose run has ended skips frames for a link that lags.
-    click(own.window(), "Pause");
-    QTRY_VERIFY_WITH_TIMEOUT(session.latest()->paused, kPatienceMs);
-    const uint64_t paused_at = session.latest()->sequence;
-    QTRY_VERIFY_WITH_TIMEOUT(sequences.back() >= paused_at, kPatienceMs);
+    click(own.window(), "Stop");
+    QTRY_VERIFY_WITH_TIMEOUT(session.latest()->finished, kPatienceMs);
+    QTRY_COMPARE_WITH_TIMEOUT(sequences.back(), session.latest()->sequence, kPatienceMs);
     for (size_t i = 0; i < sequences.size(); ++i) QCOMPARE(sequences[i], i);
     QCOMPARE(runs, 1);
   }
@@ -209,6 +208,38 @@ class AttachTest : public QObject {
     second.cut();
     QTRY_VERIFY_WITH_TIMEOUT(line(own.window(), "Notice").contains("belongs to another run"), kPatienceMs);
     QCOMPARE(second.turnedAway(), 0);
+  }
+
+  void aWatcherSeesWhatAnotherSteersAndBothOutliveTheRelay() {
+    OwnDesktop own;
+    ListeningEngine engine(own.path("live"));
+    own.viewer().open(engine.runFolder(), view::Viewer::Dialling::in_background);
+    own.awaitFrames();
+    view::Viewer& lecturer = own.viewer();
+    QVERIFY(!lecturer.window().findChild<QWidget*>("Watching only")->isVisible());
+
+    QDir().mkdir(own.path("class"));
+    QVERIFY(QFile::copy(own.path("live/watch.json"), own.path("class/watch.json")));
+    own.desktop.addViewer()->open(own.path("class").toStdString(), view::Viewer::Dialling::in_background);
+    own.window().show();
+    own.awaitFrames();
+    const Session& student = own.session();
+    QVERIFY(student.isLive() && !student.canSteer());
+    QVERIFY(own.window().windowTitle().contains("watching only"));
+    QVERIFY(!part(own.window(), "Watching only").toolTip().isEmpty());
+    QVERIFY(!part(own.window(), "Pause").isEnabled());
+    QVERIFY(!own.window().findChild<QAction*>("Save a checkpoint")->isEnabled());
+
+    const std::string file = read_file(engine.runFolder() / kConnectionFile, 4096);
+    const int relay = QJsonDocument::fromJson(file.c_str())["pid"].toInt();
+    QVERIFY(relay > 0 && kill(relay, SIGKILL) == 0);
+    QTRY_VERIFY_WITH_TIMEOUT(lecturer.session().notice().text.contains("is back"), kPatienceMs);
+    lecturer.session().publish();
+    lecturer.window().findChild<QAction*>("Save a checkpoint")->trigger();
+    QTRY_VERIFY_WITH_TIMEOUT(!student.history()->outcomes().empty(), kPatienceMs);
+    const Outcome& outcome = student.history()->outcomes().back();
+    QVERIFY2(outcome.command == "checkpoint" && outcome.applied, outcome.reason.c_str());
+    QVERIFY(student.isLive() && !student.canSteer());
   }
 
   void anEngineThatDiesIsNotWaitedFor() {

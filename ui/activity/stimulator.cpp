@@ -74,7 +74,8 @@ void Stimulator::popUp(std::optional<Target> target, QPoint on_screen) {
   menu->addSeparator();
   menu->addAction("Other input…", owner_, [this, first] { askForInput(first); });
   if (!session_.canSteer()) {
-    menu->addAction("Only a running engine can be stimulated.");
+    menu->addAction(session_.isLive() ? "This window only watches."
+                                      : "Only a running engine can be stimulated.");
     for (QAction* action : menu->actions()) action->setEnabled(false);
   }
   menu->popup(on_screen);

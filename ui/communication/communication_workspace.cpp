@@ -126,8 +126,8 @@ void CommunicationWorkspace::refresh() {
 // These follow the engine's state, which can change while no model time passes.
 void CommunicationWorkspace::refreshControls() {
   if (!isVisible() || session().latest() == nullptr) return;
-  animate_->setEnabled(session().canSteer());
-  flow_->setMoving(animate_->isChecked() && session().canSteer() && !session().latest()->paused);
+  animate_->setEnabled(session().isLive());
+  flow_->setMoving(animate_->isChecked() && session().isLive() && !session().latest()->paused);
   table_->refresh(unit_->currentIndex() == 1);
 }
 

@@ -12,7 +12,7 @@ namespace {
 constexpr qint64 kLargestConnectionFile = 4096;
 
 bool isRunFolder(const QDir& folder) {
-  return folder.exists("telemetry.rec") || folder.exists("connection.json");
+  return folder.exists("telemetry.rec") || folder.exists("connection.json") || folder.exists("watch.json");
 }
 
 // A copy may have any name.

@@ -98,7 +98,7 @@ void MainWindow::addMenus() {
   QMenuBar* bar = menuBar();
   bar->setNativeMenuBar(false);
   bar->setAccessibleName("Menus");
-  file_menu_ = addFileMenu(*this);
+  file_menu_ = addFileMenu(*this, session_);
   addViewMenu(*this, session_);
   addHelpMenu(*this);
   int menus_width = 0;
@@ -228,7 +228,7 @@ QPushButton* MainWindow::makeReleaseButton() {
 void MainWindow::showRun() {
   const RunInfo& run = session_.history()->run();
   const QString model = model_->fontMetrics().elidedText(text(run.model), Qt::ElideRight, 160);
-  setWindowTitle(model + " – Spikehelm");
+  setWindowTitle(model + (session_.watchOnly() ? " (watching only)" : "") + " – Spikehelm");
   model_->setText(model);
   model_->reserve(model);
   model_->setToolTip(asTooltip(text(run.description)));
@@ -253,8 +253,11 @@ void MainWindow::showState() {
                     (session_.link() == LinkState::live ? " · Back to now  " : " · Back to the end  "));
   if (frame == nullptr) {
     waiting_words_->setText(notice.text);
-  } else if (session_.canSteer() && !frame->busy_with.empty()) {
+  } else if (session_.isLive() && !frame->busy_with.empty()) {
     notice_->setText(QString("The engine is working on “%1”…").arg(text(frame->busy_with)), theme().warning);
+  } else if (session_.isLive() && session_.watchOnly() && notice.text.isEmpty()) {
+    notice_->setText("This window only watches: its token allows no steering. Every view still works.",
+                     theme().accent);
   } else if (session_.canSteer() && notice.text.isEmpty() && tabs_->currentIndex() == 0) {
     notice_->setText(
         "Press Stimulate and watch activity and load change. If one rank lights up, press Rebalance.",

@@ -34,7 +34,7 @@ QAction* addItem(MainWindow& window, QMenu* menu, const QString& words, const QK
 
 }  // namespace
 
-QMenu* addFileMenu(MainWindow& window) {
+QMenu* addFileMenu(MainWindow& window, Session& session) {
   QMenu* menu = addMenu(window, "&File");
   QMenu* figures = menu->addMenu("Save &figure");
   figures->setObjectName("Save figure");
@@ -48,6 +48,11 @@ QMenu* addFileMenu(MainWindow& window) {
   });
   addItem(window, menu, "Save &picture of the window…", QKeySequence("Ctrl+Shift+S"),
           [&window] { askToSavePicture(window); });
+  QAction* checkpoint = addItem(window, menu, "Save a chec&kpoint", QKeySequence("Ctrl+K"),
+                                [&session] { session.request(command::Checkpoint{}); });
+  checkpoint->setEnabled(false);
+  QObject::connect(&session, &Session::stateChanged, checkpoint,
+                   [&session, checkpoint] { checkpoint->setEnabled(session.canSteer()); });
   menu->addSeparator();
   addItem(window, menu, "&Close the window", QKeySequence("Ctrl+Q"), [&window] { window.close(); });
   return menu;

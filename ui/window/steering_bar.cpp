@@ -13,6 +13,7 @@
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
 #include "ui/window/icons.h"
+#include "ui/window/panel.h"
 #include "ui/window/stimulus_form.h"
 
 namespace spikehelm::ui {
@@ -85,6 +86,17 @@ void showChoice(QComboBox* box, const QString& argument, const QString& label) {
   if (index != box->currentIndex()) box->setCurrentIndex(index);
 }
 
+QWidget* makeWatchOnlyLabel() {
+  auto* label = new TextLine(Type::control);
+  label->setObjectName("Watching only");
+  label->setText("Watch only", theme().accent);
+  label->reserve(label->text() + " ");
+  label->setToolTip(asTooltip(
+      "This window joined with the token of watch.json, which allows no steering. The controls show what "
+      "the person who steers has chosen. Steering needs the run’s connection.json."));
+  return label;
+}
+
 }  // namespace
 
 SteeringBar::SteeringBar(Session& session) : session_(session), stimulus_form_(new StimulusForm) {
@@ -126,8 +138,15 @@ SteeringBar::SteeringBar(Session& session) : session_(session), stimulus_form_(n
   auto* gap = new QWidget;
   gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
   addWidget(gap);
+  QAction* explanation = addWidget(makeWatchOnlyLabel());
+  explanation->setVisible(false);
   addButton("Stop", Glyph::stop, "End the run for good. The window keeps what it has received.",
             [] { return command::Stop{}; });
+  // The bar has no room for both.
+  connect(&session_, &Session::stateChanged, this, [this, explanation, stop = actions().back()] {
+    stop->setVisible(!session_.watchOnly());
+    explanation->setVisible(session_.watchOnly());
+  });
 
   connect(&session_, &Session::began, this,
           [this] { stimulus_form_->setTargets(session_.history()->run()); });

@@ -167,8 +167,10 @@ void LessonPage::showText() {
     say(verdict_, problem_, theme().problem);
   } else if (errand_.isUnderWay()) {
     say(verdict_, "The ranks are at work…", theme().muted);
+  } else if (session_.isLive() && session_.watchOnly()) {
+    say(verdict_, "This window only watches, so it cannot run a lesson.", theme().warning);
   } else {
-    say(verdict_, session_.canSteer() ? "" : "A lesson needs a running engine.", theme().warning);
+    say(verdict_, session_.isLive() ? "" : "A lesson needs a running engine.", theme().warning);
   }
   say(evidence_, finding_ ? finding_->evidence : QString());
   say(moral_, finding_ ? lesson_.moral : QString(), theme().muted);
