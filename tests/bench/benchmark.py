@@ -14,8 +14,10 @@ import time
 from pathlib import Path
 
 from balancing import balance, executor, move, planning
+from checkpoints import checkpoints
 from programs import BIN, ROOT, live_run, microbenchmarks, output_of, run, run_nest, run_once, show, total
 from replay import replay
+from soak import soak
 from window import window
 
 LAYOUTS = {"2 threads": ["--ranks", "1", "--threads", "2"], "2 ranks": ["--ranks", "2", "--threads", "1"]}
@@ -249,13 +251,14 @@ def full(options):
 
 def main():
     listed = nest, micro, scaling, watching, balance, executor, move, planning, window, replay, genn, full
-    parts = {part.__name__: part for part in listed}
+    parts = {part.__name__: part for part in (*listed, checkpoints, soak)}
     data = Path(os.environ.get("SPIKEHELM_DATA", ROOT.parent / "shared/data")) / "multi-area-model"
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default the first four")
     parser.add_argument("--duration", type=float, default=500, help="ms to time beside NEST (default 500)")
     parser.add_argument("--data", type=Path, default=data, help="a copy of the multi-area model's files")
     parser.add_argument("--genn", type=Path, help="GeNN's PotjansMicrocircuit program, for the part genn")
+    parser.add_argument("--soak-seconds", type=float, default=150, help="for the part soak (default 150)")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(parts):
         parser.error(f"unknown part {unknown.pop()}; choose from {', '.join(parts)}")
