@@ -263,7 +263,8 @@ void start_catalyst() {
 int run_catalyst_process(const std::string& task, const std::string& subject,
                          const std::filesystem::path& folder) {
   if (!tie_to_relay()) refuse("{} is for the relay's own use", task);
-  std::filesystem::current_path(folder);  // a script's relative paths lead into the run folder
+  std::filesystem::current_path(folder);     // a script's relative paths lead into the run folder
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);  // ParaView ignores a script's requests to flush
   start_catalyst();
   vtkSmartPointer<Task> pipeline;
   pipeline.TakeReference(task == kScriptTask ? static_cast<Task*>(new Script(subject)) : new Live(subject));

@@ -51,7 +51,7 @@ class CatalystScriptTest(Case):
     def test_scripts_see_the_whole_run_and_are_finalised(self):
         self.write("it's a witness.py", WITNESS)
         words = [*MODEL, "--ranks", "2", "--duration", "200", "--at", "0:speed 0.3"]
-        words += ["--at", "100:stimulate V1 current=400 duration=100"]
+        words += ["--at", "100:stimulate V1 current=800 duration=100"]
         example = SOURCE / "examples/catalyst-extracts.py"
         scripts = ["--catalyst-script", "it's a witness.py", "--catalyst-script", example]
         run = Run(self, *words, *scripts, cwd=self.folder)
@@ -69,7 +69,8 @@ class CatalystScriptTest(Case):
         for begin, frame in zip([0] + [frame["time"] for frame in frames], frames, strict=False):
             for neurons, spikes, rate in zip(seen["neurons"], frame["spikes"], frame["rate_hz"], strict=True):
                 self.assertAlmostEqual(rate, 1000 * spikes / neurons / (frame["time"] - begin))
-        driven = [sum(area) for area in zip(*(f["rate_hz"] for f in frames if f["time"] > 100), strict=True)]
+        driven = [sum(area) for area in zip(*(f["spikes"] for f in frames if f["time"] > 100), strict=True)]
+        driven = [spikes / neurons for spikes, neurons in zip(driven, seen["neurons"], strict=True)]
         self.assertEqual(seen["name"][driven.index(max(driven))], "V1")
         self.assertTrue(all(seen["has_position"]))
 

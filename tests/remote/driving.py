@@ -1,5 +1,6 @@
 """Runs the real programs for a test, and waits for conditions."""
 
+import contextlib
 import json
 import os
 import socket
@@ -16,7 +17,7 @@ MODEL = ["cortex", "--scale", "0.05", "--threads", "1"]
 PATIENCE_S = 120
 SKIPPED = 77
 
-for variable in ("DISPLAY", "WAYLAND_DISPLAY", "SSH_AUTH_SOCK", "SLURM_JOB_ID"):
+for variable in ("DISPLAY", "WAYLAND_DISPLAY", "SSH_AUTH_SOCK", "SLURM_JOB_ID", "PYTHONUNBUFFERED"):
     os.environ.pop(variable, None)
 
 
@@ -76,8 +77,9 @@ class Process:
         return self.log.read_text(errors="replace")
 
     def wait_for(self, condition, what):
-        wait_until(lambda: condition() or self.process.poll() is not None, what)
-        assert condition(), f"it ended without {what}:\n{self.output()}"
+        with contextlib.suppress(AssertionError):
+            wait_until(lambda: condition() or self.process.poll() is not None, what)
+        assert condition(), f"waited in vain for {what}:\n{self.output()}"
 
     def wait_for_text(self, text, times=1):
         self.wait_for(lambda: self.output().count(text) >= times, repr(text))

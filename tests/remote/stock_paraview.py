@@ -1,6 +1,7 @@
 """For pvpython: listens for Catalyst Live on the given port, and prints what arrives as lines of JSON."""
 
 import json
+import os
 import sys
 import time
 
@@ -9,13 +10,17 @@ from paraview import live
 CHANNELS = ("areas", "frame", "frame_ranks", "run_populations")
 
 
+def say(line):
+    os.write(1, f"{line}\n".encode())  # pvpython's print cannot be flushed
+
+
 def column(arrays, name):
     array = arrays.GetAbstractArray(name)
     return [array.GetValue(i) for i in range(array.GetNumberOfValues())]
 
 
 link = live.ConnectToCatalyst("localhost", int(sys.argv[1]))
-print("listening", flush=True)
+say("listening")
 while not all(link.GetInsituProxyManager().GetProxy("sources", name) for name in CHANNELS):
     live.ProcessServerNotifications()
     time.sleep(0.02)
@@ -33,7 +38,9 @@ while True:
         continue
     if (end_ms := column(frame.GetRowData(), "end_ms")[0]) != shown:
         shown = end_ms
-        arrived = {name: column(areas.GetPointData(), name) for name in ("name", "neurons", "rate_hz")}
+        arrived = {
+            name: column(areas.GetPointData(), name) for name in ("name", "neurons", "spikes", "rate_hz")
+        }
         arrived |= {"vertices": areas.GetNumberOfVerts(), "ranks": ranks.GetNumberOfRows()}
         arrived["populations"] = column(populations.GetRowData(), "name")
-        print(json.dumps({"end_ms": end_ms} | arrived), flush=True)
+        say(json.dumps({"end_ms": end_ms, "begin_ms": column(frame.GetRowData(), "begin_ms")[0]} | arrived))
