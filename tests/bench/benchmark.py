@@ -258,7 +258,7 @@ def main():
     parser.add_argument("--duration", type=float, default=500, help="ms to time beside NEST (default 500)")
     parser.add_argument("--data", type=Path, default=data, help="a copy of the multi-area model's files")
     parser.add_argument("--genn", type=Path, help="GeNN's PotjansMicrocircuit program, for the part genn")
-    parser.add_argument("--soak-seconds", type=float, default=150, help="for the part soak (default 150)")
+    parser.add_argument("--soak-seconds", type=int, default=150, help="for the part soak (default 150)")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(parts):
         parser.error(f"unknown part {unknown.pop()}; choose from {', '.join(parts)}")

@@ -66,8 +66,7 @@ def soak(options):
         relays = [called("spikehelm-relay", live) for live in runs]
         for relay in relays:
             pin(relay, cores[-1])
-        rounds = round(options.soak_seconds * 1000 / ROUND_MS)
-        words = [BIN / "spikehelm-crowd", crowded.folder, SEED, rounds, ROUND_MS]
+        words = [BIN / "spikehelm-crowd", crowded.folder, SEED, options.soak_seconds, ROUND_MS]
         crowd = stack.enter_context(subprocess.Popen(map(str, [*words, twin.folder]), stdout=subprocess.PIPE))
         stack.callback(crowd.kill)
 
@@ -87,8 +86,8 @@ def soak(options):
         crowded.steer("stop")
         counts = next_counts(crowd)
 
-    plain = run_once([*MODEL, "--duration", str(ends_ms[0])])
-    costs = [seconds / end_ms * plain["dt_ms"] for seconds, end_ms in zip(spent, ends_ms, strict=True)]
+    dt_ms = run_once([*MODEL, "--duration", "1"])["dt_ms"]
+    costs = [seconds / end_ms * dt_ms for seconds, end_ms in zip(spent, ends_ms, strict=True)]
     show("What the crowd did", "Event | Count", [[name, str(count)] for name, count in counts.items()])
     header = "Seconds | Frames so far | Ranks | Ranks, no viewers | Relay | Relay, no viewers"
     show("Resident memory (MiB); the relay keeps 32 MiB of frames", header, memory)
@@ -97,6 +96,7 @@ def soak(options):
         for name, end_ms, cost in zip(NAMES, ends_ms, costs, strict=True)
     ]
     show("The ranks' CPU time", "Run | Model time (ms) | µs a step | Against the same steering alone", rows)
+    plain = run_once([*MODEL, "--threads", "1", "--duration", str(ends_ms[0])])
     show("Spike digest", "The soak | An undisturbed run", [[digest, plain["spike_digest"]]])
     if digest != plain["spike_digest"]:
         sys.exit("the digests differ")

@@ -26,6 +26,7 @@ constexpr size_t kViewers = 30, kFrozenAtEnd = 3, kMostRawPeers = 12;
 constexpr uint64_t kHopelessLagFrames = 100;
 constexpr int kSteeringSeats = 5;  // they hold the steering token, and do not use it
 constexpr int kRoundsPerCommand = 10, kLongestFreezeRounds = 40;
+constexpr int kLeastRounds = 6 * kRoundsPerCommand;  // each kind of command, however slow the machine
 
 // One viewer. It keeps no frames, so that it can run for long.
 class Seat {
@@ -130,12 +131,12 @@ class Crowd {
     if (twin) helms_.emplace_back(*twin);
   }
 
-  void run(int rounds, std::chrono::milliseconds period) {
+  void run(std::chrono::seconds duration, std::chrono::milliseconds period) {
     gather();
     steer("resume");
     report();
     const auto start = LinkClock::now();
-    for (int round = 1; round <= rounds; ++round) {
+    for (int round = 1; round <= kLeastRounds || LinkClock::now() < start + duration; ++round) {
       disturb_a_viewer(round);
       send_nonsense();
       if (round % kRoundsPerCommand == 0) steer_at_random();
@@ -265,10 +266,11 @@ class Crowd {
 }  // namespace spikehelm::test
 
 int main(int argc, char** argv) try {
-  if (argc != 5 && argc != 6) spikehelm::refuse("usage: spikehelm-crowd DIR SEED ROUNDS ROUND_MS [TWIN_DIR]");
+  if (argc != 5 && argc != 6)
+    spikehelm::refuse("usage: spikehelm-crowd DIR SEED SECONDS ROUND_MS [TWIN_DIR]");
   spikehelm::test::Crowd crowd(argv[1], std::stoull(argv[2]),
                                argc == 6 ? std::optional<std::filesystem::path>(argv[5]) : std::nullopt);
-  crowd.run(std::stoi(argv[3]), std::chrono::milliseconds(std::stoi(argv[4])));
+  crowd.run(std::chrono::seconds(std::stoi(argv[3])), std::chrono::milliseconds(std::stoi(argv[4])));
   return spikehelm::kExitDone;
 } catch (const std::exception& error) {
   return spikehelm::report_error(error);

@@ -27,7 +27,7 @@ class SoakTest : public QObject {
     QTRY_VERIFY_WITH_TIMEOUT(QFile::exists(run.file("watch.json")), kPatienceMs);
     const QByteArray first_relay = contents(run.file("connection.json"));
     QProcess crowd;
-    crowd.start(qt_path(program("spikehelm-crowd")), {run.folder(), "9", "120", "40"});
+    crowd.start(qt_path(program("spikehelm-crowd")), {run.folder(), "9", "5", "40"});
     QCOMPARE(next_line(crowd)["watching_at_once"].toInt(), 30);
 
     const QJsonObject counts = next_line(crowd);
