@@ -90,9 +90,9 @@ class LiveRun:
 
 
 @contextlib.contextmanager
-def live_run(words):
+def live_run(words, starter=()):
     with tempfile.TemporaryDirectory() as folder:
-        command = [BIN / "spikehelm", "run", *words, "--listen", "--out", folder]
+        command = [*starter, BIN / "spikehelm", "run", *words, "--listen", "--out", folder]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as engine:
             try:
                 while not (Path(folder) / "connection.json").exists() and engine.poll() is None:

@@ -14,7 +14,10 @@ from programs import BIN, live_run, run_once, show
 MODEL = ["cortex", "--record", "none"]
 # They make frames larger, so that the relay's history is full well before the end.
 PROBES = [word for neuron in range(8) for word in ("--at", f"0:probe V1/23E {neuron}")]
-ENGINE = [*MODEL, *PROBES, "--ranks", "2", "--threads", "1", "--placement", "area", "--paused"]
+ENGINE = [*MODEL, *PROBES, "--threads", "1", "--placement", "area", "--paused"]
+# Spikehelm's own launcher gives each run a session, and Linux shares the CPU out by session. A busy relay
+# would then cost its ranks some of their share of the other core.
+MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-np", "2"]
 NAMES = "30 viewers and steering", "The same steering alone", "Neither"
 SEED, ROUND_MS, SAMPLES = 9, 100, 10
 
@@ -27,8 +30,7 @@ def family(process):
 
 
 def called(name, live):
-    """The launcher has the same name as the ranks."""
-    return [p for p in list(family(live.launcher))[1:] if Path(f"/proc/{p}/exe").resolve().name == name]
+    return [p for p in family(live.launcher) if Path(f"/proc/{p}/exe").resolve().name == name]
 
 
 def pin(processes, core):
@@ -60,7 +62,7 @@ def soak(options):
     with contextlib.ExitStack() as stack:
         stack.callback(os.sched_setaffinity, 0, cores)
         os.sched_setaffinity(0, cores[:1])  # before the ranks start, so that they know they share a core
-        runs = crowded, twin, quiet = [stack.enter_context(live_run(ENGINE)) for _ in NAMES]
+        runs = crowded, twin, quiet = [stack.enter_context(live_run(ENGINE, MPIRUN)) for _ in NAMES]
         os.sched_setaffinity(0, cores[-1:])
         ranks = [called("spikehelm", live) for live in runs]
         relays = [called("spikehelm-relay", live) for live in runs]
