@@ -99,7 +99,7 @@ std::vector<std::string> RelayChoices::arguments(bool listen, bool dry_run) cons
     const char* option = scripts_.empty() ? "--paraview-live" : "--catalyst-script";
     if (dry_run) refuse("--dry-run runs no step, so it takes no {}", option);
     if (!fs::exists(sibling_program("spikehelm-relay")))
-      refuse("{} needs spikehelm-relay, which an engine-only build lacks", option);
+      refuse("{} needs spikehelm-relay, which is not installed with the engine alone", option);
     if (!listen) words.insert(words.end(), {"--listen", "no"});
   }
   if (bind_) words.insert(words.end(), {"--bind", *bind_});

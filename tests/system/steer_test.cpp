@@ -25,7 +25,8 @@ class SteerTest : public QObject {
  private slots:
   void every_command_works_while_paused() {
     Run run(kModel + "--ranks 3 --placement area --listen --paused");
-    QTRY_VERIFY_WITH_TIMEOUT(listening(run), kPatienceMs);
+    QCOMPARE(spikehelm_program("steer --wait 300 " + run.folder() + " status").status, 0);
+    QCOMPARE(spikehelm_program("steer --wait 0.1 " + run.file("absent") + " status").status, 2);
     QCOMPARE(QFile::permissions(run.file("connection.json")) & (QFile::ReadGroup | QFile::ReadOther),
              QFile::Permissions());
     QCOMPARE(steer(run, "status").json()["paused"].toBool(), true);
@@ -37,6 +38,7 @@ class SteerTest : public QObject {
     QVERIFY(moved["efficiency_predicted"].toDouble() > moved["efficiency_before"].toDouble());
     QCOMPARE(steer(run, "memory-level procedural").status, 0);
     QCOMPARE(steer(run, "exchange allgather").status, 0);
+    QCOMPARE(steer(run, "checkpoint").json()["file"].toString(), "checkpoints/step-000000000801.ckpt");
     const Finished refused = steer(run, "stimulate V99 current=1 duration=1");
     QCOMPARE(refused.status, 2);
     QVERIFY(refused.json()["reason"].toString().contains("V99"));
