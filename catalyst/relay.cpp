@@ -32,7 +32,8 @@ constexpr auto kGraceOnSignal = 500ms;  // the engine may have got the same sign
 constexpr size_t kMaxStrangers = 64;    // connections that are not admitted
 constexpr int kAcceptsPerTurn = 8;
 
-// Blocked, since ParaView installs handlers of its own. SIGINT is never taken: the engine acts on it.
+// Blocked, since ParaView installs handlers of its own. SIGINT and the user signals, which a whole job
+// may get, are never taken: the engine acts on them.
 Descriptor take_over_signals() {
   sigset_t signals;
   sigemptyset(&signals);
@@ -40,7 +41,7 @@ Descriptor take_over_signals() {
   sigaddset(&signals, SIGHUP);
   Descriptor stop_signals(signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC));
   if (!stop_signals) fail("cannot watch for signals: {}", std::strerror(errno));
-  sigaddset(&signals, SIGINT);
+  for (const int number : {SIGINT, SIGUSR1, SIGUSR2}) sigaddset(&signals, number);
   pthread_sigmask(SIG_SETMASK, &signals, nullptr);
   return stop_signals;
 }

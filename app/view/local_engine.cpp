@@ -81,8 +81,8 @@ bool LocalEngine::hasEnded() {
 void LocalEngine::removeUnusedFiles() const {
   std::error_code ignored;
   if (fs::exists(run_folder_ / "report.json", ignored)) return;
-  for (const char* name :
-       {"telemetry.rec", "commands.log", "spikes.h5", "voltages.h5", "journal.bin", "connection.json", "watch.json"})
+  for (const char* name : {"telemetry.rec", "commands.log", "spikes.h5", "voltages.h5", "journal.bin",
+                           "connection.json", "watch.json"})
     fs::remove(run_folder_ / name, ignored);
   remove_construction(run_folder_);
   if (folder_is_new_) fs::remove(run_folder_, ignored);  // only if it is empty

@@ -17,6 +17,13 @@ namespace {
 const QStringList kLevels = {"0", "1", "2", "3", "procedural"};
 constexpr qint64 kMiB = 1 << 20;
 
+#ifdef __SANITIZE_ADDRESS__
+constexpr bool kShadowed = true;
+#else
+constexpr bool kShadowed = false;
+#endif
+constexpr const char* kShadowNote = "resident memory would count the sanitizer's own";
+
 QJsonObject json_of(const QString& words) {
   const Finished finished = spikehelm_program(words + " --json");
   if (finished.status != 0) throw std::runtime_error(finished.err.toStdString());
@@ -150,6 +157,7 @@ class MemoryTest : public QObject {
     QTest::newRow("cortex") << "cortex";
   }
   void estimates_match_peaks() {
+    if (kShadowed) QSKIP(kShadowNote);
     QFETCH(QString, job);
     job += " --threads 1 --backend cpu";
     const QJsonObject estimate = json_of("estimate " + job), report = Run(job + " --duration 50").report();
@@ -269,6 +277,7 @@ class MemoryTest : public QObject {
   }
 
   void refused_changes_leave_the_run_as_it_was() {
+    if (kShadowed) QSKIP(kShadowNote);
     const QString job = lopsided_ + "--duration 60 ";
     const QJsonObject plain = Run(job).report();
     QVERIFY(plain["spikes"].toInteger() > 0);
@@ -291,6 +300,7 @@ class MemoryTest : public QObject {
   }
 
   void a_switch_gives_memory_back() {
+    if (kShadowed) QSKIP(kShadowNote);
     const QString job = "microcircuit --scale 0.5 --backend cpu --threads 1 --duration 30";
     const QJsonObject plain = Run(job).report(),
                       switched =
@@ -359,6 +369,7 @@ class MemoryTest : public QObject {
       QVERIFY(need.refusal.empty() && need.device_bytes == 0);
       if (level != "procedural") QVERIFY(within(static_cast<double>(need.host_bytes), held, 0.03));
     }
+    if (kShadowed) QSKIP(kShadowNote);
     QVERIFY(resident["3"] - resident["procedural"] > 80 * kMiB);  // the rows went back to the system
   }
 };

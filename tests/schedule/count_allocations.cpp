@@ -15,6 +15,10 @@ void* operator new(size_t bytes) {
   ++allocations;
   return std::malloc(bytes);
 }
+void* operator new(size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
+  ++allocations;
+  return std::malloc(bytes);
+}
 void* operator new(size_t bytes, std::align_val_t alignment) {
   ++allocations;
   return std::aligned_alloc(size_t(alignment), (bytes / size_t(alignment) + 1) * size_t(alignment));

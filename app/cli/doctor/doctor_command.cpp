@@ -55,7 +55,7 @@ void print_json(const std::vector<Finding>& findings, bool healthy) {
     Json& json = all[to_lower(kTopics.at(i).title)];
     const auto add = [&json](const std::string& key, const Finding::Value& value) {
       std::visit([&](const auto& held) { json[key] = held; }, value);
-      if (json[key] == "") json[key] = nullptr;
+      if (value == Finding::Value(std::string())) json[key] = nullptr;
     };
     add("status", name_of(finding.health));
     add("found", finding.found);
