@@ -75,13 +75,10 @@ std::unique_ptr<ViewerLink> LinkKeeper::makeLink(const Connection& address) {
 
 // A link may speak just before its constructor has returned, so any news first adopts it.
 void LinkKeeper::post(std::function<void()> work) {
-  QMetaObject::invokeMethod(
-      this,
-      [this, work = std::move(work)] {
-        if (isDialling()) adopt();
-        if (!stopped_) work();
-      },
-      Qt::QueuedConnection);
+  mailbox_.post([this, work = std::move(work)] {
+    if (isDialling()) adopt();
+    if (!stopped_) work();
+  });
 }
 
 void LinkKeeper::adopt() {

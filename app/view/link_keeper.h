@@ -4,6 +4,7 @@
 #include <future>
 
 #include "catalyst/viewer_link.h"
+#include "ui/store/mailbox.h"
 
 namespace spikehelm::view {
 
@@ -49,6 +50,7 @@ class LinkKeeper : public QObject {
   std::string loss_;  // why the link last broke
   bool stopped_ = false, has_run_ = false;
   std::optional<uint64_t> last_sequence_;
+  ui::Mailbox mailbox_;  // before the two below, whose threads post to it
   std::unique_ptr<ViewerLink> link_;
   std::future<std::unique_ptr<ViewerLink>> dialling_;
 };

@@ -3,34 +3,24 @@
 namespace spikehelm::ui {
 
 void Background::Job::deliver(std::function<void()> show) const {
-  QMetaObject::invokeMethod(
-      home,
-      [token = stop, show = std::move(show)] {
-        if (!token.stop_requested()) show();
-      },
-      Qt::QueuedConnection);
-}
-
-Background::~Background() {
-  giveUp();
-  pool_.waitForDone();
-}
-
-void Background::giveUp() {
-  pool_.clear();
-  source_.request_stop();
+  home->post([token = stop, show = std::move(show)] {
+    if (!token.stop_requested()) show();
+  });
 }
 
 void Background::start(std::function<void(const Job&)> work) {
   giveUp();
   source_ = std::stop_source();
-  pool_.start([job = Job{source_.get_token(), &home_}, work = std::move(work)] {
+  auto run = [job = Job{source_.get_token(), &home_}, work = std::move(work),
+              before = std::move(last_)]() mutable {
+    before = {};  // waits for the job before
     try {
-      work(job);
+      if (!job.stop.stop_requested()) work(job);
     } catch (const Stopped&) {
       return;
     }
-  });
+  };
+  last_ = std::async(std::launch::async, std::move(run));
 }
 
 }  // namespace spikehelm::ui

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <QObject>
-#include <QThreadPool>
 #include <functional>
+#include <future>
 
 #include "engine/machine/stop.h"
+#include "ui/store/mailbox.h"
 
 namespace spikehelm::ui {
 
@@ -13,22 +13,21 @@ class Background {
  public:
   struct Job {
     std::stop_token stop;
-    QObject* home;
+    Mailbox* home;
 
     // Runs `show` on the window's thread, unless the job has been given up by then.
     void deliver(std::function<void()> show) const;
   };
 
-  Background() { pool_.setMaxThreadCount(1); }
-  ~Background();
+  ~Background() { giveUp(); }
 
   void start(std::function<void(const Job&)> work);  // which may throw Stopped, and nothing else
-  void giveUp();
+  void giveUp() { source_.request_stop(); }
 
  private:
-  QObject home_;
+  Mailbox home_;
   std::stop_source source_;
-  QThreadPool pool_;
+  std::future<void> last_;  // last, as its end waits for the job
 };
 
 }  // namespace spikehelm::ui
