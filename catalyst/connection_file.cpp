@@ -90,7 +90,7 @@ Connection read_connection(const fs::path& place) {
              kConnectionFile);
     }
   }
-  return parse_connection(read_file(file, kMaxFileBytes), file);
+  return parse_connection(read_text_file(file, kMaxFileBytes), file);
 }
 
 Connection parse_connection(std::string_view text, const fs::path& file) {

@@ -272,6 +272,10 @@ class WireTest : public QObject {
     const auto with = [&](const char* from, const char* to) {
       return QString(good.c_str()).replace(from, to).toStdString();
     };
+    std::string as_windows_saves_it = "\xFF\xFE";
+    for (const char c : with("\n", "\r\n")) as_windows_saves_it += {c, '\0'};
+    QCOMPARE(refusal(as_windows_saves_it), "");
+    QCOMPARE(read_connection(file).token, "abc");
     QVERIFY(refusal(with(": 65535", ": 65536")).contains("port"));
     QVERIFY(refusal(with(": 65535", ": -1")).contains("port"));
     QVERIFY(refusal(with("\"abc\"", "7")).contains("token"));
