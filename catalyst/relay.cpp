@@ -43,6 +43,14 @@ Descriptor take_over_signals() {
   if (!stop_signals) fail("cannot watch for signals: {}", std::strerror(errno));
   for (const int number : {SIGINT, SIGUSR1, SIGUSR2}) sigaddset(&signals, number);
   pthread_sigmask(SIG_SETMASK, &signals, nullptr);
+
+  // OpenBLAS, which ParaView may load, starts threads before main(). They block nothing, and pass signals on.
+  static pthread_t taker;
+  taker = pthread_self();
+  struct sigaction action {};
+  action.sa_handler = [](int number) { pthread_kill(taker, number); };
+  action.sa_flags = SA_RESTART;
+  for (const int number : {SIGTERM, SIGHUP, SIGINT, SIGUSR1, SIGUSR2}) sigaction(number, &action, nullptr);
   return stop_signals;
 }
 

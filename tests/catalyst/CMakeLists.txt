@@ -17,3 +17,7 @@ target_compile_options(spikehelm-crowd PRIVATE -O1)
 set_target_properties(spikehelm-crowd PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 spikehelm_test(soak)
 add_dependencies(soak_test spikehelm spikehelm-relay spikehelm-steer spikehelm-crowd)
+
+add_library(early_thread SHARED early_thread.cpp)
+add_dependencies(link_test early_thread)
+target_compile_definitions(link_test PRIVATE EARLY_THREAD="$<TARGET_FILE:early_thread>")

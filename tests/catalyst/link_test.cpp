@@ -79,6 +79,16 @@ class LinkTest : public QObject {
     QCOMPARE(engine.relay().readAll(), "");
   }
 
+  void a_library_s_thread_does_not_take_the_relay_s_signals() {
+    qputenv("LD_PRELOAD", EARLY_THREAD);
+    Engine engine;
+    qunsetenv("LD_PRELOAD");
+    Viewer viewer(engine);
+    for (const int number : {SIGINT, SIGUSR1, SIGUSR2, SIGTERM}) engine.signal_relay(number);
+    QVERIFY(has(viewer.wait_for_close().why, "told to stop"));
+    QCOMPARE(engine.wait_for_relay(), 0);
+  }
+
   void viewers_come_late_leave_and_come_again() {
     Engine engine;
     engine.send(sample_run());
