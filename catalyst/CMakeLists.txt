@@ -23,5 +23,3 @@ spikehelm_library(relay
           door.cpp farewell.cpp history.cpp live_encoder.cpp locker.cpp peer.cpp relay.cpp
   PUBLIC spikehelm_wire
   PRIVATE spikehelm_live ParaView::InSitu ParaView::RemotingApplication Threads::Threads)
-# Once it has inlined to_columns(), GCC 12 sees an overrun that does not exist inside vector::push_back.
-set_source_files_properties(catalyst_process.cpp relay.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)
