@@ -162,9 +162,14 @@ class ActivityTest : public QObject {
     view::Viewer viewer;
     MainWindow& window = viewer.window();
     Session& session = viewer.session();
-    // Which areas respond depends on the moment of the stimulus, so that is fixed.
+    // Which areas respond, and which fires fastest, depends on the moment. So the test acts only in pauses.
     std::vector<std::string> engine = engineCommand("2");
-    engine.insert(engine.end(), {"--at", "520:pause"});
+    engine.insert(engine.end(), {"--at", "520:pause", "--at", "1200:pause", "--at", "1270:pause"});
+    const auto runTo = [&](double time_ms) {
+      session.request(command::Resume{});
+      viewer.waitUntil([&] { return session.latestMs() == time_ms && session.latest()->paused; });
+      session.publish();
+    };
     viewer.start(engine);
     window.selectWorkspace("activity");
     window.show();
@@ -176,9 +181,9 @@ class ActivityTest : public QObject {
     QTest::mouseClick(&map, Qt::LeftButton, {}, pointAt(map, 2.5, 0.5));
     QVERIFY(session.focus().area == 0U);
     QVERIFY(chooseInMenu(map, pointAt(map, 2.5, 0.5), "Stimulate V1\t"));
-    session.request(command::Resume{});
+    runTo(1200);
     const Plot& latencies = plotOf(window, "Response latency");
-    viewer.waitUntil([&] { return !latencies.y.categories.filter("no response").isEmpty(); });
+    QVERIFY(!latencies.y.categories.filter("no response").isEmpty());
     const auto latency = [&](const QString& area) {
       const auto bar = std::ranges::find_if(
           latencies.bars, [&](const Bar& b) { return b.detail.startsWith(area + " rises"); });
@@ -186,9 +191,6 @@ class ActivityTest : public QObject {
     };
     QVERIFY2(latency("V1") <= 8 && latency("V1") < latency("V2") && latency("V2") < latency("V3A"),
              qPrintable(latencies.y.categories.join(", ")));
-
-    const double calm_ms = session.latestMs() + 200;
-    viewer.waitUntil([&] { return session.latestMs() > calm_ms; });
 
     turnTo(window, kStatistics);
     double percent = 0;
@@ -210,24 +212,21 @@ class ActivityTest : public QObject {
     QTest::mouseClick(&raster, Qt::LeftButton, {}, on_spike);
     QVERIFY(!session.focus().cursor_ms);
     const Plot& potentials = plotOf(window, "Membrane potentials");
-    viewer.waitUntil([&] { return !potentials.lines.empty() && potentials.lines[0].points.size() > 20; });
+    runTo(1270);
+    QVERIFY(!potentials.lines.empty() && potentials.lines[0].points.size() > 20);
     QCOMPARE(potentials.lines[0].name, "V1/4E " + read.section('\n', 0, 0).section(' ', -1));
     for (const QPointF& point : potentials.lines[0].points) QVERIFY(point.y() > -150 && point.y() <= -50);
     click(window, "Stop probing");
     viewer.waitUntil([&] { return session.latest()->probes.empty(); });
 
-    // While paused, or the alarm might go off before the stimulus is even asked for.
-    session.request(command::Pause{});
-    viewer.waitUntil([&] { return session.latest()->paused; });
     window.findChild<QDoubleSpinBox*>("Alarm rate")->setValue(20);
     choose(window, "Alarm action", "pause");
     auto* alarm = window.findChild<QAbstractButton*>("Rate alarm");
     QTest::keyClick(alarm, Qt::Key_Space);
     viewer.waitUntil([&] { return !session.latest()->alarm.empty() && alarm->isChecked(); });
     QVERIFY(chooseInMenu(raster, pointAt(raster, raster.plot().x.low + 50, 0.5), "Stimulate V1\t"));
-    session.request(command::Resume{});
-    viewer.waitUntil(
-        [&] { return session.latest()->paused && session.notice().text.contains("rate alarm"); });
+    runTo(1290);  // the end of the alarm's first window
+    QVERIFY(session.notice().text.contains("rate alarm"));
     QVERIFY(session.notice().kind == Notice::Kind::problem);
     turnTo(window, kRates);
     const Plot& traces = plotOf(window, "Rate traces");
