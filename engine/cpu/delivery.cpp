@@ -9,6 +9,8 @@ namespace {
 
 constexpr size_t kBatch = 64;  // of rows that are looked up together
 
+constexpr uint64_t kEventsPerRow = 64;  // queued events that cost about as much as finding a row
+
 // The first lines of a piece are prefetched a few pieces ahead, and the rest from within it.
 constexpr size_t kBurst = 8, kPiecesAhead = 4, kLinesAhead = 4;
 
@@ -168,6 +170,13 @@ void Delivery::deliver_pieces(Step step, int32_t* sums) {
 void Delivery::deliver(Step step, int32_t* sums) {
   queue_.drain(step, sums);
   deliver_pieces(step, sums);
+}
+
+uint64_t Delivery::rows_due(Step now, uint32_t steps) const {
+  uint64_t pieces = 0;
+  for (Step step = now + 1; step <= now + std::min<Step>(steps, cursors_.size()); ++step)
+    pieces += cursors_[step & (cursors_.size() - 1)].size();
+  return pieces + queue_.about_due(now, steps) / kEventsPerRow;
 }
 
 uint64_t Delivery::bytes() const {

@@ -17,6 +17,9 @@ class Delivery {
 
   void deliver(Step step, int32_t* sums);
 
+  // About how many rows' worth of work is already due in the `steps` after `now`.
+  uint64_t rows_due(Step now, uint32_t steps) const;
+
   // By bundle, since the caller last cleared them.
   std::vector<uint64_t>& event_counts() { return event_counts_; }
 

@@ -8,9 +8,12 @@
 namespace spikehelm::cpu {
 
 EventQueue::EventQueue(uint32_t longest_delay)
-    : tails_(std::bit_ceil(longest_delay + 1)), chunk_bytes_(chunk_bytes(longest_delay)) {}
+    : tails_(std::bit_ceil(longest_delay + 1)),
+      chunks_(tails_.size()),
+      chunk_bytes_(chunk_bytes(longest_delay)) {}
 
-std::byte* EventQueue::extend(std::byte* tail) {
+std::byte* EventQueue::extend(std::byte* const* tail) {
+  ++chunks_[static_cast<size_t>(tail - tails_.data())];
   std::byte* chunk = nullptr;
   if (free_chunk_ != nullptr) {
     chunk = std::exchange(free_chunk_, read_at<std::byte*>(free_chunk_));
@@ -22,11 +25,12 @@ std::byte* EventQueue::extend(std::byte* tail) {
     unused_in_slab_ -= chunk_bytes_;
     chunk = slabs_.back().data() + unused_in_slab_;
   }
-  write_at(chunk, tail);
+  write_at(chunk, *tail);
   return chunk + kHeaderBytes;
 }
 
 void EventQueue::drain(Step step, int32_t* sums) {
+  chunks_[step & (chunks_.size() - 1)] = 0;
   for (std::byte* tail = std::exchange(tails_[step & (tails_.size() - 1)], nullptr); tail != nullptr;) {
     std::byte* const chunk = tail - 1 - (reinterpret_cast<uintptr_t>(tail - 1) & (chunk_bytes_ - 1));
     auto* const earlier = read_at<std::byte*>(chunk);
@@ -48,8 +52,15 @@ void EventQueue::drain(Step step, int32_t* sums) {
   }
 }
 
+uint64_t EventQueue::about_due(Step now, uint32_t steps) const {
+  uint64_t chunks = 0;
+  for (Step step = now + 1; step <= now + std::min<Step>(steps, chunks_.size()); ++step)
+    chunks += chunks_[step & (chunks_.size() - 1)];
+  return chunks * ((chunk_bytes_ - kHeaderBytes) / kEventBytes);
+}
+
 uint64_t EventQueue::bytes() const {
-  uint64_t total = bytes_of(tails_);
+  uint64_t total = bytes_of(tails_) + bytes_of(chunks_);
   for (const Buffer& slab : slabs_) total += slab.size();
   return total - unused_in_slab_;
 }

@@ -29,7 +29,7 @@ class EventQueue {
       std::byte* event = tail;
       // A full chunk ends on a chunk boundary, as does the null tail of an empty step.
       if (__builtin_expect((reinterpret_cast<uintptr_t>(event) & chunk_mask_) == 0, 0))
-        event = queue_.extend(event);
+        event = queue_.extend(&tail);
       tail = event + kEventBytes;
       __builtin_prefetch(event + 2 * kCacheLine, 1);  // hardware follows fewer streams than there are delays
       write_at(event, weight);
@@ -46,6 +46,9 @@ class EventQueue {
   // Adds the events due in `step` to their slots, and forgets them.
   void drain(Step step, int32_t* sums);
 
+  // The events due in the `steps` after `now`, counted in whole chunks.
+  uint64_t about_due(Step now, uint32_t steps) const;
+
   uint64_t bytes() const;
 
   // Any step may hold a nearly empty chunk, so long delays get small ones.
@@ -58,9 +61,11 @@ class EventQueue {
   // of 4.
   static constexpr size_t kEventBytes = 6, kHeaderBytes = 16;
 
-  std::byte* extend(std::byte* tail);
+  // It finds the step from the place of its tail, which spares push() a register.
+  std::byte* extend(std::byte* const* tail);
 
   std::vector<std::byte*> tails_;
+  std::vector<uint32_t> chunks_;  // of each step
   size_t chunk_bytes_;
   std::vector<Buffer> slabs_;
   size_t unused_in_slab_ = 0;

@@ -49,7 +49,7 @@ void Group::replay(std::span<const Spike> history, Step now) {
 
 void Group::advance(std::span<const Spike> incoming, Step now, uint32_t steps, const Stimuli& stimuli,
                     Scratch& scratch, std::vector<Spike>& emitted) {
-  timer_.start(steps);
+  timer_.start(steps, incoming.size() + delivery_.rows_due(now, steps));
   if (std::exchange(worked_ahead_, false)) {
     for (size_t b = 0; b < events_ahead_.size(); ++b)
       delivery_.event_counts()[b] += std::exchange(events_ahead_[b], 0);
@@ -57,15 +57,15 @@ void Group::advance(std::span<const Spike> incoming, Step now, uint32_t steps, c
   delivery_.receive(incoming, now);
   for (Step step = now + 1; step <= now + steps; ++step) {
     delivery_.deliver(step, sums_.data());
-    timer_.end_phase(PhaseTimer::deliver);
+    timer_.end_phase(PhaseTimer<>::deliver);
     for (TileRunner& runner : runners_) runner.update(step, stimuli, scratch, emitted);
-    timer_.end_phase(PhaseTimer::update);
+    timer_.end_phase(PhaseTimer<>::update);
   }
   timer_.stop();
 }
 
 void Group::work_ahead(std::span<const Spike> own, Step now) {
-  timer_.start_ahead(network_.window());
+  timer_.start_ahead(network_.window(), own.size() + delivery_.rows_due(now, 1));
   delivery_.event_counts().swap(events_ahead_);
   delivery_.receive(own, now);
   delivery_.deliver(now + 1, sums_.data());

@@ -38,7 +38,7 @@ class alignas(kCacheLine) Group {
   AlignedVector<int32_t> sums_;
   std::vector<TileRunner> runners_;
 
-  PhaseTimer timer_;
+  PhaseTimer<> timer_;
 };
 
 }  // namespace spikehelm::cpu

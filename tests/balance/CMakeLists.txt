@@ -1,2 +1,3 @@
 spikehelm_test(strategy LIBRARIES spikehelm_rebalance spikehelm_load)
+spikehelm_test(phase_timer LIBRARIES spikehelm_base)
 spikehelm_test(balancing)

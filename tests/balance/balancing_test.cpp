@@ -66,14 +66,12 @@ class BalancingTest : public QObject {
     QVERIFY(ranks[0]["synapse_bytes"].toDouble() > 2 * ranks[1]["synapse_bytes"].toDouble());
   }
 
-  // The areas fire in turns of 10 ms. Shorter bursts would leave their costs to the luck of the timer's
-  // samples.
+  // Each area fires a volley every 4 ms, in turn.
   void the_diagnosis_names_an_alternating_straggler_and_auto_leaves_it() {
     QStringList script;
-    for (int ms = 0; ms < 300; ms += 10)
-      script << QString("%1:stimulate %2 rate=1000 weight=500 duration=8")
-                    .arg(ms)
-                    .arg(ms % 20 == 0 ? "West" : "East");
+    for (int ms = 0; ms < 300; ms += 2)
+      script
+          << QString("%1:stimulate %2 current=90000 duration=0.1").arg(ms).arg(ms % 4 == 0 ? "West" : "East");
     const QJsonObject report = report_of(script << "299:diagnose", "--duration 300 --balance auto");
     const QJsonObject found = outcomes(report, "diagnose")[0];
     QVERIFY2(found["cause"] == "alternating", shown(found));
