@@ -57,10 +57,9 @@ void execute(std::vector<std::string> words) {
   suggest_to_mpi("mpi_yield_when_idle", "0");  // the engine decides when to yield
   suggest_to_mpi("odls_base_sigkill_timeout", "0");
   if (!inside_allocation()) skip_network_probes("self,vader");
-  std::vector<std::string> command = {
-      "mpirun", "--quiet", "--oversubscribe",     "--bind-to",
-      "none",   "-np",     std::to_string(ranks), sibling_program("spikehelm"),
-      verb};
+  std::vector<std::string> command = {"mpirun", "--quiet", "--oversubscribe",     "--bind-to",
+                                      "none",   "-np",     std::to_string(ranks), this_program(),
+                                      verb};
   command.insert(command.end(), words.begin(), words.end());
   execute(command);
   print_error(fmt::format("cannot start mpirun: {}. Is Open MPI installed?", std::strerror(errno)));

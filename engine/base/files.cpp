@@ -75,8 +75,8 @@ void sync_to_disk(const fs::path& path) {
   if (error != 0 && error != EINVAL) fail("{}: cannot be written: {}", path.string(), std::strerror(error));
 }
 
-fs::path sibling_program(std::string_view name) {
-  return fs::read_symlink("/proc/self/exe").parent_path() / name;
-}
+fs::path this_program() { return fs::read_symlink("/proc/self/exe"); }
+
+fs::path sibling_program(std::string_view name) { return this_program().parent_path() / name; }
 
 }  // namespace spikehelm

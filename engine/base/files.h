@@ -38,6 +38,9 @@ class AppendFile {
 // Waits until the disk has a file's contents, or a folder's names.
 void sync_to_disk(const std::filesystem::path& path);
 
+// The path of the running program, under whatever name it was given.
+std::filesystem::path this_program();
+
 // The path of one of Spikehelm's programs, which are installed side by side.
 std::filesystem::path sibling_program(std::string_view name);
 

@@ -95,6 +95,18 @@ class RunTest : public QObject {
     QVERIFY(contents(first.file("report.json")) != report);
   }
 
+  void a_renamed_program_starts_itself_as_the_ranks() {
+    const QTemporaryDir folder;
+    const QString renamed = folder.filePath("spikehelm-old");
+    QVERIFY(QFile::copy(qt_path(program("spikehelm")), renamed));
+    const QString words = kSmall + "--duration 20 --ranks 2";
+    QProcess process;
+    process.start(renamed, QProcess::splitCommand("run " + words) << "--out" << folder.filePath("run"));
+    const Finished finished = wait_for(process);
+    QVERIFY2(finished.status == 0, qPrintable(finished.err));
+    QVERIFY(contents(folder.filePath("run/report.json")).contains(Run(words).digest().toUtf8()));
+  }
+
   void a_signal_ends_the_run_in_order() {
     for (const char* ranks : {"1", "3"}) {
       Run run(kSmall + "--duration 1e9 --at 1:status --ranks " + ranks);

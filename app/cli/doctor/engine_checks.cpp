@@ -46,9 +46,8 @@ Finding check_mpi(double seconds) {
     return finding.judge(Health::broken, library + ", but there is no mpirun on the PATH", cost,
                          "apt install openmpi-bin, or load the module of that MPI.");
   }
-  const Captured job = capture({sibling_program("spikehelm"), "collective", "allreduce", "--algorithm",
-                                "ring", "--ranks", "2", "--json"},
-                               seconds);
+  const Captured job = capture(
+      {this_program(), "collective", "allreduce", "--algorithm", "ring", "--ranks", "2", "--json"}, seconds);
   const bool worked = job.failure.empty() && job.out.find("\"matches_mpi\": true") != std::string::npos;
   finding.note("two_ranks_work", worked);
   if (worked) {

@@ -64,7 +64,7 @@ std::vector<std::string> HelpRow::choices() const {
 }
 
 HelpText ask_for_help(const std::vector<std::string>& command) {
-  std::vector<std::string> words = {sibling_program("spikehelm")};
+  std::vector<std::string> words = {this_program()};
   words.insert(words.end(), command.begin(), command.end());
   words.emplace_back("--help");
   return parse_help(capture(words, kPatienceSeconds).out);
