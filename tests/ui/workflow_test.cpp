@@ -13,6 +13,8 @@ using namespace spikehelm::ui;
 
 namespace {
 
+constexpr double kRoundMs = 2000;
+
 void turnTo(QWidget& window, const QString& bar, const QString& title) {
   auto& tabs = part<QTabBar>(window, bar);
   for (int i = 0; i < tabs.count(); ++i) {
@@ -73,7 +75,14 @@ class WorkflowTest : public QObject {
     own.awaitFrames();
     MainWindow& live = own.window();
     const Session& session = own.session();
-    QTRY_VERIFY_WITH_TIMEOUT(session.latestMs() > 500, kPatienceMs);
+
+    // The response depends on the moment of the stimulus, so that is a round one, not the wall clock's
+    // choice.
+    own.session().request(command::Pause{});
+    QTRY_VERIFY_WITH_TIMEOUT(session.latest()->paused, kPatienceMs);
+    const double onset_ms = kRoundMs * (1 + std::floor(session.latestMs() / kRoundMs));
+    own.session().request(command::Step{onset_ms - session.latestMs()});
+    QTRY_VERIFY_WITH_TIMEOUT(session.latestMs() == onset_ms && session.latest()->paused, kPatienceMs);
 
     // Select V1, and stimulate it from its context menu.
     turnTo(live, "Workspaces", "Activity");
@@ -84,9 +93,12 @@ class WorkflowTest : public QObject {
     QContextMenuEvent right_click(QContextMenuEvent::Mouse, v1, map.mapToGlobal(v1));
     QApplication::sendEvent(&map, &right_click);
     pick(qobject_cast<QMenu*>(QApplication::activePopupWidget()), {"Stimulate V1\t"});
-    QTRY_VERIFY_WITH_TIMEOUT(!session.history()->outcomes().empty(), kPatienceMs);
+    QTRY_VERIFY_WITH_TIMEOUT(session.history()->outcomes().back().command.starts_with("stimulate"),
+                             kPatienceMs);
     const Outcome stimulus = session.history()->outcomes().back();
     QVERIFY2(stimulus.applied, stimulus.reason.c_str());
+    QCOMPARE(stimulus.time_ms, onset_ms);
+    own.session().request(command::Resume{});
 
     // Read the response: V1 is the first to rise, and others follow.
     QTRY_VERIFY_WITH_TIMEOUT(session.latestMs() > stimulus.time_ms + 2 * activity::kResponseMs, kPatienceMs);
