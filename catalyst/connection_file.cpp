@@ -28,7 +28,7 @@ bool may_exist(const fs::path& path) {
 }
 
 void explain_absence(const fs::path& folder) {
-  if (may_exist(folder / "report.json")) fail("{}: the run has finished", folder.string());
+  if (may_exist(folder / kReportFile)) fail("{}: the run has finished", folder.string());
   if (may_exist(folder / kRecordingFile)) {
     fail("{}: no engine listens here; it is gone, or it was started without --listen", folder.string());
   }

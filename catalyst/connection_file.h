@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-namespace spikehelm {
+#include "engine/base/run_files.h"
 
-constexpr std::string_view kConnectionFile = "connection.json", kWatchFile = "watch.json";
+namespace spikehelm {
 
 struct Connection {
   std::string host;

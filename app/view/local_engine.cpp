@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "engine/base/error.h"
+#include "engine/base/run_files.h"
 #include "engine/base/text.h"
 #include "engine/telemetry/construction.h"
 #include "ui/start/run_request.h"
@@ -80,17 +81,15 @@ bool LocalEngine::hasEnded() {
 // The folder was empty, so files with these names are this engine's. A report means that it did run.
 void LocalEngine::removeUnusedFiles() const {
   std::error_code ignored;
-  if (fs::exists(run_folder_ / "report.json", ignored)) return;
-  for (const char* name : {"telemetry.rec", "commands.log", "spikes.h5", "voltages.h5", "journal.bin",
-                           "connection.json", "watch.json"})
-    fs::remove(run_folder_ / name, ignored);
+  if (fs::exists(run_folder_ / kReportFile, ignored)) return;
+  for (const std::string_view name : kRunFiles) fs::remove(run_folder_ / name, ignored);
   remove_construction(run_folder_);
   if (folder_is_new_) fs::remove(run_folder_, ignored);  // only if it is empty
 }
 
 std::filesystem::path LocalEngine::logPath() const { return folder_.filePath("engine.log").toStdString(); }
 
-bool LocalEngine::isListening() const { return QFile::exists(run_folder_ / "connection.json"); }
+bool LocalEngine::isListening() const { return QFile::exists(run_folder_ / kConnectionFile); }
 
 std::string LocalEngine::failure() {
   const int status = engine_->exitStatus().value_or(0);

@@ -118,10 +118,12 @@ void checkPicturePath(const fs::path& path) {
 }
 
 Options parseOptions(const std::vector<std::string>& arguments) {
-  static const std::vector<std::string> kKnown = {
-      "--workspace", "--screenshot", "--size",         "--tour",       "--theme",
-      "--figure",    "--out",        "--list-figures", "--time",       "--area",
-      "--help",      "--ssh",        "--ssh-jump",     "--ssh-config", "--ssh-option"};
+  static const std::vector<std::string> kKnown = [] {
+    std::vector<std::string> names = SshOptions::names();
+    names.insert(names.begin(), {"--workspace", "--screenshot", "--size", "--tour", "--theme", "--figure",
+                                 "--out", "--list-figures", "--time", "--area", "--help"});
+    return names;
+  }();
   static const std::vector<std::string> kKnownToLessons = {
       "--ranks", "--present", "--rehearse", "--theme", "--screenshot", "--size", "--help"};
   Options options;

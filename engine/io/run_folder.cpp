@@ -1,7 +1,6 @@
 #include "engine/io/run_folder.h"
 
 #include <algorithm>
-#include <array>
 #include <ctime>
 
 #include "engine/base/error.h"
@@ -62,16 +61,13 @@ RunFolder::RunFolder(const std::optional<fs::path>& path, const Model& model, bo
 RunFolder::~RunFolder() = default;
 
 void RunFolder::claim(bool force) {
-  const std::array own_files = {path_ / kReportFile,    path_ / kSpikeFile,      path_ / kVoltageFile,
-                                path_ / kRecordingFile, path_ / kCommandLogFile, path_ / kJournalFile,
-                                connection_file(),      path_ / "watch.json"};
-  const auto exists = [](const fs::path& file) { return fs::exists(file); };
-  if (!force && (std::ranges::any_of(own_files, exists) || !list_checkpoints(path_).empty())) {
+  const auto exists = [&](std::string_view name) { return fs::exists(path_ / name); };
+  if (!force && (std::ranges::any_of(kRunFiles, exists) || !list_checkpoints(path_).empty())) {
     refuse("{}: this folder holds an earlier run; choose another --out, or add --force to replace it",
            path_.string());
   }
   remove_checkpoints(path_);
-  for (const fs::path& file : own_files) fs::remove(file);
+  for (const std::string_view name : kRunFiles) fs::remove(path_ / name);
 }
 
 void RunFolder::log(std::string_view lines) {

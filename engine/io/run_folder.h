@@ -30,7 +30,7 @@ class RunFolder {
   ~RunFolder();
 
   const std::filesystem::path& path() const { return path_; }
-  std::filesystem::path connection_file() const { return path_ / "connection.json"; }
+  std::filesystem::path connection_file() const { return path_ / kConnectionFile; }
 
   void record(std::string_view message) { recording_->append(message); }
   void log(std::string_view lines);

@@ -5,16 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace spikehelm {
-
-constexpr std::string_view kReportFile = "report.json";
-constexpr std::string_view kSpikeFile = "spikes.h5";
-constexpr std::string_view kVoltageFile = "voltages.h5";
-constexpr std::string_view kCommandLogFile = "commands.log";
-constexpr std::string_view kJournalFile = "journal.bin";
-constexpr std::string_view kCheckpointFolder = "checkpoints";
-
-}  // namespace spikehelm
+#include "engine/base/run_files.h"
 
 namespace spikehelm::results {
 

@@ -4,11 +4,11 @@
 #include <filesystem>
 #include <fstream>
 
+#include "engine/base/run_files.h"
 #include "engine/telemetry/message.h"
 
 namespace spikehelm {
 
-constexpr std::string_view kRecordingFile = "telemetry.rec";
 constexpr std::string_view kRecordingHeader = "spikehelm telemetry 1\n";
 
 class RecordingReader {

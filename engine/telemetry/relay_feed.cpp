@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "engine/base/error.h"
+#include "engine/base/run_files.h"
 
 namespace spikehelm {
 namespace {
@@ -42,8 +43,7 @@ RelayFeed::~RelayFeed() {
 
 void RelayFeed::remove_files() const {
   std::error_code ignored;
-  for (const std::filesystem::path& file :
-       {connection_file_.parent_path() / "watch.json", connection_file_}) {
+  for (const std::filesystem::path& file : {connection_file_.parent_path() / kWatchFile, connection_file_}) {
     std::filesystem::remove(file, ignored);
     std::filesystem::remove(file.string() + ".partial", ignored);
   }

@@ -5,19 +5,23 @@
 #include <QJsonObject>
 
 #include "engine/base/error.h"
+#include "engine/base/run_files.h"
 
 namespace spikehelm::ui {
 namespace {
 
 constexpr qint64 kLargestConnectionFile = 4096;
 
+QString named(std::string_view file) { return QString::fromStdString(std::string(file)); }
+
 bool isRunFolder(const QDir& folder) {
-  return folder.exists("telemetry.rec") || folder.exists("connection.json") || folder.exists("watch.json");
+  return folder.exists(named(kRecordingFile)) || folder.exists(named(kConnectionFile)) ||
+         folder.exists(named(kWatchFile));
 }
 
 // A copy may have any name.
 bool isConnectionFile(const QFileInfo& file) {
-  if (file.fileName() == "connection.json") return true;
+  if (file.fileName() == named(kConnectionFile)) return true;
   QFile content(file.filePath());
   return file.size() <= kLargestConnectionFile && content.open(QIODevice::ReadOnly) &&
          QJsonDocument::fromJson(content.read(kLargestConnectionFile)).object().contains("token");
@@ -40,9 +44,9 @@ Openable identify(const QString& path) {
   }
   if (!file.isFile()) refuse("{}: this is not a file", whole.toStdString());
   if (suffix == "toml") return {Kind::model, whole};
-  if (file.fileName() == "telemetry.rec") return {Kind::run, file.absolutePath()};
+  if (file.fileName() == named(kRecordingFile)) return {Kind::run, file.absolutePath()};
   if (suffix == "rec" || isConnectionFile(file)) return {Kind::run, whole};
-  if (suffix == "json" && file.fileName() != "report.json") return {Kind::model, whole};
+  if (suffix == "json" && file.fileName() != named(kReportFile)) return {Kind::model, whole};
   if (isRunFolder(file.dir())) return {Kind::run, file.absolutePath()};
   refuse("{}: this is not a model (.toml or SONATA .json), a recording (.rec) or a connection file",
          whole.toStdString());

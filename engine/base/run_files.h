@@ -1,0 +1,23 @@
+// The names of the files in a run folder. docs/output.md describes them for users.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace spikehelm {
+
+constexpr std::string_view kReportFile = "report.json";
+constexpr std::string_view kSpikeFile = "spikes.h5";
+constexpr std::string_view kVoltageFile = "voltages.h5";
+constexpr std::string_view kRecordingFile = "telemetry.rec";
+constexpr std::string_view kCommandLogFile = "commands.log";
+constexpr std::string_view kJournalFile = "journal.bin";
+constexpr std::string_view kConnectionFile = "connection.json";
+constexpr std::string_view kWatchFile = "watch.json";
+constexpr std::string_view kCheckpointFolder = "checkpoints";
+
+// Any of these shows that a run has used the folder.
+inline constexpr std::array kRunFiles = {kReportFile,     kSpikeFile,   kVoltageFile,    kRecordingFile,
+                                         kCommandLogFile, kJournalFile, kConnectionFile, kWatchFile};
+
+}  // namespace spikehelm
