@@ -75,7 +75,11 @@ void sync_to_disk(const fs::path& path) {
   if (error != 0 && error != EINVAL) fail("{}: cannot be written: {}", path.string(), std::strerror(error));
 }
 
-fs::path this_program() { return fs::read_symlink("/proc/self/exe"); }
+fs::path this_program() {
+  const fs::path running = fs::read_symlink("/proc/self/exe");
+  // A GPU bundle may run the engine through a loader of its own, which lies beside the bundle's launcher.
+  return running.filename() == "ld.so" ? running.parent_path() / "spikehelm" : running;
+}
 
 fs::path sibling_program(std::string_view name) { return this_program().parent_path() / name; }
 
