@@ -6,7 +6,9 @@ spikehelm_library(wire
 target_compile_definitions(spikehelm_wire
   PRIVATE SPIKEHELM_PARAVIEW_VERSION="${ParaView_VERSION_MAJOR}.${ParaView_VERSION_MINOR}")
 
-spikehelm_library(tunnel SOURCES ssh_session.cpp tunnel.cpp PUBLIC spikehelm_wire)
+spikehelm_library(tunnel
+  SOURCES ssh_session.cpp tunnel.cpp tunnel_keeper.cpp
+  PUBLIC spikehelm_wire Threads::Threads)
 
 spikehelm_library(live
   SOURCES live_controller.cpp tables.cpp

@@ -4,20 +4,33 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <stdexcept>
+#include <stop_token>
 #include <string>
 #include <vector>
 
 namespace spikehelm {
 
-// Make it on the main thread: ssh is told to end when the thread that started it dies, however that happens.
+// The machine did not answer, so it has seen no attempt to log in.
+class HostUnreachable : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Make it on a thread that outlives it: ssh is told to end when that thread dies, however that happens.
 class SshSession {
  public:
   // Waits for as long as ssh asks its questions, on the terminal. `socket` is a new path in a private folder,
   // with no character that a shell or ssh would expand.
-  SshSession(std::string destination, const std::vector<std::string>& options, std::string socket);
+  // A login in the background has a `stop`, which cuts every wait short. It prints none of ssh's messages,
+  // but throws the last one, as HostUnreachable if it is that.
+  SshSession(std::string destination, const std::vector<std::string>& options, std::string socket,
+             std::stop_token stop);
   SshSession(const SshSession&) = delete;
   SshSession& operator=(const SshSession&) = delete;
   ~SshSession();
+
+  bool is_open() const;
 
   // The standard output of a POSIX shell script on the other machine.
   std::string run_script(const std::string& script) const;
@@ -33,6 +46,7 @@ class SshSession {
   std::vector<std::string> shared(const std::vector<std::string>& options) const;
 
   std::string destination_, socket_;
+  std::stop_token stop_;
   pid_t master_ = -1;
 };
 

@@ -154,7 +154,7 @@ void SshOptions::check() const {
     refuse("--ssh-jump, --ssh-config and --ssh-option need --ssh HOST");
 }
 
-Tunnel::Tunnel(const SshOptions& options, const std::string& place) {
+Tunnel::Tunnel(const SshOptions& options, const std::string& place, const std::stop_token& stop) {
   std::error_code ignored;
   const bool is_here = fs::is_regular_file(place, ignored);
   const std::string name = is_here ? place : options.host + ":" + place;
@@ -162,7 +162,8 @@ Tunnel::Tunnel(const SshOptions& options, const std::string& place) {
 
   // The sockets serve only to set the tunnel up, so a viewer that is killed later leaves nothing behind.
   const SocketFolder folder;
-  login_ = std::make_unique<SshSession>(options.host, ssh_words(options, false), folder.socket("login"));
+  login_ =
+      std::make_unique<SshSession>(options.host, ssh_words(options, false), folder.socket("login"), stop);
   const Answer answer = ask(*login_, options.host, is_here ? "" : fetch_script(place));
   if (!is_here) connection_ = connection_in(answer, name);
 
@@ -174,7 +175,7 @@ Tunnel::Tunnel(const SshOptions& options, const std::string& place) {
     if (is_name(answer.user, "._-@")) words.insert(words.end(), {"-l", answer.user});
     std::ranges::copy(ssh_words(options, true), std::back_inserter(words));
     try {
-      node_ = std::make_unique<SshSession>(node, words, folder.socket("node"));
+      node_ = std::make_unique<SshSession>(node, words, folder.socket("node"), stop);
     } catch (const std::runtime_error& error) {
       fail(
           "{}: the engine runs on {}, and {}. Where logins to nodes are barred, start the run with --bind "
@@ -195,5 +196,7 @@ Tunnel::Tunnel(const SshOptions& options, const std::string& place) {
 }
 
 Tunnel::~Tunnel() = default;
+
+bool Tunnel::is_open() const { return login_->is_open() && (!node_ || node_->is_open()); }
 
 }  // namespace spikehelm

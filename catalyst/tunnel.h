@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <stop_token>
 #include <vector>
 
 #include "catalyst/connection_file.h"
@@ -24,13 +25,15 @@ struct SshOptions {
   void check() const;  // once all are taken
 };
 
-// Make it on the main thread. It closes with this process, however that ends.
+// It closes with the thread that made it, however that ends.
 class Tunnel {
  public:
   // `place` is a connection file on this machine, or else a run folder or connection file on the other.
-  Tunnel(const SshOptions& options, const std::string& place);
+  // `stop` is for a login in the background, as SshSession describes.
+  Tunnel(const SshOptions& options, const std::string& place, const std::stop_token& stop = {});
   ~Tunnel();
 
+  bool is_open() const;
   const Connection& connection() const { return connection_; }  // leads into the tunnel
 
  private:

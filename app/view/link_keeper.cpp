@@ -9,13 +9,18 @@ namespace {
 
 constexpr int kFirstRetryMs = 250, kLongestRetryMs = 4000;
 
+Connection firstAddress(const Route& route, const std::filesystem::path& place) {
+  std::optional<Connection> address = route();
+  if (!address) fail("{}: the way there broke before the window could use it", place.string());
+  return std::move(*address);
+}
+
 }  // namespace
 
-LinkKeeper::LinkKeeper(std::filesystem::path place, const std::optional<Connection>& address,
-                       Handlers handlers)
+LinkKeeper::LinkKeeper(std::filesystem::path place, Route route, Handlers handlers)
     : place_(std::move(place)),
-      has_file_(!address),
-      address_(address ? *address : read_connection(place_)),
+      route_(std::move(route)),
+      address_(route_ ? firstAddress(route_, place_) : read_connection(place_)),
       handlers_(std::move(handlers)) {
   retry_.setSingleShot(true);
   connect(&retry_, &QTimer::timeout, this, &LinkKeeper::retry);
@@ -88,7 +93,7 @@ void LinkKeeper::adopt() {
     if (stopped_) return;
     if (loss_.empty()) return handlers_.on_down(std::current_exception(), false);
     if (exit_status(error) == kExitBadInput) return giveUp(error.what());
-    return retry_.start(std::min(2 * retry_.interval(), kLongestRetryMs));
+    return retryLater();
   }
   if (!stopped_) handlers_.on_up(!loss_.empty());
 }
@@ -104,9 +109,10 @@ void LinkKeeper::lose(bool finished, const std::string& why) {
 // The file is read again, as a new tunnel may have another port. The token tells one run from the next.
 void LinkKeeper::retry() {
   try {
-    const Connection now = has_file_ ? read_connection(place_) : address_;
-    if (now.token != address_.token) return giveUp(place_.string() + " now belongs to another run");
-    address_ = now;
+    const std::optional<Connection> now = route_ ? route_() : read_connection(place_);
+    if (!now) return retryLater();
+    if (now->token != address_.token) return giveUp(place_.string() + " now belongs to another run");
+    address_ = *now;
   } catch (const InputError&) {
     // A copy may be gone or half written. The address that worked is still worth trying.
   } catch (const std::runtime_error& error) {
@@ -114,6 +120,8 @@ void LinkKeeper::retry() {
   }
   dial();
 }
+
+void LinkKeeper::retryLater() { retry_.start(std::min(2 * retry_.interval(), kLongestRetryMs)); }
 
 void LinkKeeper::giveUp(const std::string& reason) {
   handlers_.on_down(std::make_exception_ptr(std::runtime_error(loss_ + ". It cannot be restored: " + reason)),

@@ -3,6 +3,7 @@
 #include <QTimer>
 #include <future>
 
+#include "app/view/route.h"
 #include "catalyst/viewer_link.h"
 #include "ui/store/mailbox.h"
 
@@ -22,8 +23,9 @@ class LinkKeeper : public QObject {
     std::function<void(const std::exception_ptr& cause, bool trying_again)> on_down;
   };
 
-  // Throws if there is no `address`, and `place` is no readable connection file or folder with one.
-  LinkKeeper(std::filesystem::path place, const std::optional<Connection>& address, Handlers handlers);
+  // Without a `route`, the address is read from `place`; this throws if that is no readable connection file
+  // or folder with one.
+  LinkKeeper(std::filesystem::path place, Route route, Handlers handlers);
   ~LinkKeeper() override;  // waits for a try that is under way
 
   void dial();
@@ -40,10 +42,11 @@ class LinkKeeper : public QObject {
   void adopt();
   void lose(bool finished, const std::string& why);
   void retry();
+  void retryLater();
   void giveUp(const std::string& reason);
 
   const std::filesystem::path place_;
-  const bool has_file_;
+  const Route route_;
   Connection address_;
   Handlers handlers_;
   QTimer retry_;

@@ -15,6 +15,7 @@
 #include "app/view/probe.h"
 #include "app/view/tour.h"
 #include "app/view/viewer.h"
+#include "catalyst/tunnel_keeper.h"
 #include "engine/base/files.h"
 #include "ui/collectives/collectives_workspace.h"
 #include "ui/start/recent_items.h"
@@ -48,7 +49,10 @@ int takeOverSignals() {
   sigset_t ending;
   sigemptyset(&ending);
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&ending, number);
-  sigprocmask(SIG_BLOCK, &ending, nullptr);
+  // If ssh asks for a password while this is a background job, the terminal stops ssh, but not the window.
+  sigset_t blocked = ending;
+  for (const int number : {SIGTTIN, SIGTTOU}) sigaddset(&blocked, number);
+  sigprocmask(SIG_BLOCK, &blocked, nullptr);
   std::signal(SIGPIPE, SIG_IGN);
   return signalfd(-1, &ending, SFD_CLOEXEC | SFD_NONBLOCK);
 }
@@ -77,7 +81,7 @@ void run(Options options, char* program) {
   }
 
   // Before the signals are taken over, so that Ctrl-C ends a login that waits for a password.
-  std::optional<Tunnel> tunnel;
+  std::optional<TunnelKeeper> tunnel;
   if (remote && options.run) tunnel.emplace(options.ssh, *options.run);
 
   const Descriptor ending_signals(takeOverSignals());
@@ -99,7 +103,7 @@ void run(Options options, char* program) {
     desktop.closeAll();
   });
   if (tunnel) {
-    viewer.attach(tunnel->connection());
+    viewer.attach(options.ssh.host + ":" + options.run->string(), [&] { return tunnel->connection(); });
   } else if (options.run) {
     viewer.open(*options.run);
   } else {

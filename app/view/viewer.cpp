@@ -65,7 +65,7 @@ void Viewer::open(const fs::path& path, Dialling dialling) {
     try {
       const bool is_original = path.filename() == kConnectionFile || path.filename() == kWatchFile;
       folder_ = is_folder ? path : is_original ? fs::absolute(path).parent_path() : "";
-      makeLink(path, std::nullopt);
+      makeLink(path);
       dialling == Dialling::now ? link_->dialAndWait() : link_->dial();
       return beginWaiting();
     } catch (const InputError&) {
@@ -82,12 +82,16 @@ void Viewer::open(const fs::path& path, Dialling dialling) {
 }
 
 void Viewer::attach(const Connection& address) {
-  makeLink(fmt::format("{}:{}", address.host, address.port), address);
+  attach(fmt::format("{}:{}", address.host, address.port), [address] { return address; });
+}
+
+void Viewer::attach(const std::string& name, Route route) {
+  makeLink(name, std::move(route));
   link_->dial();
   beginWaiting();
 }
 
-void Viewer::makeLink(const fs::path& place, const std::optional<Connection>& address) {
+void Viewer::makeLink(const fs::path& place, Route route) {
   LinkKeeper::Handlers handlers;
   handlers.on_up = [this](bool again) {
     failure_ = nullptr;
@@ -102,7 +106,7 @@ void Viewer::makeLink(const fs::path& place, const std::optional<Connection>& ad
     session_.setLink(LinkState::finished, "The run has ended. What it sent stays on show.");
   };
   handlers.on_down = [this](const std::exception_ptr& cause, bool again) { linkDown(cause, again); };
-  link_ = std::make_unique<LinkKeeper>(place, address, std::move(handlers));
+  link_ = std::make_unique<LinkKeeper>(place, std::move(route), std::move(handlers));
 }
 
 void Viewer::takeFrame(const std::shared_ptr<const Frame>& frame) {
@@ -193,7 +197,7 @@ void Viewer::watchEngine() try {
     }
     if (!link_ && !failure_) fail("the engine ended before the window could join it");
   } else if (!link_ && !failure_ && engine_->isListening()) {
-    makeLink(folder_, std::nullopt);
+    makeLink(folder_);
     link_->dial();
   }
 } catch (const std::exception&) {

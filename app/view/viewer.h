@@ -4,15 +4,13 @@
 #include <filesystem>
 #include <functional>
 
+#include "app/view/route.h"
 #include "ui/store/session.h"
 #include "ui/window/main_window.h"
 
-namespace spikehelm {
-struct Connection;
-namespace ui {
+namespace spikehelm::ui {
 class WaitingControls;
-}  // namespace ui
-}  // namespace spikehelm
+}  // namespace spikehelm::ui
 
 namespace spikehelm::view {
 
@@ -36,7 +34,10 @@ class Viewer : public QObject {
   // Joins the engine of a run folder or connection file, or else opens the folder's recording. Throws if
   // neither is possible; what goes wrong in the background is shown in the window.
   void open(const std::filesystem::path& path, Dialling dialling = Dialling::now);
-  void attach(const Connection& address);  // in the background
+
+  // Both dial in the background. `name` stands for the engine in messages.
+  void attach(const Connection& address);
+  void attach(const std::string& name, Route route);
 
   void offer(const QList<QAction*>& actions);  // as buttons, whenever the window is empty
   bool isEmpty() const { return session_.latest() == nullptr && !waiting_ && !isLoading(); }
@@ -58,7 +59,7 @@ class Viewer : public QObject {
   void saveScreenshot(const std::filesystem::path& path);
 
  private:
-  void makeLink(const std::filesystem::path& place, const std::optional<Connection>& address);
+  void makeLink(const std::filesystem::path& place, Route route = {});
   void takeFrame(const std::shared_ptr<const Frame>& frame);
   void linkDown(const std::exception_ptr& cause, bool trying_again);
   void beginWaiting();

@@ -11,6 +11,7 @@ from pathlib import Path
 import sshd
 from driving import (
     MODEL,
+    PATIENCE_S,
     SPIKEHELM,
     Case,
     Process,
@@ -26,6 +27,14 @@ from driving import (
 
 NODE = socket.gethostname()
 ODD_NAME = '-it\'s "a" $(touch made) `touch made`; run\\'
+
+
+def logins_of(process):
+    return [pid for pid in children(process.pid) if "-M" in command_line(pid)]
+
+
+def bytes_written(pid):
+    return int(re.search(r"wchar: (\d+)", Path(f"/proc/{pid}/io").read_text())[1])
 
 
 class SshTest(Case):
@@ -46,6 +55,65 @@ class SshTest(Case):
     def logins(self):
         return self.server.output().count("Accepted publickey")
 
+    def window_on(self, run):
+        screen = Process(self, ["Xvfb", "-displayfd", "1", "-nolisten", "tcp"])
+        screen.wait_for(lambda: re.search(r"^\d+\n", screen.output(), re.MULTILINE), "a display")
+        display = ":" + re.search(r"^\d+$", screen.output(), re.MULTILINE)[0]
+        run.connection()
+        view = [SPIKEHELM, "view", "--ssh", "cluster", "--ssh-config", self.config, run.folder]
+        return Process(self, view, env=os.environ | {"DISPLAY": display})
+
+    def busy_tunnel(self, window):
+        """The window's ssh, once it has passed on far more than a greeting."""
+        window.wait_for(lambda: logins_of(window), "its login")
+        tunnel = logins_of(window)[0]
+        window.wait_for(lambda: bytes_written(tunnel) > 100_000, "frames")
+        return tunnel
+
+    def test_a_broken_tunnel_is_made_again_but_a_refused_login_is_not_repeated(self):
+        tries = self.write("tries", "")
+        self.config.write_text(self.config.read_text() + f'Match exec "printf x >>{tries}"\n')
+        window = self.window_on(Run(self, *MODEL, "--listen", "--at", "0:speed 0.2"))
+        tunnel = self.busy_tunnel(window)
+        self.server.end()
+        os.kill(tunnel, signal.SIGKILL)
+        window.wait_for(lambda: len(tries.read_text()) >= 3, "two tries at a machine that is away")
+        self.server = self.keys.serve("127.0.0.1", self.port)
+        window.wait_for_text("the tunnel is back")
+        tunnel = self.busy_tunnel(window)
+
+        tried = tries.read_text()
+        (self.folder / "user_key.pub").unlink()
+        os.kill(tunnel, signal.SIGKILL)
+        window.wait_for_text("cannot be made again: ssh could not log in to cluster: ")
+        self.assertIn("Permission denied", window.output())
+        self.assertEqual(tries.read_text(), tried + "x")
+
+    def test_a_window_learns_that_the_run_ended_while_it_was_away(self):
+        run = Run(self, *MODEL, "--listen", "--at", "0:speed 0.2")
+        window = self.window_on(run)
+        tunnel = self.busy_tunnel(window)
+        self.server.end()
+        os.kill(tunnel, signal.SIGKILL)
+        run.steer("stop")
+        run.finish()
+        self.keys.serve("127.0.0.1", self.port)
+        window.wait_for_text(f"cannot be made again: cluster:{run.folder}: the run has finished")
+
+    def test_a_window_closes_during_a_login_that_hangs(self):
+        window = self.window_on(Run(self, *MODEL, "--listen", "--at", "0:speed 0.2"))
+        tunnel = self.busy_tunnel(window)
+        self.server.end()
+        mute = self.enterContext(socket.create_server(("127.0.0.1", self.port)))
+        mute.settimeout(PATIENCE_S)
+        os.kill(tunnel, signal.SIGKILL)
+        self.enterContext(mute.accept()[0])
+        hanging = logins_of(window)[0]
+        window.process.terminate()
+        self.assertEqual(window.process.wait(PATIENCE_S), 1)
+        self.assertIn("the link to the engine was lost", window.output())
+        self.assertFalse(command_line(hanging))
+
     def test_the_printed_commands_work_and_the_tunnel_ends_with_the_viewer(self):
         run = Run(self, *MODEL, "--listen", "--at", "0:speed 0.2", name=ODD_NAME)
         run.wait_for_text("ssh -N")
@@ -65,7 +133,7 @@ class SshTest(Case):
         run.steer("pause")
         stepping = Process(self, [SPIKEHELM, "steer", *view[2:4], *view[5:], run.folder, "step", "1e6"])
         stepping.wait_for(lambda: self.logins() == 2, "its login")
-        tunnel = next(pid for pid in children(stepping.pid) if "-M" in command_line(pid))
+        tunnel = logins_of(stepping)[0]
         sockets = Path(command_line(tunnel)[command_line(tunnel).index("-S") + 1]).parent
         stepping.wait_for(lambda: not sockets.exists(), "the removal of its control socket")
         self.assertTrue(command_line(tunnel))

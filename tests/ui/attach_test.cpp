@@ -10,6 +10,7 @@
 #include "app/view/link_keeper.h"
 #include "app/view/local_engine.h"
 #include "catalyst/registry.h"
+#include "engine/base/error.h"
 #include "engine/base/files.h"
 #include "tests/ui/desktop_driving.h"
 #include "ui/start/recent_items.h"
@@ -157,7 +158,7 @@ class AttachTest : public QObject {
     // A second link through the same tunnel shows exactly which frames a window is given.
     std::vector<uint64_t> sequences;
     int runs = 0, returns = 0;
-    view::LinkKeeper witness("tunnel", tunnel.nearEnd(),
+    view::LinkKeeper witness("tunnel", [&] { return tunnel.nearEnd(); },
                              {.on_up = [&](bool again) { returns += again ? 1 : 0; },
                               .on_run = [&](const RunInfo&) { ++runs; },
                               .on_frame = [&](const auto& frame) { sequences.push_back(frame->sequence); },
@@ -208,6 +209,26 @@ class AttachTest : public QObject {
     second.cut();
     QTRY_VERIFY_WITH_TIMEOUT(line(own.window(), "Notice").contains("belongs to another run"), kPatienceMs);
     QCOMPARE(second.turnedAway(), 0);
+  }
+
+  void aWindowWaitsForItsRouteAndSaysWhyThereIsNone() {
+    OwnDesktop own;
+    ListeningEngine engine(own.path("live"));
+    Tunnel first(read_connection(engine.runFolder())), second(read_connection(engine.runFolder()));
+    view::Route route = [&] { return first.nearEnd(); };
+    own.viewer().attach("cluster:live", [&] { return route(); });
+    own.awaitFrames();
+
+    int times_asked = 0;
+    route = [&] { return ++times_asked < 2 ? std::nullopt : std::optional(second.nearEnd()); };
+    first.cut();
+    QTRY_VERIFY_WITH_TIMEOUT(line(own.window(), "Notice").contains("is back"), kPatienceMs);
+    QCOMPARE(first.turnedAway(), 0);
+
+    route = []() -> Connection { fail("the login was refused"); };
+    second.cut();
+    QTRY_VERIFY_WITH_TIMEOUT(
+        line(own.window(), "Notice").endsWith("cannot be restored: the login was refused"), kPatienceMs);
   }
 
   void aWatcherSeesWhatAnotherSteersAndBothOutliveTheRelay() {
