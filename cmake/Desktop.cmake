@@ -1,5 +1,8 @@
 # Finds Qt 6, ParaView and ParaView's own VTK.
 find_package(Qt6 REQUIRED COMPONENTS Widgets Svg)
+set(SPIKEHELM_WIDGET_HEADERS <QApplication> <QBoxLayout> <QComboBox> <QDialog> <QJsonObject> <QLabel> <QMouseEvent>
+    <QPainter> <QPainterPath> <QPushButton> <QSpinBox> <QTableWidget> <QTimer>)
+spikehelm_precompile(precompiled_widgets HEADERS ${SPIKEHELM_WIDGET_HEADERS} LIBRARIES Qt6::Widgets)
 
 # Without named components, ParaView's package demands Qt 5, GDAL and more.
 find_package(ParaView 5.11 REQUIRED COMPONENTS InSitu RemotingApplication RemotingLive)

@@ -4,6 +4,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# Programs are compiled as libraries are, so that both can use one precompiled header.
+set(CMAKE_CXX_COMPILE_OPTIONS_PIE -fPIC)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
@@ -11,8 +13,10 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 find_program(CCACHE_PROGRAM ccache)
 if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  # Paths are hashed relative to the checkout, so that checkouts share one cache.
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE_PROGRAM})
+  # Paths are hashed relative to the checkout, so that checkouts share one cache. Without the sloppiness, ccache
+  # keeps nothing that uses a precompiled header.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_DEPEND=1 CCACHE_INODECACHE=1
+      CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE_PROGRAM})
 endif()
 
 # Contraction to FMA would make the spikes depend on the processor.
@@ -30,11 +34,28 @@ function(spikehelm_warnings target)
                          $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<BOOL:${SPIKEHELM_WERROR}>:-Werror>)
 endfunction()
 
+# spikehelm_precompile(NAME HEADERS ... LIBRARIES ...) makes NAME, whose precompiled header other targets reuse.
+# It may hold only other people's headers, so that no change of ours makes it stale.
+function(spikehelm_precompile name)
+  cmake_parse_arguments(arg "" "" "HEADERS;LIBRARIES" ${ARGN})
+  file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp CONTENT "")
+  add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  target_link_libraries(${name} PRIVATE fmt::fmt ${arg_LIBRARIES})
+  target_precompile_headers(${name} PRIVATE
+    <algorithm> <array> <atomic> <bit> <chrono> <cmath> <cstring> <deque> <filesystem> <functional> <map> <memory>
+    <mutex> <numeric> <optional> <set> <span> <string> <thread> <variant> <vector> <fmt/core.h> ${arg_HEADERS})
+  spikehelm_warnings(${name})
+endfunction()
+
+# The precompiled header of the product's targets. A folder whose code uses Qt names another.
+set(spikehelm_precompiled precompiled_standard)
+
 # spikehelm_library(NAME SOURCES ... [PUBLIC libraries] [PRIVATE libraries]) makes spikehelm_NAME.
 function(spikehelm_library name)
   cmake_parse_arguments(arg "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
   add_library(spikehelm_${name} STATIC ${arg_SOURCES})
   target_link_libraries(spikehelm_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  target_precompile_headers(spikehelm_${name} REUSE_FROM ${spikehelm_precompiled})
   spikehelm_warnings(spikehelm_${name})
 endfunction()
 
@@ -44,6 +65,7 @@ function(spikehelm_program name)
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  target_precompile_headers(${name} REUSE_FROM ${spikehelm_precompiled})
   spikehelm_warnings(${name})
 endfunction()
 
@@ -51,6 +73,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(MPI REQUIRED COMPONENTS C)
+spikehelm_precompile(precompiled_standard)
 
 # One rank does all the reading and writing, so the serial library is enough.
 set(HDF5_PREFER_PARALLEL OFF)

@@ -7,6 +7,21 @@ if(SPIKEHELM_SANITIZE)
   set(test_optimisation -O0)
 endif()
 
+add_compile_options(${test_optimisation})
+
+find_program(MOLD mold)
+if(MOLD AND NOT SPIKEHELM_SANITIZE)
+  add_link_options(-fuse-ld=mold)
+endif()
+
+# QTest includes more where Qt's widgets are linked, so those tests need a precompiled header of their own.
+set(test_headers <QJsonArray> <QJsonDocument> <QJsonObject> <QProcess> <QTemporaryDir> <QTest> <random>)
+spikehelm_precompile(precompiled_test HEADERS ${test_headers} LIBRARIES Qt6::Test)
+if(SPIKEHELM_DESKTOP)
+  spikehelm_precompile(precompiled_window_test HEADERS ${test_headers} ${SPIKEHELM_WIDGET_HEADERS}
+                       LIBRARIES Qt6::Test Qt6::Widgets)
+endif()
+
 # spikehelm_test(NAME [DISPLAY] [SOURCES ...] LIBRARIES ...) builds NAME_test.cpp, a Qt Test.
 # DISPLAY runs it on an X server of its own. Tests find the programs in $SPIKEHELM_BIN and the checkout in
 # $SPIKEHELM_SOURCE.
@@ -14,7 +29,11 @@ function(spikehelm_test name)
   cmake_parse_arguments(arg "DISPLAY" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name}_test ${name}_test.cpp ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE Qt6::Test ${arg_LIBRARIES})
-  target_compile_options(${name}_test PRIVATE ${test_optimisation})
+  if(arg_LIBRARIES MATCHES "spikehelm_(ui|viewer)|Qt6::Widgets")
+    target_precompile_headers(${name}_test REUSE_FROM precompiled_window_test)
+  else()
+    target_precompile_headers(${name}_test REUSE_FROM precompiled_test)
+  endif()
   set_target_properties(${name}_test PROPERTIES AUTOMOC ON)
   set(command $<TARGET_FILE:${name}_test>)
   if(arg_DISPLAY)

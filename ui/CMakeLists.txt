@@ -1,3 +1,5 @@
+set(spikehelm_precompiled precompiled_widgets)
+
 # The window takes frames and emits commands. It knows no socket and no MPI.
 spikehelm_library(ui
   SOURCES theme.cpp

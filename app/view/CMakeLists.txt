@@ -1,3 +1,5 @@
+set(spikehelm_precompiled precompiled_widgets)
+
 # All but main(), so that tests can drive the real window.
 spikehelm_library(viewer
   SOURCES child.cpp desktop.cpp display.cpp lesson.cpp link_keeper.cpp

@@ -114,7 +114,7 @@ std::optional<uint64_t> parse_bytes(std::string_view text) {
 
 std::string format_count(uint64_t count) {
   std::string digits = std::to_string(count);
-  for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
+  for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
   return digits;
 }
 

@@ -18,7 +18,6 @@ struct BundleKey {
   bool has_tables = false;  // false for the bundle that takes all the short rows of a source
   uint32_t weights = 0, delays = 0;
 
-  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the generated comparison with 0 for a pointer
   auto operator<=>(const BundleKey&) const = default;
 };
 

@@ -23,7 +23,6 @@ struct Distribution {
   double min = -std::numeric_limits<double>::infinity();
   double max = std::numeric_limits<double>::infinity();
 
-  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the generated comparison with 0 for a pointer
   auto operator<=>(const Distribution&) const = default;
 };
 
@@ -68,7 +67,6 @@ struct InputSpike {
   uint64_t step = 0;
   uint32_t neuron = 0;
 
-  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the generated comparison with 0 for a pointer
   auto operator<=>(const InputSpike&) const = default;
 };
 
@@ -82,6 +80,11 @@ struct Population {
   std::vector<InputSpike> input_spikes;    // ascending; a repeat is emitted twice
   std::vector<uint32_t> recorded_neurons;  // ascending; their membrane potentials are written at every step
   double expected_rate_hz = 5;             // guides the first placement, and never changes a spike
+
+  // Results name a neuron as the user's own files do. Several populations may be parts of one node
+  // population.
+  std::string node_population;     // empty if it is `name`
+  std::vector<uint64_t> node_ids;  // ascending, one for each neuron; empty if they count from 0
 
   bool simulated() const { return neuron != NeuronKind::spike_source; }
   std::string area() const { return name.substr(0, name.find('/')); }
@@ -110,6 +113,7 @@ struct Projection {
   bool allow_autapses = true, allow_multapses = true;
   SynapseValue weight = 1.0, delay_ms = 1.0;
   std::shared_ptr<const std::vector<ListedSynapse>> listed;  // for from_file
+  double weight_scale = 1;  // a factor on `weight`; listed weights have theirs applied already
 };
 
 struct AreaPosition {
@@ -126,6 +130,10 @@ struct Model {
   std::vector<Projection> projections;
   std::vector<AreaPosition> positions;
   std::vector<std::string> notes;  // what its reader ignored or assumed, for the user
+
+  // Why this model's values may differ from those in a checkpoint of format 1, whose writer misread its
+  // files.
+  std::vector<std::string> corrections;
 };
 
 template <>

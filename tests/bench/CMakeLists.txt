@@ -1,4 +1,5 @@
 find_package(benchmark REQUIRED)
+add_compile_options(-O2) # unlike the tests, these are timed
 add_executable(spikehelm-microbench microbench.cpp)
 target_link_libraries(spikehelm-microbench PRIVATE spikehelm_schedule benchmark::benchmark)
 set_target_properties(spikehelm-microbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

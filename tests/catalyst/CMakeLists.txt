@@ -1,6 +1,5 @@
 add_library(catalyst_stage STATIC stage.cpp)
 target_link_libraries(catalyst_stage PUBLIC spikehelm_link spikehelm_wire Qt6::Core)
-target_compile_options(catalyst_stage PRIVATE -O1)
 
 spikehelm_test(wire LIBRARIES catalyst_stage spikehelm_relay)
 spikehelm_test(link LIBRARIES catalyst_stage)
@@ -13,7 +12,6 @@ endforeach()
 
 add_executable(spikehelm-crowd crowd.cpp)
 target_link_libraries(spikehelm-crowd PRIVATE catalyst_stage)
-target_compile_options(spikehelm-crowd PRIVATE -O1)
 set_target_properties(spikehelm-crowd PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 spikehelm_test(soak)
 add_dependencies(soak_test spikehelm spikehelm-relay spikehelm-steer spikehelm-crowd)

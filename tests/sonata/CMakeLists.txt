@@ -1,6 +1,5 @@
 add_library(sonata_circuit STATIC circuit.cpp)
 target_link_libraries(sonata_circuit PUBLIC spikehelm_load Qt6::Core PRIVATE spikehelm_hdf5)
-target_compile_options(sonata_circuit PRIVATE -O1)
 
 spikehelm_test(sonata LIBRARIES sonata_circuit)
 add_dependencies(sonata_test spikehelm)
