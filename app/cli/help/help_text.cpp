@@ -42,7 +42,7 @@ std::string without_remarks(const std::string& text) {
     if (depth == 0) rest += c == ';' ? ',' : c;
     if (c == ')' && depth > 0 && --depth == 0) rest += " _";  // what follows at once starts no item
   }
-  for (size_t at = 0; (at = rest.find(" or ")) != npos;) rest.replace(at, 3, ",");
+  for (size_t at = 0; (at = rest.find(" or ")) != npos;) rest.replace(at, 3, 1, ',');
   return rest;
 }
 
