@@ -52,12 +52,13 @@ Model build(const Builtin& builtin, const ModelOptions& options) {
   return model;
 }
 
-Model read(Model (*reader)(const ModelOptions&), const ModelOptions& options) {
+Model read(Model (*reader)(const ModelOptions&, MemoryBudget&), const ModelOptions& options,
+           MemoryBudget budget) {
   const Checker check(options.model);
   if (options.data || options.state) {
     check.refuse("{} is only for the model multi-area", options.data ? "--data" : "--state");
   }
-  Model model = reader(options);
+  Model model = reader(options, budget);
   try {
     validate(model);
   } catch (const InputError& error) {
@@ -68,10 +69,10 @@ Model read(Model (*reader)(const ModelOptions&), const ModelOptions& options) {
 
 }  // namespace
 
-Model load_model(const ModelOptions& options) {
+Model load_model(const ModelOptions& options, std::optional<uint64_t> memory_limit) {
   const std::string extension = to_lower(std::filesystem::path(options.model).extension().string());
-  if (extension == ".toml") return read(read_toml_model, options);
-  if (extension == ".json") return read(read_sonata_model, options);
+  if (extension == ".toml") return read(read_toml_model, options, MemoryBudget(memory_limit));
+  if (extension == ".json") return read(read_sonata_model, options, MemoryBudget(memory_limit));
   Model model = build(find_builtin(options.model), options);
   validate(model);
   return model;

@@ -16,8 +16,9 @@ struct ModelOptions {
   std::optional<std::string> state;
 };
 
-// Builds or reads the model and validates it. Throws InputError.
-Model load_model(const ModelOptions& options);
+// Builds or reads the model and validates it. Throws InputError, also before reading a file that would take
+// this process past `memory_limit` resident bytes, or past what is free.
+Model load_model(const ModelOptions& options, std::optional<uint64_t> memory_limit = {});
 
 // Adds neurons to those whose potentials are recorded, from text such as "V1/4E:0-9,20". Throws InputError.
 void record_potentials(Model& model, std::string_view choice);

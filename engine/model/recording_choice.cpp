@@ -1,7 +1,5 @@
 #include <cmath>
-#include <set>
 
-#include "engine/model/limits.h"
 #include "engine/model/load.h"
 
 namespace spikehelm {
@@ -31,7 +29,8 @@ void record_potentials(Model& model, std::string_view choice) try {
   const size_t colon = choice.rfind(':');
   if (colon == std::string_view::npos) refuse("expected POPULATION:INDICES, as in L4E:0-9,20");
   Population& population = find_population(model, choice.substr(0, colon));
-  std::set<uint32_t> chosen(population.recorded_neurons.begin(), population.recorded_neurons.end());
+  std::vector<bool> chosen(population.size);
+  for (const uint32_t neuron : population.recorded_neurons) chosen[neuron] = true;
   for (size_t at = colon; at != std::string_view::npos; at = choice.find(',', at + 1)) {
     const std::string_view range = choice.substr(at + 1, choice.find(',', at + 1) - at - 1);
     const size_t dash = range.find('-', 1);
@@ -39,10 +38,12 @@ void record_potentials(Model& model, std::string_view choice) try {
     const uint32_t last =
         dash == std::string_view::npos ? first : index_from(range.substr(dash + 1), population);
     if (last < first) refuse("the range {} runs backwards", in_quotes(range));
-    if (last - first >= limits::kRecordedNeurons) refuse("the limit is {} neurons", limits::kRecordedNeurons);
-    for (uint32_t neuron = first; neuron <= last; ++neuron) chosen.insert(neuron);
+    std::fill(chosen.begin() + first, chosen.begin() + last + 1, true);
   }
-  population.recorded_neurons.assign(chosen.begin(), chosen.end());
+  population.recorded_neurons.clear();
+  for (uint32_t neuron = 0; neuron < population.size; ++neuron) {
+    if (chosen[neuron]) population.recorded_neurons.push_back(neuron);
+  }
   validate(model);
 } catch (const InputError& error) {
   refuse("--record-voltage {}: {}", in_quotes(choice), error.what());

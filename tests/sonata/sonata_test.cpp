@@ -1,5 +1,8 @@
+#include <fmt/ranges.h>
+
 #include <cmath>
 
+#include "engine/model/counts.h"
 #include "tests/model/refusal.h"
 #include "tests/sonata/circuit.h"
 #include "tests/support/program.h"
@@ -22,6 +25,17 @@ QString read(const Circuit& circuit) { return describe(circuit.load()); }
 QString notes(const Circuit& circuit) { return QString::fromStdString(join(circuit.load().notes, "\n")); }
 QString refused(const Circuit& circuit) {
   return refusal([&] { circuit.load(); });
+}
+
+// The node population and ids under which each population's results are written.
+QString ids(const Circuit& circuit) {
+  std::vector<std::string> parts;
+  for (const Population& population : circuit.load().populations) {
+    parts.push_back(fmt::format(
+        "{}[{}]", population.node_population.empty() ? population.name : population.node_population,
+        fmt::join(population.node_ids, ",")));
+  }
+  return QString::fromStdString(join(parts, " "));
 }
 
 Circuit with(const std::string& path, const Dataset& dataset) {
@@ -129,26 +143,28 @@ class SonataTest : public QObject {
     QCOMPARE(read(tabled), kExpected);
   }
 
-  void gaps_and_mixed_models_are_renumbered_and_noted() {
+  void gaps_and_mixed_models_keep_their_ids() {
     Circuit gaps = with("nodes/v1/node_id", {{0, 1, 20, 5e9}, Type::u64});
     gaps.data["edges/in/target_node_id"].numbers[2] = 5e9;
     QCOMPARE(read(gaps), kExpected);
-    VERIFY_CONTAINS(notes(gaps), "nodes 0-1, 20, 5000000000 become neurons 0 to 3");
+    QCOMPARE(ids(Circuit()), "lgn[] v1[]");
+    QCOMPARE(ids(gaps), "lgn[] v1[0,1,20,5000000000]");
     Circuit mixed;
     mixed.edit("nodes.csv", "exp i.json", "delta i.json");
     VERIFY_CONTAINS(read(mixed),
                     "v1/iaf_psc_delta 2 iaf_psc_delta C_m=200 400pA:10-60: V:0,1\n0>1 0>0:9:1.5 "
                     "1>1:7.5:1.5\n0>2 1>1:-4:1\n");
-    VERIFY_CONTAINS(notes(mixed), "nodes 2-3 become neurons 0 to 1 of 'v1/iaf_psc_delta'");
+    QCOMPARE(ids(mixed), "lgn[] v1[] v1[2,3]");
   }
 
-  void reports_stop_at_the_limit() {
+  void reports_record_all_their_cells() {
     Circuit circuit;
     for (const char* name : {"a", "b"})
       circuit.data[fmt::format("nodes/{}/node_type_id", name)] = {std::vector<double>(600, 1)};
     circuit.edit("config.json", "\"watched\"", "\"all\"");
-    QCOMPARE(circuit.load().populations[1].recorded_neurons.size(), 400U);
-    VERIFY_CONTAINS(notes(circuit), "last 204 neurons are left out");
+    const Model model = circuit.load();
+    QCOMPARE(recorded_count(model), 1204U);
+    VERIFY_CONTAINS(QString::fromStdString(join(model.corrections)), "all its cells");
   }
 
   void faults_in_text_are_named() {

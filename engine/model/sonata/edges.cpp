@@ -154,6 +154,7 @@ class EdgeValues {
 };
 
 void add_projections(Reading& reading, const std::string& name, Elements& edges) {
+  reading.budget.require(edges.group().place(), edges.size() * sizeof(ListedSynapse));
   const EdgeEnds sources(reading, edges, "source_node_id"), targets(reading, edges, "target_node_id");
   EdgeValues values(reading, edges);
   std::map<std::pair<uint32_t, uint32_t>, std::vector<ListedSynapse>>

@@ -53,19 +53,6 @@ std::vector<NeuronKind> read_kinds(Elements& elements, Notes& notes) {
   return kinds;
 }
 
-// As in "0-4, 7, 9-12".
-std::string id_ranges(const std::vector<double>& ids) {
-  constexpr size_t kMostRanges = 8;
-  std::vector<std::string> ranges;
-  for (size_t first = 0, last = 0; first < ids.size(); first = ++last) {
-    if (ranges.size() == kMostRanges) return join(ranges) + ", ...";
-    while (last + 1 < ids.size() && ids[last + 1] == ids[last] + 1) ++last;
-    ranges.push_back(first == last ? fmt::format("{}", ids[first])
-                                   : fmt::format("{}-{}", ids[first], ids[last]));
-  }
-  return join(ranges);
-}
-
 // A population of the model has one kind of neuron, numbered from 0.
 void add_populations(Reading& reading, Nodes& nodes, const std::vector<NeuronKind>& kinds) {
   std::set<NeuronKind> present(kinds.begin(), kinds.end());
@@ -80,17 +67,18 @@ void add_populations(Reading& reading, Nodes& nodes, const std::vector<NeuronKin
     if (population.simulated() ? simulated_kinds > 1 : simulated_kinds > 0) {
       population.name += "/" + (population.simulated() ? name_of(kind) : "virtual");
     }
-    std::vector<double> ids;
+    if (population.name != nodes.name) {
+      population.node_population = nodes.name;
+      reading.notes.list(in_quotes(nodes.name) + " mixes models, so some of its nodes are steered as",
+                         in_quotes(population.name));
+    }
+    std::vector<uint64_t> ids;
     for (const auto& [id, row] : nodes.rows_by_id) {
       if (kinds[row] != kind) continue;
       nodes.neurons[row] = {position, population.size++};
-      ids.push_back(id);
+      ids.push_back(static_cast<uint64_t>(id));
     }
-    if (ids.empty() || (population.name == nodes.name && ids.back() == population.size - 1)) continue;
-    reading.notes.add(fmt::format("{} {}, so its nodes {} become neurons 0 to {} of {}, in that order",
-                                  in_quotes(nodes.name),
-                                  present.size() > 1 ? "mixes models" : "has gaps in its ids", id_ranges(ids),
-                                  population.size - 1, in_quotes(population.name)));
+    if (!ids.empty() && ids.back() != ids.size() - 1) population.node_ids = std::move(ids);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <deque>
 #include <functional>
 
+#include "engine/model/memory_budget.h"
 #include "engine/model/sonata/config.h"
 #include "engine/model/sonata/elements.h"
 
@@ -25,7 +26,7 @@ struct Nodes {
 };
 
 struct Reading {
-  explicit Reading(const std::filesystem::path& path) : config(path, notes) {}
+  Reading(const std::filesystem::path& path, MemoryBudget& memory) : budget(memory), config(path, notes) {}
 
   // The position in `nodes`. An unknown name is refused, starting with `named_at`.
   size_t find_nodes(const std::string& name, const std::string& named_at) const;
@@ -34,6 +35,7 @@ struct Reading {
   void each_population(const std::string& noun, uint64_t most,
                        const std::function<void(const std::string&, Elements)>& visit);
 
+  MemoryBudget& budget;
   Notes notes;
   Config config;
   Model model;

@@ -1,9 +1,11 @@
 // The `reports` of a simulation, of which those of the membrane potential are followed.
-#include "engine/model/limits.h"
+#include "engine/model/counts.h"
 #include "engine/model/sonata/node_sets.h"
 
 namespace spikehelm::sonata {
 namespace {
+
+constexpr uint64_t kRecordedInFormat1 = 1000;
 
 bool asks_for_potential(const Config& config, const JsonValue& report) {
   if (const auto reader = report.find("module")) {
@@ -24,7 +26,6 @@ bool asks_for_potential(const Config& config, const JsonValue& report) {
 }  // namespace
 
 void read_reports(Reading& reading, NodeSets& sets) {
-  std::set<std::pair<uint32_t, uint32_t>> recorded;  // population and neuron
   for (const auto& [name, report] : reading.config.section("reports")) {
     if (!is_enabled(report, reading.notes)) continue;
     if (!asks_for_potential(reading.config, report)) {
@@ -32,20 +33,15 @@ void read_reports(Reading& reading, NodeSets& sets) {
       continue;
     }
     reading.config.check_keys(report, {"module", "variable_name", "cells", "enabled"});
-    uint64_t left_out = 0;
     for (const auto& [population, neurons] : sets.neurons(report, "cells")) {
-      for (const uint32_t neuron : neurons) {
-        if (recorded.size() < limits::kRecordedNeurons) recorded.emplace(population, neuron);
-        left_out += recorded.contains({population, neuron}) ? 0 : 1;
-      }
+      std::vector<uint32_t>& recorded = reading.model.populations[population].recorded_neurons;
+      std::vector<uint32_t> both;
+      std::ranges::set_union(recorded, neurons, std::back_inserter(both));
+      recorded = std::move(both);
     }
-    if (left_out == 0) continue;
-    reading.notes.add(
-        fmt::format("{}: at most {} potentials are recorded, so its last {} neurons are left out",
-                    report.place(), format_count(limits::kRecordedNeurons), format_count(left_out)));
   }
-  for (const auto& [population, neuron] : recorded)
-    reading.model.populations[population].recorded_neurons.push_back(neuron);
+  if (recorded_count(reading.model) > kRecordedInFormat1)
+    reading.model.corrections.emplace_back("A report now records all its cells, and not the first 1,000.");
 }
 
 }  // namespace spikehelm::sonata

@@ -55,12 +55,12 @@ void check_sections(const Config& config) {
 
 }  // namespace
 
-Model read_sonata_model(const ModelOptions& options) {
+Model read_sonata_model(const ModelOptions& options, MemoryBudget& budget) {
   if (options.scale != 1 || options.indegree_scale != 1) {
     refuse("{}: {} must be 1, since a SONATA network lists each neuron and synapse", options.model,
            options.scale != 1 ? "--scale" : "--indegree-scale");
   }
-  Reading reading(options.model);
+  Reading reading(options.model, budget);
   reading.model.name = model_name(options.model);
   reading.model.description = "A SONATA network of point neurons.";
   check_sections(reading.config);

@@ -1,10 +1,11 @@
 #pragma once
 
 #include "engine/model/load.h"
+#include "engine/model/memory_budget.h"
 
 namespace spikehelm {
 
 // Reads the SONATA configuration that options.model names, and all that it refers to. Throws InputError.
-Model read_sonata_model(const ModelOptions& options);
+Model read_sonata_model(const ModelOptions& options, MemoryBudget& budget);
 
 }  // namespace spikehelm

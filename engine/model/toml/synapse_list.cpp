@@ -96,6 +96,7 @@ std::vector<ListedSynapse> read_synapse_list(const TomlValue& section, const Pro
   const std::optional<double> delay = stand_in(section, table, kDelay, context);
 
   std::vector<ListedSynapse> synapses;
+  context.budget.require(table.file(), table.most_rows() * sizeof(ListedSynapse));
   synapses.reserve(table.most_rows());
   while (table.next()) {
     const ListedSynapse synapse{

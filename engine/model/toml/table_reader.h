@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "engine/model/memory_budget.h"
 #include "engine/model/toml/document.h"
 #include "engine/model/toml/table_layout.h"
 
@@ -13,6 +14,7 @@ struct TableContext {
   std::filesystem::path folder;  // of the model file
   double dt_ms = 0;
   std::vector<std::string>& notes;
+  MemoryBudget& budget;
   uint64_t rows = 0;  // so far
 };
 

@@ -76,7 +76,7 @@ void validate_with_lines(const Model& model, const TomlValue& root) {
 
 }  // namespace
 
-Model read_toml_model(const ModelOptions& options) {
+Model read_toml_model(const ModelOptions& options, MemoryBudget& budget) {
   const std::filesystem::path path = options.model;
   const TomlValue root = read_toml_file(path);
   check_format(root);
@@ -92,7 +92,7 @@ Model read_toml_model(const ModelOptions& options) {
     Checker(dt->place()).number("dt_ms", model.dt_ms, {limits::kShortestStepMs, limits::kLongestStepMs});
   }
 
-  TableContext context{path.parent_path(), model.dt_ms, model.notes};
+  TableContext context{path.parent_path(), model.dt_ms, model.notes, budget};
   PopulationIndex populations;
   for (const TomlValue& section : sections(root, "population", limits::kPopulations)) {
     const std::string& name = model.populations.emplace_back(read_population(section, context)).name;

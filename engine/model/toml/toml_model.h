@@ -1,10 +1,11 @@
 #pragma once
 
 #include "engine/model/load.h"
+#include "engine/model/memory_budget.h"
 
 namespace spikehelm {
 
 // Reads the model file that options.model names, and the tables beside it. Throws InputError.
-Model read_toml_model(const ModelOptions& options);
+Model read_toml_model(const ModelOptions& options, MemoryBudget& budget);
 
 }  // namespace spikehelm
