@@ -1,26 +1,53 @@
 #include <cmath>
+#include <numeric>
 
 #include "engine/model/load.h"
 
 namespace spikehelm {
 namespace {
 
-uint32_t index_from(std::string_view text, const Population& population) {
-  const std::optional<double> index = parse_number(trim(text));
-  if (!index || *index < 0 || *index != std::floor(*index) || *index >= population.size) {
-    refuse("{} is not among the {} neurons of {}, counted from 0", in_quotes(text), population.size,
-           in_quotes(population.name));
-  }
-  return static_cast<uint32_t>(*index);
-}
-
-Population& find_population(Model& model, std::string_view name) {
+// The populations that `name` stands for: one of the model's, or all the parts of a node population.
+std::vector<Population*> find_parts(Model& model, std::string_view name) {
+  std::vector<Population*> parts;
   std::vector<std::string> names;
   for (Population& population : model.populations) {
-    if (population.name == name) return population;
+    if (population.name == name || (!name.empty() && population.node_population == name))
+      parts.push_back(&population);
     names.push_back(population.name);
   }
-  refuse("unknown population {}; {}", in_quotes(name), suggest(name, names));
+  if (parts.empty()) refuse("unknown population {}; {}", in_quotes(name), suggest(name, names));
+  if (std::ranges::any_of(parts, &Population::simulated))
+    std::erase_if(parts, [](const Population* part) { return !part->simulated(); });
+  return parts;
+}
+
+// The number of neurons whose node id is below `id`.
+uint32_t count_below(const Population& population, uint64_t id) {
+  if (population.node_ids.empty()) return std::min<uint64_t>(id, population.size);
+  return std::ranges::lower_bound(population.node_ids, id) - population.node_ids.begin();
+}
+
+uint64_t id_from(std::string_view text, std::string_view name, std::span<Population* const> parts) {
+  const std::optional<double> number = parse_number(trim(text));
+  if (number && *number >= 0 && *number < 1e18 && *number == std::floor(*number)) {
+    const auto id = static_cast<uint64_t>(*number);
+    for (const Population* part : parts) {
+      if (count_below(*part, id + 1) > count_below(*part, id)) return id;
+    }
+  }
+  if (parts.size() > 1 || !parts[0]->node_ids.empty())
+    refuse("{} is not the node id of a simulated neuron of {}", in_quotes(text), in_quotes(name));
+  refuse("{} is not among the {} neurons of {}, counted from 0", in_quotes(text), parts[0]->size,
+         in_quotes(name));
+}
+
+void record_range(Population& population, uint64_t first_id, uint64_t last_id) {
+  const uint32_t first = count_below(population, first_id), end = count_below(population, last_id + 1);
+  std::vector<uint32_t>& recorded = population.recorded_neurons;
+  const auto gap =
+      recorded.erase(std::ranges::lower_bound(recorded, first), std::ranges::lower_bound(recorded, end));
+  const auto added = recorded.insert(gap, end - first, 0);
+  std::iota(added, added + (end - first), first);
 }
 
 }  // namespace
@@ -28,21 +55,16 @@ Population& find_population(Model& model, std::string_view name) {
 void record_potentials(Model& model, std::string_view choice) try {
   const size_t colon = choice.rfind(':');
   if (colon == std::string_view::npos) refuse("expected POPULATION:INDICES, as in L4E:0-9,20");
-  Population& population = find_population(model, choice.substr(0, colon));
-  std::vector<bool> chosen(population.size);
-  for (const uint32_t neuron : population.recorded_neurons) chosen[neuron] = true;
+  const std::string_view name = choice.substr(0, colon);
+  const std::vector<Population*> parts = find_parts(model, name);
   for (size_t at = colon; at != std::string_view::npos; at = choice.find(',', at + 1)) {
     const std::string_view range = choice.substr(at + 1, choice.find(',', at + 1) - at - 1);
     const size_t dash = range.find('-', 1);
-    const uint32_t first = index_from(range.substr(0, dash), population);
-    const uint32_t last =
-        dash == std::string_view::npos ? first : index_from(range.substr(dash + 1), population);
+    const uint64_t first = id_from(range.substr(0, dash), name, parts);
+    const uint64_t last =
+        dash == std::string_view::npos ? first : id_from(range.substr(dash + 1), name, parts);
     if (last < first) refuse("the range {} runs backwards", in_quotes(range));
-    std::fill(chosen.begin() + first, chosen.begin() + last + 1, true);
-  }
-  population.recorded_neurons.clear();
-  for (uint32_t neuron = 0; neuron < population.size; ++neuron) {
-    if (chosen[neuron]) population.recorded_neurons.push_back(neuron);
+    for (Population* part : parts) record_range(*part, first, last);
   }
   validate(model);
 } catch (const InputError& error) {

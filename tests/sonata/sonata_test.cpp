@@ -164,7 +164,19 @@ class SonataTest : public QObject {
     circuit.edit("config.json", "\"watched\"", "\"all\"");
     const Model model = circuit.load();
     QCOMPARE(recorded_count(model), 1204U);
-    VERIFY_CONTAINS(QString::fromStdString(join(model.corrections)), "all its cells");
+  }
+
+  void potentials_are_chosen_by_node_id() {
+    Circuit circuit = with("nodes/v1/node_id", {{0, 1, 20, 30}, Type::u64});
+    circuit.data["edges/in/target_node_id"].numbers[2] = 30;
+    circuit.edit("nodes.csv", "exp i.json", "delta i.json").edit("config.json", "\"watched\"", "[30]");
+    Model model = circuit.load();
+    record_potentials(model, "v1:1-20");
+    QVERIFY(model.populations[1].recorded_neurons == std::vector<uint32_t>{1});
+    QVERIFY(model.populations[2].recorded_neurons == (std::vector<uint32_t>{0, 1}));
+    VERIFY_CONTAINS(refusal([&] { record_potentials(model, "v1:2"); }), "'2' is not the node id");
+    VERIFY_CONTAINS(refusal([&] { record_potentials(model, "v1/iaf_psc_delta:0"); }), "not the node id");
+    VERIFY_CONTAINS(refusal([&] { record_potentials(model, "lgn:0"); }), "has no potential");
   }
 
   void faults_in_text_are_named() {

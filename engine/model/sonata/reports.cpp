@@ -1,11 +1,8 @@
 // The `reports` of a simulation, of which those of the membrane potential are followed.
-#include "engine/model/counts.h"
 #include "engine/model/sonata/node_sets.h"
 
 namespace spikehelm::sonata {
 namespace {
-
-constexpr uint64_t kRecordedInFormat1 = 1000;
 
 bool asks_for_potential(const Config& config, const JsonValue& report) {
   if (const auto reader = report.find("module")) {
@@ -40,8 +37,6 @@ void read_reports(Reading& reading, NodeSets& sets) {
       recorded = std::move(both);
     }
   }
-  if (recorded_count(reading.model) > kRecordedInFormat1)
-    reading.model.corrections.emplace_back("A report now records all its cells, and not the first 1,000.");
 }
 
 }  // namespace spikehelm::sonata
