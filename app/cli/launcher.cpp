@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstring>
 
@@ -18,7 +19,12 @@ namespace {
 
 constexpr const char* kTerminalVariable = "SPIKEHELM_ON_TERMINAL";
 constexpr int kCannotStart = 127;
-constexpr int kSecondsToEnd = 600;  // a large checkpoint on a slow disk must fit
+
+// mpirun joins a rank's arguments into one environment variable, and Linux limits each to 128 KiB. Further
+// words go in variables of our own, which reach other machines too, as a temporary file would not.
+constexpr size_t kMostWordBytes = 32 << 10;
+
+std::string overflow_variable(size_t index) { return fmt::format("SPIKEHELM_WORDS_{}", index); }
 
 bool is_set(const char* variable) { return std::getenv(variable) != nullptr; }
 
@@ -45,6 +51,23 @@ void execute(std::vector<std::string> words) {
   execvp(arguments[0], arguments.data());
 }
 
+// Takes the words that do not fit off the end, and returns the options with which mpirun passes them on.
+std::vector<std::string> export_overflow(Words& words) {
+  size_t fitting = 0;
+  for (size_t bytes = 0; fitting < words.size() && (bytes += words[fitting].size() + 1) <= kMostWordBytes;)
+    ++fitting;
+  std::string text;
+  for (const std::string& word : words.subspan(fitting)) text += fmt::format("{}:{}", word.size(), word);
+  words = words.first(fitting);
+  std::vector<std::string> options;
+  for (size_t at = 0; at < text.size(); at += kMostWordBytes) {
+    const std::string name = overflow_variable(at / kMostWordBytes);
+    setenv(name.c_str(), text.substr(at, kMostWordBytes).c_str(), 1);
+    options.insert(options.end(), {"-x", name});
+  }
+  return options;
+}
+
 [[noreturn]] void become_mpirun(uint32_t ranks, const std::string& verb, Words words, const sigset_t& mask) {
   std::signal(SIGUSR1, SIG_IGN);  // until mpirun is ready to pass it on
   sigprocmask(SIG_SETMASK, &mask, nullptr);
@@ -57,9 +80,9 @@ void execute(std::vector<std::string> words) {
   suggest_to_mpi("mpi_yield_when_idle", "0");  // the engine decides when to yield
   suggest_to_mpi("odls_base_sigkill_timeout", "0");
   if (!inside_allocation()) skip_network_probes("self,vader");
-  std::vector<std::string> command = {"mpirun", "--quiet", "--oversubscribe",     "--bind-to",
-                                      "none",   "-np",     std::to_string(ranks), this_program(),
-                                      verb};
+  std::vector<std::string> command = {"mpirun", "--quiet", "--oversubscribe", "--bind-to", "none"};
+  std::ranges::move(export_overflow(words), std::back_inserter(command));
+  command.insert(command.end(), {"-np", std::to_string(ranks), this_program(), verb});
   command.insert(command.end(), words.begin(), words.end());
   execute(command);
   print_error(fmt::format("cannot start mpirun: {}. Is Open MPI installed?", std::strerror(errno)));
@@ -67,6 +90,22 @@ void execute(std::vector<std::string> words) {
 }
 
 }  // namespace
+
+std::vector<std::string> all_words(int argc, char** argv) {
+  std::string text;
+  for (size_t index = 0; const char* piece = std::getenv(overflow_variable(index).c_str()); ++index) {
+    text += piece;
+    unsetenv(overflow_variable(index).c_str());
+  }
+  std::vector<std::string> words(argv + 1, argv + argc);
+  for (size_t at = 0; at < text.size(); at += words.back().size()) {
+    const size_t colon = text.find(':', at);
+    const uint64_t size = whole_number_from(text.substr(at, colon - at), 0, text.size());
+    if (colon == std::string::npos || size >= text.size() - colon) fail("mpirun has cut the arguments short");
+    words.push_back(text.substr(at = colon + 1, size));
+  }
+  return words;
+}
 
 bool inside_mpi_job() {
   const char* step = std::getenv("SLURM_STEP_ID");  // that of a batch script or a shell is a huge number
@@ -100,9 +139,8 @@ int launch_ranks(uint32_t ranks, const std::string& command, Words words) {
   int status = 0;
   int interruptions = 0;
   while (waitpid(mpirun, &status, WNOHANG) == 0) {
-    const timespec patience{kSecondsToEnd, 0};
-    const int number = sigtimedwait(&awaited, nullptr, interruptions > 0 ? &patience : nullptr);
-    if (number < 0 && errno == EAGAIN) kill(mpirun, SIGKILL);  // its ranks end when they lose it
+    // There is no deadline, since the ranks may need any time to write their files.
+    const int number = sigwaitinfo(&awaited, nullptr);
     if (number == SIGUSR1) kill(mpirun, SIGUSR1);
     // mpirun passes SIGUSR2 on, and the ranks end in order. A second Ctrl-C ends them at once.
     if (number > 0 && number != SIGCHLD && number != SIGUSR1)

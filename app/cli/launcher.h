@@ -5,6 +5,9 @@
 
 namespace spikehelm::cli {
 
+// This process's arguments, with those that launch_ranks() could not put on its command line.
+std::vector<std::string> all_words(int argc, char** argv);
+
 // Whether mpirun or srun started this process.
 bool inside_mpi_job();
 

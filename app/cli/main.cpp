@@ -86,7 +86,7 @@ int dispatch(Words words) {
 
 int main(int argc, char** argv) {
   try {
-    return spikehelm::cli::dispatch(std::vector<std::string>(argv + 1, argv + argc));
+    return spikehelm::cli::dispatch(spikehelm::cli::all_words(argc, argv));
   } catch (const std::exception& error) {
     return spikehelm::report_error(error);
   }

@@ -121,6 +121,16 @@ class ResumeTest : public QObject {
     QCOMPARE(from_50_ms(rates), from_50_ms(whole));
   }
 
+  void four_thousand_timed_commands_reach_two_ranks() {
+    QString words = qt_path(source_path("tests/fixtures/small.toml")) + " --threads 1 --duration 5 ";
+    for (int i = 0; i < 4000; ++i)
+      words += QString(R"(--at "%1:stimulate V1 current=%2 duration=0.5" )").arg(i / 10.0).arg(500 + i);
+    const QJsonObject report = Run(words + "--ranks 2").report();
+    QCOMPARE(report["commands"].toArray().size(), 4000);
+    QCOMPARE(report["commands"][3999]["command"].toString(), "stimulate V1 current=4499 duration=0.5");
+    QCOMPARE(science(report), science(Run(words).report()));
+  }
+
   void what_cannot_be_resumed_is_refused() {
     const QTemporaryDir files;
     const QByteArray text = contents(qt_path(source_path("tests/fixtures/small.toml")));
