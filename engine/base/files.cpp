@@ -14,6 +14,26 @@ namespace spikehelm {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+void write_and_rename(const fs::path& path, std::string_view bytes, mode_t mode, bool lasting) {
+  const fs::path partial = path.string() + ".partial";
+  std::error_code ignored;
+  fs::remove(partial, ignored);  // a leftover would keep its own mode
+  try {
+    AppendFile file(partial, mode);
+    file.append(bytes);
+    if (lasting) file.sync();
+    file.close();
+    lasting ? rename_on_disk(partial, path) : fs::rename(partial, path);
+  } catch (...) {
+    fs::remove(partial, ignored);
+    throw;
+  }
+}
+
+}  // namespace
+
 std::string read_file(const fs::path& path, uint64_t max_bytes) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
@@ -33,16 +53,11 @@ std::string read_file(const fs::path& path, uint64_t max_bytes) {
 }
 
 void write_file(const fs::path& path, std::string_view bytes, mode_t mode) {
-  const fs::path partial = path.string() + ".partial";
-  std::error_code ignored;
-  fs::remove(partial, ignored);  // a leftover would keep its own mode
-  try {
-    AppendFile(partial, mode).append(bytes);
-    fs::rename(partial, path);
-  } catch (...) {
-    fs::remove(partial, ignored);
-    throw;
-  }
+  write_and_rename(path, bytes, mode, true);
+}
+
+void write_transient_file(const fs::path& path, std::string_view bytes, mode_t mode) {
+  write_and_rename(path, bytes, mode, false);
 }
 
 AppendFile::AppendFile(fs::path path, mode_t mode)
@@ -51,7 +66,14 @@ AppendFile::AppendFile(fs::path path, mode_t mode)
   if (descriptor_ < 0) fail("{}: cannot be written: {}", path_.string(), std::strerror(errno));
 }
 
-AppendFile::~AppendFile() { close(descriptor_); }
+AppendFile::~AppendFile() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+void AppendFile::close() {
+  if (::close(std::exchange(descriptor_, -1)) != 0)
+    fail("{}: cannot be written: {}", path_.string(), std::strerror(errno));
+}
 
 void AppendFile::append(std::string_view bytes) {
   while (!bytes.empty()) {
@@ -70,9 +92,16 @@ void AppendFile::sync() {
 
 void sync_to_disk(const fs::path& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0 && errno == EACCES) return;  // a folder may take files and yet not be readable
   const int error = descriptor >= 0 && fsync(descriptor) == 0 ? 0 : errno;
   if (descriptor >= 0) close(descriptor);
   if (error != 0 && error != EINVAL) fail("{}: cannot be written: {}", path.string(), std::strerror(error));
+}
+
+void rename_on_disk(const fs::path& from, const fs::path& to) {
+  if (std::rename(from.c_str(), to.c_str()) != 0)
+    fail("{}: cannot be written: {}", to.string(), std::strerror(errno));
+  sync_to_disk(to.has_parent_path() ? to.parent_path() : ".");
 }
 
 fs::path this_program() {

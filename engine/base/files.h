@@ -16,8 +16,12 @@ std::string read_file(const std::filesystem::path& path, uint64_t max_bytes);
 // the file is UTF-8, UTF-16 or Windows-1252.
 std::string read_text_file(const std::filesystem::path& path, uint64_t max_bytes);
 
-// Writes under a temporary name and renames, so that a half-written file never passes for whole.
+// Writes under a temporary name and renames, so that a half-written file never passes for whole. The disk has
+// it when this returns.
 void write_file(const std::filesystem::path& path, std::string_view bytes, mode_t mode = 0644);
+
+// The same without the wait for the disk, for a file that means nothing once its writer has gone.
+void write_transient_file(const std::filesystem::path& path, std::string_view bytes, mode_t mode = 0644);
 
 // A file that grows as a run goes. Every write is checked.
 class AppendFile {
@@ -28,7 +32,8 @@ class AppendFile {
   ~AppendFile();
 
   void append(std::string_view bytes);
-  void sync();  // waits until the disk has it all
+  void sync();   // waits until the disk has it all
+  void close();  // unlike the destructor, it reports a failure, which a network file system may tell only now
 
  private:
   std::filesystem::path path_;
@@ -37,6 +42,9 @@ class AppendFile {
 
 // Waits until the disk has a file's contents, or a folder's names.
 void sync_to_disk(const std::filesystem::path& path);
+
+// Gives a file that has been synced its lasting name, and waits until the disk has that too.
+void rename_on_disk(const std::filesystem::path& from, const std::filesystem::path& to);
 
 // The path of the running program, under whatever name it was given.
 std::filesystem::path this_program();

@@ -49,6 +49,12 @@ uint64_t headroom_of(const std::string& root, const GroupFiles& files, std::stri
   }
 }
 
+uint64_t headroom_with(uint64_t swap_kib) {
+  const std::optional<uint64_t> kib = read_number("/proc/meminfo", "MemAvailable:");
+  return std::min(kib ? (*kib + swap_kib) * 1024 : ~uint64_t{0},
+                  control_group_headroom("/proc/self/cgroup", "/sys/fs/cgroup"));
+}
+
 }  // namespace
 
 uint64_t resident_bytes() {
@@ -73,11 +79,9 @@ uint64_t control_group_headroom(const std::string& membership, const std::string
   return headroom;
 }
 
-uint64_t available_bytes() {
-  const std::optional<uint64_t> kib = read_number("/proc/meminfo", "MemAvailable:");
-  return std::min(kib ? *kib * 1024 : ~uint64_t{0},
-                  control_group_headroom("/proc/self/cgroup", "/sys/fs/cgroup"));
-}
+uint64_t available_bytes() { return headroom_with(0); }
+
+uint64_t bytes_before_kill() { return headroom_with(read_number("/proc/meminfo", "SwapFree:").value_or(0)); }
 
 void release_free_memory() {
 #if defined(__GLIBC__)

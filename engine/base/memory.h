@@ -17,6 +17,9 @@ uint64_t control_group_headroom(const std::string& membership, const std::string
 // What this machine, or the control group if that is less, can still give.
 uint64_t available_bytes();
 
+// What can still be taken before the system ends a process: the same, but with the machine's free swap.
+uint64_t bytes_before_kill();
+
 // Hands freed heap memory back to the system.
 void release_free_memory();
 

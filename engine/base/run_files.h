@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <filesystem>
 #include <string_view>
 
 namespace spikehelm {
@@ -19,5 +20,9 @@ constexpr std::string_view kCheckpointFolder = "checkpoints";
 // Any of these shows that a run has used the folder.
 inline constexpr std::array kRunFiles = {kReportFile,     kSpikeFile,   kVoltageFile,    kRecordingFile,
                                          kCommandLogFile, kJournalFile, kConnectionFile, kWatchFile};
+
+// Throws InputError if the path leads to one of the files or checkpoints of any run, or to where it would
+// put one. Whatever writes to a path that the user chose asks first.
+void refuse_run_file(const std::filesystem::path& path);
 
 }  // namespace spikehelm

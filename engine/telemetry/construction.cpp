@@ -27,8 +27,8 @@ std::string ConstructionProgress::describe() const {
 }
 
 void write_construction(const std::filesystem::path& folder, const ConstructionProgress& progress) try {
-  write_file(folder / kConstructionFile,
-             fmt::format("{}{} {}\n", kHeader, progress.drawn, progress.synapses));
+  write_transient_file(folder / kConstructionFile,
+                       fmt::format("{}{} {}\n", kHeader, progress.drawn, progress.synapses));
 } catch (const std::runtime_error&) {
   // If the folder is really unwritable, the recording will say so.
 }
