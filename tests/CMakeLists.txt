@@ -22,9 +22,19 @@ if(SPIKEHELM_DESKTOP)
                        LIBRARIES Qt6::Test Qt6::Widgets)
 endif()
 
+# spikehelm_add_test(NAME COMMAND...) registers a test program. It finds the programs in $SPIKEHELM_BIN and the
+# checkout in $SPIKEHELM_SOURCE. Tests run side by side, so each has its own registry of engines.
+# CTest shows it as skipped if it exits with 77, or if Qt Test skipped a part and none failed.
+function(spikehelm_add_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set(environment SPIKEHELM_BIN=${PROJECT_BINARY_DIR}/bin SPIKEHELM_SOURCE=${PROJECT_SOURCE_DIR}
+                  SPIKEHELM_REGISTRY=${PROJECT_BINARY_DIR}/test-engines/${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77
+    SKIP_REGULAR_EXPRESSION "Totals: [0-9]+ passed, 0 failed, [1-9][0-9]* skipped")
+endfunction()
+
 # spikehelm_test(NAME [DISPLAY] [SOURCES ...] LIBRARIES ...) builds NAME_test.cpp, a Qt Test.
-# DISPLAY runs it on an X server of its own. Tests find the programs in $SPIKEHELM_BIN and the checkout in
-# $SPIKEHELM_SOURCE.
+# DISPLAY runs it on an X server of its own.
 function(spikehelm_test name)
   cmake_parse_arguments(arg "DISPLAY" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name}_test ${name}_test.cpp ${arg_SOURCES})
@@ -39,9 +49,7 @@ function(spikehelm_test name)
   if(arg_DISPLAY)
     list(PREPEND command ${XVFB_RUN} -a -s "-screen 0 1920x1080x24")
   endif()
-  add_test(NAME ${name} COMMAND ${command})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600
-    ENVIRONMENT "SPIKEHELM_BIN=${PROJECT_BINARY_DIR}/bin;SPIKEHELM_SOURCE=${PROJECT_SOURCE_DIR};SPIKEHELM_REGISTRY=${PROJECT_BINARY_DIR}/test-engines")
+  spikehelm_add_test(${name} ${command})
 endfunction()
 
 add_subdirectory(model)
@@ -55,6 +63,7 @@ add_subdirectory(machine)
 add_subdirectory(output)
 add_subdirectory(trace)
 add_subdirectory(system)
+add_subdirectory(released)
 add_subdirectory(checkpoint)
 add_subdirectory(validation)
 add_subdirectory(cuda)

@@ -138,4 +138,4 @@ class Case(unittest.TestCase):
 
 def main():
     result = unittest.main(exit=False, verbosity=2).result
-    sys.exit(1 if not result.wasSuccessful() else SKIPPED if len(result.skipped) == result.testsRun else 0)
+    sys.exit(1 if not result.wasSuccessful() else SKIPPED if result.skipped else 0)

@@ -1,0 +1,4 @@
+spikehelm_test(released_digests)
+spikehelm_test(released_files LIBRARIES spikehelm_protocol)
+add_dependencies(released_digests_test spikehelm)
+add_dependencies(released_files_test spikehelm)
