@@ -24,7 +24,7 @@ trace_processor_packages=(
   libsqlite3-dev libjsoncpp-dev zlib1g-dev
 )
 packaging_packages=(dpkg-dev file)
-lint_packages=(clang-format clang-tidy shellcheck git python3-venv ca-certificates)
+lint_packages=(clang-format clang-22 clang-tidy-22 shellcheck git python3-venv ca-certificates)
 
 say() { echo "spikehelm: $*" >&2; }
 

@@ -13,21 +13,25 @@ import re
 import shlex
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 
+# Unlike Debian's default version, this one does not search the system's headers, which takes most of the time.
 # Compiler warnings are the build's business, and the flags are GCC's.
-TIDY = ["clang-tidy", "--quiet", "--extra-arg=-Wno-error", "--extra-arg=-Wno-unknown-warning-option"]
+TIDY = ["clang-tidy-22", "--quiet", "--extra-arg=-w"]
+CLANG = "clang++-22"
 
 
 @dataclass(frozen=True)
 class Unit:
     source: Path
     directory: Path
-    command: list[str]  # without its output file
+    command: list[str]  # without its source, its output and the precompiled header
+    precompiled: Path | None  # that header's text
 
 
 def run(command: list[str], directory: Path = ROOT) -> subprocess.CompletedProcess[str]:
@@ -41,10 +45,14 @@ def read_units(build: Path) -> dict[Path, Unit]:
     units = {}
     for entry in json.loads(database.read_text()):
         command = [word for word in shlex.split(entry["command"]) if word != "-Werror"]
-        output = command.index("-o")
-        del command[output : output + 2]
+        values = {}
+        for option in ("-o", "-c", "-include"):
+            if option in command:
+                place = command.index(option)
+                values[option] = Path(command[place + 1])
+                del command[place : place + 2]
         source = Path(entry["file"]).resolve()
-        units[source] = Unit(source, Path(entry["directory"]), command)
+        units[source] = Unit(source, Path(entry["directory"]), command, values.get("-include"))
     return units
 
 
@@ -68,28 +76,42 @@ def content_hash(path: Path) -> str:
 
 def fingerprint(unit: Unit, build: Path, version: str) -> str | None:
     """None if the file cannot be preprocessed; clang-tidy then says why."""
-    rule = run([*unit.command, "-M", "-MT", "unit"], unit.directory)
+    rule = run([*unit.command, "-M", "-MT", "unit", str(unit.source)], unit.directory)
     if rule.returncode != 0:
         return None
     names = re.findall(r"(?:\\.|[^\s\\])+", rule.stdout.removeprefix("unit:"))
     inputs = [unit.directory / re.sub(r"\\(.)", r"\1", name) for name in names]
     inputs += [folder / ".clang-tidy" for folder in unit.source.parents if (folder / ".clang-tidy").is_file()]
-    flags = " ".join(unit.command[1:]).replace(str(build), "<build>").replace(str(ROOT), "<root>")
+    flags = (
+        " ".join([*unit.command[1:], str(unit.source)])
+        .replace(str(build), "<build>")
+        .replace(str(ROOT), "<root>")
+    )
     parts = [version, *TIDY, flags, *map(content_hash, inputs)]
     return hashlib.sha256("\n".join(parts).encode()).hexdigest()
 
 
-def passes(unit: Unit, build: Path, cache: Path, version: str) -> bool:
-    key = fingerprint(unit, build, version)
-    if key is not None and (cache / key).exists():
-        return True
-    result = run([*TIDY, "-p", str(build), str(unit.source)])
+def precompile(units: list[Unit], folder: Path) -> dict[Path, Path]:
+    """Clang cannot read GCC's precompiled headers. Each is made with the flags of the build's own."""
+    made = {}
+    for unit in units:
+        if unit.source.name == "cmake_pch.hxx.cxx" and unit.precompiled is not None:
+            made[unit.precompiled] = folder / f"{len(made)}.pch"
+            output = ["-fpch-instantiate-templates", "-o", str(made[unit.precompiled])]
+            result = run([CLANG, *unit.command[1:], "-w", *output, str(unit.precompiled)], unit.directory)
+            if result.returncode != 0:
+                sys.exit(f"{result.stderr}{unit.precompiled} could not be precompiled")
+    return made
+
+
+def passes(unit: Unit, precompiled: dict[Path, Path]) -> bool:
+    flags = unit.command[1:]
+    if unit.precompiled is not None:
+        flags += ["-include-pch", str(precompiled[unit.precompiled])]
+    result = run([*TIDY, str(unit.source), "--", *flags], unit.directory)
     if result.returncode != 0:
         print(result.stdout + result.stderr, end="", flush=True)
-        return False
-    if key is not None:
-        (cache / key).touch()
-    return True
+    return result.returncode == 0
 
 
 def main() -> int:
@@ -109,9 +131,22 @@ def main() -> int:
     generate_moc_files(build, units)
 
     # The other lines of the version name this machine's processor.
-    version = "".join(re.findall(r".*version.*", run(["clang-tidy", "--version"]).stdout))
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = list(pool.map(lambda unit: passes(unit, build, cache, version), units))
+    version = "".join(re.findall(r".*version.*", run([TIDY[0], "--version"]).stdout))
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool, tempfile.TemporaryDirectory() as scratch:
+        keys = pool.map(lambda unit: fingerprint(unit, build, version), units)
+        due = [pair for pair in zip(units, keys, strict=True) if not (pair[1] and (cache / pair[1]).exists())]
+        wanted = {unit.precompiled for unit, _ in due}
+        precompiled = precompile(
+            [unit for unit in known.values() if unit.precompiled in wanted], Path(scratch)
+        )
+
+        def check(unit: Unit, key: str | None) -> bool:
+            passed = passes(unit, precompiled)
+            if passed and key is not None:
+                (cache / key).touch()
+            return passed
+
+        results = list(pool.map(lambda pair: check(*pair), due))
     return 0 if all(results) and not unknown else 1
 
 
