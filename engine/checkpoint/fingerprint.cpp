@@ -38,6 +38,7 @@ class Hasher {
     add(p.source, p.target, p.rule, p.count, p.probability, p.allow_autapses, p.allow_multapses, p.weight,
         p.delay_ms);
     if (p.listed) take(*p.listed);
+    if (p.weight_scale != 1) take(p.weight_scale);
   }
 
   template <class T>

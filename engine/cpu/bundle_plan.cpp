@@ -4,7 +4,6 @@
 #include <map>
 
 #include "engine/cpu/row_format.h"
-#include "engine/network/neurons.h"
 
 namespace spikehelm::cpu {
 namespace {
@@ -14,7 +13,7 @@ constexpr double kShortestPiece = 6;
 
 struct BundleKey {
   uint32_t source = 0;
-  bool redrawable = true;
+  bool redrawable = true, wide = false;
   bool has_tables = false;  // false for the bundle that takes all the short rows of a source
   uint32_t weights = 0, delays = 0;
 
@@ -27,14 +26,16 @@ std::map<BundleKey, BundlePlan> collect_blocks(const Network& network, std::span
   for (uint32_t member = 0; member < tiles.size(); ++member) {
     const uint32_t tile = tiles[member];
     const Network::PopulationFacts& target = network.population(network.tiles()[tile].population);
-    const uint32_t negative_offset = (target.channels - 1) * tile_stride(network.tiles()[tile]);
     for (const uint32_t p : target.incoming) {
       const Projection& projection = network.model().projections[p];
-      const BundleKey key{projection.source, drawn_by_source(projection.rule),
-                          projection.rule != Rule::from_file, network.projection(p).weights,
+      const BundleKey key{projection.source,
+                          drawn_by_source(projection.rule),
+                          network.projection(p).wide,
+                          projection.rule != Rule::from_file,
+                          network.projection(p).weights,
                           network.projection(p).delays};
       bundles[key].blocks.push_back(
-          {p, tile, member, first_slot, negative_offset, network.mean_row_length(p, tile)});
+          {p, tile, member, sum_slots(network, p, tile, first_slot), network.mean_row_length(p, tile)});
     }
     first_slot += sum_count(network, tile);
   }
@@ -52,13 +53,14 @@ double BundlePlan::mean_length() const {
 std::vector<BundlePlan> plan_bundles(const Network& network, std::span<const uint32_t> tiles) {
   std::map<BundleKey, BundlePlan> merged;
   for (const auto& [key, candidate] : collect_blocks(network, tiles)) {
-    const bool in_pieces = key.has_tables &&
-                           network.delays(key.delays).steps.back() <= PieceHeader::kLargest &&
-                           candidate.mean_length() >= kShortestPiece * network.delays(key.delays).spread();
-    BundlePlan& plan = merged[in_pieces ? key : BundleKey{key.source, key.redrawable}];
+    const bool sorted = key.has_tables && !key.wide &&
+                        network.delays(key.delays).steps.back() <= PieceHeader::kLargest &&
+                        candidate.mean_length() >= kShortestPiece * network.delays(key.delays).spread();
+    BundlePlan& plan = merged[sorted ? key : BundleKey{key.source, key.redrawable, key.wide}];
     plan.source = key.source;
     plan.redrawable = key.redrawable;
-    if (in_pieces)
+    if (key.wide) plan.form = RowForm::wide_events;
+    if (sorted)
       plan.form = network.weights(key.weights).constant() ? RowForm::uniform_pieces : RowForm::pieces;
     plan.blocks.insert(plan.blocks.end(), candidate.blocks.begin(), candidate.blocks.end());
   }

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/network/network.h"
+#include "engine/network/neurons.h"
 #include "engine/steering/settings.h"
 
 namespace spikehelm::cpu {
@@ -16,8 +16,7 @@ constexpr uint32_t kMaxGroupSums = 1 << 16;
 struct Block {
   uint32_t projection = 0, tile = 0;
   uint32_t member = 0;  // the tile's place in the group
-  uint32_t first_slot = 0;
-  uint32_t negative_offset = 0;  // from there to the slots that take negative weights
+  kernel::SumSlots sums;
   double mean_length = 0;
 };
 
@@ -28,7 +27,11 @@ enum class RowForm {
   uniform_pieces,
   // Copied into the event queue when the spike arrives. Best for short rows with scattered delays.
   events,
+  // The same for wide weights, which have a queue of their own.
+  wide_events,
 };
+
+constexpr bool in_pieces(RowForm form) { return form == RowForm::pieces || form == RowForm::uniform_pieces; }
 
 // Blocks with one source population whose rows are stored as one.
 struct BundlePlan {

@@ -52,11 +52,13 @@ Delivery::Delivery(const Network& network, const Wiring& wiring)
       wiring_(wiring),
       cursors_(std::bit_ceil(wiring.longest_piece_delay() + 1)),
       queue_(wiring.longest_event_delay()),
+      wide_queue_(wiring.longest_wide_delay()),
       event_counts_(wiring.bundles().size()) {
   arrivals_.reserve(2 * kBatch);
   uint32_t longest = 0;
   for (const Bundle& bundle : wiring.bundles()) longest = std::max(longest, bundle.lengths.longest());
   drawn_row_.resize(size_t{longest} + RowDrawer::kOverrun);
+  if (wiring.longest_wide_delay() > 0) wide_weights_.resize(drawn_row_.size());
 }
 
 // Finding a row takes two cache misses in a row, so each stage prefetches for the next.
@@ -86,7 +88,9 @@ void Delivery::receive(std::span<const Spike> spikes, Step now) {
       if (bundle.rows == nullptr) {
         queue_drawn(arrival, now);
       } else if (bundle.plan.form == RowForm::events) {
-        queue_stored(arrival, now);
+        queue_stored<StoredEvent>(arrival, now, queue_);
+      } else if (bundle.plan.form == RowForm::wide_events) {
+        queue_stored<WideEvent>(arrival, now, wide_queue_);
       } else if (arrival.row.bytes > 0) {
         start_pieces(arrival, now);
       }
@@ -106,17 +110,31 @@ void Delivery::start_pieces(const Arrival& arrival, Step now) {
   }
 }
 
-void Delivery::queue_stored(const Arrival& arrival, Step now) {
+template <class Event>
+void Delivery::queue_stored(const Arrival& arrival, Step now, EventQueue& queue) {
   const std::byte* at = wiring_.bundles()[arrival.bundle].rows->data() + arrival.row.start;
   const std::byte* const end = at + arrival.row.bytes;
-  const EventQueue::Writer queue(queue_);
+  const EventQueue::Writer writer(queue);
   const Step emitted = arrival.step;
-  for (; at != end; at += sizeof(StoredEvent)) {
-    const auto event = read_at<StoredEvent>(at);
+  for (; at != end; at += sizeof(Event)) {
+    const auto event = read_at<Event>(at);
     const Step due = emitted + event.delay();
-    if (due > now) queue.push(due, event.slot(), event.weight());
+    if (due > now) writer.push(due, event.slot(), event.weight());
   }
-  event_counts_[arrival.bundle] += arrival.row.bytes / sizeof(StoredEvent);
+  event_counts_[arrival.bundle] += arrival.row.bytes / sizeof(Event);
+}
+
+void Delivery::queue_wide_row(const Arrival& arrival, size_t block, std::span<const uint32_t> row, Step now) {
+  const Bundle& bundle = wiring_.bundles()[arrival.bundle];
+  const Block& planned = bundle.plan.blocks[block];
+  draw_wide_weights(network_, planned.projection, planned.tile, arrival.source, row.size(),
+                    wide_weights_.data());
+  const EventQueue::Writer queue(wide_queue_);
+  for (size_t i = 0; i < row.size(); ++i) {
+    const Step due = arrival.step + bundle.drawn[block].decoder.delay(row[i]);
+    if (due > now)
+      queue.push(due, planned.sums.of(kernel::target_of(row[i]), wide_weights_[i], true), wide_weights_[i]);
+  }
 }
 
 void Delivery::queue_drawn(const Arrival& arrival, Step now) {
@@ -130,7 +148,9 @@ void Delivery::queue_drawn(const Arrival& arrival, Step now) {
     bundle.drawn[b].drawer.draw(arrival.source, length, drawn_row_.data());
     const BlockDecoder& decoder = bundle.drawn[b].decoder;
     const std::span row(drawn_row_.data(), length);
-    if (decoder.one_channel() && emitted + decoder.shortest_delay() > now) {
+    if (bundle.plan.form == RowForm::wide_events) {
+      queue_wide_row(arrival, b, row, now);
+    } else if (decoder.one_channel() && emitted + decoder.shortest_delay() > now) {
       queue_row<true>(row, decoder, emitted, now, queue);
     } else {
       queue_row<false>(row, decoder, emitted, now, queue);
@@ -169,6 +189,7 @@ void Delivery::deliver_pieces(Step step, int32_t* sums) {
 
 void Delivery::deliver(Step step, int32_t* sums) {
   queue_.drain(step, sums);
+  if (wiring_.longest_wide_delay() > 0) wide_queue_.drain_wide(step, sums);
   deliver_pieces(step, sums);
 }
 
@@ -176,11 +197,12 @@ uint64_t Delivery::rows_due(Step now, uint32_t steps) const {
   uint64_t pieces = 0;
   for (Step step = now + 1; step <= now + std::min<Step>(steps, cursors_.size()); ++step)
     pieces += cursors_[step & (cursors_.size() - 1)].size();
-  return pieces + queue_.about_due(now, steps) / kEventsPerRow;
+  return pieces + (queue_.about_due(now, steps) + wide_queue_.about_due(now, steps)) / kEventsPerRow;
 }
 
 uint64_t Delivery::bytes() const {
-  uint64_t total = queue_.bytes() + bytes_of(cursors_) + bytes_of(drawn_row_);
+  uint64_t total = queue_.bytes() + wide_queue_.bytes() + bytes_of(cursors_) + bytes_of(drawn_row_) +
+                   bytes_of(wide_weights_);
   for (const std::vector<Cursor>& due : cursors_) total += bytes_of(due);
   return total;
 }

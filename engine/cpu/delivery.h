@@ -40,8 +40,10 @@ class Delivery {
   };
 
   void start_pieces(const Arrival& arrival, Step now);
-  void queue_stored(const Arrival& arrival, Step now);
+  template <class Event>
+  void queue_stored(const Arrival& arrival, Step now, EventQueue& queue);
   void queue_drawn(const Arrival& arrival, Step now);
+  void queue_wide_row(const Arrival& arrival, size_t block, std::span<const uint32_t> row, Step now);
   void deliver_pieces(Step step, int32_t* sums);
   std::vector<Cursor>& cursors_due(Step step) { return cursors_[step & (cursors_.size() - 1)]; }
 
@@ -49,9 +51,10 @@ class Delivery {
   const Wiring& wiring_;
   std::vector<std::vector<Cursor>> cursors_;
   size_t cursor_room_ = 0;
-  EventQueue queue_;
+  EventQueue queue_, wide_queue_;
   std::vector<Arrival> arrivals_;
   std::vector<uint32_t> drawn_row_;
+  std::vector<int32_t> wide_weights_;
   std::vector<uint64_t> event_counts_;
 };
 

@@ -29,7 +29,8 @@ std::byte* EventQueue::extend(std::byte* const* tail) {
   return chunk + kHeaderBytes;
 }
 
-void EventQueue::drain(Step step, int32_t* sums) {
+template <class Add>
+void EventQueue::drain_by(Step step, Add add_event) {
   chunks_[step & (chunks_.size() - 1)] = 0;
   for (std::byte* tail = std::exchange(tails_[step & (tails_.size() - 1)], nullptr); tail != nullptr;) {
     std::byte* const chunk = tail - 1 - (reinterpret_cast<uintptr_t>(tail - 1) & (chunk_bytes_ - 1));
@@ -38,7 +39,7 @@ void EventQueue::drain(Step step, int32_t* sums) {
     const std::byte* upcoming = earlier != nullptr ? earlier - chunk_bytes_ : chunk;
     const std::byte* event = chunk + kHeaderBytes;
     const auto add = [&] {
-      sums[read_at<uint16_t>(event + sizeof(int32_t))] += read_at<int32_t>(event);
+      add_event(read_at<uint16_t>(event + sizeof(int32_t)), read_at<int32_t>(event));
       event += kEventBytes;
     };
     for (; event + 10 * kEventBytes <= tail; upcoming += 10 * kEventBytes) {
@@ -50,6 +51,17 @@ void EventQueue::drain(Step step, int32_t* sums) {
     write_at(chunk, std::exchange(free_chunk_, chunk));
     tail = earlier;
   }
+}
+
+void EventQueue::drain(Step step, int32_t* sums) {
+  drain_by(step, [sums](uint16_t slot, int32_t weight) { sums[slot] += weight; });
+}
+
+void EventQueue::drain_wide(Step step, int32_t* sums) {
+  drain_by(step, [sums](uint16_t slot, int32_t weight) {
+    auto* const sum = reinterpret_cast<std::byte*>(sums + slot);
+    write_at(sum, read_at<int64_t>(sum) + kernel::wide_units(weight));
+  });
 }
 
 uint64_t EventQueue::about_due(Step now, uint32_t steps) const {

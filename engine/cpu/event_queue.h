@@ -45,6 +45,7 @@ class EventQueue {
 
   // Adds the events due in `step` to their slots, and forgets them.
   void drain(Step step, int32_t* sums);
+  void drain_wide(Step step, int32_t* sums);
 
   // The events due in the `steps` after `now`, counted in whole chunks.
   uint64_t about_due(Step now, uint32_t steps) const;
@@ -60,6 +61,9 @@ class EventQueue {
   // A chunk starts with the tail of the one before it. Events fill the rest exactly if its size is a power
   // of 4.
   static constexpr size_t kEventBytes = 6, kHeaderBytes = 16;
+
+  template <class Add>
+  void drain_by(Step step, Add add_event);
 
   // It finds the step from the place of its tail, which spares push() a register.
   std::byte* extend(std::byte* const* tail);

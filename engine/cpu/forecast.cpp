@@ -8,7 +8,6 @@
 #include "engine/cpu/event_queue.h"
 #include "engine/cpu/grouping.h"
 #include "engine/cpu/wiring.h"
-#include "engine/kernel/neuron_step.h"
 #include "engine/model/distribution.h"
 
 namespace spikehelm::cpu {
@@ -45,13 +44,7 @@ double mean_delay(const DelayTable& table) {
 }
 
 uint64_t state_bytes(const Network& network, uint32_t tile) {
-  const NeuronParameters& params = network.model().populations[network.tiles()[tile].population].params;
-  uint64_t sets = 1;
-  NeuronParameters::fields(params, [&](const char*, const NeuronValue& value) {
-    if (&value != &params.V_m && !std::holds_alternative<double>(value))
-      sets = tile_stride(network.tiles()[tile]);
-  });
-  return sizeof(float) * (state_size(network, tile) + sets * kernel::kCoefficientCount);
+  return sizeof(float) * (uint64_t{state_size(network, tile)} + coefficient_count(network, tile));
 }
 
 double used_sources(double sources, double mean_length) { return sources * -std::expm1(-mean_length); }
@@ -112,7 +105,7 @@ double Forecast::spikes_per_step(uint32_t population) const {
 
 // A row has a piece for each delay that one of its synapses has drawn.
 double Forecast::pieces_per_row(const BundlePlan& plan) const {
-  if (plan.form == RowForm::events) return 0;
+  if (!in_pieces(plan.form)) return 0;
   const auto& steps = network_.delays(network_.projection(plan.blocks[0].projection).delays).steps;
   const double per_code = plan.mean_length() / static_cast<double>(steps.size());
   double pieces = 0;
@@ -147,9 +140,9 @@ ByLevel<GroupNeed> Forecast::of_group(std::span<const uint32_t> tiles) const {
     const double sources = network_.model().populations[plan.source].size;
     const auto blocks = static_cast<double>(plan.blocks.size());
     const double used = used_sources(sources, plan.mean_length()), pieces = pieces_per_row(plan);
-    const bool of_events = plan.form == RowForm::events;
+    const bool of_events = !in_pieces(plan.form);
     const double rows =
-        sources * plan.mean_length() * (of_events ? sizeof(StoredEvent) : entry_bytes(plan.form)) +
+        sources * plan.mean_length() * (of_events ? event_bytes(plan.form) : entry_bytes(plan.form)) +
         (of_events ? 0 : (sources * pieces + used) * sizeof(PieceHeader));
     const double row_list = used * sizeof(RowIndex::SourceRow);
     const Readers readers = reader_bytes(network_, plan);

@@ -9,7 +9,7 @@ namespace {
 
 double relative_event_cost(const Bundle& bundle) {
   if (bundle.rows == nullptr) return 3;
-  return bundle.plan.form == RowForm::events ? 2 : 1;
+  return in_pieces(bundle.plan.form) ? 1 : 2;
 }
 
 // Adds `total` to `costs` in proportion to `shares`; evenly if they are all zero.

@@ -10,10 +10,16 @@
 namespace spikehelm::cpu {
 namespace {
 
-// Longer rows are cheaper to walk, until the sums outgrow the second-level cache. An even cut can pass this
-// by a tile.
+// Longer rows are cheaper to walk, until the sums outgrow the second-level cache.
 constexpr uint32_t kGroupSums = 48 * 1024;
-static_assert(kGroupSums + kernel::kMaxChannels * kMaxTileSize <= kMaxGroupSums);
+
+// An even cut can pass this by a tile.
+template <class Tiles>
+uint64_t most_group_sums(const Network& network, const Tiles& tiles) {
+  uint32_t most = kGroupSums;
+  for (const uint32_t tile : tiles) most = std::min(most, kMaxGroupSums - sum_count(network, tile));
+  return most;
+}
 
 std::vector<uint32_t> assign_threads(const Share& share, uint32_t threads,
                                      const std::vector<GroupPlan>& present) {
@@ -40,8 +46,8 @@ void cut_evenly(const Network& network, const std::set<uint32_t>& tiles, uint32_
   std::vector<double> sums;
   sums.reserve(tiles.size());
   for (const uint32_t tile : tiles) sums.push_back(sum_count(network, tile));
-  const std::vector<uint32_t> group_of =
-      split_in_order(sums, std::max<uint64_t>(divide_up(sums_of(network, tiles), kGroupSums), 1));
+  const std::vector<uint32_t> group_of = split_in_order(
+      sums, std::max<uint64_t>(divide_up(sums_of(network, tiles), most_group_sums(network, tiles)), 1));
   size_t i = 0;
   for (const uint32_t tile : tiles) {
     if (i == 0 || group_of[i] != group_of[i - 1]) plans.push_back({{}, thread});

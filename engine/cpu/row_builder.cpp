@@ -17,7 +17,7 @@ class RowBuilder {
   RowBuilder(const Network& network, const BundlePlan& plan) : network_(network), plan_(plan) {
     readers_.reserve(plan.blocks.size());
     for (const Block& block : plan.blocks) readers_.emplace_back(network, block.projection, block.tile);
-    if (plan.form != RowForm::events) {
+    if (in_pieces(plan.form)) {
       const DelayTable& delays = network.delays(network.projection(plan.blocks[0].projection).delays);
       number_delays(delays);
     }
@@ -39,9 +39,7 @@ class RowBuilder {
     for (uint32_t source = next_source(); source != RowReader::kEnd && !stop.stop_requested();
          source = next_source()) {
       std::byte* const start = end;
-      end = plan_.form == RowForm::events   ? write_events(source, start)
-            : plan_.form == RowForm::pieces ? write_pieces<RowForm::pieces>(source, start)
-                                            : write_pieces<RowForm::uniform_pieces>(source, start);
+      end = write_row(source, start);
       if (end - start > std::numeric_limits<uint32_t>::max()) {
         refuse("a neuron of {} has more than 4 GiB of synapses",
                in_quotes(network_.model().populations[plan_.source].name));
@@ -71,7 +69,7 @@ class RowBuilder {
 
   uint64_t most_bytes(uint64_t synapses, uint64_t rows) const {
     if (synapses == 0) return 0;
-    if (plan_.form == RowForm::events) return synapses * sizeof(StoredEvent) + kCacheLine;
+    if (!in_pieces(plan_.form)) return synapses * event_bytes(plan_.form) + kCacheLine;
     const uint64_t headers =
         std::min(synapses, rows * delays_.size()) + synapses / PieceHeader::kLargest + rows;
     return synapses * entry_bytes(plan_.form) + headers * sizeof(PieceHeader) + kCacheLine;
@@ -92,8 +90,23 @@ class RowBuilder {
     return &words_[used];
   }
 
+  std::byte* write_row(uint32_t source, std::byte* out) {
+    switch (plan_.form) {
+      case RowForm::pieces:
+        return write_pieces<RowForm::pieces>(source, out);
+      case RowForm::uniform_pieces:
+        return write_pieces<RowForm::uniform_pieces>(source, out);
+      case RowForm::wide_events:
+        return write_events<WideEvent>(source, out);
+      default:
+        return write_events<StoredEvent>(source, out);
+    }
+  }
+
+  template <class Event>
   std::byte* write_events(uint32_t source, std::byte* out) {
-    const auto emit = [&](StoredEvent event) {
+    constexpr bool kWide = std::is_same_v<Event, WideEvent>;
+    const auto emit = [&](Event event) {
       write_at(out, event);
       out += sizeof event;
     };
@@ -101,26 +114,29 @@ class RowBuilder {
       if (readers_[b].source() != source) continue;
       const Block& block = plan_.blocks[b];
       if (network_.model().projections[block.projection].rule == Rule::from_file) {
-        for (const ListedSynapse& synapse : readers_[b].take_listed()) emit(event_of(synapse, block));
+        for (const ListedSynapse& synapse : readers_[b].take_listed()) {
+          const int32_t weight = network_.encode_weight(block.projection, synapse.weight);
+          emit({block.sums.of(synapse.target - network_.tiles()[block.tile].first, weight, kWide),
+                network_.delay_steps(block.projection, synapse.delay_ms), weight});
+        }
         continue;
       }
       const BlockDecoder decoder(network_, block);
       const uint32_t length = readers_[b].length();
-      for (const uint32_t synapse : std::span(draw(readers_[b], 0), length)) {
-        emit({decoder.slot(synapse), decoder.delay(synapse), decoder.weight(synapse)});
+      const std::span row(draw(readers_[b], 0), length);
+      if constexpr (kWide) {
+        wide_weights_.resize(words_.size());
+        draw_wide_weights(network_, block.projection, block.tile, source, length, wide_weights_.data());
+        for (uint32_t i = 0; i < length; ++i) {
+          emit({block.sums.of(kernel::target_of(row[i]), wide_weights_[i], true), decoder.delay(row[i]),
+                wide_weights_[i]});
+        }
+      } else {
+        for (const uint32_t synapse : row)
+          emit({decoder.slot(synapse), decoder.delay(synapse), decoder.weight(synapse)});
       }
     }
     return out;
-  }
-
-  StoredEvent event_of(const ListedSynapse& synapse, const Block& block) const {
-    const Tile& tile = network_.tiles()[block.tile];
-    const Model& model = network_.model();
-    const int32_t weight = to_units(synapse.weight, network_.population(tile.population).weight_unit);
-    const Step delay =
-        to_steps(synapse.delay_ms, model.dt_ms) + input_lag(model.populations[tile.population]);
-    return {block.first_slot + synapse.target - tile.first + (weight < 0 ? block.negative_offset : 0),
-            static_cast<uint32_t>(delay), weight};
   }
 
   // Draws the row into words_ as finished entries, notes each one's piece, and counts the pieces' entries.
@@ -201,6 +217,7 @@ class RowBuilder {
   std::vector<uint32_t> delays_;  // by piece
   std::vector<uint16_t> piece_of_code_;
   std::vector<uint32_t> words_, counts_;
+  std::vector<int32_t> wide_weights_;
   std::vector<uint16_t> pieces_;
   std::vector<std::byte*> ends_;
   uint64_t drawn_ = 0;

@@ -40,6 +40,27 @@ class StoredEvent {
   uint64_t bits_ = 0;
 };
 
+// A row of wide events is an array of these.
+class __attribute__((packed)) WideEvent {
+ public:
+  WideEvent() = default;
+  WideEvent(uint32_t slot, uint32_t delay, int32_t weight)
+      : weight_(weight), delay_(delay), slot_(static_cast<uint16_t>(slot)) {}
+
+  uint16_t slot() const { return slot_; }
+  uint32_t delay() const { return delay_; }
+  int32_t weight() const { return weight_; }
+
+ private:
+  int32_t weight_ = 0;
+  uint32_t delay_ = 0;
+  uint16_t slot_ = 0;
+};
+
+constexpr uint32_t event_bytes(RowForm form) {
+  return form == RowForm::wide_events ? sizeof(WideEvent) : sizeof(StoredEvent);
+}
+
 // Rows are packed, so nothing in them is aligned.
 template <class T>
 T read_at(const std::byte* from) {
@@ -63,8 +84,8 @@ class BlockDecoder {
     delays_ = delays.steps.data();
     delay_mask_ = delays.mask();
     negative_codes_ = weights.negative;
-    first_slot_ = block.first_slot;
-    negative_offset_ = block.negative_offset;
+    first_slot_ = block.sums.first;
+    negative_offset_ = block.sums.negative_offset;
     if (negative_codes_ == weights.values.size()) first_slot_ += std::exchange(negative_offset_, 0);
   }
 

@@ -19,9 +19,13 @@ TileRunner::TileRunner(const Network& network, uint32_t tile, int32_t* sums)
   task_.coefficients = coefficients_.values.data();
   task_.neurons = span_.size;
   task_.stride = tile_stride(span_);
-  task_.dt_ms = static_cast<float>(network.model().dt_ms);
+  task_.dt_ms = network.model().dt_ms;
   task_.sums = sums;
-  task_.unit = static_cast<float>(facts.weight_unit);
+  task_.unit = static_cast<float>(facts.precision.weight_unit);
+  task_.doubles = facts.precision.doubles;
+  task_.wide_unit = facts.precision.wide_unit;
+  if (facts.precision.has_wide_sums())
+    task_.wide_sums = reinterpret_cast<int64_t*>(sums + facts.channels * task_.stride);
 }
 
 void TileRunner::add_noise(const PoissonInput& input, Step step, Scratch& scratch) {
@@ -35,10 +39,10 @@ void TileRunner::add_noise(const PoissonInput& input, Step step, Scratch& scratc
   task_.noise[channel] = noise.input;
 }
 
-void TileRunner::add_current(const CurrentInput& input, Scratch& scratch) {
-  float* const current = scratch.current.data();
-  if (std::exchange(task_.current, current) == nullptr) std::fill_n(current, task_.stride, 0.0F);
-  const float amplitude = input.amplitude_pa;
+template <class Number>
+void TileRunner::add_current(const CurrentInput& input, Number* current, const Number*& in_task) {
+  if (std::exchange(in_task, current) == nullptr) std::fill_n(current, task_.stride, Number{});
+  const auto amplitude = static_cast<Number>(input.amplitude_pa);
   if (input.neurons == nullptr) {
     for (uint32_t first = 0; first < task_.stride; first += kernel::kWidestLanes) {
       for (uint32_t i = 0; i < kernel::kWidestLanes; ++i) (current + first)[i] += amplitude;
@@ -54,11 +58,17 @@ void TileRunner::add_current(const CurrentInput& input, Scratch& scratch) {
 void TileRunner::update(Step step, const Stimuli& stimuli, Scratch& scratch, std::vector<Spike>& emitted) {
   if (!simulated_) return emit_input_spikes(network_, tile_, step, emitted);
   task_.noise[0] = task_.noise[1] = task_.current = nullptr;
+  task_.double_current = nullptr;
   for (const PoissonInput& drive : network_.population(span_.population).drives)
     add_noise(drive, step, scratch);
   for (const PoissonInput& train : stimuli.trains(span_.population)) add_noise(train, step, scratch);
   for (const CurrentInput& input : stimuli.currents(span_.population)) {
-    if (input.active(step)) add_current(input, scratch);
+    if (!input.active(step)) continue;
+    if (task_.doubles) {
+      add_current(input, scratch.double_current.data(), task_.double_current);
+    } else {
+      add_current(input, scratch.current.data(), task_.current);
+    }
   }
   task_.state = state_.data();
   task_.fired = scratch.fired.data();

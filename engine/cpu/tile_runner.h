@@ -8,6 +8,7 @@ namespace spikehelm::cpu {
 struct Scratch {
   AlignedVector<float> noise = AlignedVector<float>(kernel::kMaxChannels * kMaxTileSize);
   AlignedVector<float> current = AlignedVector<float>(kMaxTileSize);
+  AlignedVector<double> double_current = AlignedVector<double>(kMaxTileSize);
   std::vector<uint16_t> fired = std::vector<uint16_t>(kMaxTileSize);
   std::vector<uint32_t> poisson_bounds;
 };
@@ -31,7 +32,8 @@ class TileRunner {
 
  private:
   void add_noise(const PoissonInput& input, Step step, Scratch& scratch);
-  void add_current(const CurrentInput& input, Scratch& scratch);
+  template <class Number>
+  void add_current(const CurrentInput& input, Number* current, const Number*& in_task);
 
   const Network& network_;
   uint32_t tile_;

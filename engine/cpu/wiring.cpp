@@ -26,8 +26,9 @@ Wiring::Wiring(const Network& network, const Request& request, const std::stop_t
       keep_lengths(network, bundle);
     }
     index_bytes_ += sizeof bundle + bytes_of(bundle.plan.blocks) + bytes_of(bundle.drawn);
-    uint32_t& longest =
-        stored && bundle.plan.form != RowForm::events ? longest_piece_delay_ : longest_event_delay_;
+    uint32_t& longest = bundle.plan.form == RowForm::wide_events ? longest_wide_delay_
+                        : stored && in_pieces(bundle.plan.form)  ? longest_piece_delay_
+                                                                 : longest_event_delay_;
     for (const Block& block : bundle.plan.blocks) {
       longest = std::max(longest, network.projection(block.projection).longest_delay);
     }
@@ -54,7 +55,7 @@ void Wiring::store(const Network& network, Bundle& bundle, const Bundle* earlier
   }
   bundle.index =
       RowIndex(level_, network.model().populations[bundle.plan.source].size, rows, bundle.rows->data());
-  if (bundle.plan.form != RowForm::events) {
+  if (in_pieces(bundle.plan.form)) {
     bundle.weights =
         network.weights(network.projection(bundle.plan.blocks[0].projection).weights).values.data();
   }

@@ -53,6 +53,7 @@ class Wiring {
 
   uint32_t longest_piece_delay() const { return longest_piece_delay_; }
   uint32_t longest_event_delay() const { return longest_event_delay_; }
+  uint32_t longest_wide_delay() const { return longest_wide_delay_; }
   uint64_t synapse_bytes() const { return synapse_bytes_; }
   uint64_t index_bytes() const { return index_bytes_; }
 
@@ -63,7 +64,7 @@ class Wiring {
   MemoryLevel level_;
   std::vector<Bundle> bundles_;
   std::vector<uint32_t> first_bundle_;
-  uint32_t longest_piece_delay_ = 0, longest_event_delay_ = 0;
+  uint32_t longest_piece_delay_ = 0, longest_event_delay_ = 0, longest_wide_delay_ = 0;
   uint64_t synapse_bytes_ = 0, index_bytes_ = 0;
 };
 

@@ -97,10 +97,9 @@ void add_holding(const Network& network, std::span<const uint32_t> tiles, Footpr
   for (const uint32_t tile : tiles) {
     const Tile& span = network.tiles()[tile];
     const Population& population = network.model().populations[span.population];
-    const uint64_t coefficients = has_own_coefficients(population.params) ? tile_stride(span) : 1;
     const auto part_of = [&](uint64_t all) { return all * span.size / population.size; };
     need.device.state +=
-        (state_size(network, tile) + coefficients * kernel::kCoefficientCount) * sizeof(float) +
+        (uint64_t{state_size(network, tile)} + coefficient_count(network, tile)) * sizeof(float) +
         sizeof(TileView) + part_of(population.input_spikes.size()) * sizeof(TimedNeuron);
     need.host.buffers += part_of(population.recorded_neurons.size() * kLongestAdvance) * sizeof(float);
   }

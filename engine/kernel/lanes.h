@@ -38,6 +38,22 @@ struct ScalarLanes {
     const bool high = static_cast<int16_t>(x >> 16) > static_cast<int16_t>(bound >> 16);
     return counts + (low ? 1 : 0) + (high ? 1 << 16 : 0);
   }
+
+  // The lanes of double precision, with the types that have as many.
+  struct Doubles {
+    static constexpr uint32_t width = 1;
+    using Double = double;
+    using Float = float;
+    using Int = int32_t;
+    using Long = int64_t;
+
+    template <class To, class From>
+    static SPIKEHELM_KERNEL To convert(From x) {
+      return static_cast<To>(x);
+    }
+    static SPIKEHELM_KERNEL Double magnitude(Double x) { return __builtin_fabs(x); }
+    static SPIKEHELM_KERNEL uint32_t bits(bool mask) { return mask ? 1 : 0; }
+  };
 };
 
 SPIKEHELM_KERNEL uint32_t lowest_bit(uint32_t bits) {

@@ -38,6 +38,7 @@ struct RowRule {
   constexpr bool skips_self(uint32_t source) const { return source - self_first < self_count; }
   constexpr uint32_t candidates(uint32_t source) const { return targets - (skips_self(source) ? 1 : 0); }
   constexpr Sequence sequence(uint32_t source) const { return {key, source, tile}; }
+  constexpr Sequence wide_weight_sequence(uint32_t source) const { return {key, source, tile, 1}; }
 
   // Gives the i-th synapse of a row its target. Distinct targets must have been put in already.
   constexpr uint32_t aim(uint32_t source, uint32_t i, uint32_t synapse) const {

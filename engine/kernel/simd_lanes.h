@@ -28,6 +28,30 @@ struct Avx2Lanes {
   static SPIKEHELM_KERNEL Word count_halves_above(Word counts, Word x, Word bound) {
     return Word(Halves(counts) - (Halves(x) > Halves(bound)));
   }
+
+  struct Doubles {
+    static constexpr uint32_t width = 4;
+    using Double = double __attribute__((vector_size(32)));
+    using Float = float __attribute__((vector_size(16)));
+    using Int = int32_t __attribute__((vector_size(16)));
+    using Long = int64_t __attribute__((vector_size(32)));
+
+    template <class To, class From>
+    static SPIKEHELM_KERNEL To convert(From x) {
+      return __builtin_convertvector(x, To);
+    }
+    // GCC 12 would widen these in two halves.
+    template <class To>
+    static SPIKEHELM_KERNEL To convert(Float x) {
+      return _mm256_cvtps_pd(x);
+    }
+    template <class To>
+    static SPIKEHELM_KERNEL To convert(Int x) {
+      return _mm256_cvtepi32_pd(__m128i(x));
+    }
+    static SPIKEHELM_KERNEL Double magnitude(Double x) { return Double(Long(x) & INT64_MAX); }
+    static SPIKEHELM_KERNEL uint32_t bits(Long mask) { return _mm256_movemask_pd(__m256d(mask)); }
+  };
 };
 #elif defined(__SSE4_1__)
 struct Sse4Lanes {
@@ -50,6 +74,21 @@ struct Sse4Lanes {
   static SPIKEHELM_KERNEL Word count_halves_above(Word counts, Word x, Word bound) {
     return Word(Halves(counts) - (Halves(x) > Halves(bound)));
   }
+
+  struct Doubles {
+    static constexpr uint32_t width = 2;
+    using Double = double __attribute__((vector_size(16)));
+    using Float = float __attribute__((vector_size(8)));
+    using Int = int32_t __attribute__((vector_size(8)));
+    using Long = int64_t __attribute__((vector_size(16)));
+
+    template <class To, class From>
+    static SPIKEHELM_KERNEL To convert(From x) {
+      return __builtin_convertvector(x, To);
+    }
+    static SPIKEHELM_KERNEL Double magnitude(Double x) { return Double(Long(x) & INT64_MAX); }
+    static SPIKEHELM_KERNEL uint32_t bits(Long mask) { return _mm_movemask_pd(__m128d(mask)); }
+  };
 };
 #endif
 

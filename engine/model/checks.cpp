@@ -31,7 +31,7 @@ bool is_utf8(std::string_view text) {
 }  // namespace
 
 bool is_valid_delay(double ms, double dt_ms) {
-  const uint64_t steps = to_steps(ms, dt_ms);
+  const uint64_t steps = nearest_steps(ms, dt_ms);
   return steps >= 1 && steps <= limits::kDelaySteps;
 }
 

@@ -55,6 +55,16 @@ Range range_of(const Value& value, ValueAt value_at, uint32_t last) {
                     value);
 }
 
+Range scaled(Range range, double factor) {
+  return factor < 0 ? Range{range.high * factor, range.low * factor}
+                    : Range{range.low * factor, range.high * factor};
+}
+
+uint64_t whole_steps(double steps) {
+  if (!(steps > 0)) return 0;
+  return steps < 0x1p64 ? static_cast<uint64_t>(steps) : UINT64_MAX;
+}
+
 }  // namespace
 
 Quantiles::Quantiles(const Distribution& distribution) : distribution_(distribution) {
@@ -111,6 +121,24 @@ std::vector<double> weight_quantiles(const Distribution& distribution) {
   return table(distribution, weight_at, kWeightQuantiles);
 }
 
+double variance_kept_by_slices(const Distribution& distribution) {
+  const Quantiles quantiles(distribution);
+  const double mean = quantiles.mean_between(0, 1);
+  const auto spread = [&](double from, double to) {
+    const double deviation = quantiles.mean_between(from, to) - mean;
+    return (to - from) * deviation * deviation;
+  };
+  double kept = 0, all = 0;
+  for (uint32_t i = 0; i < kWeightQuantiles; ++i)
+    kept += spread(static_cast<double>(i) / kWeightQuantiles, (i + 1.0) / kWeightQuantiles);
+  // The whole variance comes from slices that get thinner towards both ends.
+  for (double inner = 0.5; inner > 0x1p-33; inner *= 0.97) {
+    const double outer = inner * 0.97;
+    all += spread(outer, inner) + spread(1 - inner, 1 - outer);
+  }
+  return all > 0 ? kept / all : 1;
+}
+
 std::vector<double> delay_quantiles(const Distribution& distribution) {
   return table(distribution, delay_at, kDelayQuantiles);
 }
@@ -119,19 +147,22 @@ Range delay_range(const SynapseValue& delay_ms) { return range_of(delay_ms, dela
 Range weight_range(const SynapseValue& weight) { return range_of(weight, weight_at, kWeightQuantiles - 1); }
 Range value_range(const NeuronValue& value) { return range_of(value, neuron_value_at, UINT32_MAX); }
 
-uint64_t input_step(double ms, double dt_ms) {
-  const double ticks_per_step = dt_ms * 1000;
-  if (std::abs(ticks_per_step - std::round(ticks_per_step)) > 1e-9 * ticks_per_step) {
-    return static_cast<uint64_t>(std::clamp(std::ceil(ms / dt_ms - 1e-3), 0.0, 1e18));
-  }
-  return static_cast<uint64_t>(
-      std::clamp(std::ceil(std::round(ms * 1000) / std::round(ticks_per_step)), 0.0, 1e18));
+Range weight_range(const Projection& projection) {
+  return scaled(weight_range(projection.weight), projection.weight_scale);
+}
+
+Range whole_weight_range(const Projection& projection) {
+  return scaled(range_of(projection.weight, neuron_value_at, UINT32_MAX), projection.weight_scale);
 }
 
 uint64_t to_steps(double ms, double dt_ms) {
-  const double steps = std::floor(ms / dt_ms * (1 + 1e-15) + 0.5);
-  if (!(steps > 0)) return 0;
-  return steps < 0x1p64 ? static_cast<uint64_t>(steps) : UINT64_MAX;
+  const double tics_per_step = std::round(dt_ms * 1000);
+  if (std::abs(dt_ms * 1000 - tics_per_step) > 1e-9 * tics_per_step)
+    return whole_steps(std::ceil(ms / dt_ms * (1 - 1e-15) - 1e-3));
+  return whole_steps(std::ceil(std::floor(ms * 1000 + 0.5) / tics_per_step));
 }
+
+// The product is NEST's own, so that a delay halfway between two steps goes the same way.
+uint64_t nearest_steps(double ms, double dt_ms) { return whole_steps(std::floor(ms * (1 / dt_ms) + 0.5)); }
 
 }  // namespace spikehelm

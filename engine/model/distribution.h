@@ -37,11 +37,14 @@ struct Range {
   double low = 0, high = 0;
 };
 
-// A drawn weight or delay is one of this many equally likely values.
+// A drawn delay is one of this many equally likely values, as is a weight unless its projection is wide.
 constexpr uint32_t kWeightQuantiles = 256, kDelayQuantiles = 4096;
 
 // The mean of each of kWeightQuantiles equally likely slices, which keeps the distribution's mean.
 std::vector<double> weight_quantiles(const Distribution& distribution);
+
+// The share of the distribution's variance that those means have.
+double variance_kept_by_slices(const Distribution& distribution);
 
 // The quantiles at (i + 0.5) / kDelayQuantiles, in ms.
 std::vector<double> delay_quantiles(const Distribution& distribution);
@@ -50,14 +53,19 @@ Range delay_range(const SynapseValue& delay_ms);
 Range weight_range(const SynapseValue& weight);
 Range value_range(const NeuronValue& value);
 
+// With the projection's weight_scale, and not for a list. The whole range includes the tails that slices cut.
+Range weight_range(const Projection& projection);
+Range whole_weight_range(const Projection& projection);
+
 // The quantile that a 32-bit random word stands for.
 inline double uniform_from_word(uint32_t word) { return (word + 0.5) / 4294967296.0; }
 
-// floor(ms / dt + 0.5), with the slack that makes 0.15 ms two steps of 0.1 although 0.15 / 0.1 < 1.5.
+// The steps of a time, as NEST counts them: it is rounded to 0.001 ms and then up to the grid. Where the step
+// is no multiple of 0.001 ms, a thousandth of the step takes that place.
 uint64_t to_steps(double ms, double dt_ms);
+inline uint64_t input_step(double ms, double dt_ms) { return to_steps(ms, dt_ms); }
 
-// The step in which an input spike at a time of 0 or more is emitted. As in NEST, the time is rounded to
-// 0.001 ms and then up to the grid; a grid finer than that is kept.
-uint64_t input_step(double ms, double dt_ms);
+// NEST rounds a delay to the nearest step instead.
+uint64_t nearest_steps(double ms, double dt_ms);
 
 }  // namespace spikehelm

@@ -179,6 +179,10 @@ void check_projection(const Model& model, size_t index) {
       return check_listed(check, model, projection);
   }
   check.weight("weight", projection.weight);
+  check.number("weight_scale", projection.weight_scale, kAnySign);
+  const Range weights = weight_range(projection);
+  for (const double weight : {weights.low, weights.high})
+    check.number("a weight times weight_scale", weight, kAnySign);
   check.delay("delay", projection.delay_ms, model.dt_ms);
 }
 

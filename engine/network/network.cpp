@@ -31,12 +31,12 @@ uint32_t intern(std::map<Key, uint32_t>& known, std::vector<Table>& tables, cons
 
 Network::Network(Model model, uint64_t seed, const kernel::Kernels& kernels)
     : model_(std::move(model)), seed_(seed), kernels_(&kernels), tiles_(model_), grid_(model_.dt_ms) {
-  describe_populations();
-  describe_projections();
+  const Precision precision = choose_precision(model_);
+  describe_populations(precision);
+  describe_projections(precision);
 }
 
-void Network::describe_populations() {
-  const std::vector<double> units = choose_weight_units(model_);
+void Network::describe_populations(const Precision& precision) {
   std::map<std::string, uint32_t> known_areas;
   uint64_t neurons = 0;
   uint32_t recorded = 0;
@@ -45,22 +45,22 @@ void Network::describe_populations() {
     PopulationFacts& facts = populations_.emplace_back();
     facts.shape = shape_of(population.neuron);
     facts.channels = facts.shape == kernel::Shape::delta || one_time_constant(population.params) ? 1 : 2;
-    facts.weight_unit = units[p];
+    facts.precision = precision.populations[p];
     facts.area = intern(known_areas, areas_, population.area(), [&] { return population.area(); });
     facts.first_neuron = neurons;
     facts.first_recorded = std::exchange(recorded, recorded + population.recorded_neurons.size());
     if (population.simulated()) neurons += population.size;
     for (size_t d = 0; d < population.poisson.size(); ++d) {
       const PoissonDrive& drive = population.poisson[d];
-      const Step first = 1 + to_steps(drive.delay_ms, model_.dt_ms) + input_lag(population);
+      const Step first = 1 + spikehelm::delay_steps(drive.delay_ms, model_.dt_ms, input_lag(population));
       facts.drives.emplace_back(key_for(seed_, Purpose::drive, p, d), drive.rate_hz * model_.dt_ms / 1000,
                                 drive.weight, first, ~Step{0});
     }
   }
 }
 
-void Network::describe_projections() {
-  std::map<std::pair<SynapseValue, double>, uint32_t> known_weights;
+void Network::describe_projections(const Precision& precision) {
+  std::map<std::tuple<SynapseValue, double, double, bool>, uint32_t> known_weights;
   std::map<std::pair<SynapseValue, uint32_t>, uint32_t> known_delays;
   for (uint32_t p = 0; p < model_.projections.size(); ++p) {
     const Projection& projection = model_.projections[p];
@@ -71,6 +71,7 @@ void Network::describe_projections() {
                          ? projection.probability * source.size * target.size
                          : static_cast<double>(synapse_count(model_, projection));
     if (facts.synapses == 0) continue;
+    facts.wide = precision.wide[p];
     populations_[projection.source].outgoing.push_back(p);
     populations_[projection.target].incoming.push_back(p);
 
@@ -78,12 +79,13 @@ void Network::describe_projections() {
     uint32_t shortest_delay = 0;
     if (projection.rule == Rule::from_file) {
       const auto [shortest, longest] = std::ranges::minmax(*projection.listed, {}, &ListedSynapse::delay_ms);
-      shortest_delay = to_steps(shortest.delay_ms, model_.dt_ms) + lag;
-      facts.longest_delay = to_steps(longest.delay_ms, model_.dt_ms) + lag;
+      shortest_delay = delay_steps(p, shortest.delay_ms);
+      facts.longest_delay = delay_steps(p, longest.delay_ms);
     } else {
-      const double unit = populations_[projection.target].weight_unit;
-      facts.weights = intern(known_weights, weight_tables_, {projection.weight, unit},
-                             [&] { return make_weight_table(projection.weight, unit); });
+      const double unit = weight_unit(p);
+      facts.weights = intern(known_weights, weight_tables_,
+                             {projection.weight, projection.weight_scale, unit, facts.wide},
+                             [&] { return make_weight_table(projection, unit, facts.wide); });
       facts.delays = intern(known_delays, delay_tables_, {projection.delay_ms, lag},
                             [&] { return make_delay_table(projection.delay_ms, model_.dt_ms, lag); });
       shortest_delay = delay_tables_[facts.delays].steps.front();
@@ -92,6 +94,20 @@ void Network::describe_projections() {
     window_ = std::min(window_, shortest_delay);
     longest_delay_ = std::max(longest_delay_, facts.longest_delay);
   }
+}
+
+double Network::weight_unit(uint32_t projection) const {
+  const PopulationPrecision& target = populations_[model_.projections[projection].target].precision;
+  return projections_[projection].wide ? target.wide_unit : target.weight_unit;
+}
+
+int32_t Network::encode_weight(uint32_t projection, double weight) const {
+  return spikehelm::encode_weight(weight, weight_unit(projection), projections_[projection].wide);
+}
+
+uint32_t Network::delay_steps(uint32_t projection, double delay_ms) const {
+  const Population& target = model_.populations[model_.projections[projection].target];
+  return spikehelm::delay_steps(delay_ms, model_.dt_ms, input_lag(target));
 }
 
 double Network::mean_row_length(uint32_t projection, uint32_t tile) const {

@@ -6,6 +6,7 @@
 #include "engine/kernel/kernels.h"
 #include "engine/model/model.h"
 #include "engine/network/poisson.h"
+#include "engine/network/precision.h"
 #include "engine/network/synapse_tables.h"
 #include "engine/network/tiling.h"
 #include "engine/network/time_grid.h"
@@ -19,7 +20,7 @@ class Network {
   struct PopulationFacts {
     kernel::Shape shape = kernel::Shape::exponential;
     uint32_t channels = 1;
-    double weight_unit = 1;
+    PopulationPrecision precision;
     uint32_t area = 0;
     uint64_t first_neuron = 0;                 // among the simulated neurons of the model
     uint32_t first_recorded = 0;               // among those whose potentials are recorded
@@ -31,6 +32,7 @@ class Network {
     double synapses = 0;               // expected
     uint32_t weights = 0, delays = 0;  // tables; unused by a list
     uint32_t longest_delay = 0;
+    bool wide = false;  // see kernel/wide_weight.h
   };
 
   Network(Model model, uint64_t seed, const kernel::Kernels& kernels = kernel::select_kernels());
@@ -52,11 +54,16 @@ class Network {
   // The synapses that one source neuron is expected to have in one tile of the projection's target.
   double mean_row_length(uint32_t projection, uint32_t tile) const;
 
+  // A listed synapse's weight and delay, as delivery carries them.
+  int32_t encode_weight(uint32_t projection, double weight) const;
+  uint32_t delay_steps(uint32_t projection, double delay_ms) const;
+
   double to_ms(Step step) const { return grid_.to_ms(step); }
 
  private:
-  void describe_populations();
-  void describe_projections();
+  void describe_populations(const Precision& precision);
+  void describe_projections(const Precision& precision);
+  double weight_unit(uint32_t projection) const;
 
   Model model_;
   uint64_t seed_;

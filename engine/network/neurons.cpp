@@ -81,33 +81,23 @@ bool simulated(const Network& network, uint32_t tile) {
   return network.model().populations[network.tiles()[tile].population].simulated();
 }
 
-}  // namespace
-
-uint32_t tile_stride(const Tile& tile) { return round_up(tile.size, kWidestLanes); }
-
-uint32_t state_size(const Network& network, uint32_t tile) {
-  if (!simulated(network, tile)) return 0;
-  const Network::PopulationFacts& facts = network.population(network.tiles()[tile].population);
-  return (kFirstCurrent + facts.channels * currents_per_channel(facts.shape)) *
-         tile_stride(network.tiles()[tile]);
+const Network::PopulationFacts& facts_of(const Network& network, uint32_t tile) {
+  return network.population(network.tiles()[tile].population);
 }
 
-uint32_t sum_count(const Network& network, uint32_t tile) {
-  if (!simulated(network, tile)) return 0;
-  return network.population(network.tiles()[tile].population).channels * tile_stride(network.tiles()[tile]);
+uint32_t floats_per_number(const Network& network, uint32_t tile) {
+  return facts_of(network, tile).precision.doubles ? 2 : 1;
 }
 
-TileState initial_state(const Network& network, uint32_t tile) {
-  TileState state(state_size(network, tile));
-  const Tile& span = network.tiles()[tile];
-  for (uint32_t i = 0; i < span.size && !state.empty(); ++i) {
-    const Neuron neuron(network, span.population, span.first + i);
-    state[kPotential * tile_stride(span) + i] = static_cast<float>(neuron[&P::V_m] - neuron[&P::E_L]);
-  }
-  return state;
+// Writes a number as kernel/reals.h reads it: in double precision, the second half of `floats` has the low
+// parts.
+void put(std::span<float> floats, size_t place, double value, bool doubles) {
+  floats[place] = static_cast<float>(value);
+  if (doubles) floats[floats.size() / 2 + place] = static_cast<float>(value - floats[place]);
 }
 
-bool has_own_coefficients(const NeuronParameters& params) {
+bool has_own_coefficients(const Network& network, uint32_t tile) {
+  const NeuronParameters& params = network.model().populations[network.tiles()[tile].population].params;
   bool varies = false;
   NeuronParameters::fields(params, [&](const char*, const NeuronValue& value) {
     if (&value != &params.V_m && !std::holds_alternative<double>(value)) varies = true;
@@ -115,16 +105,56 @@ bool has_own_coefficients(const NeuronParameters& params) {
   return varies;
 }
 
+}  // namespace
+
+uint32_t tile_stride(const Tile& tile) { return round_up(tile.size, kWidestLanes); }
+
+uint32_t state_size(const Network& network, uint32_t tile) {
+  if (!simulated(network, tile)) return 0;
+  const Network::PopulationFacts& facts = facts_of(network, tile);
+  return floats_per_number(network, tile) * variable_count(facts.shape, facts.channels) *
+         tile_stride(network.tiles()[tile]);
+}
+
+uint32_t coefficient_count(const Network& network, uint32_t tile) {
+  return floats_per_number(network, tile) * kCoefficientCount *
+         (has_own_coefficients(network, tile) ? tile_stride(network.tiles()[tile]) : 1);
+}
+
+uint32_t sum_count(const Network& network, uint32_t tile) {
+  if (!simulated(network, tile)) return 0;
+  const Network::PopulationFacts& facts = facts_of(network, tile);
+  return (facts.precision.has_wide_sums() ? 1 + kSlotsPerWideSum : 1) * facts.channels *
+         tile_stride(network.tiles()[tile]);
+}
+
+SumSlots sum_slots(const Network& network, uint32_t projection, uint32_t tile, uint32_t first_of_tile) {
+  const uint32_t channels = facts_of(network, tile).channels, stride = tile_stride(network.tiles()[tile]);
+  if (!network.projection(projection).wide) return {first_of_tile, (channels - 1) * stride};
+  return {first_of_tile + channels * stride, (channels - 1) * kSlotsPerWideSum * stride};
+}
+
+TileState initial_state(const Network& network, uint32_t tile) {
+  TileState state(state_size(network, tile));
+  const Tile& span = network.tiles()[tile];
+  for (uint32_t i = 0; i < span.size && !state.empty(); ++i) {
+    const Neuron neuron(network, span.population, span.first + i);
+    put(state, kPotential * tile_stride(span) + i, neuron[&P::V_m] - neuron[&P::E_L],
+        facts_of(network, tile).precision.doubles);
+  }
+  return state;
+}
+
 Coefficients make_coefficients(const Network& network, uint32_t tile) {
   const Tile& span = network.tiles()[tile];
-  Coefficients result{has_own_coefficients(network.model().populations[span.population].params)};
+  Coefficients result{has_own_coefficients(network, tile)};
   const uint32_t stride = result.per_neuron ? tile_stride(span) : 1;
-  result.values.resize(kCoefficientCount * stride);
+  result.values.resize(coefficient_count(network, tile));
   for (uint32_t i = 0; i < stride; ++i) {
     const Neuron neuron(network, span.population, span.first + std::min(i, span.size - 1));
     const auto values = coefficients_of(neuron, network.model().dt_ms);
     for (uint32_t c = 0; c < kCoefficientCount; ++c)
-      result.values[c * stride + i] = static_cast<float>(values[c]);
+      put(result.values, c * stride + i, values[c], facts_of(network, tile).precision.doubles);
   }
   return result;
 }

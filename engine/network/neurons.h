@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/base/aligned.h"
+#include "engine/kernel/wide_weight.h"
 #include "engine/network/network.h"
 
 namespace spikehelm {
@@ -17,7 +18,13 @@ using TileState = AlignedVector<float>;
 uint32_t tile_stride(const Tile& tile);
 
 uint32_t state_size(const Network& network, uint32_t tile);
+uint32_t coefficient_count(const Network& network, uint32_t tile);
+
+// A tile's sums are 32-bit slots: a row for each channel, and then, if it has wide weights, a row of twice
+// the length for each channel.
 uint32_t sum_count(const Network& network, uint32_t tile);
+kernel::SumSlots sum_slots(const Network& network, uint32_t projection, uint32_t tile,
+                           uint32_t first_of_tile);
 
 TileState initial_state(const Network& network, uint32_t tile);
 
@@ -26,7 +33,6 @@ struct Coefficients {
   AlignedVector<float> values;
 };
 
-bool has_own_coefficients(const NeuronParameters& params);
 Coefficients make_coefficients(const Network& network, uint32_t tile);
 
 // A neuron of a tile whose potential is recorded.

@@ -1,5 +1,6 @@
 #include "engine/network/row_drawer.h"
 
+#include "engine/kernel/wide_weight.h"
 #include "engine/network/random.h"
 
 namespace spikehelm {
@@ -30,6 +31,15 @@ void RowDrawer::choose_targets(uint32_t source, uint32_t length, uint32_t* synap
     for (uint32_t i = 0; i < length; ++i) synapses[i] = kernel::with_target(synapses[i], targets.next());
   }
   for (uint32_t i = 0; i < length; ++i) synapses[i] = rule.aim(source, i, synapses[i]);
+}
+
+void draw_wide_weights(const Network& network, uint32_t projection, uint32_t tile, uint32_t source,
+                       uint32_t length, int32_t* weights) {
+  network.kernels().draw_words(make_row_rule(network, projection, tile).wide_weight_sequence(source), length,
+                               reinterpret_cast<uint32_t*>(weights));
+  const int32_t* const curve = network.weights(network.projection(projection).weights).values.data();
+  for (int32_t& weight : std::span(weights, length))
+    weight = kernel::wide_weight(curve, static_cast<uint32_t>(weight));
 }
 
 }  // namespace spikehelm

@@ -30,4 +30,9 @@ class RowDrawer {
   kernel::RowRule rule_;
 };
 
+// The weights of one row of a wide projection, which take the place of its weight codes. It overruns
+// `weights` as RowDrawer does.
+void draw_wide_weights(const Network& network, uint32_t projection, uint32_t tile, uint32_t source,
+                       uint32_t length, int32_t* weights);
+
 }  // namespace spikehelm

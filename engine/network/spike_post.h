@@ -22,7 +22,8 @@ class SpikePost {
   // The part of own() that each of routing().receivers() needs.
   virtual std::span<const std::span<const Spike>> pack() = 0;
 
-  // The same, with all the parts in one allocation, in order.
+  // The same for a collective, with all the parts in one allocation, in order. It is host memory, and so is
+  // all room that is made afterwards: Open MPI's non-blocking collectives cannot take a GPU's.
   virtual std::span<const std::span<const Spike>> pack_together() = 0;
 
   // Copies spikes of other ranks from the host's memory.
@@ -32,6 +33,7 @@ class SpikePost {
   virtual Spike* make_room(size_t count) = 0;
 
   // Room for all that will arrive in this window, this rank's own spikes among them, which are ignored.
+  // It is host memory.
   virtual Spike* make_room_for_all(size_t count) = 0;
 };
 

@@ -44,7 +44,7 @@ Stimuli::Stimuli(const Network& network)
   const double dt = network.model().dt_ms;
   for (size_t p = 0; p < currents_.size(); ++p) {
     for (const StepCurrent& current : network.model().populations[p].currents) {
-      currents_[p].push_back({static_cast<float>(current.amplitude_pa), to_steps(current.start_ms, dt) + 1,
+      currents_[p].push_back({current.amplitude_pa, to_steps(current.start_ms, dt) + 1,
                               to_steps(current.stop_ms, dt),
                               current.neurons.empty() ? nullptr : &current.neurons});
     }
@@ -68,7 +68,7 @@ void Stimuli::add(const command::Stimulate& stimulus, Step now) {
                               now + steps + lag);
       std::ranges::sort(trains_[p], {}, &PoissonInput::key);
     } else {
-      currents_[p].push_back({static_cast<float>(stimulus.current_pa), now + 1, now + steps});
+      currents_[p].push_back({stimulus.current_pa, now + 1, now + steps});
       std::ranges::stable_sort(currents_[p], {}, &CurrentInput::amplitude_pa);
     }
   }

@@ -9,7 +9,7 @@ namespace spikehelm {
 
 // A current into some or all neurons of a population, in steps first to last.
 struct CurrentInput {
-  float amplitude_pa = 0;
+  double amplitude_pa = 0;
   Step first = 0, last = 0;
   const std::vector<uint32_t>* neurons = nullptr;  // ascending; null for all
 

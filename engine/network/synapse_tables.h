@@ -7,11 +7,8 @@
 
 namespace spikehelm {
 
-// A single weight must fit beside a target and a delay in eight bytes.
-constexpr int kWeightBits = 28;
-
 struct WeightTable {
-  std::vector<int32_t> values;  // by weight code, ascending
+  std::vector<int32_t> values;  // by weight code, ascending; for a wide projection, its curve
   uint32_t negative = 0;        // how many of them are below zero
 
   bool constant() const { return values.front() == values.back(); }
@@ -30,12 +27,13 @@ inline uint32_t input_lag(const Population& target) {
   return target.neuron == NeuronKind::iaf_psc_delta ? 0 : 1;
 }
 
-// The weight of an integer 1 for each population: a power of two, so coarse that its sums cannot overflow
-// even if every source fires at once.
-std::vector<double> choose_weight_units(const Model& model);
+// The steps from a spike to the update that reads it.
+uint32_t delay_steps(double delay_ms, double dt_ms, uint32_t lag);
 
-int32_t to_units(double weight, double unit);
-WeightTable make_weight_table(const SynapseValue& weight, double unit);
+// A weight as delivery carries it: an integer, or a wide weight (see kernel/wide_weight.h).
+int32_t encode_weight(double weight, double unit, bool wide);
+
+WeightTable make_weight_table(const Projection& projection, double unit, bool wide);
 DelayTable make_delay_table(const SynapseValue& delay_ms, double dt_ms, uint32_t lag);
 
 }  // namespace spikehelm

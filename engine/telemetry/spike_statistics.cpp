@@ -8,7 +8,7 @@
 
 namespace spikehelm {
 
-Step steps_per_bin(const Model& model) { return std::max<Step>(to_steps(2, model.dt_ms), 1); }
+Step steps_per_bin(const Model& model) { return std::max<Step>(nearest_steps(2, model.dt_ms), 1); }
 
 void SpikeStatistics::add(Step step, uint32_t neuron) {
   if (step > (bin_ + 1) * bin_steps_) {

@@ -20,7 +20,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 
-# Unlike Debian's default version, this one does not search the system's headers, which takes most of the time.
+# Debian's default version spends most of its time on the system's headers, which this one leaves out.
 # Compiler warnings are the build's business, and the flags are GCC's.
 TIDY = ["clang-tidy-22", "--quiet", "--extra-arg=-w"]
 CLANG = "clang++-22"

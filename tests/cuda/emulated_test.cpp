@@ -149,7 +149,7 @@ class EmulatedTest : public QObject {
       const Network network(every_kind(seed), seed);
       const Result expected = steered(network, 1, std::nullopt, seed);
       QVERIFY(expected.spikes.size() > 2000);
-      QCOMPARE(expected.potentials.size(), size_t{3} * 530);
+      QCOMPARE(expected.potentials.size(), size_t{6} * 530);
       QVERIFY(steered(network, 3, std::nullopt, seed) == expected);
       QVERIFY(steered(network, 1, cuda::Settings{.threads = 2}, seed) == expected);
       QVERIFY(steered(network, 2 + seed, cuda::Settings{.mpi_reads_device = seed % 2 == 0}, seed) ==
@@ -215,9 +215,9 @@ class EmulatedTest : public QObject {
       };
       QVERIFY(std::abs(sum(work.tile_costs) / work.sample.useful_s() - 1) < 1e-9);
       QVERIFY(std::abs(sum(work.tile_events) / double(work.sample.events) - 1) < 1e-9);
-      // The last tile only replays spikes. It has no state to count, and only a clock sees that it takes
-      // time.
-      QCOMPARE(work.tile_costs.back() > 0, source == CostSource::device_clock);
+      // This tile only replays spikes. It has no state to count, and only a clock sees that it takes time.
+      QCOMPARE(work.tile_costs.at(network.tiles().of_population(4).begin) > 0,
+               source == CostSource::device_clock);
       results.push_back(job.result());
     }
     QVERIFY(results[0] == results[1]);

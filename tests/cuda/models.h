@@ -49,6 +49,7 @@ inline Model every_kind(uint32_t seed) {
                       0.5 + 0.1 * double(random() % 30)});
   }
   join(2, 0, Rule::from_file, 0, true)->listed = std::make_shared<std::vector<ListedSynapse>>(listed);
+  add_sensitive_populations(model);
   validate(model);
   return model;
 }

@@ -35,6 +35,7 @@ Spikes run_plainly(const Network& network, Step steps) {
   struct Synapse {
     uint32_t tile, slot, delay;
     int32_t weight;
+    bool wide;
   };
   std::map<std::pair<uint32_t, uint32_t>, std::vector<Synapse>> rows;  // by population and neuron
   std::vector<AlignedVector<int32_t>> sums;
@@ -47,14 +48,19 @@ Spikes run_plainly(const Network& network, Step steps) {
       for (RowReader reader(network, p, tile); reader.source() != RowReader::kEnd;) {
         auto& row = rows[{network.model().projections[p].source, reader.source()}];
         std::vector<uint32_t> words(reader.length() + RowDrawer::kOverrun);
+        std::vector<int32_t> wide_weights(words.size());
+        const bool wide = network.projection(p).wide;
+        if (wide) draw_wide_weights(network, p, tile, reader.source(), reader.length(), wide_weights.data());
         reader.take_drawn(words.data());
-        words.resize(words.size() - RowDrawer::kOverrun);
-        for (const uint32_t word : words) {
+        for (size_t i = 0; i < words.size() - RowDrawer::kOverrun; ++i) {
           const int32_t weight =
-              network.weights(network.projection(p).weights).values[kernel::weight_code_of(word)];
-          const uint32_t channel = weight < 0 ? target.channels - 1 : 0;
-          row.push_back({tile, channel * tile_stride(network.tiles()[tile]) + kernel::target_of(word),
-                         delays.steps[kernel::delay_code_of(word) % delays.steps.size()], weight});
+              wide ? wide_weights[i]
+                   : network.weights(network.projection(p).weights).values[kernel::weight_code_of(words[i])];
+          const uint32_t channel = weight < 0 ? target.channels - 1 : 0,
+                         stride = tile_stride(network.tiles()[tile]);
+          const uint32_t sum = channel * stride + kernel::target_of(words[i]);
+          row.push_back({tile, wide ? target.channels * stride + 2 * sum : sum,
+                         delays.steps[kernel::delay_code_of(words[i]) % delays.steps.size()], weight, wide});
         }
       }
     }
@@ -64,7 +70,14 @@ Spikes run_plainly(const Network& network, Step steps) {
   std::map<Step, std::vector<Synapse>> due;
   std::vector<Spike> spikes;
   for (Step step = 1; step <= steps; ++step) {
-    for (const Synapse& event : due[step]) sums[event.tile][event.slot] += event.weight;
+    for (const Synapse& event : due[step]) {
+      int32_t& sum = sums[event.tile][event.slot];
+      if (event.wide) {
+        reinterpret_cast<int64_t&>(sum) += static_cast<int64_t>(std::bit_cast<float>(event.weight));
+      } else {
+        sum += event.weight;
+      }
+    }
     due.erase(step);
     size_t next = spikes.size();
     for (cpu::TileRunner& runner : runners) runner.update(step, stimuli, scratch, spikes);
@@ -115,6 +128,7 @@ Model mixed_model() {
   model.projections[3].weight = normal(-0.02, 0.05);
   model.projections[4].probability = 0.1;
   model.projections[4].delay_ms = normal(20, 10, 0.3);
+  add_sensitive_populations(model);
   validate(model);
   return model;
 }
@@ -129,8 +143,8 @@ class BackendTest : public QObject {
     constexpr Step kSteps = 1200;
     const Network scalar(mixed_model(), 9, kernel::select_kernels("scalar"));
     const std::vector<cpu::BundlePlan> plans = cpu::plan_bundles(scalar, all_tiles(scalar));
-    for (const cpu::RowForm form :
-         {cpu::RowForm::pieces, cpu::RowForm::uniform_pieces, cpu::RowForm::events}) {
+    for (const cpu::RowForm form : {cpu::RowForm::pieces, cpu::RowForm::uniform_pieces, cpu::RowForm::events,
+                                    cpu::RowForm::wide_events}) {
       QVERIFY(std::any_of(plans.begin(), plans.end(),
                           [&](const cpu::BundlePlan& plan) { return plan.form == form; }));
     }
@@ -157,6 +171,18 @@ class BackendTest : public QObject {
     }
   }
 
+  void the_widest_tiles_still_fit_a_group() {
+    Model model{"large"};
+    model.populations = {driven_population("few", 2), driven_population("many", 110'000)};
+    model.populations[1].params.tau_syn_in = 4.0;
+    model.projections = {projection(0, 1, Rule::fixed_outdegree, 20'000)};
+    model.projections[0].weight = normal(0, 3000);
+    const Network network(model, 1);
+    QCOMPARE(sum_count(network, 1), 6 * kMaxTileSize);
+    std::mt19937 random(3);
+    QVERIFY(run_backend(network, 150, 1, random) == run_plainly(network, 150));
+  }
+
   void no_sum_can_overflow() {
     Model model{"heavy"};
     model.populations = {driven_population("a", 100'000), driven_population("b", 10)};
@@ -165,7 +191,7 @@ class BackendTest : public QObject {
     const Network network(model, 1);
     const double weight = network.weights(0).values[0];
     QVERIFY(weight * 100'000 > double(std::numeric_limits<int32_t>::min()));
-    QVERIFY(std::abs(weight * network.population(1).weight_unit / -1e6 - 1) < 2e-4);
+    QVERIFY(std::abs(weight * network.population(1).precision.weight_unit / -1e6 - 1) < 2e-4);
   }
 };
 

@@ -5,7 +5,9 @@
 
 #include "engine/balance/knapsack.h"
 #include "engine/balance/placement.h"
+#include "engine/kernel/wide_weight.h"
 #include "engine/model/counts.h"
+#include "engine/model/distribution.h"
 #include "engine/model/load.h"
 #include "engine/network/routing.h"
 #include "engine/network/row_reader.h"
@@ -146,6 +148,67 @@ class NetworkTest : public QObject {
       QVERIFY(after >= efficiency(loads(costs, owners, bins)));
       QVERIFY(costs.size() < 12 * size_t{bins} || after > 0.97);
       QVERIFY(knapsack(costs, planned, bins, 0.99) == planned);
+    }
+  }
+
+  void built_in_models_keep_single_precision_and_ordinary_weights() {
+    for (const char* name : {"cortex", "microcircuit", "balanced", "brunel"}) {
+      for (const double indegree_scale : {0.005, 0.1, 1.0, 4.0}) {
+        const Precision chosen =
+            choose_precision(load_model({.model = name, .indegree_scale = indegree_scale}));
+        QVERIFY2(std::ranges::none_of(chosen.populations, &PopulationPrecision::doubles), name);
+        QVERIFY2(std::count(chosen.wide.begin(), chosen.wide.end(), true) == 0, name);
+      }
+    }
+  }
+
+  void wide_weights_follow_their_distribution_into_both_tails() {
+    std::mt19937 random(5);
+    for (const Distribution& distribution :
+         {Distribution{Distribution::Kind::lognormal, -1, 2}, normal(3, 2), normal(1, 4, 0.5),
+          Distribution{.kind = Distribution::Kind::uniform, .min = -9, .max = 9}}) {
+      Model model{"wide",
+                  "",
+                  0.1,
+                  {},
+                  {{"cells", 10, NeuronKind::iaf_psc_delta}},
+                  {projection(0, 0, Rule::all_to_all, 0)}};
+      model.projections[0].weight = distribution;
+      const Network network(model, 1);
+      QVERIFY(network.projection(0).wide);
+      const Quantiles quantiles(distribution);
+      for (int i = 0; i < 20'000; ++i) {
+        const auto word = static_cast<uint32_t>(random() >> (i % 33));
+        const double beyond = (word | 1) * 0x1p-33, exact = quantiles(word % 2 == 0 ? beyond : 1 - beyond);
+        const auto units = kernel::wide_units(kernel::wide_weight(network.weights(0).values.data(), word));
+        QVERIFY(std::abs(double(units) * network.population(0).precision.wide_unit - exact) <
+                1e-4 * std::max(std::abs(exact), 1.0));
+      }
+    }
+    QVERIFY(std::abs(variance_kept_by_slices({Distribution::Kind::lognormal, 0, 2}) - 0.38) < 0.01);
+  }
+
+  void every_weight_that_matters_is_kept_whatever_stands_beside_it() {
+    std::mt19937 random(6);
+    const auto power_of_ten = [&](double low, double high) {
+      return std::pow(10, std::uniform_real_distribution(low, high)(random));
+    };
+    for (int trial = 0; trial < 200; ++trial) {
+      Model model{"spread"};
+      model.populations = {{"cells", uint32_t(power_of_ten(0, 3)), NeuronKind(random() % 3)}};
+      for (int p = 0; p < 3; ++p)
+        model.projections.push_back(
+            {.weight = power_of_ten(-3, 7) * (random() % 2 == 0 ? 1 : -1), .delay_ms = 1.0});
+      const Network network(model, 1);
+      const PopulationPrecision& precision = network.population(0).precision;
+      for (uint32_t p = 0; p < 3; ++p) {
+        const double weight = std::get<double>(model.projections[p].weight);
+        const int32_t code = network.encode_weight(p, weight);
+        const double kept = network.projection(p).wide
+                                ? double(kernel::wide_units(code)) * precision.wide_unit
+                                : code * precision.weight_unit;
+        QVERIFY(std::abs(kept / weight - 1) < 1.3e-4);
+      }
     }
   }
 

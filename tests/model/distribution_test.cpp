@@ -133,10 +133,20 @@ class DistributionTest : public QObject {
       for (uint64_t steps = 0; steps < 100'000; ++steps) {
         const double dt = 1.0 / per_ms, whole = static_cast<double>(steps);
         QVERIFY(to_steps(whole / per_ms, dt) == steps);
-        QVERIFY(to_steps((whole + 0.5) / per_ms, dt) == steps + 1);
-        QVERIFY(to_steps((whole + 0.4999) / per_ms, dt) == steps);
+        QVERIFY(to_steps(whole / per_ms + 0.0004, dt) == steps);
+        QVERIFY(to_steps(whole / per_ms + 0.0006, dt) == steps + 1);
+        QVERIFY(nearest_steps(whole / per_ms, dt) == steps);
+        QVERIFY(nearest_steps((whole + 0.5001) / per_ms, dt) == steps + 1);
+        QVERIFY(nearest_steps((whole + 0.4999) / per_ms, dt) == steps);
       }
     }
+    for (const double dt : {1e-4, 0.0625, 1.0 / 3}) {  // no multiples of 0.001 ms
+      for (uint64_t steps = 0; steps < 1'000'000'000'000; steps = 3 * steps + 1) {
+        QCOMPARE(to_steps(static_cast<double>(steps) * dt, dt), steps);
+        QCOMPARE(to_steps((static_cast<double>(steps) + 0.01) * dt, dt), steps + 1);
+      }
+    }
+    QCOMPARE(nearest_steps(0.15, 0.1), 2U);
     QCOMPARE(to_steps(1e12, 0.1), 10'000'000'000'000U);
     QCOMPARE(to_steps(-1, 0.1), 0U);
     QCOMPARE(to_steps(NAN, 0.1), 0U);

@@ -26,4 +26,31 @@ inline Projection projection(uint32_t source, uint32_t target, Rule rule, uint64
   return made;
 }
 
+// Adds neurons of each kind that need double precision, with wide weights of both signs under each way of
+// making rows, beside ordinary ones. They hear from and talk to the model's first population.
+inline void add_sensitive_populations(Model& model) {
+  const std::array rules = {Rule::fixed_total_number, Rule::fixed_indegree, Rule::pairwise_bernoulli};
+  for (const NeuronKind kind :
+       {NeuronKind::iaf_psc_exp, NeuronKind::iaf_psc_alpha, NeuronKind::iaf_psc_delta}) {
+    const auto target = static_cast<uint32_t>(model.populations.size());
+    const Rule rule = rules.at(static_cast<size_t>(kind));
+    const double size = kind == NeuronKind::iaf_psc_delta ? 0.01 : 1;
+    Population& population =
+        model.populations.emplace_back(driven_population("slow " + name_of(kind), 75, kind));
+    population.params.tau_m = kind == NeuronKind::iaf_psc_alpha ? NeuronValue(normal(40, 2)) : 40.0;
+    if (kind == NeuronKind::iaf_psc_exp) population.params.tau_syn_in = 4.0;
+    population.currents = {{-250.1, 2, 60}, {100.3, 5, 30, {1, 7, 74}}};
+    population.recorded_neurons = {7};
+    for (const double sign : {1, -1}) {
+      Projection& wide =
+          model.projections.emplace_back(projection(0, target, rule, rule == rules[0] ? 1500 : 20));
+      wide.probability = 0.03;
+      wide.weight = Distribution{Distribution::Kind::lognormal, 2, 1.5};
+      wide.weight_scale = sign * size;
+    }
+    model.projections.emplace_back(projection(0, target, Rule::fixed_outdegree, 3)).weight = -8 * size;
+    model.projections.push_back(projection(target, 0, Rule::fixed_outdegree, 10));
+  }
+}
+
 }  // namespace spikehelm::test

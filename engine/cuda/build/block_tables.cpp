@@ -35,10 +35,9 @@ BlockTables::BlockTables(const Site& site, const RowPlan& plan, RowKind kind) {
     for (const PlannedBlock& block : blocks) {
       const Network::ProjectionFacts& facts = network.projection(block.projection);
       const DelayTable& delay_table = network.delays(facts.delays);
-      views.push_back({make_row_rule(network, block.projection, block.tile), lengths, block.first_slot,
-                       block.negative_offset,
+      views.push_back({make_row_rule(network, block.projection, block.tile), lengths, block.sums,
                        weights.offset_of(facts.weights, network.weights(facts.weights).values),
-                       delays.offset_of(facts.delays, delay_table.steps), delay_table.mask()});
+                       delays.offset_of(facts.delays, delay_table.steps), delay_table.mask(), facts.wide});
       if (kind != RowKind::by_source) continue;
       jobs.push_back({block.projection, block.tile, network.tiles().of_population(source), lengths});
       lengths += network.model().populations[source].size;

@@ -1,7 +1,6 @@
 #include <numeric>
 
 #include "engine/cuda/build/stored_rows.h"
-#include "engine/model/distribution.h"
 #include "engine/network/row_reader.h"
 
 namespace spikehelm::cuda {
@@ -16,28 +15,30 @@ class BlockReader {
 
   void append_row(uint32_t source, std::vector<Synapse>& synapses) {
     if (reader_.source() != source) return;
-    const auto append = [&](uint32_t target, uint32_t delay, int32_t weight) {
-      synapses.push_back(
-          {block_.first_slot + target + (weight < 0 ? block_.negative_offset : 0), delay, weight});
-    };
-    const Model& model = network_.model();
-    const Projection& projection = model.projections[block_.projection];
-    if (projection.rule == Rule::from_file) {
+    const uint32_t p = block_.projection;
+    const Network::ProjectionFacts& facts = network_.projection(p);
+    if (network_.model().projections[p].rule == Rule::from_file) {
       for (const ListedSynapse& listed : reader_.take_listed()) {
-        append(listed.target - network_.tiles()[block_.tile].first,
-               to_steps(listed.delay_ms, model.dt_ms) + input_lag(model.populations[projection.target]),
-               to_units(listed.weight, network_.population(projection.target).weight_unit));
+        synapses.emplace_back(block_.sums, listed.target - network_.tiles()[block_.tile].first,
+                              network_.delay_steps(p, listed.delay_ms),
+                              network_.encode_weight(p, listed.weight), facts.wide);
       }
       return;
     }
-    const WeightTable& weights = network_.weights(network_.projection(block_.projection).weights);
-    const DelayTable& delays = network_.delays(network_.projection(block_.projection).delays);
+    const WeightTable& weights = network_.weights(facts.weights);
+    const DelayTable& delays = network_.delays(facts.delays);
     const uint32_t length = reader_.length();
     words_.resize(length + RowDrawer::kOverrun);
     reader_.take_drawn(words_.data());
-    for (const uint32_t word : std::span(words_).first(length)) {
-      append(kernel::target_of(word), delays.steps[kernel::delay_code_of(word) & delays.mask()],
-             weights.values[kernel::weight_code_of(word)]);
+    if (facts.wide) {
+      wide_weights_.resize(words_.size());
+      draw_wide_weights(network_, p, block_.tile, source, length, wide_weights_.data());
+    }
+    for (uint32_t i = 0; i < length; ++i) {
+      synapses.emplace_back(block_.sums, kernel::target_of(words_[i]),
+                            delays.steps[kernel::delay_code_of(words_[i]) & delays.mask()],
+                            facts.wide ? wide_weights_[i] : weights.values[kernel::weight_code_of(words_[i])],
+                            facts.wide);
     }
   }
 
@@ -46,6 +47,7 @@ class BlockReader {
   PlannedBlock block_;
   RowReader reader_;
   std::vector<uint32_t> words_;
+  std::vector<int32_t> wide_weights_;
 };
 
 // The synapses of one source population, row after row. It also writes those rows' lengths.

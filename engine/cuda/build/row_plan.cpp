@@ -21,8 +21,7 @@ RowPlan plan_rows(const Network& network, std::span<const uint32_t> tiles, RowKi
     for (const uint32_t p : target.incoming) {
       const Projection& projection = network.model().projections[p];
       if (kind_of(projection.rule) != kind) continue;
-      plan[projection.source].push_back(
-          {p, tile, first_slot, (target.channels - 1) * tile_stride(network.tiles()[tile])});
+      plan[projection.source].push_back({p, tile, sum_slots(network, p, tile, first_slot)});
     }
     first_slot += sum_count(network, tile);
   }

@@ -15,7 +15,7 @@ inline constexpr std::array kRowKinds = {RowKind::by_source, RowKind::by_target,
 // One projection into one tile.
 struct PlannedBlock {
   uint32_t projection = 0, tile = 0;
-  uint32_t first_slot = 0, negative_offset = 0;
+  kernel::SumSlots sums;
 };
 
 // By source population.

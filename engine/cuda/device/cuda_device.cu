@@ -8,8 +8,14 @@
 
 namespace spikehelm::cuda {
 
+// Blocks that must fit on a multiprocessor, or 0 to let the assembler choose. For redrawing it would choose
+// five, and spill registers.
 template <class Task>
-__global__ void __launch_bounds__(kBlockThreads) run_kernel(const __grid_constant__ Task task) {
+constexpr int kResidentBlocks = std::is_same_v<Task, DeliverDrawn> ? 4 : 0;
+
+template <class Task>
+__global__ void __launch_bounds__(kBlockThreads, kResidentBlocks<Task>)
+    run_kernel(const __grid_constant__ Task task) {
   task(Thread{blockIdx.x, threadIdx.x, gridDim.x});
 }
 

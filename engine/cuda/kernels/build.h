@@ -156,7 +156,8 @@ struct PlaceColumns {
           partition_point(0, at, [&](uint64_t i) { return keys[i] >> kKeyTargetBits < source; });
       const uint32_t codes = kernel::synapse_from<kernel::ScalarLanes>(
           kernel::single_draw(block.rule.sequence(source), at - first), block.rule.targets);
-      synapses[place] = blocks.decode(block, kernel::with_target(codes, target));
+      synapses[place] =
+          blocks.decode(block, kernel::with_target(codes, target), block.wide_word(source, at - first));
     }
   }
 };

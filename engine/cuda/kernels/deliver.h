@@ -13,10 +13,15 @@ struct Ring {
 
   // `age` is the steps since the spike. What was due by now has been taken in already.
   SPIKEHELM_PORTABLE void add(const Synapse& synapse, uint32_t position, uint32_t age) const {
-    if (synapse.delay <= age) return;
-    position += synapse.delay - age;
-    atomic_add(sums[uint64_t{position < length ? position : position - length} * width + synapse.slot],
-               synapse.weight);
+    if (synapse.delay() <= age) return;
+    position += synapse.delay() - age;
+    const uint64_t slot = uint64_t{position < length ? position : position - length} * width + synapse.slot();
+    if (synapse.wide()) {
+      atomic_add(*reinterpret_cast<uint64_t*>(sums.range(slot, kernel::kSlotsPerWideSum)),
+                 static_cast<uint64_t>(kernel::wide_units(synapse.weight())));
+    } else {
+      atomic_add(sums[slot], synapse.weight());
+    }
   }
 };
 

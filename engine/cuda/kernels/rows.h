@@ -3,21 +3,40 @@
 
 #include "engine/cuda/kernels/thread.h"
 #include "engine/kernel/row_draw.h"
+#include "engine/kernel/wide_weight.h"
 
 namespace spikehelm::cuda {
 
-struct Synapse {
-  uint32_t slot = 0;  // among the sums of all the rank's tiles
-  uint32_t delay = 0;
-  int32_t weight = 0;
+class Synapse {
+ public:
+  Synapse() = default;
+  constexpr Synapse(kernel::SumSlots sums, uint32_t target, uint32_t delay, int32_t weight, bool wide)
+      : slot_(sums.of(target, weight, wide)), delay_(wide ? delay | kWide : delay), weight_(weight) {}
+
+  constexpr uint32_t slot() const { return slot_; }  // among the sums of all the rank's tiles
+  constexpr uint32_t delay() const { return delay_ & ~kWide; }
+  constexpr int32_t weight() const { return weight_; }
+  constexpr bool wide() const { return (delay_ & kWide) != 0; }
+
+ private:
+  static constexpr uint32_t kWide = 1U << 31;
+
+  uint32_t slot_ = 0, delay_ = 0;
+  int32_t weight_ = 0;
 };
 
 // One projection into one tile.
 struct BlockView {
   kernel::RowRule rule;
   uint64_t first_length = 0;  // in Blocks::lengths, which has one for each source
-  uint32_t first_slot = 0, negative_offset = 0;
+  kernel::SumSlots sums;
   uint32_t first_weight = 0, first_delay = 0, delay_mask = 0;
+  bool wide = false;
+
+  // For the weight of the i-th synapse of a row.
+  SPIKEHELM_PORTABLE uint32_t wide_word(uint32_t source, uint32_t i) const {
+    return wide ? kernel::single_draw(rule.wide_weight_sequence(source), i) : 0;
+  }
 };
 
 struct Blocks {
@@ -27,10 +46,14 @@ struct Blocks {
   Span<int32_t> weights;
   Span<uint32_t> delays;
 
-  SPIKEHELM_PORTABLE Synapse decode(const BlockView& block, uint32_t drawn) const {
-    const int32_t weight = weights[block.first_weight + kernel::weight_code_of(drawn)];
-    return {block.first_slot + kernel::target_of(drawn) + (weight < 0 ? block.negative_offset : 0),
-            delays[block.first_delay + (kernel::delay_code_of(drawn) & block.delay_mask)], weight};
+  // Only a wide projection needs the second word.
+  SPIKEHELM_PORTABLE Synapse decode(const BlockView& block, uint32_t drawn, uint32_t wide_word) const {
+    const int32_t weight =
+        block.wide ? kernel::wide_weight(weights.range(block.first_weight, 2 * kernel::kCurveHalf), wide_word)
+                   : weights[block.first_weight + kernel::weight_code_of(drawn)];
+    return {block.sums, kernel::target_of(drawn),
+            delays[block.first_delay + (kernel::delay_code_of(drawn) & block.delay_mask)], weight,
+            block.wide};
   }
 
   // Calls use(i, synapse) for this member's part of a row that `team` threads draw between them.
@@ -46,16 +69,19 @@ struct Blocks {
       for (uint32_t i = 0; i < length; ++i) {
         const uint32_t codes =
             kernel::synapse_from<ScalarLanes>(kernel::single_draw(rule.sequence(source), i), candidates);
-        use(i, decode(block, rule.aim(source, i, kernel::with_target(codes, targets.next()))));
+        use(i, decode(block, rule.aim(source, i, kernel::with_target(codes, targets.next())),
+                      block.wide_word(source, i)));
       }
       return;
     }
     for (uint32_t position = member; position < kernel::positions_of(length); position += team) {
       const auto words = kernel::philox<ScalarLanes>(rule.sequence(source), position);
+      const auto wide_words =
+          block.wide ? kernel::philox<ScalarLanes>(rule.wide_weight_sequence(source), position) : words;
       for (uint32_t j = 0; j < 4; ++j) {
         const uint64_t i = kernel::draw_number(position, j);
         const uint32_t drawn = kernel::synapse_from<ScalarLanes>(kernel::word_of(words, j), candidates);
-        if (i < length) use(i, decode(block, rule.aim(source, i, drawn)));
+        if (i < length) use(i, decode(block, rule.aim(source, i, drawn), kernel::word_of(wide_words, j)));
       }
     }
   }

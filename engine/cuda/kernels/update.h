@@ -18,6 +18,8 @@ struct TileView {
   uint32_t channels = 1, first_slot = 0;
   float unit = 0;
   Slice state, coefficients, probes, input_spikes;
+  bool doubles = false;
+  double wide_unit = 0;  // 0 if it has no wide sums
 };
 
 // The neurons that one block takes.
@@ -39,7 +41,7 @@ struct TrainView {
 };
 
 struct CurrentView {
-  float amplitude_pa = 0;
+  double amplitude_pa = 0;
   Step first = 0, last = 0;
   Slice neurons;  // empty for all
 };
@@ -77,16 +79,17 @@ struct InputViews {
     }
   }
 
-  SPIKEHELM_PORTABLE float current(const TileView& tile, uint32_t index, Step step) const {
+  template <class Number>
+  SPIKEHELM_PORTABLE Number current(const TileView& tile, uint32_t index, Step step) const {
     const Slice own = populations[tile.population].currents;
-    float sum = 0;
+    Number sum = 0;
     for (uint64_t c = own.begin; c < own.end; ++c) {
       const CurrentView input = currents[c];
       if (step < input.first || step > input.last) continue;
       const uint64_t found = first_not_below(input.neurons, tile.first + index);
       if (input.neurons.begin == input.neurons.end ||
           (found < input.neurons.end && numbers[found] == tile.first + index)) {
-        sum += input.amplitude_pa;
+        sum += static_cast<Number>(input.amplitude_pa);
       }
     }
     return sum;
@@ -100,7 +103,7 @@ struct NeuronViews {
   Span<TimedNeuron> input_spikes;
   Span<uint32_t> probes;   // indices within their tiles
   Span<float> potentials;  // by step of the graph, then probe
-  float dt_ms = 0;
+  double dt_ms = 0;
 };
 
 struct Update {
@@ -144,23 +147,35 @@ struct Update {
     };
     float first_noise = 0, second_noise = 0;
     inputs.add_noise(tile, index, step, first_noise, second_noise);
-    const float current = inputs.current(tile, index, step);
+    const uint64_t first_slot = uint64_t{position} * ring.width + tile.first_slot;
+    const uint32_t sums = tile.channels * tile.stride;
     uint16_t fired = 0;
-    return kernel::neuron_step<kernel::ScalarLanes>(
-        {tile.shape,
-         tile.channels,
-         tile.per_neuron,
-         own_part(neurons.coefficients, tile.coefficients) + (tile.per_neuron ? index : 0),
-         1,
-         tile.stride,
-         neurons.dt_ms,
-         own_part(neurons.state, tile.state) + index,
-         ring.sums.range(uint64_t{position} * ring.width + tile.first_slot, tile.channels * tile.stride) +
-             index,
-         tile.unit,
-         {&first_noise, &second_noise},
-         &current,
-         &fired});
+    kernel::NeuronTask task{tile.shape,
+                            tile.channels,
+                            tile.per_neuron,
+                            own_part(neurons.coefficients, tile.coefficients) + (tile.per_neuron ? index : 0),
+                            1,
+                            tile.stride,
+                            neurons.dt_ms,
+                            own_part(neurons.state, tile.state) + index,
+                            ring.sums.range(first_slot, sums) + index,
+                            tile.unit,
+                            {&first_noise, &second_noise}};
+    task.fired = &fired;
+    if (!tile.doubles) {
+      const auto current = inputs.current<float>(tile, index, step);
+      task.current = &current;
+      return kernel::neuron_step_in<kernel::SinglePrecision<kernel::ScalarLanes>>(task);
+    }
+    const auto current = inputs.current<double>(tile, index, step);
+    task.double_current = &current;
+    task.wide_unit = tile.wide_unit;
+    if (tile.wide_unit > 0) {
+      task.wide_sums =
+          reinterpret_cast<int64_t*>(ring.sums.range(first_slot + sums, kernel::kSlotsPerWideSum * sums)) +
+          index;
+    }
+    return kernel::neuron_step_in<kernel::DoublePrecision<kernel::ScalarLanes>>(task);
   }
 
   SPIKEHELM_PORTABLE uint32_t count_input_spikes(const TileView& tile, uint32_t index, Step step) const {

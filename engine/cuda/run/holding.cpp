@@ -78,9 +78,11 @@ void Holding::make_neurons(const Site& site) {
     states_.push_back(append(state, initial[member]));
     host_views_.push_back({tile, span.population, span.first, span.size, tile_stride(span),
                            network_.model().populations[span.population].simulated(), made[member].per_neuron,
-                           facts.shape, facts.channels, first_slot, static_cast<float>(facts.weight_unit),
-                           states_.back(), append(coefficients, made[member].values), Slice{},
-                           append(input_spikes, input_spikes_of(network_, span))});
+                           facts.shape, facts.channels, first_slot,
+                           static_cast<float>(facts.precision.weight_unit), states_.back(),
+                           append(coefficients, made[member].values), Slice{},
+                           append(input_spikes, input_spikes_of(network_, span)), facts.precision.doubles,
+                           facts.precision.wide_unit});
     first_slot += sum_count(network_, tile);
     for (uint32_t first = 0; first < span.size; first += kBlockThreads) chunks.push_back({member, first});
   }
@@ -109,10 +111,8 @@ Span<float> Holding::state_of(uint32_t tile) const {
 }
 
 NeuronViews Holding::neurons() const {
-  return {views_.span(),        chunks_.span(),
-          state_.span(),        coefficients_.span(),
-          input_spikes_.span(), probe_indices_.span(),
-          potentials_.span(),   static_cast<float>(network_.model().dt_ms)};
+  return {views_.span(),        chunks_.span(),        state_.span(),      coefficients_.span(),
+          input_spikes_.span(), probe_indices_.span(), potentials_.span(), network_.model().dt_ms};
 }
 
 Ring Holding::ring() const {
