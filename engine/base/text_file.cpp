@@ -11,14 +11,19 @@ namespace {
 std::optional<std::string> to_utf8(std::string& bytes, const char* encoding) {
   iconv_t converter = iconv_open("UTF-8", encoding);
   if (reinterpret_cast<intptr_t>(converter) == -1) return std::nullopt;
-  std::string text(3 * bytes.size(), '\0');
+  std::string text;
+  text.reserve(3 * bytes.size());  // takes memory only as far as it is written
   char* in = bytes.data();
-  char* out = text.data();
-  size_t in_left = bytes.size(), out_left = text.size();
-  iconv(converter, &in, &in_left, &out, &out_left);
+  size_t in_left = bytes.size();
+  for (std::string block(1 << 16, '\0'); in_left > 0;) {
+    char* out = block.data();
+    size_t out_left = block.size();
+    iconv(converter, &in, &in_left, &out, &out_left);
+    if (out == block.data()) break;
+    text.append(block.data(), out);
+  }
   iconv_close(converter);
   if (in_left > 0) return std::nullopt;
-  text.resize(text.size() - out_left);
   return text;
 }
 

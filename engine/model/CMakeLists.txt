@@ -1,6 +1,6 @@
 spikehelm_library(model
-  SOURCES cells.cpp checks.cpp counts.cpp data_files.cpp distribution.cpp memory_budget.cpp portable_math.cpp
-          validate.cpp
+  SOURCES cells.cpp checks.cpp counts.cpp data_files.cpp distribution.cpp memory_budget.cpp nest_names.cpp
+          portable_math.cpp validate.cpp
   PUBLIC spikehelm_base
   PRIVATE nlohmann_json::nlohmann_json)
 

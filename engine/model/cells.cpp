@@ -96,6 +96,23 @@ size_t split_row(std::string_view text, char separator, std::vector<std::string_
   }
 }
 
+bool has_too_many_columns(std::span<const std::string_view> cells) {
+  return cells.size() > limits::kTableColumns && !cells.back().empty();
+}
+
+bool is_dashes(std::string_view cell) {
+  std::string text(cell.substr(0, kLongestHeading));
+  for (const char* dash : {"\u2010", "\u2013", "\u2014", "\u2212"}) text = replaced(text, dash, "-");
+  return text.find('-') != kNone && text.find_first_not_of("-()[]: ") == kNone;
+}
+
+bool is_hash_comment(std::string_view text) {
+  constexpr std::array kErrors = {"#N/A",   "#NV",   "#DIV/0!", "#REF!",  "#VALUE!",
+                                  "#NAME?", "#NUM!", "#NULL!",  "#WERT!", "#BEZUG!"};
+  return text.starts_with('#') &&
+         std::ranges::none_of(kErrors, [&](const char* error) { return text.starts_with(error); });
+}
+
 std::string cell_text(std::string_view cell) {
   std::string text;
   for (size_t at = 0; at < cell.size(); ++at) {

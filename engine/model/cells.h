@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,15 @@ namespace spikehelm {
 // stands for any run of blanks and tabs. Cells are trimmed and lose their outer quotes. Past
 // limits::kTableColumns cells, the rest of the line is one cell.
 size_t split_row(std::string_view text, char separator, std::vector<std::string_view>& cells);
+
+// Whether split_row() found more cells than a table may have.
+bool has_too_many_columns(std::span<const std::string_view> cells);
+
+// Whether it is how people write "no unit": dashes, perhaps in brackets or with Markdown's colons.
+bool is_dashes(std::string_view cell);
+
+// Whether it starts with # and is no failed formula of a spreadsheet, whose row must not vanish.
+bool is_hash_comment(std::string_view text);
 
 // The cell's text with each doubled quote made single.
 std::string cell_text(std::string_view cell);

@@ -129,6 +129,8 @@ JsonValue JsonValue::read(const std::filesystem::path& path) {
 
 const std::filesystem::path& JsonValue::file() const { return document_->path; }
 
+bool JsonValue::operator==(const JsonValue& other) const { return *value_ == *other.value_; }
+
 bool JsonValue::is_null() const { return value_->is_null(); }
 bool JsonValue::is_flag() const { return value_->is_boolean(); }
 bool JsonValue::is_number() const { return value_->is_number(); }

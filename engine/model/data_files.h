@@ -40,6 +40,8 @@ class JsonValue {
   const std::filesystem::path& file() const;
   const std::string& place() const { return place_; }  // as in "networks.nodes[0]"
 
+  bool operator==(const JsonValue& other) const;  // of the values, wherever they stand
+
   bool is_null() const;
   bool is_flag() const;
   bool is_number() const;

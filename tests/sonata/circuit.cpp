@@ -38,7 +38,7 @@ hid_t stored_type(Type type) {
 
 void write_values(hid_t dataset, hid_t type, Dataset data, size_t count) {
   data.numbers.resize(count);
-  data.texts.resize(count);
+  data.texts.resize(data.type >= Type::text ? count : 0);
   std::vector<const char*> pointers;
   std::string padded;
   for (std::string& text : data.texts) {
@@ -73,7 +73,8 @@ void write_dataset(hid_t file, const std::string& path, const Dataset& data) {
   if (data.storage == Storage::virtual_source) H5Pset_virtual(creation, space, "other.h5", "/values", space);
   const hid_t dataset = opened(H5Dcreate2(file, path.c_str(), type, space, links, creation, H5P_DEFAULT));
   const hssize_t count = H5Sget_simple_extent_npoints(space);
-  if (data.storage <= Storage::gzip && count > 0 && count <= 1000) write_values(dataset, type, data, count);
+  if (data.storage <= Storage::gzip && count > 0 && count <= 2'000'000)
+    write_values(dataset, type, data, count);
   for (const auto& [name, value] : data.attributes) {
     const hid_t text = opened(stored_type(Type::text)), scalar = opened(H5Screate(H5S_SCALAR));
     const char* pointer = value.c_str();
@@ -135,7 +136,7 @@ Circuit& Circuit::edit(const std::string& file, const std::string& from, const s
   return *this;
 }
 
-Model Circuit::load(ModelOptions options) const {
+std::filesystem::path Circuit::write() const {
   const std::filesystem::path root = folder->path().toStdString();
   for (const auto& [name, text] : texts) {
     if (written->contains(name) && written->at(name) == text) continue;
@@ -151,7 +152,11 @@ Model Circuit::load(ModelOptions options) const {
     if (file < 0) fail("network.h5 cannot be written; the reader may have left it open");
     for (const auto& [path, dataset] : data) write_dataset(file, path, dataset);
   }
-  options.model = root / "config.json";
+  return root / "config.json";
+}
+
+Model Circuit::load(ModelOptions options) const {
+  options.model = write();
   return load_model(options);
 }
 

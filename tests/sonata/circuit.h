@@ -27,8 +27,9 @@ struct Circuit {
   // Replaces the first `from` in a text file, and throws if there is none.
   Circuit& edit(const std::string& file, const std::string& from, const std::string& to);
 
-  // Writes the files, skipping unchanged texts, and loads config.json.
-  Model load(ModelOptions options = {}) const;
+  // Writes the files, skipping unchanged texts, and gives the path of config.json.
+  std::filesystem::path write() const;
+  Model load(ModelOptions options = {}) const;  // writes them first
 
   std::map<std::string, std::string> texts;
   std::map<std::string, Dataset> data;  // by path, all in network.h5

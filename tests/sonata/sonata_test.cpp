@@ -1,11 +1,14 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
+#include <fstream>
+#include <numeric>
+#include <random>
 
+#include "engine/base/memory.h"
 #include "engine/model/counts.h"
 #include "tests/model/refusal.h"
 #include "tests/sonata/circuit.h"
-#include "tests/support/program.h"
 
 using namespace spikehelm;
 using namespace spikehelm::test;
@@ -18,7 +21,7 @@ using Storage = Dataset::Storage;
 const char* const kExpected =
     "dt 0.1 for 100\n"
     "lgn 2 spike_source 1@3 0@20 1@51 V:\n"
-    "v1 4 iaf_psc_exp C_m=200 tau_m=20,30,5,5 400pA:10-60:2,3 V:0,2,3\n"
+    "v1 4 iaf_psc_exp C_m=200 tau_m=20,30,5,5 400pA:10.1-60.1:2,3 V:0,2,3\n"
     "0>1 0>0:9:1.5 1>1:7.5:1.5 1>3:-4:1\n";
 
 QString read(const Circuit& circuit) { return describe(circuit.load()); }
@@ -41,6 +44,40 @@ QString ids(const Circuit& circuit) {
 Circuit with(const std::string& path, const Dataset& dataset) {
   Circuit circuit;
   circuit.data[path] = dataset;
+  return circuit;
+}
+
+// What differs from the release's reading, but for the clamp that every Circuit has.
+QString corrections(Circuit circuit) {
+  return QString::fromStdString(
+      join(circuit.edit("config.json", "\"amp\": 400", "\"amp\": 0").load().corrections));
+}
+
+// Edge i has weight i, and the groups hold the weights in a random order.
+Circuit with_many_edges(size_t count) {
+  Circuit circuit;
+  std::erase_if(circuit.data, [](const auto& entry) { return entry.first.starts_with("edges/in/1"); });
+  const auto numbers = [&](const std::string& name) -> auto& {
+    return circuit.data["edges/in/" + name].numbers;
+  };
+  for (const char* name : {"source_node_id", "target_node_id", "edge_group_id", "edge_group_index"})
+    numbers(name).resize(count);
+  numbers("edge_type_id").assign(count, 7);
+  numbers("0/syn_weight").clear();
+  std::vector<size_t> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  std::shuffle(order.begin(), order.end(), std::mt19937(1));
+  const std::array weights = {&numbers("0/syn_weight"), &numbers("1/syn_weight")};
+  auto &sources = numbers("source_node_id"), &targets = numbers("target_node_id");
+  auto &groups = numbers("edge_group_id"), &indices = numbers("edge_group_index");
+  for (const size_t edge : order) {
+    const size_t group = edge % 3 == 0 ? 1 : 0;
+    sources[edge] = static_cast<double>(edge % 2);
+    targets[edge] = static_cast<double>(edge % 4);
+    groups[edge] = static_cast<double>(group);
+    indices[edge] = static_cast<double>(weights[group]->size());
+    weights[group]->push_back(static_cast<double>(edge));
+  }
   return circuit;
 }
 
@@ -117,10 +154,20 @@ class SonataTest : public QObject {
     }
   }
 
+  void damaged_rows_of_spikes_do_not_vanish() {
+    Circuit circuit;
+    circuit.edit("config.json", R"("sonata", "input_file": "network.h5")",
+                 R"("csv", "input_file": "in.csv")");
+    circuit.texts["in.csv"] = "timestamps population node_ids\n1 lgn 0\n#DIV/0! lgn 1\n";
+    VERIFY_CONTAINS(refused(circuit), "in.csv: line 3: timestamps is '#DIV/0!'");
+    circuit.edit("in.csv", "#DIV/0! lgn", "2 LGN");
+    VERIFY_CONTAINS(refused(circuit), "spikes of 'LGN'; did you mean 'lgn'?");
+  }
+
   void node_sets_in_each_form() {
     for (const char* set : {"[2, 3]", R"({"node_type_id": 2})", R"({"x": 0.2})", R"(["inhibitory"])",
                             R"({"layer": ["4", "5"]})", R"({"population": ["v1"], "node_id": [3, 2, 2]})",
-                            R"({"kind": "pv"})"}) {
+                            R"({"kind": "pv"})", R"({"populations": "v1", "ei": "i"})"}) {
       Circuit circuit = with("nodes/v1/0/layer", {.type = Type::fixed_text, .texts = {"1", "4", "5"}});
       circuit.data["nodes/v1/0/kind"] = {{1, 0, 0}, Type::u32};
       circuit.data["nodes/v1/0/@library/kind"] = {.type = Type::text, .texts = {"pv", "pyramidal"}};
@@ -136,7 +183,7 @@ class SonataTest : public QObject {
     const std::string one = R"("amp": 400, "delay": 10, "duration": 50)";
     VERIFY_CONTAINS(
         read(Circuit().edit("config.json", one, R"("amp": [1, 2], "delay": [0, 5], "duration": [9, 9])")),
-        " 1pA:0-5:2,3 2pA:5-14:2,3 ");
+        " 1pA:0.1-5.1:2,3 2pA:5.1-14.1:2,3 ");
     Circuit tabled;
     tabled.edit("config.json", one, R"("file": "amps.csv")").edit("config.json", "current_clamp", "csv");
     tabled.texts["amps.csv"] = "timestamps amps\n10 400\n20 400\n60 0\n";
@@ -152,7 +199,7 @@ class SonataTest : public QObject {
     Circuit mixed;
     mixed.edit("nodes.csv", "exp i.json", "delta i.json");
     VERIFY_CONTAINS(read(mixed),
-                    "v1/iaf_psc_delta 2 iaf_psc_delta C_m=200 400pA:10-60: V:0,1\n0>1 0>0:9:1.5 "
+                    "v1/iaf_psc_delta 2 iaf_psc_delta C_m=200 400pA:10.1-60.1: V:0,1\n0>1 0>0:9:1.5 "
                     "1>1:7.5:1.5\n0>2 1>1:-4:1\n");
     QCOMPARE(ids(mixed), "lgn[] v1[] v1[2,3]");
   }
@@ -179,6 +226,111 @@ class SonataTest : public QObject {
     VERIFY_CONTAINS(refusal([&] { record_potentials(model, "lgn:0"); }), "has no potential");
   }
 
+  void attributes_come_before_dynamics_params() {
+    QCOMPARE(corrections(Circuit()), "");
+    VERIFY_CONTAINS(QString::fromStdString(join(Circuit().load().corrections)), "one step later");
+    Circuit in_file;
+    in_file.texts["static.json"] = R"({"weight": 100, "delay": 7})";
+    VERIFY_CONTAINS(read(in_file), "0>1 0>0:9:1.5 1>1:7.5:1.5 1>3:-4:7\n");
+    VERIFY_CONTAINS(corrections(in_file), "dynamics_params");
+    const Circuit in_group = with("edges/in/0/dynamics_params/weight", {{100}});
+    QCOMPARE(read(in_group), kExpected);
+    VERIFY_CONTAINS(corrections(in_group), "dynamics_params");
+
+    Circuit only_in_file;
+    only_in_file.edit("edges.csv", "-4 NULL", "NULL NULL").edit("edges.csv", "2.5", "NULL");
+    only_in_file.texts["static.json"] = R"({"weight": 100, "delay": 1.5})";
+    VERIFY_CONTAINS(read(only_in_file), "0>1 0>0:9:1.5 1>1:300:1.5 1>3:100:1.5\n");
+    QCOMPARE(corrections(only_in_file), "");
+  }
+
+  void bmtks_own_weight_functions_multiply_by_nsyns() {
+    for (const char* function : {"wmax", "set_syn_weight", "default_weight_fnc"}) {
+      QCOMPARE(read(with("edges/in/1/weight_function", {.type = Type::text, .texts = {function, function}})),
+               kExpected);
+    }
+  }
+
+  void the_named_files_win_as_in_bmtk() {
+    Circuit circuit;
+    circuit.texts["run.json"] = circuit.texts["config.json"];
+    circuit.texts["config.json"] = R"({"simulation": "run.json", "run": {"dt": 0.1, "duration": 5}})";
+    QCOMPARE(read(circuit), kExpected);
+    const auto disputes = [&] {
+      return QString::fromStdString(join(circuit.load().corrections)).contains("disagree");
+    };
+    QVERIFY(!disputes());
+    circuit.edit("config.json", "0.1, \"duration\": 5}",
+                 R"(0.5}, "inputs": {"other": {"input_type": "none"}})");
+    QCOMPARE(read(circuit), kExpected);
+    VERIFY_CONTAINS(notes(circuit), "ignored in config.json: inputs, run.dt");
+    QVERIFY(disputes());
+    VERIFY_CONTAINS(read(Circuit().edit("config.json", "\"tstop\"", R"("duration": 7, "tstop")")), "for 7\n");
+  }
+
+  void spike_inputs_take_bmtks_options() {
+    const std::string set = R"("node_set": "lgn")";
+    Circuit parrots;
+    parrots.edit("config.json", set, set + R"(, "use_parrot_neurons": true)");
+    VERIFY_CONTAINS(read(parrots), "spike_source 1@4 0@21 1@52 ");
+    VERIFY_CONTAINS(corrections(parrots), "parrot");
+
+    Circuit trials = with("spikes/v1/node_ids", {{1}, Type::u64});
+    trials.data["spikes/v1/timestamps"] = {{4}};
+    QCOMPARE(read(trials), kExpected);
+    trials.edit("config.json", set, set + R"(, "population": "v1")");
+    VERIFY_CONTAINS(read(trials), "spike_source 1@40 ");
+    VERIFY_CONTAINS(corrections(trials), "population");
+  }
+
+  void absent_node_sets_stop_only_the_inputs_that_need_them() {
+    Circuit circuit;
+    circuit.texts.erase("sets.json");
+    VERIFY_CONTAINS(refused(circuit), "'inhibitory', and no file");
+    circuit.edit("config.json", "\"inhibitory\"", "[2, 3]");
+    QCOMPARE(read(circuit), QString(kExpected).replace("V:0,2,3", "V:"));
+    VERIFY_CONTAINS(notes(circuit), "reports.v records nothing, as there is no node set 'watched'");
+    QCOMPARE(read(Circuit().edit("config.json", "membrane_report", "multimeter")), kExpected);
+  }
+
+  void a_row_of_dashes_under_the_header_gives_no_units() {
+    QCOMPARE(read(Circuit().edit("edges.csv", "delay\n", "delay\n- - - - -\n")), kExpected);
+  }
+
+  void edges_are_read_in_pieces_within_the_memory_limit() {
+    constexpr size_t kCount = 1'000'000;
+    Circuit circuit = with_many_edges(kCount);
+    const std::string config = circuit.write();
+    circuit.data.clear();
+    release_free_memory();
+    const uint64_t before = resident_bytes();
+    VERIFY_CONTAINS(refusal([&] { load_model({config}, before + 16 * kCount); }),
+                    "/edges/in: reading this needs");
+#ifdef __SANITIZE_ADDRESS__  // resident memory would count the sanitizer's own
+    const Model model = load_model({config});
+#else
+    QVERIFY(std::ofstream("/proc/self/clear_refs") << '5' << std::flush);  // forgets the peak
+    const Model model = load_model({config}, before + 40 * kCount);
+    QVERIFY2(peak_resident_bytes() < before + 40 * kCount,
+             format_bytes(peak_resident_bytes() - before).c_str());
+#endif
+    const std::vector<ListedSynapse>& synapses = *model.projections.at(0).listed;
+    QCOMPARE(synapses.size(), kCount);
+    for (size_t i = 0; i < kCount; ++i) {
+      if (synapses[i].source != i % 2 || synapses[i].target != i % 4 ||
+          synapses[i].weight != static_cast<double>(i))
+        QFAIL(qPrintable(QString("edge %1").arg(i)));
+    }
+  }
+
+  void faults_in_later_pieces_name_their_row() {
+    Circuit circuit = with_many_edges(70'000);
+    circuit.data["edges/in/edge_type_id"].numbers[69'000] = 9;
+    VERIFY_CONTAINS(refused(circuit), "edge_type_id: row 69000 has type 9");
+    circuit.data["edges/in/target_node_id"].numbers[68'000] = 9;
+    VERIFY_CONTAINS(refused(circuit), "target_node_id: row 68000: node 9");
+  }
+
   void faults_in_text_are_named() {
     const std::vector<std::array<const char*, 4>> cases = {
         {"config.json", "${configdir}", "$NET", "is defined through itself"},
@@ -202,10 +354,28 @@ class SonataTest : public QObject {
         {"edges.csv", "1.5", "0", "line 2: delay is 0 ms"},
         {"edges.csv", "1.5", "NaN", "line 2: delay is 'NaN'"},
         {"e.json", "tau_m", "tau_n", "did you mean 'tau_m'"},
+        {"e.json", "tau_m", "V_min", "'V_min' is not supported; Spikehelm has only C_m"},
+        {"edges.csv", "-4", "NULL", "edges.csv: line 3: there is no syn_weight"},
+        {"edges.csv", "delay", "delay_ms", "there is no delay, but there is 'delay_ms'"},
+        {"edges.csv", "syn_weight", "is_gap_junction", "line 2: gap junctions are not supported"},
+        {"config.json", "\"edges\":", R"("gap_juncs": [{}], "edges":)",
+         "networks.gap_juncs: this is not supported"},
+        {"config.json", "\"v_init\": -80", R"("modifications": [{}])",
+         "conditions.modifications: this is not"},
+        {"config.json", "\"run\"", R"("connection_overrides": [{}], "run")",
+         "connection_overrides: this is not"},
+        {"config.json", "\"dt\"", R"("n_runs": 3, "dt")", "run.n_runs: only one run"},
+        {"config.json", "\"input_file\"", R"("units": "s", "input_file")",
+         "inputs.drive.units: this must be ms"},
+        {"config.json", "\"watched\"", "\"wached\"", "did you mean 'watched'"},
         {"e.json", "200", "-1", "e.json: C_m is -1"},
         {"static.json", "{}", R"({"receptor_type": 2})", "static.json: a receptor_type"}};
     for (const auto& [file, from, to, message] : cases)
       VERIFY_CONTAINS(refused(Circuit().edit(file, from, to)), message);
+    std::string headings = "ei";
+    for (int i = 0; i < 20'000; ++i) headings += fmt::format(" c{}", i);
+    VERIFY_CONTAINS(refused(Circuit().edit("nodes.csv", "ei", headings)),
+                    "line 1: the table has more than 20,000 columns");
     VERIFY_CONTAINS(refusal([] { Circuit().load({.scale = 2}); }), "--scale must be 1");
     VERIFY_CONTAINS(refusal([] { Circuit().load({.indegree_scale = 2}); }), "--indegree-scale must be 1");
   }
@@ -244,18 +414,6 @@ class SonataTest : public QObject {
     for (const auto& [path, dataset, message] : cases) {
       VERIFY_CONTAINS(refused(with(path, dataset)), QString("network.h5: /%1: %2").arg(path, message));
     }
-  }
-
-  void the_sonata_example_gives_nests_spikes() {
-    const auto config = data_path("sonata/examples/300_pointneurons/config.json");
-    if (!std::filesystem::exists(config)) QSKIP("SONATA's 300_pointneurons is absent; see docs/sonata.md");
-    const QJsonObject report = Run('"' + qt_path(config) + "\" --threads 1").report();
-    QCOMPARE(report["neurons"].toInt(), 300);
-    QCOMPARE(report["synapses"].toInt(), 48'432);
-    QVERIFY2(std::abs(report["spikes"].toDouble() / 18'828 - 1) < 0.005,
-             qPrintable(QString::number(report["spikes"].toInt())));
-    QCOMPARE(Run('"' + qt_path(config) + "\" --threads 1 --ranks 3").digest(),
-             report["spike_digest"].toString());
   }
 };
 

@@ -31,33 +31,34 @@ bool is_name_character(char c) { return std::isalnum(static_cast<unsigned char>(
 
 }  // namespace
 
-Config::Config(const fs::path& path, Notes& notes) : notes_(notes) {
-  add_part(JsonValue::read(path));
-  follow("simulation");
-  follow("network");
-}
+Config::Config(const fs::path& path, Notes& notes) : notes_(notes) { add_part(JsonValue::read(path), {}); }
 
-void Config::add_part(const JsonValue& root) {
-  parts_.push_back(root);
+void Config::add_part(const JsonValue& root, std::vector<fs::path> named_by) {
+  if (named_by.size() > kReferenceDepth)
+    root.refuse("files name one another more than {} deep", kReferenceDepth);
+  parts_.insert(parts_.begin(), root);
   check_keys(root, {"manifest", "network", "simulation", "networks", "components", "run", "inputs", "reports",
                     "node_sets", "node_sets_file", "conditions"});
-}
-
-void Config::follow(const std::string& key) {
-  const auto is_read = [&](const JsonValue& name) {
-    const fs::path named = path(name);
-    return std::ranges::any_of(parts_, [&](const JsonValue& part) {
+  named_by.push_back(root.file());
+  for (const char* key : {"network", "simulation"}) {
+    const auto value = root.find(key);
+    if (!value || value->is_null()) continue;
+    if (value->is_object()) {
+      add_part(*value, named_by);
+      continue;
+    }
+    const fs::path named = path(*value);
+    const auto is_named = [&](const fs::path& other) {
       std::error_code ignored;
-      return fs::equivalent(part.file(), named, ignored);
-    });
-  };
-  bool first = true;
-  for (const JsonValue& value : all(key)) {
-    if (value.is_text() && is_read(value)) continue;
-    if (std::exchange(first, false)) {
-      add_part(value.is_object() ? value : JsonValue::read(file(value)));
+      return fs::equivalent(other, named, ignored);
+    };
+    if (std::ranges::any_of(named_by, is_named)) continue;
+    if (const auto known = std::ranges::find_if(parts_, is_named, &JsonValue::file); known != parts_.end()) {
+      std::rotate(parts_.begin(), known, known + 1);
+    } else if (!is_file(named) && root.file() != named_by[0] && parts_.back().find(key)) {
+      ignore(*value);  // a stale name, where the file on the command line has its own
     } else {
-      ignore(value);
+      add_part(JsonValue::read(file(*value)), named_by);
     }
   }
 }
@@ -72,12 +73,21 @@ std::vector<JsonValue> Config::all(const std::string& key) const {
 
 std::map<std::string, JsonValue> Config::section(const std::string& key) const {
   std::map<std::string, JsonValue> members;
-  for (const JsonValue& object : all(key)) {
-    for (const std::string& name : object.keys()) {
-      if (!members.emplace(name, object.at(name)).second) ignore(object.at(name));
-    }
+  const std::vector<JsonValue> objects = all(key);
+  if (objects.empty()) return members;
+  for (const std::string& name : objects[0].keys()) members.emplace(name, objects[0].at(name));
+  for (const JsonValue& object : objects) {
+    if (object != objects[0]) ignore(object);
   }
   return members;
+}
+
+bool Config::is_disputed(const std::string& key, const std::string& member) const {
+  std::vector<JsonValue> values;
+  for (const JsonValue& whole : all(key)) {
+    if (const auto value = member.empty() ? whole : whole.find(member)) values.push_back(*value);
+  }
+  return std::ranges::adjacent_find(values, std::not_equal_to()) != values.end();
 }
 
 std::string Config::variable(const JsonValue& user, const std::string& name, int depth) const {

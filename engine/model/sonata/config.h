@@ -1,4 +1,4 @@
-// A SONATA configuration: up to three JSON files that are read as one, each with a manifest of its own.
+// A SONATA configuration: JSON files that are read as one, each with a manifest of its own.
 #pragma once
 
 #include <map>
@@ -12,11 +12,18 @@ class Config {
  public:
   Config(const std::filesystem::path& path, Notes& notes);
 
-  // A top-level key in each file that has it: the named file, then the simulation's, then the network's.
+  // The files, the one that wins first. As in BMTK, a file's `simulation` wins over its `network`, and both
+  // win over the file that names them.
+  const std::vector<JsonValue>& parts() const { return parts_; }
+
+  // A top-level key in each file that has it, in that order.
   std::vector<JsonValue> all(const std::string& key) const;
 
-  // The members of a top-level object, from all files. The first file that has a member wins.
+  // The members of a top-level object in the first file that has it.
   std::map<std::string, JsonValue> section(const std::string& key) const;
+
+  // Whether two files give different values to a top-level key, or to that member of it.
+  bool is_disputed(const std::string& key, const std::string& member = "") const;
 
   // These replace the manifest's variables.
   std::string text(const JsonValue& value) const;
@@ -31,13 +38,12 @@ class Config {
   void check_keys(const JsonValue& object, const std::vector<std::string>& used) const;
   void ignore(const JsonValue& value) const;
 
-  [[noreturn]] void refuse(const std::string& cause) const { parts_.front().refuse("{}", cause); }
+  [[noreturn]] void refuse(const std::string& cause) const { parts_.back().refuse("{}", cause); }
 
  private:
   using Variables = std::map<std::string, std::optional<std::string>>;  // empty while being worked out
 
-  void add_part(const JsonValue& root);
-  void follow(const std::string& key);
+  void add_part(const JsonValue& root, std::vector<std::filesystem::path> named_by);
   std::string expand(const JsonValue& value, int depth) const;
   std::string variable(const JsonValue& user, const std::string& name, int depth) const;
 

@@ -1,6 +1,8 @@
 #include "engine/model/sonata/elements.h"
 
+#include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "engine/model/checks.h"
 #include "engine/model/sonata/file_limits.h"
@@ -8,8 +10,6 @@
 namespace spikehelm::sonata {
 namespace {
 
-constexpr uint64_t kBytesWhileReading =
-    128;  // for each element, with its attributes and its part of the model
 constexpr const char* kParameters = "dynamics_params";
 constexpr const char* kLibrary = "@library";
 
@@ -32,12 +32,12 @@ std::string_view Attribute::text(size_t element) const {
   if (!is_own(element))
     return type_column_ ? elements_->types_->text(elements_->type_row_[element], *type_column_) : "";
   if (!is_text(element)) refuse(element, "{} is a number, and must be a text", name_);
-  const std::string_view text = stored(element).column.texts[elements_->index_in_group_[element]];
+  const std::string_view text = stored(element).column.texts[elements_->slot_[element]];
   return is_null(text) ? "" : text;
 }
 
 std::optional<double> Attribute::number(size_t element) const {
-  if (!is_text(element)) return stored(element).column.numbers[elements_->index_in_group_[element]];
+  if (!is_text(element)) return stored(element).column.numbers[elements_->slot_[element]];
   const std::string_view written = text(element);
   if (written.empty()) return std::nullopt;
   if (is_own(element) || !type_column_) {
@@ -57,111 +57,131 @@ std::optional<double> Attribute::number(size_t element, Range allowed) const {
 }
 
 std::string Attribute::place(size_t element) const {
-  if (is_own(element))
-    return fmt::format("{}: row {}", stored(element).place, elements_->index_in_group_[element]);
+  if (is_own(element)) {
+    return fmt::format("{}: row {}", stored(element).place,
+                       elements_->groups_[elements_->group_of_[element]].rows[elements_->slot_[element]]);
+  }
   if (elements_->types_) return elements_->types_->place(elements_->type_row_[element]);
-  return fmt::format("{}: row {}", elements_->group_.place(), element);
+  return fmt::format("{}: row {}", elements_->group_.place(), elements_->selected_.first + element);
 }
 
 Elements::Elements(const Hdf5Group& all, const std::string& name, std::string noun,
                    std::shared_ptr<const Table> types, uint64_t most)
     : group_(all.group(name)), noun_(std::move(noun)), types_(std::move(types)) {
   const std::string type_id = noun_ + "_type_id";
-  const std::vector<double> type_ids = group_.numbers(type_id, most);
-  size_ = type_ids.size();
-  check_memory(group_.place(), size_ * kBytesWhileReading);
+  size_ = group_.length(type_id, most);
   used_ = {type_id, "population", kLibrary, kParameters, ""};
-  if (types_) find_types(name, type_ids);
+  if (types_) find_types(name);
   find_groups();
 }
 
-void Elements::find_types(const std::string& population, const std::vector<double>& type_ids) {
-  const std::string type_id = noun_ + "_type_id";
-  const size_t id_column = types_->column({type_id});
+void Elements::find_types(const std::string& population) {
+  const size_t id_column = types_->column({noun_ + "_type_id"});
   const std::optional<size_t> owner = types_->find("population");
   const auto is_ours = [&](size_t row) { return owner && types_->text(row, *owner) == population; };
-  std::map<double, uint32_t> rows;
-  std::map<double, size_t> repeats;  // populations that share a table may use one id for different types
   for (size_t row = 0; row < types_->rows(); ++row) {
     const double id = types_->id(row, id_column);
-    uint32_t& first = rows.emplace(id, row).first->second;
+    uint32_t& first = type_rows_by_id_.emplace(id, row).first->second;
     bool same = true;
     for (size_t i = 0; i < types_->headings().size(); ++i)
       same = same && types_->text(row, i) == types_->text(first, i);
     if (same || (is_ours(first) && !is_ours(row))) continue;
     if (is_ours(row) && !is_ours(first)) {
       first = row;
-      repeats.erase(id);
+      repeated_types_.erase(id);
     } else {
-      repeats[id] = row;
+      repeated_types_[id] = row;
     }
-  }
-  type_row_.resize(size_);
-  for (size_t i = 0; i < size_; ++i) {
-    const auto found = rows.find(type_ids[i]);
-    if (found == rows.end() || found->first != type_ids[i]) {  // the second test is for NaN
-      group_.refuse(type_id, "row {} has type {}, which {} lacks", i, type_ids[i], types_->file());
-    }
-    if (const auto repeat = repeats.find(type_ids[i]); repeat != repeats.end()) {
-      types_->refuse(repeat->second, "{} {} is defined twice", type_id, type_ids[i]);
-    }
-    type_row_[i] = found->second;
   }
 }
 
 void Elements::find_groups() {
   const std::string id_name = noun_ + "_group_id", index_name = noun_ + "_group_index";
-  // Files with one group may leave both datasets out.
-  const bool listed = group_.has(id_name) || group_.has(index_name);
-  const std::vector<double> ids = listed ? group_.ids_for(id_name, size_) : std::vector<double>(size_);
-  std::vector<double> indices = listed ? group_.ids_for(index_name, size_) : std::vector<double>(size_);
-  if (!listed) std::iota(indices.begin(), indices.end(), 0.0);
-
-  std::map<double, uint32_t> by_id;
+  lists_groups_ = group_.has(id_name) || group_.has(index_name);
+  if (lists_groups_) {
+    group_.expect_length(id_name, size_);
+    group_.expect_length(index_name, size_);
+  }
   for (const std::string& name : group_.members()) {
     const std::optional<double> id = parse_number(name);
-    if (id && by_id.emplace(*id, groups_.size()).second) groups_.push_back({group_.group(name)});
+    if (id && groups_by_id_.emplace(*id, groups_.size()).second) groups_.push_back({group_.group(name)});
   }
-  if (!listed && size_ > 0 && groups_.size() > by_id.count(0)) group_.refuse(id_name, "this is missing");
-  group_of_.assign(size_, groups_.size());
-  index_in_group_.resize(size_);
-  for (size_t i = 0; i < size_ && !groups_.empty(); ++i) {
-    const auto found = by_id.find(ids[i]);
-    if (found == by_id.end())
-      group_.refuse(id_name, "row {} names group {}, which does not exist", i, ids[i]);
+  if (!lists_groups_ && size_ > 0 && groups_.size() > groups_by_id_.count(0))
+    group_.refuse(id_name, "this is missing");
+}
+
+void Elements::select(Rows rows) {
+  selected_ = rows;
+  if (types_) select_types();
+  select_groups();
+}
+
+void Elements::select_types() {
+  const std::string type_id = noun_ + "_type_id";
+  const std::vector<double> ids = group_.numbers(type_id, selected_);
+  type_row_.resize(ids.size());
+  for (size_t i = 0; i < ids.size(); ++i) {
+    const auto found = type_rows_by_id_.find(ids[i]);
+    if (found == type_rows_by_id_.end() || found->first != ids[i]) {  // the second test is for NaN
+      group_.refuse(type_id, "row {} has type {}, which {} lacks", selected_.first + i, ids[i],
+                    types_->file());
+    }
+    if (const auto repeat = repeated_types_.find(ids[i]); repeat != repeated_types_.end()) {
+      types_->refuse(repeat->second, "{} {} is defined twice", type_id, ids[i]);
+    }
+    type_row_[i] = found->second;
+  }
+}
+
+void Elements::select_groups() {
+  const std::string id_name = noun_ + "_group_id", index_name = noun_ + "_group_index";
+  const size_t count = selected_.count;
+  const std::vector<double> ids = lists_groups_ ? group_.ids(id_name, selected_) : std::vector<double>(count);
+  std::vector<double> indices =
+      lists_groups_ ? group_.ids(index_name, selected_) : std::vector<double>(count);
+  if (!lists_groups_) std::iota(indices.begin(), indices.end(), static_cast<double>(selected_.first));
+
+  for (Group& group : groups_) group.rows = std::vector<uint32_t>();
+  group_of_.assign(count, groups_.size());
+  slot_.resize(count);
+  for (size_t i = 0; i < count && !groups_.empty(); ++i) {
+    const auto found = groups_by_id_.find(ids[i]);
+    if (found == groups_by_id_.end())
+      group_.refuse(id_name, "row {} names group {}, which does not exist", selected_.first + i, ids[i]);
     if (indices[i] >= kEdges)
-      group_.refuse(index_name, "row {} is {}, which is beyond any group", i, indices[i]);
+      group_.refuse(index_name, "row {} is {}, which is beyond any group", selected_.first + i, indices[i]);
+    std::vector<uint32_t>& rows = groups_[found->second].rows;
     group_of_[i] = found->second;
-    index_in_group_[i] = static_cast<uint32_t>(indices[i]);
-    uint64_t& needed = groups_[found->second].rows_needed;
-    needed = std::max<uint64_t>(needed, index_in_group_[i] + 1);
+    slot_[i] = rows.size();
+    rows.push_back(static_cast<uint32_t>(indices[i]));
   }
 }
 
 Attribute::Stored Elements::load(const Group& group, const Hdf5Group& holder, const std::string& name) const {
-  if (group.rows_needed == 0 || !holder.has(name)) return {};
+  if (group.rows.empty() || !holder.has(name)) return {};
   if (name == kParameters && holder.has_group(name)) return {};
   const uint64_t most = noun_ == "node" ? kNodes : kEdges;
-  Column column;
+  const uint64_t length = holder.length(name, most), last_row = std::ranges::max(group.rows);
+  if (last_row >= length)
+    holder.refuse(name, "it has {} values, but {}_group_index goes up to {}", length, noun_, last_row);
+  Column column = holder.gather(name, group.rows);
   if (holder.has_group(kLibrary) && holder.group(kLibrary).has(name)) {  // the values index a list of texts
-    const std::vector<std::string> library = holder.group(kLibrary).column(name, most).texts;
-    const std::vector<double> indices = holder.ids(name, most);
-    size_t longest = 0;
-    for (const std::string& text : library) longest = std::max(longest, text.size());
-    check_memory(holder.place(name), indices.size() * (longest + sizeof(std::string)));
-    for (const double index : indices) {
-      if (index >= static_cast<double>(library.size()))
+    if (!column.texts.empty()) holder.refuse(name, "it holds texts, and must hold numbers");
+    const Hdf5Group lists = holder.group(kLibrary);
+    const Column library = lists.column(name, {0, lists.length(name, most)});
+    holder.budget().require(holder.place(name), column.size() * library.bytes_per_text());
+    for (const double index : std::exchange(column, {}).numbers) {
+      if (!(index >= 0 && index < static_cast<double>(library.texts.size())) || index != std::floor(index))
         holder.refuse(name, "{} has no text number {}", kLibrary, index);
-      column.texts.push_back(library[static_cast<size_t>(index)]);
+      column.texts.push_back(library.texts[static_cast<size_t>(index)]);
     }
-  } else {
-    column = holder.column(name, most);
-  }
-  if (column.size() < group.rows_needed) {
-    holder.refuse(name, "it has {} values, but {}_group_index goes up to {}", column.size(), noun_,
-                  group.rows_needed - 1);
   }
   return {std::move(column), holder.place(name)};
+}
+
+bool Elements::has(const std::string& name) const {
+  return (types_ && types_->find(name)) ||
+         std::ranges::any_of(groups_, [&](const Group& group) { return group.stored.has(name); });
 }
 
 Attribute Elements::attribute(const std::string& name) {
@@ -200,18 +220,19 @@ std::set<std::string> Elements::parameter_names() const {
   return names;
 }
 
-void Elements::note_unused(Notes& notes) const {
-  const std::string heading = fmt::format("ignored {} attributes", noun_);
-  if (types_) {
-    for (const std::string& name : types_->headings()) {
-      if (!used_.contains(name)) notes.list(heading, in_quotes(name));
-    }
-  }
+std::set<std::string> Elements::unused() const {
+  std::set<std::string> names;
+  if (types_) names.insert(types_->headings().begin(), types_->headings().end());
   for (const Group& group : groups_) {
-    for (const std::string& name : group.stored.members()) {
-      if (!used_.contains(name)) notes.list(heading, in_quotes(name));
-    }
+    for (const std::string& name : group.stored.members()) names.insert(name);
   }
+  std::erase_if(names, [&](const std::string& name) { return used_.contains(name); });
+  return names;
+}
+
+void Elements::note_unused(Notes& notes) const {
+  for (const std::string& name : unused())
+    notes.list(fmt::format("ignored {} attributes", noun_), in_quotes(name));
 }
 
 }  // namespace spikehelm::sonata

@@ -13,7 +13,10 @@ namespace spikehelm::sonata {
 
 class Elements;
 
-// One attribute of all elements. It must not outlive them.
+// The most memory that a selected element takes, with its attributes.
+constexpr uint64_t kBytesPerSelectedElement = 128;
+
+// One attribute of the selected elements, which count from 0. It must not outlive their selection.
 class Attribute {
  public:
   bool exists() const;
@@ -58,22 +61,29 @@ class Elements {
   const Hdf5Group& group() const { return group_; }
   size_t size() const { return size_; }
 
+  // Reads the types and groups of these elements, in place of the earlier ones'.
+  void select(Rows rows);
+
+  bool has(const std::string& name) const;  // whether the type table or any group has this attribute
   Attribute attribute(const std::string& name);
   Attribute parameter(const std::string& name) const;  // from the groups' dynamics_params
   std::set<std::string> parameter_names() const;
 
-  // Lists the attributes that nobody has asked for.
+  // The attributes that nobody has asked for.
+  std::set<std::string> unused() const;
   void note_unused(Notes& notes) const;
 
  private:
   friend class Attribute;
   struct Group {
     Hdf5Group stored;
-    uint64_t rows_needed = 0;
+    std::vector<uint32_t> rows;  // of the selected elements
   };
 
-  void find_types(const std::string& population, const std::vector<double>& type_ids);
+  void find_types(const std::string& population);
   void find_groups();
+  void select_types();
+  void select_groups();
   Attribute::Stored load(const Group& group, const Hdf5Group& holder, const std::string& name) const;
 
   Hdf5Group group_;
@@ -81,7 +91,13 @@ class Elements {
   std::shared_ptr<const Table> types_;
   size_t size_ = 0;
   std::vector<Group> groups_;
-  std::vector<uint32_t> type_row_, group_of_, index_in_group_;  // by element; group_of_ may be groups_.size()
+  bool lists_groups_ = false;  // files with one group need not say who is in it
+  std::map<double, uint32_t> groups_by_id_, type_rows_by_id_;
+  std::map<double, size_t>
+      repeated_types_;  // populations that share a table may use one id for different types
+  Rows selected_;
+  // For each selected element. Its group may be groups_.size(), and its slot is a position in Group::rows.
+  std::vector<uint32_t> type_row_, group_of_, slot_;
   std::set<std::string> used_;
 };
 

@@ -11,6 +11,7 @@ constexpr uint64_t kInputSpikes = 500'000'000;
 constexpr uint64_t kClampedNeurons = 100'000'000;  // summed over the steps of current
 constexpr uint64_t kClampSteps = 10'000;           // in one input
 constexpr uint64_t kTableBytes = 64 << 20, kTableCells = 20'000'000;
+constexpr uint64_t kSmallestEdgePiece = 1 << 16, kLargestEdgePiece = 1 << 22;  // edges read at once
 constexpr uint64_t kGroupMembers = 10'000;
 constexpr uint64_t kChunkBytes = 256 << 20;
 constexpr uint64_t kTextBytes = 4096;  // of a path, a variable's value or a text in an HDF5 file

@@ -6,8 +6,8 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 
-#include "engine/base/memory.h"
 #include "engine/base/text.h"
 #include "engine/model/sonata/file_limits.h"
 
@@ -30,6 +30,7 @@ class Hdf5Group::Handle {
 namespace {
 
 constexpr uint64_t kBestCompression = 1100;  // deflate reaches 1032 to 1
+constexpr uint64_t kRowsPerRead = 1 << 16;
 
 // The deepest cause of the HDF5 call that just failed.
 std::string last_cause() {
@@ -73,13 +74,14 @@ std::optional<std::vector<std::string>> read_texts(hid_t type, size_t count, con
 
 }  // namespace
 
-void check_memory(const std::string& place, uint64_t bytes) {
-  if (bytes < (64 << 20) || bytes <= available_bytes()) return;
-  refuse("{}: reading this needs {} of memory, and {} is free", place, format_bytes(bytes),
-         format_bytes(available_bytes()));
+uint64_t Column::bytes_per_text() const {
+  size_t longest = 0;
+  for (const std::string& text : texts) longest = std::max(longest, text.size());
+  return sizeof(std::string) + longest;
 }
 
-Hdf5Group::Hdf5Group(const std::filesystem::path& file) : file_(file) {
+Hdf5Group::Hdf5Group(const std::filesystem::path& file, MemoryBudget& budget)
+    : budget_(&budget), file_(file) {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   const Handle opened(H5Fopen(file_.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
   if (opened < 0) spikehelm::refuse("{}: this cannot be read as an HDF5 file: {}", file_, last_cause());
@@ -139,7 +141,8 @@ Hdf5Group Hdf5Group::group(const std::string& name) const {
   return inner;
 }
 
-uint64_t Hdf5Group::checked_length(const std::string& name, const Handle& dataset, uint64_t most) const {
+Hdf5Group::Shape Hdf5Group::checked_shape(const std::string& name, const Handle& dataset,
+                                          uint64_t most) const {
   if (H5Iget_type(dataset) != H5I_DATASET) refuse(name, "this must be a dataset");
   // This comes first, since asking for the shape of a virtual dataset can open its sources.
   const Handle creation(H5Dget_create_plist(dataset));
@@ -157,10 +160,11 @@ uint64_t Hdf5Group::checked_length(const std::string& name, const Handle& datase
            format_count(most));
   if (width > kTextBytes) refuse(name, "each value has {} bytes, and the limit is {}", width, kTextBytes);
 
-  if (H5Pget_layout(creation) == H5D_CHUNKED && H5Pget_chunk(creation, rank, shape.data()) == rank &&
-      static_cast<double>(shape[0]) * static_cast<double>(rank == 2 ? shape[1] : 1) *
-              static_cast<double>(width) >
-          kChunkBytes) {
+  const bool chunked =
+      H5Pget_layout(creation) == H5D_CHUNKED && H5Pget_chunk(creation, rank, shape.data()) == rank;
+  if (chunked && static_cast<double>(shape[0]) * static_cast<double>(rank == 2 ? shape[1] : 1) *
+                         static_cast<double>(width) >
+                     kChunkBytes) {
     refuse(name, "its chunks are larger than {}", format_bytes(kChunkBytes));
   }
   const int filters = H5Pget_nfilters(creation);
@@ -175,55 +179,95 @@ uint64_t Hdf5Group::checked_length(const std::string& name, const Handle& datase
     refuse(name, "it claims {} values, but the file holds only {} of them", format_count(count),
            format_bytes(stored));
   }
-  check_memory(place(name),
-               count * (H5Tget_class(type) == H5T_STRING ? 2 * width + sizeof(std::string) : sizeof(double)));
-  return count;
+  return {count, chunked ? shape[0] : 0};
 }
 
-Column Hdf5Group::column(const std::string& name, uint64_t most) const {
-  const Handle dataset = open(name);
-  const uint64_t count = checked_length(name, dataset, most);
+uint64_t Hdf5Group::length(const std::string& name, uint64_t most) const {
+  return checked_shape(name, open(name), most).rows;
+}
+
+void Hdf5Group::expect_length(const std::string& name, uint64_t count) const {
+  if (const uint64_t found = length(name, count); found != count)
+    refuse(name, "it has {} values, and the datasets beside it have {}", found, count);
+}
+
+Column Hdf5Group::read(const std::string& name, const Handle& dataset, Shape shape, Rows rows) const {
   Column column;
-  if (count == 0) return column;
-  const Handle type(H5Dget_type(dataset));
+  if (rows.count == 0) return column;
+  const Handle type(H5Dget_type(dataset)), in_file(H5Dget_space(dataset));
   const H5T_class_t kind = H5Tget_class(type);
+  const uint64_t width = H5Tget_size(type);
+  budget_->require(place(name),
+                   shape.chunk_rows * width +
+                       rows.count * (kind == H5T_STRING ? 2 * width + sizeof(std::string) : sizeof(double)));
+  const std::array<hsize_t, 2> start = {rows.first, 0}, count = {rows.count, 1};
+  H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr);
+  const Handle in_memory(H5Screate_simple(H5Sget_simple_extent_ndims(in_file), count.data(), nullptr));
   if (kind == H5T_STRING) {
-    auto texts = read_texts(
-        type, count, [&](void* into) { return H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, into); });
+    auto texts = read_texts(type, rows.count, [&](void* into) {
+      return H5Dread(dataset, type, in_memory, in_file, H5P_DEFAULT, into);
+    });
     if (!texts) refuse(name, "its texts are damaged, or longer than {} bytes", kTextBytes);
     column.texts = std::move(*texts);
     return column;
   }
   if (kind != H5T_INTEGER && kind != H5T_FLOAT && kind != H5T_ENUM)
     refuse(name, "its values are neither numbers nor texts");
-  column.single_precision = kind == H5T_FLOAT && H5Tget_size(type) == sizeof(float);
-  column.numbers.resize(count);
-  if (H5Dread(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, column.numbers.data()) < 0) {
+  column.single_precision = kind == H5T_FLOAT && width == sizeof(float);
+  column.numbers.resize(rows.count);
+  if (H5Dread(dataset, H5T_NATIVE_DOUBLE, in_memory, in_file, H5P_DEFAULT, column.numbers.data()) < 0) {
     refuse(name, "its values cannot be read: {}", last_cause());
   }
   return column;
 }
 
-std::vector<double> Hdf5Group::numbers(const std::string& name, uint64_t most) const {
-  Column found = column(name, most);
+Column Hdf5Group::column(const std::string& name, Rows rows) const {
+  const Handle dataset = open(name);
+  return read(name, dataset, checked_shape(name, dataset), rows);
+}
+
+std::vector<double> Hdf5Group::numbers(const std::string& name, Rows rows) const {
+  Column found = column(name, rows);
   if (!found.texts.empty()) refuse(name, "it holds texts, and must hold numbers");
   return std::move(found.numbers);
 }
 
-std::vector<double> Hdf5Group::ids(const std::string& name, uint64_t most) const {
-  std::vector<double> values = numbers(name, most);
+std::vector<double> Hdf5Group::ids(const std::string& name, Rows rows) const {
+  std::vector<double> values = numbers(name, rows);
   for (size_t i = 0; i < values.size(); ++i) {
     if (values[i] >= 0 && values[i] <= kLargestId && values[i] == std::floor(values[i])) continue;
-    refuse(name, "row {} is {}, and must be a whole number from 0 to {:g}", i, values[i], kLargestId);
+    refuse(name, "row {} is {}, and must be a whole number from 0 to {:g}", rows.first + i, values[i],
+           kLargestId);
   }
   return values;
 }
 
-std::vector<double> Hdf5Group::ids_for(const std::string& name, uint64_t count) const {
-  std::vector<double> values = ids(name, count);
-  if (values.size() != count)
-    refuse(name, "it has {} values, and the datasets beside it have {}", values.size(), count);
-  return values;
+Column Hdf5Group::gather(const std::string& name, std::span<const uint32_t> rows) const {
+  const Handle dataset = open(name);
+  const Shape shape = checked_shape(name, dataset);
+  // HDF5 unpacks a whole chunk for each read, so shorter reads would save nothing.
+  const uint64_t longest_read = std::max(kRowsPerRead, shape.chunk_rows);
+  std::vector<uint32_t> order(rows.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto row_at = [&](uint32_t position) { return rows[position]; };
+  if (!std::ranges::is_sorted(rows)) std::ranges::sort(order, {}, row_at);
+
+  Column gathered;
+  for (auto next = order.begin(); next != order.end();) {
+    const uint64_t first = rows[*next];
+    const auto end = std::ranges::lower_bound(next, order.end(), first + longest_read, {}, row_at);
+    const Column part = read(name, dataset, shape, {first, rows[end[-1]] - first + 1});
+    gathered.single_precision = part.single_precision;
+    if (part.texts.empty()) {
+      gathered.numbers.resize(rows.size());
+      for (; next != end; ++next) gathered.numbers[*next] = part.numbers[rows[*next] - first];
+    } else {
+      budget_->require(place(name), (end - next) * part.bytes_per_text());
+      gathered.texts.resize(rows.size());
+      for (; next != end; ++next) gathered.texts[*next] = part.texts[rows[*next] - first];
+    }
+  }
+  return gathered;
 }
 
 std::optional<std::string> Hdf5Group::text_attribute(const std::string& dataset,

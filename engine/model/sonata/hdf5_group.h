@@ -5,10 +5,12 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "engine/base/error.h"
+#include "engine/model/memory_budget.h"
 
 namespace spikehelm::sonata {
 
@@ -19,23 +21,36 @@ struct Column {
   bool single_precision = false;
 
   size_t size() const { return numbers.size() + texts.size(); }
+  uint64_t bytes_per_text() const;  // at most
+};
+
+struct Rows {
+  uint64_t first = 0, count = 0;
 };
 
 class Hdf5Group {
  public:
   // The file's root group.
-  explicit Hdf5Group(const std::filesystem::path& file);
+  Hdf5Group(const std::filesystem::path& file, MemoryBudget& budget);
+
+  MemoryBudget& budget() const { return *budget_; }
 
   std::vector<std::string> members() const;  // in alphabetical order
   bool has(const std::string& name) const;
   bool has_group(const std::string& name) const;
   Hdf5Group group(const std::string& name) const;
 
-  // `most` is checked, like the size of the file, before memory is taken.
-  Column column(const std::string& name, uint64_t most) const;
-  std::vector<double> numbers(const std::string& name, uint64_t most) const;
-  std::vector<double> ids(const std::string& name, uint64_t most) const;       // whole numbers from 0
-  std::vector<double> ids_for(const std::string& name, uint64_t count) const;  // exactly `count` of them
+  // A dataset's length is checked against `most` and against the size of the file.
+  uint64_t length(const std::string& name, uint64_t most) const;
+  void expect_length(const std::string& name, uint64_t count) const;
+
+  // The rows must lie within the dataset's length.
+  Column column(const std::string& name, Rows rows) const;
+  std::vector<double> numbers(const std::string& name, Rows rows) const;
+  std::vector<double> ids(const std::string& name, Rows rows) const;  // whole numbers from 0
+
+  // The values in `rows`, which may be in any order and far apart.
+  Column gather(const std::string& name, std::span<const uint32_t> rows) const;
 
   std::optional<std::string> text_attribute(const std::string& dataset, const std::string& name) const;
 
@@ -50,16 +65,18 @@ class Hdf5Group {
 
  private:
   class Handle;
+  struct Shape {
+    uint64_t rows = 0, chunk_rows = 0;
+  };
 
   Handle open(const std::string& name) const;
-  uint64_t checked_length(const std::string& name, const Handle& dataset, uint64_t most) const;
+  Shape checked_shape(const std::string& name, const Handle& dataset, uint64_t most = UINT64_MAX) const;
+  Column read(const std::string& name, const Handle& dataset, Shape shape, Rows rows) const;
 
+  MemoryBudget* budget_;
   std::string file_, path_;
   uint64_t file_bytes_ = 0;
   std::shared_ptr<const Handle> handle_;
 };
-
-// Refuses, starting with `place`, if the machine cannot give that much memory.
-void check_memory(const std::string& place, uint64_t bytes);
 
 }  // namespace spikehelm::sonata

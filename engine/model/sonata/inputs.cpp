@@ -40,15 +40,16 @@ std::vector<StepCurrent> listed_steps(const Config& config, const JsonValue& inp
   return steps;
 }
 
-std::vector<StepCurrent> tabled_steps(const Config& config, const JsonValue& input) {
+std::vector<StepCurrent> tabled_steps(Reading& reading, const JsonValue& input) {
+  const Config& config = reading.config;
   config.check_keys(input, {"input_type", "module", "node_set", "enabled", "file", "timestamps_column",
-                            "amplitudes_column"});
+                            "amplitudes_column", "separator"});
   const auto heading = [&](const char* key, const char* usual) {
     const auto given = input.find(key);
     return std::vector{given ? plain_heading(config.text(*given)) : usual};
   };
   const std::vector<std::string> time_heading = heading("timestamps_column", "timestamps");
-  const Table table(config.file(input.at("file")), time_heading);
+  const Table table(config.file(input.at("file")), time_heading, reading.budget);
   const size_t time = table.column(time_heading),
                amplitude = table.column(heading("amplitudes_column", "amps"));
   std::vector<StepCurrent> steps;
@@ -63,14 +64,22 @@ std::vector<StepCurrent> tabled_steps(const Config& config, const JsonValue& inp
   return steps;
 }
 
-void add_clamp(Reading& reading, NodeSets& sets, const JsonValue& input,
-               const std::vector<StepCurrent>& steps, uint64_t& clamped) {
+void add_clamp(Reading& reading, NodeSets& sets, const JsonValue& input, std::vector<StepCurrent> steps,
+               uint64_t& clamped) {
+  // BMTK connects its current generator with a delay of one step.
+  for (StepCurrent& step : steps) {
+    for (double* ms : {&step.start_ms, &step.stop_ms})
+      *ms = std::min(*ms + reading.model.dt_ms, limits::kDurationMs);
+  }
   for (const auto& [position, neurons] : sets.neurons(input, "node_set")) {
     Population& population = reading.model.populations[position];
     const bool whole = neurons.size() == population.size;
     clamped += steps.size() * (whole ? 1 : neurons.size());
     if (clamped > kClampedNeurons)
       input.refuse("the clamps' steps times their neurons exceed {}", format_count(kClampedNeurons));
+    reading.budget.require(
+        input.file().string() + ": " + input.place(),
+        steps.size() * (sizeof(StepCurrent) + (whole ? 0 : neurons.size() * sizeof(uint32_t))));
     for (const StepCurrent& step : steps) {
       if (step.amplitude_pa == 0) continue;
       population.currents.push_back(step);
@@ -100,7 +109,8 @@ void read_inputs(Reading& reading, NodeSets& sets) {
         module_value.refuse("the module {} is not supported for currents; use IClamp",
                             in_quotes(module_value.text()));
       add_clamp(reading, sets, input,
-                type == "current_clamp" ? listed_steps(config, input) : tabled_steps(config, input), clamped);
+                type == "current_clamp" ? listed_steps(config, input) : tabled_steps(reading, input),
+                clamped);
     } else {
       type_value.refuse(
           "the input_type {}, with the module {}, is not supported; use spikes or current_clamp",
@@ -109,6 +119,8 @@ void read_inputs(Reading& reading, NodeSets& sets) {
   }
   for (Population& population : reading.model.populations) {
     std::sort(population.input_spikes.begin(), population.input_spikes.end());
+    if (!population.currents.empty())
+      reading.add_correction("A current clamp now acts one step later, as in BMTK.");
     if (!population.simulated() && population.input_spikes.empty()) {
       reading.notes.list("virtual nodes get no spikes, and stay silent, in", in_quotes(population.name));
     }

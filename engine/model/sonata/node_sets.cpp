@@ -59,11 +59,35 @@ class Wanted {
 
 }  // namespace
 
-NodeSets::NodeSets(Reading& reading) : reading_(reading), definitions_(reading.config.section("node_sets")) {
-  for (const JsonValue& name : reading.config.all("node_sets_file")) {
-    const JsonValue file = JsonValue::read(reading.config.file(name));
-    for (const std::string& key : file.keys()) definitions_.emplace(key, file.at(key));
+NodeSets::NodeSets(Reading& reading) : reading_(reading) {
+  const Config& config = reading.config;
+  const auto define = [&](const JsonValue& sets) {
+    for (const std::string& key : sets.keys()) definitions_.emplace(key, sets.at(key));
+  };
+  for (const JsonValue& part : config.parts()) {
+    if (const auto sets = part.find("node_sets"); sets && !sets->is_null()) define(*sets);
+    const auto name = part.find("node_sets_file");
+    if (!name || name->is_null()) continue;
+    if (std::error_code ignored; std::filesystem::exists(config.path(*name), ignored)) {
+      define(JsonValue::read(config.file(*name)));
+    } else {
+      absent_file_ = name;
+      reading.notes.list("no node set is read from the absent file", config.path(*name).string());
+    }
   }
+}
+
+std::vector<std::string> NodeSets::names() const {
+  std::vector<std::string> known;
+  for (const Nodes& nodes : reading_.nodes) known.push_back(nodes.name);
+  for (const auto& definition : definitions_) known.push_back(definition.first);
+  known.emplace_back("all");
+  return known;
+}
+
+bool NodeSets::is_undefined(const JsonValue& choice) const {
+  return choice.is_text() && !suggest(choice.text(), names()).starts_with("did you mean") &&
+         std::ranges::count(names(), choice.text()) == 0;
 }
 
 Selection NodeSets::filled(bool chosen) const {
@@ -93,22 +117,23 @@ Selection NodeSets::named(const JsonValue& name, int depth) {
     if (!selection) name.refuse("the node set {} contains itself", in_quotes(text));
     return *selection;
   }
-  std::vector<std::string> names;
-  for (const Nodes& nodes : reading_.nodes) {
-    if (nodes.name == text) {
-      Selection selection = filled(false);
-      selection[names.size()].flip();
-      return selection;
-    }
-    names.push_back(nodes.name);
+  for (size_t p = 0; p < reading_.nodes.size(); ++p) {
+    if (reading_.nodes[p].name != text) continue;
+    Selection selection = filled(false);
+    selection[p].flip();
+    return selection;
   }
   if (text == "all") return filled(true);
-  for (const auto& definition : definitions_) names.push_back(definition.first);
-  name.refuse("there is no node set or population {}; {}", in_quotes(text), suggest(text, names));
+  if (absent_file_) {
+    name.refuse("there is no node set or population {}, and no file {} to define it", in_quotes(text),
+                reading_.config.path(*absent_file_).string());
+  }
+  name.refuse("there is no node set or population {}; {}", in_quotes(text), suggest(text, names()));
 }
 
 Selection NodeSets::matching(const JsonValue& rules) {
-  const auto populations = rules.find("population");
+  const char* population_key = rules.find("population") ? "population" : "populations";
+  const auto populations = rules.find(population_key);
   Selection selection = filled(!populations);
   if (populations) {
     for (const JsonValue& name : populations->items()) {
@@ -119,7 +144,7 @@ Selection NodeSets::matching(const JsonValue& rules) {
   }
   const Selection among = selection;
   for (const std::string& key : rules.keys()) {
-    if (key == "population") continue;
+    if (key == population_key) continue;
     const bool by_id = key == "node_id" || key == "node_ids";
     combine(selection, by_id ? with_ids(rules.at(key)) : with_attribute(key, rules.at(key), among),
             std::logical_and<bool>());

@@ -19,7 +19,11 @@ class NodeSets {
   // The simulated ones again, in ascending order for each population of the model.
   std::map<uint32_t, std::vector<uint32_t>> neurons(const JsonValue& user, const std::string& key);
 
+  // Whether `choice` is a name that stands for nothing, and is not a misspelling of one that does.
+  bool is_undefined(const JsonValue& choice) const;
+
  private:
+  std::vector<std::string> names() const;
   Selection filled(bool chosen) const;
   Selection evaluate(const JsonValue& definition, int depth);
   Selection named(const JsonValue& name, int depth);
@@ -29,6 +33,7 @@ class NodeSets {
 
   Reading& reading_;
   std::map<std::string, JsonValue> definitions_;
+  std::optional<JsonValue> absent_file_;                   // the name of a node_sets_file that does not exist
   std::map<std::string, std::optional<Selection>> known_;  // empty while being worked out
 };
 

@@ -1,5 +1,6 @@
 // Turns node populations into the model's populations.
 #include "engine/model/checks.h"
+#include "engine/model/nest_names.h"
 #include "engine/model/sonata/file_limits.h"
 #include "engine/model/sonata/reading.h"
 
@@ -9,8 +10,11 @@ namespace {
 void read_ids(Nodes& nodes) {
   const Hdf5Group& group = nodes.elements.group();
   const size_t size = nodes.elements.size();
-  const std::vector<double> ids =
-      group.has("node_id") ? group.ids_for("node_id", size) : std::vector<double>();
+  std::vector<double> ids;
+  if (group.has("node_id")) {
+    group.expect_length("node_id", size);
+    ids = group.ids("node_id", {0, size});
+  }
   nodes.rows_by_id.reserve(size);
   for (uint32_t row = 0; row < size; ++row) nodes.rows_by_id.emplace_back(ids.empty() ? row : ids[row], row);
   std::sort(nodes.rows_by_id.begin(), nodes.rows_by_id.end());
@@ -23,7 +27,8 @@ void read_ids(Nodes& nodes) {
 NeuronKind kind_of(size_t row, const Attribute& type, const Attribute& model, Notes& notes) {
   const std::string model_type = to_lower(type.text(row));
   if (model_type == "virtual") return NeuronKind::spike_source;
-  if (!model_type.empty() && model_type != "point_process" && model_type != "point_neuron") {
+  if (!model_type.empty() && model_type != "point_process" && model_type != "point_neuron" &&
+      model_type != "point_soma") {
     type.refuse(row, "the model_type {} is not supported; use point_neuron, point_process or virtual",
                 in_quotes(type.text(row)));
   }
@@ -82,16 +87,6 @@ void add_populations(Reading& reading, Nodes& nodes, const std::vector<NeuronKin
   }
 }
 
-const std::vector<std::string>& parameter_keys() {
-  static const std::vector<std::string> keys = [] {
-    std::vector<std::string> names;
-    const NeuronParameters defaults;
-    NeuronParameters::fields(defaults, [&](const char* key, const NeuronValue&) { names.emplace_back(key); });
-    return names;
-  }();
-  return keys;
-}
-
 Range allowed_for(std::string_view key) {
   if (key == "t_ref") return {0, limits::kMagnitude};
   return key == "C_m" || key.starts_with("tau_") ? Range{1 / limits::kMagnitude, limits::kMagnitude}
@@ -100,10 +95,11 @@ Range allowed_for(std::string_view key) {
 
 // NEST's neurons also have parameters that only plastic synapses read.
 void check_parameter_name(const std::string& key, const std::string& place, Notes& notes) {
-  if (std::ranges::count(parameter_keys(), key) > 0) return;
+  const std::vector<std::string>& keys = neuron_parameter_keys();
+  if (std::ranges::count(keys, key) > 0) return;
   if (!std::set<std::string>{"tau_minus", "tau_minus_triplet", "Ca", "tau_Ca", "beta_Ca"}.contains(key)) {
     refuse("{}: the neuron parameter {} is not supported; {}", place, in_quotes(key),
-           suggest(key, parameter_keys()));
+           is_other_nest_parameter(key) ? "Spikehelm has only " + join(keys) : suggest(key, keys));
   }
   notes.list("ignored neuron parameters", key);
 }
@@ -114,6 +110,7 @@ Parameters read_parameter_file(const JsonValue& file, Notes& notes) {
   Parameters parameters;
   for (const std::string& key : file.keys()) {
     if (key == "V_min" && file.at(key).is_null()) continue;  // -Infinity, which is no bound
+    if (key == "refractory_input" && !file.at(key).flag()) continue;
     check_parameter_name(key, file.file(), notes);
     parameters[key] = file.at(key).number(allowed_for(key));
   }
@@ -188,6 +185,8 @@ void read_nodes(Reading& reading) {
     if (!names.insert(name).second) check.refuse("an earlier file has a node population of this name");
     if (names.size() > limits::kPopulations)
       check.refuse("there are more than {} populations", limits::kPopulations);
+    reading.budget.require(elements.group().place(), elements.size() * kBytesPerSelectedElement);
+    elements.select({0, elements.size()});
     Nodes& nodes = reading.nodes.emplace_back(Nodes{name, std::move(elements)});
     read_ids(nodes);
     add_populations(reading, nodes, read_kinds(nodes.elements, reading.notes));

@@ -32,15 +32,19 @@ void Reading::each_population(const std::string& noun, uint64_t most,
     config.check_keys(entry, {file_key, types_key, "enabled"});
     std::shared_ptr<const Table> types;
     if (const auto name = entry.find(types_key); name && !name->is_null()) {
-      types = std::make_shared<Table>(config.file(*name), std::vector{noun + "_type_id"});
+      types = std::make_shared<Table>(config.file(*name), std::vector{noun + "_type_id"}, budget);
     }
-    const Hdf5Group all = Hdf5Group(config.file(entry.at(file_key))).group(plural);
+    const Hdf5Group all = Hdf5Group(config.file(entry.at(file_key)), budget).group(plural);
     for (const std::string& name : all.members()) {
       Elements elements(all, name, noun, types, most);
       most -= elements.size();
       visit(name, std::move(elements));
     }
   }
+}
+
+void Reading::add_correction(const std::string& sentence) {
+  if (std::ranges::count(model.corrections, sentence) == 0) model.corrections.push_back(sentence);
 }
 
 std::string nest_name(std::string_view model_template) {

@@ -35,6 +35,9 @@ struct Reading {
   void each_population(const std::string& noun, uint64_t most,
                        const std::function<void(const std::string&, Elements)>& visit);
 
+  // Adds to Model::corrections, once.
+  void add_correction(const std::string& sentence);
+
   MemoryBudget& budget;
   Notes notes;
   Config config;

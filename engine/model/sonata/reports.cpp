@@ -7,7 +7,7 @@ namespace {
 bool asks_for_potential(const Config& config, const JsonValue& report) {
   if (const auto reader = report.find("module")) {
     const std::string name = to_lower(config.text(*reader));
-    if (name != "membrane_report" && name != "multimeter_report") return false;
+    if (name != "membrane_report" && name != "multimeter_report" && name != "multimeter") return false;
   }
   std::vector<JsonValue> others;
   const std::vector<JsonValue> variables = report.at("variable_name").items();
@@ -30,6 +30,12 @@ void read_reports(Reading& reading, NodeSets& sets) {
       continue;
     }
     reading.config.check_keys(report, {"module", "variable_name", "cells", "enabled"});
+    // A report changes no spike, and NEST's own example has one on a set that nothing defines.
+    if (const auto cells = report.find("cells"); cells && sets.is_undefined(*cells)) {
+      reading.notes.add(fmt::format("{} records nothing, as there is no node set {}", report.place(),
+                                    in_quotes(cells->text())));
+      continue;
+    }
     for (const auto& [population, neurons] : sets.neurons(report, "cells")) {
       std::vector<uint32_t>& recorded = reading.model.populations[population].recorded_neurons;
       std::vector<uint32_t> both;

@@ -18,39 +18,67 @@ std::string model_name(const std::filesystem::path& config) try {
   return "sonata";
 }
 
+// The first of `keys` in the first `run` that has any. The others are noted as ignored.
+std::optional<JsonValue> run_setting(const Config& config, std::initializer_list<const char*> keys) {
+  std::optional<JsonValue> setting;
+  for (const JsonValue& run : config.all("run")) {
+    for (const char* key : keys) {
+      const auto value = run.find(key);
+      if (value && setting && *value != *setting) config.ignore(*value);
+      if (!setting) setting = value;
+    }
+  }
+  return setting;
+}
+
 void read_run(Reading& reading) {
   const Config& config = reading.config;
   for (const JsonValue& run : config.all("run"))
-    config.check_keys(run, {"dt", "tstart", "tstop", "duration"});
-  const auto run = config.section("run");
-  if (const auto dt = run.find("dt"); dt != run.end()) {
-    reading.model.dt_ms = config.number(dt->second, {limits::kShortestStepMs, limits::kLongestStepMs});
+    config.check_keys(run, {"dt", "tstart", "tstop", "duration", "n_runs"});
+  if (const auto dt = run_setting(config, {"dt"})) {
+    reading.model.dt_ms = config.number(*dt, {limits::kShortestStepMs, limits::kLongestStepMs});
   } else {
     reading.notes.add(fmt::format("there is no run.dt, so the step is {} ms", reading.model.dt_ms));
   }
-  if (const auto start = run.find("tstart");
-      start != run.end() && config.number(start->second, kAnySign) != 0) {
-    start->second.refuse("only a start at 0 is supported; --warmup leaves the first part out of the rates");
-  }
-  for (const char* key : {"tstop", "duration"}) {
-    const auto stop = run.find(key);
-    if (stop == run.end()) continue;
-    if (reading.model.duration_ms) {
-      config.ignore(stop->second);
-    } else {
-      reading.model.duration_ms = config.number(stop->second, {0, limits::kDurationMs});
-    }
-  }
-  if (!reading.model.duration_ms)
+  if (const auto start = run_setting(config, {"tstart"}); start && config.number(*start, kAnySign) != 0)
+    start->refuse("only a start at 0 is supported; --warmup leaves the first part out of the rates");
+  if (const auto runs = run_setting(config, {"n_runs"}); runs && config.number(*runs, kAnySign) != 1)
+    runs->refuse("only one run is supported; give the whole length as tstop");
+  if (const auto stop = run_setting(config, {"duration", "tstop"})) {
+    reading.model.duration_ms = config.number(*stop, {0, limits::kDurationMs});
+  } else {
     reading.notes.add("there is no run.tstop, so --duration or its default applies");
+  }
 }
 
-void check_sections(const Config& config) {
-  for (const JsonValue& networks : config.all("networks")) config.check_keys(networks, {"nodes", "edges"});
+// For a key of other simulators that would change the spikes.
+void refuse_unless_empty(const JsonValue& object, const char* key) {
+  const auto value = object.find(key);
+  if (!value || value->is_null() || (value->is_object() ? value->keys().empty() : value->items().empty()))
+    return;
+  value->refuse("this is not supported, and the network would not be the same without it");
+}
+
+void check_sections(Reading& reading) {
+  const Config& config = reading.config;
+  for (const JsonValue& part : config.parts()) refuse_unless_empty(part, "connection_overrides");
+  for (const JsonValue& networks : config.all("networks")) {
+    refuse_unless_empty(networks, "gap_juncs");
+    config.check_keys(networks, {"nodes", "edges"});
+  }
   for (const JsonValue& components : config.all("components")) {
     config.check_keys(components, {"point_neuron_models_dir", "synaptic_models_dir"});
   }
+  for (const JsonValue& conditions : config.all("conditions"))
+    refuse_unless_empty(conditions, "modifications");
   for (const auto& condition : config.section("conditions")) config.ignore(condition.second);
+
+  if (config.is_disputed("run", "dt") || config.is_disputed("networks") || config.is_disputed("inputs") ||
+      config.is_disputed("node_sets") || config.is_disputed("node_sets_file") ||
+      config.is_disputed("components", "point_neuron_models_dir") ||
+      config.is_disputed("components", "synaptic_models_dir")) {
+    reading.add_correction("Where the files of a configuration disagree, the same one now wins as in BMTK.");
+  }
 }
 
 }  // namespace
@@ -63,7 +91,7 @@ Model read_sonata_model(const ModelOptions& options, MemoryBudget& budget) {
   Reading reading(options.model, budget);
   reading.model.name = model_name(options.model);
   reading.model.description = "A SONATA network of point neurons.";
-  check_sections(reading.config);
+  check_sections(reading);
   read_run(reading);
   sonata::read_nodes(reading);
   sonata::NodeSets sets(reading);

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/base/files.h"
 #include "engine/base/text.h"
 #include "engine/model/cells.h"
+#include "engine/model/file_limits.h"
 #include "engine/model/sonata/file_limits.h"
 
 namespace spikehelm::sonata {
@@ -48,8 +48,9 @@ std::string plain_heading(std::string_view text) {
   return heading;
 }
 
-Table::Table(const std::filesystem::path& file, const std::vector<std::string>& keys) : file_(file) {
-  const std::string text = read_text_file(file, kTableBytes);
+Table::Table(const std::filesystem::path& file, const std::vector<std::string>& keys, MemoryBudget& budget)
+    : file_(file) {
+  const std::string text = budget.read_text(file, kTableBytes);
   std::string_view rest = text;
   size_t number = 1;
   for (bool found = false; !found; ++number) {
@@ -59,10 +60,19 @@ Table::Table(const std::filesystem::path& file, const std::vector<std::string>& 
     found = take_header(line, keys);
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
   }
+  if (headings_.size() > limits::kTableColumns) {
+    spikehelm::refuse("{}: line {}: the table has more than {} columns", file_, number - 1,
+                      format_count(limits::kTableColumns));
+  }
   for (size_t i = 0; i < headings_.size(); ++i) {
     if (headings_[i].empty() || find(headings_[i]) == i) continue;
     spikehelm::refuse("{}: line {}: there are two columns {}", file_, number - 1, in_quotes(headings_[i]));
   }
+  const uint64_t most_rows = std::ranges::count(rest, '\n') + 1;
+  const uint64_t most_cells = std::min(most_rows * headings_.size(), kTableCells);
+  budget.require(file_, most_rows * sizeof(size_t) + most_cells * sizeof(std::string) + rest.size());
+  lines_.reserve(most_rows);
+  cells_.reserve(most_cells);
   while (!rest.empty()) {
     const std::string_view before = rest;
     std::vector<std::string> cells = take_row(rest, separator_);
@@ -89,7 +99,7 @@ bool Table::take_header(std::string_view line, const std::vector<std::string>& k
 }
 
 void Table::add_row(std::string_view line, std::vector<std::string> cells, size_t number) {
-  if (std::ranges::all_of(cells, &std::string::empty) || trim(line).starts_with('#')) return;
+  if (std::ranges::all_of(cells, &std::string::empty) || is_hash_comment(trim(line))) return;
   const size_t width = headings_.size();
   if (separator_ == ' ' && cells.size() < width) {
     if (cells.size() == 1) {
@@ -101,6 +111,8 @@ void Table::add_row(std::string_view line, std::vector<std::string> cells, size_
     }
   }
   if (std::ranges::equal(cells, headings_, {}, plain_heading)) return;  // joined files repeat the header
+  const auto has_no_unit = [](const std::string& cell) { return cell.empty() || is_dashes(cell); };
+  if (rows() == 0 && std::ranges::all_of(cells, has_no_unit)) return;
   while (cells.size() > width && cells.back().empty()) cells.pop_back();
   lines_.push_back(number);
   if (cells.size() > width || (separator_ == ' ' && cells.size() < width)) {

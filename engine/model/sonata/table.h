@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/base/error.h"
+#include "engine/model/memory_budget.h"
 
 namespace spikehelm::sonata {
 
@@ -20,7 +21,7 @@ std::string plain_heading(std::string_view text);
 class Table {
  public:
   // The header is the first line that has one of the columns `keys`.
-  Table(const std::filesystem::path& file, const std::vector<std::string>& keys);
+  Table(const std::filesystem::path& file, const std::vector<std::string>& keys, MemoryBudget& budget);
 
   const std::string& file() const { return file_; }
   size_t rows() const { return lines_.size(); }

@@ -1,0 +1,112 @@
+// Runs SONATA networks, and compares their results with those of NEST 3.10.0 and BMTK 1.2.0.
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "tests/model/refusal.h"
+#include "tests/support/program.h"
+
+using namespace spikehelm::test;
+
+namespace {
+
+QString quoted_path(const QString& path) { return '"' + path + '"'; }
+QString case_path(const QString& name) { return qt_path(source_path("tests/sonata/cases")) + '/' + name; }
+
+// The rows of a finished run's export, without the header.
+QStringList exported(const Run& run, const QString& format) {
+  const Finished finished = spikehelm_program("export " + quoted_path(run.folder()) + " --format " + format);
+  if (finished.status != 0) throw std::runtime_error(finished.err.toStdString());
+  return finished.out.split('\n', Qt::SkipEmptyParts).mid(1);
+}
+
+QStringList results_of(const QString& model, const QString& format = "csv") {
+  Run run(quoted_path(model) + " --threads 1");
+  run.report();
+  return exported(run, format);
+}
+
+}  // namespace
+
+class SonataRunsTest : public QObject {
+  Q_OBJECT
+
+ private slots:
+  void small_networks_give_bmtks_spikes_data() {
+    QTest::addColumn<QString>("spikes");
+    QTest::newRow("precedence") << "v1,0,15";
+    QTest::newRow("wmax") << "a,0,3";
+    QTest::newRow("unused-node-sets-file") << "a,0,4.8";
+  }
+
+  void small_networks_give_bmtks_spikes() {
+    QFETCH(const QString, spikes);
+    QCOMPARE(results_of(case_path(QTest::currentDataTag()) + "/config.json").join(' '), spikes);
+  }
+
+  void a_missing_weight_is_refused() {
+    const Finished finished = Run(quoted_path(case_path("noweight/config.json"))).finish();
+    QCOMPARE(finished.status, 2);
+    VERIFY_CONTAINS(finished.err, "e.csv: line 2: there is no syn_weight, but there is 'syn_weights'");
+  }
+
+  void a_clamp_acts_in_bmtks_steps() {
+    const QStringList rows = results_of(case_path("precedence/clamp.json"), "voltages");
+    const std::map<QString, double> bmtk = {{"1.1", -70},     {"1.2", -69.960}, {"1.4", -69.882},
+                                            {"1.5", -69.883}, {"2.1", -69.890}, {"2.2", -69.911},
+                                            {"2.3", -69.932}, {"2.4", -69.932}};
+    for (const auto& [ms, potential] : bmtk) {
+      const QString row = rows.filter("v1,0," + ms + ',').value(0);
+      QVERIFY2(std::abs(row.section(',', 3).toDouble() - potential) < 0.0006, qPrintable(ms + ": " + row));
+    }
+  }
+
+  void an_exported_network_keeps_its_ids() {
+    const QTemporaryDir folder;
+    const QString config = case_path("ids/config.json"), file = folder.filePath("m.toml");
+    QCOMPARE(spikehelm_program("model export " + quoted_path(config) + " --out " + quoted_path(file)).status,
+             0);
+    VERIFY_CONTAINS(QString(contents(file)), "node_population = \"v1\"");
+    QCOMPARE(results_of(file), results_of(config));
+  }
+
+  void public_networks_spike_in_nests_steps_data() {
+    QTest::addColumn<QString>("config");
+    QTest::addColumn<int>("synapses");
+    QTest::newRow("300_pointneurons") << "sonata/examples/300_pointneurons/config.json" << 48'432;
+    QTest::newRow("point_120cells") << "bmtk/examples/point_120cells/config.simulation.json" << 2'661;
+  }
+
+  void public_networks_spike_in_nests_steps() {
+    QFETCH(const QString, config);
+    QFETCH(const int, synapses);
+    const auto path = data_path(config.toStdString());
+    if (!std::filesystem::exists(path)) QSKIP("the public network is absent; see docs/sonata.md");
+    const QJsonObject nest =
+        QJsonDocument::fromJson(contents(case_path(QTest::currentDataTag() + QString("_nest.json"))))
+            .object();
+    Run run(quoted_path(qt_path(path)) + " --threads 1");
+    QCOMPARE(run.report()["synapses"].toInt(), synapses);
+
+    std::set<std::pair<qint64, qint64>> ours;  // step and node id
+    for (const QString& row : exported(run, "csv"))
+      ours.emplace(qRound64(row.section(',', 2).toDouble() / nest["dt_ms"].toDouble()),
+                   row.section(',', 1, 1).toLongLong());
+    const QJsonArray spikes = nest["spikes"].toArray();
+    qsizetype same = 0;
+    for (const auto& spike : spikes)
+      same += ours.contains({spike[0].toInteger(), spike[1].toInteger()}) ? 1 : 0;
+    qInfo("%lld of NEST's %lld spikes are among our %zu", same, spikes.size(), ours.size());
+    QVERIFY(same * 100 >= 99 * std::max<qsizetype>(spikes.size(), std::ssize(ours)) && same > 0);
+  }
+
+  void ranks_do_not_change_a_public_network() {
+    const auto path = data_path("sonata/examples/300_pointneurons/config.json");
+    if (!std::filesystem::exists(path)) QSKIP("the public network is absent; see docs/sonata.md");
+    const QString words = quoted_path(qt_path(path)) + " --threads 1";
+    QCOMPARE(Run(words + " --ranks 3").digest(), Run(words).digest());
+  }
+};
+
+QTEST_GUILESS_MAIN(SonataRunsTest)
+#include "sonata_runs_test.moc"
