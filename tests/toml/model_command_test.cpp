@@ -99,6 +99,62 @@ class ModelCommandTest : public QObject {
     }
   }
 
+  void a_pynn_list_drives_its_cell_in_nanoamps() {
+    const QTemporaryDir folder;
+    save(folder.filePath("list.txt"), "# columns = ['i', 'j', 'weight', 'delay']\n0 0 5.0 1.0\n");
+    const QString file = save(folder.filePath("m.toml"), R"(
+        population = [{ name = "in", size = 1, neuron = "spike_source", spikes = [[0, 1.0]] },
+                      { name = "cell", size = 1 }]
+        projection = [{ source = "in", target = "cell", rule = "from_file", file = "list.txt" }])");
+    QByteArray toml;
+    check_round_trip(quoted_path(file), toml);
+  }
+
+  void a_lognormal_weight_can_be_inhibitory() {
+    const QTemporaryDir folder;
+    const QString file = save(folder.filePath("m.toml"), R"(
+        [[population]]
+        name = "in"
+        size = 1
+        neuron = "spike_source"
+        spikes = [[0, 0.1]]
+        [[population]]
+        name = "cells"
+        size = 10000
+        neuron = "iaf_psc_delta"
+        [[projection]]
+        source = "in"
+        target = "cells"
+        delay = 0.1
+        weight = { lognormal = { mean = 3.0, std = 0.5 } }
+        weight_scale = -1)");
+    const QString copy = folder.filePath("copy.toml");
+    QCOMPARE(spikehelm_program("model export " + quoted_path(file) + " --out " + quoted_path(copy)).status,
+             0);
+    for (const QString& model : {file, copy}) {
+      Run run(quoted_path(model) + " --duration 0.2 --threads 1 --record-voltage cells:0-9999");
+      run.report();
+      const QStringList jumps =
+          spikehelm_program("export " + quoted_path(run.folder()) + " --format voltages")
+              .out.split('\n')
+              .filter(",0.2,");
+      QCOMPARE(jumps.size(), 10'000);
+      double sum = 0;
+      for (const QString& row : jumps) sum += row.section(',', 3).toDouble() + 70;
+      // The mean is exp(3 + 0.5^2 / 2), and its standard error 0.12.
+      QVERIFY2(std::abs(sum / 10'000 + 22.76) < 0.5, qPrintable(QString::number(sum / 10'000)));
+    }
+  }
+
+  void export_spares_a_runs_files() {
+    const QTemporaryDir folder;
+    const QString checkpoint = save(folder.filePath("step.ckpt"), "state"), link = folder.filePath("m.toml");
+    QVERIFY(QFile::link(checkpoint, link));
+    const Finished finished = spikehelm_program("model export brunel --force --out " + quoted_path(link));
+    QCOMPARE(finished.status, 2);
+    VERIFY_CONTAINS(finished.err, "one of the run's own files");
+  }
+
   void export_overwrites_only_when_forced() {
     const QTemporaryDir folder;
     const QString file = save(folder.filePath("m.toml"), "mine"),

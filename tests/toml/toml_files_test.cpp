@@ -1,3 +1,4 @@
+#include "engine/base/memory.h"
 #include "engine/model/toml/toml_writer.h"
 #include "tests/model/refusal.h"
 #include "tests/toml/folder.h"
@@ -142,8 +143,15 @@ class TomlFilesTest : public QObject {
           "# columns = [\"delay\", \"weight\"]\n0 1200 1.5 87.5\n3 2 0.3 -1250\n",
           "# target source weight delay\n1200 0 87.5 1.5\n2 3 -1250 0.3 # inhibitory\n",
           "```\nsource,target,weight,delay\n-,-,pA,[us]\n0,1200,87.5,1500\n3,2,-1250,300\n```\n",
+          "source,target,weight,delay\n-,-,-,-\n0,1200,87.5,1.5\n3,2,-1250,0.3\n",
+          "source;target;weight (pA);delay\n\u2013;[-];;\u2014\n0;1200;87,5;1,5\n3;2;-1250;0,3\n",
+          "| source | target | weight | delay |\n|---|:-:|--:|---|\n| 0 | 1200 | 87.5 | 1.5 |\n| 3 | 2 | "
+          "-1250 | 0.3 |\n",
+          "source,target,weight,delay,synapse_model,receptor\n0,1200,87.5,1.5,static_synapse,0\n3,2,-1250,0."
+          "3,,0.0\n",
           "0 1200 87.5 1.5\n3 2 -1250 0.3\n"}) {
-      QCOMPARE(synapses_of(folder_.load(kListedProjection, table)), "0 1200 87.5 1.5;3 2 -1250 0.3;");
+      QCOMPARE(synapses_of(folder_.load(kListedProjection + "weight_scale = 1", table)),
+               "0 1200 87.5 1.5;3 2 -1250 0.3;");
     }
   }
 
@@ -151,11 +159,107 @@ class TomlFilesTest : public QObject {
     QCOMPARE(synapses_of(folder_.load(kListedProjection + "weight = 5\ndelay = 2",
                                       "source,target,delay\n1,2,\n3,4,7")),
              "1 2 5 2;3 4 5 7;");
+    QCOMPARE(synapses_of(folder_.load(kListedProjection, "row,source,target,note\n1,3,4,x")), "3 4 1 1;");
+  }
+
+  void pynns_weights_are_nanoamps() {
     const std::string pynn = "# columns = ['i', 'j', 'weight', 'delay']\n1.0 2.0 0.25 1.0";
-    const Model unscaled = folder_.load(kListedProjection, pynn);
-    QCOMPARE(synapses_of(unscaled), "1 2 0.25 1;");
-    VERIFY_CONTAINS(notes_of(unscaled), "weight_scale = 1000");
-    QCOMPARE(synapses_of(folder_.load(kListedProjection + "weight_scale = 1000", pynn)), "1 2 250 1;");
+    const Model converted = folder_.load(kListedProjection, pynn);
+    QCOMPARE(synapses_of(converted), "1 2 250 1;");
+    QCOMPARE(converted.corrections.size(), 1U);
+    std::string onto_delta = kListedProjection;
+    onto_delta.insert(kTwoPopulations.size(), "neuron = 'iaf_psc_delta'\n");
+    for (const auto& [toml, synapses] : Cases{{kListedProjection + "weight_scale = 1000", "1 2 250 1;"},
+                                              {kListedProjection + "weight_scale = 1", "1 2 0.25 1;"},
+                                              {onto_delta, "1 2 0.25 1;"}}) {
+      const Model model = folder_.load(toml, pynn);
+      QCOMPARE(synapses_of(model), synapses);
+      QVERIFY(model.corrections.empty());
+    }
+  }
+
+  void weight_scale_acts_on_any_projection() {
+    const Model constant = folder_.load(kProjection + "weight = 3\nweight_scale = -2");
+    QVERIFY(constant.projections[0].weight == SynapseValue(-6.0) &&
+            constant.projections[0].weight_scale == 1);
+    const Model drawn =
+        folder_.load(kProjection + "weight = { lognormal = { mean = 3 } }\nweight_scale = -1");
+    for (const Model& model : {drawn, folder_.load(write_toml_model(drawn, {}).toml)}) {
+      QCOMPARE(std::get<Distribution>(model.projections[0].weight).mean, 3.0);
+      QCOMPARE(model.projections[0].weight_scale, -1.0);
+    }
+    const std::string listed = kListedProjection + "weight = 5\nweight_scale = -2";
+    QCOMPARE(synapses_of(folder_.load(listed, "source,target\n1,2")), "1 2 -10 1;");
+    QVERIFY(folder_.load(listed, "source,target,weight\n1,2,3").corrections.empty());
+    const Model filled = folder_.load(listed, "source,target,weight\n1,2,3\n3,4,");
+    QCOMPARE(synapses_of(filled), "1 2 -6 1;3 4 -10 1;");
+    QCOMPARE(filled.corrections.size(), 1U);
+  }
+
+  void other_physics_is_never_offered() {
+    for (const char* name :
+         {"iaf_cond_exp", "iaf_cond_alpha", "aeif_psc_exp", "gif_psc_exp", "iaf_psc_exp_ps"}) {
+      const QString message =
+          refusal([&] { folder_.load(kTwoPopulations + fmt::format("neuron = '{}'", name)); });
+      VERIFY_CONTAINS(message, QString("line 7: the neuron model '%1' is not supported").arg(name));
+      QVERIFY(!message.contains("did you mean"));
+    }
+    for (const auto& [toml, message] :
+         Cases{{kTwoPopulations + "neuron = 'iaf_psc_alpa'", "did you mean 'iaf_psc_alpha'?"},
+               {kTwoPopulations + "params.g_L = 1", "line 7: the neuron parameter 'g_L' is not supported"},
+               {kTwoPopulations + "params.V_min = 1", "'V_min' is not supported"},
+               {kProjection + "synapse = 'stdp_synapse'\nparams.Wmax = 1",
+                "line 10: the synapse model 'stdp_synapse' is not"},
+               {kProjection + "synapse = 'static_synapse'", "accepted"}}) {
+      VERIFY_CONTAINS(refusal([&, &text = toml] { folder_.load(text); }), message);
+    }
+  }
+
+  void tables_have_at_most_20000_columns() {
+    const auto table = [](size_t headings, size_t cells) {
+      return repeated("remark,", headings - 2) + "source,target\n" + repeated("x,", cells - 2) + "1,2\n";
+    };
+    QCOMPARE(synapses_of(folder_.load(kListedProjection, table(20'000, 20'000))), "1 2 1 1;");
+    VERIFY_CONTAINS(refusal([&] { folder_.load(kListedProjection, table(20'001, 20'001)); }),
+                    "t.csv: line 1: the table has more than 20,000 columns");
+    VERIFY_CONTAINS(refusal([&] { folder_.load(kListedProjection, table(20'000, 20'001)); }),
+                    "t.csv: line 2: the table has more than 20,000 columns");
+    VERIFY_CONTAINS(
+        refusal([&] { folder_.load(kListedProjection, "source,target" + repeated(",a", 20'000) + "\n1,2"); }),
+        "t.csv: line 1: the table has more than 20,000 columns");
+  }
+
+  // The first row is faulty, so any other refusal would show that the table was read.
+  void long_lists_are_refused_unread_under_a_memory_limit() {
+    folder_.save("t.csv", "source,target,neuron,time\nx,x,x,x\n" + repeated("0,1\n", 10'000'000));
+    for (const auto& [toml, file] :
+         Cases{{kListedProjection, "t.csv"},
+               {kSpikeSource + "file = 't.csv'", "t.csv"},
+               {kSpikeSource + "spikes = [" + repeated("x,", 1'000'000), "m.toml"}}) {
+      folder_.save("m.toml", toml);
+      const QString message =
+          refusal([&] { load_model({folder_.path("m.toml")}, resident_bytes() + (100 << 20)); });
+      VERIFY_CONTAINS(message, file + QString(": reading this needs"));
+      VERIFY_CONTAINS(message, "the memory limit is");
+    }
+  }
+
+  void node_ids_name_the_neurons() {
+    const std::string source = kSpikeSource + "node_population = 'v1'\nfile = 't.csv'\n";
+    const Model model = folder_.load(source + "node_ids = [[4, 5], 9]", "node_id,time_ms\n9,1");
+    QCOMPARE(spikes_of(model), "2@10;");
+    const Population read = folder_.load(write_toml_model(model, {}).toml).populations[0];
+    QVERIFY(read.node_population == "v1" && read.node_ids == (std::vector<uint64_t>{4, 5, 9}));
+    for (const auto& [keys, message] :
+         Cases{{"node_ids = [5, 4, 9]", "line 7: the node ids must be in ascending order"},
+               {"node_ids = [[4, 5]]", "line 7: there are 2 node ids for 3 neurons"},
+               {"node_ids = [[0, 1e15]]", "line 7: there are more node ids"},
+               {"node_ids = [4, 5, 8]", "t.csv: line 2: 9 is not among the node_ids"},
+               {"node_ids = [4, 5, 9]\n[[population]]\nname = 'v1'\nsize = 5",
+                "line 8: an earlier population has node 4"}}) {
+      VERIFY_CONTAINS(refusal([&, &text = keys] { folder_.load(source + text, "node_id,time_ms\n9,1"); }),
+                      message);
+    }
   }
 
   void unclear_tables_are_refused() {
@@ -166,6 +270,14 @@ class TomlFilesTest : public QObject {
                {"a,b,c,e\n0,1,2,3", "line 1: 'a,b,c,e' does not name the columns"},
                {"0,1,2", "line 1: the meaning of these 3 columns"},
                {"source,target,weight (nA)\n0,1,2", "weight_scale = 1000"},
+               {"0 1 2 3", "t.csv: the table is laid out as PyNN's are"},
+               {"i,j,weight\n0,1,2", "weight_scale = 1000 for nA, or weight_scale = 1 for pA"},
+               {"# columns = ['i', 'j', 'weight', 'U']\n0 1 2 0.5", "the synapse parameter 'U' is not"},
+               {"source,target,synapse_model\n0,1,stdp_synapse", "line 2: 'synapse_model' is 'stdp_synapse'"},
+               {"source,target,strength\n0,1,2", "line 1: there is no column 'weight', and 'strength' holds"},
+               {"source,target,weight,latency\n0,1,2,3",
+                "line 1: there is no column 'delay', and 'latency' holds"},
+               {"source,target\n0,1\n-,-", "line 3: the source is '-'"},
                {"source,target\n\n0,2000", "line 3: the target is 2000"},
                {"source,target\n0.5,1", "line 2: the source is '0.5'"},
                {"source,target,delay\n0,1,0", "line 2: the delay is 0 ms"},
@@ -192,6 +304,7 @@ class TomlFilesTest : public QObject {
                 "# NEST version: 3.6\n# RecordingBackendASCII version: "
                 "2\nsender\ttime_ms\n13\t12.300\n11\t0.300\n"},
                {"", "population,node_id,time_ms\n#1,2,12.3\n# a remark\n#1,0,0.3"},
+               {"", "neuron,time_ms\n-,-\n2,12.3\n0,0.3"},
                {"first_id = 1", "3 12.3\n1 0.3"}}) {
       QCOMPARE(spikes_of(folder_.load(source + keys, table)), "0@3;2@123;");
     }

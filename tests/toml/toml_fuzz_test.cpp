@@ -92,6 +92,7 @@ class TomlFuzzTest : public QObject {
   void model_files() {
     fuzz("", {example("two-populations.toml"), example("step-current.toml"),
               kListedProjection + "weight_scale = 2\n",
+              kTwoPopulations + "node_population = 'A'\nnode_ids = [2000, [3001, 4999]]\n",
               kSpikeSource +
                   "spikes = [[0, 1.5], [2, 0]]\n[[area]]\nname = \"\"\"\\\n in\"\"\"\nposition = [1, 2, 3]"});
   }

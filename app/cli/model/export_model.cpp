@@ -4,6 +4,7 @@
 #include "app/cli/model/subcommands.h"
 #include "app/cli/model_arguments.h"
 #include "engine/base/files.h"
+#include "engine/base/run_files.h"
 #include "engine/model/toml/toml_writer.h"
 
 namespace spikehelm::cli {
@@ -29,6 +30,7 @@ void save(const fs::path& out, const ModelText& text, bool force) {
     files.emplace_back(out.parent_path() / table.name, table.text);
   files.emplace_back(out, text.toml);  // last, so that it never names a table that is not there
   for (const auto& [path, bytes] : files) {
+    refuse_run_file(path);
     if (fs::is_directory(path)) refuse("{} is a folder", path.string());
     if (!force && fs::exists(fs::symlink_status(path)))
       refuse("{} exists; --force overwrites it", path.string());

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/base/names.h"
+#include "engine/model/memory_budget.h"
 
 namespace spikehelm {
 
@@ -61,6 +62,6 @@ struct TomlValue {
 };
 
 // Throws InputError, also for a file past the limits in file_limits.h.
-TomlValue read_toml_file(const std::filesystem::path& path);
+TomlValue read_toml_file(const std::filesystem::path& path, MemoryBudget& budget);
 
 }  // namespace spikehelm

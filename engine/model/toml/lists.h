@@ -8,7 +8,8 @@ namespace spikehelm {
 
 // `section` is the from_file projection in the model file, and `projection` what has been read of it.
 std::vector<ListedSynapse> read_synapse_list(const TomlValue& section, const Projection& projection,
-                                             const Model& model, TableContext& context);
+                                             std::optional<double> weight_scale, const Model& model,
+                                             TableContext& context);
 
 // `section` is the spike_source in the model file. The result is in order.
 std::vector<InputSpike> read_spike_list(const TomlValue& section, const Population& population,

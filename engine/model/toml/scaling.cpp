@@ -21,6 +21,9 @@ void scale_population(Population& population, const TomlValue& section, double s
     value.refuse("--scale cannot change the size of {}: {}", in_quotes(population.name), cause);
   };
   if (!population.simulated()) stop(section, "its spikes are listed by neuron");
+  for (const char* key : {"node_ids", "node_population"}) {
+    if (const TomlValue* found = section.find(key)) stop(*found, "its neurons are named as nodes");
+  }
   NeuronParameters::fields(population.params, [&](std::string_view key, const NeuronValue& value) {
     if (!std::holds_alternative<std::vector<double>>(value)) return;
     stop(section.require("params").require(key), fmt::format("{} lists one value for each neuron", key));

@@ -1,8 +1,10 @@
 #include "engine/model/toml/sections.h"
 
 #include "engine/model/checks.h"
+#include "engine/model/nest_names.h"
 #include "engine/model/toml/keys.h"
 #include "engine/model/toml/lists.h"
+#include "engine/model/toml/node_ids.h"
 
 namespace spikehelm {
 namespace {
@@ -13,20 +15,15 @@ using Kind = TomlValue::Kind;
 const Keys kNeuronKeys = {"params", "poisson", "current", "record_V_m"};
 const Keys kSourceKeys = {"file", "spikes", "file_population", "first_id"};
 const Keys kPopulationKeys = [] {
-  Keys keys = {"name", "size", "neuron", "expected_rate_hz"};
+  Keys keys = {"name", "size", "neuron", "expected_rate_hz", "node_population", "node_ids"};
   keys.insert(keys.end(), kNeuronKeys.begin(), kNeuronKeys.end());
   keys.insert(keys.end(), kSourceKeys.begin(), kSourceKeys.end());
   return keys;
 }();
-const Keys kParameterKeys = [] {
-  Keys keys;
-  const NeuronParameters defaults;
-  NeuronParameters::fields(defaults, [&](const char* key, const NeuronValue&) { keys.emplace_back(key); });
-  return keys;
-}();
 const Keys kProjectionKeys = {
-    "source", "target", "rule",         "weight",         "delay",          "N", "indegree", "outdegree",
-    "p",      "file",   "weight_scale", "allow_autapses", "allow_multapses"};
+    "source",          "target",    "rule", "weight", "delay",        "N",
+    "indegree",        "outdegree", "p",    "file",   "weight_scale", "allow_autapses",
+    "allow_multapses", "synapse"};
 
 void forbid(const TomlValue& section, const Keys& keys, std::string_view reason) {
   for (const std::string& key : keys) {
@@ -71,9 +68,22 @@ NeuronValue read_neuron_value(const TomlValue& value) {
   return numbers;
 }
 
+NeuronKind read_neuron_kind(const TomlValue& value) {
+  const Keys supported(Names<NeuronKind>::all.begin(), Names<NeuronKind>::all.end());
+  const std::string_view name = trim(value.text());
+  if (std::ranges::count(supported, to_lower(name)) == 0)
+    value.refuse("{}", unsupported_neuron_model(name, supported));
+  return value.choice<NeuronKind>();
+}
+
 void read_parameters(const TomlValue& section, Population& population) {
   forbid(section, kPopulationKeys, "belongs to the population; move it above [population.params]");
-  section.allow_keys(kParameterKeys);
+  for (const TomlValue& item : section.items) {
+    if (!is_other_nest_parameter(item.key)) continue;
+    item.refuse("the neuron parameter {} is not supported; Spikehelm has only {}", in_quotes(item.key),
+                join(neuron_parameter_keys()));
+  }
+  section.allow_keys(neuron_parameter_keys());
   NeuronParameters::fields(population.params, [&](std::string_view key, NeuronValue& value) {
     const TomlValue* given = section.find(key);
     if (given == nullptr) return;
@@ -136,19 +146,33 @@ void check_rule_keys(const TomlValue& section, Rule rule) {
     found->refuse("'{}' belongs to the rule {}, and this projection's rule is {}", key_of(other),
                   name_of(other), name_of(rule));
   }
-  if (rule != Rule::from_file) forbid(section, {"weight_scale"}, "belongs to the rule from_file");
+}
+
+void check_synapse_model(const TomlValue& section) {
+  const TomlValue* model = section.find("synapse");
+  if (model == nullptr || to_lower(trim(model->text())) == "static_synapse") return;
+  model->refuse("the synapse model {} is not supported; Spikehelm has only static_synapse",
+                in_quotes(model->text()));
+}
+
+std::optional<double> read_weight_scale(const TomlValue& section) {
+  const TomlValue* scale = section.find("weight_scale");
+  if (scale == nullptr) return std::nullopt;
+  Checker(scale->place()).number("weight_scale", scale->number(), kAnySign);
+  return scale->number();
 }
 
 }  // namespace
 
 Population read_population(const TomlValue& section, TableContext& context) {
-  forbid(section, kParameterKeys, "is a parameter of the neuron; move it under [population.params]");
+  forbid(section, neuron_parameter_keys(), "is a parameter of the neuron; move it under [population.params]");
   section.allow_keys(kPopulationKeys);
   const TomlValue& name = section.require("name");
   Checker(name.place()).name(name.text());
   Population population{name.text(),
                         static_cast<uint32_t>(section.require("size").whole_number(limits::kNeurons))};
-  if (const TomlValue* neuron = section.find("neuron")) population.neuron = neuron->choice<NeuronKind>();
+  if (const TomlValue* neuron = section.find("neuron")) population.neuron = read_neuron_kind(*neuron);
+  read_node_ids(section, population, context.budget);
   population.expected_rate_hz = section.number_or("expected_rate_hz", population.expected_rate_hz);
   if (!population.simulated()) {
     forbid(section, kNeuronKeys, "does not belong to a spike_source");
@@ -169,6 +193,7 @@ Population read_population(const TomlValue& section, TableContext& context) {
 
 Projection read_projection(const TomlValue& section, const Model& model, const PopulationIndex& populations,
                            TableContext& context) {
+  check_synapse_model(section);  // first, since its parameters would be unknown keys
   section.allow_keys(kProjectionKeys);
   Projection projection{find_population(section.require("source"), populations),
                         find_population(section.require("target"), populations)};
@@ -178,9 +203,10 @@ Projection read_projection(const TomlValue& section, const Model& model, const P
     projection.allow_autapses = allowed->boolean();
   if (const TomlValue* allowed = section.find("allow_multapses"))
     projection.allow_multapses = allowed->boolean();
+  const std::optional<double> scale = read_weight_scale(section);
   if (projection.rule == Rule::from_file) {
     projection.listed = std::make_shared<const std::vector<ListedSynapse>>(
-        read_synapse_list(section, projection, model, context));
+        read_synapse_list(section, projection, scale, model, context));
     return projection;
   }
   if (has_count(projection.rule)) {
@@ -188,6 +214,11 @@ Projection read_projection(const TomlValue& section, const Model& model, const P
   }
   if (projection.rule == Rule::pairwise_bernoulli) projection.probability = section.require("p").number();
   if (const TomlValue* weight = section.find("weight")) projection.weight = read_synapse_value(*weight);
+  if (auto* constant = std::get_if<double>(&projection.weight)) {
+    *constant *= scale.value_or(1);
+  } else {
+    projection.weight_scale = scale.value_or(1);
+  }
   if (const TomlValue* delay = section.find("delay")) projection.delay_ms = read_synapse_value(*delay);
   return projection;
 }

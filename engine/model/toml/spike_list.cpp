@@ -22,6 +22,8 @@ class SpikeCollector {
  public:
   SpikeCollector(const Population& population, double dt_ms) : population_(population), dt_ms_(dt_ms) {}
 
+  void reserve(size_t count) { spikes_.reserve(count); }
+
   void add(const auto& origin, uint64_t neuron, double ms) {
     if (neuron >= population_.size) {
       origin.refuse("the neuron is {}, but {} has {} neurons, counted from 0", neuron,
@@ -30,7 +32,7 @@ class SpikeCollector {
     if (!within(ms, {0, limits::kDurationMs})) {
       origin.refuse("the time is {} ms, and must be between 0 and {:g}", ms, limits::kDurationMs);
     }
-    const uint64_t step = input_step(ms, dt_ms_);
+    const uint64_t step = to_steps(ms, dt_ms_);
     if (std::abs(static_cast<double>(step) * dt_ms_ - ms) > 1e-6 + 1e-14 * ms) ++off_grid_;
     spikes_.push_back({step, static_cast<uint32_t>(neuron)});
   }
@@ -96,9 +98,18 @@ uint64_t first_nest_id(const TomlValue& section, const Population& population, T
       table.file(), lowest, highest, population.size);
 }
 
+uint64_t neuron_of_node(TableReader& table, const Population& population) {
+  const uint64_t id = table.whole_number(kNeuron);
+  const auto found = std::ranges::lower_bound(population.node_ids, id);
+  if (found == population.node_ids.end() || *found != id)
+    table.refuse("{} is not among the node_ids of {}", id, in_quotes(population.name));
+  return found - population.node_ids.begin();
+}
+
 void read_table(const TomlValue& section, const Population& population, TableContext& context,
                 SpikeCollector& spikes) {
-  TableReader table(section.require("file"), context, kColumns, kPlainWidths);
+  TableReader table(section.require("file"), context, kColumns, kPlainWidths, sizeof(InputSpike));
+  spikes.reserve(table.most_rows());
   const double to_ms = table.factor_to_ms(kTime);
   std::string chosen;  // as the cells spell it
   if (table.has(kPopulation)) {
@@ -116,9 +127,11 @@ void read_table(const TomlValue& section, const Population& population, TableCon
     first_id = first_nest_id(section, population, table);
     table.rewind();
   }
+  const bool by_node_id = !population.node_ids.empty() && section.find("first_id") == nullptr &&
+                          table.heading(kNeuron).name.starts_with("node");
   while (table.next()) {
     if (table.cell(kPopulation) != chosen) continue;
-    const uint64_t id = table.whole_number(kNeuron);
+    const uint64_t id = by_node_id ? neuron_of_node(table, population) : table.whole_number(kNeuron);
     if (first_id > 0 && (id < first_id || id - first_id >= population.size)) {
       table.refuse("the id {} is not among the {} that begin at first_id = {}", id, population.size,
                    first_id);

@@ -9,7 +9,7 @@ namespace spikehelm {
 namespace {
 
 constexpr std::string_view kSeparators = ";\t|, ";
-constexpr size_t kLongestTitleRow = 1 << 16;
+constexpr size_t kLongestQuotedBreak = 1 << 16;  // how far a heading in quotes may run on past its line
 
 using Cells = std::vector<std::string_view>;
 
@@ -22,12 +22,7 @@ struct Header {
 };
 
 bool is_comment(std::string_view text) {
-  if (!text.starts_with('#'))
-    return text.starts_with('%') || text.starts_with("//") || text.starts_with("```");
-  // A spreadsheet's failed formula must not make its row vanish.
-  constexpr std::array kErrors = {"#N/A",   "#NV",   "#DIV/0!", "#REF!",  "#VALUE!",
-                                  "#NAME?", "#NUM!", "#NULL!",  "#WERT!", "#BEZUG!"};
-  return std::ranges::none_of(kErrors, [&](const char* error) { return text.starts_with(error); });
+  return is_hash_comment(text) || text.starts_with('%') || text.starts_with("//") || text.starts_with("```");
 }
 
 class LayoutFinder {
@@ -43,6 +38,7 @@ class LayoutFinder {
       const std::string_view line = trim(line_at(at));
       const size_t start = std::exchange(at, std::min(at + line_at(at).size() + 1, text_.size()));
       if (line.find_first_not_of(",;|\t\" ") == std::string_view::npos || read_separator_line(line)) continue;
+      check_width(start);
       if (!is_comment(line) && is_numbers(start)) {
         if (best.complete) break;
         if (!first_numbers) first_numbers = start;
@@ -65,6 +61,9 @@ class LayoutFinder {
 
  private:
   std::string_view line_at(size_t at) const { return text_.substr(at, text_.find('\n', at) - at); }
+  std::string_view row_at(size_t at) const {
+    return text_.substr(at, line_at(at).size() + kLongestQuotedBreak);
+  }
   uint64_t line_number(size_t at) const { return 1 + std::count(text_.data(), text_.data() + at, '\n'); }
   std::string place(size_t at) const { return file_line(file_, line_number(at)); }
   std::string_view separators() const { return stated_.empty() ? kSeparators : stated_; }
@@ -73,6 +72,21 @@ class LayoutFinder {
     std::vector<std::string> names;
     for (const TableColumn& column : columns_.first(count)) names.push_back(column.names[0]);
     return join(names);
+  }
+
+  void check_width(size_t at) const {
+    const std::string_view line = line_at(at);
+    if (line.size() <= limits::kTableColumns) return;
+    Cells cells;
+    for (const char separator : separators()) {
+      // Blanks also part the words of headings and comments.
+      if (separator == ' ' &&
+          (is_comment(trim(line)) || line.find_first_of(";\t|,") != std::string_view::npos))
+        continue;
+      split_row(line, separator, cells);
+      if (has_too_many_columns(cells))
+        refuse("{}: the table has more than {} columns", place(at), format_count(limits::kTableColumns));
+    }
   }
 
   bool read_separator_line(std::string_view line) {
@@ -85,7 +99,7 @@ class LayoutFinder {
   // The row's cells, less the empty ones at its end.
   Cells cells_at(size_t at, char separator) const {
     Cells cells;
-    split_row(text_.substr(at, kLongestTitleRow), separator, cells);
+    split_row(row_at(at), separator, cells);
     cells.erase(std::ranges::find_if(cells, is_comment), cells.end());
     while (!cells.empty() && cells.back().empty()) cells.pop_back();
     return cells;
@@ -135,7 +149,7 @@ class LayoutFinder {
     const size_t equals = line.find('=');
     if (equals == std::string_view::npos || read_heading(line.substr(0, equals)).name != "columns") return {};
     Header header{.start = start, .end = start + line.size(), .pynn = true};
-    std::string names(line.substr(equals + 1, kLongestTitleRow));
+    std::string names(line.substr(equals + 1));
     std::ranges::replace_if(
         names, [](char c) { return std::string_view("[](),;'\"").find(c) != std::string::npos; }, ' ');
     Cells cells;
@@ -157,7 +171,7 @@ class LayoutFinder {
     Header best;
     for (const char separator : separators()) {
       Cells cells;
-      const size_t length = split_row(text_.substr(from, kLongestTitleRow), separator, cells);
+      const size_t length = split_row(row_at(from), separator, cells);
       Header header{.separator = comment ? '\0' : separator, .start = start, .end = from + length};
       for (const std::string_view cell : cells) {
         if (separator == ' ' && !header.cells.empty() && (cell.starts_with('(') || cell.starts_with('['))) {
@@ -208,7 +222,7 @@ class LayoutFinder {
       const std::string& cell = header.cells[position];
       const auto column = column_of(cell);
       if (!column) {
-        if (!cell.empty()) layout.ignored.push_back(cell);
+        if (!cell.empty()) layout.ignored.push_back({position, cell});
       } else if (auto& found = layout.columns[*column]) {
         refuse("{}: both {} and {} could be the column '{}'; rename one", place(header.start),
                in_quotes(header.cells[found->position]), in_quotes(cell), columns_[*column].names[0]);
@@ -221,22 +235,25 @@ class LayoutFinder {
     return layout;
   }
 
-  // Some tables give their units in a row of their own, under the header.
+  // Some tables give their units in a row of their own, under the header, with a dash for none.
   void read_units_row(size_t row, TableLayout& layout) const {
     Cells cells;
     const size_t length = split_row(text_.substr(row), layout.separator, cells);
     auto columns = layout.columns;
-    bool any_unit = false;
+    bool any_unit = false, any_dash = false, only_dashes = true;
     for (auto& column : columns) {
       if (!column || column->position >= cells.size()) continue;
-      const Heading heading = read_heading("x " + std::string(cells[column->position]));
+      const std::string_view cell = cells[column->position];
+      any_dash |= is_dashes(cell);
+      only_dashes &= cell.empty() || is_dashes(cell);
+      const Heading heading = read_heading("x " + std::string(cell));
       if (heading.name != "x" || heading.unit.find_first_of("0123456789") != std::string::npos) return;
       if (heading.unit.empty()) continue;
       if (!column->heading.unit.empty() && column->heading.unit != heading.unit) return;
       column->heading.unit = heading.unit;
       any_unit = true;
     }
-    if (!any_unit) return;
+    if (!any_unit && !(any_dash && only_dashes)) return;
     layout.columns = columns;
     layout.first_row = row + length;
   }
@@ -245,7 +262,7 @@ class LayoutFinder {
     for (size_t column = 0; column < columns_.size(); ++column) {
       if (layout.columns[column]) continue;
       const std::span ours(columns_[column].names.data(), 1);
-      for (const std::string& cell : layout.ignored) {
+      for (const auto& [position, cell] : layout.ignored) {
         const std::string hint = suggest(read_heading(cell).name, ours);
         if (hint.ends_with('?'))
           refuse("{}: unknown column {}; {}", place(header.start), in_quotes(cell), hint);

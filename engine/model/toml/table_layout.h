@@ -22,6 +22,11 @@ struct TableLayout {
     Heading heading;
   };
 
+  struct Ignored {
+    size_t position = 0;
+    std::string heading;
+  };
+
   char separator = ',';
   size_t first_row = 0;                       // offset in the text
   size_t width = 0;                           // a row has nothing beyond this many cells
@@ -29,7 +34,7 @@ struct TableLayout {
   std::string header;                         // its text, since joined files repeat it
   bool pynn = false;                          // whether the header is PyNN's "# columns = [...]"
   std::vector<std::optional<Found>> columns;  // in the order asked for
-  std::vector<std::string> ignored;           // the other headings
+  std::vector<Ignored> ignored;               // the other columns that have a heading
 };
 
 // A table with no header must have the first `n` columns in order, for one of `plain_widths`.

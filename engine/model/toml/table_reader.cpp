@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "engine/base/files.h"
 #include "engine/model/file_limits.h"
 
 namespace spikehelm {
@@ -22,10 +21,10 @@ std::filesystem::path table_path(const TomlValue& name, const std::filesystem::p
 }  // namespace
 
 TableReader::TableReader(const TomlValue& name, TableContext& context, std::span<const TableColumn> columns,
-                         std::span<const size_t> plain_widths)
+                         std::span<const size_t> plain_widths, uint64_t bytes_per_row)
     : file_(table_path(name, context.folder)), columns_(columns) {
   try {
-    text_ = read_text_file(file_, limits::kTableBytes);
+    text_ = context.budget.read_text(file_, limits::kTableBytes, bytes_per_row);
   } catch (const InputError& error) {
     name.refuse("{}", error.what());
   }
@@ -40,7 +39,7 @@ TableReader::TableReader(const TomlValue& name, TableContext& context, std::span
 
   std::vector<std::string> names;
   for (size_t i = 0; i < std::min<size_t>(layout_.ignored.size(), 20); ++i)
-    names.push_back(in_quotes(layout_.ignored[i]));
+    names.push_back(in_quotes(layout_.ignored[i].heading));
   if (!names.empty()) context.notes.push_back(fmt::format("{}: ignored the columns {}", file_, join(names)));
   if (layout_.header_line == 0) {
     for (const TableColumn& column : columns.first(layout_.width)) names.push_back(column.names[0]);
@@ -87,6 +86,8 @@ bool TableReader::next() {
     row_ = next_;
     next_ = read_row(next_, cells_);
   } while (cells_.empty());
+  if (has_too_many_columns(cells_))
+    refuse("the table has more than {} columns", format_count(limits::kTableColumns));
   for (size_t i = layout_.width; i < cells_.size() && !cells_[i].starts_with('#'); ++i) {
     if (cells_[i].empty()) continue;
     refuse("{} is beyond the table's {} columns{}", in_quotes(cells_[i]), layout_.width,
@@ -97,9 +98,18 @@ bool TableReader::next() {
   return true;
 }
 
+void TableReader::rewind() {
+  next_ = layout_.first_row;
+  row_.reset();
+}
+
 std::string_view TableReader::cell(size_t column) const {
   const auto& found = layout_.columns[column];
-  return found && found->position < cells_.size() ? cells_[found->position] : std::string_view();
+  return found ? cell_at(found->position) : std::string_view();
+}
+
+std::string_view TableReader::cell_at(size_t position) const {
+  return position < cells_.size() ? cells_[position] : std::string_view();
 }
 
 TableReader::Marks TableReader::marks_in_use() const {

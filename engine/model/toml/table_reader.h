@@ -14,6 +14,7 @@ struct TableContext {
   std::filesystem::path folder;  // of the model file
   double dt_ms = 0;
   std::vector<std::string>& notes;
+  std::vector<std::string>& corrections;
   MemoryBudget& budget;
   uint64_t rows = 0;  // so far
 };
@@ -21,9 +22,9 @@ struct TableContext {
 // Columns are given by their index in `columns`. Every fault is an InputError that names file and line.
 class TableReader {
  public:
-  // `name` is the value in the model file that names the table.
+  // `name` is the value in the model file that names the table. The caller keeps `bytes_per_row`.
   TableReader(const TomlValue& name, TableContext& context, std::span<const TableColumn> columns,
-              std::span<const size_t> plain_widths);
+              std::span<const size_t> plain_widths, uint64_t bytes_per_row);
 
   const std::string& file() const { return file_; }
   const TableLayout& layout() const { return layout_; }
@@ -36,9 +37,10 @@ class TableReader {
 
   // Moves to the next row; false at the end.
   bool next();
-  void rewind() { next_ = layout_.first_row; }
+  void rewind();
 
-  std::string_view cell(size_t column) const;  // empty if the table has no such column
+  std::string_view cell(size_t column) const;       // empty if the table has no such column
+  std::string_view cell_at(size_t position) const;  // counted in the row, as for an ignored column
   double number(size_t column);
   uint64_t whole_number(size_t column);
 

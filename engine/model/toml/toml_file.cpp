@@ -3,7 +3,6 @@
 
 #include <cstring>
 
-#include "engine/base/files.h"
 #include "engine/model/file_limits.h"
 #include "engine/model/toml/document.h"
 
@@ -15,7 +14,8 @@ class Survey {
  public:
   Survey(std::string& text, const std::string& file) : text_(text), file_(file) {}
 
-  void run() {
+  // Gives the number of values.
+  uint64_t run() {
     while (at_ < text_.size()) {
       const char c = text_[at_];
       if (c == '#') {
@@ -29,6 +29,7 @@ class Survey {
         ++at_;
       }
     }
+    return values_;
   }
 
  private:
@@ -145,10 +146,11 @@ std::string_view line_of(std::string_view text, uint32_t line) {
 
 }  // namespace
 
-TomlValue read_toml_file(const std::filesystem::path& path) {
+TomlValue read_toml_file(const std::filesystem::path& path, MemoryBudget& budget) {
+  constexpr uint64_t kBytesPerValue = 2 * sizeof(TomlValue);  // with that of toml++
   const auto file = std::make_shared<const std::string>(path.string());
-  std::string text = read_text_file(path, limits::kTomlBytes);
-  Survey(text, *file).run();
+  std::string text = budget.read_text(path, limits::kTomlBytes);
+  budget.require(*file, Survey(text, *file).run() * kBytesPerValue);
   try {
     return convert(toml::parse(text), "model", file);
   } catch (const toml::parse_error& error) {

@@ -2,6 +2,7 @@
 
 #include "engine/model/checks.h"
 #include "engine/model/toml/keys.h"
+#include "engine/model/toml/node_ids.h"
 #include "engine/model/toml/sections.h"
 
 namespace spikehelm {
@@ -78,7 +79,7 @@ void validate_with_lines(const Model& model, const TomlValue& root) {
 
 Model read_toml_model(const ModelOptions& options, MemoryBudget& budget) {
   const std::filesystem::path path = options.model;
-  const TomlValue root = read_toml_file(path);
+  const TomlValue root = read_toml_file(path, budget);
   check_format(root);
   root.allow_keys(
       Keys{"format", "name", "description", "dt_ms", "duration_ms", "population", "projection", "area"});
@@ -92,7 +93,7 @@ Model read_toml_model(const ModelOptions& options, MemoryBudget& budget) {
     Checker(dt->place()).number("dt_ms", model.dt_ms, {limits::kShortestStepMs, limits::kLongestStepMs});
   }
 
-  TableContext context{path.parent_path(), model.dt_ms, model.notes, budget};
+  TableContext context{path.parent_path(), model.dt_ms, model.notes, model.corrections, budget};
   PopulationIndex populations;
   for (const TomlValue& section : sections(root, "population", limits::kPopulations)) {
     const std::string& name = model.populations.emplace_back(read_population(section, context)).name;
@@ -100,6 +101,7 @@ Model read_toml_model(const ModelOptions& options, MemoryBudget& budget) {
       section.require("name").refuse("the name {} is used twice", in_quotes(name));
     }
   }
+  check_node_ids_differ(model, root);
   for (const TomlValue& section : sections(root, "projection", limits::kProjections)) {
     model.projections.push_back(read_projection(section, model, populations, context));
   }

@@ -4,6 +4,7 @@
 
 #include "engine/model/distribution.h"
 #include "engine/model/toml/keys.h"
+#include "engine/model/toml/node_ids.h"
 
 namespace spikehelm {
 namespace {
@@ -62,7 +63,7 @@ std::string literal(const std::variant<Choices...>& value) {
 // 0.3 and not 0.30000000000000004, wherever three decimals name the same step.
 std::string spike_time(uint64_t step, double dt_ms) {
   const double exact = static_cast<double>(step) * dt_ms, rounded = std::round(exact * 1000) / 1000;
-  return literal(input_step(rounded, dt_ms) == step && std::abs(rounded - exact) < 1e-6 ? rounded : exact);
+  return literal(to_steps(rounded, dt_ms) == step && std::abs(rounded - exact) < 1e-6 ? rounded : exact);
 }
 
 class Writer {
@@ -129,6 +130,13 @@ class Writer {
     out_.toml += "\n[[population]]\n";
     put("name", literal(population.name));
     put("size", literal(population.size));
+    if (!population.node_population.empty()) put("node_population", literal(population.node_population));
+    if (!population.node_ids.empty()) {
+      put("node_ids", list_of(id_ranges(population), 6, [](IdRange ids) {
+            return ids.first == ids.last ? std::to_string(ids.first)
+                                         : fmt::format("[{}, {}]", ids.first, ids.last);
+          }));
+    }
     put("neuron", literal(name_of(population.neuron)));
     put("expected_rate_hz", literal(population.expected_rate_hz));
     if (!population.simulated()) return write_spikes(population, number);
@@ -160,6 +168,7 @@ class Writer {
     if (!projection.allow_multapses) put("allow_multapses", "false");
     if (projection.rule == Rule::from_file) return write_synapses(projection, number);
     put("weight", literal(projection.weight));
+    if (projection.weight_scale != 1) put("weight_scale", literal(projection.weight_scale));
     put("delay", literal(projection.delay_ms));
   }
 
