@@ -8,6 +8,7 @@
 #include "engine/base/text.h"
 #include "engine/results/journal.h"
 #include "engine/results/layout.h"
+#include "engine/telemetry/spike_statistics.h"
 
 namespace spikehelm {
 namespace {
@@ -69,13 +70,13 @@ fs::path CheckpointWriter::name_for(Step step) {
   return fs::path(kCheckpointFolder) / fmt::format("{}{:012}{}", kPrefix, step, kSuffix);
 }
 
-CheckpointWriter::CheckpointWriter(const fs::path& run_folder, Step step)
+CheckpointWriter::CheckpointWriter(const fs::path& run_folder, Step step, uint32_t format)
     : path_(run_folder / name_for(step)), partial_(path_.parent_path() / kPartialName) {
   std::error_code error;
   if (fs::create_directory(path_.parent_path(), error)) sync_to_disk(run_folder);
   if (error) fail("{}: cannot be made: {}", path_.parent_path().string(), to_lower(error.message()));
   try {
-    sections_.emplace(partial_, kKind);
+    sections_.emplace(partial_, kKind, format);
   } catch (const std::exception&) {
     discard();
     throw;
@@ -91,27 +92,45 @@ void CheckpointWriter::discard() const {
 
 void CheckpointWriter::commit() {
   sections_->sync();
-  std::error_code error;
-  fs::rename(partial_, path_, error);
-  if (error) fail("{}: cannot be written: {}", path_.string(), to_lower(error.message()));
-  sync_to_disk(path_.parent_path());
+  sections_->close();
+  rename_on_disk(partial_, path_);
 }
 
 CheckpointReader::CheckpointReader(const fs::path& file, bool with_spikes)
-    : sections_(file, kKind), run_(sections_.decode<SavedRun>(sections_.require_next())) {
-  sections_.require_next();
-  for (const uint64_t count : {run_.populations, run_.tiles}) {
+    : sections_(file, kKind, kCheckpointFormat), run_(sections_.decode<SavedRun>(sections_.require_next())) {
+  if (run_.format != sections_.format()) sections_.damaged("its first line names another format than it has");
+  for (const uint64_t count : {uint64_t{1}, run_.flight_sections, run_.populations}) {
     for (uint64_t i = 0; i < count; ++i) sections_.require_next();
   }
+  while (tile_bytes_.size() < run_.tiles) tile_bytes_.push_back(sections_.require_next().size());
   if (!sections_.at_end()) sections_.damaged("it goes on after its last tile");
+  return_to_past();
+  check_journal(with_spikes && run_.record_spikes);
+  if (run_.format > 1) return;
+  run_.keeps_recorded = true;
+  for (uint32_t p = 0; outline_ && p < outline_->populations.size(); ++p) {
+    for (const uint32_t neuron : outline_->populations[p].recorded_neurons)
+      run_.recorded.push_back({p, neuron});
+  }
+}
+
+void CheckpointReader::return_to_past() {
   sections_.rewind();
   sections_.require_next();
-  check_journal(with_spikes && run_.record_spikes);
+}
+
+std::vector<uint64_t> CheckpointReader::simulated_neurons() {
+  for (uint64_t i = 0; i <= run_.flight_sections; ++i) sections_.require_next();
+  std::vector<uint64_t> sizes;
+  while (sizes.size() < run_.populations)
+    sizes.push_back(sections_.decode<SpikeStatistics::Saved>(sections_.require_next()).spikes.size());
+  return_to_past();
+  return sizes;
 }
 
 fs::path CheckpointReader::run_folder() const { return folder_above(folder_above(path())); }
 
-void CheckpointReader::check_journal(bool with_spikes) const try {
+void CheckpointReader::check_journal(bool with_spikes) try {
   if (!with_spikes && !run_.record_potentials) return;
   results::JournalReader journal(run_folder() / kJournalFile);
   while (journal.end() < run_.step && journal.next()) {
@@ -119,13 +138,14 @@ void CheckpointReader::check_journal(bool with_spikes) const try {
   if (journal.end() < run_.step) journal.damaged("it ends before the checkpoint");
   if (journal.end() > run_.step || (with_spikes && journal.digest() != run_.digest))
     journal.damaged("it is not of the run that wrote the checkpoint");
+  outline_ = journal.outline();
 } catch (const InputError& error) {
   refuse("{}. {} needs it for what was recorded up to {} ms{}", error.what(), path().string(), run_.time_ms,
          run_.record_potentials ? "" : ", unless you add --record none");
 }
 
 void CheckpointReader::copy_to(const fs::path& folder) {
-  CheckpointWriter copy(folder, run_.step);
+  CheckpointWriter copy(folder, run_.step, run_.format);
   sections_.rewind();
   while (!sections_.at_end()) copy.sections().add(sections_.require_next());
   copy.commit();

@@ -1,10 +1,12 @@
-// A checkpoint's sections are a SavedRun, a SavedPast, each population's statistics and each tile's state.
+// A checkpoint's sections are a SavedRun, the SavedPasts, each population's statistics and each tile's state.
 #pragma once
 
 #include "engine/checkpoint/saved.h"
 #include "engine/results/section_file.h"
 
 namespace spikehelm {
+
+constexpr uint32_t kCheckpointFormat = 2;
 
 // The whole checkpoints in a run folder, newest first.
 std::vector<std::filesystem::path> list_checkpoints(const std::filesystem::path& run_folder);
@@ -15,7 +17,7 @@ void remove_checkpoints(const std::filesystem::path& run_folder);
 // It has a temporary name until commit(), and is removed if it never gets there.
 class CheckpointWriter {
  public:
-  CheckpointWriter(const std::filesystem::path& run_folder, Step step);
+  CheckpointWriter(const std::filesystem::path& run_folder, Step step, uint32_t format = kCheckpointFormat);
   CheckpointWriter(const CheckpointWriter&) = delete;
   CheckpointWriter& operator=(const CheckpointWriter&) = delete;
   ~CheckpointWriter();
@@ -42,15 +44,23 @@ class CheckpointReader {
   std::filesystem::path run_folder() const;
   const SavedRun& run() const { return run_; }
 
+  // The model as the journal describes it, if the journal is needed.
+  const std::optional<Model>& outline() const { return outline_; }
+  const std::vector<uint64_t>& tile_bytes() const { return tile_bytes_; }
+  std::vector<uint64_t> simulated_neurons();  // by population; call it before sections()
+
   results::SectionReader& sections() { return sections_; }  // those after the SavedRun
 
   void copy_to(const std::filesystem::path& folder);  // of another run
 
  private:
-  void check_journal(bool with_spikes) const;
+  void check_journal(bool with_spikes);
+  void return_to_past();
 
   results::SectionReader sections_;
   SavedRun run_;
+  std::optional<Model> outline_;
+  std::vector<uint64_t> tile_bytes_;
 };
 
 // `place` is a checkpoint, or a run folder for its newest. The InputError for a damaged one offers the newest

@@ -36,13 +36,23 @@ struct SavedCommand {
   }
 };
 
+struct SavedNeuron {
+  uint32_t population = 0, neuron = 0;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("population", self.population);
+    visit("neuron", self.neuron);
+  }
+};
+
 // What every rank needs in order to go on.
 struct SavedRun {
+  uint32_t format = 1;
   std::string version;
   Step step = 0;
   double time_ms = 0;
   uint64_t spikes = 0, digest = 0;
-  uint64_t populations = 0, tiles = 0;
+  uint64_t flight_sections = 0, populations = 0, tiles = 0;
 
   std::string model, data, state;  // paths are absolute; the last two may be empty
   double scale = 1, indegree_scale = 1;
@@ -50,6 +60,9 @@ struct SavedRun {
   double warmup_ms = 0, duration_ms = 0;
   bool has_end = false, record_spikes = false, record_potentials = false;
   std::vector<std::string> recorded_voltages;
+  // A run that began in format 1 goes on recording the neurons that it had, whatever the model asks for.
+  bool keeps_recorded = false;
+  std::vector<SavedNeuron> recorded;
   std::string memory_level, exchange, balance;  // the last is a command
   double checkpoint_every_ms = 0, checkpoint_minutes = 0;
 
@@ -62,11 +75,13 @@ struct SavedRun {
   std::vector<uint64_t> alarm_spikes;
 
   static void fields(auto& self, auto&& visit) {
+    visit("format", self.format);
     visit("version", self.version);
     visit("step", self.step);
     visit("time_ms", self.time_ms);
     visit("spikes", self.spikes);
     visit("digest", self.digest);
+    visit("flight_sections", self.flight_sections);
     visit("populations", self.populations);
     visit("tiles", self.tiles);
     visit("model", self.model);
@@ -82,6 +97,8 @@ struct SavedRun {
     visit("record_spikes", self.record_spikes);
     visit("record_potentials", self.record_potentials);
     visit("recorded_voltages", self.recorded_voltages);
+    visit("keeps_recorded", self.keeps_recorded);
+    visit("recorded", self.recorded);
     visit("memory_level", self.memory_level);
     visit("exchange", self.exchange);
     visit("balance", self.balance);
@@ -108,11 +125,12 @@ struct SavedSpike {
   }
 };
 
-// What rank 0 alone reads.
+// What rank 0 alone reads. SavedRun::flight_sections more of these follow the first, with further spikes in
+// flight and nothing else.
 struct SavedPast {
   std::vector<SavedSpike> in_flight;  // oldest first
-  std::vector<Outcome> outcomes;
-  std::string log;  // commands.log, without its first line
+  std::vector<Outcome> outcomes;      // as in the log, earlier periodic checkpoints are left out
+  std::string log;                    // commands.log, without its first line
 
   static void fields(auto& self, auto&& visit) {
     visit("in_flight", self.in_flight);

@@ -7,8 +7,9 @@
 #include "engine/base/text.h"
 #include "engine/checkpoint/checkpoint_file.h"
 #include "engine/results/journal.h"
+#include "engine/results/spike_reader.h"
 #include "engine/results/spike_writer.h"
-#include "engine/results/stored_run.h"
+#include "engine/results/voltage_reader.h"
 #include "engine/results/voltage_writer.h"
 #include "engine/steering/script.h"
 #include "engine/telemetry/recording.h"
@@ -44,10 +45,27 @@ fs::path made_folder(const std::optional<fs::path>& path, const Model& model) {
   return *path;
 }
 
+// No lock stops a program that removes or truncates a file, so only reading it shows that it is whole.
+void read_back(const results::StoredRun& run, bool spikes, bool voltages) try {
+  for (const auto& [wanted, name] : {std::pair(spikes, kSpikeFile), std::pair(voltages, kVoltageFile)}) {
+    if (wanted && !run.has(name)) {
+      fail("{}: the file was removed during the run; to write it afresh: spikehelm recover {}",
+           (run.folder / name).string(), shell_word(run.folder.string()));
+    }
+  }
+  if (spikes) {
+    for (results::SpikeReader reader(run); reader.next();) {
+    }
+  }
+  if (voltages) results::VoltageReader(run).check();
+} catch (const InputError& error) {
+  fail("{}", error.what());
+}
+
 }  // namespace
 
 RunFolder::RunFolder(const std::optional<fs::path>& path, const Model& model, bool force, bool record_spikes)
-    : path_(made_folder(path, model)), lock_(path_) {
+    : path_(made_folder(path, model)), lock_(path_), nodes_(std::make_unique<results::NodeMap>(model)) {
   claim(force);
   recording_.emplace(path_ / kRecordingFile).append(kRecordingHeader);
   commands_.emplace(path_ / kCommandLogFile).append(kCommandLogHeader);
@@ -95,12 +113,26 @@ void RunFolder::write_potentials(std::span<const float> potentials) {
 }
 
 void RunFolder::finish(std::string_view report) {
-  if (spikes_) spikes_->finish(results::parse_report(report, path_ / kReportFile).end);
-  if (voltages_) voltages_->finish();
-  write_file(path_ / kReportFile, report);
-  journal_.reset();
+  const std::string text = results::complete_report(report, *nodes_);
+  const results::StoredRun run{path_, results::parse_report(text, path_ / kReportFile)};
+  const bool has_spikes = spikes_ != nullptr, has_voltages = voltages_ != nullptr;
+  const bool keeps_journal = !list_checkpoints(path_).empty();
+  if (journal_) {
+    if (keeps_journal) journal_->sync();
+    journal_->close();
+  }
+  if (spikes_) std::exchange(spikes_, nullptr)->close(run.report->end, true);
+  if (voltages_) std::exchange(voltages_, nullptr)->close(true);
+  for (AppendFile* file : {&*recording_, &*commands_}) {
+    file->sync();
+    file->close();
+  }
+  sync_to_disk(path_);
+  read_back(run, has_spikes, has_voltages);
+  write_file(path_ / kReportFile, text);
+  sync_to_disk(path_ / "..");  // the folder itself may be new
   std::error_code ignored;
-  if (list_checkpoints(path_).empty()) fs::remove(path_ / kJournalFile, ignored);
+  if (!keeps_journal) fs::remove(path_ / kJournalFile, ignored);
 }
 
 }  // namespace spikehelm

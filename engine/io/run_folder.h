@@ -14,6 +14,7 @@ namespace spikehelm {
 
 namespace results {
 class JournalWriter;
+class NodeMap;
 class SpikeWriter;
 class VoltageWriter;
 }  // namespace results
@@ -43,7 +44,9 @@ class RunFolder {
   // The potentials in mV of Population::recorded_neurons, by step and then in model order. The steps follow
   // on from those of the last call, and start at 1.
   void write_potentials(std::span<const float> potentials);
-  void finish(std::string_view report);  // the text of report.json
+
+  // Takes the text of report.json. The journal goes only once the disk has all the rest.
+  void finish(std::string_view report);
 
  private:
   void claim(bool force);
@@ -51,6 +54,7 @@ class RunFolder {
   std::filesystem::path path_;
   results::FolderLock lock_;  // before the writers, which write once more as they go
   std::string logged_;
+  std::unique_ptr<results::NodeMap> nodes_;
   std::optional<AppendFile> recording_, commands_;
   std::unique_ptr<results::JournalWriter> journal_;
   std::unique_ptr<results::SpikeWriter> spikes_;

@@ -10,25 +10,45 @@
 namespace spikehelm::results {
 namespace {
 
+// The node populations of both runs: A's in order, then those of B alone.
+class GroupNames {
+ public:
+  uint32_t place_of(const std::string& name) {
+    const auto [found, is_new] = places_.try_emplace(name, names_.size());
+    if (is_new) names_.push_back(name);
+    return found->second;
+  }
+  const std::string& operator[](uint32_t place) const { return names_[place]; }
+
+ private:
+  std::map<std::string, uint32_t> places_;
+  std::vector<std::string> names_;
+};
+
 // Gives a run's spikes one moment at a time, as sorted keys that mean the same in both runs.
 class Moments {
  public:
-  Moments(const StoredRun& run, const std::vector<Comparison::Pair>& pairs)
-      : reader_(run), next_(reader_.next()) {
-    std::map<std::string_view, uint64_t> places;
-    for (size_t i = 0; i < pairs.size(); ++i) places[pairs[i].name()] = i;
-    for (const StoredPopulation& population : reader_.file().populations())
-      places_.push_back(places.at(population.name));
+  using Key = std::pair<uint32_t, uint64_t>;  // a place among the GroupNames, and a node id
+
+  // `nodes` has a part for each of the reader's populations.
+  Moments(SpikeReader& reader, const NodeMap& nodes, GroupNames& names)
+      : reader_(reader), next_(reader.next()) {
+    std::map<std::string_view, std::pair<uint32_t, const NodeMap::Part*>> by_name;
+    for (const NodeMap::Part& part : nodes.parts())
+      by_name[part.name] = {names.place_of(nodes.groups()[part.group].name), &part};
+    for (const NodeMap::Part& part : reader.file().nodes().parts()) parts_.push_back(by_name.at(part.name));
   }
 
   double next_ms() const {
     return next_ ? reader_.file().grid().to_ms(next_->step) : std::numeric_limits<double>::infinity();
   }
 
-  const std::vector<uint64_t>& take(double ms) {
+  const std::vector<Key>& take(double ms) {
     keys_.clear();
-    for (; next_ms() == ms; next_ = reader_.next())
-      keys_.push_back(places_[next_->population] << 32 | next_->neuron);
+    for (; next_ms() == ms; next_ = reader_.next()) {
+      const auto& [place, part] = parts_[next_->population];
+      keys_.emplace_back(place, part->id_of(next_->neuron));
+    }
     if (!std::ranges::is_sorted(keys_)) std::ranges::sort(keys_);
     return keys_;
   }
@@ -39,24 +59,30 @@ class Moments {
   }
 
  private:
-  SpikeReader reader_;
+  SpikeReader& reader_;
   std::optional<RecordedSpike> next_;
-  std::vector<uint64_t> places_, keys_;
+  std::vector<std::pair<uint32_t, const NodeMap::Part*>> parts_;
+  std::vector<Key> keys_;
 };
 
-std::optional<Comparison::FirstDifference> find_difference(Moments& a, Moments& b, const Comparison& both) {
-  const double end_ms = std::min(both.a.end_ms(), both.b.end_ms());
+std::optional<Comparison::FirstDifference> find_difference(Moments& a, Moments& b, const GroupNames& names,
+                                                           double end_ms) {
   for (;;) {
     const double ms = std::min(a.next_ms(), b.next_ms());
     if (ms > end_ms) return std::nullopt;
-    const std::vector<uint64_t>& of_a = a.take(ms);
-    const std::vector<uint64_t>& of_b = b.take(ms);
+    const std::vector<Moments::Key>& of_a = a.take(ms);
+    const std::vector<Moments::Key>& of_b = b.take(ms);
     const auto [at_a, at_b] = std::ranges::mismatch(of_a, of_b);
     if (at_a == of_a.end() && at_b == of_b.end()) continue;
     const bool in_a = at_b == of_b.end() || (at_a != of_a.end() && *at_a < *at_b);
-    const uint64_t key = in_a ? *at_a : *at_b;
-    return {{ms, both.populations[key >> 32].name(), static_cast<uint32_t>(key), in_a}};
+    const Moments::Key key = in_a ? *at_a : *at_b;
+    return {{ms, names[key.first], key.second, in_a}};
   }
+}
+
+// A file of format 1 does not know the user's ids, so it takes those of another run of its populations.
+const NodeMap& nodes_for(const StoredFile& own, const StoredFile& other, bool same_populations) {
+  return (!own.has_checksum() && same_populations ? other : own).nodes();
 }
 
 std::vector<Comparison::Pair> pair_populations(const StoredReport& a, const StoredReport& b) {
@@ -120,8 +146,11 @@ Comparison compare(const StoredRun& a, const StoredRun& b) {
       both.verdict = Verdict::identical;
     return both;
   }
-  Moments of_a(a, both.populations), of_b(b, both.populations);
-  both.first_difference = find_difference(of_a, of_b, both);
+  SpikeReader reader_a(a), reader_b(b);
+  GroupNames names;
+  Moments of_a(reader_a, nodes_for(reader_a.file(), reader_b.file(), both.same_populations), names);
+  Moments of_b(reader_b, nodes_for(reader_b.file(), reader_a.file(), both.same_populations), names);
+  both.first_difference = find_difference(of_a, of_b, names, std::min(both.a.end_ms(), both.b.end_ms()));
   of_a.check_rest();
   of_b.check_rest();
   if (both.same_populations && !both.first_difference)

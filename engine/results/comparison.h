@@ -4,14 +4,14 @@
 
 namespace spikehelm::results {
 
-// Two runs side by side. Populations are matched by name.
+// Two runs side by side. Populations are matched by name, and neurons by node id.
 struct Comparison {
   enum class Verdict { identical, same_while_both_last, different };
 
   struct FirstDifference {
     double time_ms = 0;
     std::string population;
-    uint32_t neuron = 0;
+    uint64_t node_id = 0;
     bool in_a = false;  // which run has the spike
   };
   struct Setting {

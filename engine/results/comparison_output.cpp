@@ -77,7 +77,7 @@ std::string verdict_text(const Comparison& both) {
       both.same_populations ? "The runs differ." : "The runs differ, and so do their populations.";
   if (const auto& first = both.first_difference) {
     text += fmt::format("\nFirst difference: at {} ms, neuron {} of {} fires in {} only.", first->time_ms,
-                        first->neuron, in_quotes(first->population), first->in_a ? "A" : "B");
+                        first->node_id, in_quotes(first->population), first->in_a ? "A" : "B");
   } else if (both.by_spikes) {
     text += fmt::format("\nTheir spikes agree up to {} ms, which is all the time that both cover.",
                         std::min(end_a, end_b));
@@ -163,7 +163,7 @@ std::string to_json(const Comparison& comparison) {
   if (const auto& first = comparison.first_difference) {
     json["first_difference"] = {{"time_ms", first->time_ms},
                                 {"population", first->population},
-                                {"node_id", first->neuron},
+                                {"node_id", first->node_id},
                                 {"only_in", first->in_a ? "a" : "b"}};
   }
   for (const auto& [key, a, b] : comparison.settings) json["settings"][key] = {{"a", a}, {"b", b}};

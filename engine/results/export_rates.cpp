@@ -16,9 +16,12 @@ class RateTable {
     out_.print("population,start_ms,end_ms,spikes,rate_hz\n");
   }
 
+  // The parts of one node population share its row.
   size_t add_population(const std::string& name, uint64_t neurons) {
-    rows_.push_back({csv_field(name), neurons});
-    return rows_.size() - 1;
+    const auto [place, is_new] = by_name_.try_emplace(name, rows_.size());
+    if (is_new) rows_.push_back({csv_field(name)});
+    rows_[place->second].neurons += neurons;
+    return place->second;
   }
 
   void start_at(Step step) { start_ = step; }
@@ -57,6 +60,7 @@ class RateTable {
   TimeGrid grid_;
   Step bin_steps_, start_ = 0;
   std::vector<Row> rows_;
+  std::map<std::string, size_t> by_name_;
 };
 
 // The source counts spikes in units of `unit` steps, which `what` names for the user.
@@ -72,10 +76,10 @@ void rates_from_spikes(const ExportRequest& request) {
   SpikeReader reader(request.run);
   const StoredFile& file = reader.file();
   RateTable table(request, file.grid(), steps_in_bin(request, file.grid(), 1, "the run's step"));
-  for (const StoredPopulation& population : file.populations())
+  for (const NodeMap::Group& population : file.nodes().groups())
     table.add_population(population.name, population.neurons);
   while (const std::optional<RecordedSpike> spike = reader.next())
-    table.count(spike->step, spike->population, 1);
+    table.count(spike->step, file.nodes().parts()[spike->population].group, 1);
   table.finish(file.end());
 }
 
@@ -87,8 +91,9 @@ std::vector<std::optional<size_t>> add_rows(RateTable& table, const RunInfo& inf
     const bool wanted = !run.report || (added < run.report->populations.size() &&
                                         run.report->populations[added].name == population.name);
     rows.emplace_back();
-    if (wanted) rows.back() = table.add_population(population.name, population.neurons);
-    added += wanted ? 1 : 0;
+    if (!wanted) continue;
+    rows.back() = table.add_population(run.report ? run.report->node_populations[added++] : population.name,
+                                       population.neurons);
   }
   return rows;
 }

@@ -11,13 +11,15 @@ namespace fs = std::filesystem;
 constexpr std::string_view kNestSpikeFile = "spikes-0-0.dat";
 constexpr int kNestDecimals = 3;
 
-// Calls `write` with each spike and the text of its time, which is made once for each step.
+// Calls `write` with each spike's group, its node id and the text of its time, which is made once for each
+// step.
 void for_each_spike(SpikeReader& reader, auto time_text, auto write) {
   Step step = 0;
   std::string time;
   while (const std::optional<RecordedSpike> spike = reader.next()) {
     if (std::exchange(step, spike->step) != spike->step) time = time_text(reader.file().grid().to_ms(step));
-    write(*spike, time);
+    const NodeMap::Part& part = reader.file().nodes().parts()[spike->population];
+    write(part.group, part.id_of(spike->neuron), time);
   }
 }
 
@@ -26,10 +28,13 @@ void write_nest_files(SpikeReader& reader, const ExportRequest& request) {
   TextOutput spikes(request.out / kNestSpikeFile, request.force);
   std::vector<uint64_t> first_ids;
   uint64_t next_id = 1;
-  for (const StoredPopulation& population : reader.file().populations()) {
+  const NodeMap& nodes = reader.file().nodes();
+  for (const NodeMap::Group& population : nodes.groups()) {
     const size_t slash = population.name.find('/');
     const std::string own = slash == std::string::npos ? population.name : population.name.substr(slash + 1);
-    first_ids.push_back(std::exchange(next_id, next_id + population.neurons));
+    first_ids.push_back(next_id);
+    if (__builtin_add_overflow(next_id, nodes.id_limit(population), &next_id))
+      refuse("the node ids of {} are too large for the format nest; use csv", in_quotes(population.name));
     gids.print("{},{},{},{}\n", csv_field(population.name.substr(0, slash)), csv_field(own), first_ids.back(),
                next_id - 1);
   }
@@ -39,8 +44,8 @@ void write_nest_files(SpikeReader& reader, const ExportRequest& request) {
   const int decimals = std::max(kNestDecimals, reader.file().grid().decimals());
   for_each_spike(
       reader, [&](double ms) { return fmt::format("{:.{}f}", ms, decimals); },
-      [&](const RecordedSpike& spike, const std::string& time) {
-        spikes.print("{}\t{}\n", first_ids[spike.population] + spike.neuron, time);
+      [&](uint32_t group, uint64_t id, const std::string& time) {
+        spikes.print("{}\t{}\n", first_ids[group] + id, time);
       });
   gids.flush();
   spikes.commit();
@@ -52,20 +57,21 @@ void write_nest_files(SpikeReader& reader, const ExportRequest& request) {
 void export_csv(const ExportRequest& request) {
   SpikeReader reader(request.run);
   std::vector<std::string> names;
-  for (const StoredPopulation& population : reader.file().populations())
+  for (const NodeMap::Group& population : reader.file().nodes().groups())
     names.push_back(csv_field(population.name));
   TextOutput out(request.out, request.force);
   out.print("population,node_id,time_ms\n");
   for_each_spike(
       reader, [](double ms) { return fmt::to_string(ms); },
-      [&](const RecordedSpike& spike, const std::string& time) {
-        out.print("{},{},{}\n", names[spike.population], spike.neuron, time);
+      [&](uint32_t group, uint64_t id, const std::string& time) {
+        out.print("{},{},{}\n", names[group], id, time);
       });
   out.commit();
 }
 
 void export_nest(const ExportRequest& request) {
   if (request.out.empty()) refuse("the format nest is a folder of files, so it needs --out FOLDER");
+  refuse_run_file(request.out);
   SpikeReader reader(request.run);
   std::error_code error;
   const bool is_new = fs::create_directories(request.out, error);

@@ -1,6 +1,7 @@
 #include "engine/results/growing_file.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -12,6 +13,7 @@
 #include <system_error>
 
 #include "engine/base/error.h"
+#include "engine/base/files.h"
 #include "engine/results/layout.h"
 
 namespace spikehelm::results {
@@ -41,12 +43,16 @@ GrowingFile::GrowingFile(std::filesystem::path path, double dt_ms) : path_(std::
     root_ = hdf5::create_file(path_);
     descriptor_ = hdf5::descriptor(root_);
     fcntl(descriptor_, F_SETFD, FD_CLOEXEC);
+    // This is the lock that HDF5 looks for. Some cluster file systems have none, which is no reason to
+    // refuse.
+    flock(descriptor_, LOCK_EX | LOCK_NB);
     hdf5::set_whole(root_, "magic", 0x0A7A, hdf5::Type::uint32);
     hdf5::set_list(root_, "version", std::array<uint32_t, 2>{0, 1});
-    hdf5::set_whole(root_, "spikehelm_format", kFormat);
+    hdf5::set_whole(root_, "spikehelm_format", kHdf5Format);
     hdf5::set_whole(root_, "complete", 0);
     hdf5::set_real(root_, "dt_ms", dt_ms);
     hdf5::set_real(root_, "end_ms", 0);
+    hdf5::set_whole(root_, "checksum", 0);
   });
 }
 
@@ -58,17 +64,23 @@ void GrowingFile::change(const std::function<void()>& work) {
   if (failed_) fail("{}: cannot be written after an earlier failure", path_.string());
   try {
     work();
-    if (root_.is_open()) hdf5::flush(root_);
+    if (root_.is_open()) flush();
   } catch (const std::system_error& error) {
     give_up(std::strerror(error.code().value()));
   } catch (const hdf5::Error& error) {
-    // HDF5 crashes at exit if it could not close a file, so its last writes go to memory.
+    // HDF5 cannot close a file that it cannot write, so its last writes go to memory.
     if (const int sink = memfd_create("abandoned", MFD_CLOEXEC); sink >= 0) {
       if (root_.is_open() && descriptor_ >= 0) dup3(sink, descriptor_, O_CLOEXEC);
-      close(sink);
+      ::close(sink);
     }
     give_up(error.what());
   }
+}
+
+// HDF5 may shorten the file when it flushes, which gives back the room that was set aside.
+void GrowingFile::flush() {
+  hdf5::flush(root_);
+  reserved_ = 0;
 }
 
 void GrowingFile::give_up(const char* cause) {
@@ -86,7 +98,7 @@ void GrowingFile::reserve(uint64_t bytes) {
     reserved_ = end;
     return;
   }
-  hdf5::flush(root_);
+  flush();
   throw std::system_error(error, std::generic_category());
 }
 
@@ -95,28 +107,45 @@ void GrowingFile::release_room() const {
   if (fstat(descriptor_, &status) == 0) std::ignore = ftruncate(descriptor_, status.st_size);
 }
 
-hdf5::Handle GrowingFile::add_population(const std::string& path, const Population& population,
-                                         uint32_t order) {
-  hdf5::Handle group = hdf5::create_group(root_, path);
-  hdf5::set_text(group, "name", population.name);
-  hdf5::set_whole(group, "neurons", population.size);
-  hdf5::set_whole(group, "order", order);
-  return group;
+hdf5::Handle GrowingFile::add_group(const std::string& path, const NodeMap& nodes,
+                                    const NodeMap::Group& group) {
+  reserve(0);
+  hdf5::Handle added = hdf5::create_group(root_, path);
+  hdf5::set_text(added, "name", group.name);
+  hdf5::set_whole(added, "neurons", group.neurons);
+  hdf5::set_whole(added, "order", group.order);
+  checksum_of_groups_ += nodes.checksum(group);
+  if (!nodes.renames(group)) return added;
+
+  if (!hdf5::has_member(root_, kPartsGroup)) hdf5::create_group(root_, kPartsGroup);
+  const hdf5::Handle parts = hdf5::create_group(hdf5::open_group(root_, kPartsGroup), group_name(group.name));
+  for (const uint32_t p : group.parts) {
+    const NodeMap::Part& part = nodes.parts()[p];
+    reserve(part.ids.size() * sizeof(uint64_t));
+    const hdf5::Handle ids = hdf5::write_list(parts, group_name(part.name), hdf5::Type::uint64, part.ids);
+    hdf5::set_whole(ids, "neurons", part.neurons);
+    hdf5::set_whole(ids, "order", part.order);
+  }
+  return added;
 }
 
-void GrowingFile::mark_end(Step end) {
+void GrowingFile::mark_end(Step end, uint64_t checksum) {
   if (std::exchange(end_, end) == end) return;
-  hdf5::flush(root_);  // the data must be there before the claim is
+  flush();  // the data must be there before the claim is
   hdf5::set_real(root_, "end_ms", grid_.to_ms(end));
+  hdf5::set_whole(root_, "checksum", checksum_of_groups_ + checksum);
 }
 
-void GrowingFile::finish() {
+void GrowingFile::close(bool complete) {
   change([&] {
-    hdf5::set_whole(root_, "complete", 1);
-    hdf5::flush(root_);
+    hdf5::set_whole(root_, "complete", complete ? 1 : 0);
+    flush();
     release_room();
+    // The system tells of a write that failed late only to a descriptor that was open then.
+    if (fsync(descriptor_) != 0 && errno != EINVAL) throw std::system_error(errno, std::generic_category());
     root_.close();
   });
+  if (std::filesystem::exists(path_)) sync_to_disk(path_);  // closing writes the superblock once more
 }
 
 double GrowingFile::patience_s(size_t populations) {
@@ -131,6 +160,7 @@ GrowingDataset::GrowingDataset(const hdf5::Handle& root, std::string path, const
 hdf5::Handle GrowingDataset::create(const hdf5::Handle& root, uint64_t rows, uint64_t chunk_rows) const {
   hdf5::Handle dataset = hdf5::create_dataset(root, path_, form_.type, {rows, form_.columns}, chunk_rows);
   if (form_.units != nullptr) hdf5::set_text(dataset, "units", form_.units);
+  if (form_.variable != nullptr) hdf5::set_text(dataset, "variable", form_.variable);
   return dataset;
 }
 

@@ -1,11 +1,12 @@
-// An HDF5 file that is written as a run goes, and is readable whenever its writer is not in a call.
+// An HDF5 file that is written as a run goes, and is readable whenever its writer is not in a call. It is
+// locked against other programs, which cannot know when that is.
 #pragma once
 
 #include <functional>
 
-#include "engine/model/model.h"
 #include "engine/network/time_grid.h"
 #include "engine/results/hdf5.h"
+#include "engine/results/node_map.h"
 
 namespace spikehelm::results {
 
@@ -27,16 +28,19 @@ class GrowingFile {
   // must find out first.
   void reserve(uint64_t bytes);
 
-  // `order` is the population's place among the simulated ones.
-  hdf5::Handle add_population(const std::string& path, const Population& population, uint32_t order);
+  hdf5::Handle add_group(const std::string& path, const NodeMap& nodes, const NodeMap::Group& group);
 
-  void mark_end(Step end);  // everything up to this step is in the file
-  void finish();            // once its datasets are closed
+  // Everything up to this step is in the file, and has this checksum. Call it once the groups are there too.
+  void mark_end(Step end, uint64_t checksum);
+
+  // Once its datasets are closed. The disk has the file when this returns.
+  void close(bool complete);
 
   // How long written data may wait in a buffer. Emptying them all takes longer with more populations.
   static double patience_s(size_t populations);
 
  private:
+  void flush();
   [[noreturn]] void give_up(const char* cause);
   void release_room() const;
 
@@ -45,7 +49,8 @@ class GrowingFile {
   hdf5::Handle root_;
   int descriptor_ = -1;
   uint64_t reserved_ = 0;
-  Step end_ = 0;
+  uint64_t checksum_of_groups_ = 0;
+  std::optional<Step> end_;
   bool failed_ = false;
 };
 
@@ -59,6 +64,7 @@ class GrowingDataset {
     const char* units = nullptr;
     uint64_t least_chunk_rows = 1, most_chunk_rows = 1;
     bool stays_open = true;  // faster, at some kB each
+    const char* variable = nullptr;
   };
 
   GrowingDataset(const hdf5::Handle& root, std::string path, const Form& form);

@@ -14,6 +14,10 @@ static_assert(std::is_same_v<hid_t, int64_t>);
 constexpr size_t kRecordCacheBytes = 512 << 10;
 constexpr unsigned kChunkIndexOrder = 4;  // a node of the default order takes 18 kB of memory
 
+// HDF5's clean-up at exit crashes on a file that it could not close, and our handles close themselves. This
+// must come before any other call of the library.
+[[maybe_unused]] const herr_t kNoCleanUpAtExit = H5dont_atexit();
+
 using Extent = std::array<hsize_t, 2>;
 
 // The innermost message, or the system's words alone where it quotes them.
@@ -61,7 +65,7 @@ Handle file_access() {
   check(H5Pset_fapl_sec2(access));
   // Callers move large blocks once, so a chunk cache would only copy them.
   check(H5Pset_cache(access, 0, 1, 0, 1));
-  // The run folder has its own lock, and some cluster file systems have none.
+  // GrowingFile takes the lock itself, and our readers know how far a growing file is whole.
   check(H5Pset_file_locking(access, false, true));
   // Left alone, the cache of HDF5's own records grows to hundreds of MB with many populations.
   H5AC_cache_config_t cache{H5AC__CURR_CACHE_CONFIG_VERSION};
@@ -157,6 +161,12 @@ std::vector<std::string> members(const Handle& group, size_t most) {
   return names;
 }
 
+bool has_member(const Handle& group, const std::string& name) {
+  const htri_t exists = H5Lexists(group, name.c_str(), H5P_DEFAULT);
+  check(exists);
+  return exists > 0;
+}
+
 void remove(const Handle& parent, const std::string& name) {
   check(H5Ldelete(parent, name.c_str(), H5P_DEFAULT));
 }
@@ -200,6 +210,14 @@ void read_rows(const Handle& dataset, Type type, uint64_t first, Shape shape, vo
   if (shape_of(dataset).columns != shape.columns) throw Error("a dataset has the wrong shape");
   check(H5Dread(dataset, native(type), space_of(shape), select_rows(dataset, first, shape), H5P_DEFAULT,
                 values));
+}
+
+std::vector<uint64_t> read_list(const Handle& dataset) {
+  const uint64_t rows = shape_of(dataset).rows;
+  if (rows > H5Dget_storage_size(dataset) / sizeof(uint64_t)) throw Error("a list is not stored in full");
+  std::vector<uint64_t> values(rows);
+  if (rows > 0) read_rows(dataset, Type::uint64, 0, {rows}, values.data());
+  return values;
 }
 
 void set_whole(const Handle& owner, const char* name, uint64_t value, Type stored) {

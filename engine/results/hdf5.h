@@ -53,6 +53,7 @@ int descriptor(const Handle& file);
 Handle create_group(const Handle& parent, const std::string& name);
 Handle open_group(const Handle& parent, const std::string& name);
 std::vector<std::string> members(const Handle& group, size_t most);
+bool has_member(const Handle& group, const std::string& name);
 void remove(const Handle& parent, const std::string& name);
 
 // With `chunk_rows`, rows can be added later.
@@ -63,6 +64,16 @@ Shape shape_of(const Handle& dataset);
 void resize(const Handle& dataset, Shape shape);
 void write_rows(const Handle& dataset, Type type, uint64_t first, Shape shape, const void* values);
 void read_rows(const Handle& dataset, Type type, uint64_t first, Shape shape, void* values);
+
+template <class Value>
+Handle write_list(const Handle& parent, const std::string& name, Type type,
+                  const std::vector<Value>& values) {
+  Handle dataset = create_dataset(parent, name, type, {values.size()});
+  if (!values.empty()) write_rows(dataset, type, 0, {values.size()}, values.data());
+  return dataset;
+}
+
+std::vector<uint64_t> read_list(const Handle& dataset);
 
 // Attributes. Setting a number again changes it in place.
 void set_whole(const Handle& owner, const char* name, uint64_t value, Type stored = Type::uint64);

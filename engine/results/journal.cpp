@@ -9,16 +9,21 @@ namespace spikehelm::results {
 namespace {
 
 constexpr std::string_view kKind = "journal";
+constexpr uint32_t kFormat = 1;
 
 struct PopulationOutline {
   std::string name;
   uint32_t neurons = 0;
   bool simulated = false;
+  std::string node_population;
+  bool has_ids = false;
 
   static void fields(auto& self, auto&& visit) {
     visit("name", self.name);
     visit("neurons", self.neurons);
     visit("simulated", self.simulated);
+    visit("node_population", self.node_population);
+    visit("has_ids", self.has_ids);
   }
 };
 
@@ -37,12 +42,14 @@ struct Outline {
   bool with_spikes = false;
   std::vector<PopulationOutline> populations;
   std::vector<RecordedNeuron> recorded;
+  std::vector<uint64_t> node_ids;  // of the populations that have them, one after another
 
   static void fields(auto& self, auto&& visit) {
     visit("dt_ms", self.dt_ms);
     visit("with_spikes", self.with_spikes);
     visit("populations", self.populations);
     visit("recorded", self.recorded);
+    visit("node_ids", self.node_ids);
   }
 };
 
@@ -79,12 +86,17 @@ bool records_alike(const Model& a, const Model& b) {
 }
 
 JournalWriter::JournalWriter(std::filesystem::path path, const Model& model, bool with_spikes)
-    : file_(std::move(path), kKind), with_spikes_(with_spikes), first_neurons_(first_neurons(model)) {
+    : file_(std::move(path), kKind, kFormat),
+      with_spikes_(with_spikes),
+      first_neurons_(first_neurons(model)) {
   Outline outline{model.dt_ms, with_spikes};
   for (const Population& population : model.populations) {
     const auto index = static_cast<uint32_t>(outline.populations.size());
-    outline.populations.push_back({population.name, population.size, population.simulated()});
+    outline.populations.push_back({population.name, population.size, population.simulated(),
+                                   population.node_population,
+                                   population.simulated() && !population.node_ids.empty()});
     if (!population.simulated()) continue;
+    outline.node_ids.insert(outline.node_ids.end(), population.node_ids.begin(), population.node_ids.end());
     for (const uint32_t neuron : population.recorded_neurons) outline.recorded.push_back({index, neuron});
   }
   file_.add_fields(outline);
@@ -106,19 +118,26 @@ void JournalWriter::add(Step end, std::span<const RecordedSpike> spikes, std::sp
   end_ = end;
 }
 
-JournalReader::JournalReader(std::filesystem::path path) : file_(std::move(path), kKind) {
+JournalReader::JournalReader(std::filesystem::path path) : file_(std::move(path), kKind, kFormat) {
   const auto outline = file_.decode<Outline>(file_.require_next());
   if (!(outline.dt_ms >= limits::kShortestStepMs && outline.dt_ms <= limits::kLongestStepMs))
     damaged("its step is absurd");
   outline_.dt_ms = outline.dt_ms;
   with_spikes_ = outline.with_spikes;
+  std::span<const uint64_t> ids = outline.node_ids;
   for (const PopulationOutline& population : outline.populations) {
     outline_.populations.push_back(
         {population.name, population.neurons,
          population.simulated ? NeuronKind::iaf_psc_exp : NeuronKind::spike_source});
+    outline_.populations.back().node_population = population.node_population;
+    if (!population.has_ids) continue;
+    if (ids.size() < population.neurons) damaged("node ids are missing");
+    outline_.populations.back().node_ids.assign(ids.begin(), ids.begin() + population.neurons);
+    ids = ids.subspan(population.neurons);
   }
   for (const auto& [population, neuron] : outline.recorded) {
-    if (population >= outline.populations.size() || !outline.populations[population].simulated)
+    if (population >= outline.populations.size() || !outline.populations[population].simulated ||
+        neuron >= outline.populations[population].neurons)
       damaged("it records a neuron of no population");
     outline_.populations[population].recorded_neurons.push_back(neuron);
   }

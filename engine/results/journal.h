@@ -17,6 +17,7 @@ class JournalWriter {
   // The steps since the last call, up to `end`, in the forms that the HDF5 writers take.
   void add(Step end, std::span<const RecordedSpike> spikes, std::span<const float> potentials);
   void sync() { file_.sync(); }
+  void close() { file_.close(); }
 
  private:
   SectionWriter file_;
@@ -61,7 +62,8 @@ class JournalReader {
 // Whether the result files of two models have the same form.
 bool records_alike(const Model& a, const Model& b);
 
-// Writes the HDF5 files of a run that did not end in order afresh, and returns a line for the user.
+// Writes a run's HDF5 files afresh where the journal has more, and returns a line for the user. Throws
+// InputError, after doing what it can, if the journal ends before the run did.
 std::string recover_run(const std::filesystem::path& folder);
 
 }  // namespace spikehelm::results

@@ -6,7 +6,6 @@
 #include "engine/base/error.h"
 #include "engine/base/hash.h"
 #include "engine/base/text.h"
-#include "engine/results/layout.h"
 
 namespace spikehelm::results {
 namespace {
@@ -24,8 +23,9 @@ std::string opening_words(std::string_view kind) { return fmt::format("spikehelm
 
 }  // namespace
 
-SectionWriter::SectionWriter(std::filesystem::path path, std::string_view kind) : file_(std::move(path)) {
-  file_.append(fmt::format("{}{}\n", opening_words(kind), kFormat));
+SectionWriter::SectionWriter(std::filesystem::path path, std::string_view kind, uint32_t format)
+    : file_(std::move(path)) {
+  file_.append(fmt::format("{}{}\n", opening_words(kind), format));
 }
 
 void SectionWriter::add(std::string_view bytes) {
@@ -34,7 +34,7 @@ void SectionWriter::add(std::string_view bytes) {
   file_.append(bytes);
 }
 
-SectionReader::SectionReader(std::filesystem::path path, std::string_view kind)
+SectionReader::SectionReader(std::filesystem::path path, std::string_view kind, uint32_t newest_format)
     : path_(std::move(path)), kind_(kind) {
   std::error_code error;
   size_ = std::filesystem::file_size(path_, error);
@@ -50,9 +50,10 @@ SectionReader::SectionReader(std::filesystem::path path, std::string_view kind)
   const std::string_view format = whole && line.starts_with(opening) ? line.substr(opening.size()) : "";
   if (format.empty() || format.find_first_not_of("0123456789") != std::string_view::npos)
     refuse("{}: this is not a {}, or its first line is damaged", path_.string(), kind);
-  if (format != std::to_string(kFormat)) {
-    refuse("{}: the {} has format {}, and this version of Spikehelm reads format {}", path_.string(), kind,
-           format, kFormat);
+  while (format != std::to_string(format_)) {
+    if (++format_ <= newest_format) continue;
+    refuse("{}: the {} has format {}, and this version of Spikehelm reads formats up to {}", path_.string(),
+           kind, format, newest_format);
   }
   offset_ = first_ = line.size() + 1;
 }

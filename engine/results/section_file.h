@@ -13,11 +13,12 @@ namespace spikehelm::results {
 class SectionWriter {
  public:
   // `kind` is a word for the first line, such as "checkpoint".
-  SectionWriter(std::filesystem::path path, std::string_view kind);
+  SectionWriter(std::filesystem::path path, std::string_view kind, uint32_t format);
 
   void add(std::string_view bytes);
   void add_fields(const auto& value) { add(encode_columns(to_columns(value))); }
   void sync() { file_.sync(); }
+  void close() { file_.close(); }
 
  private:
   AppendFile file_;
@@ -27,9 +28,10 @@ class SectionWriter {
 // Every failure is an InputError that names the file.
 class SectionReader {
  public:
-  SectionReader(std::filesystem::path path, std::string_view kind);
+  SectionReader(std::filesystem::path path, std::string_view kind, uint32_t newest_format);
 
   const std::filesystem::path& path() const { return path_; }
+  uint32_t format() const { return format_; }
   bool at_end() const { return offset_ == size_; }
   void rewind();
 
@@ -48,6 +50,7 @@ class SectionReader {
 
   std::filesystem::path path_;
   std::string kind_;
+  uint32_t format_ = 1;
   std::ifstream stream_;
   uint64_t first_ = 0, offset_ = 0, size_ = 0, sections_ = 0;
 };

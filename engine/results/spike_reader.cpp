@@ -19,36 +19,36 @@ const StoredRun& with_spikes(const StoredRun& run) {
 }  // namespace
 
 SpikeReader::SpikeReader(const StoredRun& run)
-    : file_(with_spikes(run), kSpikeFile, "spikes"), cursors_(file_.populations().size()) {
+    : file_(with_spikes(run), kSpikeFile, "spikes"), cursors_(file_.nodes().groups().size()) {
   block_ = std::clamp(kBufferedSpikes / std::max<size_t>(cursors_.size(), 1), kLeastBlock, kMostBlock);
-  uint64_t neurons = 0, spikes = 0;
-  for (uint32_t p = 0; p < cursors_.size(); ++p) {
-    const StoredPopulation& population = file_.populations()[p];
-    Cursor& cursor = cursors_[p];
-    cursor.head.population = p;
-    cursor.first_neuron = std::exchange(neurons, neurons + population.neurons);
+  uint64_t neurons = 0;
+  for (const NodeMap::Part& part : file_.nodes().parts())
+    first_neurons_.push_back(std::exchange(neurons, neurons + part.neurons));
+  for (uint32_t g = 0; g < cursors_.size(); ++g) {
+    Cursor& cursor = cursors_[g];
+    cursor.group = &file_.nodes().groups()[g];
+    const std::string group = file_.path_of(*cursor.group);
     file_.read([&] {
-      cursor.rows =
-          std::min(hdf5::shape_of(hdf5::open_dataset(file_.root(), population.group + "/timestamps")).rows,
-                   hdf5::shape_of(hdf5::open_dataset(file_.root(), population.group + "/node_ids")).rows);
+      cursor.rows = std::min(hdf5::shape_of(hdf5::open_dataset(file_.root(), group + "/timestamps")).rows,
+                             hdf5::shape_of(hdf5::open_dataset(file_.root(), group + "/node_ids")).rows);
     });
-    spikes += cursor.rows;
+    rows_ += cursor.rows;
   }
   if (run.report) {
-    if (cursors_.size() != run.report->populations.size()) file_.damaged("a population is missing");
-    if (spikes != run.report->spikes) {
-      file_.damaged(fmt::format("it has {} spikes, and the report {}", format_count(spikes),
+    if (first_neurons_.size() != run.report->populations.size()) file_.damaged("a population is missing");
+    if (rows_ != run.report->spikes) {
+      file_.damaged(fmt::format("it has {} spikes, and the report {}", format_count(rows_),
                                 format_count(run.report->spikes)));
     }
     expected_digest_ = run.report->digest;
   }
-  for (Cursor& cursor : cursors_) {
-    if (advance(cursor)) queue_.emplace(cursor.head.step, cursor.head.population);
+  for (uint32_t g = 0; g < cursors_.size(); ++g) {
+    if (advance(cursors_[g])) queue_.emplace(cursors_[g].head.step, g);
   }
 }
 
 void SpikeReader::refill(Cursor& cursor) {
-  const std::string& group = file_.populations()[cursor.head.population].group;
+  const std::string group = file_.path_of(*cursor.group);
   const uint64_t rows = std::min(block_, cursor.rows - cursor.rows_read);
   cursor.times.assign(rows, 0);
   cursor.ids.assign(rows, 0);
@@ -68,17 +68,16 @@ bool SpikeReader::advance(Cursor& cursor) {
     refill(cursor);
   }
   RecordedSpike& head = cursor.head;
-  const StoredPopulation& population = file_.populations()[head.population];
   const Step step = file_.grid().step_at(cursor.times[cursor.at]).value_or(0);
-  const uint64_t neuron = cursor.ids[cursor.at++];
-  const bool in_order = step > head.step || (step == head.step && neuron > head.neuron);
-  if (step == 0 || neuron >= population.neurons || !in_order) {
+  const uint64_t id = cursor.ids[cursor.at++];
+  const bool in_order = step > head.step || (step == head.step && id > cursor.head_id);
+  if (step == 0 || !in_order || !file_.nodes().find(*cursor.group, id, head)) {
     file_.damaged(fmt::format("spike {} of population {} is out of order or out of range",
                               cursor.rows_read - cursor.times.size() + cursor.at,
-                              in_quotes(population.name)));
+                              in_quotes(cursor.group->name)));
   }
   head.step = step;
-  head.neuron = neuron;
+  cursor.head_id = id;
   // In an unfinished file, busy populations run ahead of the time up to which all are whole.
   return step <= file_.end();
 }
@@ -87,15 +86,17 @@ std::optional<RecordedSpike> SpikeReader::next() {
   if (queue_.empty()) {
     if (expected_digest_ && digest_ != *expected_digest_)
       file_.damaged("its spikes do not give the report's digest");
+    file_.check_contents(digest_);
     return std::nullopt;
   }
-  Cursor& cursor = cursors_[queue_.top().second];
+  const uint32_t group = queue_.top().second;
+  Cursor& cursor = cursors_[group];
   const RecordedSpike spike = cursor.head;
-  digest_ += hash_words(spike.step, cursor.first_neuron + spike.neuron);
+  digest_ += hash_words(spike.step, first_neurons_[spike.population] + spike.neuron);
   const bool more = advance(cursor);
   if (!more || cursor.head.step != spike.step) {
     queue_.pop();
-    if (more) queue_.emplace(cursor.head.step, spike.population);
+    if (more) queue_.emplace(cursor.head.step, group);
   }
   return spike;
 }

@@ -7,7 +7,7 @@
 namespace spikehelm::results {
 namespace {
 
-constexpr size_t kBufferedSpikes = 1 << 19;  // in all populations: 4 MiB
+constexpr size_t kBufferedSpikes = 1 << 19;  // in all populations: 6 MiB
 constexpr size_t kLeastChunk = 128, kMostChunk = 16384;
 constexpr size_t kQuietChunk = 1024;  // for a population that has not filled its buffer when first written
 constexpr size_t kMostOpenGroups = 512;
@@ -15,8 +15,13 @@ constexpr size_t kMostOpenGroups = 512;
 }  // namespace
 
 SpikeWriter::SpikeWriter(std::filesystem::path path, const Model& model)
-    : file_(std::move(path), model.dt_ms), buffers_(model.populations.size()) {
-  const size_t groups = std::ranges::count_if(model.populations, &Population::simulated);
+    : file_(std::move(path), model.dt_ms), nodes_(model) {
+  uint64_t parts = 0, neurons = 0;
+  for (const Population& population : model.populations) {
+    sources_.push_back({population.simulated() ? &nodes_.parts()[parts++] : nullptr, neurons});
+    neurons += population.simulated() ? population.size : 0;
+  }
+  const size_t groups = nodes_.groups().size();
   chunk_spikes_ =
       std::clamp(std::bit_floor(kBufferedSpikes / std::max<size_t>(groups, 1)), kLeastChunk, kMostChunk);
   const bool stay_open = groups <= kMostOpenGroups;
@@ -25,18 +30,14 @@ SpikeWriter::SpikeWriter(std::filesystem::path path, const Model& model)
   groups_.reserve(groups);
   file_.change([&] {
     hdf5::create_group(file_.root(), "spikes");
-    for (size_t p = 0; p < buffers_.size(); ++p) {
-      const Population& population = model.populations[p];
-      if (!population.simulated()) continue;
-      file_.reserve(0);
-      const std::string group = "spikes/" + group_name(population.name);
-      hdf5::set_enum(file_.add_population(group, population, groups_.size()), "sorting",
-                     std::array{"none", "by_id", "by_time"}, 2);
-      buffers_[p].full_at = chunk_spikes_;
-      buffers_[p].group = groups_.size();
+    for (const NodeMap::Group& nodes : nodes_.groups()) {
+      const std::string group = "spikes/" + group_name(nodes.name);
+      hdf5::set_enum(file_.add_group(group, nodes_, nodes), "sorting", std::array{"none", "by_id", "by_time"},
+                     2);
       groups_.push_back({GrowingDataset(file_.root(), group + "/timestamps", times),
-                         GrowingDataset(file_.root(), group + "/node_ids", ids)});
+                         GrowingDataset(file_.root(), group + "/node_ids", ids), chunk_spikes_});
     }
+    mark_what_is_written();
   });
 }
 
@@ -48,31 +49,49 @@ SpikeWriter::~SpikeWriter() {
   }
 }
 
+const NodeMap::Part& SpikeWriter::part_of(const RecordedSpike& spike) const {
+  const NodeMap::Part* part = sources_[spike.population].part;
+  if (part == nullptr) fail("a spike source's spikes are not recorded");
+  return *part;
+}
+
 void SpikeWriter::add(std::span<const RecordedSpike> spikes) {
+  if (nodes_.groups().size() == nodes_.parts().size()) return add_in_order(spikes);
+  // The ids of two parts of a node population may alternate.
+  std::vector<RecordedSpike> by_id(spikes.begin(), spikes.end());
+  std::ranges::sort(by_id, {}, [&](const RecordedSpike& spike) {
+    return std::pair(spike.step, part_of(spike).id_of(spike.neuron));
+  });
+  add_in_order(by_id);
+}
+
+void SpikeWriter::add_in_order(std::span<const RecordedSpike> spikes) {
   // Fills the buffers, and stops at a spike for which something must be written first.
   const auto buffer_some = [&] {
-    size_t taken = 0;
-    for (const RecordedSpike& spike : spikes) {
-      Buffer& buffer = buffers_[spike.population];
-      if (buffer.spikes.size() == buffer.full_at || spike.step - origin_ > UINT32_MAX) break;
-      buffer.spikes.push_back({static_cast<uint32_t>(spike.step - origin_), spike.neuron});
-      ++taken;
+    for (; !spikes.empty(); spikes = spikes.subspan(1)) {
+      const RecordedSpike& spike = spikes[0];
+      if (spike.step != latest_.step) whole_ = {spike.step - 1, latest_.digest};
+      const NodeMap::Part& part = part_of(spike);
+      Group& group = groups_[part.group];
+      if (group.ids.size() == group.full_at || spike.step - origin_ > UINT32_MAX) return;
+      if (group.ids.empty()) group.before = whole_;
+      group.steps.push_back(static_cast<uint32_t>(spike.step - origin_));
+      group.ids.push_back(part.id_of(spike.neuron));
+      latest_.step = spike.step;
+      latest_.digest += hash_words(spike.step, sources_[spike.population].first_neuron + spike.neuron);
     }
-    if (taken > 0) latest_ = spikes[taken - 1].step;
-    spikes = spikes.subspan(taken);
+    whole_ = latest_;
   };
   buffer_some();
   const bool overdue = since_written_.elapsed() > GrowingFile::patience_s(groups_.size());
   if (spikes.empty() && !overdue) return;
   const auto write_the_rest = [&] {
     for (; !spikes.empty(); buffer_some()) {
-      Buffer& buffer = buffers_[spikes[0].population];
-      if (buffer.full_at == 0) fail("a spike source's spikes are not recorded");
       if (spikes[0].step - origin_ > UINT32_MAX) {
         write_all(false);
         origin_ = spikes[0].step;
       } else {
-        write(buffer, false);
+        write(groups_[part_of(spikes[0]).group], false);
       }
     }
     if (overdue) write_all(false);
@@ -81,57 +100,48 @@ void SpikeWriter::add(std::span<const RecordedSpike> spikes) {
     try {
       write_the_rest();
     } catch (const std::system_error&) {
-      // The disk is full. What it took of these spikes stays readable.
-      file_.mark_end(std::min(last_whole_step(), spikes.empty() ? latest_ : spikes[0].step - 1));
+      mark_what_is_written();  // the disk is full, and what it took of these spikes stays readable
       throw;
     }
-    file_.mark_end(last_whole_step());
+    mark_what_is_written();
   });
 }
 
-void SpikeWriter::write(Buffer& buffer, bool last) {
-  if (buffer.spikes.empty()) return;
-  times_.resize(buffer.spikes.size());
-  ids_.resize(buffer.spikes.size());
+void SpikeWriter::write(Group& group, bool last) {
+  if (group.ids.empty()) return;
+  times_.resize(group.steps.size());
   const TimeGrid grid = file_.grid();
-  for (size_t i = 0; i < times_.size(); ++i) {
-    times_[i] = grid.to_ms(origin_ + buffer.spikes[i].steps);
-    ids_[i] = buffer.spikes[i].neuron;
-  }
-  Group& group = groups_[buffer.group];
+  for (size_t i = 0; i < times_.size(); ++i) times_[i] = grid.to_ms(origin_ + group.steps[i]);
   file_.reserve(chunk_spikes_ * (sizeof(double) + sizeof(uint64_t)));
   group.timestamps.append(file_.root(), times_.data(), times_.size(), last);
-  group.node_ids.append(file_.root(), ids_.data(), ids_.size(), last);
-  buffer.spikes.clear();
-  buffer.full_at = chunk_spikes_ - group.node_ids.rows() % chunk_spikes_;
+  group.node_ids.append(file_.root(), group.ids.data(), group.ids.size(), last);
+  group.steps.clear();
+  group.ids.clear();
+  group.full_at = chunk_spikes_ - group.node_ids.rows() % chunk_spikes_;
 }
 
 void SpikeWriter::write_all(bool last) {
-  for (Buffer& buffer : buffers_) write(buffer, last);
-  if (last) file_.mark_end(latest_);
-  origin_ = latest_;
+  for (Group& group : groups_) write(group, last);
+  if (last) mark_what_is_written();
+  origin_ = latest_.step;
   since_written_.lap();
 }
 
-Step SpikeWriter::last_whole_step() const {
-  Step step = latest_;
-  for (const Buffer& buffer : buffers_) {
-    if (!buffer.spikes.empty()) step = std::min(step, origin_ + buffer.spikes[0].steps - 1);
+void SpikeWriter::mark_what_is_written() {
+  Mark mark = whole_;
+  for (const Group& group : groups_) {
+    if (!group.ids.empty() && group.before.step < mark.step) mark = group.before;
   }
-  return step;
+  file_.mark_end(mark.step, mark.digest);
 }
 
-void SpikeWriter::break_off(Step end) {
-  latest_ = end;
+void SpikeWriter::close(Step end, bool complete) {
+  whole_.step = end;
   file_.change([&] {
     write_all(true);
     groups_.clear();
   });
-}
-
-void SpikeWriter::finish(Step end) {
-  break_off(end);
-  file_.finish();
+  file_.close(complete);
 }
 
 }  // namespace spikehelm::results

@@ -11,35 +11,42 @@ class SpikeWriter {
   SpikeWriter(std::filesystem::path path, const Model& model);
   ~SpikeWriter();
 
-  void add(std::span<const RecordedSpike> spikes);  // of whole steps, in order of time
-  void break_off(Step end);  // writes what is waiting, and leaves the file marked as incomplete
-  void finish(Step end);
+  void add(std::span<const RecordedSpike> spikes);  // of whole steps, by time, population and neuron
+  void close(Step end, bool complete);
 
  private:
-  struct Waiting {
-    uint32_t steps = 0, neuron = 0;  // the steps count from origin_
+  // A step, and the digest of all spikes up to it.
+  struct Mark {
+    Step step = 0;
+    uint64_t digest = 0;
+  };
+  struct Source {
+    const NodeMap::Part* part = nullptr;  // null for a spike source
+    uint64_t first_neuron = 0;
   };
   struct Group {
     GrowingDataset timestamps, node_ids;
-  };
-  struct Buffer {
-    std::vector<Waiting> spikes;
-    uint32_t full_at = 0;  // where a chunk ends
-    uint32_t group = 0;
+    uint32_t full_at = 0;         // where a chunk ends
+    std::vector<uint32_t> steps;  // of the waiting spikes, counted from origin_
+    std::vector<uint64_t> ids;
+    Mark before;  // just before the first that waits
   };
 
-  void write(Buffer& buffer, bool last);
+  const NodeMap::Part& part_of(const RecordedSpike& spike) const;
+  void add_in_order(std::span<const RecordedSpike> spikes);
+  void write(Group& group, bool last);
   void write_all(bool last);
-  Step last_whole_step() const;
+  void mark_what_is_written();
 
   GrowingFile file_;
+  NodeMap nodes_;
+  std::vector<Source> sources_;  // by the model's populations
   std::vector<Group> groups_;
-  std::vector<Buffer> buffers_;  // by the model's populations
   uint32_t chunk_spikes_ = 0;
-  Step origin_ = 0, latest_ = 0;
+  Step origin_ = 0;
+  Mark whole_, latest_;  // up to where every spike has been taken, and the last spike that has
   Stopwatch since_written_;
   std::vector<double> times_;
-  std::vector<uint64_t> ids_;
 };
 
 }  // namespace spikehelm::results

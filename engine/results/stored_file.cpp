@@ -6,14 +6,14 @@
 
 namespace spikehelm::results {
 
-StoredFile::StoredFile(const StoredRun& run, std::string_view name, const std::string& top)
-    : path_(run.folder / name), recoverable_(!run.report && run.has(kJournalFile)) {
+StoredFile::StoredFile(const StoredRun& run, std::string_view name, std::string top)
+    : path_(run.folder / name), top_(std::move(top)), recoverable_(run.has(kJournalFile)) {
   if (access(path_.c_str(), R_OK) != 0)
     refuse("{}: cannot be read: {}", path_.string(), std::strerror(errno));
   read([&] {
     root_ = hdf5::open_file(path_);
     read_header();
-    read_populations(top);
+    read_nodes();
     if (run.report) check_against(*run.report);
   });
 }
@@ -26,10 +26,12 @@ void StoredFile::damaged(std::string_view cause) const {
 }
 
 void StoredFile::read_header() {
-  if (const uint64_t format = hdf5::get_whole(root_, "spikehelm_format"); format != kFormat) {
-    refuse("{}: the file has format {}, and this version of Spikehelm reads format {}", path_.string(),
-           format, kFormat);
+  const uint64_t format = hdf5::get_whole(root_, "spikehelm_format");
+  if (format == 0 || format > kHdf5Format) {
+    refuse("{}: the file has format {}, and this version of Spikehelm reads formats up to {}", path_.string(),
+           format, kHdf5Format);
   }
+  if (format > 1) checksum_ = hdf5::get_whole(root_, "checksum");
   const double dt_ms = hdf5::get_real(root_, "dt_ms");
   if (!(dt_ms >= limits::kShortestStepMs && dt_ms <= limits::kLongestStepMs)) damaged("its step is absurd");
   grid_ = TimeGrid(dt_ms);
@@ -38,17 +40,37 @@ void StoredFile::read_header() {
   end_ = *end;
 }
 
-void StoredFile::read_populations(const std::string& top) {
-  const hdf5::Handle parent = hdf5::open_group(root_, top);
-  for (const std::string& member : hdf5::members(parent, limits::kPopulations)) {
-    const hdf5::Handle group = hdf5::open_group(parent, member);
-    populations_.push_back({population_name(member), fmt::format("{}/{}", top, member),
-                            hdf5::get_whole(group, "neurons"), hdf5::get_whole(group, "order")});
-    if (populations_.back().neurons > limits::kNeurons) damaged("a population is absurdly large");
+void StoredFile::read_nodes() {
+  std::map<uint64_t, std::pair<NodeMap::Part, std::string>> by_order;
+  const auto add = [&](const hdf5::Handle& owner, const std::string& name, const std::string& group,
+                       std::vector<uint64_t> ids) {
+    const uint64_t neurons = hdf5::get_whole(owner, "neurons"), order = hdf5::get_whole(owner, "order");
+    if (neurons > limits::kNeurons) damaged("a population is absurdly large");
+    if (!ids.empty() && ids.size() != neurons) damaged("a population's node ids are missing");
+    NodeMap::Part part{population_name(name), neurons, order, std::move(ids)};
+    if (!by_order.try_emplace(order, std::move(part), population_name(group)).second)
+      damaged("two populations have the same place");
+  };
+  const hdf5::Handle top = hdf5::open_group(root_, top_);
+  const bool any_parts = hdf5::has_member(root_, kPartsGroup);
+  for (const std::string& group : hdf5::members(top, limits::kPopulations)) {
+    const std::string path = fmt::format("{}/{}", kPartsGroup, group);
+    if (!any_parts || !hdf5::has_member(root_, path)) {
+      add(hdf5::open_group(top, group), group, group, {});
+      continue;
+    }
+    const hdf5::Handle parts = hdf5::open_group(root_, path);
+    for (const std::string& name : hdf5::members(parts, limits::kPopulations)) {
+      const hdf5::Handle ids = hdf5::open_dataset(parts, name);
+      add(ids, name, group, hdf5::read_list(ids));
+    }
   }
-  std::ranges::sort(populations_, {}, &StoredPopulation::order);
-  if (std::ranges::adjacent_find(populations_, {}, &StoredPopulation::order) != populations_.end())
-    damaged("two populations have the same place");
+  for (auto& [order, entry] : by_order) nodes_.add(std::move(entry.first), entry.second);
+}
+
+void StoredFile::check_contents(uint64_t checksum) const {
+  for (const NodeMap::Group& group : nodes_.groups()) checksum += nodes_.checksum(group);
+  if (checksum_ && checksum != *checksum_) damaged("its contents do not give its checksum");
 }
 
 void StoredFile::check_against(const StoredReport& report) const {
@@ -57,7 +79,7 @@ void StoredFile::check_against(const StoredReport& report) const {
     damaged(fmt::format("it has {} steps of {} ms, and the report {} of {} ms", end_, grid_.dt_ms(),
                         report.end, report.dt_ms));
   }
-  for (const StoredPopulation& population : populations_) {
+  for (const NodeMap::Part& population : nodes_.parts()) {
     if (population.order >= report.populations.size() ||
         report.populations[population.order].name != population.name ||
         report.populations[population.order].neurons != population.neurons) {

@@ -3,25 +3,26 @@
 #include "engine/base/error.h"
 #include "engine/network/time_grid.h"
 #include "engine/results/hdf5.h"
+#include "engine/results/node_map.h"
 #include "engine/results/stored_run.h"
 
 namespace spikehelm::results {
-
-struct StoredPopulation {
-  std::string name, group;  // the group is a path in the file
-  uint64_t neurons = 0, order = 0;
-};
 
 // What spikes.h5 and voltages.h5 have in common, checked against the run's report if it has one.
 class StoredFile {
  public:
   // `top` is the group that holds the populations. Throws InputError.
-  StoredFile(const StoredRun& run, std::string_view name, const std::string& top);
+  StoredFile(const StoredRun& run, std::string_view name, std::string top);
 
   const hdf5::Handle& root() const { return root_; }
   const TimeGrid& grid() const { return grid_; }
   Step end() const { return end_; }
-  const std::vector<StoredPopulation>& populations() const { return populations_; }  // in model order
+  const NodeMap& nodes() const { return nodes_; }
+  std::string path_of(const NodeMap::Group& group) const { return top_ + "/" + group_name(group.name); }
+
+  // Compares the checksum of all up to end() with the file's own, which format 1 lacks.
+  bool has_checksum() const { return checksum_.has_value(); }
+  void check_contents(uint64_t checksum) const;
 
   [[noreturn]] void damaged(std::string_view cause) const;
 
@@ -36,15 +37,17 @@ class StoredFile {
 
  private:
   void read_header();
-  void read_populations(const std::string& top);
+  void read_nodes();
   void check_against(const StoredReport& report) const;
 
   std::filesystem::path path_;
+  std::string top_;
   bool recoverable_;
   hdf5::Handle root_;
   TimeGrid grid_{1};
   Step end_ = 0;
-  std::vector<StoredPopulation> populations_;
+  std::optional<uint64_t> checksum_;
+  NodeMap nodes_;
 };
 
 }  // namespace spikehelm::results

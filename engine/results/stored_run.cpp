@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <bit>
 #include <charconv>
 #include <cstring>
 #include <nlohmann/json.hpp>
@@ -9,13 +10,14 @@
 
 #include "engine/base/files.h"
 #include "engine/network/time_grid.h"
+#include "engine/results/node_map.h"
 #include "engine/telemetry/recording.h"
 
 namespace spikehelm::results {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::json;
+using Json = nlohmann::ordered_json;
 
 constexpr uint64_t kLargestReport = 256 << 20;
 constexpr std::array kRunFiles = {kReportFile,    kSpikeFile,      kVoltageFile,
@@ -53,8 +55,8 @@ uint64_t digest_from(const std::string& text) {
 
 StoredReport report_from(const Json& json) {
   if (!json.is_object()) refuse("the report is damaged: it is not a JSON object");
-  if (const uint64_t format = whole(json, "format"); format != kFormat)
-    refuse("the report has format {}, and this version of Spikehelm reads format {}", format, kFormat);
+  if (const uint64_t format = whole(json, "format"); format != kReportFormat)
+    refuse("the report has format {}, and this version of Spikehelm reads format {}", format, kReportFormat);
   StoredReport report{words(json, "model"), is_null(json, "state") ? "" : words(json, "state"),
                       real(json, "scale"),  real(json, "indegree_scale"),
                       whole(json, "seed"),  real(json, "dt_ms")};
@@ -71,28 +73,54 @@ StoredReport report_from(const Json& json) {
                                   figure(entry, "correlation")});
     if (const std::string& name = report.populations.back().name; !names.insert(name).second)
       refuse("the report is damaged: it has population {} twice", in_quotes(name));
+    report.node_populations.push_back(
+        words(entry, entry.contains("node_population") ? "node_population" : "name"));
   }
   return report;
+}
+
+// Of the values that we read back, so that a report may be indented anew or given further keys.
+std::string checksum_of(const StoredReport& report) {
+  const auto bits = [](std::optional<double> figure) {
+    return figure ? std::bit_cast<uint64_t>(*figure + 0.0) : 1;  // JSON tools may drop the sign of a zero
+  };
+  uint64_t sum = hash_words(hash_bytes(report.model), hash_bytes(report.state), bits(report.scale),
+                            bits(report.indegree_scale), report.seed, bits(report.dt_ms), report.warmup,
+                            report.end, report.spikes, report.digest);
+  for (size_t p = 0; p < report.populations.size(); ++p) {
+    const PopulationSummary& each = report.populations[p];
+    sum = hash_words(sum, hash_bytes(each.name), hash_bytes(report.node_populations[p]), each.neurons,
+                     each.spikes, bits(each.rate_hz), bits(each.cv_isi), bits(each.correlation));
+  }
+  return format_digest(sum);
 }
 
 }  // namespace
 
 StoredReport parse_report(std::string_view text, const fs::path& path) try {
-  return report_from(Json::parse(text, nullptr, false));
+  const Json json = Json::parse(text, nullptr, false);
+  StoredReport report = report_from(json);
+  if (json.contains("checksum") && json["checksum"] != checksum_of(report))
+    refuse(
+        "the report is damaged: its values do not give its 'checksum'; remove that key if you edited them");
+  return report;
 } catch (const InputError& error) {
   refuse("{}: {}", path.string(), error.what());
+}
+
+std::string complete_report(std::string_view text, const NodeMap& nodes) {
+  Json json = Json::parse(text);
+  for (const NodeMap::Part& part : nodes.parts()) {
+    if (const std::string& name = nodes.groups()[part.group].name; name != part.name)
+      json.at("populations").at(part.order)["node_population"] = name;
+  }
+  json["checksum"] = checksum_of(report_from(json));
+  return json.dump(2) + "\n";
 }
 
 bool StoredRun::has(std::string_view file) const {
   std::error_code ignored;
   return fs::is_regular_file(folder / file, ignored);
-}
-
-bool StoredRun::owns(const fs::path& path) const {
-  return std::ranges::any_of(kRunFiles, [&](std::string_view file) {
-    std::error_code ignored;
-    return fs::equivalent(path, folder / file, ignored);
-  });
 }
 
 StoredRun open_run(const fs::path& path) {

@@ -10,6 +10,8 @@
 
 namespace spikehelm::results {
 
+class NodeMap;
+
 // What exports and comparisons need of report.json.
 struct StoredReport {
   std::string model, state;
@@ -19,10 +21,14 @@ struct StoredReport {
   Step warmup = 0, end = 0;
   uint64_t spikes = 0, digest = 0;
   std::vector<PopulationSummary> populations;
+  std::vector<std::string> node_populations;  // of each
 };
 
 // Throws InputError, which names `path`.
 StoredReport parse_report(std::string_view text, const std::filesystem::path& path);
+
+// Adds what a report's readers need beside its figures: the node populations, and a checksum.
+std::string complete_report(std::string_view text, const NodeMap& nodes);
 
 // A run folder, for reading.
 struct StoredRun {
@@ -30,7 +36,6 @@ struct StoredRun {
   std::optional<StoredReport> report;  // empty if the run has not finished
 
   bool has(std::string_view file) const;
-  bool owns(const std::filesystem::path& path) const;  // one of the files that the run wrote
 };
 
 // Takes a run folder, or one of its files. Throws InputError if it is neither.

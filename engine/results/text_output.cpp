@@ -7,6 +7,8 @@
 #include <cstring>
 
 #include "engine/base/error.h"
+#include "engine/base/files.h"
+#include "engine/base/run_files.h"
 #include "engine/base/text.h"
 
 namespace spikehelm::results {
@@ -31,6 +33,7 @@ void write_text(const std::function<void()>& work) {
 
 TextOutput::TextOutput(const fs::path& path, bool force)
     : name_(path.empty() ? "standard output" : path.string()) {
+  if (!path.empty()) refuse_run_file(path);
   std::error_code ignored;
   const fs::file_status status = fs::status(path, ignored);
   if (path.empty()) {
@@ -74,8 +77,9 @@ void TextOutput::flush() {
 
 void TextOutput::commit() {
   flush();
+  if (!partial_.empty() && fsync(descriptor_) != 0 && errno != EINVAL) fail_to_write();
   if (close(std::exchange(descriptor_, -1)) != 0) fail_to_write();
-  if (!partial_.empty() && std::rename(partial_.c_str(), target_.c_str()) != 0) fail_to_write();
+  if (!partial_.empty()) rename_on_disk(partial_, target_);
   partial_.clear();
 }
 

@@ -14,7 +14,8 @@ void write_text(const std::function<void()>& work);
 // Buffered text for standard output, or for a file that gets its name only when it is whole.
 class TextOutput {
  public:
-  // An empty path means standard output. Throws InputError if the file exists and `force` is not set.
+  // An empty path means standard output. Throws InputError if the file is a run's own, or exists and `force`
+  // is not set.
   TextOutput(const std::filesystem::path& path, bool force);
   TextOutput(const TextOutput&) = delete;
   TextOutput& operator=(const TextOutput&) = delete;

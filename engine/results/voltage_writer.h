@@ -14,25 +14,27 @@ class VoltageWriter {
   static size_t recorded_neurons(const Model& model);
 
   void add(std::span<const float> potentials);  // of whole steps, each in model order
-  void break_off();  // writes what is waiting, and leaves the file marked as incomplete
-  void finish();
+  void close(bool complete);
 
  private:
   struct Group {
     std::string path;
-    size_t neurons = 0;
+    uint64_t order = 0;
+    std::vector<uint32_t> columns;  // where a step has its neurons, by node id
     GrowingDataset data;
+    std::vector<float> waiting;
   };
+  using Columns = std::vector<std::pair<uint64_t, uint32_t>>;  // a node id, and its place in a step
 
-  void add_group(const Population& population, uint32_t order);
+  void add_group(const NodeMap& nodes, const NodeMap::Group& group, const Columns& columns, bool stays_open);
   void write_times(const Group& group);
   void write(bool last);
 
   GrowingFile file_;
   size_t columns_, chunk_rows_;
   std::vector<Group> groups_;
-  std::vector<float> waiting_;
-  Step written_ = 0;
+  Step taken_ = 0, written_ = 0;
+  uint64_t checksum_ = 0;  // of what has been taken
   Stopwatch since_written_;
 };
 

@@ -1,5 +1,6 @@
 #include "engine/schedule/checkpointer.h"
 
+#include "engine/base/arithmetic.h"
 #include "engine/model/distribution.h"
 #include "engine/results/voltage_writer.h"
 #include "engine/schedule/shared_failure.h"
@@ -11,6 +12,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kKeptByInterval = 2;  // so that a damaged one has one before it
+constexpr size_t kSpikesPerSection = 1 << 14;
 
 // A resumed run may start in another folder.
 std::string lasting_name(const std::string& model) {
@@ -20,12 +22,11 @@ std::string lasting_name(const std::string& model) {
 }  // namespace
 
 Step checkpoint_interval(const RunOptions& options, const Model& model) {
-  const Step steps = to_steps(options.checkpoint_every_ms, model.dt_ms);
-  if (steps == 0 && options.checkpoint_every_ms > 0) {
+  if (options.checkpoint_every_ms > 0 && options.checkpoint_every_ms < model.dt_ms) {
     refuse("--checkpoint-every: {} ms is shorter than one step of {} ms", options.checkpoint_every_ms,
            model.dt_ms);
   }
-  return steps;
+  return to_steps(options.checkpoint_every_ms, model.dt_ms);
 }
 
 Checkpointer::Checkpointer(const Network& network, const Communicator& world, Simulator& simulator,
@@ -46,6 +47,7 @@ bool Checkpointer::overdue() const {
 void Checkpointer::describe(SavedRun& run) {
   const Model& model = network_.model();
   if (!fingerprint_) fingerprint_ = fingerprint(model);
+  run.format = kCheckpointFormat;
   run.version = SPIKEHELM_VERSION;
   run.step = simulator_.now();
   run.time_ms = network_.to_ms(run.step);
@@ -68,6 +70,8 @@ void Checkpointer::describe(SavedRun& run) {
   run.record_spikes = options_.record_spikes;
   run.record_potentials = results::VoltageWriter::recorded_neurons(model) > 0;
   run.recorded_voltages = options_.recorded_voltages;
+  run.keeps_recorded = options_.kept_recorded.has_value();
+  if (options_.kept_recorded) run.recorded = *options_.kept_recorded;
   run.memory_level = name_of(simulator_.plan().level);
   run.exchange = name_of(simulator_.exchange_kind());
   run.balance = to_text(outputs_->advisor.balance());
@@ -76,16 +80,36 @@ void Checkpointer::describe(SavedRun& run) {
   run.stimuli = simulator_.given_stimuli();
 }
 
-std::vector<SavedSpike> Checkpointer::gather_in_flight() {
-  const Step now = simulator_.now();
-  std::vector<SavedSpike> spikes;
-  for (const Spike spike : world_.gather(simulator_.in_flight())) {
-    if (const Step age = now - spike.step(now); age < network_.longest_delay())
-      spikes.push_back({static_cast<uint32_t>(age), spike.tile(), spike.index()});
+void Checkpointer::update_past() {
+  std::string_view lines = std::string_view(outputs_->folder.logged()).substr(log_bytes_seen_);
+  log_bytes_seen_ += lines.size();
+  if (last_by_interval_)
+    lines.remove_prefix(lines.find('\n') + 1);  // it was logged right after it was written
+  past_.log += lines;
+  for (; outcomes_seen_ < outputs_->outcomes.size(); ++outcomes_seen_) {
+    const Outcome& outcome = outputs_->outcomes[outcomes_seen_];
+    if (outcome.origin != kIntervalOrigin) past_.outcomes.push_back(outcome);
   }
+}
+
+std::vector<Spike> Checkpointer::gather_in_flight() {
+  const Step now = simulator_.now();
+  std::vector<Spike> spikes = world_.gather(simulator_.in_flight());
+  std::erase_if(spikes, [&](Spike spike) { return now - spike.step(now) >= network_.longest_delay(); });
   std::ranges::sort(spikes, {},
-                    [](const SavedSpike& spike) { return std::tuple(~spike.age, spike.tile, spike.index); });
+                    [&](Spike spike) { return std::tuple(spike.step(now), spike.tile(), spike.index()); });
   return spikes;
+}
+
+// In pieces, because a checkpoint must be possible when memory is short.
+void Checkpointer::write_in_flight(std::span<const Spike> spikes, results::SectionWriter& sections) const {
+  const Step now = simulator_.now();
+  for (; !spikes.empty(); spikes = spikes.subspan(std::min(kSpikesPerSection, spikes.size()))) {
+    SavedPast piece;
+    for (const Spike spike : spikes.first(std::min(kSpikesPerSection, spikes.size())))
+      piece.in_flight.push_back({static_cast<uint32_t>(now - spike.step(now)), spike.tile(), spike.index()});
+    sections.add_fields(piece);
+  }
 }
 
 void Checkpointer::write_tiles(TileRange batch, std::optional<CheckpointWriter>& writer) {
@@ -114,21 +138,25 @@ void Checkpointer::save(SavedRun run, Outcome outcome, Details& details) try {
   const fs::path name = CheckpointWriter::name_for(simulator_.now());
   const bool by_interval = outcome.origin == kIntervalOrigin;
   details.set("file", name.string());
-  SavedPast past{gather_in_flight()};
+  std::vector<Spike> in_flight = gather_in_flight();
   std::optional<CheckpointWriter> writer;
   on_root(world_, [&] {
+    update_past();
+    last_by_interval_ = by_interval;
     describe(run);
+    run.flight_sections = divide_up(in_flight.size(), kSpikesPerSection);
     outcome.time_ms = run.time_ms;
     outcome.applied = true;
     outcome.details = details.to_json();
-    past.log = outputs_->folder.logged() + log_line(run.time_ms, outcome);
-    past.outcomes = outputs_->outcomes;
+    SavedPast past = past_;
+    past.log += log_line(run.time_ms, outcome);
     past.outcomes.push_back(outcome);
 
     outputs_->folder.sync_journal();
     results::SectionWriter& sections = writer.emplace(outputs_->folder.path(), run.step).sections();
     sections.add_fields(run);
     sections.add_fields(past);
+    write_in_flight(std::exchange(in_flight, {}), sections);
     for (size_t p = 0; p < run.populations; ++p) sections.add_fields(outputs_->tally.statistics(p).save());
   });
   for (const TileRange batch : tile_batches(network_)) write_tiles(batch, writer);

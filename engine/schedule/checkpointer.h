@@ -26,7 +26,9 @@ class Checkpointer {
 
  private:
   void describe(SavedRun& run);
-  std::vector<SavedSpike> gather_in_flight();
+  void update_past();
+  std::vector<Spike> gather_in_flight();
+  void write_in_flight(std::span<const Spike> spikes, results::SectionWriter& sections) const;
   void write_tiles(TileRange batch, std::optional<CheckpointWriter>& writer);
   void prune(bool by_interval);
 
@@ -41,6 +43,11 @@ class Checkpointer {
   std::optional<uint64_t> fingerprint_;
   std::optional<Step> last_asked_;  // of the last one that somebody asked for
   std::deque<Step> by_interval_;
+
+  // The commands so far, without the interval's own, which would make each checkpoint larger than the last.
+  SavedPast past_;
+  size_t outcomes_seen_ = 0, log_bytes_seen_ = 0;
+  bool last_by_interval_ = false;
 };
 
 // Throws InputError if the interval is shorter than a step. It is 0 if there is none.

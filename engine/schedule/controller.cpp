@@ -66,16 +66,23 @@ Step Controller::script_step(size_t entry) const {
 
 // A window is cut short wherever something has to happen at an exact step.
 void Controller::advance() {
-  const Step frame_due = now() < timeline_.warmup
-                             ? std::min(timeline_.warmup, monitor_.last_frame_step() + kLongestFrame)
-                             : monitor_.last_frame_step() + kLongestFrame;
-  const Step until =
-      std::min({now() + simulator_.stride(), next_agreement_, frame_due, checkpointer_.next_due(),
-                script_step(next_scripted_), stepping_ ? stepping_until_ : kNever,
-                timeline_.end.value_or(kNever), alarm_ ? alarm_->next_check() : kNever});
-  simulator_.advance(until - now());
+  MemoryWatch& watch = guard_.watch();
+  const Step frame_due = std::min(monitor_.last_frame_step() + watch.longest_frame(),
+                                  now() < timeline_.warmup ? timeline_.warmup : kNever);
+  const uint32_t stride = watch.checks_windows() ? network_.window() : simulator_.stride();
+  const Step until = std::min({now() + stride, next_agreement_, frame_due, checkpointer_.next_due(),
+                               script_step(next_scripted_), stepping_ ? stepping_until_ : kNever,
+                               timeline_.end.value_or(kNever), alarm_ ? alarm_->next_check() : kNever});
+  simulator_.advance(until - now(), !watch.checks_windows());
   if (alarm_) alarm_->count(simulator_.emitted());
   if (now() == frame_due) collect();
+  // The last window's spikes are never delivered.
+  if (!watch.checks_windows() || now() == timeline_.end) return;
+  if (shortage_ = watch.check_window(); !shortage_.empty() && changing_) {
+    cancel_change("not enough memory: " + shortage_);
+    shortage_ = watch.check_window();
+  }
+  if (!shortage_.empty()) ended_by_ = "memory";
 }
 
 // A running engine posts a message and acts on it one round later. A held one has nothing to do meanwhile, so
@@ -109,12 +116,13 @@ ControlMessage Controller::compose() {
       message.has_command = true;
       in_flight_->command.copy(message.command.data(), message.command.size() - 1);
     }
-    message.steps = paused_ ? 0 : pacer_.grant(running_seconds());
+    message.steps = paused_ ? 0 : pacer_.grant(running_seconds(), guard_.watch().longest_round());
     const double interval_s = relay() != nullptr ? kWatchedFrameSeconds : kFrameSeconds;
     message.frame_due = now() > monitor_.last_frame_step() && since_frame_.elapsed() >= interval_s;
     message.checkpoint_due = !paused_ && checkpointer_.overdue();
   }
-  message.interrupted = stop_signalled();
+  message.frame_due = message.frame_due || guard_.watch().needs_frame();
+  message.interrupted = stop_signalled() || !guard_.watch().shortage().empty();
   message.checkpoint_signalled = checkpoint_signalled();
   message.preparing = changing_ && simulator_.still_building();
   return message;
@@ -127,13 +135,32 @@ void Controller::act_on(const ControlMessage& message) {
     request.command = message.command.data();
     waiting_.push_back(std::move(request));
   }
-  if (message.interrupted && ended_by_.empty()) ended_by_ = "signal";
+  if (message.interrupted && ended_by_.empty()) interrupt();
   if (!ended_by_.empty()) return;
   if (message.frame_due) collect();
   if (message.checkpoint_signalled || message.checkpoint_due)
     checkpoint(message.checkpoint_signalled ? kSignalOrigin : kIntervalOrigin);
   if (changing_ && posted_while_changing_ && !message.preparing) finish_change();
   start_waiting_jobs();
+}
+
+// A shortage may have passed since the message was posted, and one that a change has caused passes with it.
+void Controller::interrupt() {
+  if (world_.sum<uint32_t>(stop_signalled() ? 1 : 0) > 0) {
+    ended_by_ = "signal";
+    return;
+  }
+  const std::string shortage = world_.first_text(guard_.watch().shortage());
+  if (shortage.empty()) return;
+  if (changing_) return cancel_change("not enough memory: " + shortage);
+  shortage_ = shortage;
+  ended_by_ = "memory";
+}
+
+void Controller::cancel_change(const std::string& refusal) {
+  simulator_.cancel_change();
+  balancer_.finish_change(false, 0);
+  answer(*std::exchange(changing_, std::nullopt), refusal);
 }
 
 void Controller::start_waiting_jobs() {
@@ -156,15 +183,12 @@ void Controller::run_due_script() {
 void Controller::wind_up() {
   if (channel_.posted()) act_on(channel_.collect(world_.patience()));
   const std::string refusal = fmt::format("the run ended at {} ms", network_.to_ms(now()));
-  if (changing_ && ended_by_ == "signal") {
-    simulator_.cancel_change();
-    answer(*std::exchange(changing_, std::nullopt), refusal);
-  }
+  if (changing_ && was_interrupted()) cancel_change(refusal);
   if (changing_) finish_change();
   if (stepping_) finish_stepping();
-  if (ended_by_ == "signal") checkpoint(kSignalOrigin);
+  if (was_interrupted()) checkpoint(ended_by_ == "signal" ? kSignalOrigin : kEngineOrigin);
   // So that the log repeats the run to its last step.
-  if (ended_by_ == "signal" && world_.is_root())
+  if (was_interrupted() && world_.is_root())
     monitor_.outputs()->folder.log(log_line(network_.to_ms(now()), {.command = "stop", .applied = true}));
 
   for (; next_scripted_ < options_.script.size(); ++next_scripted_) {

@@ -30,11 +30,12 @@ class Controller {
 
   void resume(const SavedRun& saved);  // before run()
 
-  // Returns why the run ended: "duration", "stop" or "signal".
+  // Returns why the run ended: "duration", "stop", "signal" or "memory".
   std::string run();
 
-  // Whether a signal ended the run, and its checkpoint could not be written.
-  bool lost_last_checkpoint() const { return ended_by_ == "signal" && checkpoint_failed_; }
+  // Whether a signal or a shortage ended the run, and its checkpoint could not be written.
+  bool lost_last_checkpoint() const { return was_interrupted() && checkpoint_failed_; }
+  const std::string& shortage() const { return shortage_; }  // of memory, if that ended the run
 
  private:
   // A command from its arrival to its outcome. Only rank 0 knows who asked.
@@ -49,6 +50,8 @@ class Controller {
   void agree();
   ControlMessage compose();
   void act_on(const ControlMessage& message);
+  void interrupt();
+  void cancel_change(const std::string& refusal);
   void run_due_script();
   void start_waiting_jobs();
   void wind_up();
@@ -58,6 +61,7 @@ class Controller {
 
   Step now() const { return simulator_.now(); }
   Step script_step(size_t entry) const;
+  bool was_interrupted() const { return ended_by_ == "signal" || ended_by_ == "memory"; }
   bool synchronous() const { return paused_ || pacer_.limit().has_value(); }
   RelayFeed* relay() const {
     return monitor_.outputs() != nullptr ? monitor_.outputs()->relay.get() : nullptr;
@@ -109,7 +113,7 @@ class Controller {
   Checkpointer checkpointer_;
   std::optional<Alarm> alarm_;
 
-  std::string ended_by_;
+  std::string ended_by_, shortage_;
   bool paused_;
   bool checkpoint_failed_ = false;  // the last one
   size_t next_scripted_ = 0;

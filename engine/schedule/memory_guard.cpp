@@ -11,7 +11,8 @@ MemoryGuard::MemoryGuard(const Network& network, const Communicator& world, cons
       host_(host),
       simulator_(simulator),
       hardware_{simulator.backend().name() != "cpu", threads},
-      limit_(limit) {}
+      limit_(limit),
+      watch_(network, world, host.size(), simulator, hardware_, limit) {}
 
 std::string MemoryGuard::own_shortage(const Footprint& added, uint64_t held_on_device) const {
   const MemoryRequest request{world_.rank(), planning::host_peak(added), planning::device_peak(added),
@@ -21,8 +22,10 @@ std::string MemoryGuard::own_shortage(const Footprint& added, uint64_t held_on_d
 
 std::string MemoryGuard::own_shortage(const Plan& next) const {
   Footprint added = simulator_.predict(next);
-  if (levels_.empty() && world_.is_root())
-    added.host_scratch = std::max(added.host_scratch, planning::monitor_bytes(network_));
+  if (levels_.empty()) {
+    const uint64_t monitor = world_.is_root() ? planning::monitor_bytes(network_) : 0;
+    added.host_scratch = std::max(added.host_scratch, monitor + planning::checkpoint_bytes(network_));
+  }
   return own_shortage(added, simulator_.held_on_device());
 }
 
@@ -42,6 +45,7 @@ void MemoryGuard::expect(const Plan& next) {
 
 void MemoryGuard::refresh() {
   if (upcoming_.valid()) totals_ = upcoming_.get();
+  watch_.refresh();
   Plan plan = simulator_.plan();
   const auto present = static_cast<size_t>(plan.level);
   levels_.clear();

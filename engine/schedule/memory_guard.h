@@ -1,7 +1,6 @@
 #pragma once
 
-#include "engine/planning/prediction.h"
-#include "engine/schedule/simulator.h"
+#include "engine/schedule/memory_watch.h"
 
 namespace spikehelm {
 
@@ -23,6 +22,7 @@ class MemoryGuard {
   void refresh();
 
   const std::vector<LevelNeed>& levels() const { return levels_; }
+  MemoryWatch& watch() { return watch_; }
 
  private:
   using Totals = planning::ByLevel<Footprint>;
@@ -35,6 +35,7 @@ class MemoryGuard {
   const Simulator& simulator_;
   planning::Hardware hardware_;
   std::optional<uint64_t> limit_;
+  MemoryWatch watch_;
 
   Totals totals_;
   std::future<Totals> upcoming_;  // for a new placement, worked out while it is being built

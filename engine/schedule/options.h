@@ -5,6 +5,7 @@
 #include <set>
 
 #include "engine/balance/placement.h"
+#include "engine/checkpoint/saved.h"
 #include "engine/model/load.h"
 #include "engine/schedule/backend_choice.h"
 #include "engine/schedule/executor.h"
@@ -41,6 +42,7 @@ struct RunOptions {
   bool force = false;
   bool record_spikes = true;
   std::vector<std::string> recorded_voltages;
+  std::optional<std::vector<SavedNeuron>> kept_recorded;  // by a resumed run, in place of any other choice
   bool show_progress = false;
 
   double checkpoint_every_ms = 0, checkpoint_minutes = 0;  // of model and of wall time; 0 for never

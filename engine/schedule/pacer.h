@@ -32,11 +32,12 @@ class Pacer {
     return limit_ ? std::max(allowed_until_s_ + std::max(kRoundSeconds, step_s()) - clock_s, 0.0) : 0;
   }
 
-  uint32_t grant(double clock_s) {
-    if (!limit_) return steps_;
+  uint32_t grant(double clock_s, uint32_t most) {
+    if (!limit_) return std::min(steps_, most);
     // Time lost to a slow stretch is not made up by a burst.
     allowed_until_s_ = std::max(allowed_until_s_, clock_s - std::max(0.1, 2 * step_s()));
-    const double granted = std::clamp(std::floor((clock_s - allowed_until_s_) / step_s()), 0.0, 4.0 * steps_);
+    const double granted = std::clamp(std::floor((clock_s - allowed_until_s_) / step_s()), 0.0,
+                                      1.0 * std::min(4 * steps_, most));
     allowed_until_s_ += granted * step_s();
     return static_cast<uint32_t>(granted);
   }

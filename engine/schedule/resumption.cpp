@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "engine/model/counts.h"
 #include "engine/model/distribution.h"
 #include "engine/results/journal.h"
 #include "engine/schedule/shared_failure.h"
@@ -43,6 +44,7 @@ RunOptions Resumption::complete(RunOptions options) const {
   keep("--seed", options.seed, saved_.seed);
   keep("--warmup", options.warmup_ms, saved_.warmup_ms);
   keep("--record-voltage", options.recorded_voltages, saved_.recorded_voltages);
+  if (saved_.keeps_recorded) options.kept_recorded = saved_.recorded;
   inherit("--record", options.record_spikes, saved_.record_spikes);
   if (options.record_spikes && !saved_.record_spikes)
     refuse("--record: the run of {} recorded no spikes, so a spike file could not be whole", name_);
@@ -76,12 +78,63 @@ void Resumption::complete_script(RunOptions& options) const {
   options.script = std::move(script);
 }
 
-void Resumption::check(const Network& network, const RunOptions& options, const Timeline& timeline) const {
+void Resumption::refuse_model(const RunOptions& options) const {
+  refuse("{}: the model {} is not the one that was checkpointed; its files or options have changed", name_,
+         options.model.model);
+}
+
+void Resumption::fit(Model& model, const RunOptions& options) const {
+  if (saved_.format == 1) {
+    for (const std::string& correction : model.corrections) {
+      model.notes.push_back(fmt::format("from the checkpoint at {} ms on, the model is corrected: {}",
+                                        saved_.time_ms, correction));
+    }
+  }
+  if (!saved_.keeps_recorded) return;
+  std::vector<std::vector<uint32_t>> kept(model.populations.size());
+  for (const auto [p, neuron] : saved_.recorded) {
+    if (p >= kept.size() || neuron >= model.populations[p].size || !model.populations[p].simulated())
+      refuse_model(options);
+    kept[p].push_back(neuron);
+  }
+  bool asks_for_more = false;
+  for (size_t p = 0; p < kept.size(); ++p) {
+    asks_for_more = asks_for_more || !std::ranges::includes(kept[p], model.populations[p].recorded_neurons);
+    model.populations[p].recorded_neurons = std::move(kept[p]);
+  }
+  if (!asks_for_more) return;
+  model.notes.push_back(fmt::format(
+      "the run began by recording the potentials of only {} neurons, and goes on with those; a new run "
+      "records all that the model asks for",
+      format_count(recorded_count(model))));
+}
+
+// Format 1 lacks the second half of the rows, which a population has in double precision.
+bool Resumption::tile_fits(const Network& network, uint32_t tile) const {
+  const uint64_t bytes = reader_->tile_bytes()[tile], wanted = packed_size(network, tile) * sizeof(float);
+  return bytes == wanted || (saved_.format == 1 && 2 * bytes == wanted);
+}
+
+// All that can be checked without the fingerprint.
+bool Resumption::has_structure_of(const Network& network) {
   const Model& model = network.model();
-  if (fingerprint(model) != saved_.fingerprint || network.tiles().size() != saved_.tiles ||
-      model.populations.size() != saved_.populations) {
-    refuse("{}: the model {} is not the one that was checkpointed; its files or options have changed", name_,
-           options.model.model);
+  if (network.to_ms(saved_.step) != saved_.time_ms) return false;
+  if (reader_->outline() && !results::records_alike(*reader_->outline(), model)) return false;
+  for (uint32_t tile = 0; tile < saved_.tiles; ++tile) {
+    if (!tile_fits(network, tile)) return false;
+  }
+  return std::ranges::equal(reader_->simulated_neurons(), model.populations, {}, {},
+                            [](const Population& each) { return each.simulated() ? each.size : 0; });
+}
+
+void Resumption::check(const Network& network, const RunOptions& options, const Timeline& timeline) {
+  const Model& model = network.model();
+  if (network.tiles().size() != saved_.tiles || model.populations.size() != saved_.populations)
+    refuse_model(options);
+  if (saved_.format == 1 && !model.corrections.empty()) {
+    if (world_.is_root() && !has_structure_of(network)) refuse_model(options);
+  } else if (fingerprint(model) != saved_.fingerprint) {
+    refuse_model(options);
   }
   if (timeline.end && *timeline.end < saved_.step) {
     refuse("--duration: the run would end at {} ms, before its checkpoint at {} ms",
@@ -96,19 +149,22 @@ std::vector<Spike> Resumption::restore_past(const Network& network, Monitor::Out
   auto past = sections.decode<SavedPast>(sections.require_next());
   outputs.folder.log(past.log);
   outputs.outcomes = std::move(past.outcomes);
+  std::vector<Spike> in_flight;
+  for (uint64_t section = 0;; ++section) {
+    for (const auto& [age, tile, index] : past.in_flight) {
+      if (age > saved_.step || tile >= saved_.tiles || index >= network.tiles()[tile].size)
+        sections.damaged("a spike in flight does not fit the model");
+      // A corrected model may have shorter delays, and then the oldest have arrived.
+      if (age < network.longest_delay()) in_flight.emplace_back(tile, index, saved_.step - age);
+    }
+    if (section == saved_.flight_sections) break;
+    past = sections.decode<SavedPast>(sections.require_next());
+  }
   outputs.tally.resume(saved_.step, saved_.spikes, saved_.digest);
   for (size_t p = 0; p < saved_.populations; ++p) {
     if (!outputs.tally.statistics(p).restore(
             sections.decode<SpikeStatistics::Saved>(sections.require_next())))
       sections.damaged("its statistics do not fit the model");
-  }
-  std::vector<Spike> in_flight;
-  in_flight.reserve(past.in_flight.size());
-  for (const auto& [age, tile, index] : past.in_flight) {
-    if (age > saved_.step || age >= network.longest_delay() || tile >= saved_.tiles ||
-        index >= network.tiles()[tile].size)
-      sections.damaged("a spike in flight does not fit the model");
-    in_flight.emplace_back(tile, index, saved_.step - age);
   }
   return in_flight;
 }
@@ -118,8 +174,8 @@ std::vector<float> Resumption::read_tiles(const Network& network, TileRange batc
   for (uint32_t tile = batch.begin; tile < batch.end; ++tile) {
     const std::string bytes = reader_->sections().require_next();
     const size_t size = packed_size(network, tile);
-    if (bytes.size() != size * sizeof(float)) reader_->sections().damaged("a tile does not fit the model");
-    packed.resize(packed.size() + size);
+    if (!tile_fits(network, tile)) reader_->sections().damaged("a tile does not fit the model");
+    packed.resize(packed.size() + size);  // rows that the file lacks start at zero
     if (size > 0) std::memcpy(&packed[packed.size() - size], bytes.data(), bytes.size());
   }
   return packed;

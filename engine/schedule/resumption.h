@@ -13,9 +13,10 @@ class Resumption {
 
   const SavedRun& saved() const { return saved_; }
 
-  // The options that were asked for, and the checkpoint's for the rest. These two throw InputError.
+  // The options that were asked for, and the checkpoint's for the rest. These three throw InputError.
   RunOptions complete(RunOptions options) const;
-  void check(const Network& network, const RunOptions& options, const Timeline& timeline) const;
+  void fit(Model& model, const RunOptions& options) const;  // to what a checkpoint of format 1 holds
+  void check(const Network& network, const RunOptions& options, const Timeline& timeline);
 
   // All ranks call it, before the first plan is installed. `outputs` is null except on rank 0. Throws
   // SharedFailure.
@@ -24,6 +25,9 @@ class Resumption {
 
  private:
   void complete_script(RunOptions& options) const;
+  [[noreturn]] void refuse_model(const RunOptions& options) const;
+  bool tile_fits(const Network& network, uint32_t tile) const;
+  bool has_structure_of(const Network& network);
   std::vector<Spike> restore_past(const Network& network, Monitor::Outputs& outputs);
   std::vector<float> read_tiles(const Network& network, TileRange batch);
 

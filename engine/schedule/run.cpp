@@ -74,14 +74,21 @@ void describe_backends(const Backend& backend, const std::vector<std::string>& n
 }
 
 // Tells how many synapses all ranks have drawn, a few times a second, until all have built their shares.
+// Returns the shortage of memory that has stopped them, if there is one.
 template <class Show>
-void follow_build(const Simulator& simulator, const Communicator& world, const Show& show) {
+std::string follow_build(Simulator& simulator, MemoryWatch& memory, const Communicator& world,
+                         const Show& show) {
   show(0);
+  std::string shortage;
   do {
-    for (const Stopwatch watch; simulator.still_building() && watch.elapsed() < kProgressSeconds;)
+    for (const Stopwatch watch; simulator.still_building() && watch.elapsed() < kProgressSeconds;) {
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      if (shortage = memory.shortage_in_construction(); !shortage.empty()) simulator.cancel_change();
+    }
     show(world.sum(cpu::drawn_synapses.load()));
-  } while (world.sum<uint32_t>(simulator.still_building() ? 1 : 0) > 0);
+    shortage = world.first_text(shortage);
+  } while (shortage.empty() && world.sum<uint32_t>(simulator.still_building() ? 1 : 0) > 0);
+  return shortage;
 }
 
 // The phases of the rank that took longest.
@@ -97,8 +104,12 @@ Construction finish_build(Simulator& simulator, const Communicator& world, const
 }
 
 // A resumed run's model may have moved since.
-Model load_chosen_model(const RunOptions& options) try {
-  Model model = load_model(options.model);
+Model load_chosen_model(const RunOptions& options, uint32_t ranks_on_host) try {
+  std::optional<uint64_t> limit = options.memory_limit;
+  // Every rank reads the whole model, and all at the same time.
+  if (!limit && ranks_on_host > 1) limit = resident_bytes() + available_bytes() / ranks_on_host;
+  Model model = load_model(options.model, limit);
+  if (options.kept_recorded) return model;
   for (const std::string& choice : options.recorded_voltages) record_potentials(model, choice);
   return model;
 } catch (const InputError& error) {
@@ -124,7 +135,9 @@ void run(const RunOptions& options, Communicator& world, Resumption* resumption)
     if (options.ranks && *options.ranks != world.size()) {
       refuse("--ranks is {}, but this MPI job has {}", *options.ranks, world.size());
     }
-    network.emplace(load_chosen_model(options), options.seed, kernel::select_kernels(options.simd));
+    Model model = load_chosen_model(options, host.size());
+    if (resumption != nullptr) resumption->fit(model, options);
+    network.emplace(std::move(model), options.seed, kernel::select_kernels(options.simd));
     timeline = make_timeline(options, network->model());
     if (resumption != nullptr) resumption->check(*network, options, timeline);
     check_script_targets(options.script, network->model());
@@ -158,13 +171,14 @@ void run(const RunOptions& options, Communicator& world, Resumption* resumption)
     resumption->restore(*network, plan.placement, *simulator, outputs.get(), options);
     report.resumed_from_ms = resumption->saved().time_ms;
   }
-  follow_build(*simulator, world, [&](uint64_t drawn) {
+  const std::string overrun = follow_build(*simulator, guard.watch(), world, [&](uint64_t drawn) {
     if (!outputs) return;
     const ConstructionProgress progress{drawn, report.run.synapses};
     outputs->progress.draw(progress.describe());
     if (options.listen) write_construction(outputs->folder.path(), progress);
   });
   if (outputs) remove_construction(outputs->folder.path());
+  if (!overrun.empty()) throw SharedFailure{kExitBadInput, explain_shortage(overrun, plan.level)};
   report.construction = finish_build(*simulator, world, since_start);
   report.run.synapses = world.sum(simulator->backend().synapses());
   guard.refresh();
@@ -190,8 +204,16 @@ void run(const RunOptions& options, Communicator& world, Resumption* resumption)
     std::fflush(stdout);
     const std::string folder = outputs->folder.path().string();
     outputs.reset();
+    const std::string cause =
+        report.ended_by == "memory" ? fmt::format("not enough memory: {}; ", controller.shortage()) : "";
     if (controller.lost_last_checkpoint())
-      fail("the run's files are whole, but it ended without its checkpoint");
+      fail("{}the run's files are whole, but it ended without its checkpoint", cause);
+    if (!cause.empty()) {
+      fail(
+          "{}the run ended with a checkpoint at {} ms. With more memory, go on with: spikehelm run --resume "
+          "{}",
+          cause, network->to_ms(simulator->now()), shell_word(folder));
+    }
     if (report.ended_by == "signal")
       fmt::print(stderr, "Go on with: spikehelm run --resume {}{}\n", shell_word(folder),
                  options.listen ? " --listen" : "");

@@ -27,8 +27,9 @@ Simulator::Window Simulator::compile(const Placement& placement) {
   return {std::move(exchange), {std::move(program), executor_kind_}, alone};
 }
 
-void Simulator::advance(uint32_t steps) {
+void Simulator::advance(uint32_t steps, bool works_ahead) {
   steps_ = steps;
+  works_ahead_ = works_ahead;
   const Executor::Overhead spent = window_.executor.run(*this, world_.patience());
   overhead_.transfer_s += spent.transfer_s;
   overhead_.wait_s += spent.wait_s;
@@ -43,7 +44,7 @@ Completion Simulator::perform(const Instruction& instruction, bool starting) {
       if (sampled_s_ > 0) tracer_.add_sample(now_, std::exchange(sampled_s_, 0));
       return kFinished;
     case InstructionKind::deliver:
-      compute(now_ + steps_, [&] { backend_->work_ahead(now_ + steps_); });
+      if (works_ahead_) compute(now_ + steps_, [&] { backend_->work_ahead(now_ + steps_); });
       return kFinished;
     case InstructionKind::record:
       history_.add(emitted_);
@@ -126,6 +127,12 @@ Simulator::Scheduled Simulator::schedule(const std::stop_token& stop) {
 
 bool Simulator::still_building() const {
   return scheduled_.valid() && scheduled_.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+}
+
+void Simulator::cancel_change() {
+  scheduler_ = {};
+  scheduled_ = {};
+  release_free_memory();
 }
 
 BuildTimes Simulator::finish_change() {

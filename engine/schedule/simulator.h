@@ -31,7 +31,8 @@ class Simulator final : private Performer {
 
   // The most steps that advance() may run: a window, or many more on a rank that exchanges no spikes.
   uint32_t stride() const { return window_.alone ? kLongestAdvance : network_.window(); }
-  void advance(uint32_t steps);
+  // Unless `works_ahead`, no spike of the last window is delivered before the next call.
+  void advance(uint32_t steps, bool works_ahead = true);
   void stimulate(const command::Stimulate& stimulus) { stimulate(stimulus, now_); }
   void set_exchange(ExchangeKind kind);
 
@@ -52,7 +53,7 @@ class Simulator final : private Performer {
   // Waits for the schedulers and switches. If one failed, throws InputError on all ranks and keeps the old
   // plan.
   BuildTimes finish_change();
-  void cancel_change() { scheduler_ = {}; }
+  void cancel_change();  // local
 
   // Local, for checkpoints. A resumed run calls restore() before its first finish_change(), with the state of
   // the tiles that it is to hold. Any one rank may bring the spikes in flight, oldest first.
@@ -60,6 +61,8 @@ class Simulator final : private Performer {
   const std::vector<SavedStimulus>& given_stimuli() const { return given_; }
   void restore(const SavedRun& run, std::map<uint32_t, TileState> tiles, std::vector<Spike> in_flight);
 
+  size_t held_spikes() const { return history_.size(); }
+  size_t unreported_spikes() const { return history_.unreported(); }
   Activity take_activity();                                    // local
   uint64_t held_on_device() const { return held_on_device_; }  // as of the last activity
 
@@ -99,6 +102,7 @@ class Simulator final : private Performer {
 
   Step now_ = 0;
   uint32_t steps_ = 0;  // of the window that is running
+  bool works_ahead_ = true;
   std::vector<Spike> emitted_;
   std::vector<Watched> watched_;
   SpikeHistory history_;

@@ -27,6 +27,8 @@ class SpikeHistory {
   void reserve(size_t count) { spikes_.reserve(count); }
   void add(std::span<const Spike> spikes) { spikes_.insert(spikes_.end(), spikes.begin(), spikes.end()); }
   uint64_t bytes() const { return bytes_of(spikes_); }
+  size_t size() const { return spikes_.size(); }
+  size_t unreported() const { return spikes_.size() - reported_; }
 
   // All that may still be due, and perhaps a few more.
   std::span<const Spike> in_flight(Step now) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/network/neurons.h"
+#include "engine/planning/prediction.h"
 
 namespace spikehelm {
 
@@ -25,7 +26,7 @@ inline TileState unpack_state(const Network& network, uint32_t tile, const float
 }
 
 inline std::vector<TileRange> tile_batches(const Network& network) {
-  constexpr uint32_t kTilesPerBatch = 128;  // 12 MiB at most
+  using planning::kTilesPerBatch;
   std::vector<TileRange> batches;
   for (uint32_t first = 0; first < network.tiles().size(); first += kTilesPerBatch)
     batches.push_back({first, std::min(first + kTilesPerBatch, network.tiles().size())});

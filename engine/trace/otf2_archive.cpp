@@ -8,6 +8,8 @@
 #include <utility>
 
 #include "engine/base/error.h"
+#include "engine/base/files.h"
+#include "engine/base/run_files.h"
 #include "engine/base/text.h"
 
 namespace spikehelm::trace {
@@ -42,6 +44,7 @@ constexpr OTF2_FlushCallbacks kFlushing = {always_flush, nullptr};
 constexpr OTF2_MemoryCallbacks kMemory = {allocate_one_chunk, free_chunk};
 
 void require_room(const fs::path& folder, bool force) {
+  refuse_run_file(folder);
   std::error_code ignored;
   const fs::path anchor = folder / kParts.back();
   if (fs::exists(anchor, ignored)) {
@@ -119,10 +122,12 @@ void Otf2Archive::commit() {
   check(OTF2_Archive_CloseEvtFiles(archive_));
   check(OTF2_Archive_CloseDefFiles(archive_));
   check(OTF2_Archive_Close(std::exchange(archive_, nullptr)));
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(partial_))
+    sync_to_disk(entry.path());
   fs::remove(folder_ / kParts.back());
   for (const char* part : kParts) {
     fs::remove_all(folder_ / part);
-    fs::rename(partial_ / part, folder_ / part);
+    rename_on_disk(partial_ / part, folder_ / part);
   }
 }
 

@@ -82,6 +82,7 @@ std::optional<TraceFrame> TraceReader::next() {
     require(finished_ || !has_report_, "it does not end where the report does");
     return std::nullopt;
   }
+  require(frame->sequence == frames_++, "a frame is missing");
   TraceFrame traced{std::move(*frame)};
   place_frame(traced);
   place_instructions(traced);

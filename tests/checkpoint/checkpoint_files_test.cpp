@@ -67,8 +67,9 @@ class CheckpointFilesTest : public QObject {
     QVERIFY(!QFile::exists(refused.folder()));
     QCOMPARE(Run("--resume " + checkpoint(0)).digest(), run_.digest());
 
-    save(checkpoint(2), QByteArray(whole).replace("checkpoint 1\n", "checkpoint 2\n"));
-    QVERIFY(refusal(run_.folder()).contains("has format 2, and this version of Spikehelm reads format 1"));
+    save(checkpoint(2), QByteArray(whole).replace("checkpoint 2\n", "checkpoint 3\n"));
+    QVERIFY(
+        refusal(run_.folder()).contains("has format 3, and this version of Spikehelm reads formats up to 2"));
     save(checkpoint(1), before);
     save(checkpoint(2), whole);
     QCOMPARE(refusal(run_.folder()), "");

@@ -1,4 +1,5 @@
 // A resumed run is the undisturbed run.
+#include <QRegularExpression>
 #include <QtTest/QTest>
 #include <random>
 
@@ -9,6 +10,10 @@ using namespace spikehelm::test;
 namespace {
 
 const QString kSmall = "cortex --scale 0.05 --threads 1 ";
+
+QString fixture(const std::string& name) { return qt_path(source_path("tests/fixtures/" + name)); }
+
+QString notes_of(const QJsonObject& report) { return report["notes"].toVariant().toStringList().join('\n'); }
 
 }  // namespace
 
@@ -104,6 +109,26 @@ class ResumeTest : public QObject {
     QVERIFY(checkpoints_in(first.folder()).isEmpty());
   }
 
+  void periodic_checkpoints_do_not_grow() {
+    const auto words = [](int ms) {
+      return fixture("small.toml") +
+             QString(
+                 R"( --threads 1 --checkpoint-every 1 --at "2:stimulate 46 current=1 duration=1" --duration %1)")
+                 .arg(ms);
+    };
+    const auto last_size = [](Run& run) {
+      run.report();
+      return contents(run.file("checkpoints/" + checkpoints_in(run.folder()).last())).size();
+    };
+    Run early(words(60)), late(words(160));
+    QVERIFY(last_size(late) < last_size(early) + 200);  // larger counts take a few more bytes
+
+    Run resumed("--duration 161 --resume " + late.folder());
+    QCOMPARE(resumed.report()["commands"].toArray().size(), 3);
+    QVERIFY(contents(resumed.file("commands.log"))
+                .endsWith("\n2:stimulate 46 current=1 duration=1\n160:checkpoint\n161:checkpoint\n"));
+  }
+
   void an_interval_of_wall_time_writes_checkpoints() {
     Run run(kSmall + "--duration 1e9 --ranks 2 --checkpoint-minutes 0.002");
     QTRY_VERIFY_WITH_TIMEOUT(checkpoints_in(run.folder()).size() >= 2, kPatienceMs);
@@ -172,6 +197,78 @@ class ResumeTest : public QObject {
     QCOMPARE(resumed.report()["resumed_from_ms"].toDouble(), 30.0);
     for (const char* format : {"csv", "voltages"})
       QCOMPARE(exported(resumed.folder(), format), exported(undisturbed.folder(), format));
+  }
+
+  // Version 0.1 wrote many-cells/released with "--duration 5 --at 0.5:checkpoint --at 0.5:stop". It recorded
+  // the first 1,000 of the report's 1,100 cells, and numbered the cells of each neuron model from 0.
+  void a_released_run_keeps_its_recorded_cells_and_gains_the_users_ids() {
+    const QString model = fixture("many-cells/config.json") + " --threads 1 ";
+    Run fresh(model),
+        resumed(model + "--ranks 2 --at 3:checkpoint --resume " + fixture("many-cells/released"));
+    QCOMPARE(science(resumed.report()), science(fresh.report()));
+    const QString spikes = exported(fresh.folder(), "csv");
+    QVERIFY2(spikes.contains("\nv1,1,0.3\nv1,3,0.3\nv1,7,0.3\nv1,9,0.3\nv1,3297,0.3\n"), qPrintable(spikes));
+    QStringList rows = exported(fresh.folder(), "voltages").split('\n');
+    QCOMPARE(rows.size(), 2 + 1100 * 50);
+    rows.removeIf([](const QString& row) {
+      const int id = row.section(',', 1, 1).toInt();
+      return id > 2700 && id % 6 == 3;
+    });
+    QCOMPARE(rows.size(), 2 + 1000 * 50);
+
+    Run again("--resume " + resumed.folder()),
+        from_copy(model + "--resume " + resumed.file("checkpoints/step-000000000005.ckpt"));
+    for (Run* run : {&resumed, &again, &from_copy}) {
+      QVERIFY(notes_of(run->report()).contains("only 1,000 neurons"));
+      QCOMPARE(exported(run->folder(), "csv"), spikes);
+      QVERIFY(exported(run->folder(), "voltages") == rows.join('\n'));
+    }
+    const Finished compared =
+        spikehelm_program("compare --json " + fixture("many-cells/released") + " " + resumed.folder());
+    QCOMPARE(compared.json()["verdict"], "same_while_both_last");
+  }
+
+  void chosen_voltages_and_rates_without_spikes_have_the_users_ids() {
+    const QString model = fixture("many-cells/circuit.json") + " --duration 2 ";
+    Run full(model + "--record-voltage v1:7-13"), bare(model + "--record none");
+    full.report();
+    bare.report();
+    const QString voltages = exported(full.folder(), "voltages");
+    QCOMPARE(voltages.count('\n'), 1 + 3 * 20);
+    QVERIFY(voltages.contains(QRegularExpression(R"(\nv1,7,0.1,-64.*\nv1,9,0.1,-64.*\nv1,13,0.1,-70\n)")));
+    const QString rates = exported(bare.folder(), "rates");
+    QVERIFY2(rates.count('\n') == 2 && rates.contains("\nv1,0,2,5,"), qPrintable(rates));
+  }
+
+  // Version 0.1 wrote corrected/released with "--duration 10 --at 0.5:checkpoint --at 0.5:stop". It read the
+  // list's 5 nA as 5 pA.
+  void a_released_run_of_a_corrected_model_goes_on_with_the_right_values() {
+    const QString resume = " --resume " + fixture("corrected/released");
+    Run fresh(fixture("corrected/model.toml")), resumed(fixture("corrected/model.toml") + resume);
+    QVERIFY(fresh.report()["spikes"].toInt() > 0);
+    QCOMPARE(science(resumed.report()), science(fresh.report()));
+    QVERIFY(notes_of(resumed.report()).contains("from the checkpoint at 0.5 ms on, the model is corrected"));
+
+    const QTemporaryDir files;
+    QFile::copy(fixture("corrected/list.txt"), files.filePath("list.txt"));
+    const QByteArray text = contents(fixture("corrected/model.toml"));
+    for (const QByteArray& changed :
+         {QByteArray(text).replace("\"cell\"\nsize = 1", "\"cell\"\nsize = 2"),
+          QByteArray(text).replace("\"cell\"", "\"other\""), QByteArray("dt_ms = 0.05\n" + text)}) {
+      const Finished finished = Run(save(files.filePath("model.toml"), changed) + resume).finish();
+      QVERIFY2(finished.status == 2 && finished.err.contains("not the one"), qPrintable(finished.err));
+    }
+  }
+
+  // many-cells/format-2 is a run of config.json with "--duration 5 --at 0.5:checkpoint --at 0.5:stop".
+  void files_of_format_2_open_and_resume() {
+    const QString stored = fixture("many-cells/format-2"), model = fixture("many-cells/config.json");
+    Run fresh(model), resumed(model + " --resume " + stored);
+    QCOMPARE(science(resumed.report()), science(fresh.report()));
+    for (const char* format : {"csv", "voltages"}) {
+      const QString start = exported(stored, format);
+      QVERIFY(start.contains("\nv1,3297,0.3") && exported(fresh.folder(), format).startsWith(start));
+    }
   }
 };
 

@@ -28,7 +28,8 @@ def check_spikes(run: Path) -> None:
     report = json.loads((run / "report.json").read_text())
     reader = libsonata.SpikeReader(str(run / "spikes.h5"))
     groups = reader.get_population_names()
-    assert sorted(map(unquote, groups)) == sorted(each["name"] for each in report["populations"])
+    names = {each.get("node_population", each["name"]) for each in report["populations"]}
+    assert sorted(map(unquote, groups)) == sorted(names)
     count = 0
     for group in groups:
         population = reader[group]
@@ -40,7 +41,7 @@ def check_spikes(run: Path) -> None:
     assert count == report["spikes"] > 0
 
 
-def check_voltages(run: Path, steps: int) -> None:
+def check_voltages(run: Path, steps: int, expected: dict[str, list[int]]) -> None:
     reader = libsonata.SomaReportReader(str(run / "voltages.h5"))
     neurons = {}
     for group in reader.get_population_names():
@@ -51,19 +52,23 @@ def check_voltages(run: Path, steps: int) -> None:
         assert numpy.allclose(frame.times, numpy.arange(1, steps + 1) / 10, rtol=0, atol=1e-6)
         ours = [row["V_m"] for row in exported(run, "voltages", unquote(group))]
         assert numpy.array_equal(numpy.ravel(frame.data), numpy.array(ours, dtype=numpy.float32))
-    assert neurons == {"V1/E": [0, 7], "46": [3]}
+    assert neurons == expected
 
 
 def main() -> None:
     fixtures = Path(sys.argv[2])
+    small = {"V1/E": [0, 7], "46": [3]}
     check_spikes(fixtures / "format-1")
-    check_voltages(fixtures / "format-1", 600)
+    check_voltages(fixtures / "format-1", 600, small)
     with tempfile.TemporaryDirectory() as folder:
         # Long enough for datasets that grow by chunks.
         spikehelm("run", fixtures / "small.toml", "--duration", "30000", "--threads", "1", "--out", folder)
         check_spikes(Path(folder))
         spikehelm("run", fixtures / "small.toml", "--duration", "2000", "--out", folder, "--force")
-        check_voltages(Path(folder), 20000)
+        check_voltages(Path(folder), 20000, small)
+        spikehelm("run", fixtures / "many-cells/config.json", "--duration", "0.6", "--out", folder, "--force")
+        check_spikes(Path(folder))
+        check_voltages(Path(folder), 6, {"v1": [2 * row + 1 for row in range(1650) if row % 3 != 2]})
 
 
 if __name__ == "__main__":

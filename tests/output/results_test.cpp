@@ -1,6 +1,7 @@
 #include <QtTest/QTest>
 #include <random>
 
+#include "engine/results/voltage_reader.h"
 #include "engine/telemetry/recording.h"
 #include "tests/output/made_folder.h"
 
@@ -179,6 +180,84 @@ class ResultsTest : public QObject {
     }
     folder.finish(report_of(model, {}, 9000));
     QVERIFY(export_run(path("run"), "voltages").out == expected);
+  }
+
+  void every_result_has_the_users_ids() {
+    Model model = model_of({"v1/exp", "lgn", "v1/delta"}, 2);
+    model.populations[0].node_ids = {4, 1ULL << 40};
+    model.populations[2].node_ids = {3, 9};
+    model.populations[0].node_population = model.populations[2].node_population = "v1";
+    model.populations[0].recorded_neurons = {0};
+    model.populations[2].recorded_neurons = {0, 1};
+    const auto write = [&](const QString& name, const Spikes& spikes) {
+      RunFolder folder(path(name).toStdString(), model, true, true);
+      folder.write_steps(1, spikes, std::array{-4.0F, -3.0F, -9.0F});
+      if (name != "killed") folder.finish(report_of(model, spikes, 1));
+      return path(name);
+    };
+    const Spikes spikes = {{1, 0, 0}, {1, 0, 1}, {1, 1, 1}, {1, 2, 0}};
+    const QString run = write("run", spikes), killed = write("killed", spikes);
+    QFile::remove(killed + "/spikes.h5");
+    QCOMPARE(spikehelm_program("recover " + killed).status, 0);
+    for (const QString& folder : {run, killed}) {
+      QCOMPARE(export_run(folder, "csv --partial").out,
+               "population,node_id,time_ms\nv1,3,0.1\nv1,4,0.1\nv1,1099511627776,0.1\nlgn,1,0.1\n");
+      QCOMPARE(export_run(folder, "voltages --partial").out,
+               "population,node_id,time_ms,V_m\nv1,3,0.1,-3\nv1,4,0.1,-4\nv1,9,0.1,-9\n");
+    }
+    QVERIFY(export_run(run, "rates").out.endsWith("rate_hz\nv1,0,0.1,3,7500\nlgn,0,0.1,1,5000\n"));
+    QCOMPARE(export_run(run, "nest --out " + path("nest")).status, 0);
+    QVERIFY(contents(path("nest") + "/network_gids.txt").startsWith("v1,v1,1,1099511627777\n"));
+    QVERIFY(contents(path("nest") + "/spikes-0-0.dat").contains("time_ms\n4\t0.100\n5\t0.100\n"));
+
+    const auto difference = [&](const Spikes& others) {
+      const QJsonValue first = compare_runs(run, write("other", others), "--json").json()["first_difference"];
+      return std::pair(first["population"].toString(), first["node_id"].toInteger());
+    };
+    QCOMPARE(difference({{1, 0, 0}, {1, 2, 0}}), std::pair(QString("v1"), qint64{1} << 40));
+    model.populations[2].node_ids = {2, 9};
+    QCOMPARE(difference(spikes), std::pair(QString("v1"), qint64{2}));
+  }
+
+  void no_flipped_bit_changes_a_potential_or_its_neuron() {
+    const QString folder = path("run"), file = folder + "/voltages.h5";
+    Model model = model_of({"a/x", "a/y", "b"}, 3);
+    model.populations[1].node_ids = {5, 6, 8};
+    model.populations[0].node_population = model.populations[1].node_population = "a";
+    for (Population& population : model.populations) population.recorded_neurons = {0, 2};
+    std::mt19937 random(5);
+    std::vector<float> potentials(6 * 8200);  // more than one chunk
+    for (float& mv : potentials) mv = static_cast<float>(random() % 1000);
+    {
+      RunFolder writer(folder.toStdString(), model, true, false);
+      writer.write_potentials(potentials);
+      writer.finish(report_of(model, {}, 8200));
+    }
+    const auto read = [&] {
+      results::VoltageReader reader(results::open_run(folder.toStdString()));
+      reader.check();
+      std::vector<float> values;
+      reader.for_each_row([&](Step, size_t, std::span<const float> row) {
+        values.insert(values.end(), row.begin(), row.end());
+      });
+      return std::tuple(values, reader.ids_of(0), reader.ids_of(1));
+    };
+    const auto sound = read();
+    QVERIFY(sound == std::tuple(potentials, std::vector<uint64_t>{0, 2, 5, 8}, std::vector<uint64_t>{0, 2}));
+    const QByteArray whole = contents(file);
+    int refused = 0;
+    for (int trial = 0; trial < 400; ++trial) {
+      QByteArray bytes = whole;  // HDF5's own records come first
+      bytes[static_cast<qsizetype>(random() % (trial % 4 == 0 ? bytes.size() : 14'000))] ^=
+          static_cast<char>(1 << random() % 8);
+      save(file, bytes);
+      try {
+        QVERIFY(read() == sound);
+      } catch (const InputError&) {
+        ++refused;
+      }
+    }
+    QVERIFY(refused > 50);
   }
 
   void rates_count_a_spike_in_the_bin_that_it_ends() {

@@ -7,6 +7,7 @@
 #include "engine/cpu/row_index.h"
 #include "engine/telemetry/recording.h"
 #include "engine/telemetry/small_sums.h"
+#include "tests/checkpoint/runs.h"
 #include "tests/support/model_run.h"
 
 using namespace spikehelm;
@@ -34,6 +35,13 @@ bool within(double predicted, double measured, double share) {
   if (std::abs(predicted - measured) <= share * measured) return true;
   qWarning("predicted %.0f, measured %.0f", predicted, measured);
   return false;
+}
+
+qint64 highest_peak(const QJsonObject& report) {
+  qint64 peak = 0;
+  for (const auto& rank : report["by_rank"].toArray())
+    peak = std::max(peak, rank.toObject()["peak_rss_bytes"].toInteger());
+  return peak;
 }
 
 std::vector<Frame> frames_of(const Run& run) {
@@ -297,6 +305,97 @@ class MemoryTest : public QObject {
       QVERIFY2(reason.contains("would need about") && reason.contains("the limit is"), qPrintable(reason));
       QCOMPARE(report["spike_digest"], plain["spike_digest"]);
     }
+  }
+
+  void a_storm_of_spikes_stays_within_the_limit() {
+    if (kShadowed) QSKIP(kShadowNote);
+    for (const char* ranks : {"1", "2"}) {
+      ModelRun storm(population("a", 50'000, "iaf_psc_exp"),
+                     QString(R"(--backend cpu --threads 1 --memory-limit 100MiB --duration 300 --ranks %1 )"
+                             R"(--at "100:stimulate a current=1e6 duration=1000")")
+                         .arg(ranks));
+      const QJsonObject report = storm.run().report();
+      QCOMPARE(report["spikes"].toInteger(), 50'000 * 96);
+      QVERIFY(highest_peak(report) <= 100 * kMiB);
+    }
+  }
+
+  void a_table_that_cannot_fit_is_refused_before_it_is_read() {
+    if (kShadowed) QSKIP(kShadowNote);
+    const QString toml =
+        population("a", 1, "iaf_psc_exp") + joined("a", "a", "from_file", "file = 'table.csv'");
+    for (const char* words : {"", "--dry-run"}) {
+      ModelRun run(toml, QString("--memory-limit 60MiB ") + words,
+                   "source,target,weight,delay\n" + QString("0,0,1,1\n").repeated(2'000'000));
+      const Finished finished = run.run().finish();
+      QVERIFY2(finished.status == 2 && finished.err.contains("table.csv: reading this needs"),
+               qPrintable(finished.err));
+    }
+  }
+
+  void many_recorded_cells_stay_within_the_limit() {
+    if (kShadowed) QSKIP(kShadowNote);
+    ModelRun recorded(
+        population("a", 30'000, "iaf_psc_exp"),
+        "--backend cpu --threads 1 --memory-limit 100MiB --duration 30 --record-voltage a:0-29999");
+    QVERIFY(highest_peak(recorded.run().report()) <= 100 * kMiB);
+    QVERIFY(QFileInfo(recorded.run().file("voltages.h5")).size() > 30'000 * 300 * 4);
+  }
+
+  void a_run_that_outgrows_the_limit_ends_with_a_checkpoint_data() {
+    QTest::addColumn<QString>("toml");
+    QTest::addColumn<QString>("words");
+    const QString cells = population("a", 20'000, "iaf_psc_exp", "params = { t_ref = 0.0 }") +
+                          population("b", 1, "iaf_psc_exp");
+    const QString late = cells + joined("b", "b", "one_to_one", "weight = 1.0\ndelay = 1000.0");
+    const QString dense =
+        cells + joined("a", "a", "fixed_total_number", "N = 12000000\nweight = 0.1\ndelay = 1.0");
+    QTest::newRow("spikes in flight") << late << "--duration 25";
+    QTest::newRow("one volley") << dense << "--duration 5.2 --memory-level procedural";
+    QTest::newRow("one volley on two ranks") << dense << "--duration 5.2 --memory-level procedural --ranks 2";
+  }
+
+  void a_run_that_outgrows_the_limit_ends_with_a_checkpoint() {
+    if (kShadowed) QSKIP(kShadowNote);
+    QFETCH(QString, toml);
+    QFETCH(QString, words);
+    words += R"( --backend cpu --threads 1 --record none --at "4.5:stimulate a current=1e6 duration=1000")";
+    ModelRun limited(toml, words + " --memory-limit 70MiB");
+    const Finished finished = limited.run().finish();
+    QVERIFY2(
+        finished.status == 1 && finished.err.contains("the limit is 70") && finished.err.contains("--resume"),
+        qPrintable(finished.err));
+    const QJsonObject report = report_in(limited.run().folder());
+    QCOMPARE(report["ended_by"].toString(), "memory");
+    QVERIFY(report["duration_ms"].toDouble() > 4.5 && highest_peak(report) <= 70 * kMiB);
+    QCOMPARE(science(Run("--threads 1 --resume " + limited.run().folder()).report()),
+             science(ModelRun(toml, words).run().report()));
+  }
+
+  // The run sees a control group of the test's making, which fills up once the run has begun.
+  void a_full_control_group_ends_the_run_with_a_checkpoint() {
+    const QString group = files_.filePath("group"), folder = files_.filePath("crowded");
+    QDir().mkpath(group + "/memory");
+    for (const char* limit : {"/memory.max", "/memory/memory.limit_in_bytes"})
+      save(group + limit, "1000000000\n");
+    const auto in_group = [&](QProcess& process, const QStringList& command) {
+      process.start("unshare", QStringList{"--map-root-user", "--mount", "sh", "-c",
+                                           R"(mount --bind "$0" /sys/fs/cgroup && exec "$@")", group} +
+                                   command);
+    };
+    QProcess trial, run;
+    in_group(trial, {"true"});
+    if (wait_for(trial).status != 0) QSKIP("this user cannot mount a folder in a namespace");
+    in_group(run, QStringList{qt_path(program("spikehelm"))} +
+                      QProcess::splitCommand(
+                          R"(run brunel --scale 0.01 --threads 1 --duration 100 --at "1:speed 0.01" --out )" +
+                          folder));
+    QTRY_VERIFY_WITH_TIMEOUT(contents(folder + "/commands.log").contains("speed"), kPatienceMs);
+    for (const char* use : {"/memory.stat", "/memory/memory.stat"})
+      save(group + use, "anon 990000000\ntotal_rss 990000000\n");
+    const Finished finished = wait_for(run);
+    QVERIFY2(finished.status == 1 && finished.err.contains("control group"), qPrintable(finished.err));
+    QCOMPARE(Run("--resume " + folder).digest(), Run("brunel --scale 0.01 --duration 100").digest());
   }
 
   void a_switch_gives_memory_back() {

@@ -37,6 +37,7 @@ class SonataRunsTest : public QObject {
     QTest::newRow("precedence") << "v1,0,15";
     QTest::newRow("wmax") << "a,0,3";
     QTest::newRow("unused-node-sets-file") << "a,0,4.8";
+    QTest::newRow("ids") << "v1,39,5.9 v1,39,12.7 v1,39,19.5 v1,39,26.3 v1,39,33.1 v1,39,39.9";
   }
 
   void small_networks_give_bmtks_spikes() {

@@ -21,6 +21,7 @@ std::string random_recording(uint32_t seed) {
   std::string bytes = std::string(kRecordingHeader) + encode_message(run);
   for (uint32_t count = 0; count < kFrames; ++count) {
     Frame frame;
+    frame.sequence = count;
     frame.ranks.resize(kRanks);
     frame.end_ms = static_cast<double>(random() % 2);
     frame.wall_s = nanoseconds(3);

@@ -7,7 +7,7 @@ namespace spikehelm::cli {
 int recover_command(Words words) {
   std::filesystem::path folder;
   const Usage usage{"recover",
-                    "Writes the spike and voltage files of a killed run afresh, from its journal.",
+                    "Writes the spike and voltage files of a killed or damaged run afresh, from its journal.",
                     {{"DIR", "", "a run folder", [&](const std::string& text) { folder = text; }}}};
   if (parse_arguments(usage, words)) fmt::print("{}\n", results::recover_run(folder));
   return kExitDone;

@@ -1,0 +1,55 @@
+// The user's names for the simulated neurons: a node population, and an id within it.
+#pragma once
+
+#include <map>
+
+#include "engine/model/model.h"
+#include "engine/network/spike.h"
+
+namespace spikehelm::results {
+
+class NodeMap {
+ public:
+  // One of the model's simulated populations.
+  struct Part {
+    std::string name;
+    uint64_t neurons = 0;
+    uint64_t order = 0;         // its place among the simulated ones
+    std::vector<uint64_t> ids;  // ascending; empty if they count from 0
+    uint32_t group = 0;
+
+    uint64_t id_of(uint32_t neuron) const { return ids.empty() ? neuron : ids[neuron]; }
+  };
+
+  // A node population.
+  struct Group {
+    std::string name;
+    uint64_t neurons = 0;
+    uint64_t order = 0;  // that of its first part
+    std::vector<uint32_t> parts;
+  };
+
+  NodeMap() = default;
+  explicit NodeMap(const Model& model);
+
+  void add(Part part, const std::string& node_population);  // in model order
+
+  const std::vector<Part>& parts() const { return parts_; }
+  const std::vector<Group>& groups() const { return groups_; }
+
+  // Whether the user's name for any of its neurons differs from the model's.
+  bool renames(const Group& group) const;
+
+  // Sets the spike's population, as an index into parts(), and its neuron. False if there is no such node.
+  bool find(const Group& group, uint64_t id, RecordedSpike& spike) const;
+
+  uint64_t id_limit(const Group& group) const;  // one more than its highest id
+  uint64_t checksum(const Group& group) const;
+
+ private:
+  std::vector<Part> parts_;
+  std::vector<Group> groups_;
+  std::map<std::string, uint32_t> by_name_;
+};
+
+}  // namespace spikehelm::results
