@@ -156,7 +156,8 @@ class ProtocolTest : public QObject {
       double clock = 0, steps = 0;
       while (clock < 10) {
         clock += std::min(pacer.wait_s(clock), 0.04) + 1e-6;
-        const uint32_t granted = pacer.grant(clock);
+        const uint32_t granted = pacer.grant(clock, 5);
+        QVERIFY(granted <= 5);
         pacer.observe(granted, granted * 1e-5);
         clock += granted * 1e-5;
         steps += granted;
