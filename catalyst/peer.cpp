@@ -140,7 +140,8 @@ void Peer::greet(const Hello& hello, Time now) {
   }
   origin_ = make_origin(hello.name, ++hub_.ever_admitted, hub_.restarts);
   next_frame_ = hello.wants_history ? hub_.history.first() : hub_.history.newest();
-  channel_.queue(encode_welcome({.origin = origin_, .watch_only = role_ != Role::steer}));
+  channel_.queue(
+      encode_welcome({.origin = origin_, .watch_only = role_ != Role::steer, .frames = hub_.frames}));
   channel_.queue(live::opening());
   enter(Stage::live, now + kTimeToReply);
 }

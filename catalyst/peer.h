@@ -28,6 +28,7 @@ struct Hub {
   std::optional<Closing> ending;      // set once the feed has ended
   size_t watching = 0, steering = 0;  // the peers that are admitted now, by their role
   uint64_t ever_admitted = 0;
+  uint64_t frames = 0;                // of the run so far, with those that came before this relay
   const Peer* catching_up = nullptr;  // the one that may have old frames in this turn
 };
 

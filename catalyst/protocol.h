@@ -60,12 +60,14 @@ struct Welcome {
   std::string refusal;      // why
   bool is_full = false;     // refused through no fault of its own
   bool watch_only = false;  // a command would close the link
+  uint64_t frames = 0;      // how many the run has had so far
 
   static void fields(auto& self, auto&& visit) {
     visit("origin", self.origin);
     visit("refusal", self.refusal);
     visit("is_full", self.is_full);
     visit("watch_only", self.watch_only);
+    visit("frames", self.frames);
   }
 };
 

@@ -179,6 +179,7 @@ class Relay {
   void take_frame(const Frame& frame) {
     Columns columns = to_columns(frame);
     const auto entry = hub_.history.add(columns);
+    hub_.frames = frame.sequence + 1;
     for (const Outcome& outcome : frame.outcomes) {
       for (Peer& peer : peers_) {
         if (peer.origin() == outcome.origin) peer.keep_answer(entry);

@@ -64,6 +64,7 @@ class ViewerLink::Worker {
   }
 
   bool is_watch_only() const { return watch_only_; }
+  uint64_t frames_at_joining() const { return frames_at_joining_; }
 
  private:
   void greet(const Options& options, const Connection& connection) {
@@ -83,6 +84,7 @@ class ViewerLink::Worker {
     if (welcome.origin.empty()) refuse("{}: {}", place, welcome.refusal);
     origin_ = welcome.origin;
     watch_only_ = welcome.watch_only;
+    frames_at_joining_ = welcome.frames;
   }
 
   // Waits for bytes from the relay or, if `or_command`, for a call of send().
@@ -215,6 +217,7 @@ class ViewerLink::Worker {
   const std::chrono::milliseconds patience_;
   std::string origin_;
   bool watch_only_ = false;
+  uint64_t frames_at_joining_ = 0;
 
   // The link's thread alone uses these.
   Channel channel_;
@@ -247,5 +250,7 @@ ViewerLink::~ViewerLink() = default;
 uint64_t ViewerLink::send(std::string command) { return worker_->send(std::move(command)); }
 
 bool ViewerLink::is_watch_only() const { return worker_->is_watch_only(); }
+
+uint64_t ViewerLink::frames_at_joining() const { return worker_->frames_at_joining(); }
 
 }  // namespace spikehelm

@@ -47,6 +47,9 @@ class ViewerLink {
 
   bool is_watch_only() const;  // as the relay says
 
+  // How many frames the run had when the link was made. Until the last of them has come, it shows the past.
+  uint64_t frames_at_joining() const;
+
  private:
   class Worker;
   std::unique_ptr<Worker> worker_;

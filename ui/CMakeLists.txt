@@ -10,9 +10,10 @@ spikehelm_library(ui
           plot/raster.cpp plot/time_plot_view.cpp plot/time_plots.cpp
           cortex/ball_view.cpp cortex/cortex_view.cpp cortex/layout.cpp cortex/stage.cpp
           figures/figure.cpp figures/figure_menu.cpp figures/saving.cpp figures/table.cpp
-          window/docks.cpp window/menus.cpp window/preferences.cpp window/shortcut_list.cpp
+          window/docks.cpp window/menus.cpp window/notes.cpp window/preferences.cpp window/shortcut_list.cpp
           replay/command_log.cpp replay/player.cpp replay/replay_bar.cpp replay/scrubber.cpp
-          store/outcome_cursor.cpp store/selection.cpp
+          store/outcome_cursor.cpp store/present_load.cpp store/selection.cpp store/step_history.cpp
+          store/targets.cpp
           window/icons.cpp window/main_window.cpp window/panel.cpp window/status_line.cpp
           window/steering_bar.cpp window/stimulus_form.cpp window/workspace.cpp
           ${PROJECT_SOURCE_DIR}/shaders/shaders.qrc

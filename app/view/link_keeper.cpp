@@ -47,6 +47,10 @@ void LinkKeeper::send(std::string command) {
   if (link_) link_->send(std::move(command));
 }
 
+bool LinkKeeper::hasCaughtUp() const {
+  return link_ && last_sequence_ && *last_sequence_ + 1 >= link_->frames_at_joining();
+}
+
 void LinkKeeper::stop() {
   stopped_ = true;
   retry_.stop();

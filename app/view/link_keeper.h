@@ -34,6 +34,7 @@ class LinkKeeper : public QObject {
   void send(std::string command);
   void stop();  // no more tries or calls; commands can still be sent
   bool isWatchOnly() const { return link_ && link_->is_watch_only(); }
+  bool hasCaughtUp() const;  // whether it has passed on every frame that the run had when it joined
   bool isDialling() const { return dialling_.valid(); }
 
  private:

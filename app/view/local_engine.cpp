@@ -18,12 +18,14 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
 constexpr qint64 kMostLogBytes = 2000;
+constexpr auto kTimeToExplain = 5s;
 
 }  // namespace
 
 LocalEngine::LocalEngine(std::vector<std::string> command, const fs::path& kept)
     : folder_(QDir::temp().absoluteFilePath("spikehelm-XXXXXX")),
-      run_folder_(kept.empty() ? fs::path(folder_.filePath("run").toStdString()) : kept) {
+      run_folder_(kept.empty() ? fs::path(folder_.filePath("run").toStdString()) : kept),
+      is_kept_(!kept.empty()) {
   if (const QString problem = ui::folderProblem(kept.c_str()); !problem.isEmpty())
     refuse("{}: {}", kept.string(), problem.toStdString());
   folder_is_new_ = !QFile::exists(kept.c_str());
@@ -49,8 +51,10 @@ LocalEngine::~LocalEngine() {
   while (!hasEnded()) engine_->waitFor(20ms);
 }
 
-void LocalEngine::finish(bool told_to_stop) {
-  beginEnding({{told_to_stop ? 3s : 0s, SIGTERM}, {30s, SIGKILL}});
+void LocalEngine::finish(bool told_to_stop, std::chrono::milliseconds patience) {
+  std::deque<Reminder> reminders = {{told_to_stop ? 3s : 0s, SIGTERM}};
+  reminders.push_back(is_kept_ ? Reminder{kTimeToExplain, 0} : Reminder{patience, SIGKILL});
+  beginEnding(std::move(reminders));
 }
 
 // Ranks that are building die of the first interrupt. The second ends an mpirun that had no ranks yet.
@@ -72,7 +76,12 @@ bool LocalEngine::hasEnded() {
     return true;
   }
   if (!reminders_.empty() && std::chrono::steady_clock::now() >= ending_since_ + reminders_.front().after) {
-    kill(engine_->id(), reminders_.front().signal);
+    if (const int signal = reminders_.front().signal; signal != 0) {
+      kill(engine_->id(), signal);
+    } else {
+      fmt::print(stderr, "Waiting for the engine (process {}) to finish writing {}\n", engine_->id(),
+                 run_folder_.string());
+    }
     reminders_.pop_front();
   }
   return false;

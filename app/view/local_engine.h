@@ -22,15 +22,16 @@ class LocalEngine {
   std::string failure();  // empty unless it has ended badly; then with its last words
 
   // These return at once, and hasEnded() carries them on. Only the first call counts.
-  void finish(bool told_to_stop);  // in order, with whole files
-  void cancel();                   // promptly, and without the files of a run that never began
+  // A kept run ends in order, however long its files take. A temporary one is killed after `patience`.
+  void finish(bool told_to_stop, std::chrono::milliseconds patience = std::chrono::seconds(30));
+  void cancel();  // promptly, and without the files of a run that never began
   bool isEnding() const { return ending_; }
   bool hasEnded();
 
  private:
   struct Reminder {
     std::chrono::milliseconds after;  // the ending began
-    int signal;
+    int signal;                       // 0 only tells the user why the program lingers
   };
 
   void beginEnding(std::deque<Reminder> reminders);
@@ -39,7 +40,7 @@ class LocalEngine {
 
   QTemporaryDir folder_;
   std::filesystem::path run_folder_;
-  bool folder_is_new_ = true, ending_ = false, cancelled_ = false;
+  bool is_kept_, folder_is_new_ = true, ending_ = false, cancelled_ = false;
   std::chrono::steady_clock::time_point ending_since_;
   std::deque<Reminder> reminders_;
   Pipe lifeline_;

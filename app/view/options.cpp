@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "engine/base/error.h"
+#include "engine/base/run_files.h"
 #include "engine/base/text.h"
 #include "ui/collectives/lessons/lessons.h"
 #include "ui/figures/saving.h"
@@ -107,6 +108,7 @@ DIR is a run folder or a copy of its connection.json or watch.json.
 }
 
 void checkPicturePath(const fs::path& path) {
+  refuse_run_file(path);
   std::error_code error;
   if (const fs::file_status status = fs::status(path, error);
       fs::exists(status) && !fs::is_regular_file(status)) {

@@ -15,7 +15,7 @@
 namespace spikehelm::view {
 namespace {
 
-constexpr int kCatchUpMs = 1500;  // for a joined engine's history, and a second of fresh measurements
+constexpr int kWatchMs = 1500;  // so that an engine that has just begun has something to show
 
 QWidget& findFigure(const QWidget& window, const std::string& name) {
   std::vector<std::string> names;
@@ -87,7 +87,8 @@ void savePictures(Viewer& viewer, const Options& options) {
   viewer.waitUntil([&] { return viewer.session().latest() != nullptr && !viewer.isLoading(); });
   QElapsedTimer watched;
   watched.start();
-  viewer.waitUntil([&] { return !viewer.session().isLive() || watched.hasExpired(kCatchUpMs); });
+  viewer.waitUntil(
+      [&] { return !viewer.session().isLive() || (watched.hasExpired(kWatchMs) && !viewer.isCatchingUp()); });
   viewer.throwIfFailed();
   focusAsAsked(viewer.session(), options);
   settle(viewer);

@@ -20,7 +20,8 @@ uint64_t weightOf(const Frame& frame, const RunInfo& run) {
   const uint64_t work = sizeof frame + frame.diagnosis.size() + bytesOf(frame.ranks) + bytesOf(frame.tiles) +
                         bytesOf(frame.traffic);
   const uint64_t traces = 2 * (bytesOf(frame.instructions) + bytesOf(frame.dependencies));  // as vectors grow
-  const uint64_t neurons = bytesOf(frame.raster) + bytesOf(frame.probes) + bytesOf(frame.potentials);
+  const uint64_t neurons =
+      bytesOf(frame.raster) + bytesOf(frame.probes) + bytesOf(frame.potentials) + bytesOf(frame.step_counts);
   return std::max(kLeastWeight, spikes + work + traces + neurons);
 }
 
@@ -75,7 +76,8 @@ void Stretch::readUntil(QDeadlineTimer deadline) {
                                                                                 .load_bytes = most_weight_,
                                                                                 .trace_bytes = most_weight_,
                                                                                 .neuron_bytes = most_weight_,
-                                                                                .summary_bytes = 0});
+                                                                                .summary_bytes = 0,
+                                                                                .step_bytes = most_weight_});
     }
     history_->add(std::move(frame));
     ++held_.end;

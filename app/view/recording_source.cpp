@@ -39,7 +39,8 @@ RecordingSource::RecordingSource(const std::filesystem::path& path, ui::Session&
   session_.begin(first_pass_.run(), {.bin_bytes = held_weight_,
                                      .frame_bytes = held_weight_,
                                      .trace_bytes = held_weight_,
-                                     .neuron_bytes = held_weight_});
+                                     .neuron_bytes = held_weight_,
+                                     .step_bytes = held_weight_});
   session_.setLink(LinkState::recording, "Reading the recording…");
   connect(&indexing_, &QTimer::timeout, this, &RecordingSource::indexMore);
   connect(&refining_, &QTimer::timeout, this, &RecordingSource::refine);
@@ -53,6 +54,8 @@ void RecordingSource::indexMore() try {
     const uint64_t offset = first_pass_.offset();
     std::optional<Frame> frame = first_pass_.next();
     if (!frame) return finishIndex();
+    const Frame* last = session_.latest();
+    if (!gap_at_ms_ && last != nullptr && frame->sequence > last->sequence + 1) gap_at_ms_ = last->end_ms;
     index_.add(offset, *frame, first_pass_.run());
     session_.add(std::make_shared<const Frame>(std::move(*frame)));
   } while (!slice.hasExpired());
@@ -68,7 +71,9 @@ void RecordingSource::finishIndex() {
   if (session_.latest() == nullptr) refuse("the recording ends before its first frame");
   indexing_.stop();
   session_.setLink(LinkState::recording,
-                   session_.latest()->finished
+                   gap_at_ms_ ? QString("This recording is damaged: a frame is missing after %1.")
+                                    .arg(ui::formatModelTime(*gap_at_ms_))
+                   : session_.latest()->finished
                        ? "This is the recording of a finished run, so it cannot be steered."
                        : "This recording has no end: its run was cut short, or goes on without --listen.");
   followFocus();

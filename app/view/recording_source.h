@@ -33,7 +33,8 @@ class RecordingSource : public QObject {
   OnFailure on_failure_;
   RecordingReader first_pass_, again_;
   uint64_t file_bytes_;
-  size_t held_weight_;  // the session's own history forgets nothing up to this
+  size_t held_weight_;               // the session's own history forgets nothing up to this
+  std::optional<double> gap_at_ms_;  // where frames are first missing
   RecordingIndex index_;
   Stretch at_cursor_, on_show_;
   QTimer indexing_, refining_;

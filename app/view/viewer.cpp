@@ -213,6 +213,8 @@ void Viewer::openRecording(const fs::path& path) {
 
 bool Viewer::isLoading() const { return recording_ && recording_->isLoading(); }
 
+bool Viewer::isCatchingUp() const { return session_.isLive() && link_ && !link_->hasCaughtUp(); }
+
 void Viewer::reportFailure(const std::exception_ptr& failure, const QString& sequel) try {
   failure_ = failure;
   endWaiting();

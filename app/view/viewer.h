@@ -50,6 +50,7 @@ class Viewer : public QObject {
   ui::MainWindow& window() { return window_; }
   LocalEngine* engine() { return engine_.get(); }
   bool isLoading() const;
+  bool isCatchingUp() const;                                      // with the past of a live engine
   const std::exception_ptr& failure() const { return failure_; }  // a link that comes back clears it
   void throwIfFailed() const;
 

@@ -168,6 +168,12 @@ Workload CostModel::workload(CostSource source) const {
   return work;
 }
 
+std::vector<double> CostModel::updates_per_ms() const {
+  std::vector<double> updates = variables_;
+  for (double& count : updates) count /= network_.model().dt_ms;
+  return updates;
+}
+
 CostModel::Quality CostModel::quality(CostSource source) const {
   const Score& sums = scores_.at(static_cast<size_t>(source));
   return {sums.timed_s > 0 ? sums.timing_s / sums.timed_s : NAN,

@@ -46,6 +46,7 @@ class CostModel {
   bool has_measured() const { return span_ms_ > 0; }
 
   CountWeights weights() const { return weights_; }
+  std::vector<double> updates_per_ms() const;  // by tile
   Quality quality(CostSource source) const;
 
  private:

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "engine/balance/knapsack.h"
+#include "engine/telemetry/busiest.h"
 
 namespace spikehelm {
 namespace {
@@ -117,6 +118,7 @@ void Phases::add(const Frame& frame, double lanes, double kept) {
     add_to(ranks[r].slowest_windows, static_cast<double>(sample.slowest_windows));
     if (r == 0) busy_s = sample.useful_s() / lanes + sample.exchange_s + sample.telemetry_s;
   }
+  add_to(busiest_s, busiest_seconds(frame) / lanes);
   add_to(span_ms, frame.end_ms - frame.begin_ms);
   // Time that a speed limit holds back is nobody's fault. Rank 0 sleeps through it, but the others wait.
   add_to(wall_s, frame.speed_limit > 0 ? std::min(busy_s, frame.wall_s) : frame.wall_s);
@@ -129,6 +131,13 @@ std::vector<double> Phases::useful_s() const {
   seconds.reserve(ranks.size());
   for (const Rank& rank : ranks) seconds.push_back(rank.update_s + rank.deliver_s);
   return seconds;
+}
+
+double Phases::load_balance() const {
+  const std::vector<double> useful = useful_s();
+  const double mean_s =
+      std::accumulate(useful.begin(), useful.end(), 0.0) / static_cast<double>(useful.size());
+  return busiest_s > 0 ? std::min(mean_s / busiest_s, 1.0) : 1;
 }
 
 std::vector<AreaCost> costs_by_area(const RunInfo& run, const Workload& work, std::optional<uint32_t> rank) {
@@ -150,8 +159,9 @@ Diagnosis diagnose(const RunInfo& run, const Phases& phases, const Workload& wor
   if (slowest == useful.end() || *slowest <= 0 || phases.wall_s <= 0) return found;
   found.slowest_rank = static_cast<uint32_t>(slowest - useful.begin());
   found.areas = costs_by_area(run, work, found.slowest_rank);
-  found.load_balance = efficiency(useful);
-  found.communication_efficiency = std::min(*slowest / phases.wall_s, 1.0);
+  found.load_balance = phases.load_balance();
+  found.communication_efficiency = std::min(phases.busiest_s / phases.wall_s, 1.0);
+  const double lasting_balance = efficiency(useful);  // what it lacks, another placement could mend
   if (phases.sampled_windows >= kFewestWindows && phases.sampled_peak_s > 0)
     found.steadiness =
         std::ranges::max(phases.ranks, {}, &Phases::Rank::sampled_s).sampled_s / phases.sampled_peak_s;
@@ -160,10 +170,10 @@ Diagnosis diagnose(const RunInfo& run, const Phases& phases, const Workload& wor
   if (useful.size() == 1) {
     found.sentence = fmt::format("One rank does all the work, led by {}, so there is nothing to balance.",
                                  leading_names(run, found.areas));
-  } else if (found.steadiness < std::min(kFairSteadiness, found.load_balance)) {
+  } else if (found.steadiness < std::min(kFairSteadiness, lasting_balance)) {
     found.cause = Cause::alternating;
     found.sentence = explain_turns(run, phases, work, found.steadiness);
-  } else if (found.load_balance < kFairBalance) {
+  } else if (lasting_balance < kFairBalance) {
     explain_imbalance(run, work, found);
   } else if (found.communication_efficiency < kFairCommunication) {
     found.cause = Cause::communication;

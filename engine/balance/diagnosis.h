@@ -18,11 +18,13 @@ struct Phases {
 
   std::vector<Rank> ranks;
   double span_ms = 0, wall_s = 0;
+  double busiest_s = 0;  // the useful time of each frame's busiest rank, summed
   double sampled_windows = 0, sampled_peak_s = 0;
 
   // Earlier frames keep `kept` of their weight. Work is divided by `lanes`, the threads that share it.
   void add(const Frame& frame, double lanes, double kept = 1);
   std::vector<double> useful_s() const;
+  double load_balance() const;  // frame by frame, so a hot spot lowers it even if it moves
   double wall_s_per_ms() const { return wall_s / span_ms; }
 };
 

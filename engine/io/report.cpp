@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "engine/balance/knapsack.h"
 #include "engine/io/run_folder.h"
 #include "engine/steering/command.h"
 
@@ -27,10 +26,11 @@ Figure mean_rate(const Report& report) {
 }
 
 Figure load_balance(const Totals& totals) {
-  std::vector<double> useful;
-  useful.reserve(totals.ranks.size());
-  for (const RankSample& rank : totals.ranks) useful.push_back(rank.useful_s());
-  return totals.timed_ms > 0 ? Figure(efficiency(useful)) : std::nullopt;
+  if (totals.timed_ms <= 0) return std::nullopt;
+  double useful_s = 0;
+  for (const RankSample& rank : totals.ranks) useful_s += rank.useful_s();
+  return std::min(ratio(useful_s / static_cast<double>(totals.ranks.size()), totals.busiest_s).value_or(1),
+                  1.0);
 }
 
 uint64_t peak_rss_bytes(const Report& report) {
@@ -68,7 +68,9 @@ Json list_commands(const std::vector<Outcome>& outcomes) {
       return earlier.value("tiles_moved", 0) > 0 && earlier["time_ms"] == entry["rebalance_time_ms"];
     });
     if (move == commands.rend()) continue;
-    for (const char* key : {"speedup_measured", "efficiency_measured"}) (*move)[key] = entry[key];
+    for (const char* key : {"speedup_measured", "speedup_unmeasured", "efficiency_measured"}) {
+      if (entry.contains(key)) (*move)[key] = entry[key];
+    }
   }
   return commands;
 }

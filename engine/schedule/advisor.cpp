@@ -20,6 +20,21 @@ constexpr double kTrialMs = 100, kTrialSeconds = 0.3, kLongestTrialSeconds = 5;
 
 Details::Json nested(const Json& json) { return {json.dump(-1, ' ', false, Json::error_handler_t::replace)}; }
 
+// Such a command changes the speed by itself, which must not pass for the gain of a move.
+bool changes_speed(const std::string& text) {
+  const Command given = parse_command(text);
+  return std::holds_alternative<command::SetMemoryLevel>(given) ||
+         std::holds_alternative<command::SetExchange>(given) ||
+         std::holds_alternative<command::SlowRank>(given) || std::holds_alternative<command::Speed>(given);
+}
+
+bool changes_speed(const Frame& frame) {
+  return (!frame.busy_with.empty() && changes_speed(frame.busy_with)) ||
+         std::ranges::any_of(frame.outcomes, [](const Outcome& outcome) {
+           return outcome.applied && outcome.origin != kEngineOrigin && changes_speed(outcome.command);
+         });
+}
+
 Json describe_areas(const RunInfo& run, const std::vector<AreaCost>& areas) {
   double total = 0;
   for (const AreaCost& area : areas) total += area.cost;
@@ -47,6 +62,8 @@ void Advisor::observe(Frame& frame) {
     awaiting_answer_ = false;
     if (!outcome.applied) vigil_ = after_move(vigil_, false);
   }
+  const bool unsettled = changes_speed(frame);
+  if (unsettled && trial_ && trial_->moved_at_ms) conclude_trial();
   if (const double span_ms = frame.end_ms - frame.begin_ms; span_ms > 0) {
     const bool moving = trial_ && !trial_->moved_at_ms;
     recent_.add(frame, lanes_, std::exp(-span_ms / kDiagnosisMemoryMs));
@@ -58,14 +75,21 @@ void Advisor::observe(Frame& frame) {
         now_ms_ >= checked_at_ms_ + balance_.interval_ms)
       check(work);
   }
-  if (trial_ &&
-      (frame.finished ||
-       trial_->after.wall_s >= (trial_->after.span_ms >= kTrialMs ? kTrialSeconds : kLongestTrialSeconds)))
-    conclude_trial();
+  if (unsettled) pace_ = {};
+  if (unsettled && trial_) trial_->before = {};
+  if (trial_) {
+    const Phases& after = trial_->after.phases;
+    if (frame.finished || after.wall_s >= (after.span_ms >= kTrialMs ? kTrialSeconds : kLongestTrialSeconds))
+      conclude_trial();
+  }
 
   frame.balancing = balance_.automatic ? "auto" : "off";
   frame.cost_source = name_of(costs_.source());
   frame.diagnosis = diagnosis_.sentence;
+  if (diagnosis_.cause != Cause::unknown) {
+    frame.load_balance = diagnosis_.load_balance;
+    frame.communication_efficiency = diagnosis_.communication_efficiency;
+  }
   frame.preview_owners = std::exchange(preview_, {});
   for (Outcome& result : std::exchange(results_, {})) frame.outcomes.push_back(std::move(result));
 }
@@ -101,8 +125,8 @@ double Advisor::saving_s_per_ms(const Assessment& move) const {
 
 // Only the work shrinks. The rest of the wall time is taken to stay as it is.
 double Advisor::predicted_speedup(const Assessment& move) const {
-  if (pace_.span_ms <= 0 || move.longest_before <= 0) return move.gain();
-  const double before = std::max(pace_.wall_s_per_ms(), move.longest_before / lanes_);
+  if (pace_.phases.span_ms <= 0 || move.longest_before <= 0) return move.gain();
+  const double before = std::max(pace_.phases.wall_s_per_ms(), move.longest_before / lanes_);
   return before / (before - saving_s_per_ms(move));
 }
 
@@ -113,10 +137,15 @@ double Advisor::rebuilt_share(const Assessment& move) const {
                   1.0);
 }
 
+// Every answer gives the diagnosis's figure. Until a placement has one, there are only the tiles' costs.
+double Advisor::load_balance(double by_costs) const {
+  return diagnosis_.cause != Cause::unknown ? diagnosis_.load_balance : by_costs;
+}
+
 void Advisor::describe_move(const Assessment& move, Details& details) const {
   const double saving = saving_s_per_ms(move), speedup = predicted_speedup(move);
   details.set("bytes_to_move", static_cast<uint64_t>(move.bytes));
-  details.set("efficiency_before", move.efficiency_before);
+  details.set("efficiency_before", load_balance(move.efficiency_before));
   details.set("efficiency_predicted", move.efficiency_after);
   details.set("speedup_ceiling", move.ceiling);
   details.set("speedup_predicted", speedup);
@@ -125,7 +154,7 @@ void Advisor::describe_move(const Assessment& move, Details& details) const {
 
 void Advisor::begin_move(const Assessment& move) {
   if (trial_) conclude_trial();
-  trial_ = {move, predicted_speedup(move), pace_.span_ms > 0 ? pace_.wall_s_per_ms() : NAN};
+  trial_ = {move, predicted_speedup(move), workload().present, costs_.weights(), pace_};
 }
 
 void Advisor::finish_move(bool done, double stall_s) {
@@ -136,32 +165,37 @@ void Advisor::finish_move(bool done, double stall_s) {
   vigil_.lost_s = 0;
   stall_s_ = stall_s;
   // With a core to spare, building takes nothing from the simulation.
-  if (const double lost_s = trial.during.wall_s - trial.during.span_ms * trial.wall_s_per_ms_before;
-      trial.during.span_ms > 0 && !std::isnan(lost_s)) {
+  if (const Phases& before = trial.before.phases, &during = trial.during.phases;
+      before.span_ms > 0 && during.span_ms > 0) {
+    const double lost_s = during.wall_s - during.span_ms * before.wall_s_per_ms();
     rebuild_s_ = std::midpoint(rebuild_s_, std::max(lost_s, 0.0) / rebuilt_share(trial.move));
   }
-  recent_ = pace_ = {};
+  recent_ = {};
+  pace_ = {};
   diagnosis_ = {};
 }
 
 void Advisor::conclude_trial() {
   const Trial trial = *std::exchange(trial_, std::nullopt);
-  if (!trial.moved_at_ms || trial.after.span_ms <= 0) return;
-  const double measured = efficiency(trial.after.useful_s());
-  vigil_ = after_move(vigil_, measured > trial.move.efficiency_before);
+  if (!trial.moved_at_ms || trial.after.phases.span_ms <= 0) return;
+  vigil_ = after_move(vigil_, efficiency(trial.after.phases.useful_s()) > trial.move.efficiency_before);
+  const Speedup speedup =
+      measure_speedup(trial.before, trial.after, trial.left, costs_.updates_per_ms(), trial.weights);
   Details details;
   details.set("rebalance_time_ms", *trial.moved_at_ms);
   details.set("speedup_predicted", trial.speedup_predicted);
-  details.set("speedup_measured", trial.wall_s_per_ms_before / trial.after.wall_s_per_ms());
+  details.set("speedup_measured", speedup.factor);
+  if (!speedup.obstacle.empty()) details.set("speedup_unmeasured", speedup.obstacle);
   details.set("efficiency_predicted", trial.move.efficiency_after);
-  details.set("efficiency_measured", measured);
+  details.set("efficiency_measured", trial.after.phases.load_balance());
   results_.push_back(
       {std::string(kEngineOrigin), 0, std::string(kRebalanceResult), now_ms_, true, "", details.to_json()});
 }
 
 void Advisor::describe_status(Details& details) const {
   const Workload work = workload();
-  details.set("load_balance", costs_.has_measured() ? efficiency(rank_times(work, work.present)) : NAN);
+  details.set("load_balance",
+              load_balance(costs_.has_measured() ? efficiency(rank_times(work, work.present)) : NAN));
   details.set("balancing", std::string(balance_.automatic ? "auto" : "off"));
   details.set("cost_source", name_of(costs_.source()));
 }

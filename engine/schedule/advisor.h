@@ -1,7 +1,6 @@
 #pragma once
 
-#include "engine/balance/cost_model.h"
-#include "engine/balance/diagnosis.h"
+#include "engine/balance/pace.h"
 #include "engine/balance/policy.h"
 #include "engine/steering/command.h"
 #include "engine/steering/details.h"
@@ -38,11 +37,14 @@ class Advisor {
   // A move, from its start until its gain has been measured.
   struct Trial {
     Assessment move;
-    double speedup_predicted = 1, wall_s_per_ms_before = 0;
+    double speedup_predicted = 1;
+    Placement left;
+    CountWeights weights;
+    Pace before, during, after;
     std::optional<double> moved_at_ms;
-    Phases during, after;
   };
 
+  double load_balance(double by_costs) const;
   double saving_s_per_ms(const Assessment& move) const;
   double predicted_speedup(const Assessment& move) const;
   double rebuilt_share(const Assessment& move) const;
@@ -55,7 +57,7 @@ class Advisor {
   double lanes_;
   CostModel costs_;
   Phases recent_;
-  Phases pace_;  // with a shorter memory, and without the time of moves
+  Pace pace_;  // with a shorter memory, and without the time of moves
   Diagnosis diagnosis_;
   double now_ms_ = 0;
   Placement preview_;

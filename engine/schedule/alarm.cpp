@@ -12,7 +12,8 @@ Alarm::Alarm(const Network& network, const command::Alarm& setting, Step now)
       neurons_(network.areas().size()),
       spikes_(neurons_.size()) {
   const Model& model = network.model();
-  if (window_ == 0) refuse("{} ms is shorter than one step of {} ms", setting.window_ms, model.dt_ms);
+  if (nearest_steps(setting.window_ms, model.dt_ms) == 0)
+    refuse("{} ms is shorter than one step of {} ms", setting.window_ms, model.dt_ms);
   for (uint32_t p = 0; p < model.populations.size(); ++p) {
     if (model.populations[p].simulated()) neurons_[network.population(p).area] += model.populations[p].size;
   }

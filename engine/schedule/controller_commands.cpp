@@ -64,10 +64,10 @@ void Controller::apply(const command::Stop& /*stop*/, Slot& /*job*/) {
 
 void Controller::apply(const command::Step& step, Slot& job) {
   const double dt_ms = network_.model().dt_ms;
-  const Step steps = to_steps(step.duration_ms, dt_ms);
-  if (steps == 0) refuse("{} ms is shorter than one step of {} ms", step.duration_ms, dt_ms);
+  if (nearest_steps(step.duration_ms, dt_ms) == 0)
+    refuse("{} ms is shorter than one step of {} ms", step.duration_ms, dt_ms);
   if (stepping_) finish_stepping();
-  stepping_until_ = now() + steps;
+  stepping_until_ = now() + to_steps(step.duration_ms, dt_ms);
   stepping_.swap(job);
   set_paused(false);
 }

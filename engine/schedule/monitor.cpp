@@ -98,6 +98,7 @@ RunInfo describe_run(const Network& network, uint32_t ranks, uint32_t threads, c
               network.to_ms(steps_per_bin(model)),
               network.to_ms(timeline.end.value_or(0))};
   run.window_steps = network.window();
+  run.counts_steps = true;
   for (const std::string& name : network.areas()) {
     AreaInfo& area = run.areas.emplace_back(AreaInfo{name});
     const auto position = std::ranges::find(model.positions, name, &AreaPosition::area);
@@ -106,8 +107,13 @@ RunInfo describe_run(const Network& network, uint32_t ranks, uint32_t threads, c
   }
   for (uint32_t p = 0; p < model.populations.size(); ++p) {
     const Population& population = model.populations[p];
+    const uint32_t stride = raster_stride(model, p);
     run.populations.push_back(
-        {population.name, network.population(p).area, population.size, raster_stride(model, p)});
+        {population.name, network.population(p).area, population.size, stride, name_of(population.neuron)});
+    for (uint32_t neuron = 0; neuron < population.node_ids.size(); neuron += stride) {
+      if (population.node_ids[neuron] != neuron)
+        run.raster_ids.push_back({p, neuron, population.node_ids[neuron]});
+    }
     run.areas[network.population(p).area].neurons += population.size;
   }
   for (uint32_t tile = 0; tile < network.tiles().size(); ++tile) {

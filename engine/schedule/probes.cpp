@@ -5,18 +5,45 @@
 namespace spikehelm {
 namespace {
 
+const std::string& node_population_of(const Population& population) {
+  return population.node_population.empty() ? population.name : population.node_population;
+}
+
+std::optional<uint32_t> index_of(const Population& population, uint64_t id) {
+  const std::vector<uint64_t>& ids = population.node_ids;
+  if (ids.empty()) return id < population.size ? std::optional<uint32_t>(id) : std::nullopt;
+  const auto found = std::ranges::lower_bound(ids, id);
+  return found != ids.end() && *found == id ? std::optional<uint32_t>(found - ids.begin()) : std::nullopt;
+}
+
 ProbedNeuron find_neuron(const Model& model, const command::Probe& probe) {
-  const std::vector<uint32_t> targets = find_targets(model, probe.population);
-  const Population& population = model.populations[targets[0]];
-  if (targets.size() > 1)
-    refuse("{} is an area; name a population, such as {}", in_quotes(probe.population),
-           in_quotes(population.name));
-  if (probe.neuron >= population.size)
-    refuse("{} has {} neurons, counted from 0", in_quotes(population.name), population.size);
-  return {targets[0], probe.neuron};
+  const std::vector<uint32_t> candidates = find_probed_populations(model, probe.population);
+  const std::string name = in_quotes(probe.population);
+  const Population& first = model.populations[candidates[0]];
+  if (candidates.size() > 1 && node_population_of(first) != probe.population)
+    refuse("{} is an area; name a population, such as {}", name, in_quotes(first.name));
+  for (const uint32_t p : candidates) {
+    const std::optional<uint32_t> index = index_of(model.populations[p], probe.id);
+    if (!index) continue;
+    if (!model.populations[p].simulated())
+      refuse("node {} of {} only replays input spikes, and has no potential", probe.id, name);
+    return {p, *index};
+  }
+  if (candidates.size() > 1) refuse("{} has no node with the id {}", name, probe.id);
+  if (first.node_ids.empty()) refuse("{} has {} neurons, counted from 0", in_quotes(first.name), first.size);
+  refuse("{} has no node with the id {}; its ids run from {} to {}", name, probe.id, first.node_ids.front(),
+         first.node_ids.back());
 }
 
 }  // namespace
+
+std::vector<uint32_t> find_probed_populations(const Model& model, const std::string& name) {
+  std::vector<uint32_t> parts;
+  for (uint32_t p = 0; p < model.populations.size(); ++p) {
+    if (node_population_of(model.populations[p]) == name) parts.push_back(p);
+  }
+  return parts.empty() ? find_targets(model, name) : parts;
+}
 
 Probes::Probes(const Network& network) : network_(network), recorded_(recorded_count(network.model())) {}
 
@@ -46,13 +73,20 @@ std::vector<Watched> Probes::apply(const command::Probe& probe) {
 
 std::vector<float> Probes::share_out(const std::vector<Potential>& potentials, Step begin, Step end,
                                      Frame& frame) const {
-  const size_t width = recorded_ + picked_.size();
-  std::vector<float> table((end - begin) * width), recorded;
-  for (const Potential& each : potentials) table[(each.step - begin - 1) * width + each.column] = each.mv;
+  const size_t steps = end - begin, probes = picked_.size();
+  std::vector<float> recorded(steps * recorded_), others(steps * probes);
+  const auto cell = [&](size_t step, uint32_t column) -> float& {
+    return column < recorded_ ? recorded[step * recorded_ + column]
+                              : others[step * probes + column - recorded_];
+  };
+  for (const Potential& each : potentials) cell(each.step - begin - 1, each.column) = each.mv;
+  for (size_t step = 0; step < steps; ++step) {
+    for (const uint32_t column : columns_) frame.potentials.push_back(cell(step, column));
+  }
   frame.probes = picked_;
-  for (size_t row = 0; row < table.size(); row += width) {
-    recorded.insert(recorded.end(), table.data() + row, table.data() + row + recorded_);
-    for (const uint32_t column : columns_) frame.potentials.push_back(table[row + column]);
+  for (const auto& [population, neuron] : picked_) {
+    const std::vector<uint64_t>& ids = network_.model().populations[population].node_ids;
+    if (!ids.empty() && ids[neuron] != neuron) frame.probe_ids.push_back({population, neuron, ids[neuron]});
   }
   return recorded;
 }

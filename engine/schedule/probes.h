@@ -5,6 +5,10 @@
 
 namespace spikehelm {
 
+// The populations that `probe` means by a name: one of the model's, or the parts of a node population. Throws
+// InputError if there is none.
+std::vector<uint32_t> find_probed_populations(const Model& model, const std::string& name);
+
 // The neurons whose potentials are taken: the model's, for the run folder, and those picked live, for the
 // frames.
 class Probes {

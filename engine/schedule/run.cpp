@@ -36,7 +36,7 @@ void check_script_targets(const std::vector<TimedCommand>& script, const Model& 
       if (const auto* stimulus = std::get_if<command::Stimulate>(&command))
         find_targets(model, stimulus->target);
       if (const auto* probe = std::get_if<command::Probe>(&command); probe != nullptr && probe->on)
-        find_targets(model, probe->population);
+        find_probed_populations(model, probe->population);
     } catch (const InputError& error) {
       refuse("{}: {}", entry.place, error.what());
     }
@@ -160,6 +160,7 @@ void run(const RunOptions& options, Communicator& world, Resumption* resumption)
       plan.level == MemoryLevel::procedural && !note.empty()) {
     report.notes.push_back(note);
   }
+  report.run.notes = report.notes;
   std::unique_ptr<Monitor::Outputs> outputs;
   on_root(world, [&] {
     outputs = std::make_unique<Monitor::Outputs>(*network, options, timeline, report.run);

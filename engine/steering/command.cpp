@@ -1,5 +1,6 @@
 #include "engine/steering/command.h"
 
+#include <charconv>
 #include <cmath>
 #include <map>
 #include <span>
@@ -109,7 +110,7 @@ std::map<std::string, std::string> keyed_values(Words words, const std::vector<s
 
 Command parse_stimulate(Words words) {
   constexpr std::string_view kUsage =
-      "usage: stimulate TARGET current=PA duration=MS, or stimulate TARGET rate=HZ weight=PA duration=MS";
+      "usage: stimulate TARGET current=PA duration=MS, or stimulate TARGET rate=HZ weight=W duration=MS";
   if (words.empty()) refuse("{}", kUsage);
   auto given = keyed_values(words.subspan(1), {"current", "rate", "weight", "duration"}, kUsage);
   const bool by_current = given.size() == 2 && given.contains("current");
@@ -163,8 +164,14 @@ Command parse_probe(Words words) {
   const bool off = !words.empty() && to_lower(words.back()) == "off";
   if (off && words.size() == 1) return command::Probe{};
   if (words.size() != (off ? 3 : 2) || words[0].empty())
-    refuse("usage: probe POPULATION INDEX [off], or probe off");
-  return command::Probe{words[0], whole_number_in("the index", words[1], 0, 4e9), !off};
+    refuse("usage: probe POPULATION ID [off], or probe off");
+  uint64_t id = 0;
+  const char* const end = words[1].data() + words[1].size();
+  // An id may have more digits than a double holds.
+  if (const auto [stop, error] = std::from_chars(words[1].data(), end, id);
+      stop != end || error != std::errc())
+    id = whole_number_in("the id", words[1], 0, 4e9);
+  return command::Probe{words[0], id, !off};
 }
 
 Command parse_alarm(Words words) {
@@ -284,7 +291,7 @@ std::string to_text(const Command& command) {
   };
   const auto probe = [](const Probe& c) -> Text {
     if (c.population.empty()) return "probe off";
-    return fmt::format("probe {} {}{}", quote_word(c.population), c.neuron, c.on ? "" : " off");
+    return fmt::format("probe {} {}{}", quote_word(c.population), c.id, c.on ? "" : " off");
   };
   const auto alarm = [](const Alarm& c) -> Text {
     if (c.rate_hz == 0) return "alarm off";

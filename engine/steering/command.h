@@ -84,7 +84,7 @@ struct Balance {
 // Starts or stops sending one neuron's membrane potential to the viewers. With no population, it stops all.
 struct Probe {
   std::string population;
-  uint32_t neuron = 0;
+  uint64_t id = 0;  // as in the model's own files
   bool on = false;
 };
 

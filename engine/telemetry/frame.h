@@ -34,13 +34,29 @@ struct PopulationInfo {
   uint32_t area = 0;
   uint64_t neurons = 0;
   uint32_t raster_stride =
-      0;  // Frame::raster has the neurons whose index is a multiple of this; none if it is 0
+      0;               // Frame::raster has the neurons whose index is a multiple of this; none if it is 0
+  std::string neuron;  // its model, such as "iaf_psc_exp"
+
+  bool takes_input() const { return neuron != "spike_source"; }
 
   static void fields(auto& self, auto&& visit) {
     visit("name", self.name);
     visit("area", self.area);
     visit("neurons", self.neurons);
     visit("raster_stride", self.raster_stride);
+    visit("neuron", self.neuron);
+  }
+};
+
+// What the model's own files call a neuron.
+struct NodeId {
+  uint32_t population = 0, neuron = 0;
+  uint64_t id = 0;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("population", self.population);
+    visit("neuron", self.neuron);
+    visit("id", self.id);
   }
 };
 
@@ -84,6 +100,9 @@ struct RunInfo {
   std::vector<PathwayInfo> pathways;     // between different areas
   std::vector<PathwayInfo> projections;  // between populations; a pair may appear more than once
   uint32_t window_steps = 0;             // between two exchanges of spikes
+  bool counts_steps = false;             // whether its frames have step_counts
+  std::vector<std::string> notes;        // what the model's reader and the back ends have to tell the user
+  std::vector<NodeId> raster_ids;        // of the neurons of Frame::raster whose id is not their index
 
   static void fields(auto& self, auto&& visit) {
     visit("model", self.model);
@@ -104,6 +123,9 @@ struct RunInfo {
     visit("pathways", self.pathways);
     visit("projections", self.projections);
     visit("window_steps", self.window_steps);
+    visit("counts_steps", self.counts_steps);
+    visit("notes", self.notes);
+    visit("raster_ids", self.raster_ids);
   }
 };
 
@@ -256,6 +278,14 @@ struct Frame {
   std::vector<ProbedNeuron> probes;  // those of this frame's steps; or, if it has none, of the next
   std::vector<double> potentials;    // in mV, by step and then probe
   std::string alarm;                 // the command that set it; empty if it is off
+  std::vector<NodeId> probe_ids;     // of the probes whose id is not their index
+
+  // Spikes by step and area, for what is too fast for the bins. Of the frame's C = areas * steps cells, area
+  // a has cell a * steps + s in its step s, counted from 0. N spikes in cell c are listed as N * C + c, and
+  // entries for one cell add up. This takes a third of the room that three columns would.
+  std::vector<uint64_t> step_counts;
+
+  double load_balance = 0, communication_efficiency = 0;  // those of the diagnosis; 0 without one
 
   static void fields(auto& self, auto&& visit) {
     visit("sequence", self.sequence);
@@ -290,6 +320,10 @@ struct Frame {
     visit("probes", self.probes);
     visit("potentials", self.potentials);
     visit("alarm", self.alarm);
+    visit("probe_ids", self.probe_ids);
+    visit("step_counts", self.step_counts);
+    visit("load_balance", self.load_balance);
+    visit("communication_efficiency", self.communication_efficiency);
   }
 };
 

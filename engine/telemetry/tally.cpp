@@ -5,6 +5,7 @@
 
 #include "engine/base/arithmetic.h"
 #include "engine/base/hash.h"
+#include "engine/telemetry/busiest.h"
 
 namespace spikehelm {
 namespace {
@@ -16,7 +17,7 @@ constexpr size_t kStatisticsBatch = 1 << 17;
 
 uint32_t raster_stride(const Model& model, uint32_t population) {
   const uint64_t each = std::clamp<uint64_t>(4096 / model.populations.size(), 1, 256);
-  return model.populations[population].simulated() ? divide_up(model.populations[population].size, each) : 0;
+  return divide_up(model.populations[population].size, each);
 }
 
 Tally::Tally(const Network& network, uint32_t ranks, Step warmup)
@@ -51,26 +52,34 @@ void Tally::sort_spikes(std::span<const Spike> spikes, Step begin, Step end) {
   }
 }
 
+void Tally::count_spikes(Step begin, Step end, Frame& frame) const {
+  const size_t populations = network_.model().populations.size();
+  const uint64_t steps = end - begin, cells = steps * network_.areas().size();
+  frame.first_bin = begin / bin_steps_;
+  if (end > begin) frame.spike_counts.resize((divide_up(end, bin_steps_) - frame.first_bin) * populations);
+  uint64_t last_cell = cells;
+  for (const RecordedSpike& spike : sorted_) {
+    if (spike.step == 0) continue;  // input that precedes the first bin
+    ++frame.spike_counts[((spike.step - 1) / bin_steps_ - frame.first_bin) * populations + spike.population];
+    const uint64_t cell = network_.population(spike.population).area * steps + (spike.step - begin - 1);
+    if (std::exchange(last_cell, cell) != cell) frame.step_counts.push_back(cell);
+    frame.step_counts.back() += cells;
+    if (spike.neuron % raster_strides_[spike.population] == 0)
+      frame.raster.push_back({spike.population, spike.neuron, static_cast<uint32_t>(spike.step - begin)});
+  }
+}
+
 std::span<const RecordedSpike> Tally::add(std::span<const Spike> spikes, Step begin, Step end, Frame& frame) {
   now_ = end;
   sort_spikes(spikes, begin, end);
-  const std::vector<Population>& populations = network_.model().populations;
-  frame.first_bin = begin / bin_steps_;
-  if (end > begin)
-    frame.spike_counts.resize((divide_up(end, bin_steps_) - frame.first_bin) * populations.size());
-  for (const RecordedSpike& spike : sorted_) {
-    if (spike.step == 0) continue;  // input that precedes the first bin
-    ++frame.spike_counts[((spike.step - 1) / bin_steps_ - frame.first_bin) * populations.size() +
-                         spike.population];
-  }
+  count_spikes(begin, end, frame);
 
+  const std::vector<Population>& populations = network_.model().populations;
   std::erase_if(sorted_,
                 [&](const RecordedSpike& spike) { return !populations[spike.population].simulated(); });
   for (const RecordedSpike& spike : sorted_) {
     totals_.digest +=
         hash_words(spike.step, network_.population(spike.population).first_neuron + spike.neuron);
-    if (spike.neuron % raster_strides_[spike.population] == 0)
-      frame.raster.push_back({spike.population, spike.neuron, static_cast<uint32_t>(spike.step - begin)});
     if (spike.step > warmup_) uncounted_[spike.population].push_back(spike);
   }
   if ((uncounted_spikes_ += sorted_.size()) >= kStatisticsBatch) update_statistics();
@@ -100,7 +109,10 @@ void Tally::resume(Step steps, uint64_t spikes, uint64_t digest) {
 }
 
 void Tally::add_work(const Frame& frame, bool measured) {
-  if (measured) totals_.wall_s += frame.wall_s;
+  if (measured) {
+    totals_.wall_s += frame.wall_s;
+    totals_.busiest_s += busiest_seconds(frame);
+  }
   for (size_t rank = 0; rank < frame.ranks.size(); ++rank) {
     const RankSample before = totals_.ranks[rank];
     RankSample& total = totals_.ranks[rank] = frame.ranks[rank];

@@ -14,7 +14,8 @@ struct Totals {
   double warmup_ms = 0, duration_ms = 0, wall_s = 0;
   std::vector<RankSample> ranks;  // work summed, and memory as at the end
   std::vector<PopulationSummary> populations;
-  double timed_ms = 0;  // what `wall_s` and `ranks` cover: less than the duration in a resumed run
+  double timed_ms = 0;   // what `wall_s` and `ranks` cover: less than the duration in a resumed run
+  double busiest_s = 0;  // the useful time of each frame's busiest rank, summed
 };
 
 // Samples about 4,096 neurons in all, as many from each population, evenly spaced.
@@ -41,6 +42,7 @@ class Tally {
 
  private:
   void sort_spikes(std::span<const Spike> spikes, Step begin, Step end);
+  void count_spikes(Step begin, Step end, Frame& frame) const;
   void update_statistics();
   void add_work(const Frame& frame, bool measured);
 

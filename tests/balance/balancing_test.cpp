@@ -1,6 +1,8 @@
 // Imbalances planted in real runs: their diagnosis, and their repair.
+#include <QRegularExpression>
 #include <QtTest/QTest>
 
+#include "engine/telemetry/recording.h"
 #include "tests/support/model_run.h"
 
 using namespace spikehelm::test;
@@ -101,6 +103,63 @@ class BalancingTest : public QObject {
       QVERIFY(move["speedup_measured"].toDouble() > 0);
       QCOMPARE(undo["tiles_moved"], move["tiles_moved"]);
     }
+  }
+
+  void a_speedup_is_measured_only_at_equal_work_data() {
+    QTest::addColumn<QStringList>("script");
+    const QString brief = "0:stimulate West current=900 duration=200";
+    QTest::newRow("the stimulus ends") << QStringList{brief, "200:rebalance force"};
+    QTest::newRow("it goes elsewhere")
+        << QStringList{brief, "200:rebalance force", "200:stimulate East current=900 duration=9000"};
+    QTest::newRow("a rank was slowed until then")
+        << QStringList{kHotWest, "0:slow-rank 0 4", "200:slow-rank 0 1", "200:rebalance force"};
+  }
+
+  void a_speedup_is_measured_only_at_equal_work() {
+    QFETCH(QStringList, script);
+    // A scripted command waits for the move, so that steps follow it however long it takes to build.
+    const QJsonObject move = outcomes(report_of(script << "201:status", "--duration 320"), "rebalance")[0];
+    QVERIFY2(move["speedup_measured"].isNull() && !move["speedup_unmeasured"].toString().isEmpty(),
+             shown(move));
+    QVERIFY(move["efficiency_measured"].toDouble() > 0);
+  }
+
+  void a_moving_hot_spot_lowers_the_balance_of_the_whole_run() {
+    ModelRun model(two_areas(),
+                   "--backend cpu --ranks 2 --threads 1 --placement area --record none --duration 400 "
+                   "--at \"0:stimulate West current=900 duration=200\" "
+                   "--at \"200:stimulate East current=900 duration=200\"");
+    const double reported = model.run().report()["load_balance"].toDouble();
+    double mean_s = 0, busiest_s = 0;
+    spikehelm::RecordingReader recording(model.run().file("telemetry.rec").toStdString());
+    while (const auto frame = recording.next()) {
+      mean_s += (frame->ranks[0].useful_s() + frame->ranks[1].useful_s()) / 2;
+      busiest_s += std::max(frame->ranks[0].useful_s(), frame->ranks[1].useful_s());
+    }
+    QCOMPARE(reported, mean_s / busiest_s);
+  }
+
+  void all_answers_of_one_step_give_one_balance() {
+    const QJsonObject report = report_of({"100:stimulate West current=900 duration=900", "150:status",
+                                          "150:diagnose", "150:rebalance preview"},
+                                         "--duration 151");
+    const double diagnosed = outcomes(report, "diagnose")[0]["load_balance"].toDouble();
+    QCOMPARE(outcomes(report, "status")[0]["load_balance"].toDouble(), diagnosed);
+    QCOMPARE(outcomes(report, "rebalance")[0]["efficiency_before"].toDouble(), diagnosed);
+  }
+
+  void the_manuals_example_heats_one_part_of_the_cortex() {
+    const QString manual = contents(qt_path(source_path("docs/balancing.md")));
+    const QString stimulus = QRegularExpression("stimulate V1 .*").match(manual).captured();
+    const QJsonObject report =
+        Run("cortex --backend cpu --ranks 4 --threads 1 --placement area --record none "
+            "--warmup 200 --duration 200 --at \"0:" +
+            stimulus + '"')
+            .report();
+    QList<double> events;
+    for (const QJsonValue rank : report["by_rank"].toArray()) events << rank["events"].toDouble();
+    std::sort(events.rbegin(), events.rend());
+    QVERIFY2(events[0] > 3 * events[1], qPrintable(QDebug::toString(events)));
   }
 
   void auto_repairs_a_hot_spot() {

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "engine/balance/cost_model.h"
+#include "engine/balance/pace.h"
 #include "engine/balance/placement.h"
 #include "engine/balance/policy.h"
 #include "engine/balance/strategies.h"
@@ -129,6 +130,25 @@ class StrategyTest : public QObject {
     QCOMPARE(slowness, (std::vector<double>{1, 1, 3}));
     QCOMPARE(fit_weights(ranks, slowness).update_s, 2.0);
     QCOMPARE(fit_weights(ranks, slowness).event_s, 3.0);
+  }
+
+  void a_speedup_is_the_time_for_each_unit_of_work() {
+    const auto pace = [](double span_ms, double wall_s, double first, double second) {
+      Pace made;
+      made.add({.end_ms = span_ms,
+                .wall_s = wall_s,
+                .ranks = {{}, {}},
+                .tiles = {{.events = first * span_ms}, {.events = second * span_ms}}},
+               1);
+      return made;
+    };
+    const auto against_a_second = [&](const Pace& after) {
+      return measure_speedup(pace(100, 1, 80, 0), after, {0, 1}, std::vector{10.0, 10.0}, {1, 1}).factor;
+    };
+    QCOMPARE(against_a_second(pace(300, 2, 80, 0)), 1.5);
+    QCOMPARE(against_a_second(pace(100, 0.9, 70, 0)), 1.0);
+    QVERIFY(std::isnan(against_a_second(pace(100, 0.3, 10, 0))));
+    QVERIFY(std::isnan(against_a_second(pace(100, 1, 0, 80))));
   }
 
   void auto_counts_the_cost_of_moving_and_does_not_thrash() {

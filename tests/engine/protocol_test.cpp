@@ -71,6 +71,13 @@ class ProtocolTest : public QObject {
     QVERIFY(parsed > 100);
   }
 
+  void a_probe_keeps_every_digit_of_an_id() {
+    const std::string text = "probe v1 18446744073709551615";
+    QCOMPARE(to_text(parse_command(text)), text);
+    QVERIFY(refusal_of("probe v1 18446744073709551616").contains("the id must be"));
+    QVERIFY(refusal_of("probe v1 1.5").contains("whole number"));
+  }
+
   void a_script_reads_the_same_however_it_was_saved() {
     const QTemporaryDir folder;
     const QString text = "# spikehelm commands 1\n\n10:pause\n 20.5 : stimulate é current=1 duration=2";

@@ -67,6 +67,47 @@ class WatchingTest : public QObject {
     QVERIFY(expected.size() > 100 && in_frames == expected);
   }
 
+  void the_counts_by_step_are_those_of_the_spike_file() {
+    ModelRun model(kModel, "--ranks 2 --duration 60" +
+                               script({"20:stimulate B current=900 duration=30", "33.3:status"}));
+    std::map<std::pair<bool, qint64>, uint64_t> in_frames, expected;  // by whether it is area B, and step
+    for (const Frame& frame : frames_of(model.run())) {
+      const qint64 begin = qRound64(frame.begin_ms * 10), steps = qRound64(frame.end_ms * 10) - begin;
+      for (const uint64_t entry : frame.step_counts)
+        in_frames[{entry / steps % 2 == 1, begin + entry % steps + 1}] += entry / (2 * steps);
+    }
+    for (const auto& [name, neuron, step] : model.spikes()) ++expected[{name == "B", step}];
+    QVERIFY(expected.size() > 100 && in_frames == expected);
+  }
+
+  void a_probe_takes_the_models_own_ids() {
+    const QString toml =
+        population("v1", 3, "iaf_psc_exp", "node_ids = [4, 10, 9000000000]") +
+        population("v1/fast", 2, "iaf_psc_delta", "node_population = 'v1'\nnode_ids = [0, 7]") +
+        population("v1/virtual", 1, "spike_source",
+                   "node_population = 'v1'\nnode_ids = [5]\nspikes = [[0, 0.5]]");
+    ModelRun model(toml,
+                   "--duration 1" + script({"0:probe v1 9000000000", "0:probe v1 7", "0:probe v1/fast 0",
+                                            "0:probe v1 1", "0:probe v1/fast 4", "0:probe v1 5"}));
+    const Frame last = frames_of(model.run()).back();
+    QVERIFY(last.probes == (std::vector<ProbedNeuron>{{0, 2}, {1, 1}, {1, 0}}));
+    QVERIFY(last.probe_ids.size() == 2 && last.probe_ids[0].id == 9'000'000'000 && last.probe_ids[1].id == 7);
+    const QJsonArray answers = model.run().report()["commands"].toArray();
+    QCOMPARE(answers[3]["reason"].toString(), "'v1' has no node with the id 1");
+    QVERIFY(answers[4]["reason"].toString().endsWith("its ids run from 0 to 7"));
+    QVERIFY(answers[5]["reason"].toString().contains("only replays"));
+    const RunInfo run = RecordingReader(model.run().file("telemetry.rec").toStdString()).run();
+    QVERIFY(run.raster_ids.size() == 5 && run.raster_ids[1].neuron == 1 && run.raster_ids[1].id == 10);
+  }
+
+  void frames_carry_no_potential_but_those_of_the_probes() {
+    ModelRun model(kModel,
+                   "--duration 10 --record-voltage A/E:0-699" + script({"0:probe A/E 5", "0:probe B 5"}));
+    size_t potentials = 0;
+    for (const Frame& frame : frames_of(model.run())) potentials += frame.potentials.size();
+    QCOMPARE(potentials, 200U);
+  }
+
   void a_probe_shows_what_a_recording_does_through_moves_and_on_both_back_ends() {
     ModelRun recorded(kModel, "--duration 40 --record-voltage A/E:650");
     const QList<double> expected = recorded.potentials().mid(100, 250);

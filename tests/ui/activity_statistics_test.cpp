@@ -6,7 +6,9 @@
 #include <random>
 
 #include "ui/activity/latency.h"
+#include "ui/activity/layers.h"
 #include "ui/store/neuron_history.h"
+#include "ui/store/step_history.h"
 
 using namespace spikehelm;
 using namespace spikehelm::ui;
@@ -94,6 +96,23 @@ class ActivityStatisticsTest : public QObject {
     QVERIFY(spectrumOf(Signal(kLeastSpectrumBins - 1), 1).density.empty());
   }
 
+  void aLineIsFoundAtItsFrequencyAndAPulseTrainAtItsFundamental() {
+    std::mt19937 random(7);
+    for (int trial = 0; trial < 20; ++trial) {
+      const double hz = std::uniform_real_distribution(20.0, 4900.0)(random);
+      Signal signal = noise(random, 6000);
+      for (size_t i = 0; i < signal.size(); ++i)
+        signal[i] += 3 * std::sin(2 * std::numbers::pi * hz * i / 1e4);
+      const Spectrum spectrum = spectrumOf(signal, 0.1);
+      const double peak_hz = peakOf(spectrum, 1, spectrum.density.size());
+      QVERIFY(within(peak_hz, hz, 0.5));
+      QCOMPARE(fundamentalOf(spectrum, peak_hz), peak_hz);
+    }
+    Signal pulses = noise(random, 6000);
+    for (size_t i = 0; i < pulses.size(); i += 15) pulses[i] += i % 30 == 0 ? 120 : 100;
+    QVERIFY(within(fundamentalOf(spectrumOf(pulses, 0.1), 2000), 333.3, 0.1));
+  }
+
   void whiteNoiseIsFlat() {
     std::mt19937 random(3);
     const Spectrum spectrum = spectrumOf(noise(random, 200'000), 1);
@@ -127,6 +146,48 @@ class ActivityStatisticsTest : public QObject {
         QCOMPARE(response.falls, after_hz < before_hz);
       }
     }
+  }
+
+  // Between its bursts the rate is back at the baseline, and the baseline has bursts of its own.
+  void aResponseInBurstsIsFound() {
+    for (const size_t delay : {0, 40}) {
+      Signal rates(500, 2);
+      for (const size_t bin : {60, 200}) rates[bin] = 450;
+      for (size_t bin = 300 + delay; bin < rates.size(); bin += 5) rates[bin] = 200;
+      const Response response = findResponse(rates, 300, 1, 1000);
+      QVERIFY(response.bins > delay && response.bins <= delay + 10 && !response.falls);
+      QCOMPARE(response.baseline_hz, 2 + 448.0 / 150);
+      QVERIFY(within(response.after_hz, 42, 1));
+    }
+  }
+
+  void aChangeWithinTheBaselinesSwingsIsUnclear() {
+    Signal rates(500, 1);
+    for (size_t bin = 0; bin < 90; ++bin) rates[bin] = 100;
+    const Response response = findResponse(rates, 300, 1, 1000);
+    QVERIFY(!response.bins && response.unclear);
+  }
+
+  void everyPopulationOfAScopeHasItsOwnColour() {
+    for (size_t a = 0; a < kMostInScope; ++a) {
+      for (size_t b = 0; b < a; ++b) {
+        const QRgb x = seriesColor(a), y = seriesColor(b);
+        QVERIFY(std::hypot(qRed(x) - qRed(y), qGreen(x) - qGreen(y), qBlue(x) - qBlue(y)) > 45);
+      }
+    }
+  }
+
+  void theCountsByStepEndAtAGapAndStayWithinTheirBudget() {
+    StepHistory history({.dt_ms = 0.1, .areas = {{"A"}, {"B"}}}, 2000);
+    for (int index = 0; index < 100; ++index) {
+      // In ten steps, area A has 3 spikes in the first, and area B has 2 + 4 in the last.
+      if (index != 97)
+        history.add({.begin_ms = 1.0 * index, .end_ms = index + 1.0, .step_counts = {59, 60, 99}});
+    }
+    QVERIFY(history.bytes() <= 2000 && history.counts({}, {0, 50}, 1000).spikes.empty());
+    QCOMPARE(history.counts({}, {0, 500}, 1000).time.from_ms, 98.0);
+    QCOMPARE(history.counts({}, {95.8, 96.2}, 1000).spikes, (Signal{0, 6, 3, 0}));
+    QCOMPARE(history.counts(0, {0, 96.2}, 3).spikes, (Signal{0, 3, 0}));
   }
 
   void chanceAndSingleSpikesAreNoResponse() {

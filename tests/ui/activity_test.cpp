@@ -8,6 +8,7 @@
 #include "app/view/viewer.h"
 #include "tests/ui/driving.h"
 #include "ui/activity/column_view.h"
+#include "ui/figures/table.h"
 #include "ui/plot/mapping.h"
 #include "ui/plot/plot_view.h"
 #include "ui/store/wording.h"
@@ -123,6 +124,62 @@ class ActivityTest : public QObject {
                                      text(to_text(command::Stimulate{"A2", 200, -75}))}));
     made.session.setLink(LinkState::recording);
     QVERIFY(!chooseInMenu(map, pointAt(map, 0.5, 2.5), "Stimulate"));
+  }
+
+  void aWeightHasItsTargetsUnit() {
+    RunInfo run = madeRun(2, 1);
+    run.populations[1].neuron = run.populations[2].neuron = run.populations[3].neuron = "iaf_psc_delta";
+    ActivityWindow made(run);
+    PlotView& map = plotView(made.window, "Rate map");
+    QVERIFY(chooseInMenu(map, pointAt(map, 0.5, 0.5), "Other input"));
+    auto* dialog = made.window.findChild<QDialog*>();
+    auto* weight = dialog->findChild<QDoubleSpinBox*>("Weight");
+    dialog->findChild<QComboBox*>("Input")->setCurrentIndex(1);
+    for (const auto& [target, shown] :
+         {std::pair("A0", "0.150 pA or mV"), {"A0/E", "87.800 pA"}, {"A1", "0.150 mV"}}) {
+      dialog->findChild<QComboBox*>("Target")->setCurrentText(target);
+      QCOMPARE(weight->text().replace(',', '.'), shown);
+    }
+    QTest::keyClick(weight, Qt::Key_Return);
+    turnTo(made.window, kCortex);
+    QVERIFY(chooseInMenu(map, pointAt(map, 1.5, 0.5), "Stimulate A0/I\t4,000 spikes/s of 0.15 mV"));
+    QVERIFY(!chooseInMenu(map, pointAt(map, 0.5, 0.5), "Stimulate A0/E\t"));  // it asks for a weight in pA
+  }
+
+  void aSpikeSourceIsNoTarget() {
+    RunInfo run = madeRun(2, 1);
+    run.populations[0].neuron = run.populations[1].neuron = run.populations[3].neuron = "spike_source";
+    for (PopulationInfo& population : run.populations) population.raster_stride = 1;
+    ActivityWindow made(run);
+    const auto* targets = made.window.findChild<QComboBox*>("Target");
+    QVERIFY(targets->count() == 2 && targets->itemText(0) == "A1" && targets->itemText(1) == "A1/E");
+    PlotView& map = plotView(made.window, "Rate map");
+    QVERIFY(!chooseInMenu(map, pointAt(map, 0.5, 0.5), "Stimulate"));
+    QVERIFY(!chooseInMenu(map, pointAt(map, 1.5, 1.5), "Stimulate A1/I"));
+    turnTo(made.window, kSpikes);
+    PlotView& raster = plotView(made.window, "Spike raster");
+    QTest::mouseClick(&raster, Qt::LeftButton, {}, pointAt(raster, 50, 0.5));
+    QCOMPARE(made.sent, QStringList());
+  }
+
+  void neuronsGoByTheirOwnIds() {
+    RunInfo run = madeRun(1, 1);
+    run.populations[1].raster_stride = 10;
+    run.raster_ids = {{1, 0, 500}, {1, 10, 9'000'000'000}};
+    ActivityWindow made(run);
+    const auto frame = madeFrame(run, 1000, 2000);
+    frame->raster = {{1, 10, 500}};
+    frame->probes = {{1, 3}};
+    frame->probe_ids = {{1, 3, 777}};
+    frame->potentials.assign(1000, -60);
+    made.show(frame);
+    turnTo(made.window, kSpikes);
+    PlotView& raster = plotView(made.window, "Spike raster");
+    QVERIFY(hover(raster, 150, 1.25).startsWith("A0/I, neuron 500\n"));
+    QVERIFY(toCsv(tableOf(raster.plot())).endsWith("\"A0/I\",9000000000,150\n"));
+    QCOMPARE(plotOf(made.window, "Membrane potentials").lines.at(0).name, "A0/I 777");
+    QTest::mouseClick(&raster, Qt::LeftButton, {}, pointAt(raster, 150, 1.75));
+    QCOMPARE(made.sent, QStringList{"probe A0/I 9000000000"});
   }
 
   void aResponseIsToldFromNoneAndFromNoneSoFar() {

@@ -120,6 +120,19 @@ class FiguresTest : public QObject {
     }
   }
 
+  void aMovingHotSpotIsNoBalance() {
+    const RunInfo run = madeRun(1, 2);
+    History history(run, {.bin_bytes = 1, .frame_bytes = 1}), whole(run);
+    for (uint64_t step = 0; step < 4000; step += 1000) {
+      const auto frame = madeFrame(run, step, step + 1000);
+      if (step % 2000 == 0) std::swap(frame->ranks[0], frame->ranks[1]);
+      for (History* each : {&history, &whole}) each->add(frame);
+    }
+    QCOMPARE(whole.work({0, 400}).balance().value_or(0), 0.75);
+    QCOMPARE(history.overviewWork({0, 400}).balance().value_or(0), 0.75);
+    QCOMPARE(history.load().efficiency({0, 400}).value_or(Efficiency{}).balance, 0.75);
+  }
+
   void communicationEfficiencyIsPerThread() {
     RunInfo run = madeRun(1, 4);
     run.threads = 8;
@@ -265,7 +278,7 @@ class FiguresTest : public QObject {
     QCOMPARE(read(rates, 0.9, 0.9), "");
     const Plot load = loadPlot(history, {0, 200}, 0);
     QCOMPARE(read(load, 0.255, 0.6), "Rank 2, 50 to 52 ms\n30 CPU s/s");
-    QCOMPARE(read(balancePlot(load), 0.255, 0.5), "Balance 62.5 % at 51 ms");
+    QCOMPARE(read(balancePlot(history, load), 0.255, 0.5), "Balance 62.5 % at 51 ms");
     QCOMPARE(read(trafficPlot(history, {0, 100}, 0), 0.1, 0.9), "Sending rank 3, receiving rank 0\n100 kB/s");
   }
 

@@ -200,6 +200,26 @@ class LoadPanelTest : public QObject {
                 .detail.contains("1.40×, against a predicted 1.50×"));
     answer("window", "rebalance knapsack", R"({"tiles_moved":1,"speedup_predicted":1.1})");
     QCOMPARE(line(made.window, "Speed-up measured"), "–");
+    answer("engine", "rebalance result", R"({"speedup_measured":null,"speedup_unmeasured":"it changed"})");
+    QCOMPARE(line(made.window, "Speed-up measured"), "–");
+    QVERIFY(line(made.window, "Cost of the move").startsWith("No speed-up measured: it changed"));
+  }
+
+  void oneLoadBalanceIsOnShow() {
+    MadeWindow made(madeRun(2, 2));
+    const auto diagnosed = [&](uint64_t step, double balance) {
+      const auto frame = madeFrame(made.run, step, step + 1000);
+      frame->diagnosis = "Rank 1 holds the others up (load balance 61%) because of V1 (dorsal).";
+      frame->load_balance = frame->communication_efficiency = balance;
+      made.window.selectWorkspace("overview");
+      made.show(frame);
+      const QString in_overview = line(made.window, "Load balance");
+      made.window.selectWorkspace("load");
+      return QStringList{in_overview, line(made.window, "Balance figure"), diagnosis(made.window)};
+    };
+    QCOMPARE(diagnosed(1000, 0.61).join('|'),
+             "61%|61%|Rank 1 holds the others up (load balance 61%) because of V1 (dorsal).");
+    QCOMPARE(diagnosed(2000, 0).join('|'), "75%|75%|Rank 1 holds the others up because of V1 (dorsal).");
   }
 
   void aSlowRankIsFoundPreviewedRepairedAndUndone() {

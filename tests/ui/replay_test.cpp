@@ -207,6 +207,11 @@ class ReplayTest : public QObject {
     write_file(file("cut.rec"), whole.substr(0, first_end - 1));
     QCOMPARE(Opened(file("cut.rec")).failures, 1);
 
+    std::string unknown_kind = whole;
+    unknown_kind[first_end + 4] ^= 8;  // which no checksum covers
+    write_file(file("cut.rec"), unknown_kind);
+    QVERIFY(Opened(file("cut.rec")).session.notice().text.contains("a frame is missing"));
+
     std::string damaged = whole;
     damaged[whole.size() - 20] ^= 1;
     write_file(file("cut.rec"), damaged);

@@ -3,10 +3,13 @@
 #include <QJsonDocument>
 #include <QMessageBox>
 #include <QMimeData>
+#include <QPlainTextEdit>
 #include <QProcess>
 #include <QProgressBar>
 #include <QRegularExpression>
+#include <csignal>
 
+#include "app/view/local_engine.h"
 #include "engine/base/error.h"
 #include "engine/base/files.h"
 #include "engine/base/text.h"
@@ -72,7 +75,6 @@ class StartTest : public QObject {
     type(dialog, "Run folder", folder);
     choose(dialog, "Back end", "cpu");
     choose(dialog, "Memory level", "1");
-    part<QAbstractButton>(dialog, "Write spikes").setChecked(true);
     QTRY_VERIFY_WITH_TIMEOUT(words(dialog, "Estimate").contains("a rank"), kPatienceMs);
     const QString estimate = words(dialog, "Estimate");
     press(dialog, "Start");
@@ -91,6 +93,39 @@ class StartTest : public QObject {
     const QByteArray report = read_file((folder + "/report.json").toStdString(), 1 << 24).c_str();
     QVERIFY(QJsonDocument::fromJson(report)["spikes"].toInteger() > 0);
     QVERIFY(QFile::exists(folder + "/spikes.h5") && !QFile::exists(folder + "/connection.json"));
+  }
+
+  void onlyAnEngineWhoseFilesAreNotKeptIsEverKilled() {
+    using namespace std::chrono_literals;
+    const QTemporaryDir folder;
+    for (const bool kept : {true, false}) {
+      // It goes on writing for as long as the test says.
+      const QString busy = folder.filePath("busy");
+      view::LocalEngine engine(
+          {"/bin/sh", "-c", "trap '' TERM; : >$0; while [ -e $0 ]; do sleep 0.05; done", busy.toStdString()},
+          kept ? folder.filePath("run").toStdString() : "");
+      await("it is busy", [&] { return QFile::exists(busy); });
+      engine.finish(false, 0ms);
+      for (int look = 0; look < 5; ++look) engine.hasEnded();
+      QFile::remove(busy);
+      await("it ends", [&] { return engine.hasEnded(); });
+      QCOMPARE(engine.process().exitStatus().value_or(-1), kept ? 0 : 128 + SIGKILL);
+    }
+  }
+
+  void everyNoteIsShownWhole() {
+    const QString second = "<b>" + QString(900, 'x');
+    const QByteArray json = R"({"levels": {"2": {"host": {"peak_bytes": 1}}}, "notes": ["first", "second"]})";
+    const Estimate estimate = readEstimate(QByteArray(json).replace("second", second.toUtf8()), {}, 9);
+    QCOMPARE(estimate.notes, (QStringList{"first", second}));
+
+    RunInfo run = madeRun(1, 1);
+    run.notes = {"first", second.toStdString()};
+    MadeWindow made(run);
+    press(made.window, "Show notes");
+    QCOMPARE(part<QPlainTextEdit>(made.window, "Notes").toPlainText(),
+             "Note 1 of 2: first\n\nNote 2 of 2: " + second);
+    QVERIFY(MadeWindow().window.findChild<QWidget*>("Show notes")->isHidden());
   }
 
   void theFormSaysWhatIsWrongBeforeAnythingStarts() {

@@ -32,8 +32,11 @@ ColorScale rateScale(std::span<const double> rates);
 Plot rateMap(const LayerTable& table, std::span<const double> rates, const ColorScale& scale);
 Captioned areaTraces(const History& history, const Scope& scope, TimeRange range, double last_top);
 Captioned populationTraces(const History& history, const Scope& scope, TimeRange range, double last_top);
-Captioned powerSpectrum(const History& history, const Scope& scope, TimeRange range);
 Captioned correlationMatrix(const History& history, TimeRange range);
+
+// spectrum_figure.cpp: from the spikes of each step, as bins would fold fast rhythms onto slow ones.
+
+Captioned powerSpectrum(const History& history, const Scope& scope, TimeRange range);
 
 // neuron_figures.cpp: from single neurons.
 

@@ -99,10 +99,12 @@ uint32_t sampledNeurons(const PopulationInfo& population) {
 
 // Cool and warm in turns, as excitatory and inhibitory populations usually are.
 QRgb seriesColor(size_t index) {
-  constexpr std::array<QRgb, 8> kOnDark = {0x56b4e9, 0xf08a4b, 0x3fcf9f, 0xf0e442,
-                                           0xa99bff, 0xf08fbf, 0xdde6f0, 0xc49a6c};
-  constexpr std::array<QRgb, 8> kOnLight = {0x0072b2, 0xd55e00, 0x00875f, 0x9a8400,
-                                            0x5b45c9, 0xc2408a, 0x2b3440, 0x855a2b};
+  constexpr std::array<QRgb, kMostInScope> kOnDark = {
+      0x56b4e9, 0xf08a4b, 0x3fcf9f, 0xf0e442, 0xa99bff, 0xf08fbf, 0xdde6f0, 0xc49a6c,
+      0x4a82f0, 0xf5564e, 0x7ff3ee, 0xffcfa3, 0x6aa83a, 0xd95fe0, 0x8793a3, 0xb9f27c};
+  constexpr std::array<QRgb, kMostInScope> kOnLight = {
+      0x0072b2, 0xd55e00, 0x00875f, 0x9a8400, 0x5b45c9, 0xc2408a, 0x2b3440, 0x855a2b,
+      0x0b2a8a, 0xc8102e, 0x00565c, 0x6e1030, 0x3d7a00, 0xa21cc9, 0x6b7585, 0x4a4a00};
   return 0xff000000 | (look() == Look::dark ? kOnDark : kOnLight)[index % kOnDark.size()];
 }
 

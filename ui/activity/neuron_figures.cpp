@@ -29,18 +29,18 @@ std::vector<ProbedNeuron> shownProbes(const History& history, TimeRange range) {
 }
 
 QString describeSampling(const PopulationInfo& population) {
-  if (population.raster_stride == 1)
-    return "All " + formatCount(population.neurons, "neuron") + " are shown.";
-  return QString("1 in %1 of %2 is shown.")
-      .arg(population.raster_stride)
-      .arg(formatCount(population.neurons, "neuron"));
+  const QString all = formatCount(population.neurons, population.takes_input() ? "neuron" : "spike source");
+  if (population.raster_stride == 1) return "All " + all + " are shown.";
+  return QString("1 in %1 of %2 is shown.").arg(population.raster_stride).arg(all);
 }
+
+constexpr QRgb kUnknown = qRgb(150, 157, 170);
 
 // An empty stretch of a raster would otherwise pass for silence.
 void coverUnknown(Plot& plot, const NeuronHistory& neurons, TimeRange past, TimeRange drawn, double dt_ms) {
   const auto cover = [&](double from_ms, double to_ms, const char* words) {
     if (to_ms - from_ms > dt_ms / 2)
-      plot.bars.push_back({from_ms, to_ms, 0, plot.y.high, qRgb(150, 157, 170), words, words});
+      plot.bars.push_back({from_ms, to_ms, 0, plot.y.high, kUnknown, words, words});
   };
   cover(past.from_ms, drawn.from_ms, "Too many spikes: zoom in");
   double known_ms = drawn.from_ms;
@@ -103,6 +103,10 @@ Captioned spikeRaster(const History& history, const Scope& scope, TimeRange rang
                     sampledNeurons(population), std::max(population.raster_stride, 1U)};
     for (const TimedSpike& spike : history.neurons().spikes(index, drawn))
       band.spikes.push_back({spike.time_ms, spike.neuron});
+    for (uint32_t row = 0; row < band.rows && !run.raster_ids.empty(); ++row)
+      band.ids.push_back(history.idOf({index, row * band.stride}));
+    if (const double top = plot.raster.size(); band.rows == 0)
+      plot.bars.push_back({past.from_ms, past.to_ms, top, top + 1, kUnknown, "Not recorded", "Not recorded"});
     for (size_t i = 0; i < probes.size(); ++i) {
       if (probes[i].population == index && probes[i].neuron % band.stride == 0)
         band.highlights.emplace_back(probes[i].neuron, seriesColor(i));
@@ -113,8 +117,7 @@ Captioned spikeRaster(const History& history, const Scope& scope, TimeRange rang
   }
   coverUnknown(plot, history.neurons(), past, drawn, run.dt_ms);
   if (sampled == 0) {
-    plot.note = "No single spikes of " + scope.name +
-                " are known: it is an input, or the recording is of an older version.";
+    plot.note = "This recording has no single spikes of " + scope.name + '.';
   } else {
     figure.explanation = sampled == neurons
                              ? "Every spike of all " + formatCount(neurons, "neuron") + '.'
@@ -131,9 +134,10 @@ Captioned membranePotentials(const History& history, TimeRange range, int column
   const double column_ms = niceAbove(range.length() / std::max(columns, 1));
   double low = INFINITY, high = -INFINITY;
   for (const ProbedNeuron probe : shownProbes(history, range)) {
-    plot.lines.push_back({text(run.populations[probe.population].name) + ' ' + QString::number(probe.neuron),
-                          seriesColor(plot.lines.size()),
-                          thinned(history.neurons().potentials(probe, range), run.dt_ms, column_ms)});
+    plot.lines.push_back(
+        {text(run.populations[probe.population].name) + ' ' + QString::number(history.idOf(probe)),
+         seriesColor(plot.lines.size()),
+         thinned(history.neurons().potentials(probe, range), run.dt_ms, column_ms)});
     for (const QPointF& point : plot.lines.back().points) {
       low = std::fmin(low, point.y());
       high = std::fmax(high, point.y());

@@ -12,7 +12,7 @@ namespace {
 
 constexpr double kAreaPoints = 380, kPopulationPoints = 140;
 constexpr double kNamesWidth = 92;
-constexpr size_t kMostSpectrumBins = 8192, kMostCorrelationBins = 2000, kLeastCorrelationBins = 20;
+constexpr size_t kMostCorrelationBins = 2000, kLeastCorrelationBins = 20;
 constexpr double kCorrelationBinMs = 4;
 constexpr qsizetype kMostCorrelated = 128, kMostPrinted = 10;
 
@@ -121,58 +121,6 @@ Captioned populationTraces(const History& history, const Scope& scope, TimeRange
     return rates;
   });
   figure.title = "Rates of the populations of " + scope.name + scope.remark;
-  return figure;
-}
-
-Captioned powerSpectrum(const History& history, const Scope& scope, TimeRange range) {
-  const RunInfo& run = history.run();
-  Captioned figure{"Power spectrum of " + scope.name};
-  RateSeries series =
-      rateSeries(history, Grouping::areas, run.areas.size(), range, run.bin_ms, kMostSpectrumBins);
-  Signal signal;
-  std::vector<double> by_area(run.areas.size());
-  for (size_t bin = 0; !by_area.empty() && bin < series.groups[0].size(); ++bin) {
-    for (size_t area = 0; area < by_area.size(); ++area) by_area[area] = series.groups[area][bin];
-    signal.push_back(scope.area ? by_area[*scope.area] : networkRate(run, by_area));
-  }
-  Spectrum spectrum = spectrumOf(signal, run.bin_ms);
-  if (spectrum.density.empty()) {
-    figure.plot.note =
-        "A spectrum needs " + formatDuration(kLeastSpectrumBins * run.bin_ms) + " of model time.";
-    return figure;
-  }
-  spectrum.density.pop_back();  // the highest frequency has no mirror image, and so half the density
-  const auto [low, peak] = std::minmax_element(spectrum.density.begin() + 1, spectrum.density.end());
-  if (!(*peak > 0)) {
-    figure.plot.note = "The rate does not vary in this time.";
-    return figure;
-  }
-  double neurons = 0;
-  for (size_t area = 0; area < run.areas.size(); ++area)
-    neurons += !scope.area || scope.area == area ? run.areas[area].neurons : 0;
-  const double poisson = 2 * meanOf(signal) / neurons;
-  const double last_hz = spectrum.step_hz * (spectrum.density.size() - 1);
-  Line measured{"Measured", seriesColor(0)};
-  for (size_t k = 1; k < spectrum.density.size(); ++k)
-    measured.points.emplace_back(k * spectrum.step_hz, spectrum.density[k]);
-  const double least = std::min(std::max(*low, *peak * 1e-6), poisson), most = std::max(*peak, poisson);
-  figure.plot = {
-      .x = {.quantity = {"Frequency", "Hz"}, .low = spectrum.step_hz, .high = last_hz, .logarithmic = true},
-      .y = {.quantity = {"Power", "(spikes/s)²/Hz"},
-            .low = std::pow(10, std::floor(std::log10(least))),
-            .high = std::pow(10, std::floor(std::log10(most)) + 1),
-            .logarithmic = true},
-      .left_margin = 72,
-      .lines = {std::move(measured),
-                {"Poisson",
-                 theme().muted.rgb(),
-                 {{spectrum.step_hz, poisson}, {last_hz, poisson}},
-                 false,
-                 Qt::DashLine}}};
-  figure.explanation =
-      QString("%1, mean of %2. Highest at %3 Hz.")
-          .arg(describeRange(series.time), formatCount(static_cast<int64_t>(spectrum.segments), "segment"),
-               formatValue(spectrum.step_hz * (peak - spectrum.density.begin())));
   return figure;
 }
 

@@ -18,7 +18,9 @@ struct Stimulus {
   command::Stimulate setting;
 };
 
-std::optional<Stimulus> lastStimulus(const History& history, double now_ms) {
+// The newest first.
+std::vector<Stimulus> stimuliUpTo(const History& history, double now_ms) {
+  std::vector<Stimulus> stimuli;
   const auto& outcomes = history.outcomes();
   for (auto outcome = outcomes.rbegin(); outcome != outcomes.rend(); ++outcome) {
     if (!outcome->applied || outcome->time_ms > now_ms ||
@@ -27,12 +29,23 @@ std::optional<Stimulus> lastStimulus(const History& history, double now_ms) {
     try {
       const Command parsed = parse_command(outcome->command);
       if (const auto* setting = std::get_if<command::Stimulate>(&parsed))
-        return Stimulus{&*outcome, *setting};
+        stimuli.push_back({&*outcome, *setting});
     } catch (const InputError&) {
       continue;  // of a later version
     }
   }
-  return std::nullopt;
+  return stimuli;
+}
+
+// The start of the run, and either end of an earlier stimulus, would pass for the baseline's own spread.
+double baselineMs(std::span<const Stimulus> stimuli, double onset_ms) {
+  double changed_ms = 0;
+  for (const auto& [outcome, setting] : stimuli) {
+    for (const double time_ms : {outcome->time_ms, outcome->time_ms + setting.duration_ms}) {
+      if (time_ms < onset_ms) changed_ms = std::max(changed_ms, time_ms);
+    }
+  }
+  return std::clamp(onset_ms - changed_ms - kSettlingMs, kLeastBaselineMs, kBaselineMs);
 }
 
 struct Row {
@@ -53,7 +66,9 @@ std::vector<Row> responsesOf(const RunInfo& run, const RateSeries& series, size_
       rows.push_back(
           {group, names[group], neurons, findResponse(series.groups[group], onset, run.bin_ms, neurons)});
   }
-  std::ranges::stable_sort(rows, {}, [](const Row& row) { return row.response.bins.value_or(SIZE_MAX); });
+  std::ranges::stable_sort(rows, {}, [](const Row& row) {
+    return std::pair(row.response.bins.value_or(SIZE_MAX), !row.response.unclear);
+  });
   return rows;
 }
 
@@ -64,6 +79,12 @@ Plot latencyBars(std::span<const Row> rows, const QString& noun, double first_ms
   QStringList labels;
   double longest_ms = 20;
   for (const Row& row : rows) {
+    const QString before = formatValue(row.response.baseline_hz), after = formatValue(row.response.after_hz);
+    if (row.response.unclear) {
+      labels << QString("%1: unclear, %2 → %3/s").arg(row.name, before, after);
+      plot.left_margin = 200;
+      continue;
+    }
     if (!row.response.bins) {
       labels << row.name + (is_complete ? ": no response" : ": none so far");
       continue;
@@ -71,15 +92,11 @@ Plot latencyBars(std::span<const Row> rows, const QString& noun, double first_ms
     const double latency_ms = first_ms + *row.response.bins * bin_ms, top = labels.size();
     const bool falls = row.response.falls;
     labels << row.name + (falls ? ": falls, " : ": ") + formatDuration(latency_ms);
-    plot.bars.push_back({0,
-                         latency_ms,
-                         top + 0.12,
-                         top + 0.88,
-                         seriesColor(falls ? 0 : 1),
-                         {},
-                         QString("%1 %2 from %3 spikes/s after %4")
-                             .arg(row.name, falls ? "falls" : "rises", formatValue(row.response.baseline_hz),
-                                  formatDuration(latency_ms))});
+    plot.bars.push_back(
+        {0, latency_ms, top + 0.12, top + 0.88, seriesColor(falls ? 0 : 1),
+         QString("%1 → %2/s").arg(before, after),
+         QString("%1 %2 from %3 spikes/s after %4, and averages %5 from then on")
+             .arg(row.name, falls ? "falls" : "rises", before, formatDuration(latency_ms), after)});
     longest_ms = std::max(longest_ms, latency_ms);
   }
   plot.x = {{"Latency", "ms"}, 0, steadyTop(0, longest_ms)};
@@ -116,17 +133,19 @@ ResponseFigures responseFigures(const History& history, double now_ms) {
     figures.latencies.plot.note = figures.course.plot.note = note;
     return figures;
   };
-  const std::optional<Stimulus> stimulus = lastStimulus(history, now_ms);
-  if (!stimulus)
+  const std::vector<Stimulus> stimuli = stimuliUpTo(history, now_ms);
+  if (stimuli.empty())
     return only(
         "Nothing was stimulated up to this time.\nRight-click an area or a population to stimulate it.");
+  const Stimulus* stimulus = &stimuli.front();
   const double onset_ms = stimulus->outcome->time_ms;
   figures.latencies.title = QString("Latency after stimulating %1 at %2")
                                 .arg(text(stimulus->setting.target), formatModelTime(onset_ms));
   figures.course.explanation = describe(*stimulus->outcome);
 
   const double start_ms = std::floor(onset_ms / run.bin_ms + 1e-6) * run.bin_ms;
-  const TimeRange whole{std::max(0.0, start_ms - kBaselineMs), start_ms + kResponseMs};
+  const double bins_before = std::max(std::ceil(baselineMs(stimuli, onset_ms) / run.bin_ms - 1e-6), 5.0);
+  const TimeRange whole{std::max(0.0, start_ms - bins_before * run.bin_ms), start_ms + kResponseMs};
   const RateSeries series = rateSeries(history, groupingFor(run), groupNames(run).size(), whole, run.bin_ms,
                                        static_cast<size_t>(std::min(whole.length() / run.bin_ms + 1, 1e4)));
   const double baseline_ms = start_ms - series.time.from_ms;
@@ -145,8 +164,7 @@ ResponseFigures responseFigures(const History& history, double now_ms) {
 
   const bool is_complete = series.time.to_ms > whole.to_ms - run.bin_ms;
   figures.latencies.explanation =
-      QString("When the rate over the last %1 ms leaves its baseline by %2 SD for %3 ms, within %4 ms.")
-          .arg(kSmoothingMs)
+      QString("When the rate leaves its baseline by %1 SD, for %2 ms or in a longer mean, within %3 ms.")
           .arg(kDeviations)
           .arg(kHoldMs)
           .arg(kResponseMs);

@@ -9,17 +9,21 @@
 namespace spikehelm::ui::activity {
 namespace {
 
-constexpr size_t kLongestSegment = 512;
+constexpr double kLongestSegmentMs = 1024;
+constexpr int kMostHarmonics = 16;
+constexpr double kLineOverSurroundings = 30;
+constexpr size_t kSurroundings = 16;  // values on each side
 
 using Complex = std::complex<double>;
 
-// The discrete Fourier transform of a power of two of values, by repeated halving.
-std::vector<Complex> fourier(std::vector<Complex> values) {
+// The discrete Fourier transform of a power of two of values, by repeated halving. `turns` are the first half
+// of their roots of unity.
+std::vector<Complex> fourier(std::vector<Complex> values, std::span<const Complex> turns) {
   const size_t count = values.size();
   std::vector<Complex> next(count);
   for (size_t done = 1, rest = count / 2; done < count; done *= 2, rest /= 2) {
     for (size_t k = 0; k < done; ++k) {
-      const Complex turn = std::polar(1.0, -std::numbers::pi * k / done);
+      const Complex turn = turns[k * rest];
       for (size_t i = 0; i < rest; ++i) {
         const Complex even = values[2 * k * rest + i], odd = turn * values[(2 * k + 1) * rest + i];
         next[k * rest + i] = even + odd;
@@ -29,6 +33,17 @@ std::vector<Complex> fourier(std::vector<Complex> values) {
     values.swap(next);
   }
   return values;
+}
+
+bool hasLineAt(const Spectrum& spectrum, double hz) {
+  const Signal& density = spectrum.density;
+  const auto k = static_cast<size_t>(std::round(hz / spectrum.step_hz));
+  if (k < kSurroundings / 2 || k + 1 >= density.size()) return false;
+  Signal around(density.begin() + (k - std::min(k, kSurroundings)),
+                density.begin() + std::min(k + kSurroundings, density.size()));
+  std::ranges::sort(around);
+  const double height = std::max({density[k - 1], density[k], density[k + 1]});
+  return height == around.back() && height > kLineOverSurroundings * around[around.size() / 2];
 }
 
 }  // namespace
@@ -90,9 +105,13 @@ std::vector<double> histogramOf(std::span<const Weighted> samples, std::span<con
 
 Spectrum spectrumOf(std::span<const double> signal, double bin_ms) {
   if (signal.size() < kLeastSpectrumBins) return {};
-  const size_t length = std::min(kLongestSegment, std::bit_floor(signal.size() / 2));
+  const double longest =
+      std::clamp<double>(kLongestSegmentMs / bin_ms, kLeastSpectrumBins / 2.0, signal.size() / 2.0);
+  const size_t length = std::bit_floor(static_cast<size_t>(longest));
   Signal window(length);
   for (size_t i = 0; i < length; ++i) window[i] = std::pow(std::sin(std::numbers::pi * i / length), 2);
+  std::vector<Complex> turns(length / 2);
+  for (size_t k = 0; k < turns.size(); ++k) turns[k] = std::polar(1.0, -2 * std::numbers::pi * k / length);
 
   Spectrum spectrum{1000 / bin_ms / length, 0, Signal(length / 2 + 1)};
   for (size_t end = signal.size(); end >= length; end -= length / 2, ++spectrum.segments) {
@@ -100,13 +119,32 @@ Spectrum spectrumOf(std::span<const double> signal, double bin_ms) {
     const double mean = meanOf(segment);
     std::vector<Complex> values(length);
     for (size_t i = 0; i < length; ++i) values[i] = window[i] * (segment[i] - mean);
-    values = fourier(std::move(values));
+    values = fourier(std::move(values), turns);
     for (size_t k = 0; k <= length / 2; ++k)
       spectrum.density[k] += (k % (length / 2) == 0 ? 1 : 2) * std::norm(values[k]);
   }
   const double energy = std::inner_product(window.begin(), window.end(), window.begin(), 0.0);
   for (double& density : spectrum.density) density *= bin_ms / 1000 / energy / spectrum.segments;
   return spectrum;
+}
+
+// The logarithm of a Hann window's peak is close to a parabola.
+double peakOf(const Spectrum& spectrum, size_t first, size_t end) {
+  const Signal& density = spectrum.density;
+  const size_t k = std::max_element(&density[first], density.data() + end) - density.data();
+  if (k == 0 || k + 1 == density.size()) return k * spectrum.step_hz;
+  const double below = std::log(density[k] / density[k - 1]), above = std::log(density[k] / density[k + 1]);
+  const double shift = (below - above) / (below + above) / 2;
+  return (k + (std::abs(shift) <= 0.5 ? shift : 0)) * spectrum.step_hz;
+}
+
+double fundamentalOf(const Spectrum& spectrum, double peak_hz) {
+  for (int harmonics = kMostHarmonics; harmonics > 1; --harmonics) {
+    int lines = 0;
+    while (lines < harmonics - 1 && hasLineAt(spectrum, (lines + 1) * peak_hz / harmonics)) ++lines;
+    if (lines == harmonics - 1) return peak_hz / harmonics;
+  }
+  return peak_hz;
 }
 
 std::vector<double> correlationsOf(std::vector<Signal> rates) {

@@ -39,8 +39,14 @@ struct Spectrum {
 
 constexpr size_t kLeastSpectrumBins = 128;
 
-// Welch's estimate, from Hann windows of up to 512 bins that overlap by half. Empty for too short a signal.
+// Welch's estimate, from Hann windows of up to 1,024 ms that overlap by half. Empty for too short a signal.
 Spectrum spectrumOf(std::span<const double> signal, double bin_ms);
+
+// The frequency of the highest value in [first, end), refined between its neighbours.
+double peakOf(const Spectrum& spectrum, size_t first, size_t end);
+
+// The lowest frequency that has a sharp line at each of its multiples up to `peak_hz`, or else `peak_hz`.
+double fundamentalOf(const Spectrum& spectrum, double peak_hz);
 
 // Pearson's coefficient for each pair of equally long signals, row by row. NaN where one is constant.
 std::vector<double> correlationsOf(std::vector<Signal> rates);

@@ -5,6 +5,7 @@
 #include <QMenu>
 
 #include "ui/store/session.h"
+#include "ui/store/targets.h"
 #include "ui/store/wording.h"
 #include "ui/window/stimulus_form.h"
 
@@ -17,11 +18,11 @@ QString asMenuText(const std::string& name) {
   return text(name).left(60).replace('&', "&&").replace('\t', ' ');
 }
 
-QString describeInput(const command::Stimulate& stimulus) {
-  const QString input =
-      stimulus.rate_hz != 0
-          ? QString("%1 spikes/s of %2 pA").arg(formatValue(stimulus.rate_hz), formatValue(stimulus.weight))
-          : formatValue(stimulus.current_pa) + " pA";
+QString describeInput(const command::Stimulate& stimulus, const QString& unit) {
+  const QString input = stimulus.rate_hz != 0
+                            ? QString("%1 spikes/s of %2 %3")
+                                  .arg(formatValue(stimulus.rate_hz), formatValue(stimulus.weight), unit)
+                            : formatValue(stimulus.current_pa) + " pA";
   return input + " for " + formatDuration(stimulus.duration_ms);
 }
 
@@ -40,8 +41,19 @@ void Stimulator::serve(QWidget* view, std::function<std::optional<Target>(QPoint
                    });
 }
 
+bool Stimulator::suitsInput(const std::string& name) const {
+  const RunInfo& run = session_.history()->run();
+  return stimulus_.rate_hz == 0 || weightUnit(run, name) == weightUnit(run, stimulus_.target);
+}
+
 void Stimulator::addTarget(QMenu& menu, const std::string& name) {
-  menu.addAction("Stimulate " + asMenuText(name) + '\t' + describeInput(stimulus_), owner_, [this, name] {
+  const QString title = "Stimulate " + asMenuText(name);
+  if (!suitsInput(name)) {
+    menu.addAction(title + "…", owner_, [this, name] { askForInput(name); });
+    return;
+  }
+  const QString input = describeInput(stimulus_, weightUnit(session_.history()->run(), name));
+  menu.addAction(title + '\t' + input, owner_, [this, name] {
     stimulus_.target = name;
     send();
   });
@@ -49,29 +61,35 @@ void Stimulator::addTarget(QMenu& menu, const std::string& name) {
 
 void Stimulator::popUp(std::optional<Target> target, QPoint on_screen) {
   const RunInfo& run = session_.history()->run();
-  if (run.areas.empty()) return;
+  const std::vector<std::string> targets = stimulusTargets(run);
+  if (targets.empty()) return;
+  const auto offer = [&](std::vector<std::string>& names, const std::string& name) {
+    if (names.size() < kMostInMenu && std::ranges::count(targets, name) > std::ranges::count(names, name))
+      names.push_back(name);
+  };
+  std::vector<std::string> direct, populations;
+  if (target) {
+    offer(direct, run.areas[target->area].name);
+    if (target->population) offer(direct, run.populations[*target->population].name);
+    for (const PopulationInfo& population : run.populations) {
+      if (population.area == target->area) offer(populations, population.name);
+    }
+  } else {
+    for (const AreaInfo& area : run.areas) offer(direct, area.name);
+  }
+
   auto* menu = new QMenu(owner_);
   menu->setAttribute(Qt::WA_DeleteOnClose);
   menu->setAccessibleName("Stimulate");
-  std::string first = run.areas[target ? target->area : 0].name;
-  if (target) {
-    const std::string area = first;
-    addTarget(*menu, area);
-    if (target->population) first = run.populations[*target->population].name;
-    if (first != area) addTarget(*menu, first);
-    std::vector<std::string> names;
-    for (const PopulationInfo& population : run.populations) {
-      if (population.area == target->area && names.size() < kMostInMenu) names.push_back(population.name);
-    }
-    if (names.size() > 1) {
-      QMenu* populations = menu->addMenu("Populations of " + asMenuText(area));
-      for (const std::string& name : names) addTarget(*populations, name);
-    }
-  } else {
-    for (size_t area = 0; area < std::min(run.areas.size(), kMostInMenu); ++area)
-      addTarget(*menu, run.areas[area].name);
+  for (const std::string& name : direct) addTarget(*menu, name);
+  if (target && direct.empty())
+    menu->addAction(asMenuText(run.areas[target->area].name) + " only replays spikes.")->setEnabled(false);
+  if (target && populations.size() > 1) {
+    QMenu* submenu = menu->addMenu("Populations of " + asMenuText(run.areas[target->area].name));
+    for (const std::string& name : populations) addTarget(*submenu, name);
   }
   menu->addSeparator();
+  const std::string first = target && !direct.empty() ? direct.back() : targets.front();
   menu->addAction("Other input…", owner_, [this, first] { askForInput(first); });
   if (!session_.canSteer()) {
     menu->addAction(session_.isLive() ? "This window only watches."
@@ -87,8 +105,8 @@ void Stimulator::askForInput(const std::string& name) {
   dialog->setWindowTitle("Stimulate");
   auto* form = new StimulusForm;
   form->setTargets(session_.history()->run());
-  stimulus_.target = name;
   form->setStimulus(stimulus_);
+  form->setTarget(name);
   (new QVBoxLayout(dialog))->addWidget(form);
   QObject::connect(form, &StimulusForm::submitted, dialog, [this, dialog, form] {
     stimulus_ = form->stimulus();

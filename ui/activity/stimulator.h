@@ -25,6 +25,7 @@ class Stimulator {
   void popUp(std::optional<Target> target, QPoint on_screen);
 
  private:
+  bool suitsInput(const std::string& name) const;  // whether the last weight is in its unit
   void addTarget(QMenu& menu, const std::string& name);
   void askForInput(const std::string& name);
   void send();

@@ -82,10 +82,12 @@ void RasterView::mouseReleaseEvent(QMouseEvent* event) {
   const std::optional<ProbedNeuron> neuron = std::exchange(pressed_on_, std::nullopt);
   if (!neuron || !session_.canSteer() || std::abs(event->position().x() - pressed_at_.x()) >= kLeastDrag)
     return;
+  const History& history = *session_.history();
+  if (!history.run().populations[neuron->population].takes_input()) return;  // it has no potential
   session_.setFocus(before);  // a cursor would hold the axis, and the new trace would be out of sight
   const std::vector<ProbedNeuron>& probes = session_.latest()->probes;
-  session_.request(command::Probe{session_.history()->run().populations[neuron->population].name,
-                                  neuron->neuron, std::ranges::find(probes, *neuron) == probes.end()});
+  session_.request(command::Probe{history.run().populations[neuron->population].name, history.idOf(*neuron),
+                                  std::ranges::find(probes, *neuron) == probes.end()});
 }
 
 }  // namespace spikehelm::ui::activity

@@ -8,6 +8,7 @@
 #include <QToolButton>
 
 #include "engine/base/files.h"
+#include "engine/base/run_files.h"
 #include "ui/figures/figure.h"
 #include "ui/window/preferences.h"
 
@@ -92,6 +93,7 @@ void askToSave(QWidget& figure, FigureFormat offered) {
 void askToSavePicture(QWidget& window) {
   ask(window, "window", {FigureFormat::png}, FigureFormat::png,
       [picture = window.grab()](const std::filesystem::path& file) {
+        refuse_run_file(file);
         QBuffer png;
         picture.save(&png, "PNG");
         write_file(file, png.data().toStdString());

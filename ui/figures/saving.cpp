@@ -12,6 +12,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/files.h"
+#include "engine/base/run_files.h"
 #include "engine/base/text.h"
 #include "ui/figures/figure.h"
 #include "ui/theme.h"
@@ -110,6 +111,7 @@ void checkFormat(const QWidget& figure, FigureFormat format) {
 void saveFigure(QWidget& figure, const std::filesystem::path& file) {
   const FigureFormat format = figureFormatOf(file);
   checkFormat(figure, format);
+  refuse_run_file(file);
   write_file(file, encode(figure, format).toStdString());
 }
 

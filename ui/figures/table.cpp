@@ -73,7 +73,7 @@ Table spikesOf(const Plot& plot) {
   Table table{{titleOf(plot.y, "Population"), "Neuron", titleOf(plot.x, "Time")}};
   for (const RasterBand& band : plot.raster) {
     for (const RasterBand::Spike& spike : band.spikes)
-      table.rows.push_back({band.name, spike.neuron, spike.x});
+      table.rows.push_back({band.name, qulonglong{band.idOf(spike.neuron)}, spike.x});
   }
   return table;
 }

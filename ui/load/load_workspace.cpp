@@ -13,6 +13,7 @@
 #include "ui/load/timeline_panel.h"
 #include "ui/overview/plots.h"
 #include "ui/plot/time_plot_view.h"
+#include "ui/store/present_load.h"
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
 #include "ui/window/docks.h"
@@ -35,7 +36,7 @@ constexpr std::array kPhases = {Words{"Useful work", "CPU time for updates and d
                                 Words{"Waiting", "Time with nothing to do but wait"}};
 
 constexpr std::array kFigures = {
-    Words{"Balance", "Load balance: the mean over the maximum of the ranks' useful time."},
+    Words{"Balance", "Load balance: the mean rank's useful time over the busiest rank's."},
     Words{
         "× Communication",
         "Communication efficiency: the busiest rank's useful time for each thread, over wall time. Time lost "
@@ -143,18 +144,9 @@ void LoadWorkspace::refresh() {
 }
 
 void LoadWorkspace::refreshDiagnosis() {
-  const Frame& frame = *session().frameAtCursor();
-  const bool forgotten = session().cursorMs() < frame.begin_ms;
-  const QString words = forgotten                 ? "The diagnosis of this time is not kept."
-                        : frame.diagnosis.empty() ? "No diagnosis yet."
-                                                  : text(frame.diagnosis);
+  const auto [words, efficiency] = presentLoad(session());
   diagnosis_->setText(words);
   diagnosis_->setToolTip(asTooltip(words));
-
-  const double cursor_ms = session().cursorMs();
-  const TimeRange range =
-      forgotten ? TimeRange{cursor_ms - session().history()->run().bin_ms, cursor_ms} : session().recent();
-  const auto efficiency = session().history()->load(range).efficiency(range);
   figures_[0]->setText(efficiency ? formatPercent(efficiency->balance) : "–", theme().accent);
   figures_[1]->setText(efficiency ? formatPercent(efficiency->communication) : "–", theme().warning);
   figures_[2]->setText(efficiency ? formatPercent(efficiency->parallel()) : "–");

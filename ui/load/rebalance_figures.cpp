@@ -50,6 +50,8 @@ RebalanceFigures figuresOf(const Outcome& outcome, const QStringList& words, con
                      percent(result["efficiency_measured"]), formatPercent(1)};
   figures.speedup = {formatSpeedup(1), factor(details["speedup_predicted"]),
                      factor(result["speedup_measured"]), factor(details["speedup_ceiling"])};
+  if (const QString why = result["speedup_unmeasured"].toString(); !why.isEmpty())
+    figures.remark = "No speed-up measured: " + why + " · " + figures.remark;
   return figures;
 }
 

@@ -6,6 +6,7 @@
 #include "ui/overview/plots.h"
 #include "ui/plot/time_plot_view.h"
 #include "ui/store/exchange_wording.h"
+#include "ui/store/present_load.h"
 #include "ui/store/rank_traffic.h"
 #include "ui/store/selection.h"
 #include "ui/store/session.h"
@@ -69,7 +70,7 @@ QWidget* Overview::makeBalanceFigure() {
 
   auto* block = new QWidget;
   block->setToolTip(
-      asTooltip("The mean over the maximum of the ranks' useful CPU time, over the last second of running. "
+      asTooltip("The mean rank's useful CPU time over the busiest rank's, as the engine last diagnosed it. "
                 "At 100% no rank waits for another."));
   auto* grid = new QGridLayout(block);
   grid->setContentsMargins(0, 0, 0, 0);
@@ -104,7 +105,7 @@ void Overview::refresh() {
 
   Plot rates = ratePlot(history, range, topOf(rates_));
   Plot load = loadPlot(history, range, topOf(load_));
-  Plot balance = balancePlot(load);
+  Plot balance = balancePlot(history, load);
   rates.marks = load.marks = balance.marks = commandMarks(history, range);
   rates.mark_lanes = 2;
   load.mark_lanes = 1;
@@ -139,13 +140,13 @@ void Overview::refreshTraffic() {
 
 void Overview::refreshBalanceFigure() {
   const Work work = session().history()->work(session().recent());
-  const std::optional<double> balance = work.balance();
-  if (!balance) {
+  const std::optional<Efficiency> efficiency = presentLoad(session()).efficiency;
+  if (!efficiency) {
     figure_->setText("–", theme().muted);
     return;
   }
-  const bool even = *balance >= kEvenBalance;
-  figure_->setText(formatPercent(*balance), even ? theme().good : theme().warning);
+  const bool even = efficiency->balance >= kEvenBalance;
+  figure_->setText(formatPercent(efficiency->balance), even ? theme().good : theme().warning);
   const QString fine = work.useful_s.size() == 1 ? "only one rank" : "evenly shared";
   verdict_->setText(even ? fine : QString("rank %1 is busiest").arg(work.busiestRank()), theme().muted);
 }

@@ -34,15 +34,17 @@ Plot loadPlot(const History& history, TimeRange range, double previous_top) {
   return plot;
 }
 
-Plot balancePlot(const Plot& load) {
+Plot balancePlot(const History& history, const Plot& load) {
   Plot plot{.x = load.x, .y = {{"Balance", "%"}, 0, 100}};
   if (!load.heatmap) return plot;
   const Heatmap& heat = *load.heatmap;
   for (int column = 0; column < heat.columns; ++column) {
-    Work work;
-    for (int rank = 0; rank < heat.rows; ++rank) work.useful_s.push_back(heat.at(rank, column));
-    plot.trace.emplace_back(heat.left + (column + 0.5) * heat.column_width,
-                            100 * work.balance().value_or(NAN));
+    const double from_ms = heat.left + column * heat.column_width;
+    const std::optional<double> balance =
+        std::isnan(heat.at(0, column))
+            ? std::nullopt
+            : history.overviewWork({from_ms, from_ms + heat.column_width}).balance();
+    plot.trace.emplace_back(from_ms + heat.column_width / 2, 100 * balance.value_or(NAN));
   }
   return plot;
 }

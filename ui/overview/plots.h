@@ -8,7 +8,7 @@ namespace spikehelm::ui {
 
 Plot ratePlot(const History& history, TimeRange range, double previous_top);
 Plot loadPlot(const History& history, TimeRange range, double previous_top);
-Plot balancePlot(const Plot& load);
+Plot balancePlot(const History& history, const Plot& load);
 Plot trafficPlot(const History& history, TimeRange range, double previous_top);
 
 }  // namespace spikehelm::ui

@@ -87,6 +87,11 @@ struct RasterBand {
   uint32_t rows = 0, stride = 1;
   std::vector<Spike> spikes;
   std::vector<std::pair<uint32_t, QRgb>> highlights;  // neurons whose rows are tinted
+  std::vector<uint64_t> ids;  // by row: what its neuron is called, if not by its index
+
+  uint64_t idOf(uint32_t neuron) const {
+    return neuron / stride < ids.size() ? ids[neuron / stride] : neuron;
+  }
 };
 
 struct KeyEntry {

@@ -73,7 +73,7 @@ QString readRaster(const Mapping& map, QPointF point) {
   const std::optional<RasterRow> row = rasterRowAt(map, point);
   if (!row) return {};
   const RasterBand& band = map.plot.raster[row->band];
-  QString words = QString("%1, neuron %2").arg(band.name, QString::number(row->neuron));
+  QString words = QString("%1, neuron %2").arg(band.name, QString::number(band.idOf(row->neuron)));
   if (const RasterBand::Spike* spike = spikeAt(map, row->band, point))
     words += QString("\nSpike at %1 %2").arg(QString::number(spike->x, 'g', 12), map.plot.x.quantity.unit);
   return words + '\n' + band.detail;

@@ -41,11 +41,9 @@ Estimate readEstimate(const QByteArray& json, const RunRequest& request, quint64
                                          bytes(redrawn) + ", but is slower."
                                    : "\nThat may not fit. Lower the scale, or use fewer ranks.";
   }
-  if (const QJsonArray notes = all["notes"].toArray(); !notes.isEmpty()) {
-    words += "\nNote: " + notes[0].toString().left(kLongestComplaint);
-    if (notes.size() > 1) words += QString(" (and %1 more)").arg(notes.size() - 1);
-  }
-  return {total > free_bytes ? Estimate::Verdict::too_large : Estimate::Verdict::fits, words};
+  QStringList notes;
+  for (const QJsonValue note : all["notes"].toArray()) notes << note.toString();
+  return {total > free_bytes ? Estimate::Verdict::too_large : Estimate::Verdict::fits, words, notes};
 }
 
 Estimator::Estimator(QString program, std::function<void(const Estimate&)> answer)

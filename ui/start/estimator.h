@@ -13,6 +13,7 @@ struct Estimate {
   enum class Verdict { unknown, fits, too_large, refused };
   Verdict verdict = Verdict::unknown;
   QString words;
+  QStringList notes;  // of the model's reader
 };
 
 // Puts the output of `spikehelm estimate --json` into words, beside the memory that this machine has free.

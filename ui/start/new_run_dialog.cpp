@@ -12,6 +12,7 @@
 #include "ui/start/form_parts.h"
 #include "ui/store/memory_wording.h"
 #include "ui/theme.h"
+#include "ui/window/notes.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -39,9 +40,10 @@ NewRunDialog::NewRunDialog(const QString& program, const QString& model_file, QW
       folder_(new QLineEdit),
       scale_(new QDoubleSpinBox),
       ranks_(new QSpinBox),
-      spikes_(new QCheckBox("Also write e&very spike to spikes.h5")),
+      spikes_(new QCheckBox("Write e&very spike to spikes.h5")),
       estimate_words_(makeWords("Estimate")),
       problem_words_(makeWords("Problem")),
+      notes_(new NoteList),
       estimator_(program, [this](const Estimate& estimate) {
         estimate_ = estimate;
         showState();
@@ -61,6 +63,8 @@ NewRunDialog::NewRunDialog(const QString& program, const QString& model_file, QW
   column->setSpacing(12);
   column->addLayout(form_);
   column->addWidget(estimate_words_, 1);
+  notes_->setMinimumHeight(7 * fontMetrics().lineSpacing());
+  column->addWidget(notes_, 3);
   column->addWidget(problem_words_);
   column->addWidget(buttons);
   setMinimumWidth(kWidth);
@@ -113,8 +117,10 @@ void NewRunDialog::addEngineFields() {
   addField(form_, "Memory &level", level_,
            "Levels 0 to 3 store the synapses. Procedural draws them again at each spike.");
   folder_->setPlaceholderText("None: the recording is deleted when its window closes");
-  addPathField(form_, "Run f&older", folder_, {}, "A new or empty folder for the recording and the report.");
+  addPathField(form_, "Run f&older", folder_, {},
+               "A new or empty folder for the spikes, the recording and the report.");
   nameWidget(spikes_, "Write spikes", "The file grows for as long as the run goes on.");
+  spikes_->setChecked(RunRequest().record_spikes);
   form_->addRow(QString(), spikes_);
 }
 
@@ -127,7 +133,7 @@ RunRequest NewRunDialog::request() const {
           .backend = backend_->currentData().toString(),
           .memory_level = level_->currentData().toString(),
           .seed = seed_->text().toULongLong(),
-          .record_spikes = spikes_->isChecked(),
+          .record_spikes = spikes_->isChecked() && !absolutePath(folder_->text()).isEmpty(),
           .folder = absolutePath(folder_->text())};
 }
 
@@ -167,7 +173,10 @@ void NewRunDialog::showState() {
   const QString words = problem();
   setWords(estimate_words_, estimate_.words, colorOf(estimate_.verdict));
   setWords(problem_words_, words, theme().problem);
+  notes_->setNotes(estimate_.notes);
+  notes_->setVisible(!estimate_.notes.isEmpty());
   problem_words_->setVisible(!words.isEmpty());
+  spikes_->setEnabled(!request().folder.isEmpty());  // a temporary run keeps nothing
   start_->setEnabled(words.isEmpty() && !request().model.isEmpty() &&
                      estimate_.verdict != Estimate::Verdict::refused);
   if (isVisible()) resize(width(), std::max(height(), heightForWidth(width())));

@@ -14,6 +14,8 @@ class QSpinBox;
 
 namespace spikehelm::ui {
 
+class NoteList;
+
 class NewRunDialog : public QDialog {
  public:
   // `program` is the path of `spikehelm`. `model_file`, if any, is chosen from the start.
@@ -38,6 +40,7 @@ class NewRunDialog : public QDialog {
   QSpinBox* ranks_;
   QCheckBox* spikes_;
   QLabel *estimate_words_, *problem_words_;
+  NoteList* notes_;
   QPushButton* start_ = nullptr;
   Estimate estimate_;
   Estimator estimator_;

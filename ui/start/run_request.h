@@ -12,7 +12,7 @@ struct RunRequest {
   int ranks = 1;
   QString backend = "auto", memory_level = "2";
   quint64 seed = 1;
-  bool record_spikes = false;
+  bool record_spikes = true;
   QString folder;  // absolute; empty for a temporary one
 
   // The words after `spikehelm`. Those of the run leave out the folder, which its owner adds.

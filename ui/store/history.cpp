@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+
+#include "engine/telemetry/busiest.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -25,7 +26,10 @@ History::History(RunInfo run, HistoryLimits limits)
       load_(run_, limits.load_bytes),
       traces_(limits.trace_bytes),
       neurons_(run_.dt_ms, limits.neuron_bytes),
-      summary_(run_, limits.summary_bytes) {}
+      steps_(run_, limits.step_bytes),
+      summary_(run_, limits.summary_bytes) {
+  for (const NodeId& node : run_.raster_ids) ids_[{node.population, node.neuron}] = node.id;
+}
 
 void History::add(std::shared_ptr<const Frame> frame) {
   if (latest_ && frame->begin_ms < latest_->end_ms - run_.dt_ms / 2) return;
@@ -35,8 +39,10 @@ void History::add(std::shared_ptr<const Frame> frame) {
     load_.add(*frame);
     summary_.add(*frame, run_);
     neurons_.add(*frame);
+    if (run_.counts_steps) steps_.add(*frame);
     exchange_trials_.add(*frame);
   }
+  for (const NodeId& node : frame->probe_ids) ids_[{node.population, node.neuron}] = node.id;
   traces_.add(*frame, run_);
   addPreview(*frame);
   level_trials_.add(*frame);
@@ -77,6 +83,7 @@ void History::addWork(const Frame& frame) {
   copy.preview_owners = std::vector<uint32_t>();
   copy.raster = std::vector<SampledSpike>();
   copy.potentials = std::vector<double>();
+  copy.step_counts = std::vector<uint64_t>();
   frame_bytes_ += bytesOf(copy);
   while (frames_.size() > 1 && frame_bytes_ > limits_.frame_bytes) {
     frame_bytes_ -= bytesOf(frames_.front());
@@ -104,7 +111,7 @@ void History::addOutcomes(const Frame& frame) {
 
 size_t History::bytes() const {
   size_t sum = bins_.size() * bytesPerBin() + frame_bytes_ + load_.bytes() + traces_.bytes() +
-               neurons_.bytes() + summary_.bytes() + outcome_bytes_;
+               neurons_.bytes() + steps_.bytes() + summary_.bytes() + outcome_bytes_;
   if (recalled_.at_cursor) sum += recalled_.at_cursor->bytes();
   if (recalled_.on_show && recalled_.on_show != recalled_.at_cursor) sum += recalled_.on_show->bytes();
   return sum;
@@ -152,6 +159,16 @@ const LoadHistory& History::load(TimeRange range) const {
 const NeuronHistory& History::neurons() const {
   if (recalled_.on_show) return recalled_.on_show->neurons_;
   return recalled_.at_cursor ? recalled_.at_cursor->neurons_ : neurons_;
+}
+
+const StepHistory& History::steps() const {
+  if (recalled_.on_show) return recalled_.on_show->steps_;
+  return recalled_.at_cursor ? recalled_.at_cursor->steps_ : steps_;
+}
+
+uint64_t History::idOf(ProbedNeuron neuron) const {
+  const auto found = ids_.find({neuron.population, neuron.neuron});
+  return found != ids_.end() ? found->second : neuron.neuron;
 }
 
 double History::resolutionMs(TimeRange range) const {
@@ -243,6 +260,7 @@ Work History::work(TimeRange range) const {
   forFramesIn(range, [&](const Frame& frame, double share) {
     total.model_ms += share * (frame.end_ms - frame.begin_ms);
     total.wall_s += share * frame.wall_s;
+    total.busiest_s += share * busiest_seconds(frame);
     for (size_t rank = 0; rank < run_.ranks; ++rank) {
       total.useful_s[rank] += share * frame.ranks[rank].useful_s();
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "ui/store/level_trials.h"
 #include "ui/store/load_history.h"
 #include "ui/store/neuron_history.h"
+#include "ui/store/step_history.h"
 #include "ui/store/summary.h"
 #include "ui/store/traces.h"
 
@@ -36,6 +38,7 @@ struct HistoryLimits {
   size_t neuron_bytes = size_t{64} << 20;
   size_t summary_bytes = size_t{32} << 20;  // 0 for no summary
   size_t outcome_bytes = size_t{32} << 20;
+  size_t step_bytes = size_t{32} << 20;
 };
 
 class History;
@@ -64,8 +67,12 @@ class History {
   const LoadHistory& load(TimeRange range) const;  // the finest that covers the range
   const Traces& traces() const { return recalled_.at_cursor ? recalled_.at_cursor->traces_ : traces_; }
   const NeuronHistory& neurons() const;  // if any is recalled, of the stretch on show or else the cursor's
+  const StepHistory& steps() const;      // likewise
   TimeRange kept() const;
   size_t bytes() const;  // with what is recalled
+
+  // What the model's own files call a neuron of the raster, or one that was probed.
+  uint64_t idOf(ProbedNeuron neuron) const;
 
   // By tile, as the last preview would place them. Empty once any tile has moved.
   const std::vector<uint32_t>& previewOwners() const { return preview_owners_; }
@@ -126,6 +133,8 @@ class History {
   LoadHistory load_;
   Traces traces_;
   NeuronHistory neurons_;
+  StepHistory steps_;
+  std::map<std::pair<uint32_t, uint32_t>, uint64_t> ids_;  // by population and index
   std::vector<uint32_t> preview_owners_;
   size_t outcome_bytes_ = 0;
   Summary summary_;

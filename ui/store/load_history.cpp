@@ -1,7 +1,8 @@
 #include "ui/store/load_history.h"
 
 #include <array>
-#include <numeric>
+
+#include "engine/telemetry/busiest.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -30,18 +31,16 @@ LoadHistory::LoadHistory(const RunInfo& run, size_t most_bytes)
       workers_(run.backend.starts_with("cuda") ? 1 : std::max(run.threads, 1U)),
       least_ms_(run.dt_ms / 1000) {}
 
-size_t LoadHistory::bytesPerSlice() const { return sizeof(Slice) + (kPhases + 1) * ranks_ * sizeof(float); }
+size_t LoadHistory::bytesPerSlice() const { return sizeof(Slice) + kPhases * ranks_ * sizeof(float); }
 
 void LoadHistory::add(const Frame& frame) {
-  Slice slice{{frame.begin_ms, frame.end_ms},
-              chargedWallSeconds(frame, workers_),
-              1,
-              std::vector<float>(ranks_),
-              std::vector<float>(kPhases * ranks_)};
+  Slice slice{
+      {frame.begin_ms, frame.end_ms},      chargedWallSeconds(frame, workers_), 0, busiest_seconds(frame), 1,
+      std::vector<float>(kPhases * ranks_)};
   const double model_s = slice.range.length() / 1000;
   for (size_t rank = 0; rank < ranks_; ++rank) {
     const auto seconds = secondsOf(frame.ranks[rank]);
-    slice.useful_s[rank] = static_cast<float>(frame.ranks[rank].useful_s());
+    slice.mean_s += frame.ranks[rank].useful_s() / ranks_;
     for (size_t phase = 0; phase < kPhases; ++phase)
       slice.peaks[phase * ranks_ + rank] = static_cast<float>(seconds[phase] / model_s);
   }
@@ -61,7 +60,8 @@ void LoadHistory::mergeTwoOldSlices() {
   kept.range.to_ms = next.range.to_ms;
   kept.wall_s += next.wall_s;
   kept.frames += next.frames;
-  for (size_t i = 0; i < ranks_; ++i) kept.useful_s[i] += next.useful_s[i];
+  kept.mean_s += next.mean_s;
+  kept.busiest_s += next.busiest_s;
   for (size_t i = 0; i < kept.peaks.size(); ++i) kept.peaks[i] = std::max(kept.peaks[i], next.peaks[i]);
   slices_.erase(slices_.begin() + static_cast<ptrdiff_t>(finest) + 1);
 }
@@ -90,18 +90,16 @@ std::vector<double> LoadHistory::peaks(Phase phase, TimeRange range) const {
 }
 
 std::optional<Efficiency> LoadHistory::efficiency(TimeRange range) const {
-  std::vector<double> useful_s(ranks_);
-  double wall_s = 0;
+  double wall_s = 0, mean_s = 0, most_s = 0;
   for (const Slice& slice : slicesIn(range)) {
     const double share = overlap(slice.range, range) / slice.range.length();
     wall_s += share * slice.wall_s;
-    for (size_t rank = 0; rank < ranks_; ++rank) useful_s[rank] += share * slice.useful_s[rank];
+    mean_s += share * slice.mean_s;
+    most_s += share * slice.busiest_s;
   }
-  const double most_s = std::ranges::max(useful_s);
   if (!(most_s > 0 && wall_s > 0)) return std::nullopt;
   // Useful time is scaled up from a sample of the windows, so it can come out above the wall time.
-  return Efficiency{std::accumulate(useful_s.begin(), useful_s.end(), 0.0) / ranks_ / most_s,
-                    std::min(1.0, most_s / workers_ / wall_s)};
+  return Efficiency{mean_s / most_s, std::min(1.0, most_s / workers_ / wall_s)};
 }
 
 }  // namespace spikehelm::ui

@@ -14,8 +14,8 @@ namespace spikehelm::ui {
 enum class Phase { useful, update, deliver, transfer, wait };
 
 struct Efficiency {
-  double balance = 0;        // mean over maximum useful time
-  double communication = 0;  // maximum useful time of a thread over wall time
+  double balance = 0;        // mean useful time over that of each frame's busiest rank
+  double communication = 0;  // the latter, for each thread, over wall time
 
   double parallel() const { return balance * communication; }
 };
@@ -38,9 +38,9 @@ class LoadHistory {
   struct Slice {
     TimeRange range;
     double wall_s = 0;
+    double mean_s = 0, busiest_s = 0;  // useful
     uint64_t frames = 1;
-    std::vector<float> useful_s;  // by rank
-    std::vector<float> peaks;     // by [phase][rank]
+    std::vector<float> peaks;  // by [phase][rank]
   };
 
   size_t bytesPerSlice() const;

@@ -4,10 +4,12 @@
 #include <numeric>
 #include <utility>
 
+#include "engine/telemetry/busiest.h"
+
 namespace spikehelm::ui {
 namespace {
 
-constexpr size_t kModelMs = 0, kWallS = 1, kFirstRank = 2;
+constexpr size_t kModelMs = 0, kWallS = 1, kBusiestS = 2, kFirstRank = 3;
 constexpr size_t kFewestBuckets = 20, kMostBuckets = 20'000;
 constexpr uint64_t kWidening =
     10;  // a plot's columns are 1, 2 or 5 times a power of ten, so none cuts a bucket
@@ -15,9 +17,8 @@ constexpr uint64_t kWidening =
 }  // namespace
 
 std::optional<double> Work::balance() const {
-  const double most = useful_s.empty() ? 0 : useful_s[busiestRank()];
-  if (!(most > 0)) return std::nullopt;
-  return std::accumulate(useful_s.begin(), useful_s.end(), 0.0) / useful_s.size() / most;
+  if (!(busiest_s > 0)) return std::nullopt;
+  return std::accumulate(useful_s.begin(), useful_s.end(), 0.0) / useful_s.size() / busiest_s;
 }
 
 size_t Work::busiestRank() const {
@@ -48,6 +49,7 @@ void Summary::add(const Frame& frame, const RunInfo& run) {
     const double share = covered_ms / whole.length();
     sums[kModelMs] += covered_ms;
     sums[kWallS] += share * frame.wall_s;
+    sums[kBusiestS] += share * busiest_seconds(frame);
     for (size_t rank = 0; rank < run.ranks; ++rank)
       sums[kFirstRank + rank] += share * frame.ranks[rank].useful_s();
     for (; row < rows && (frame.first_bin + row) / bins_per_bucket_ <= index; ++row) {
@@ -100,7 +102,7 @@ std::vector<double> Summary::rates(Grouping grouping, TimeRange range, const Run
 
 Work Summary::work(TimeRange range) const {
   const std::vector<double> sums = total(range, 0, first_area_);
-  return {sums[kModelMs], sums[kWallS], {sums.begin() + kFirstRank, sums.end()}};
+  return {sums[kModelMs], sums[kWallS], {sums.begin() + kFirstRank, sums.end()}, sums[kBusiestS]};
 }
 
 }  // namespace spikehelm::ui

@@ -18,8 +18,9 @@ struct Work {
   double model_ms = 0;  // how much of the stretch the history covers
   double wall_s = 0;
   std::vector<double> useful_s;  // by rank
+  double busiest_s = 0;          // the useful time of each frame's busiest rank, summed
 
-  std::optional<double> balance() const;  // mean over maximum; empty if nothing was done
+  std::optional<double> balance() const;  // the mean over that; empty if nothing was done
   size_t busiestRank() const;
 };
 
@@ -39,7 +40,7 @@ class Summary {
  private:
   struct Bucket {
     uint64_t index = 0;
-    std::vector<double> sums;  // model time and wall time; then by rank, by area and by population
+    std::vector<double> sums;  // model, wall and busiest time; then by rank, by area and by population
   };
 
   size_t bytesPerBucket() const { return sizeof(Bucket) + columns_ * sizeof(double); }

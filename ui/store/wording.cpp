@@ -49,6 +49,8 @@ Words rebalanceWords(const command::Rebalance& rebalance, const QJsonObject& det
 }
 
 Words resultWords(const QJsonObject& details) {
+  if (const QString why = details["speedup_unmeasured"].toString(); !why.isEmpty())
+    return {"Not comparable", "The speed-up from rebalancing was not measured: " + why + '.'};
   const QString measured = formatSpeedup(details["speedup_measured"].toDouble(NAN));
   return {"Measured " + measured,
           QString("The speed-up from rebalancing was %1, against a predicted %2.")
@@ -83,7 +85,7 @@ Words pingPongWords(const QJsonObject& details) {
 
 Words probeWords(const command::Probe& probe) {
   if (probe.population.empty()) return {"Probes off", "No neuron is probed."};
-  const QString neuron = QString("neuron %1 of ").arg(probe.neuron) + text(probe.population);
+  const QString neuron = QString("neuron %1 of ").arg(probe.id) + text(probe.population);
   if (!probe.on) return {"Probe off", "No longer probing " + neuron + "."};
   return {"Probe", "Probing the membrane potential of " + neuron + "."};
 }

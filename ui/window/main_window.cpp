@@ -19,6 +19,7 @@
 #include "ui/store/wording.h"
 #include "ui/window/icons.h"
 #include "ui/window/menus.h"
+#include "ui/window/notes.h"
 #include "ui/window/panel.h"
 #include "ui/window/preferences.h"
 #include "ui/window/status_line.h"
@@ -45,6 +46,7 @@ MainWindow::MainWindow(Session& session)
       tabs_(new QTabBar),
       span_(makeSpanChoice()),
       release_(makeReleaseButton()),
+      notes_(makeNotesButton()),
       waiting_words_(new QLabel),
       model_(new TextLine(Type::title, true)),
       description_(new TextLine),
@@ -185,6 +187,7 @@ QWidget* MainWindow::makeRunPage() {
   news->addWidget(notice_, 1);
   news->addWidget(description_, 1);
   news->addWidget(release_);
+  news->addWidget(notes_);
   news->addWidget(span_);
 
   auto* page = new QWidget;
@@ -225,8 +228,24 @@ QPushButton* MainWindow::makeReleaseButton() {
   return button;
 }
 
+QPushButton* MainWindow::makeNotesButton() {
+  auto* button = new QPushButton;
+  button->setObjectName("Show notes");
+  button->setToolTip("What the engine left out or assumed as it read the model and chose a back end.");
+  button->setFont(ui::font(Type::body));
+  button->setFixedHeight(span_->sizeHint().height());
+  connect(button, &QPushButton::clicked, this, [this] {
+    QStringList notes;
+    for (const std::string& note : session_.history()->run().notes) notes << text(note);
+    showNotes(*this, notes);
+  });
+  return button;
+}
+
 void MainWindow::showRun() {
   const RunInfo& run = session_.history()->run();
+  notes_->setText(formatCount(std::ssize(run.notes), "note") + "…");
+  notes_->setHidden(run.notes.empty());
   const QString model = model_->fontMetrics().elidedText(text(run.model), Qt::ElideRight, 160);
   setWindowTitle(model + (session_.watchOnly() ? " (watching only)" : "") + " – Spikehelm");
   model_->setText(model);

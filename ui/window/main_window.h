@@ -48,6 +48,7 @@ class MainWindow : public QMainWindow {
   QWidget* makeRunPage();
   QComboBox* makeSpanChoice();
   QPushButton* makeReleaseButton();
+  QPushButton* makeNotesButton();
   void addMenus();
   void addWorkspaces();
   void showRun();
@@ -60,7 +61,7 @@ class MainWindow : public QMainWindow {
   QWidget *about_row_, *news_row_;
   QTabBar* tabs_;
   QComboBox* span_;
-  QPushButton* release_;
+  QPushButton *release_, *notes_;
   QLabel* waiting_words_;
   TextLine *model_, *description_, *size_, *notice_;
   bool presenting_ = false;

@@ -6,9 +6,15 @@
 #include <QKeyEvent>
 #include <QPushButton>
 
+#include "ui/store/targets.h"
 #include "ui/store/wording.h"
 
 namespace spikehelm::ui {
+namespace {
+
+constexpr double kWeightPa = 87.8, kWeightMv = 0.15;  // in the cortical models, the first gives the second
+
+}  // namespace
 
 StimulusForm::StimulusForm() : form_(new QFormLayout(this)), target_(new QComboBox), input_(new QComboBox) {
   form_->setContentsMargins(12, 12, 12, 12);
@@ -24,14 +30,15 @@ StimulusForm::StimulusForm() : form_(new QFormLayout(this)), target_(new QComboB
   form_->addRow("Input to each neuron", input_);
   current_ = addNumber("Current", "pA", -1e6, 1e6, 200);
   rate_ = addNumber("Rate", "spikes/s", 0.1, 1e6, 4000);
-  weight_ = addNumber("Weight", "pA", -1e6, 1e6, 87.8);
+  weight_ = addNumber("Weight", "pA", -1e6, 1e6, kWeightPa);
+  weight_->setDecimals(3);
   duration_ = addNumber("Duration in model time", "ms", 0.1, 1e9, 10000);
   auto* submit = new QPushButton("Stimulate");
   form_->addRow(submit);
   showFieldsOfInput();
 
   connect(submit, &QPushButton::clicked, this, &StimulusForm::submitted);
-  connect(target_, &QComboBox::currentIndexChanged, this, &StimulusForm::changed);
+  connect(target_, &QComboBox::currentIndexChanged, this, &StimulusForm::suitWeightToTarget);
   connect(input_, &QComboBox::currentIndexChanged, this, &StimulusForm::showFieldsOfInput);
 }
 
@@ -60,6 +67,17 @@ void StimulusForm::showFieldsOfInput() {
   emit changed();
 }
 
+// A weight does not carry over to another unit: 87.8 mV would fire every neuron at every spike.
+void StimulusForm::suitWeightToTarget() {
+  const QString before = weight_->suffix().trimmed(), unit = target_->currentData().toString();
+  if (!unit.isEmpty() && unit != before) {
+    weights_[before] = weight_->value();
+    weight_->setSuffix(' ' + unit);
+    weight_->setValue(weights_.try_emplace(unit, kWeightMv).first->second);
+  }
+  emit changed();
+}
+
 // The menu around the form would take Enter as a wish to close.
 void StimulusForm::keyPressEvent(QKeyEvent* event) {
   if (event->key() != Qt::Key_Return && event->key() != Qt::Key_Enter) return QWidget::keyPressEvent(event);
@@ -67,17 +85,17 @@ void StimulusForm::keyPressEvent(QKeyEvent* event) {
 }
 
 void StimulusForm::setTargets(const RunInfo& run) {
-  QStringList names;
-  for (const AreaInfo& area : run.areas) names << text(area.name);
-  for (const PopulationInfo& population : run.populations) names << text(population.name);
-  names.removeDuplicates();
   target_->clear();
-  target_->addItems(names);
+  for (const std::string& name : stimulusTargets(run)) target_->addItem(text(name), weightUnit(run, name));
   target_->setCurrentIndex(std::max(0, target_->findText("V1")));
 }
 
+void StimulusForm::setTarget(const std::string& name) {
+  target_->setCurrentIndex(std::max(0, target_->findText(text(name))));
+}
+
 void StimulusForm::setStimulus(const command::Stimulate& stimulus) {
-  target_->setCurrentIndex(std::max(0, target_->findText(text(stimulus.target))));
+  setTarget(stimulus.target);
   input_->setCurrentIndex(stimulus.rate_hz != 0 ? 1 : 0);
   duration_->setValue(stimulus.duration_ms);
   if (stimulus.rate_hz == 0) return current_->setValue(stimulus.current_pa);

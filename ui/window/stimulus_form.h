@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QWidget>
+#include <map>
 
 #include "engine/steering/command.h"
 #include "engine/telemetry/frame.h"
@@ -19,6 +20,7 @@ class StimulusForm : public QWidget {
   StimulusForm();
 
   void setTargets(const RunInfo& run);
+  void setTarget(const std::string& name);
   void setStimulus(const command::Stimulate& stimulus);
   command::Stimulate stimulus() const;
 
@@ -32,10 +34,12 @@ class StimulusForm : public QWidget {
  private:
   QDoubleSpinBox* addNumber(const QString& name, const QString& unit, double low, double high, double value);
   void showFieldsOfInput();
+  void suitWeightToTarget();
 
   QFormLayout* form_;
   QComboBox *target_, *input_;
   QDoubleSpinBox *current_, *rate_, *weight_, *duration_;
+  std::map<QString, double> weights_;  // by unit, the last that was chosen
 };
 
 }  // namespace spikehelm::ui

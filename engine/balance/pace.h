@@ -1,0 +1,31 @@
+// How fast a run goes, and how much faster it goes at the same work.
+#pragma once
+
+#include <cmath>
+
+#include "engine/balance/cost_model.h"
+#include "engine/balance/diagnosis.h"
+
+namespace spikehelm {
+
+// What a stretch of a run took, and what it had to do.
+struct Pace {
+  Phases phases;
+  std::vector<double> events;  // by tile
+
+  // As Phases::add.
+  void add(const Frame& frame, double lanes, double kept = 1);
+};
+
+struct Speedup {
+  double factor = NAN;
+  std::string obstacle;  // why there is no factor
+};
+
+// Wall time for each unit of counted work, before over after. An event's price depends on the activity, and
+// the gain on where the work is, so there is no factor unless each rank of `placement` would have had about
+// the same work in both stretches. `updates` are by tile, for each ms.
+Speedup measure_speedup(const Pace& before, const Pace& after, const Placement& placement,
+                        std::span<const double> updates, CountWeights weights);
+
+}  // namespace spikehelm
