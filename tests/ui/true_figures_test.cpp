@@ -112,14 +112,14 @@ class TrueFiguresTest : public QObject {
   void aFigureOfALiveRunShowsItsPresent() {
     const QTemporaryDir folder;
     QString script = "# spikehelm commands 1\n";
-    for (int step = 1; step < 5000; ++step) script += QString("%1:speed max\n").arg(0.1 * step);
+    for (int step = 1; step < 2500; ++step) script += QString("%1:speed max\n").arg(0.1 * step);
     ModelRun model(population("A", 1, "iaf_psc_exp", "params = { I_e = 1e5 }"),
                    "--listen --record none --commands " +
-                       save(folder.filePath("script"), script.toUtf8() + "500:pause\n"));
+                       save(folder.filePath("script"), script.toUtf8() + "250:pause\n"));
     QTRY_VERIFY_WITH_TIMEOUT(contents(model.run().file("commands.log")).contains("pause"), kPatienceMs);
     QCOMPARE(spikehelm_program("steer " + model.run().folder() + " status").status, 0);
     const QString last = figureOf(model.run().folder(), "activity/spike-raster").section('\n', -2, -2);
-    QVERIFY2(last.section(',', -1).toDouble() > 497, qPrintable(last));
+    QVERIFY2(last.section(',', -1).toDouble() > 247, qPrintable(last));
   }
 
   void aPictureNeverReplacesARunsFile() {

@@ -195,12 +195,15 @@ void paintLine(QPainter& painter, const Mapping& map, const Line& line) {
 }
 
 void paintLineNames(QPainter& painter, const Mapping& map) {
-  double top = map.area.center().y() - kLine * map.plot.lines.size() / 2;
+  // Many names move closer together, and rise above the plot, to keep clear of the x axis's last label.
+  const auto count = static_cast<double>(map.plot.lines.size());
+  const double pitch = std::clamp<double>(map.area.height() / std::max(count, 1.0), kLine - 2, kLine);
+  double top = std::min(map.area.center().y() - pitch * count / 2, map.area.bottom() - pitch * count);
   for (const Line& line : map.plot.lines) {
     painter.setPen(themed(line.color));
     drawFitted(painter, {map.area.right() + 8, top, map.plot.right_margin - 8, kLine}, Qt::AlignVCenter,
                line.name);
-    top += kLine;
+    top += pitch;
   }
 }
 

@@ -64,6 +64,7 @@ NewRunDialog::NewRunDialog(const QString& program, const QString& model_file, QW
   column->addLayout(form_);
   column->addWidget(estimate_words_, 1);
   notes_->setMinimumHeight(7 * fontMetrics().lineSpacing());
+  notes_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);  // the dialog must fit a small screen
   column->addWidget(notes_, 3);
   column->addWidget(problem_words_);
   column->addWidget(buttons);

@@ -1,8 +1,6 @@
 #include "ui/window/notes.h"
 
-#include <QBoxLayout>
-#include <QDialog>
-#include <QDialogButtonBox>
+#include "ui/window/list_dialog.h"
 
 namespace spikehelm::ui {
 
@@ -23,16 +21,7 @@ void NoteList::setNotes(const QStringList& notes) {
 void showNotes(QWidget& window, const QStringList& notes) {
   auto* list = new NoteList;
   list->setNotes(notes);
-  auto* dialog = new QDialog(&window);
-  dialog->setWindowTitle("Notes on this run");
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
-  QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
-  auto* column = new QVBoxLayout(dialog);
-  column->addWidget(list);
-  column->addWidget(buttons);
-  dialog->resize(640, 320);
-  dialog->show();
+  showListDialog(window, "Notes on this run", list, {640, 320});
 }
 
 }  // namespace spikehelm::ui

@@ -2,12 +2,11 @@
 
 #include <QAbstractButton>
 #include <QAction>
-#include <QBoxLayout>
-#include <QDialog>
-#include <QDialogButtonBox>
 #include <QHeaderView>
 #include <QShortcut>
 #include <QTreeWidget>
+
+#include "ui/window/list_dialog.h"
 
 namespace spikehelm::ui {
 
@@ -35,16 +34,7 @@ void showShortcuts(QWidget& window) {
   for (const QShortcut* shortcut : window.findChildren<QShortcut*>())
     add(shortcut->whatsThis(), shortcut->key());
 
-  auto* dialog = new QDialog(&window);
-  dialog->setWindowTitle("Keyboard shortcuts");
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
-  QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
-  auto* column = new QVBoxLayout(dialog);
-  column->addWidget(list);
-  column->addWidget(buttons);
-  dialog->resize(520, 600);
-  dialog->show();
+  showListDialog(window, "Keyboard shortcuts", list, {520, 600});
 }
 
 }  // namespace spikehelm::ui
