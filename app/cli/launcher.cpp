@@ -79,6 +79,7 @@ std::vector<std::string> export_overflow(Words& words) {
   setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", 1);
   suggest_to_mpi("mpi_yield_when_idle", "0");  // the engine decides when to yield
   suggest_to_mpi("odls_base_sigkill_timeout", "0");
+  leave_job_step();
   if (!inside_allocation()) skip_network_probes("self,vader");
   std::vector<std::string> command = {"mpirun", "--quiet", "--oversubscribe", "--bind-to", "none"};
   std::ranges::move(export_overflow(words), std::back_inserter(command));
@@ -107,15 +108,10 @@ std::vector<std::string> all_words(int argc, char** argv) {
   return words;
 }
 
-bool inside_mpi_job() {
-  const char* step = std::getenv("SLURM_STEP_ID");  // that of a batch script or a shell is a huge number
-  return is_set("OMPI_COMM_WORLD_SIZE") || is_set("PMIX_RANK") || is_set("PMI_RANK") ||
-         (step != nullptr && std::strtoull(step, nullptr, 10) < 0xFFFFFFF0);
-}
-
 bool started_on_terminal() { return isatty(STDERR_FILENO) != 0 || is_set(kTerminalVariable); }
 
 void prepare_lone_rank() {
+  leave_job_step();
   suggest_to_mpi("ess_singleton_isolated", "1");
   skip_network_probes("self");
 }

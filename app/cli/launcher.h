@@ -2,14 +2,12 @@
 #pragma once
 
 #include "app/cli/arguments.h"
+#include "engine/comm/job.h"
 
 namespace spikehelm::cli {
 
 // This process's arguments, with those that launch_ranks() could not put on its command line.
 std::vector<std::string> all_words(int argc, char** argv);
-
-// Whether mpirun or srun started this process.
-bool inside_mpi_job();
 
 // Whether the user's standard error is a terminal, which a rank behind mpirun cannot see for itself.
 bool started_on_terminal();

@@ -69,7 +69,7 @@ Recorded read_costs(const std::filesystem::path& file, const Network& network, d
 
 Json plan_for(uint32_t ranks, const Network& network, Workload work) {
   work.slowness.assign(ranks, 1);
-  work.present = first_placement(network, PlacementKind::area, ranks);
+  work.present = whole_areas(network, ranks);
   const double ideal = ideal_time(work);
   Json plans = {{"ranks", ranks},
                 {"efficiency_limit", ideal > 0 ? ideal / std::max(ideal, std::ranges::max(work.costs)) : 1}};
@@ -81,6 +81,7 @@ Json plan_for(uint32_t ranks, const Network& network, Workload work) {
                                  {"cut_spikes_per_s", cut_traffic(network, work, placement)},
                                  {"planning_s", planning_s}};
   };
+  add("whole-areas", [&] { return whole_areas(network, ranks); });
   for (const PlacementKind kind : {PlacementKind::area, PlacementKind::round_robin})
     add(name_of(kind), [&] { return first_placement(network, kind, ranks); });
   for (const Strategy strategy : {Strategy::knapsack, Strategy::sfc, Strategy::graph})

@@ -1,5 +1,7 @@
 #include "engine/balance/placement.h"
 
+#include <set>
+
 #include "engine/balance/knapsack.h"
 
 namespace spikehelm {
@@ -7,14 +9,72 @@ namespace {
 
 constexpr double kGoodEnough = 0.99;
 
+struct Area {
+  std::vector<uint32_t> tiles;
+  std::vector<double> sizes;  // of those tiles
+  double neurons = 0;
+};
+
+// Those that have neurons, in order.
+std::vector<Area> list_areas(const Network& network) {
+  std::vector<Area> areas(network.areas().size());
+  for (uint32_t tile = 0; tile < network.tiles().size(); ++tile) {
+    const Tile& span = network.tiles()[tile];
+    Area& area = areas[network.population(span.population).area];
+    area.tiles.push_back(tile);
+    area.sizes.push_back(span.size);
+    area.neurons += span.size;
+  }
+  std::erase_if(areas, [](const Area& area) { return area.tiles.empty(); });
+  return areas;
+}
+
+// As split_in_order(), but a large item leaves no bin empty. There must be no more bins than items.
+std::vector<uint32_t> split_leaving_none_empty(std::span<const double> costs, uint32_t bins) {
+  std::vector<uint32_t> owners = split_in_order(costs, bins);
+  for (size_t i = 0; i < owners.size(); ++i) {
+    const size_t left = owners.size() - i;
+    if (left < bins) owners[i] = std::max<uint32_t>(owners[i], bins - left);
+    owners[i] = std::min(owners[i], i == 0 ? 0 : owners[i - 1] + 1);
+  }
+  return owners;
+}
+
+Placement deal_whole(const Network& network, const std::vector<Area>& areas, uint32_t ranks,
+                     decltype(split_in_order) split) {
+  std::vector<double> neurons(areas.size());
+  std::ranges::transform(areas, neurons.begin(), &Area::neurons);
+  const std::vector<uint32_t> owners = split(neurons, ranks);
+  Placement placement(network.tiles().size());
+  for (size_t a = 0; a < areas.size(); ++a) {
+    for (const uint32_t tile : areas[a].tiles) placement[tile] = owners[a];
+  }
+  return placement;
+}
+
+// Each rank beyond one for each area goes to the area that has most neurons to a rank, and a tile to spare.
+std::vector<uint32_t> ranks_of_areas(const std::vector<Area>& areas, uint32_t ranks) {
+  std::vector<std::pair<double, size_t>> claims;
+  for (size_t a = 0; a < areas.size(); ++a) {
+    for (size_t held = 1; held < areas[a].tiles.size(); ++held)
+      claims.emplace_back(-areas[a].neurons / static_cast<double>(held), a);
+  }
+  std::ranges::sort(claims);
+  claims.resize(std::min(claims.size(), ranks - areas.size()));
+  std::vector<uint32_t> counts(areas.size(), 1);
+  for (const auto& claim : claims) ++counts[claim.second];
+  return counts;
+}
+
 Placement place_areas(const Network& network, uint32_t ranks) {
-  const Tiling& tiles = network.tiles();
-  const auto area_of = [&](uint32_t tile) { return network.population(tiles[tile].population).area; };
-  std::vector<double> neurons(network.areas().size());
-  for (uint32_t tile = 0; tile < tiles.size(); ++tile) neurons[area_of(tile)] += tiles[tile].size;
-  const std::vector<uint32_t> owners = split_in_order(neurons, ranks);
-  Placement placement(tiles.size());
-  for (uint32_t tile = 0; tile < tiles.size(); ++tile) placement[tile] = owners[area_of(tile)];
+  const std::vector<Area> areas = list_areas(network);
+  if (ranks <= areas.size()) return deal_whole(network, areas, ranks, split_leaving_none_empty);
+  const std::vector<uint32_t> counts = ranks_of_areas(areas, ranks);
+  Placement placement(network.tiles().size());
+  for (uint32_t a = 0, first = 0; a < areas.size(); first += counts[a++]) {
+    const std::vector<uint32_t> owners = split_leaving_none_empty(areas[a].sizes, counts[a]);
+    for (size_t i = 0; i < owners.size(); ++i) placement[areas[a].tiles[i]] = first + owners[i];
+  }
   return placement;
 }
 
@@ -37,6 +97,10 @@ std::vector<double> expected_costs(const Network& network) {
     costs[tile] = per_neuron[network.tiles()[tile].population] * network.tiles()[tile].size;
   }
   return costs;
+}
+
+Placement whole_areas(const Network& network, uint32_t ranks) {
+  return deal_whole(network, list_areas(network), ranks, split_in_order);
 }
 
 Placement first_placement(const Network& network, PlacementKind kind, uint32_t ranks) {
@@ -63,6 +127,25 @@ Placement with_pins(const Network& network, Placement placement, std::span<const
     }
   }
   return placement;
+}
+
+std::vector<std::string> placement_notes(const Network& network, PlacementKind kind,
+                                         const Placement& placement, uint32_t ranks) {
+  std::vector<std::string> notes;
+  const std::set<uint32_t> used(placement.begin(), placement.end());
+  if (const size_t areas = list_areas(network).size(); kind == PlacementKind::area && used.size() > areas) {
+    notes.push_back(
+        fmt::format("--placement area: the {} ranks outnumber the model's {} area{}, so areas are split",
+                    ranks, areas, areas == 1 ? "" : "s"));
+  }
+  if (used.size() < ranks) {
+    notes.push_back(fmt::format("the placement leaves {} of the {} ranks empty{}", ranks - used.size(), ranks,
+                                placement.size() < ranks
+                                    ? fmt::format(": the model has only {} tile{} to deal out",
+                                                  placement.size(), placement.size() == 1 ? "" : "s")
+                                    : ""));
+  }
+  return notes;
 }
 
 }  // namespace spikehelm

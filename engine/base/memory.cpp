@@ -11,6 +11,7 @@
 #include <string>
 
 #include "engine/base/arithmetic.h"
+#include "engine/base/control_groups.h"
 
 namespace spikehelm {
 namespace {
@@ -31,23 +32,10 @@ std::optional<uint64_t> read_number(const std::string& path, std::string_view ke
 
 // Where one version of control groups keeps a group's limit, and its use without cached files.
 struct GroupFiles {
-  const char *mount, *limit, *used;
+  const char *limit, *used;
 };
-constexpr GroupFiles kVersion1{"/memory", "/memory.limit_in_bytes", "total_rss"};
-constexpr GroupFiles kVersion2{"", "/memory.max", "anon"};
-
-// A limit may be set on any group above the process's own.
-uint64_t headroom_of(const std::string& root, const GroupFiles& files, std::string group) {
-  uint64_t headroom = ~uint64_t{0};
-  for (;; group.erase(group.rfind('/'))) {
-    const std::string folder = (root + files.mount).append(group);
-    if (const auto limit = read_number(folder + files.limit)) {
-      const uint64_t used = read_number(folder + "/memory.stat", files.used).value_or(0);
-      headroom = std::min(headroom, *limit - std::min(*limit, used));
-    }
-    if (group.find('/') == std::string::npos) return headroom;
-  }
-}
+constexpr GroupFiles kVersion1{"/memory.limit_in_bytes", "total_rss"};
+constexpr GroupFiles kVersion2{"/memory.max", "anon"};
 
 uint64_t headroom_with(uint64_t swap_kib) {
   const std::optional<uint64_t> kib = read_number("/proc/meminfo", "MemAvailable:");
@@ -66,14 +54,12 @@ uint64_t resident_bytes() {
 uint64_t peak_resident_bytes() { return read_number("/proc/self/status", "VmHWM:").value_or(0) * 1024; }
 
 uint64_t control_group_headroom(const std::string& membership, const std::string& root) {
-  constexpr std::string_view kMemory = ":memory:";
   uint64_t headroom = ~uint64_t{0};
-  std::ifstream groups(membership);
-  for (std::string line; std::getline(groups, line);) {
-    if (line.starts_with("0::")) {
-      headroom = std::min(headroom, headroom_of(root, kVersion2, line.substr(3)));
-    } else if (const size_t at = line.find(kMemory); at != std::string::npos) {
-      headroom = std::min(headroom, headroom_of(root, kVersion1, line.substr(at + kMemory.size())));
+  for (const ControlGroup& group : control_groups("memory", membership, root)) {
+    const GroupFiles& files = group.version == 1 ? kVersion1 : kVersion2;
+    if (const auto limit = read_number(group.folder + files.limit)) {
+      const uint64_t used = read_number(group.folder + "/memory.stat", files.used).value_or(0);
+      headroom = std::min(headroom, *limit - std::min(*limit, used));
     }
   }
   return headroom;

@@ -4,12 +4,19 @@
 #include <limits>
 
 #include "engine/base/error.h"
+#include "engine/comm/job.h"
 
 namespace spikehelm {
 
 MpiSession::MpiSession() {
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  try {
+    check_world_size(Communicator().size());
+  } catch (const InputError&) {
+    MPI_Finalize();
+    throw;
+  }
 }
 
 MpiSession::~MpiSession() { MPI_Finalize(); }

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 #include <sched.h>
+#include <sys/stat.h>
 
 #include <fstream>
 
+#include "engine/base/control_groups.h"
 #include "engine/base/memory.h"
 #include "engine/base/text.h"
 
@@ -22,14 +24,41 @@ cpu_set_t own_cores() {
   return allowed;
 }
 
-uint32_t count_usable(const cpu_set_t& allowed) {
-  auto cores = static_cast<uint64_t>(CPU_COUNT(&allowed));
+// A control group that is given the time of only so many cores, however many it sees.
+struct Quota {
+  uint64_t group = 0;  // its inode, which is the same in every container
+  double cores = 0;
+};
 
-  // A container may see every core and yet be given the time of only a few.
-  uint64_t quota = 0, period = 0;
-  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0)
-    cores = std::min(cores, quota / period);
-  return std::max<uint32_t>(cores, 1);
+std::vector<Quota> own_quotas() {
+  std::vector<Quota> quotas;
+  for (const ControlGroup& group : control_groups("cpu")) {
+    double time = 0, period = 0;  // no limit is "max" or -1
+    if (group.version == 2) {
+      std::ifstream(group.folder + "/cpu.max") >> time >> period;
+    } else {
+      std::ifstream(group.folder + "/cpu.cfs_quota_us") >> time;
+      std::ifstream(group.folder + "/cpu.cfs_period_us") >> period;
+    }
+    struct stat status {};
+    if (time > 0 && period > 0 && stat(group.folder.c_str(), &status) == 0)
+      quotas.push_back({status.st_ino, time / period});
+  }
+  return quotas;
+}
+
+// A rank's part of its tightest quota. `all` has a group once for each rank in it.
+double share_of_time(std::span<const Quota> own, std::span<const Quota> all) {
+  double share = CPU_SETSIZE;
+  for (const Quota& quota : own)
+    share = std::min(share,
+                     quota.cores / static_cast<double>(std::ranges::count(all, quota.group, &Quota::group)));
+  return share;
+}
+
+uint32_t count_usable(const cpu_set_t& allowed, double time) {
+  constexpr double kRounding = 1e-6;
+  return static_cast<uint32_t>(std::max(std::min<double>(CPU_COUNT(&allowed), time + kRounding), 1.0));
 }
 
 }  // namespace
@@ -42,12 +71,16 @@ bool mpi_reads_gpu() {
 #endif
 }
 
-uint32_t count_cores() { return count_usable(own_cores()); }
+uint32_t count_cores() {
+  const std::vector<Quota> own = own_quotas();
+  return count_usable(own_cores(), share_of_time(own, own));
+}
 
 uint32_t count_cores(const Communicator& host) {
   cpu_set_t allowed = own_cores();
   for (const cpu_set_t& other : host.all_gather_one(allowed)) CPU_OR(&allowed, &allowed, &other);
-  return count_usable(allowed);
+  const std::vector<Quota> own = own_quotas();
+  return count_usable(allowed, host.sum(share_of_time(own, host.all_gather<Quota>(own))));
 }
 
 std::string find_shortage(const MemoryRequest& request, uint64_t of_machine, std::optional<uint64_t> limit) {

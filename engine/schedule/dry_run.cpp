@@ -59,6 +59,8 @@ void dry_run(const RunOptions& options, bool as_json) {
   }
 
   const Plan plan{first_placement(network, options.placement, run.ranks), run.level, expected_costs(network)};
+  std::ranges::copy(placement_notes(network, options.placement, plan.placement, run.ranks),
+                    std::back_inserter(run.notes));
   run.rank = planning::fullest_rank(network, plan.placement, run.ranks);
   const Share share = share_of(plan, run.rank, run.ranks);
   run.rank_tiles = share.tiles.size();

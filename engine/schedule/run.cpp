@@ -156,6 +156,8 @@ void run(const RunOptions& options, Communicator& world, Resumption* resumption)
 
   Report report{describe_run(*network, world.size(), threads, timeline), network->model().notes};
   describe_backends(simulator->backend(), notes, world, report);
+  std::ranges::copy(placement_notes(*network, options.placement, plan.placement, world.size()),
+                    std::back_inserter(report.notes));
   if (const std::string note = note_on_stored_projections(network->model());
       plan.level == MemoryLevel::procedural && !note.empty()) {
     report.notes.push_back(note);

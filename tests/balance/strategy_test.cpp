@@ -64,6 +64,21 @@ class StrategyTest : public QObject {
     }
   }
 
+  void placement_by_area_fills_every_rank_and_mixes_no_split_area() {
+    const Tiling& tiles = cortex().tiles();
+    for (uint32_t ranks = 1; ranks <= tiles.size() + 2; ++ranks) {
+      const Placement placement = first_placement(cortex(), PlacementKind::area, ranks);
+      std::set<std::pair<uint32_t, uint32_t>> parts;
+      for (uint32_t tile = 0; tile < tiles.size(); ++tile)
+        parts.emplace(cortex().population(tiles[tile].population).area, placement[tile]);
+      const size_t used = std::set(placement.begin(), placement.end()).size();
+      QCOMPARE(used, size_t{std::min(ranks, tiles.size())});
+      QCOMPARE(parts.size(), std::max(used, cortex().areas().size()));
+      QVERIFY(std::ranges::max(placement) < ranks);
+      if (ranks <= 8) QCOMPARE(placement, whole_areas(cortex(), ranks));
+    }
+  }
+
   void more_ranks_than_tiles_is_no_fault() {
     std::mt19937 random(2);
     const Workload work = random_work(1024, random);

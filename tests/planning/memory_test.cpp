@@ -281,6 +281,7 @@ class MemoryTest : public QObject {
     put("/memory/job/step/memory.stat", "cache 3000\nrss 10\ntotal_rss 2000\n");
     QCOMPARE(headroom("0::/job/step\n"), uint64_t{8000});
     QCOMPARE(headroom("5:cpu:/other\n4:memory:/job/step\n0::/\n"), uint64_t{5000});
+    QCOMPARE(headroom("4:memory,hugetlb:/job/step\n"), uint64_t{5000});
     QCOMPARE(headroom("0::/other\n"), ~uint64_t{0});
   }
 

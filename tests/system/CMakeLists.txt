@@ -1,4 +1,4 @@
-foreach(suite digest run)
+foreach(suite cluster digest run)
   spikehelm_test(${suite})
   add_dependencies(${suite}_test spikehelm)
 endforeach()
