@@ -12,15 +12,16 @@ if(SPIKEHELM_CUDA)
 endif()
 
 # Adds SOURCE to a library, with code for sm_80 and sm_90 and PTX for later GPUs. The target's property PTX names
-# that PTX. --fmad=false keeps the arithmetic equal to the CPU's; warning 1675 is about GCC's pragmas.
+# that PTX. --fmad=false keeps the arithmetic equal to the CPU's; -lineinfo lets compute-sanitizer name lines;
+# warning 1675 is about GCC's pragmas.
 function(spikehelm_add_cuda target source)
   cmake_path(GET source STEM stem)
   set(kept ${CMAKE_CURRENT_BINARY_DIR}/nvcc)
   file(MAKE_DIRECTORY ${kept})
   add_custom_command(OUTPUT ${stem}.o BYPRODUCTS ${kept}/${stem}.ptx DEPENDS ${source} DEPFILE ${stem}.d
     COMMAND ${SPIKEHELM_NVCC} -ccbin ${CMAKE_CXX_COMPILER} -std=c++20 -O2 -DNDEBUG -I${PROJECT_SOURCE_DIR}
-            --fmad=false --expt-relaxed-constexpr -diag-suppress 1675 -Xcompiler -fPIC,-ffp-contract=off
-            -arch=compute_80 -code=sm_80,sm_90,compute_80 --keep --keep-dir ${kept}
+            --fmad=false -lineinfo --expt-relaxed-constexpr -diag-suppress 1675 -Xcompiler -fPIC,-ffp-contract=off
+            -arch=compute_80 -code=sm_80,sm_90,compute_80 -Xfatbin -compress-all --keep --keep-dir ${kept}
             "$<$<BOOL:${SPIKEHELM_WERROR}>:--Werror=all-warnings>" -MD -MF ${stem}.d
             -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${stem}.o
     COMMENT "Compiling ${source} with nvcc" COMMAND_EXPAND_LISTS VERBATIM)

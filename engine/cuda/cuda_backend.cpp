@@ -15,10 +15,23 @@ struct Layout : Backend::Prepared {
   std::shared_ptr<const Routes> routes;
 };
 
+// CUDA sets up its allocators and loads CUB's kernels at their first use, which is no part of building a
+// network.
+void warm_up(const Queue& queue) {
+  constexpr uint64_t kKeys = 1 << 14;  // CUB has other kernels for what fits in one block
+  const Array<uint64_t> keys = queue.zeroed<uint64_t>(kKeys), spare = queue.zeroed<uint64_t>(kKeys);
+  const Array<uint64_t> pinned(queue.device(), 1, Memory::pinned);
+  queue->exclusive_sum(keys.span());
+  queue->sort(keys.span(), spare.span(), 32);
+  queue->wait();
+}
+
 class CudaBackend final : public Backend {
  public:
   CudaBackend(const Network& network, std::unique_ptr<Device> device, const Settings& settings)
-      : network_(network), settings_(settings), device_(std::move(device)), queue_(*device_) {}
+      : network_(network), settings_(settings), device_(std::move(device)), queue_(*device_) {
+    warm_up(queue_);
+  }
 
   // Work may still be queued that uses the members below.
   ~CudaBackend() override { queue_.abandon(); }
@@ -63,8 +76,8 @@ class CudaBackend final : public Backend {
     queue_->wait();
     const Layout old = std::exchange(layout_, static_cast<Layout&>(*prepared));
     const Holding& holding = *layout_.holding;
-    stepper_.emplace(queue_, network_, holding, *layout_.wiring, *layout_.routes, settings_.mpi_reads_device);
-    stepper_->time_tiles(times_tiles_);
+    stepper_.emplace(queue_, network_, holding, *layout_.wiring, *layout_.routes, inputs_, settings_,
+                     times_tiles_);
     if (layout_.holding == old.holding) return;
     for (const uint32_t tile : holding.tiles()) {
       const Span<float> state = holding.state_of(tile);
@@ -84,10 +97,15 @@ class CudaBackend final : public Backend {
   }
 
   void advance(Step now, uint32_t steps, const Stimuli& stimuli, std::vector<Spike>& emitted) override {
+    // A change advances by no steps before it installs, so even the first graphs are made with their inputs.
+    if (!inputs_.is_copy_of(stimuli)) {
+      inputs_ = Inputs(queue_, network_, stimuli);
+      if (stepper_) stepper_->refresh(Stepper::Part::neurons);
+    }
     if (!stepper_) return;
     const Step end = now + steps;
     do {
-      const uint32_t done = stepper_->run(now, end - now, stimuli);
+      const uint32_t done = stepper_->run(now, end - now);
       const std::span<const Spike> own = stepper_->post().own();
       emitted.insert(emitted.end(), own.begin(), own.end());
       layout_.holding->read_potentials(now, done, potentials_);
@@ -109,8 +127,8 @@ class CudaBackend final : public Backend {
 
   void watch(std::span<const Watched> neurons) override {
     if (!stepper_) return;
-    stepper_->forget_graphs();
     layout_.holding->watch(queue_, neurons);
+    stepper_->refresh(Stepper::Part::neurons);
   }
 
   Work take_work() override {
@@ -146,6 +164,7 @@ class CudaBackend final : public Backend {
   std::unique_ptr<Device> device_;
   Queue queue_;
   Layout layout_;
+  Inputs inputs_;
   std::optional<Stepper> stepper_;
   std::optional<Meter> meter_;
   std::unique_ptr<Profiler> profiler_;

@@ -108,6 +108,7 @@ std::string to_json(const Report& report) {
                {"spikes", totals.spikes},
                {"spike_digest", format_digest(totals.digest)},
                {"rate_hz", or_null(mean_rate(report))},
+               {"backend_start_s", report.backend_start_s},
                {"construction_s", built.total_s},
                {"construction",
                 {{"neurons_s", built.neurons_s},

@@ -5,7 +5,8 @@
 
 namespace spikehelm {
 
-// Wall time from the start to the first step. What the named phases leave over is preparation.
+// Wall time from the start to the first step, less the back end's own start. What the named phases leave
+// over is preparation.
 struct Construction {
   double total_s = 0;
   double neurons_s = 0, local_synapses_s = 0, remote_synapses_s = 0;
@@ -19,6 +20,7 @@ struct Report {
   ModelOptions options;
   std::string memory_level, exchange, simd, ended_by;
   Construction construction;
+  double backend_start_s = 0;
   std::vector<std::string> backends, devices;  // by rank
   std::vector<uint64_t> peaks;                 // of resident bytes, by rank
   std::vector<LevelNeed> levels;

@@ -26,7 +26,8 @@ std::unique_ptr<Backend> make_backend(const Network& network, const BackendChoic
                                       std::vector<std::string>& notes) {
   if (choice.kind == BackendKind::cuda_emulated) {
     notes.emplace_back("cuda-emulated runs the GPU's kernels on the CPU, as a test aid; no GPU is used");
-    return cuda::make_backend(network, cuda::make_emulated_device(network.seed() + choice.local_rank),
+    const uint64_t seed = network.seed() + choice.local_rank;
+    return cuda::make_backend(network, cuda::make_emulated_device(seed, {.host_threads = choice.threads}),
                               {choice.threads, choice.build_on_host});
   }
   if (choice.kind != BackendKind::cpu) {

@@ -49,8 +49,10 @@ void dry_run(const RunOptions& options, bool as_json) {
                        .synapses = synapse_count(model),
                        .notes = model.notes};
   run.threads = options.threads.value_or(default_threads(count_cores(), run.ranks));
+  const Stopwatch backend_start;
   const std::unique_ptr<Backend> backend =
       make_backend(network, {options.backend, options.build_on_host, run.threads}, run.notes);
+  const double backend_start_s = backend_start.elapsed();
   run.backend = backend->name();
   run.device = backend->device_name();
   if (const std::string note = note_on_stored_projections(model);
@@ -79,7 +81,7 @@ void dry_run(const RunOptions& options, bool as_json) {
   const std::filesystem::path file = options.out ? claim_file(*options.out, options.force) : "";
 
   build(*backend, share, run);
-  run.construction_s = since_start.elapsed();
+  run.construction_s = since_start.elapsed() - backend_start_s;
   if (options.out) write_file(file, to_json(run));
   fmt::print("{}", as_json ? to_json(run) : to_text(run));
 }

@@ -92,10 +92,11 @@ std::string follow_build(Simulator& simulator, MemoryWatch& memory, const Commun
 }
 
 // The phases of the rank that took longest.
-Construction finish_build(Simulator& simulator, const Communicator& world, const Stopwatch& since_start) {
+Construction finish_build(Simulator& simulator, const Communicator& world, const Stopwatch& since_start,
+                          double backend_start_s) {
   BuildTimes times;
   on_every_rank(world, [&] { times = simulator.finish_change(); });
-  const Construction own{since_start.elapsed(), times.neurons_s, times.local_synapses_s,
+  const Construction own{since_start.elapsed() - backend_start_s, times.neurons_s, times.local_synapses_s,
                          times.remote_synapses_s};
   const std::vector<Construction> all = world.all_gather_one(own);
   Construction slowest = std::ranges::max(all, {}, &Construction::drawing_s);
@@ -142,10 +143,16 @@ void run(const RunOptions& options, Communicator& world, Resumption* resumption)
     if (resumption != nullptr) resumption->check(*network, options, timeline);
     check_script_targets(options.script, network->model());
     checkpoint_interval(options, network->model());
-    const BackendChoice choice{options.backend, options.build_on_host, threads,        world.patience(),
-                               host.rank(),     host.size(),           mpi_reads_gpu()};
-    simulator.emplace(*network, world, make_backend(*network, choice, notes), tracer, options.exchange,
-                      options.executor);
+  });
+  // CUDA takes up to seconds to start, whatever the model, so that is no part of the construction.
+  const Stopwatch backend_start;
+  std::unique_ptr<Backend> backend;
+  const BackendChoice choice{options.backend, options.build_on_host, threads,        world.patience(),
+                             host.rank(),     host.size(),           mpi_reads_gpu()};
+  on_every_rank(world, [&] { backend = make_backend(*network, choice, notes); });
+  const double backend_start_s = backend_start.elapsed();
+  on_every_rank(world, [&] {
+    simulator.emplace(*network, world, std::move(backend), tracer, options.exchange, options.executor);
     plan = {with_pins(*network, first_placement(*network, options.placement, world.size()), options.pins,
                       world.size()),
             options.memory_level, expected_costs(*network)};
@@ -182,7 +189,8 @@ void run(const RunOptions& options, Communicator& world, Resumption* resumption)
   });
   if (outputs) remove_construction(outputs->folder.path());
   if (!overrun.empty()) throw SharedFailure{kExitBadInput, explain_shortage(overrun, plan.level)};
-  report.construction = finish_build(*simulator, world, since_start);
+  report.construction = finish_build(*simulator, world, since_start, backend_start_s);
+  report.backend_start_s = backend_start_s;
   report.run.synapses = world.sum(simulator->backend().synapses());
   guard.refresh();
   if (outputs) outputs->advisor.set_construction(report.construction.drawing_s());

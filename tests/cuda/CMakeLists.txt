@@ -1,8 +1,16 @@
 spikehelm_test(emulated LIBRARIES spikehelm_backends)
-spikehelm_test(cuda_run)
+
+add_executable(device_exchange device_exchange.cpp)
+target_link_libraries(device_exchange PRIVATE spikehelm_backends spikehelm_comm)
+add_library(slow_driver SHARED slow_driver.cpp)
+set_target_properties(slow_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY slow)
+spikehelm_test(cuda_run LIBRARIES spikehelm_load spikehelm_network)
+add_dependencies(cuda_run_test device_exchange slow_driver)
+target_compile_definitions(cuda_run_test PRIVATE DEVICE_EXCHANGE="$<TARGET_FILE:device_exchange>")
 
 get_target_property(ptx spikehelm_cuda PTX)
 if(ptx)
+  target_compile_definitions(cuda_run_test PRIVATE SLOW_DRIVER="$<TARGET_FILE_DIR:slow_driver>")
   spikehelm_test(compiled_kernels)
   add_dependencies(compiled_kernels_test spikehelm_cuda)
   target_compile_definitions(compiled_kernels_test PRIVATE PTX_FILE="${ptx}" PTXAS="${SPIKEHELM_CUDA_BIN}/ptxas")

@@ -18,6 +18,11 @@ class CompiledKernelsTest : public QObject {
     QCOMPARE(loose.match(ptx).captured(), QString());
   }
 
+  void the_kernels_carry_their_lines_for_the_sanitizer() {
+    const QString ptx = contents(PTX_FILE);
+    QVERIFY(ptx.contains("\t.loc\t") && ptx.contains(QRegularExpression("\\.file.*kernels/deliver\\.h")));
+  }
+
   void no_kernel_of_ours_spills_registers() {
     const QTemporaryDir folder;
     for (const char* architecture : {"sm_80", "sm_90"}) {

@@ -1,7 +1,12 @@
+#include <QElapsedTimer>
 #include <QtTest/QTest>
+#include <set>
 
+#include "engine/model/load.h"
+#include "engine/network/network.h"
 #include "tests/support/program.h"
 
+using namespace spikehelm;
 using namespace spikehelm::test;
 
 class CudaRunTest : public QObject {
@@ -35,6 +40,43 @@ class CudaRunTest : public QObject {
     QCOMPARE(emulated["backend"].toString(), "cuda-emulated");
     for (const auto& outcome : emulated["commands"].toArray())
       QCOMPARE(outcome.toObject()["status"], "applied");
+  }
+
+  void the_gpu_checks_model_has_both_precisions_and_widths_of_weight() {
+    const Network network(load_model({source_path("scripts/lib/every-kind.toml").string()}), 1);
+    std::set<std::pair<bool, bool>> precisions;
+    for (uint32_t p = 0; p < network.model().populations.size(); ++p)
+      precisions.emplace(network.population(p).precision.doubles,
+                         network.population(p).precision.wide_unit > 0);
+    QCOMPARE(precisions, (std::set<std::pair<bool, bool>>{{false, false}, {true, false}, {true, true}}));
+  }
+
+  void no_collective_is_given_device_memory() {
+    QProcess job;
+    job.start("mpirun", {"--allow-run-as-root", "--oversubscribe", "-n", "2", DEVICE_EXCHANGE});
+    const Finished finished = wait_for(job);
+    QVERIFY2(finished.status == 0, qPrintable(finished.err));
+    QCOMPARE(finished.out, "allgather\nalltoall\nbruck\n");
+  }
+
+  // Both bounds hold on a machine of any speed.
+  void the_start_of_cuda_is_not_counted_as_construction() {
+#ifdef SLOW_DRIVER
+    const QTemporaryDir folder;
+    QElapsedTimer whole;
+    whole.start();
+    QProcess run;
+    run.start("env", QStringList{"LD_LIBRARY_PATH=" SLOW_DRIVER ":" + qEnvironmentVariable("LD_LIBRARY_PATH"),
+                                 qt_path(program("spikehelm")), "run", "--out", folder.path()} +
+                         QProcess::splitCommand(u"cortex --scale 0.02 --duration 0 --backend auto"));
+    QCOMPARE(wait_for(run).status, 0);
+    const QJsonObject report = QJsonDocument::fromJson(contents(folder.filePath("report.json"))).object();
+    QVERIFY(report["backend_start_s"].toDouble() >= 1);
+    QVERIFY(report["construction_s"].toDouble() + report["backend_start_s"].toDouble() <=
+            1e-9 * double(whole.nsecsElapsed()));
+#else
+    QSKIP("this build has no CUDA");
+#endif
   }
 
   void asking_for_a_gpu_where_there_is_none_is_bad_input() {

@@ -1,16 +1,29 @@
+#include <QProcess>
 #include <QtTest/QTest>
 #include <numeric>
+#include <thread>
 
 #include "engine/cuda/cuda_backend.h"
 #include "engine/cuda/device/array.h"
+#include "engine/cuda/device/emulated_grid.h"
 #include "engine/cuda/footprint.h"
 #include "engine/schedule/backend_choice.h"
+#include "tests/cuda/counting_device.h"
 #include "tests/cuda/models.h"
 
 using namespace spikehelm;
 using namespace spikehelm::test;
 
 namespace {
+
+// Threads cost time at each launch, so most tests have them only where a race is sure to be seen.
+#ifdef __SANITIZE_THREAD__
+constexpr bool kThreadSanitizer = true;
+#else
+constexpr bool kThreadSanitizer = false;
+#endif
+constexpr cuda::Emulation kSmall{.host_threads = kThreadSanitizer ? 3 : 1};
+constexpr cuda::Emulation kH100{cuda::Emulation::kMultiprocessorsOfH100, 3};
 
 struct Result {
   std::vector<std::tuple<Step, uint32_t, uint32_t>> spikes;
@@ -20,19 +33,23 @@ struct Result {
   bool operator==(const Result&) const = default;
 };
 
-// The ranks of a job in one process. Spikes are copied as a CUDA-aware MPI would, so either memory will do.
+// The ranks of a job in one process. Spikes are copied as CUDA-aware Open MPI would: from rank to rank in
+// either memory, and by a collective only in the host's.
 class Job {
  public:
-  Job(const Network& network, uint32_t ranks, std::optional<cuda::Settings> gpu)
+  Job(const Network& network, uint32_t ranks, std::optional<cuda::Settings> gpu,
+      cuda::Emulation size = kSmall)
       : network_(network), stimuli_(network) {
     std::vector<std::string> notes;
     for (uint32_t rank = 0; rank < ranks; ++rank) {
-      ranks_.push_back(gpu ? cuda::make_backend(network, cuda::make_emulated_device(rank), *gpu)
+      auto device = std::make_unique<CountingDevice>(cuda::make_emulated_device(rank, size), graphs_);
+      ranks_.push_back(gpu ? cuda::make_backend(network, std::move(device), *gpu)
                            : make_backend(network, {BackendKind::cpu}, notes));
     }
   }
 
   Backend& rank(uint32_t r) { return *ranks_[r]; }
+  GraphCounts take_graph_counts() { return std::exchange(graphs_, {}); }
   Step now() const { return now_; }
   void stimulate(const command::Stimulate& stimulus) { stimuli_.add(stimulus, now_); }
 
@@ -56,13 +73,14 @@ class Job {
   }
 
   void run_until(Step end, std::mt19937& random) {
-    while (now_ < end) {
+    // A collective moves the buffers to the host for good, so none comes in the first half.
+    for (const Step middle = std::midpoint(now_, end); now_ < end;) {
       const uint32_t most = ranks_.size() == 1 ? kLongestAdvance : network_.window();
       const uint32_t steps = std::min<Step>(end - now_, random() % 2 == 0 ? most : 1 + random() % most);
       for (const auto& rank : ranks_) rank->advance(now_, steps, stimuli_, spikes_);
       now_ += steps;
       if (random() % 2 == 0) ranks_[random() % ranks_.size()]->work_ahead(now_);
-      random() % 2 == 0 ? send_to_receivers() : send_to_all();
+      now_ < middle || random() % 2 == 0 ? send_to_receivers() : send_to_all();
     }
     stimuli_.forget_finished(now_);
   }
@@ -101,12 +119,12 @@ class Job {
     std::vector<Spike> all;
     for (const auto& rank : ranks_)
       all.insert(all.end(), rank->post().own().begin(), rank->post().own().end());
-    for (const auto& rank : ranks_)
-      wire_->copy(rank->post().make_room_for_all(all.size()), all.data(), all.size() * sizeof(Spike));
+    for (const auto& rank : ranks_) std::ranges::copy(all, rank->post().make_room_for_all(all.size()));
   }
 
   const Network& network_;
   Stimuli stimuli_;
+  GraphCounts graphs_;
   std::vector<std::unique_ptr<Backend>> ranks_;
   std::unique_ptr<cuda::Stream> wire_ = cuda::make_emulated_device(0)->make_stream();
   Placement placement_;
@@ -122,20 +140,43 @@ Placement random_placement(const Network& network, uint32_t ranks, std::mt19937&
 }
 
 // Visits every level twice, in random order, and moves tiles at every other change.
-Result steered(const Network& network, uint32_t ranks, std::optional<cuda::Settings> gpu, uint32_t seed) {
+Result steered(const Network& network, uint32_t ranks, std::optional<cuda::Settings> gpu, uint32_t seed,
+               cuda::Emulation size = kSmall, Step between = 53) {
   std::mt19937 random(seed);
   std::array levels = {0, 1, 2, 3, 4, 0, 1, 2, 3, 4};
   std::ranges::shuffle(levels, random);
-  Job job(network, ranks, gpu);
+  Job job(network, ranks, gpu, size);
   Placement placement;
   for (size_t change = 0; change < levels.size(); ++change) {
     if (change % 2 == 0) placement = random_placement(network, ranks, random);
     job.change(placement, MemoryLevel(levels[change]));
     if (change == 3) job.stimulate({.target = "exp", .duration_ms = 7, .rate_hz = 3000, .weight = 20});
     if (change == 5) job.stimulate({.target = "delta", .duration_ms = 3, .current_pa = 150});
-    job.run_until(job.now() + 53, random);
+    job.run_until(job.now() + between, random);
   }
   return job.result();
+}
+
+constexpr const char* kPlantVariable = "SPIKEHELM_PLANT_RACE";
+
+// Each thread of a real kernel reads the element that its neighbour writes.
+void plant_a_race() {
+  const std::unique_ptr<cuda::Device> device = cuda::make_emulated_device(1, kH100);
+  const cuda::Queue queue(*device);
+  const auto lengths = queue.zeroed<uint32_t>(1001);
+  queue.launch(cuda::AddLengths{lengths.span().part(1, 1000), lengths.span().part(0, 1000)}, 1000);
+  queue->wait();
+}
+
+// In a process of its own, so that the report fails no other check.
+void expect_a_report_of_a_race() {
+  if (qEnvironmentVariableIsSet(kPlantVariable)) return plant_a_race();
+  QProcess child;
+  child.start("env", {QString(kPlantVariable) + "=1", "TSAN_OPTIONS=",
+                      QCoreApplication::applicationFilePath(), QTest::currentTestFunction()});
+  QVERIFY(child.waitForFinished(-1));
+  const QByteArray said = child.readAllStandardError();
+  QVERIFY2(said.contains("ThreadSanitizer: data race") && said.contains("AddLengths"), said.constData());
 }
 
 }  // namespace
@@ -157,6 +198,66 @@ class EmulatedTest : public QObject {
       if (seed == 0)
         QVERIFY(steered(network, 2, cuda::Settings{.threads = 2, .build_on_host = true}, 9) == expected);
     }
+  }
+
+  void real_threads_in_the_blocks_of_an_h100_give_the_cpus_spikes() {
+    constexpr Step kBetween = 15;
+    QCOMPARE(cuda::make_emulated_device(0, kH100)->resident_blocks(), 528U);
+    const Network network(every_kind(3), 3);
+    const Result expected = steered(network, 1, std::nullopt, 3, kSmall, kBetween);
+    QVERIFY(expected.spikes.size() > 300);
+    for (const uint32_t ranks : {1, 2})
+      QVERIFY(steered(network, ranks, cuda::Settings{.mpi_reads_device = true}, 3, kH100, kBetween) ==
+              expected);
+  }
+
+  // The planted kernel adds by a read and then a write. Its first two threads wait for each other in between,
+  // which threads that take turns could not do.
+  void threads_run_at_once_so_a_planted_race_loses_a_sum() {
+    constexpr uint32_t kBlocks = 528;
+    std::atomic<uint32_t> begun = 0, racy = 0;
+    uint32_t right = 0;
+    cuda::EmulatedGrid(1, 2).run(kBlocks, [&](cuda::Thread) {
+      const uint32_t before = racy;
+      ++begun;
+      for (const QDeadlineTimer limit(60'000); begun < 2 && !limit.hasExpired();) std::this_thread::yield();
+      racy = before + 1;
+      cuda::atomic_add(right, 1);
+    });
+    QCOMPARE(right, kBlocks * cuda::kBlockThreads);
+    QVERIFY(racy < right);
+    if (kThreadSanitizer) expect_a_report_of_a_race();
+  }
+
+  void no_step_waits_for_a_graph_to_be_made() {
+    const Network network(storm(), 1);
+    const Watched probe{0, 5, 0};
+    for (const uint32_t ranks : {1, 3}) {
+      std::mt19937 random(ranks);
+      Job job(network, ranks, cuda::Settings{.mpi_reads_device = true});
+      job.change(random_placement(network, ranks, random), MemoryLevel::starts);
+      QVERIFY(job.take_graph_counts().made > 0);
+      job.run_until(100, random);  // every buffer grows
+      job.stimulate({.target = "all", .duration_ms = 1, .current_pa = 150});
+      for (uint32_t rank = 0; rank < ranks; ++rank) job.rank(rank).watch({&probe, 1});
+      QCOMPARE(job.rank(0).measure_by(CostSource::device_clock), "");
+      job.run_until(150, random);
+      QCOMPARE(job.take_graph_counts().made, 0);
+      QCOMPARE(job.result().potentials.size(), size_t{50});
+    }
+  }
+
+  void a_run_at_its_expected_rate_leaves_its_graphs_alone() {
+    const Network network(every_kind(1), 1);
+    std::mt19937 random(1);
+    Job job(network, 1, cuda::Settings{});
+    job.change(random_placement(network, 1, random), MemoryLevel::starts);
+    job.rank(0).post().reserve(256, 256);
+    job.take_graph_counts();
+    job.run_until(600, random);
+    QVERIFY(job.result().spikes.size() > 2000);
+    const GraphCounts counts = job.take_graph_counts();
+    QCOMPARE(counts.made + counts.updated, 0);
   }
 
   void no_buffer_drops_a_spike_when_every_neuron_fires_in_every_step() {

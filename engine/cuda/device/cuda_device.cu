@@ -60,6 +60,7 @@ struct CudaGraph final : Graph {
   }
 
   cudaGraph_t nodes = nullptr;
+  std::vector<cudaGraphNode_t> in_order;
   cudaGraphExec_t executable = nullptr;
 };
 
@@ -88,9 +89,21 @@ class CudaStream final : public Stream {
         CHECKED(cudaGraphAddKernelNode(&last, graph->nodes, before != nullptr ? &before : nullptr,
                                        before != nullptr ? 1 : 0, &given));
       });
+      graph->in_order.push_back(last);
     }
     CHECKED(cudaGraphInstantiateWithFlags(&graph->executable, graph->nodes, 0));
+    CHECKED(cudaGraphUpload(graph->executable, stream_));  // or its first replay would do that
     return graph;
+  }
+
+  void update_graph(Graph& graph, std::span<const Replacement> replacements) override {
+    const auto& own = static_cast<CudaGraph&>(graph);
+    for (const Replacement& next : replacements) {
+      describe(next.launch, [&](const cudaKernelNodeParams& given) {
+        CHECKED(cudaGraphExecKernelNodeSetParams(own.executable, own.in_order.at(next.place), &given));
+      });
+    }
+    CHECKED(cudaGraphUpload(own.executable, stream_));
   }
 
   void replay(const Graph& graph) override {
@@ -144,14 +157,23 @@ class CudaStream final : public Stream {
   size_t scratch_bytes_ = 0;
 };
 
+// CUDA would load each kernel at its first use, in the midst of a build or a run. This also fails at once if
+// none was built for this GPU.
+template <class... Tasks>
+void load_kernels(const std::variant<Tasks...>& /*any*/) {
+  for (const void* kernel : {reinterpret_cast<const void*>(run_kernel<Tasks>)...}) {
+    cudaFuncAttributes attributes;
+    CHECKED(cudaFuncGetAttributes(&attributes, kernel));
+  }
+}
+
 // The current GPU is a setting of each thread, so every entry selects it.
 class CudaDevice final : public Device {
  public:
   explicit CudaDevice(int number) : number_(number) {
     select();
     CHECKED(cudaGetDeviceProperties(&properties_, number));
-    cudaFuncAttributes attributes;  // fails here, and not in mid-run, if no kernel was built for this GPU
-    CHECKED(cudaFuncGetAttributes(&attributes, run_kernel<Update>));
+    load_kernels(Kernel{});
   }
 
   std::string gpu_name() const override { return properties_.name; }

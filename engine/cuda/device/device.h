@@ -29,6 +29,12 @@ struct Graph {
   virtual ~Graph() = default;
 };
 
+// A launch that takes the place of one of a graph's.
+struct Replacement {
+  size_t place = 0;
+  Launch launch;
+};
+
 // A queue of work on the device, for one thread of the host. Only wait() and copy() wait for it.
 class Stream {
  public:
@@ -36,6 +42,8 @@ class Stream {
 
   virtual void launch(const Launch& launch) = 0;
   virtual std::unique_ptr<Graph> make_graph(std::span<const Launch> launches) = 0;
+  // Far quicker than making the graph again. Replays that are queued already stay as they were.
+  virtual void update_graph(Graph& graph, std::span<const Replacement> replacements) = 0;
   virtual void replay(const Graph& graph) = 0;
 
   virtual void copy(void* to, const void* from, size_t bytes) = 0;  // between any two kinds of memory
@@ -87,6 +95,16 @@ struct GpuCensus {
 
 GpuCensus count_gpus();
 std::unique_ptr<Device> open_gpu(uint32_t number);
-std::unique_ptr<Device> make_emulated_device(uint64_t seed);
+
+// The size of an emulated device. An idle thread costs the host as much as a busy one, so the default is
+// small.
+struct Emulation {
+  static constexpr uint32_t kMultiprocessorsOfH100 = 132;
+
+  uint32_t multiprocessors = 1;
+  uint32_t host_threads = 1;  // which run a kernel's threads at once
+};
+
+std::unique_ptr<Device> make_emulated_device(uint64_t seed, Emulation size = {});
 
 }  // namespace spikehelm::cuda

@@ -1,39 +1,36 @@
 // Runs the kernels on the host, and is as unforgiving as a GPU: work is put off until someone waits for it,
-// blocks and threads run in shuffled order, new memory holds rubbish, and device addresses lead nowhere.
+// threads run at once and in shuffled order, new memory holds rubbish, and device addresses lead nowhere.
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <cstring>
 #include <functional>
 #include <numeric>
 #include <random>
 
-#include "engine/base/clock.h"
 #include "engine/base/error.h"
 #include "engine/cuda/device/device.h"
+#include "engine/cuda/device/emulated_grid.h"
 
 namespace spikehelm::cuda {
 namespace {
 
 // No process has addresses with this bit, so host code or MPI that follows one crashes.
 constexpr uintptr_t kDeviceBit = uintptr_t{1} << 54;
-constexpr int kRubbish = 0xA5;
-
-thread_local bool in_kernel = false;
-thread_local uint64_t launch_time_ns = 0;
 
 template <class T>
 T* behind(T* address) {
   return reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(address) & ~kDeviceBit);
 }
 
+constexpr int kRubbish = 0xA5;
+
 struct EmulatedGraph final : Graph {
-  std::vector<Launch> launches;
+  std::shared_ptr<const std::vector<Launch>> launches;  // shared with the replays that are queued
 };
 
 class EmulatedStream final : public Stream {
  public:
-  explicit EmulatedStream(uint64_t seed) : random_(seed) { std::iota(lanes_.begin(), lanes_.end(), 0); }
+  EmulatedStream(uint64_t seed, uint32_t host_threads) : random_(seed), grid_(seed, host_threads) {}
 
   void launch(const Launch& launch) override {
     pending_.emplace_back([this, launch] { run(launch); });
@@ -41,13 +38,20 @@ class EmulatedStream final : public Stream {
 
   std::unique_ptr<Graph> make_graph(std::span<const Launch> launches) override {
     auto graph = std::make_unique<EmulatedGraph>();
-    graph->launches.assign(launches.begin(), launches.end());
+    graph->launches = std::make_shared<std::vector<Launch>>(launches.begin(), launches.end());
     return graph;
   }
 
+  void update_graph(Graph& graph, std::span<const Replacement> replacements) override {
+    auto& launches = static_cast<EmulatedGraph&>(graph).launches;
+    auto updated = std::make_shared<std::vector<Launch>>(*launches);
+    for (const Replacement& next : replacements) updated->at(next.place) = next.launch;
+    launches = std::move(updated);
+  }
+
   void replay(const Graph& graph) override {
-    pending_.emplace_back([this, &graph] {
-      for (const Launch& launch : static_cast<const EmulatedGraph&>(graph).launches) run(launch);
+    pending_.emplace_back([this, launches = static_cast<const EmulatedGraph&>(graph).launches] {
+      for (const Launch& launch : *launches) run(launch);
     });
   }
 
@@ -81,35 +85,21 @@ class EmulatedStream final : public Stream {
 
  private:
   void run(const Launch& launch) {
-    if (launch.blocks == 0) fail("a kernel was launched with no blocks");
-    std::vector<uint32_t> blocks(launch.blocks);
-    std::iota(blocks.begin(), blocks.end(), 0);
-    std::ranges::shuffle(blocks, random_);
-    std::ranges::shuffle(lanes_, random_);
-    launch_time_ns = static_cast<uint64_t>(thread_seconds() * 1e9);
-    in_kernel = true;
-    std::visit(
-        [&](const auto& task) {
-          for (const uint32_t block : blocks) {
-            for (const uint32_t lane : lanes_) task(Thread{block, lane, launch.blocks});
-          }
-        },
-        launch.kernel);
-    in_kernel = false;
+    std::visit([&](const auto& task) { grid_.run(launch.blocks, task); }, launch.kernel);
   }
 
   std::mt19937 random_;
-  std::array<uint32_t, kBlockThreads> lanes_{};
+  EmulatedGrid grid_;
   std::vector<std::function<void()>> pending_;
 };
 
 class EmulatedDevice final : public Device {
  public:
-  explicit EmulatedDevice(uint64_t seed) : seed_(seed) {}
+  EmulatedDevice(uint64_t seed, Emulation size) : seed_(seed), size_(size) {}
 
   std::string gpu_name() const override { return ""; }
   std::optional<uint64_t> free_bytes() const override { return std::nullopt; }
-  uint32_t resident_blocks() const override { return kWidestTeamBlocks; }
+  uint32_t resident_blocks() const override { return size_.multiprocessors * kWidestTeamBlocks; }
 
   void* allocate(size_t bytes, Memory memory) const override {
     const auto address = reinterpret_cast<uintptr_t>(std::memset(operator new(bytes), kRubbish, bytes));
@@ -118,15 +108,19 @@ class EmulatedDevice final : public Device {
 
   void release(void* address, Memory /*memory*/) const noexcept override { operator delete(behind(address)); }
 
-  std::unique_ptr<Stream> make_stream() const override { return std::make_unique<EmulatedStream>(seed_++); }
+  std::unique_ptr<Stream> make_stream() const override {
+    return std::make_unique<EmulatedStream>(seed_++, size_.host_threads);
+  }
   std::unique_ptr<Profiler> make_profiler() const override { fail("CUPTI needs a real GPU"); }
 
  private:
   mutable std::atomic<uint64_t> seed_;
+  Emulation size_;
 };
 
 }  // namespace
 
+// In this file, where the kernels are compiled, so that it is inlined.
 void* emulated_access(const void* address, uint64_t end, uint64_t size) {
   if (!in_kernel) fail("host code touched the memory of a device");
   if (end > size) {
@@ -136,11 +130,8 @@ void* emulated_access(const void* address, uint64_t end, uint64_t size) {
   return const_cast<void*>(behind(address));
 }
 
-// Threads run in any order, so each sees the time at which its kernel began.
-uint64_t emulated_clock_ns() { return launch_time_ns; }
-
-uint64_t emulated_cycles() { return static_cast<uint64_t>(wall_seconds() * 1e9); }
-
-std::unique_ptr<Device> make_emulated_device(uint64_t seed) { return std::make_unique<EmulatedDevice>(seed); }
+std::unique_ptr<Device> make_emulated_device(uint64_t seed, Emulation size) {
+  return std::make_unique<EmulatedDevice>(seed, size);
+}
 
 }  // namespace spikehelm::cuda

@@ -1,6 +1,6 @@
 // What a kernel may use of the hardware. Under nvcc these are the GPU's own operations; elsewhere they are
-// checked stand-ins for device/emulated_device.cpp. No kernel has a barrier or shared memory, so running its
-// threads one after another, in any order, is a schedule that a GPU could choose too.
+// checked stand-ins for device/emulated_device.cpp. No kernel has a barrier or shared memory, so any order
+// of its threads, on any number of the host's, is a schedule that a GPU could choose too.
 #pragma once
 
 #include "engine/kernel/lanes.h"
@@ -50,9 +50,7 @@ SPIKEHELM_PORTABLE T atomic_add(T& sum, std::type_identity_t<T> value) {
     return atomicAdd(&sum, value);
   }
 #else
-  const T before = sum;
-  sum += value;
-  return before;
+  return __atomic_fetch_add(&sum, value, __ATOMIC_RELAXED);  // like a GPU's, it orders no other access
 #endif
 }
 

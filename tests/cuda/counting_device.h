@@ -1,0 +1,64 @@
+#pragma once
+
+#include "engine/cuda/device/device.h"
+
+namespace spikehelm::test {
+
+struct GraphCounts {
+  int made = 0, updated = 0;
+};
+
+class CountingStream final : public cuda::Stream {
+ public:
+  CountingStream(std::unique_ptr<cuda::Stream> real, GraphCounts& counts)
+      : real_(std::move(real)), counts_(counts) {}
+
+  std::unique_ptr<cuda::Graph> make_graph(std::span<const cuda::Launch> launches) override {
+    ++counts_.made;
+    return real_->make_graph(launches);
+  }
+  void update_graph(cuda::Graph& graph, std::span<const cuda::Replacement> replacements) override {
+    ++counts_.updated;
+    real_->update_graph(graph, replacements);
+  }
+
+  void launch(const cuda::Launch& launch) override { real_->launch(launch); }
+  void replay(const cuda::Graph& graph) override { real_->replay(graph); }
+  void copy(void* to, const void* from, size_t bytes) override { real_->copy(to, from, bytes); }
+  void zero(void* address, size_t bytes) override { real_->zero(address, bytes); }
+  void exclusive_sum(cuda::Span<uint64_t> values) override { real_->exclusive_sum(values); }
+  cuda::Span<uint64_t> sort(cuda::Span<uint64_t> keys, cuda::Span<uint64_t> spare, uint32_t bits) override {
+    return real_->sort(keys, spare, bits);
+  }
+  void wait() override { real_->wait(); }
+
+ private:
+  std::unique_ptr<cuda::Stream> real_;
+  GraphCounts& counts_;
+};
+
+// Counts the graphs that are made and updated on a device.
+class CountingDevice final : public cuda::Device {
+ public:
+  CountingDevice(std::unique_ptr<cuda::Device> real, GraphCounts& counts)
+      : real_(std::move(real)), counts_(counts) {}
+
+  std::unique_ptr<cuda::Stream> make_stream() const override {
+    return std::make_unique<CountingStream>(real_->make_stream(), counts_);
+  }
+
+  std::string gpu_name() const override { return real_->gpu_name(); }
+  std::optional<uint64_t> free_bytes() const override { return real_->free_bytes(); }
+  uint32_t resident_blocks() const override { return real_->resident_blocks(); }
+  void* allocate(size_t bytes, cuda::Memory memory) const override { return real_->allocate(bytes, memory); }
+  void release(void* address, cuda::Memory memory) const noexcept override {
+    real_->release(address, memory);
+  }
+  std::unique_ptr<cuda::Profiler> make_profiler() const override { return real_->make_profiler(); }
+
+ private:
+  std::unique_ptr<cuda::Device> real_;
+  GraphCounts& counts_;
+};
+
+}  // namespace spikehelm::test
