@@ -73,6 +73,7 @@ int dispatch(Words words) {
     return kExitDone;
   }
   if (words[0] == "--probe") return probe_gpus();
+  if (words[0] == "--hold-gpus") return hold_gpus();
   std::vector<std::string> names;
   for (const Subcommand& entry : kCommands) {
     if (entry.name == words[0]) return entry.run(words.subspan(1));

@@ -2,6 +2,12 @@
 # The four parts of scripts/gpu-check.
 # shellcheck disable=SC2034,SC2154  # the parts of the check share variables
 
+every_kind=("$root/models/every-kind.toml")
+for population in exp alpha delta slow tailed; do every_kind+=(--record-voltage "$population:0-9,299"); done
+
+# A cut of the curve is never round-robin, so tiles move whatever times the ranks have measured.
+migration=(--placement round-robin --at "4:rebalance sfc force")
+
 # compare NAME BACKEND LABEL "RANKS..." ARGUMENTS... makes one row of runs that must all give $reference.
 compare() {
   local name=$1 asked=$2 label=$3 counts=$4 ranks
@@ -23,7 +29,7 @@ compare_model() {
     problem_row "$name" "CPU, --ranks 1"
     return
   fi
-  reference=$(field spike_digest)
+  reference=$digest
   compare_variant "$name" 3 "$@"
 }
 
@@ -52,6 +58,40 @@ compare_resumed() {
   fi
 }
 
+# Prints what is wrong with the times $update and $deliver, which the last run took from this source of costs.
+fault_in_times() {
+  local wall
+  wall="$(field real_time_factor) * $(field duration_ms) / 1000"
+  if ! holds "${update:-0} > 0 && ${deliver:-0} > 0"; then
+    echo "it measured no time: ${update:-0} s in update, ${deliver:-0} s in delivery"
+  elif ! holds "$update + $deliver < 1.1 * $wall + 0.001"; then
+    echo "it measured $(figure "$update + $deliver") s in a run of $(figure "$wall") s"
+  # Spike sources have no state and no input to count, so only a clock sees what they cost.
+  elif [[ $1 == device-clock ]] && ! holds "$(field_after cost_s '"all_areas"' '"name": "input"') + 0 > 0"; then
+    echo "it timed no tile"
+  fi
+}
+
+# check_cost_source SOURCE MS is for the every-kind model, whose $reference must not change.
+check_cost_source() {
+  local name="cost $1" steered=(--duration "$2" --at "0:cost $1" --at "$2:diagnose") update deliver
+  if [[ $1 == cupti && $backend != cuda ]]; then
+    row "$name" "" "it needs a GPU" "" "left out"
+    return
+  fi
+  if run_matching "$reference" 30 "$backend" 1 "${every_kind[@]}" "${steered[@]}"; then
+    update=$(field_after update_s '"by_rank"') deliver=$(field_after deliver_s '"by_rank"')
+    problem=$(fault_in_times "$1")
+  elif [[ -f $report ]] && mentions "this build was made without CUPTI" "$report"; then
+    problem="this build was made without CUPTI" result="NOT RUN"
+  fi
+  if [[ -n $problem ]]; then
+    problem_row "$name" "$device"
+  else
+    row "$name" "$device" "update $(figure "$update") s, delivery $(figure "$deliver") s" "" same
+  fi
+}
+
 check_digests() {
   local ms=100 cortex=1 column=0.1 indegree=1 area=0.01 level
   [[ -z $quick ]] || ms=20 cortex=0.1 column=0.02 indegree=0.2 area=0.002
@@ -64,19 +104,22 @@ check_digests() {
     compare_variant "cortex, level $level" 3 "${stimulated[@]}" --memory-level "$level"
   done
   # A change is built while the run goes on. The run waits for it at the next command, so 'status' makes it count.
-  compare_variant "cortex, rebalanced" 3 "${stimulated[@]}" --placement area --at "10:rebalance force" --at 12:status
+  compare_variant "cortex, rebalanced" 3 "${stimulated[@]}" "${migration[@]}" --at 6:status
   compare_variant "cortex, switched live" 3 "${stimulated[@]}" --at "3:memory-level procedural" \
     --at "6:memory-level 0" --at "8:exchange allgather" --at "10:memory-level 3" --at "13:memory-level 1" \
-    --at "16:memory-level 2" --at 17:status
+    --at "16:memory-level 2" --at "17:exchange alltoall" --at "18:exchange bruck"
   if [[ -n $backend && -n $reference ]]; then
     compare "cortex, built on the host" "$backend" "$device" "1 3" "${stimulated[@]}" --build-on host
     compare_resumed "cortex, resumed" "$backend" cpu "${stimulated[@]}"
     compare_resumed "cortex, resumed" cpu "$backend" "${stimulated[@]}"
   fi
 
-  compare_model "every neuron and rule" "$root/models/every-kind.toml" --duration "$ms"
-  compare_variant "every neuron and rule, procedural" 3 "$root/models/every-kind.toml" --duration "$ms" \
-    --memory-level procedural
+  compare_model "every neuron and rule" "${every_kind[@]}" --duration "$ms"
+  compare_variant "every neuron and rule, procedural" 3 "${every_kind[@]}" --duration "$ms" --memory-level procedural
+  if [[ -n $backend && -n $reference ]]; then
+    check_cost_source device-clock "$ms"
+    check_cost_source cupti "$ms"
+  fi
   compare_model "listed spikes and synapses" "$root/models/ring.toml"
   compare_model "microcircuit at $column" microcircuit --scale "$column" --indegree-scale 0.2 --duration "$ms"
   compare_model "balanced at $column" balanced --scale "$column" --indegree-scale "$indegree" --duration "$ms"
@@ -93,10 +136,26 @@ find_sanitizer() {
   done
 }
 
+# sanitize TOOL RANKS ARGUMENTS... runs each rank under a $sanitizer of its own, and wants a clean summary from each.
+sanitize() {
+  local name="compute-sanitizer $1" ranks=$2 where="GPU, --ranks $2"
+  local clean='(ERROR SUMMARY: 0 errors|RACECHECK SUMMARY: 0 hazards)'
+  local under=("$sanitizer" --tool "$1" --target-processes all --error-exitcode 99 --print-limit 20)
+  shift 2
+  if run_matching "$reference" 45 cuda "$ranks" "$@" && (($(count "$clean" "$output") == ranks)); then
+    row "$name" "$where" "no errors" "" clean
+  elif mentions "Device not supported" "$output"; then
+    row "$name" "$where" "it does not support this device" "" "NOT RUN"
+  else
+    problem=${problem:-not every rank printed a clean summary}
+    problem_row "$name" "$where"
+  fi
+}
+
 check_sanitizer() {
-  local sanitizer tool under=() clean='(ERROR SUMMARY: 0 errors|RACECHECK SUMMARY: 0 hazards)'
-  local small=("$root/models/every-kind.toml" --duration 8 --at "2:memory-level procedural" --at "3:status"
-    --at "5:memory-level 0" --at "6:status")
+  local sanitizer tool
+  local small=("${every_kind[@]}" --duration 8 --at "2:memory-level procedural" --at "3:cost device-clock"
+    --at "5:memory-level 0" --at "6:exchange allgather")
   sanitizer=$(find_sanitizer)
   if [[ $wanted != cuda ]]; then
     row compute-sanitizer "" "it needs a GPU" "" "left out"
@@ -104,21 +163,13 @@ check_sanitizer() {
     return
   elif [[ -z $sanitizer ]]; then
     row compute-sanitizer GPU "it is neither on this node nor in the bundle" "" "NOT RUN"
-  elif ! run_engine 30 cpu 1 "${small[@]}"; then
+  elif ! run_engine 30 cpu 1 "${every_kind[@]}" --duration 8; then
     problem_row compute-sanitizer CPU
   else
-    reference=$(field spike_digest)
-    for tool in memcheck racecheck initcheck synccheck; do
-      under=("$sanitizer" --tool "$tool" --target-processes all --error-exitcode 99 --print-limit 20)
-      if run_matching "$reference" 45 cuda 1 "${small[@]}" && mentions "$clean" "$output"; then
-        row "compute-sanitizer $tool" GPU "no errors" "" clean
-      elif mentions "Device not supported" "$output"; then
-        row "compute-sanitizer $tool" GPU "it does not support this device" "" "NOT RUN"
-      else
-        problem=${problem:-it printed no clean summary}
-        problem_row "compute-sanitizer $tool" GPU
-      fi
-    done
+    reference=$digest
+    for tool in memcheck initcheck racecheck synccheck; do sanitize "$tool" 2 "${small[@]}" "${migration[@]}"; done
+    # A lone rank has the same kernels, in longer graphs.
+    for tool in memcheck initcheck; do sanitize "$tool" 1 "${small[@]}"; done
   fi
 }
 
@@ -158,13 +209,14 @@ check_microcircuit() {
     problem_row "$name" CPU
     return
   fi
-  reference=$(field spike_digest)
+  reference=$digest
   cpu_row "$name"
 
   ! lacks_device "$name" && time_thrice "$name" "${model[@]}" --build-on device || return 0
   row "$name" "$device" "$reference, $(field spikes) spikes" "" same
   timed_row "$name, real-time factor" "$factor" "" "<=" 0.2
   timed_row "$name, built on the device" "$built" " s" "<=" 0.25
+  row "$name, start of CUDA" "$device" "$(figure "$(field backend_start_s)") s, not counted as building" "" ""
   on_device=$built
   time_thrice "$name, built on the host" "${model[@]}" --build-on host || return 0
   row "$name, built on the host" "$device" "$(figure "$built") s" "" ""
@@ -190,7 +242,7 @@ check_multi_area() {
       problem_row "$name" "$device"
       return
     fi
-    on_device=$(field spike_digest)
+    on_device=$digest
     timed_row "$name, real-time factor" "$(field real_time_factor)" "" "<=" 10
     row "$name, built" "$device" "$(figure "$(field construction_s)") s" "" ""
   fi
@@ -198,10 +250,10 @@ check_multi_area() {
   # The CPU comes last: with few cores it needs more time than there is.
   if run_engine "$budget" cpu 1 "${model[@]}"; then
     cpu_row "$name"
-    if [[ $on_device == "$(field spike_digest)" ]]; then
+    if [[ $on_device == "$digest" ]]; then
       row "$name" "$device" "$on_device, $(field spikes) spikes" "" same
     elif [[ -n $on_device ]]; then
-      row "$name" "$device" "MISMATCH: $on_device, not $(field spike_digest)" "" FAILED
+      row "$name" "$device" "MISMATCH: $on_device, not $digest" "" FAILED
     fi
   elif [[ $status == 124 && -z $quick ]]; then
     row "$name, digest" CPU "$problem, so $on_device was not compared" "" "NOT RUN"

@@ -3,13 +3,20 @@
 # shellcheck disable=SC2034,SC2154  # the parts of the check share variables
 
 seconds_to_stop=4 # between SIGTERM and SIGKILL
-under=()          # a program to run the engine under
+under=()          # a program to run each rank under
 running=
 
 # field NAME prints a top-level value of the last run's report.
 field() {
   awk -v key="  \"$1\": " 'index($0, key) == 1 {
     value = substr($0, length(key) + 1); sub(/,$/, "", value); gsub(/^"|"$/, "", value); print value }' "$report"
+}
+
+# field_after NAME PATTERN... prints the first value of that name, at any depth, after lines with those patterns.
+field_after() {
+  awk -v key="\"$1\":" -v patterns="$(IFS='|' && echo "${*:2}")" 'BEGIN { wanted = split(patterns, pattern, "|") }
+    passed < wanted { passed += index($0, pattern[passed + 1]) > 0; next }
+    $1 == key { print $2 + 0; exit }' "$report"
 }
 
 # mentions PATTERN FILE
@@ -47,13 +54,27 @@ fault_in_report() {
     echo "its report has no times"
   elif (($(count '"status": "applied"' "$report") != commands)); then
     echo "a steering command was not applied"
-  elif [[ $ranks -gt 1 && $* == *"rebalance force"* ]] && ! mentions '"tiles_moved": [1-9]' "$report"; then
+  elif [[ $ranks -gt 1 && $* == *:rebalance* ]] && ! mentions '"tiles_moved": [1-9]' "$report"; then
     echo "the rebalance moved no tile"
   fi
 }
 
+# Adds a hash of every recorded potential to $digest. The export prints each with all its digits.
+add_potentials() {
+  local table=$scratch/potentials.csv hash
+  if ! "$root/bin/spikehelm" export "$scratch/run" --format voltages >"$table" 2>>"$output"; then
+    problem="its potentials cannot be read: $(cause)"
+  elif (($(count , "$table") < 2)); then
+    problem="it has no potentials to compare"
+  else
+    hash=$(sha256sum <"$table")
+    digest+=", V ${hash:0:8}"
+  fi
+}
+
 # run_engine SECONDS BACKEND RANKS MODEL OPTIONS... succeeds if the run did all that was asked, where it was asked.
-# If not, $problem says why, $result is FAILED or NOT RUN, and $status is 124 if the cause is time.
+# $digest then stands for its spikes and potentials. If not, $problem says why, $result is FAILED or NOT RUN, and
+# $status is 124 if the cause is time.
 run_engine() {
   local limit=$1 asked=$2 ranks=$3 left=$((part_end - SECONDS - seconds_to_stop))
   shift 3
@@ -67,6 +88,10 @@ run_engine() {
   fi
 
   local command=("${under[@]}" "$root/bin/spikehelm" run "$@" --backend "$asked" --ranks "$ranks" --record none)
+  if ((${#under[@]} > 0 && ranks > 1)); then
+    command=("$root/bin/mpirun" --quiet --allow-run-as-root --oversubscribe --bind-to none --mca btl "self,vader"
+      --mca btl_vader_single_copy_mechanism none -np "$ranks" "${command[@]}")
+  fi
   local start=$SECONDS
   # In the background, since Bash handles no signal while a command runs in the foreground.
   timeout --kill-after "$seconds_to_stop" "$limit" "${command[@]}" --out "$scratch/run" </dev/null >"$output" 2>&1 &
@@ -85,6 +110,8 @@ run_engine() {
     problem="exit status $status: $(cause)"
   else
     problem=$(fault_in_report "$asked" "$ranks" "$@")
+    [[ -n $problem ]] || digest=$(field spike_digest)
+    [[ -n $problem || $* != *--record-voltage* ]] || add_potentials
   fi
   [[ -z $problem ]]
 }
@@ -97,7 +124,7 @@ run_matching() {
   local expected=$1
   shift
   run_engine "$@" || return 1
-  [[ $(field spike_digest) == "$expected" ]] || problem="MISMATCH: $(field spike_digest), not $expected"
+  [[ $digest == "$expected" ]] || problem="MISMATCH: $digest, not $expected"
   [[ -z $problem ]]
 }
 
@@ -105,6 +132,15 @@ run_matching() {
 lacks_device() {
   [[ -z $backend ]] || return 1
   [[ -z $wanted ]] || row "$1" "$device" "the first run did not succeed" "" "NOT RUN"
+}
+
+# The check starts dozens of processes, and the driver would start the GPU afresh for each. The holder ends with its
+# input, and so with this shell, however that ends. Whatever stops it from starting will fail the first run too.
+keep_cuda_warm() {
+  local said='' start=$SECONDS
+  coproc holder { exec "$root/bin/spikehelm" --hold-gpus 2>&1; }
+  read -r -t $((budget < 60 ? budget : 60)) -u "${holder[0]}" said || true
+  echo "[$start s] spikehelm --hold-gpus: ${said:-no answer}, after $((SECONDS - start)) s"$'\n' >>"$results/log.txt"
 }
 
 # Clears $backend if it cannot run, and sets $device to its name in the table.

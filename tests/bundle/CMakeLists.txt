@@ -1,5 +1,5 @@
 # The bundle is made once, and each test takes a copy of it to a clean folder.
-foreach(case make clean_root loaded_files verdicts refusals)
+foreach(case make clean_root loaded_files verdicts staleness refusals)
   add_test(NAME bundle_${case}
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bundle_test.sh ${case} $<TARGET_FILE:spikehelm> ${CMAKE_CURRENT_BINARY_DIR}/made)
   set_tests_properties(bundle_${case} PROPERTIES TIMEOUT 600)

@@ -30,6 +30,7 @@ test_make() {
   expect 0 "made " "$scripts/gpu-bundle" --engine "$engine" --out "$made"
   (($(du -sb "$made" | cut -f 1) < 50000000)) || fail "the bundle is not under 50 MB"
   [[ -z $(find "$made" -type l) ]] || fail "the bundle has links, which may lead out of it"
+  ! grep -qa cuptiActivityEnable "$engine" || compgen -G "$made/lib/libcupti.so*" || fail "the bundle lacks CUPTI"
 }
 
 # A root that holds a shell, a few tools and the bundle: no MPI, no Python, no /etc and no network but the loopback.
@@ -38,7 +39,7 @@ test_clean_root() {
   local options=(--quick --cpu-only --out results)
   PATH+=:/usr/sbin:/sbin
   mkdir -p root/{usr/bin,proc,sys,dev,tmp}
-  for tool in bash env awk cat date dirname mkdir mktemp nproc readlink rm sort tee timeout tr; do
+  for tool in bash env awk cat date dirname mkdir mktemp nproc readlink rm sha256sum sort tee timeout tr; do
     cp "$(type -P "$tool")" root/usr/bin
   done
   for library in $(ldd root/usr/bin/* | grep -oE '\s/\S+' | sort -u); do cp --parents "$library" root; done
@@ -63,7 +64,7 @@ test_clean_root() {
 
   # The bundle's engine must be the engine.
   "$engine" run "$scripts/lib/every-kind.toml" --duration 20 --backend cpu --out direct >/dev/null
-  said "^every neuron and rule .* $(grep -oP '"spike_digest": "\K\w+' direct/report.json), .* same$"
+  said "^every neuron and rule .* $(grep -oP '"spike_digest": "\K\w+' direct/report.json), V \w{8}, .* same$"
   cp root/results/log.txt said
   never_said "Sorry|WARNING"
 }
@@ -93,8 +94,8 @@ mock() {
 }
 
 test_verdicts() {
-  mkdir -p posing/{bin,data} tools
-  cp -r "$made"/{BUNDLE,models,scripts} posing
+  cp -r "$made" posing
+  mkdir -p posing/data tools
   cp "$here/faulty_engine.sh" posing/bin/spikehelm
   "$engine" run posing/models/ring.toml --backend cpu --out posing/real >/dev/null
   PATH=$work/tools:$PATH
@@ -114,6 +115,11 @@ test_verdicts() {
   said "^cortex, level 1 +CPU, --ranks 3 +MISMATCH: 0123456789abcdef.*FAILED$"
   said "^cortex, level 1 +GPU, --ranks 3 +MISMATCH: 0123456789abcdef.*FAILED$"
   said "^cortex, level 0 +GPU, 1 and 3 ranks .* same$"
+  said "^cost device-clock +GPU +update 0.001 s, delivery 0.001 s +same$"
+  said "^cost cupti +GPU +it measured 2000 s in a run of 0.05 s +FAILED"
+  said "^every neuron and rule +GPU, --ranks 3 +MISMATCH: \w{16}, V "
+  FAULT=clocks expect 1 "^cost device-clock +GPU +it timed no tile +FAILED" "${check[@]}" digests
+  said "^cost cupti +GPU +it measured no time.*FAILED"
   FAULT=digest expect 1 "^microcircuit +GPU +MISMATCH" "${check[@]}" microcircuit --only multi-area
   said "^multi-area +GPU +MISMATCH"
   FAULT=crash expect 1 "GPU +exit status 139" "${check[@]}" microcircuit
@@ -128,13 +134,33 @@ test_verdicts() {
   mock compute-sanitizer 'case $2 in
     memcheck) "${@:9}" && echo "========= ERROR SUMMARY: 0 errors" ;;
     racecheck) "${@:9}" && exit 99 ;;
-    initcheck) "${@:9}" ;;
+    initcheck) "${@:9}" && { ((${OMPI_COMM_WORLD_RANK:-0} > 0)) || echo "========= ERROR SUMMARY: 0 errors"; } ;;
     *) echo "========= Error: Device not supported" && exit 99 ;;
   esac'
-  FAULT=none expect 1 "memcheck +GPU +no errors +clean" "${check[@]}" sanitizer
-  said "racecheck +GPU +exit status 99.*FAILED"
-  said "initcheck +GPU +it printed no clean summary +FAILED"
-  said "synccheck +GPU +it does not support this device +NOT RUN"
+  FAULT=none expect 1 "memcheck +GPU, --ranks 2 +no errors +clean" "${check[@]}" sanitizer
+  said "racecheck +GPU, --ranks 2 +exit status 99.*FAILED"
+  said "initcheck +GPU, --ranks 1 +no errors +clean"
+  said "initcheck +GPU, --ranks 2 +not every rank printed a clean summary +FAILED"
+  said "synccheck +GPU, --ranks 2 +it does not support this device +NOT RUN"
+}
+
+# A checkout that has come to a node with its bundle, and with no build.
+test_staleness() {
+  local options=(--cpu-only --only sanitizer --force --out results) file
+  mkdir -p checkout/app
+  cp -r "$scripts"/../{CMakeLists.txt,LICENSE,cmake,engine,examples,scripts} checkout
+  cp -r "$scripts/../app/cli" checkout/app
+  cp "$engine" built
+  expect 0 "made " checkout/scripts/gpu-bundle --engine built
+  expect 0 "^The CPU's half passed" checkout/scripts/gpu-check "${options[@]}"
+  for file in engine/cuda/kernels/deliver.h scripts/lib/every-kind.toml; do
+    echo >>"checkout/$file"
+    expect 2 "not made from this checkout" checkout/scripts/gpu-check "${options[@]}"
+    expect 2 "not made from this checkout" checkout/build/gpu-bundle/scripts/gpu-check "${options[@]}"
+    cp "$scripts/../$file" "checkout/$file"
+  done
+  expect 0 "older than this checkout's sources" checkout/scripts/gpu-bundle --engine built
+  expect 2 "not made from this checkout" checkout/scripts/gpu-check "${options[@]}"
 }
 
 test_refusals() {

@@ -2,7 +2,18 @@
 # Stands in for a bundle's engine, to test the check's verdicts. It simulates nothing: it edits the report of a real
 # run to say what was asked for, with the fault in $FAULT.
 set -euo pipefail
-model=$2 words=" $* " built=0.1 outcomes=''
+bundle=$(dirname "$0")/..
+case $1 in
+  --hold-gpus) echo $$ >"$bundle/holder" && echo held=1 && exec cat ;;
+  export)
+    potential=-65
+    if [[ $FAULT == third-rank ]] && grep -q '"ranks": 3' "$2/report.json"; then potential=-65.00001; fi
+    exec printf '%s\n' population,node_id,time_ms,V_m "exp,0,0.1,$potential"
+    ;;
+esac
+((${OMPI_COMM_WORLD_RANK:-0} == 0)) || exit 0
+
+model=$2 seconds=0.001 tile_cost=0.01 words=" $* " built=0.1 outcomes=''
 while (($# > 0)); do
   case $1 in
     --backend) backend=$2 ;;
@@ -14,6 +25,7 @@ while (($# > 0)); do
   shift
 done
 
+[[ $backend != cuda ]] || kill -0 "$(<"$bundle/holder")" || { echo "spikehelm: CUDA is cold" >&2 && exit 1; }
 wrong='"0123456789abcdef"' digest='\2' rank_backend=$backend
 case $FAULT,$backend,$model in
   absent,cuda,*) echo "spikehelm: no driver" >&2 && exit 2 ;;
@@ -21,12 +33,15 @@ case $FAULT,$backend,$model in
   hang,cuda,microcircuit) exec sleep 600 ;;
   fallback,cuda,microcircuit) rank_backend=cpu ;;
   digest,cuda,*) digest=$wrong ;;
+  clocks,cuda,*) tile_cost=0 && [[ $words != *"cost cupti"* ]] || seconds=0 ;;
+  third-rank,cuda,*) [[ $words != *"cost cupti"* ]] || seconds=1000 ;;&
   third-rank,*) [[ $ranks != 3 || $words != *" --memory-level 1 "* ]] || digest=$wrong ;;
 esac
 
+outcomes+='\n"all_areas": [\n"name": "input",\n"cost_s": '$tile_cost'\n]'
 set_key() { printf 's/^(  "%s": )([^,]*)/\\1%s/' "$1" "$2"; }
 mkdir -p "$out"
 sed -E -e "s/(\"backend\": )\"cpu\"/\\1\"$rank_backend\"/" -e "$(set_key backend "\"$backend\"")" \
   -e "$(set_key device '"A mock card"')" -e "$(set_key ranks "$ranks")" -e "$(set_key spike_digest "$digest")" \
   -e "$(set_key real_time_factor 0.5)" -e "$(set_key construction_s "$built")" -e "$(set_key commands "[$outcomes]")" \
-  "$(dirname "$0")/../real/report.json" >"$out/report.json"
+  -e "s/(\"(update|deliver)_s\": )[^,]*/\\1$seconds/" "$bundle/real/report.json" >"$out/report.json"

@@ -10,4 +10,8 @@ int doctor_command(Words words);
 // `spikehelm --probe`: prints what CUDA and the driver say, as lines of key=value.
 int probe_gpus();
 
+// `spikehelm --hold-gpus`: keeps the driver open until standard input ends. Unless the machine is in
+// persistence mode, the driver otherwise starts its GPUs afresh for each process, which takes seconds.
+int hold_gpus();
+
 }  // namespace spikehelm::cli

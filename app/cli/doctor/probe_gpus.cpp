@@ -36,4 +36,13 @@ int probe_gpus() {
   return kExitDone;
 }
 
+// It makes no context, so it takes no turns on a GPU and shuts out no other process.
+int hold_gpus() {
+  fmt::print("held={}\n", cuda::count_gpus().count);
+  std::fflush(stdout);
+  while (std::getchar() != EOF) {
+  }
+  return kExitDone;
+}
+
 }  // namespace spikehelm::cli
