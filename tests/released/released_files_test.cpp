@@ -100,6 +100,26 @@ class ReleasedFilesTest : public QObject {
     for (const QString format : {"csv", "voltages"})
       QCOMPARE(exported(copy.path(), format + " --partial"), exported(fixture("run"), format));
   }
+
+  // The past stays as the release had it, and the future is that of a fresh run, to the few steps by which
+  // the release's refractory periods were too short.
+  void a_checkpoint_of_a_model_whose_spikes_changed_resumes() {
+    Run resumed(fixture("changed.toml") + " --ranks 2 --resume " + fixture("changed"));
+    Run fresh(fixture("changed.toml") + R"( --at "25:stimulate fine current=20 duration=10.004")");
+    resumed.report();
+    fresh.report();
+    const QStringList rows = exported(resumed.folder(), "csv").split('\n');
+    const QStringList fresh_rows = exported(fresh.folder(), "csv").split('\n');
+    QCOMPARE(rows.mid(1, 4), QStringList({"fine,1,7.68", "fine,1,16.12", "fine,0,19.67", "fine,1,24.5"}));
+    QVERIFY(!rows.filter("tail,").empty());  // from a spike that was in flight
+    QCOMPARE(rows.filter("tail,"), fresh_rows.filter("tail,"));
+    const QStringList fine = rows.filter("fine,"), fresh_fine = fresh_rows.filter("fine,");
+    QCOMPARE(fine.size(), 9);
+    QCOMPARE(fresh_fine.size(), 9);
+    for (int i = 0; i < fine.size(); ++i)
+      QVERIFY(std::abs(fine[i].section(',', -1).toDouble() - fresh_fine[i].section(',', -1).toDouble()) <
+              0.035);
+  }
 };
 
 QTEST_GUILESS_MAIN(ReleasedFilesTest)

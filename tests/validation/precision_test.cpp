@@ -156,6 +156,7 @@ class PrecisionTest : public QObject {
     QTest::newRow("case") << case_text("lognormal-tail/model.toml") << share_above(std::log(15) + 0.5);
     row("iaf_psc_delta", "", "{normal = {mean = 14, std = 0.32}}", share_above(1 / 0.32));
     row("iaf_psc_delta", "", "{uniform = {min = 0, max = 15.015}}", 0.015 / 15.015);
+    row("iaf_psc_delta", "", "{normal = {mean = -9, std = 2}}\nweight_scale = -1", share_above(3));
     row("iaf_psc_delta", "I_e = 350\nV_m = -56", "{normal = {mean = 0.4, std = 0.2}}", share_above(3));
     // With equal time constants the potential peaks at w tau / (e C).
     row("iaf_psc_exp", "tau_syn_ex = 10", "{lognormal = {mean = 6, std = 0.3}}",
