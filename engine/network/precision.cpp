@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "engine/model/counts.h"
 #include "engine/model/distribution.h"
@@ -23,6 +24,9 @@ constexpr double kLeastKeptVariance = 0.99;
 // A tail that the slices cut off matters only if it reaches further than the drive's noise does, in
 // deviations.
 constexpr double kReachOfNoise = 3;
+
+// Weights this many times another projection's are what makes the unit too coarse for that one.
+constexpr double kOutsized = 64;
 
 // The most that one neuron can receive in one step.
 struct InputBound {
@@ -73,39 +77,43 @@ void add_listed(InputBound& bound, const Projection& projection, uint32_t target
       std::max(bound.largest_weight, std::ranges::max(each, {}, &InputBound::largest_weight).largest_weight);
 }
 
-bool is_drawn(const Projection& projection) {
-  if (projection.rule == Rule::from_file) return false;
-  const Range weights = weight_range(projection);
-  return weights.low != weights.high;
+// What the choice needs to know of a projection's weights.
+struct Weights {
+  double typical = 0;  // with its sign, unless they are listed
+  Range sliced, whole;
+  bool loses_variance = false;  // in slices
+
+  bool drawn() const { return sliced.low != sliced.high; }
+};
+
+Weights describe_listed(const std::vector<ListedSynapse>& listed) {
+  Weights weights;
+  for (const ListedSynapse& synapse : listed)
+    weights.typical += std::abs(synapse.weight) / static_cast<double>(listed.size());
+  return weights;
+}
+
+Weights describe_unlisted(const Projection& projection) {
+  Weights weights{0, weight_range(projection), whole_weight_range(projection)};
+  weights.typical = weights.sliced.low;
+  if (!weights.drawn()) return weights;
+  const auto& distribution = std::get<Distribution>(projection.weight);
+  const double lower = quantile(distribution, 0.25), upper = quantile(distribution, 0.75);
+  weights.typical = (std::abs(lower) > std::abs(upper) ? lower : upper) * projection.weight_scale;
+  // The other kinds always keep more.
+  weights.loses_variance = distribution.kind == Distribution::Kind::lognormal &&
+                           variance_kept_by_slices(distribution) < kLeastKeptVariance;
+  return weights;
 }
 
 // Whether a table of slice means would lose a tail or a variance that matters.
-bool needs_tails(const Projection& projection, const Sensitivity& target) {
-  if (!is_drawn(projection)) return false;
-  const auto& distribution = std::get<Distribution>(projection.weight);
-  // The other kinds always keep more.
-  if (distribution.kind == Distribution::Kind::lognormal &&
-      variance_kept_by_slices(distribution) < kLeastKeptVariance)
-    return true;
-  const Range whole = whole_weight_range(projection), table = weight_range(projection);
-  const double lowest = target.effect_of(whole.low), highest = target.effect_of(whole.high);
-  const double cut = std::max(std::abs(lowest - target.effect_of(table.low)),
-                              std::abs(highest - target.effect_of(table.high)));
-  return std::max(lowest, highest) > kLarge && cut * target.distance_mv > kReachOfNoise * target.noise_mv;
-}
-
-// The size of an ordinary one of a projection's weights, with its sign.
-double typical_weight(const Projection& projection) {
-  if (projection.rule == Rule::from_file) {
-    double sum = 0;
-    for (const ListedSynapse& synapse : *projection.listed) sum += std::abs(synapse.weight);
-    return sum / static_cast<double>(projection.listed->size());
-  }
-  const auto* drawn = std::get_if<Distribution>(&projection.weight);
-  if (drawn == nullptr) return std::get<double>(projection.weight) * projection.weight_scale;
-  const Quantiles quantiles(*drawn);
-  const double lower = quantiles(0.25), upper = quantiles(0.75);
-  return (std::abs(lower) > std::abs(upper) ? lower : upper) * projection.weight_scale;
+bool needs_tails(const Weights& weights, const Sensitivity& target) {
+  if (!weights.drawn()) return false;
+  const double lowest = target.effect_of(weights.whole.low), highest = target.effect_of(weights.whole.high);
+  const double cut = std::max(std::abs(lowest - target.effect_of(weights.sliced.low)),
+                              std::abs(highest - target.effect_of(weights.sliced.high)));
+  return weights.loses_variance ||
+         (std::max(lowest, highest) > kLarge && cut * target.distance_mv > kReachOfNoise * target.noise_mv);
 }
 
 class Chooser {
@@ -116,35 +124,46 @@ class Chooser {
       repeats_.push_back(most_repeats(population));
       chosen_.populations.push_back({targets_.back().loses_increments});
     }
+    std::map<std::pair<SynapseValue, double>, Weights> known;  // many projections share a distribution
+    for (const Projection& projection : model.projections) {
+      if (projection.rule == Rule::from_file) {
+        weights_.push_back(describe_listed(*projection.listed));
+        continue;
+      }
+      const auto [entry, is_new] = known.try_emplace({projection.weight, projection.weight_scale});
+      if (is_new) entry->second = describe_unlisted(projection);
+      weights_.push_back(entry->second);
+    }
     chosen_.wide.resize(model.projections.size());
   }
 
   Precision choose() && {
-    for_each_connected([&](size_t p, const Projection& projection) {
-      chosen_.wide[p] = needs_tails(projection, targets_[projection.target]);
-    });
+    for_each_connected(
+        [&](size_t p, uint32_t target) { chosen_.wide[p] = needs_tails(weights_[p], targets_[target]); });
     choose_weight_units();
-    for_each_connected([&](size_t p, const Projection& projection) {
-      const Sensitivity& target = targets_[projection.target];
-      PopulationPrecision& precision = chosen_.populations[projection.target];
-      const double tolerance = target.loses_increments && !target.noisy ? kFineRounding : kRounding;
-      if (!chosen_.wide[p]) chosen_.wide[p] = !rounds_well(projection, precision.weight_unit, tolerance);
-      const double effect = target.effect_of(typical_weight(projection));
-      if (chosen_.wide[p] || (effect > 0 && effect < kTooSmallForSingle)) precision.doubles = true;
+    if (widen_outsized()) choose_weight_units();
+    for_each_connected([&](size_t p, uint32_t target) {
+      if (is_rounded_badly(p)) chosen_.wide[p] = true;
+      const double effect = targets_[target].effect_of(weights_[p].typical);
+      if (chosen_.wide[p] || (effect > 0 && effect < kTooSmallForSingle))
+        chosen_.populations[target].doubles = true;
     });
     choose_wide_units();
     return std::move(chosen_);
   }
 
  private:
+  uint64_t synapses(size_t p) const { return synapse_count(model_, model_.projections[p]); }
+
+  // Calls use(projection, its target) for those that can have a synapse.
   template <class Use>
   void for_each_connected(Use use) const {
     for (size_t p = 0; p < model_.projections.size(); ++p) {
       const Projection& projection = model_.projections[p];
       const bool may_connect = projection.rule == Rule::pairwise_bernoulli
                                    ? projection.probability > 0 && pair_count(model_, projection) > 0
-                                   : synapse_count(model_, projection) > 0;
-      if (may_connect) use(p, projection);
+                                   : synapses(p) > 0;
+      if (may_connect) use(p, projection.target);
     }
   }
 
@@ -157,7 +176,7 @@ class Chooser {
       if (projection.rule == Rule::from_file) {
         add_listed(all[projection.target], projection, targets, repeats_[projection.source]);
       } else {
-        all[projection.target].add(wide ? whole_weight_range(projection) : weight_range(projection),
+        all[projection.target].add(wide ? weights_[p].whole : weights_[p].sliced,
                                    indegree_bound(model_, projection) * repeats_[projection.source]);
       }
     }
@@ -173,32 +192,55 @@ class Chooser {
       chosen_.populations[p].weight_unit = units[p] * 8 >= coarsest ? coarsest : units[p];
   }
 
+  // Where a few large weights spoil the unit of many small ones, it is cheaper to widen the few.
+  bool widen_outsized() {
+    std::vector<std::optional<size_t>> most_spoiled(model_.populations.size());
+    for_each_connected([&](size_t p, uint32_t target) {
+      std::optional<size_t>& most = most_spoiled[target];
+      if ((!most || synapses(p) > synapses(*most)) && is_rounded_badly(p)) most = p;
+    });
+    bool widened = false;
+    for_each_connected([&](size_t p, uint32_t target) {
+      const std::optional<size_t> most = most_spoiled[target];
+      if (most && synapses(p) < synapses(*most) &&
+          std::abs(weights_[p].typical) > kOutsized * std::abs(weights_[*most].typical))
+        chosen_.wide[p] = widened = true;
+    });
+    return widened;
+  }
+
   void choose_wide_units() {
     const std::vector<InputBound> wide = bounds(true);
-    for_each_connected([&](size_t p, const Projection& projection) {
+    for_each_connected([&](size_t p, uint32_t target) {
       if (!chosen_.wide[p]) return;
-      const InputBound& bound = wide[projection.target];
-      const double unit = chosen_.populations[projection.target].wide_unit = bound.unit(64, 64);
-      if (rounds_well(projection, unit, kRounding)) return;
+      const double unit = chosen_.populations[target].wide_unit = wide[target].unit(64, 64);
+      if (rounds_well(p, unit, kRounding)) return;
       refuse(
           "projection {} from {} to {}: its weights are too small to be added up beside weights of up to "
           "{:g} "
           "onto the same neurons; give their distribution a max, or bring the weights closer together",
-          p + 1, in_quotes(model_.populations[projection.source].name),
-          in_quotes(model_.populations[projection.target].name), bound.largest_weight);
+          p + 1, in_quotes(model_.populations[model_.projections[p].source].name),
+          in_quotes(model_.populations[target].name), wide[target].largest_weight);
     });
+  }
+
+  bool is_rounded_badly(size_t p) const {
+    const uint32_t target = model_.projections[p].target;
+    const bool fine = targets_[target].loses_increments && !targets_[target].noisy;
+    return !chosen_.wide[p] &&
+           !rounds_well(p, chosen_.populations[target].weight_unit, fine ? kFineRounding : kRounding);
   }
 
   // A weight may be rounded by `tolerance` of itself. Those of a list that are rounded by more may together
   // move a neuron by that share of its distance to threshold, if their sources fire in every step.
-  bool rounds_well(const Projection& projection, double unit, double tolerance) const {
+  bool rounds_well(size_t p, double unit, double tolerance) const {
     const auto error = [&](double weight) { return std::abs(weight - std::round(weight / unit) * unit); };
-    if (projection.rule != Rule::from_file) {
-      const double weight = typical_weight(projection);
-      // Drawn weights are rounded up and down alike, and no other simulator draws the same.
-      return is_drawn(projection) ? unit / 4 <= kRounding * std::abs(weight)
-                                  : error(weight) <= tolerance * std::abs(weight);
-    }
+    const Projection& projection = model_.projections[p];
+    const double typical = std::abs(weights_[p].typical);
+    // Drawn weights are rounded up and down alike, and no other simulator draws the same.
+    if (weights_[p].drawn()) return unit / 4 <= kRounding * typical;
+    if (projection.rule != Rule::from_file) return error(typical) <= tolerance * typical;
+
     const Sensitivity& target = targets_[projection.target];
     std::vector<double> lost(model_.populations[projection.target].size);
     for (const ListedSynapse& synapse : *projection.listed) {
@@ -210,8 +252,9 @@ class Chooser {
   }
 
   const Model& model_;
-  std::vector<Sensitivity> targets_;
+  std::vector<Sensitivity> targets_;  // by population, as is the next
   std::vector<double> repeats_;
+  std::vector<Weights> weights_;  // by projection
   Precision chosen_;
 };
 

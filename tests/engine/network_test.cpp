@@ -162,6 +162,14 @@ class NetworkTest : public QObject {
     }
   }
 
+  void a_few_huge_weights_leave_the_many_in_their_three_bytes() {
+    Model model = load_model({"microcircuit"});
+    model.projections.push_back({.rule = Rule::one_to_one, .weight = 1e8});
+    const Precision chosen = choose_precision(model);
+    QVERIFY(chosen.wide.back());
+    QCOMPARE(std::count(chosen.wide.begin(), chosen.wide.end(), true), 1);
+  }
+
   void wide_weights_follow_their_distribution_into_both_tails() {
     std::mt19937 random(5);
     for (const Distribution& distribution :
