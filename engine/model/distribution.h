@@ -63,7 +63,6 @@ inline double uniform_from_word(uint32_t word) { return (word + 0.5) / 429496729
 // The steps of a time, as NEST counts them: it is rounded to 0.001 ms and then up to the grid. Where the step
 // is no multiple of 0.001 ms, a thousandth of the step takes that place.
 uint64_t to_steps(double ms, double dt_ms);
-inline uint64_t input_step(double ms, double dt_ms) { return to_steps(ms, dt_ms); }
 
 // NEST rounds a delay to the nearest step instead.
 uint64_t nearest_steps(double ms, double dt_ms);

@@ -138,9 +138,6 @@ class TomlFilesTest : public QObject {
           "\"source\",\"target\",\"weight\",\"delay\"\n\"0\",\"1,200\",\"87.5\",1.5\n# a remark\n3, 2, "
           "\"-1,250.0\", .3\n",
           ",source,note,target,weight,delay (us)\n0,0,\"a,\nb\",1200,87.5,1500\n1,3,,2,-1250,300\n",
-          "# columns = ['i', 'j', 'delay', "
-          "'weight']\n0.0e+00\t1.2e+03\t1.5\t87.5\n3.000\t2.000\t0.3\t-1250\n",
-          "# columns = [\"delay\", \"weight\"]\n0 1200 1.5 87.5\n3 2 0.3 -1250\n",
           "# target source weight delay\n1200 0 87.5 1.5\n2 3 -1250 0.3 # inhibitory\n",
           "```\nsource,target,weight,delay\n-,-,pA,[us]\n0,1200,87.5,1500\n3,2,-1250,300\n```\n",
           "source,target,weight,delay\n-,-,-,-\n0,1200,87.5,1.5\n3,2,-1250,0.3\n",
@@ -149,7 +146,13 @@ class TomlFilesTest : public QObject {
           "-1250 | 0.3 |\n",
           "source,target,weight,delay,synapse_model,receptor\n0,1200,87.5,1.5,static_synapse,0\n3,2,-1250,0."
           "3,,0.0\n",
-          "0 1200 87.5 1.5\n3 2 -1250 0.3\n"}) {
+          "0,1200,87.5,1.5\n3,2,-1250,0.3\n", "i;j;weight;delay\n0;1200;87,5;1,5\n3;2;-1250;0,3\n"}) {
+      QCOMPARE(synapses_of(folder_.load(kListedProjection, table)), "0 1200 87.5 1.5;3 2 -1250 0.3;");
+    }
+    for (const char* table : {"# columns = ['i', 'j', 'delay', "
+                              "'weight']\n0.0e+00\t1.2e+03\t1.5\t87.5\n3.000\t2.000\t0.3\t-1250\n",
+                              "# columns = [\"delay\", \"weight\"]\n0 1200 1.5 87.5\n3 2 0.3 -1250\n",
+                              "0 1200 87.5 1.5\n3 2 -1250 0.3\n"}) {
       QCOMPARE(synapses_of(folder_.load(kListedProjection + "weight_scale = 1", table)),
                "0 1200 87.5 1.5;3 2 -1250 0.3;");
     }
@@ -271,7 +274,7 @@ class TomlFilesTest : public QObject {
                {"0,1,2", "line 1: the meaning of these 3 columns"},
                {"source,target,weight (nA)\n0,1,2", "weight_scale = 1000"},
                {"0 1 2 3", "t.csv: the table is laid out as PyNN's are"},
-               {"i,j,weight\n0,1,2", "weight_scale = 1000 for nA, or weight_scale = 1 for pA"},
+               {"i\tj\tweight\n0\t1\t2", "weight_scale = 1000 for nA, or weight_scale = 1 for pA"},
                {"# columns = ['i', 'j', 'weight', 'U']\n0 1 2 0.5", "the synapse parameter 'U' is not"},
                {"source,target,synapse_model\n0,1,stdp_synapse", "line 2: 'synapse_model' is 'stdp_synapse'"},
                {"source,target,strength\n0,1,2", "line 1: there is no column 'weight', and 'strength' holds"},

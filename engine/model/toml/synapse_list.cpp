@@ -41,7 +41,9 @@ double unit_factor(const TableReader& table, const Population& target, TableCont
     add_correction(context, "The weights in PyNN's lists are now read as nA, and not as pA.");
     return kPicoampsPerNanoamp;
   }
-  if (table.layout().header_line == 0 || table.heading(kSource).name == "i") {
+  // PyNN reads and writes no other separator.
+  const bool blank_separated = table.layout().separator == ' ' || table.layout().separator == '\t';
+  if (blank_separated && (table.layout().header_line == 0 || table.heading(kSource).name == "i")) {
     table.refuse(
         "the table is laid out as PyNN's are, so its weights could be nA or pA; give the projection "
         "weight_scale = 1000 for nA, or weight_scale = 1 for pA");
