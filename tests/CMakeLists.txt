@@ -1,4 +1,7 @@
 find_package(Qt6 REQUIRED COMPONENTS Test)
+# Qt would define each test's folders as macros, which neither a precompiled header nor ccache can share.
+set_target_properties(Qt6::Test PROPERTIES INTERFACE_COMPILE_DEFINITIONS QT_TESTLIB_LIB)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/test-engines)
 find_program(XVFB_RUN xvfb-run)
 
 # The tests' own code need not be fast, and takes long to optimise.

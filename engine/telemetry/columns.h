@@ -55,7 +55,7 @@ void put(Columns& columns, const std::string& name, const std::vector<T>& values
     if (values.empty()) return;
     std::vector<void*> targets;  // looked up once
     T::fields(values[0], [&]<class V>(const char* field, const V&) {
-      targets.push_back(&cells_to_write<V>(columns, name + "." + field));
+      targets.push_back(&cells_to_write<V>(columns, name + '.' + field));
     });
     for (const T& row : values) {
       size_t member = 0;
@@ -81,7 +81,7 @@ void get(const Columns& columns, const std::string& name, std::vector<T>& values
     size_t rows = 0;
     const T blank;
     T::fields(blank, [&]<class V>(const char* field, const V&) {
-      const auto& cells = cells_to_read<V>(columns, name + "." + field);
+      const auto& cells = cells_to_read<V>(columns, name + '.' + field);
       sources.push_back(&cells);
       rows = std::max(rows, cells.size());
     });

@@ -1,8 +1,7 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 foreach(suite completion doctor install)
-  add_test(NAME ${suite} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${suite}_check.py)
-  set_tests_properties(${suite} PROPERTIES TIMEOUT 600 ENVIRONMENT
-    "SPIKEHELM_BIN=${PROJECT_BINARY_DIR}/bin;SPIKEHELM_CMAKE=${CMAKE_COMMAND};SPIKEHELM_REGISTRY=${PROJECT_BINARY_DIR}/test-engines")
+  spikehelm_add_test(${suite} Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${suite}_check.py)
+  set_property(TEST ${suite} APPEND PROPERTY ENVIRONMENT SPIKEHELM_CMAKE=${CMAKE_COMMAND})
 endforeach()
 
 add_library(mock_driver SHARED mock_driver.cpp)
