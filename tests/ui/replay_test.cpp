@@ -221,9 +221,12 @@ class ReplayTest : public QObject {
   }
 
   void theFirstFormatStillOpens() {
-    const Opened opened(source_path("tests/fixtures/format-1") / kRecordingFile);
-    QVERIFY(opened.failures == 0 && opened.session.latest()->finished);
-    QVERIFY(!opened.history().rates(Grouping::populations, opened.session.visible()).empty());
+    for (const auto& [folder, ranks] : {std::pair("format-1", 1U), std::pair("released-0.1/run", 3U)}) {
+      const Opened opened(source_path("tests/fixtures") / folder / kRecordingFile);
+      QVERIFY(opened.failures == 0 && opened.session.latest()->finished);
+      QCOMPARE(opened.session.latest()->ranks.size(), ranks);
+      QVERIFY(!opened.history().rates(Grouping::populations, opened.session.visible()).empty());
+    }
   }
 
   void anyMomentOfAnHourIsReachedInBoundedMemory() {
