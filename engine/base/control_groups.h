@@ -1,6 +1,8 @@
 // The control groups that may limit this process.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <fstream>
 #include <string>
 #include <vector>
@@ -23,7 +25,7 @@ inline std::vector<ControlGroup> control_groups(const std::string& controller,
        std::getline(file, number, ':') && std::getline(file, listed, ':') && std::getline(file, path);) {
     // Version 1 may mount several controllers together, as in "cpu,cpuacct", with a link for each.
     if (!listed.empty() && (',' + listed + ',').find(',' + controller + ',') == std::string::npos) continue;
-    const std::string mount = listed.empty() ? root : root + '/' + controller;
+    const std::string mount = listed.empty() ? root : fmt::format("{}/{}", root, controller);
     if (path == "/") path.clear();
     for (;; path.erase(path.rfind('/'))) {
       groups.push_back({mount + path, listed.empty() ? 2 : 1});

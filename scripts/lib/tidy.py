@@ -93,7 +93,7 @@ def fingerprint(unit: Unit, build: Path, version: str) -> str | None:
 
 def precompile(units: list[Unit], folder: Path) -> dict[Path, Path]:
     """Clang cannot read GCC's precompiled headers. Each is made with the flags of the build's own."""
-    made = {}
+    made: dict[Path, Path] = {}
     for unit in units:
         if unit.source.name == "cmake_pch.hxx.cxx" and unit.precompiled is not None:
             made[unit.precompiled] = folder / f"{len(made)}.pch"

@@ -18,6 +18,7 @@ from checkpoints import checkpoints
 from programs import BIN, ROOT, live_run, microbenchmarks, output_of, run, run_nest, run_once, show, total
 from replay import replay
 from soak import soak
+from versus import versus
 from window import window
 
 LAYOUTS = {"2 threads": ["--ranks", "1", "--threads", "2"], "2 ranks": ["--ranks", "2", "--threads", "1"]}
@@ -251,19 +252,22 @@ def full(options):
 
 def main():
     listed = nest, micro, scaling, watching, balance, executor, move, planning, window, replay, genn, full
-    parts = {part.__name__: part for part in (*listed, checkpoints, soak)}
+    parts = {part.__name__: part for part in (*listed, checkpoints, soak, versus)}
     data = Path(os.environ.get("SPIKEHELM_DATA", ROOT.parent / "shared/data")) / "multi-area-model"
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default the first four")
     parser.add_argument("--duration", type=float, default=500, help="ms to time beside NEST (default 500)")
     parser.add_argument("--data", type=Path, default=data, help="a copy of the multi-area model's files")
     parser.add_argument("--genn", type=Path, help="GeNN's PotjansMicrocircuit program, for the part genn")
+    parser.add_argument("--other", type=Path, help="another build's spikehelm, for the part versus")
     parser.add_argument("--soak-seconds", type=int, default=150, help="for the part soak (default 150)")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(parts):
         parser.error(f"unknown part {unknown.pop()}; choose from {', '.join(parts)}")
     if "genn" in options.parts and not options.genn:
         parser.error("the part genn needs --genn")
+    if "versus" in options.parts and not options.other:
+        parser.error("the part versus needs --other")
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     for name in options.parts or list(parts)[:4]:
         parts[name](options)

@@ -129,7 +129,8 @@ void read_memory(benchmark::State& state) {
 }
 
 template <class Function, class... Arguments>
-benchmark::internal::Benchmark* add(const std::string& name, Function function, Arguments... arguments) {
+benchmark::internal::Benchmark* add(const std::string& name, Function function,
+                                    const Arguments&... arguments) {
   return benchmark::RegisterBenchmark(name.c_str(), function, arguments...);
 }
 

@@ -28,9 +28,9 @@ def output_of(command, **settings):
     return result.stdout
 
 
-def run_once(words, **settings):
+def run_once(words, program=BIN / "spikehelm", **settings):
     with tempfile.TemporaryDirectory() as folder:
-        output_of([BIN / "spikehelm", "run", *words, "--out", folder], **settings)
+        output_of([program, "run", *words, "--out", folder], **settings)
         return json.loads((Path(folder) / "report.json").read_text())
 
 

@@ -114,6 +114,7 @@ class NetworkTest : public QObject {
       if (rank != placement[network.tiles().tile_of(0, source)]) needed.emplace(source, rank);
     }
     std::vector<Routing> routings;
+    routings.reserve(kRanks);
     for (uint32_t rank = 0; rank < kRanks; ++rank) routings.emplace_back(network, placement, rank, kRanks);
     for (uint32_t source = 0; source < 500; ++source) {
       const uint32_t tile = network.tiles().tile_of(0, source);

@@ -21,6 +21,6 @@ QString refusal(auto&& action) {
 
 #define VERIFY_CONTAINS(text, part)                    \
   do {                                                 \
-    const QString whole = (text);                      \
+    const QString& whole = (text);                     \
     QVERIFY2(whole.contains(part), qPrintable(whole)); \
   } while (false)

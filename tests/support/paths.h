@@ -1,6 +1,8 @@
 // Where tests find the built programs, the checkout and the optional outside data.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <cstdlib>
 #include <filesystem>
 #include <stdexcept>
@@ -10,7 +12,7 @@ namespace spikehelm::test {
 
 inline std::filesystem::path from_environment(const char* variable) {
   const char* value = std::getenv(variable);
-  if (value == nullptr) throw std::runtime_error(std::string(variable) + " is not set; run through ctest");
+  if (value == nullptr) throw std::runtime_error(fmt::format("{} is not set; run through ctest", variable));
   return value;
 }
 

@@ -1,5 +1,7 @@
 #include "engine/model/sonata/node_sets.h"
 
+#include <cmath>
+
 #include "engine/model/sonata/file_limits.h"
 
 namespace spikehelm::sonata {
@@ -48,7 +50,7 @@ class Wanted {
       if (numbers_.empty() || !parse_number(attribute.is_own(row) ? text : pointed)) return false;
     }
     const std::optional<double> number = attribute.number(row);
-    if (!number || *number != *number) return false;
+    if (!number || std::isnan(*number)) return false;
     return numbers_.contains(*number) || (attribute.is_single_precision(row) && singles_.contains(*number));
   }
 
@@ -79,6 +81,7 @@ NodeSets::NodeSets(Reading& reading) : reading_(reading) {
 
 std::vector<std::string> NodeSets::names() const {
   std::vector<std::string> known;
+  known.reserve(reading_.nodes.size() + definitions_.size());
   for (const Nodes& nodes : reading_.nodes) known.push_back(nodes.name);
   for (const auto& definition : definitions_) known.push_back(definition.first);
   known.emplace_back("all");
