@@ -77,7 +77,7 @@ spikehelm_precompile(precompiled_standard)
 
 # One rank does all the reading and writing, so the serial library is enough.
 set(HDF5_PREFER_PARALLEL OFF)
-find_package(HDF5 REQUIRED COMPONENTS C CXX)
+find_package(HDF5 REQUIRED COMPONENTS C)
 add_library(spikehelm_hdf5 INTERFACE)
-target_include_directories(spikehelm_hdf5 SYSTEM INTERFACE ${HDF5_CXX_INCLUDE_DIRS})
-target_link_libraries(spikehelm_hdf5 INTERFACE ${HDF5_CXX_LIBRARIES})
+target_include_directories(spikehelm_hdf5 SYSTEM INTERFACE ${HDF5_C_INCLUDE_DIRS})
+target_link_libraries(spikehelm_hdf5 INTERFACE ${HDF5_C_LIBRARIES})
