@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "engine/model/load.h"
+#include "engine/model/node_names.h"
 
 namespace spikehelm {
 namespace {
@@ -21,18 +22,12 @@ std::vector<Population*> find_parts(Model& model, std::string_view name) {
   return parts;
 }
 
-// The number of neurons whose node id is below `id`.
-uint32_t count_below(const Population& population, uint64_t id) {
-  if (population.node_ids.empty()) return std::min<uint64_t>(id, population.size);
-  return std::ranges::lower_bound(population.node_ids, id) - population.node_ids.begin();
-}
-
 uint64_t id_from(std::string_view text, std::string_view name, std::span<Population* const> parts) {
   const std::optional<double> number = parse_number(trim(text));
   if (number && *number >= 0 && *number < 1e18 && *number == std::floor(*number)) {
     const auto id = static_cast<uint64_t>(*number);
     for (const Population* part : parts) {
-      if (count_below(*part, id + 1) > count_below(*part, id)) return id;
+      if (neuron_with_id(*part, id)) return id;
     }
   }
   if (parts.size() > 1 || !parts[0]->node_ids.empty())
@@ -42,7 +37,7 @@ uint64_t id_from(std::string_view text, std::string_view name, std::span<Populat
 }
 
 void record_range(Population& population, uint64_t first_id, uint64_t last_id) {
-  const uint32_t first = count_below(population, first_id), end = count_below(population, last_id + 1);
+  const uint32_t first = neurons_below(population, first_id), end = neurons_below(population, last_id + 1);
   std::vector<uint32_t>& recorded = population.recorded_neurons;
   const auto gap =
       recorded.erase(std::ranges::lower_bound(recorded, first), std::ranges::lower_bound(recorded, end));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/model/node_names.h"
 #include "engine/results/layout.h"
 
 namespace spikehelm::results {
@@ -10,7 +11,7 @@ NodeMap::NodeMap(const Model& model) {
   for (const Population& population : model.populations) {
     if (!population.simulated()) continue;
     add({population.name, population.size, parts_.size(), population.node_ids},
-        population.node_population.empty() ? population.name : population.node_population);
+        node_population_of(population));
   }
 }
 

@@ -1,20 +1,10 @@
 #include "engine/schedule/probes.h"
 
 #include "engine/model/counts.h"
+#include "engine/model/node_names.h"
 
 namespace spikehelm {
 namespace {
-
-const std::string& node_population_of(const Population& population) {
-  return population.node_population.empty() ? population.name : population.node_population;
-}
-
-std::optional<uint32_t> index_of(const Population& population, uint64_t id) {
-  const std::vector<uint64_t>& ids = population.node_ids;
-  if (ids.empty()) return id < population.size ? std::optional<uint32_t>(id) : std::nullopt;
-  const auto found = std::ranges::lower_bound(ids, id);
-  return found != ids.end() && *found == id ? std::optional<uint32_t>(found - ids.begin()) : std::nullopt;
-}
 
 ProbedNeuron find_neuron(const Model& model, const command::Probe& probe) {
   const std::vector<uint32_t> candidates = find_probed_populations(model, probe.population);
@@ -23,7 +13,7 @@ ProbedNeuron find_neuron(const Model& model, const command::Probe& probe) {
   if (candidates.size() > 1 && node_population_of(first) != probe.population)
     refuse("{} is an area; name a population, such as {}", name, in_quotes(first.name));
   for (const uint32_t p : candidates) {
-    const std::optional<uint32_t> index = index_of(model.populations[p], probe.id);
+    const std::optional<uint32_t> index = neuron_with_id(model.populations[p], probe.id);
     if (!index) continue;
     if (!model.populations[p].simulated())
       refuse("node {} of {} only replays input spikes, and has no potential", probe.id, name);

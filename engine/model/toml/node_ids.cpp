@@ -3,6 +3,7 @@
 #include <map>
 
 #include "engine/model/checks.h"
+#include "engine/model/node_names.h"
 
 namespace spikehelm {
 namespace {
@@ -55,8 +56,7 @@ void check_node_ids_differ(const Model& model, const TomlValue& root) {
   std::map<std::string, std::map<uint64_t, uint64_t>> taken;  // by node population, from last id to first
   for (size_t i = 0; i < model.populations.size(); ++i) {
     const Population& population = model.populations[i];
-    const std::string& name =
-        population.node_population.empty() ? population.name : population.node_population;
+    const std::string& name = node_population_of(population);
     auto& ranges = taken[name];
     for (const auto [first, last] : id_ranges(population)) {
       if (const auto next = ranges.lower_bound(first); next != ranges.end() && next->second <= last) {

@@ -2,6 +2,7 @@
 #include <map>
 
 #include "engine/model/checks.h"
+#include "engine/model/node_names.h"
 #include "engine/model/toml/lists.h"
 
 namespace spikehelm {
@@ -100,10 +101,9 @@ uint64_t first_nest_id(const TomlValue& section, const Population& population, T
 
 uint64_t neuron_of_node(TableReader& table, const Population& population) {
   const uint64_t id = table.whole_number(kNeuron);
-  const auto found = std::ranges::lower_bound(population.node_ids, id);
-  if (found == population.node_ids.end() || *found != id)
-    table.refuse("{} is not among the node_ids of {}", id, in_quotes(population.name));
-  return found - population.node_ids.begin();
+  const std::optional<uint32_t> neuron = neuron_with_id(population, id);
+  if (!neuron) table.refuse("{} is not among the node_ids of {}", id, in_quotes(population.name));
+  return *neuron;
 }
 
 void read_table(const TomlValue& section, const Population& population, TableContext& context,
