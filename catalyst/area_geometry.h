@@ -3,7 +3,7 @@
 
 #include <vtkSmartPointer.h>
 
-#include "engine/telemetry/frame.h"
+#include "engine/protocol/frame.h"
 
 class vtkPolyData;
 

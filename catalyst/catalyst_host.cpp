@@ -2,7 +2,7 @@
 
 #include "catalyst/catalyst_child.h"
 #include "catalyst/catalyst_process.h"
-#include "engine/telemetry/relay_pulse.h"
+#include "engine/protocol/relay_pulse.h"
 
 namespace spikehelm {
 namespace {

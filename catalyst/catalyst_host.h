@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "catalyst/relay.h"
-#include "engine/telemetry/columns.h"
+#include "engine/protocol/columns.h"
 
 namespace spikehelm {
 

@@ -9,7 +9,7 @@
 #include "catalyst/protocol.h"
 #include "engine/base/error.h"
 #include "engine/base/files.h"
-#include "engine/telemetry/recording.h"
+#include "engine/protocol/recording.h"
 
 namespace spikehelm {
 namespace {

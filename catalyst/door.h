@@ -4,7 +4,7 @@
 #include "catalyst/locker.h"
 #include "catalyst/registry.h"
 #include "catalyst/relay.h"
-#include "engine/telemetry/frame.h"
+#include "engine/protocol/frame.h"
 
 namespace spikehelm {
 

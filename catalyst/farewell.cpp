@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <future>
 
-#include "engine/telemetry/relay_pulse.h"
+#include "engine/protocol/relay_pulse.h"
 
 namespace spikehelm {
 namespace {

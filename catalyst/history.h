@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "engine/telemetry/columns.h"
+#include "engine/protocol/columns.h"
 
 namespace spikehelm {
 

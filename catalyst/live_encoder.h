@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "engine/telemetry/columns.h"
+#include "engine/protocol/columns.h"
 
 namespace spikehelm::live {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "catalyst/live_controller.h"
-#include "engine/telemetry/columns.h"
+#include "engine/protocol/columns.h"
 
 class vtkLiveInsituLink;
 

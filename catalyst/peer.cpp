@@ -7,7 +7,7 @@
 #include "catalyst/live_encoder.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/telemetry/message.h"
+#include "engine/protocol/message.h"
 
 namespace spikehelm {
 namespace {

@@ -9,8 +9,8 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/steering/command.h"
-#include "engine/telemetry/columns.h"
+#include "engine/protocol/command.h"
+#include "engine/protocol/columns.h"
 
 namespace spikehelm {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "catalyst/channel.h"
-#include "engine/steering/outcome.h"
+#include "engine/protocol/outcome.h"
 
 namespace spikehelm {
 

@@ -17,7 +17,7 @@
 #include "catalyst/peer.h"
 #include "engine/base/error.h"
 #include "engine/base/overloaded.h"
-#include "engine/telemetry/message.h"
+#include "engine/protocol/message.h"
 
 namespace spikehelm {
 namespace {

@@ -8,7 +8,7 @@
 namespace spikehelm {
 
 struct RelayOptions {
-  int feed = -1;          // a stream socket with the messages of engine/telemetry/message.h
+  int feed = -1;          // a stream socket with the messages of engine/protocol/message.h
   int pulse = -1;         // see farewell.h
   int locker = -1;        // see locker.h; with one, rank 0 replaces a relay that ends early
   uint64_t restarts = 0;  // how many relays this run had before

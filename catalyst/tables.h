@@ -3,7 +3,7 @@
 
 #include <vtkSmartPointer.h>
 
-#include "engine/telemetry/columns.h"
+#include "engine/protocol/columns.h"
 
 class vtkAbstractArray;
 class vtkTable;

@@ -16,8 +16,8 @@
 #include "catalyst/live_receiver.h"
 #include "catalyst/protocol.h"
 #include "engine/base/error.h"
-#include "engine/steering/command.h"
-#include "engine/telemetry/message.h"
+#include "engine/protocol/command.h"
+#include "engine/protocol/message.h"
 
 namespace spikehelm {
 namespace {

@@ -9,7 +9,7 @@
 #include <string>
 
 #include "catalyst/connection_file.h"
-#include "engine/telemetry/frame.h"
+#include "engine/protocol/frame.h"
 
 namespace spikehelm {
 

@@ -1,4 +1,4 @@
-# Compiler settings, and the two functions that declare the product's targets.
+# Compiler settings, and the functions that declare the product's targets.
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -21,7 +21,6 @@ endif()
 
 # Contraction to FMA would make the spikes depend on the processor.
 add_compile_options(-ffp-contract=off -fno-semantic-interposition)
-include_directories(${PROJECT_SOURCE_DIR})
 if(SPIKEHELM_SANITIZE)
   add_compile_options(-fsanitize=${SPIKEHELM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
   set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG")
@@ -50,10 +49,27 @@ endfunction()
 # The precompiled header of the product's targets. A folder whose code uses Qt names another.
 set(spikehelm_precompiled precompiled_standard)
 
-# spikehelm_library(NAME SOURCES ... [PUBLIC libraries] [PRIVATE libraries]) makes spikehelm_NAME.
+# Lets a target include the present folder's headers, by their path in the checkout. A link to the folder is all that
+# its include path holds, so it cannot include a folder that it does not link.
+function(spikehelm_own_headers target)
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  string(REPLACE / - name ${folder})
+  set(link ${PROJECT_BINARY_DIR}/include/${name}/${folder})
+  cmake_path(GET link PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${parent})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${link} SYMBOLIC)
+  target_include_directories(${target} PUBLIC ${PROJECT_BINARY_DIR}/include/${name})
+endfunction()
+
+# spikehelm_library(NAME [SOURCES ...] [PUBLIC libraries] [PRIVATE libraries]) makes spikehelm_NAME. Without SOURCES it
+# has all of the present folder's.
 function(spikehelm_library name)
   cmake_parse_arguments(arg "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  if(NOT arg_SOURCES)
+    file(GLOB arg_SOURCES CONFIGURE_DEPENDS *.cpp)
+  endif()
   add_library(spikehelm_${name} STATIC ${arg_SOURCES})
+  spikehelm_own_headers(spikehelm_${name})
   target_link_libraries(spikehelm_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   target_precompile_headers(spikehelm_${name} REUSE_FROM ${spikehelm_precompiled})
   spikehelm_warnings(spikehelm_${name})
@@ -63,6 +79,7 @@ endfunction()
 function(spikehelm_program name)
   cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name} ${arg_SOURCES})
+  spikehelm_own_headers(${name})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   target_precompile_headers(${name} REUSE_FROM ${spikehelm_precompiled})

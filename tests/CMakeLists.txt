@@ -11,6 +11,7 @@ if(SPIKEHELM_SANITIZE)
 endif()
 
 add_compile_options(${test_optimisation})
+include_directories(${PROJECT_SOURCE_DIR})
 
 find_program(MOLD mold)
 if(MOLD AND NOT SPIKEHELM_SANITIZE)

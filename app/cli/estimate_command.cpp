@@ -1,8 +1,8 @@
 #include "app/cli/commands.h"
 #include "app/cli/model_arguments.h"
 #include "engine/comm/host.h"
-#include "engine/planning/memory_output.h"
-#include "engine/schedule/backend_choice.h"
+#include "engine/output/estimate/memory_output.h"
+#include "engine/backends/backend_choice.h"
 
 namespace spikehelm::cli {
 

@@ -4,7 +4,7 @@
 #include "app/cli/commands.h"
 #include "app/cli/launcher.h"
 #include "engine/comm/host.h"
-#include "engine/laboratory/laboratory.h"
+#include "engine/teaching/laboratory/laboratory.h"
 
 namespace spikehelm::cli {
 namespace {

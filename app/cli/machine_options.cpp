@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "engine/results/stored_run.h"
-#include "engine/telemetry/recording.h"
+#include "engine/output/results/stored_run.h"
+#include "engine/protocol/recording.h"
 
 namespace spikehelm::cli {
 namespace {

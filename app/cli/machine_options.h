@@ -4,7 +4,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "app/cli/arguments.h"
-#include "engine/machine/profile.h"
+#include "engine/teaching/machine/profile.h"
 
 namespace spikehelm::cli {
 

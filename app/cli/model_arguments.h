@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/arguments.h"
-#include "engine/model/load.h"
+#include "engine/formats/load.h"
 
 namespace spikehelm::cli {
 

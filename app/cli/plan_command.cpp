@@ -6,9 +6,9 @@
 #include "engine/balance/placement.h"
 #include "engine/balance/strategies.h"
 #include "engine/base/clock.h"
-#include "engine/model/load.h"
-#include "engine/results/stored_run.h"
-#include "engine/telemetry/recording.h"
+#include "engine/formats/load.h"
+#include "engine/output/results/stored_run.h"
+#include "engine/protocol/recording.h"
 
 namespace spikehelm::cli {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/machine_options.h"
-#include "engine/machine/scaling.h"
-#include "engine/machine/spread.h"
+#include "engine/teaching/machine/scaling.h"
+#include "engine/teaching/machine/spread.h"
 
 namespace spikehelm::cli {
 namespace {

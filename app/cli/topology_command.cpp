@@ -3,8 +3,8 @@
 
 #include "app/cli/commands.h"
 #include "app/cli/machine_options.h"
-#include "engine/machine/figures.h"
-#include "engine/machine/patterns.h"
+#include "engine/teaching/machine/figures.h"
+#include "engine/teaching/machine/patterns.h"
 
 namespace spikehelm::cli {
 namespace {

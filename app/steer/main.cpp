@@ -9,8 +9,8 @@
 #include "engine/base/clock.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/results/layout.h"
-#include "engine/steering/command.h"
+#include "engine/base/run_files.h"
+#include "engine/protocol/command.h"
 
 namespace spikehelm {
 namespace {

@@ -1,4 +1,4 @@
-// `spikehelm lesson`: a small engine of its own, and a rehearsal that checks a machine before a class.
+// `spikehelm lesson`: a small engine of its own, and a runner that checks a machine before a class.
 #pragma once
 
 #include <optional>

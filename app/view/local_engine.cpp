@@ -8,7 +8,7 @@
 #include "engine/base/error.h"
 #include "engine/base/run_files.h"
 #include "engine/base/text.h"
-#include "engine/telemetry/construction.h"
+#include "engine/protocol/construction.h"
 #include "ui/start/run_request.h"
 
 namespace spikehelm::view {

@@ -79,7 +79,7 @@ Starts a small cortex, and opens the window on lesson N (default 1).
   --ranks R          MPI ranks, from {} to {} (default 16)
   --present          start in presenter mode, with large text
   --rehearse         go through lesson N, or all, print the answers and the delays, then exit
-  --screenshot FILE  save a PNG of the window, after the rehearsal if there is one, then exit
+  --screenshot FILE  save a PNG of the window, after the runner if there is one, then exit
   --size WxH         the size of the window, as in 1280x720
   --theme NAME       dark or light
 )",

@@ -3,7 +3,7 @@
 
 #include <QDeadlineTimer>
 
-#include "engine/telemetry/recording.h"
+#include "engine/protocol/recording.h"
 #include "ui/store/history.h"
 
 namespace spikehelm::view {

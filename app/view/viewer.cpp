@@ -8,8 +8,8 @@
 #include "app/view/local_engine.h"
 #include "app/view/recording_source.h"
 #include "engine/base/files.h"
-#include "engine/telemetry/construction.h"
-#include "engine/telemetry/recording.h"
+#include "engine/protocol/construction.h"
+#include "engine/protocol/recording.h"
 #include "ui/start/waiting_controls.h"
 #include "ui/store/wording.h"
 

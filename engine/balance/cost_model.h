@@ -2,8 +2,8 @@
 
 #include "engine/balance/workload.h"
 #include "engine/network/network.h"
-#include "engine/steering/settings.h"
-#include "engine/telemetry/frame.h"
+#include "engine/protocol/settings.h"
+#include "engine/protocol/frame.h"
 
 namespace spikehelm {
 

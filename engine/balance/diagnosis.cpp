@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "engine/balance/knapsack.h"
-#include "engine/telemetry/busiest.h"
+#include "engine/base/knapsack.h"
+#include "engine/protocol/busiest.h"
 
 namespace spikehelm {
 namespace {

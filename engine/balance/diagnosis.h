@@ -5,7 +5,7 @@
 
 #include "engine/balance/workload.h"
 #include "engine/base/names.h"
-#include "engine/telemetry/frame.h"
+#include "engine/protocol/frame.h"
 
 namespace spikehelm {
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "engine/balance/knapsack.h"
+#include "engine/base/knapsack.h"
 
 namespace spikehelm {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "engine/balance/workload.h"
 #include "engine/network/network.h"
-#include "engine/steering/settings.h"
+#include "engine/protocol/settings.h"
 
 namespace spikehelm {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "engine/balance/knapsack.h"
+#include "engine/base/knapsack.h"
 
 namespace spikehelm {
 

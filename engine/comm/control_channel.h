@@ -3,7 +3,7 @@
 #include <array>
 
 #include "engine/comm/communicator.h"
-#include "engine/steering/command.h"
+#include "engine/protocol/command.h"
 
 namespace spikehelm {
 

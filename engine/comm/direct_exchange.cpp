@@ -23,7 +23,7 @@ class PointToPoint final : public Exchange {
 
   void connect() override { traffic_.set_carriers({}); }
 
-  Completion perform(const Instruction& instruction, bool /*starting*/, SpikePost& post) override {
+  Completion perform(const Instruction& instruction, bool /*starting*/, SpikeBuffers& post) override {
     if (instruction.kind == Kind::send) return send(instruction.peer, instruction.item);
     if (instruction.kind == Kind::receive) return receive(instruction.peer, post);
     if (instruction.kind == Kind::free) return Communicator::have_finished(sends_) ? kFinished : std::nullopt;
@@ -42,7 +42,7 @@ class PointToPoint final : public Exchange {
     return bytes;
   }
 
-  Completion receive(uint32_t sender, SpikePost& post) const {
+  Completion receive(uint32_t sender, SpikeBuffers& post) const {
     return try_receive(world_, sender, [&](size_t spikes) { return post.make_room(spikes); });
   }
 

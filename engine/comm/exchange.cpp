@@ -5,7 +5,7 @@
 
 namespace spikehelm {
 
-void TrafficCounter::count_needed(SpikePost& post) {
+void TrafficCounter::count_needed(SpikeBuffers& post) {
   const std::span<const std::span<const Spike>> outboxes = post.pack();
   for (size_t i = 0; i < outboxes.size(); ++i)
     count_needed(post.routing().receivers()[i], outboxes[i].size());

@@ -4,9 +4,9 @@
 
 #include "engine/comm/communicator.h"
 #include "engine/comm/program.h"
-#include "engine/network/spike_post.h"
-#include "engine/steering/settings.h"
-#include "engine/telemetry/frame.h"
+#include "engine/network/spike_buffers.h"
+#include "engine/protocol/settings.h"
+#include "engine/protocol/frame.h"
 
 namespace spikehelm {
 
@@ -23,7 +23,7 @@ class TrafficCounter {
 
   // Of this rank's own spikes, those that another needs. The second form counts a whole window's.
   void count_needed(uint32_t receiver, uint64_t spikes) { to_[receiver].needed_spikes += spikes; }
-  void count_needed(SpikePost& post);
+  void count_needed(SpikeBuffers& post);
 
   // By receiver, the rank that hands it this rank's spikes. Empty if they go directly. Take the counts first.
   void set_carriers(std::vector<uint32_t> carriers);
@@ -52,7 +52,7 @@ class Exchange {
   virtual void connect() = 0;
 
   // Starts one of them, or looks whether it has finished. It does not wait for another rank.
-  virtual Completion perform(const Instruction& instruction, bool starting, SpikePost& post) = 0;
+  virtual Completion perform(const Instruction& instruction, bool starting, SpikeBuffers& post) = 0;
 };
 
 std::unique_ptr<Exchange> make_exchange(ExchangeKind kind, const Communicator& world,

@@ -1,7 +1,7 @@
 // What make_exchange() chooses from, and what those share.
 #pragma once
 
-#include "engine/collective/spec.h"
+#include "engine/protocol/collective/spec.h"
 #include "engine/comm/exchange.h"
 
 namespace spikehelm {

@@ -27,7 +27,7 @@ class LibraryExchange : public Exchange {
     group_.emplace(handle);
   }
 
-  Completion perform(const Instruction& instruction, bool starting, SpikePost& post) override {
+  Completion perform(const Instruction& instruction, bool starting, SpikeBuffers& post) override {
     if (instruction.kind == Kind::pack) {
       pack(post);
       return kFinished;
@@ -43,9 +43,9 @@ class LibraryExchange : public Exchange {
   }
 
  protected:
-  virtual void pack(SpikePost& post) = 0;
+  virtual void pack(SpikeBuffers& post) = 0;
   virtual uint64_t share_counts() = 0;  // into sizes_; returns the bytes of the spikes that will leave
-  virtual void share_spikes(SpikePost& post, size_t arriving) = 0;
+  virtual void share_spikes(SpikeBuffers& post, size_t arriving) = 0;
 
   // One message to each other member, with `header_bytes` and `spike_bytes(member)`.
   template <class Bytes>
@@ -72,7 +72,7 @@ class AllGather final : public LibraryExchange {
   using LibraryExchange::LibraryExchange;
 
  private:
-  void pack(SpikePost& post) override {
+  void pack(SpikeBuffers& post) override {
     traffic_.count_needed(post);
     own_bytes_ = Communicator::byte_count(post.own().size_bytes());
   }
@@ -83,7 +83,7 @@ class AllGather final : public LibraryExchange {
     return own_bytes_;
   }
 
-  void share_spikes(SpikePost& post, size_t arriving) override {
+  void share_spikes(SpikeBuffers& post, size_t arriving) override {
     Spike* const all = post.make_room_for_all(arriving);
     if (arriving == 0) return;
     MPI_Iallgatherv(post.own().data(), own_bytes_, MPI_BYTE, all, sizes_.data(), offsets_.data(), MPI_BYTE,
@@ -100,7 +100,7 @@ class AllToAll final : public LibraryExchange {
   using LibraryExchange::LibraryExchange;
 
  private:
-  void pack(SpikePost& post) override {
+  void pack(SpikeBuffers& post) override {
     leaving_sizes_.assign(members_.size(), 0);
     leaving_offsets_.assign(members_.size(), 0);
     const std::span<const std::span<const Spike>> outboxes = post.pack_together();
@@ -121,7 +121,7 @@ class AllToAll final : public LibraryExchange {
   }
 
   // Open MPI takes two equal addresses, even null ones, for an exchange in place.
-  void share_spikes(SpikePost& post, size_t arriving) override {
+  void share_spikes(SpikeBuffers& post, size_t arriving) override {
     void* const room = arriving > 0 ? static_cast<void*>(post.make_room(arriving)) : this;
     MPI_Ialltoallv(leaving_, leaving_sizes_.data(), leaving_offsets_.data(), MPI_BYTE, room, sizes_.data(),
                    offsets_.data(), MPI_BYTE, group_->handle(), &request_);

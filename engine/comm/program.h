@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "engine/base/names.h"
-#include "engine/telemetry/timeline.h"
+#include "engine/protocol/timeline.h"
 
 namespace spikehelm {
 

@@ -1,7 +1,7 @@
 // Our own allgathers of spikes, made of point-to-point messages so that their rounds can be seen.
 #include <bit>
 
-#include "engine/collective/schedule.h"
+#include "engine/protocol/collective/schedule.h"
 #include "engine/comm/exchange_kinds.h"
 
 namespace spikehelm {
@@ -45,7 +45,7 @@ class Relayed final : public Exchange {
 
   void connect() override { traffic_.set_carriers(carriers_); }
 
-  Completion perform(const Instruction& instruction, bool /*starting*/, SpikePost& post) override {
+  Completion perform(const Instruction& instruction, bool /*starting*/, SpikeBuffers& post) override {
     if (instruction.kind == Kind::send) return send(instruction.peer, instruction.item);
     if (instruction.kind == Kind::receive) return receive(instruction.peer, legs_[instruction.item], post);
     if (instruction.kind == Kind::free)
@@ -85,7 +85,7 @@ class Relayed final : public Exchange {
     return bytes;
   }
 
-  Completion receive(uint32_t sender, Leg& leg, SpikePost& post) {
+  Completion receive(uint32_t sender, Leg& leg, SpikeBuffers& post) {
     const Completion bytes = try_receive(world_, sender, [&](size_t count) {
       leg.wire.resize(count);
       return leg.wire.data();

@@ -6,6 +6,7 @@
 
 #include "engine/model/distribution.h"
 #include "engine/model/limits.h"
+#include "engine/model/validate.h"
 #include "engine/model/model.h"
 
 namespace spikehelm {

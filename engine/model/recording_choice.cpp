@@ -1,7 +1,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "engine/model/load.h"
+#include "engine/model/validate.h"
+#include "engine/model/recording_choice.h"
 #include "engine/model/node_names.h"
 
 namespace spikehelm {

@@ -5,7 +5,7 @@
 #include "engine/model/checks.h"
 #include "engine/model/counts.h"
 #include "engine/model/limits.h"
-#include "engine/model/load.h"
+#include "engine/model/validate.h"
 
 namespace spikehelm {
 namespace {

@@ -1,4 +1,1 @@
-spikehelm_library(network
-  SOURCES network.cpp neurons.cpp poisson.cpp precision.cpp random.cpp routing.cpp row_drawer.cpp row_lengths.cpp
-          row_reader.cpp sensitivity.cpp stimuli.cpp synapse_tables.cpp tiling.cpp
-  PUBLIC spikehelm_model spikehelm_kernel)
+spikehelm_library(network PUBLIC spikehelm_kernel spikehelm_model spikehelm_protocol)

@@ -7,12 +7,12 @@
 #include <span>
 #include <stop_token>
 
-#include "engine/network/footprint.h"
+#include "engine/protocol/footprint.h"
 #include "engine/network/neurons.h"
-#include "engine/network/spike_post.h"
+#include "engine/network/spike_buffers.h"
 #include "engine/network/stimuli.h"
-#include "engine/steering/settings.h"
-#include "engine/telemetry/frame.h"
+#include "engine/protocol/settings.h"
+#include "engine/protocol/frame.h"
 
 namespace spikehelm {
 
@@ -85,7 +85,7 @@ class Backend {
   // Does some of the next advance() that needs no spike of another rank. It need not be called.
   virtual void work_ahead(Step /*now*/) {}
 
-  virtual SpikePost& post() = 0;
+  virtual SpikeBuffers& post() = 0;
 
   // Chooses what gives Work::tile_costs. Returns why it cannot, or nothing. Counts are always taken.
   virtual std::string measure_by(CostSource source) = 0;

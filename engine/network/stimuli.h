@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "engine/network/network.h"
-#include "engine/steering/command.h"
+#include "engine/protocol/command.h"
 
 namespace spikehelm {
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "engine/checkpoint/saved.h"
+#include "engine/output/checkpoint/saved.h"
 #include "engine/comm/communicator.h"
 #include "engine/network/network.h"
 #include "engine/network/spike.h"
-#include "engine/steering/command.h"
+#include "engine/protocol/command.h"
 
 namespace spikehelm {
 

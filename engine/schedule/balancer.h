@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/schedule/advisor.h"
+#include "engine/simulation/advisor.h"
 #include "engine/schedule/memory_guard.h"
 
 namespace spikehelm {

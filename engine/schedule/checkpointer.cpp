@@ -2,8 +2,8 @@
 
 #include "engine/base/arithmetic.h"
 #include "engine/model/distribution.h"
-#include "engine/results/voltage_writer.h"
-#include "engine/schedule/shared_failure.h"
+#include "engine/output/results/voltage_writer.h"
+#include "engine/comm/shared_failure.h"
 #include "engine/schedule/tile_batches.h"
 
 namespace spikehelm {

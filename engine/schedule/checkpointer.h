@@ -2,9 +2,9 @@
 
 #include <deque>
 
-#include "engine/checkpoint/checkpoint_file.h"
+#include "engine/output/checkpoint/checkpoint_file.h"
 #include "engine/schedule/monitor.h"
-#include "engine/steering/details.h"
+#include "engine/protocol/details.h"
 
 namespace spikehelm {
 

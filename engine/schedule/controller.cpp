@@ -1,7 +1,7 @@
 #include "engine/schedule/controller.h"
 
 #include "engine/model/distribution.h"
-#include "engine/steering/signals.h"
+#include "engine/schedule/signals.h"
 
 namespace spikehelm {
 namespace {

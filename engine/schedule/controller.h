@@ -3,13 +3,13 @@
 #include <deque>
 
 #include "engine/comm/control_channel.h"
-#include "engine/laboratory/laboratory.h"
+#include "engine/teaching/laboratory/laboratory.h"
 #include "engine/schedule/alarm.h"
 #include "engine/schedule/balancer.h"
 #include "engine/schedule/checkpointer.h"
 #include "engine/schedule/monitor.h"
-#include "engine/schedule/pacer.h"
-#include "engine/steering/details.h"
+#include "engine/simulation/pacer.h"
+#include "engine/protocol/details.h"
 
 namespace spikehelm {
 

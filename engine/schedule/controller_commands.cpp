@@ -1,6 +1,6 @@
 #include "engine/model/distribution.h"
 #include "engine/schedule/controller.h"
-#include "engine/steering/signals.h"
+#include "engine/schedule/signals.h"
 
 namespace spikehelm {
 // A refusal is an InputError, thrown alike on all ranks before anything has changed.

@@ -5,7 +5,7 @@
 #include "engine/base/memory.h"
 #include "engine/comm/host.h"
 #include "engine/model/counts.h"
-#include "engine/planning/memory_output.h"
+#include "engine/output/estimate/memory_output.h"
 #include "engine/schedule/memory_guard.h"
 
 namespace spikehelm {

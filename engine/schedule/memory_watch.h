@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/base/clock.h"
-#include "engine/planning/prediction.h"
+#include "engine/backends/prediction.h"
 #include "engine/schedule/simulator.h"
 
 namespace spikehelm {

@@ -1,7 +1,7 @@
 #include "engine/schedule/monitor.h"
 
 #include "engine/model/counts.h"
-#include "engine/telemetry/message.h"
+#include "engine/protocol/message.h"
 
 namespace spikehelm {
 namespace {

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "engine/io/run_folder.h"
-#include "engine/schedule/advisor.h"
+#include "engine/output/run/run_folder.h"
+#include "engine/simulation/advisor.h"
 #include "engine/schedule/options.h"
-#include "engine/schedule/probes.h"
+#include "engine/simulation/probes.h"
 #include "engine/schedule/simulator.h"
-#include "engine/telemetry/progress.h"
-#include "engine/telemetry/relay_feed.h"
-#include "engine/telemetry/tally.h"
+#include "engine/output/run/progress.h"
+#include "engine/output/relay/relay_feed.h"
+#include "engine/simulation/tally.h"
 
 namespace spikehelm {
 

@@ -5,13 +5,13 @@
 #include <set>
 
 #include "engine/balance/placement.h"
-#include "engine/checkpoint/saved.h"
-#include "engine/model/load.h"
-#include "engine/schedule/backend_choice.h"
-#include "engine/schedule/executor.h"
-#include "engine/steering/command.h"
-#include "engine/steering/script.h"
-#include "engine/steering/settings.h"
+#include "engine/output/checkpoint/saved.h"
+#include "engine/formats/load.h"
+#include "engine/backends/backend_choice.h"
+#include "engine/simulation/executor.h"
+#include "engine/protocol/command.h"
+#include "engine/protocol/script.h"
+#include "engine/protocol/settings.h"
 
 namespace spikehelm {
 

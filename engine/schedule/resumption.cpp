@@ -4,8 +4,8 @@
 
 #include "engine/model/counts.h"
 #include "engine/model/distribution.h"
-#include "engine/results/journal.h"
-#include "engine/schedule/shared_failure.h"
+#include "engine/output/results/journal.h"
+#include "engine/comm/shared_failure.h"
 #include "engine/schedule/tile_batches.h"
 
 namespace spikehelm {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/checkpoint/checkpoint_file.h"
+#include "engine/output/checkpoint/checkpoint_file.h"
 #include "engine/schedule/monitor.h"
 
 namespace spikehelm {

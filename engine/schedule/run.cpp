@@ -4,14 +4,15 @@
 
 #include "engine/base/memory.h"
 #include "engine/comm/host.h"
-#include "engine/cpu/drawn_count.h"
-#include "engine/io/report.h"
+#include "engine/backends/cpu/drawn_count.h"
+#include "engine/output/run/report.h"
 #include "engine/model/distribution.h"
 #include "engine/schedule/controller.h"
 #include "engine/schedule/resumption.h"
-#include "engine/schedule/shared_failure.h"
-#include "engine/steering/signals.h"
-#include "engine/telemetry/construction.h"
+#include "engine/comm/shared_failure.h"
+#include "engine/schedule/signals.h"
+#include "engine/model/recording_choice.h"
+#include "engine/protocol/construction.h"
 
 namespace spikehelm {
 namespace {

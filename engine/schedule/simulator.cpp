@@ -2,8 +2,8 @@
 
 #include "engine/base/memory.h"
 #include "engine/model/distribution.h"
-#include "engine/planning/prediction.h"
-#include "engine/schedule/changeover.h"
+#include "engine/backends/prediction.h"
+#include "engine/simulation/changeover.h"
 
 namespace spikehelm {
 
@@ -67,7 +67,7 @@ void Simulator::compute(Step window, Work work) {
   if (sampled) sampled_s_ += spent_s;
   if (slowdown_ == 1) return;
   computed_s_ += worked_s;
-  dawdled_s_ += spent_s - worked_s;
+  added_delay_s_ += spent_s - worked_s;
 }
 
 void Simulator::stimulate(const command::Stimulate& stimulus, Step begun) {
@@ -171,7 +171,7 @@ Activity Simulator::take_activity() {
 
   RankSample& sample = activity.sample;
   if (computed_s_ > 0) {
-    const double factor = 1 + std::exchange(dawdled_s_, 0) / std::exchange(computed_s_, 0);
+    const double factor = 1 + std::exchange(added_delay_s_, 0) / std::exchange(computed_s_, 0);
     sample.update_s *= factor;
     sample.deliver_s *= factor;
     for (double& cost : activity.tile_costs) cost *= factor;

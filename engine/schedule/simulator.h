@@ -3,10 +3,10 @@
 #include <future>
 #include <thread>
 
-#include "engine/checkpoint/saved.h"
-#include "engine/schedule/plan.h"
-#include "engine/schedule/spike_history.h"
-#include "engine/schedule/tracer.h"
+#include "engine/output/checkpoint/saved.h"
+#include "engine/simulation/plan.h"
+#include "engine/simulation/spike_history.h"
+#include "engine/simulation/tracer.h"
 
 namespace spikehelm {
 
@@ -109,7 +109,7 @@ class Simulator final : private Performer {
   std::vector<SavedStimulus> given_;
   std::map<uint32_t, TileState> restored_;
   Executor::Overhead overhead_;
-  double slowdown_ = 1, computed_s_ = 0, dawdled_s_ = 0, sampled_s_ = 0;
+  double slowdown_ = 1, computed_s_ = 0, added_delay_s_ = 0, sampled_s_ = 0;
   uint64_t held_on_device_ = 0;
 
   std::future<Scheduled> scheduled_;

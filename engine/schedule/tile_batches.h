@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/network/neurons.h"
-#include "engine/planning/prediction.h"
+#include "engine/backends/prediction.h"
 
 namespace spikehelm {
 

@@ -1,3 +1,3 @@
-spikehelm_test(strategy LIBRARIES spikehelm_rebalance spikehelm_load)
+spikehelm_test(strategy LIBRARIES spikehelm_balance spikehelm_formats)
 spikehelm_test(phase_timer LIBRARIES spikehelm_base)
 spikehelm_test(balancing LIBRARIES spikehelm_protocol)

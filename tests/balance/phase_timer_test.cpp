@@ -1,5 +1,5 @@
 // The sampling timer, on clocks that the test moves, so that the true times are known.
-#include "engine/cpu/phase_timer.h"
+#include "engine/backends/cpu/phase_timer.h"
 
 #include <QtTest/QTest>
 #include <random>

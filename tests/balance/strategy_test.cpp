@@ -7,7 +7,7 @@
 #include "engine/balance/placement.h"
 #include "engine/balance/policy.h"
 #include "engine/balance/strategies.h"
-#include "engine/model/load.h"
+#include "engine/formats/load.h"
 
 using namespace spikehelm;
 

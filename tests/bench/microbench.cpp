@@ -7,12 +7,12 @@
 
 #include "engine/balance/placement.h"
 #include "engine/comm/exchange.h"
-#include "engine/cpu/delivery.h"
-#include "engine/cpu/host_post.h"
-#include "engine/cpu/row_builder.h"
-#include "engine/cpu/tile_runner.h"
-#include "engine/model/load.h"
-#include "engine/schedule/executor.h"
+#include "engine/backends/cpu/delivery.h"
+#include "engine/backends/cpu/host_post.h"
+#include "engine/backends/cpu/row_builder.h"
+#include "engine/backends/cpu/tile_runner.h"
+#include "engine/formats/load.h"
+#include "engine/simulation/executor.h"
 
 namespace spikehelm {
 namespace {
@@ -86,7 +86,7 @@ void build_rows(benchmark::State& state, const std::string& model) {
 
 class ExchangeOnly final : public Performer {
  public:
-  ExchangeOnly(Exchange& exchange, SpikePost& post) : exchange_(exchange), post_(post) {}
+  ExchangeOnly(Exchange& exchange, SpikeBuffers& post) : exchange_(exchange), post_(post) {}
 
   Completion perform(const Instruction& instruction, bool starting) override {
     return instruction.kind == InstructionKind::update ? kFinished
@@ -95,7 +95,7 @@ class ExchangeOnly final : public Performer {
 
  private:
   Exchange& exchange_;
-  SpikePost& post_;
+  SpikeBuffers& post_;
 };
 
 void exchange(benchmark::State& state, ExchangeKind kind) {

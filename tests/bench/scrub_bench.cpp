@@ -10,7 +10,7 @@
 
 #include "app/view/viewer.h"
 #include "engine/base/error.h"
-#include "engine/telemetry/recording.h"
+#include "engine/protocol/recording.h"
 #include "ui/theme.h"
 
 using namespace spikehelm;

@@ -153,7 +153,7 @@ test_staleness() {
   cp "$engine" built
   expect 0 "made " checkout/scripts/gpu-bundle --engine built
   expect 0 "^The CPU's half passed" checkout/scripts/gpu-check "${options[@]}"
-  for file in engine/cuda/kernels/deliver.h scripts/lib/every-kind.toml; do
+  for file in engine/backends/cuda/kernels/deliver.h scripts/lib/every-kind.toml; do
     echo >>"checkout/$file"
     expect 2 "not made from this checkout" checkout/scripts/gpu-check "${options[@]}"
     expect 2 "not made from this checkout" checkout/build/gpu-bundle/scripts/gpu-check "${options[@]}"

@@ -10,7 +10,7 @@
 #include "catalyst/connection_file.h"
 #include "engine/base/error.h"
 #include "engine/base/files.h"
-#include "engine/steering/command.h"
+#include "engine/protocol/command.h"
 #include "tests/catalyst/stage.h"
 #include "tests/support/paths.h"
 

@@ -7,7 +7,7 @@
 
 #include "catalyst/protocol.h"
 #include "catalyst/viewer_link.h"
-#include "engine/telemetry/message.h"
+#include "engine/protocol/message.h"
 #include "tests/support/program.h"
 
 namespace spikehelm::test {

@@ -3,8 +3,8 @@
 #include <random>
 
 #include "engine/base/error.h"
-#include "engine/checkpoint/checkpoint_file.h"
-#include "engine/results/journal.h"
+#include "engine/output/checkpoint/checkpoint_file.h"
+#include "engine/output/results/journal.h"
 #include "tests/checkpoint/runs.h"
 
 using namespace spikehelm;

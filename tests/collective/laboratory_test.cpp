@@ -2,7 +2,7 @@
 #include <QThread>
 #include <QtTest/QTest>
 
-#include "engine/collective/schedule.h"
+#include "engine/protocol/collective/schedule.h"
 #include "tests/support/program.h"
 
 using namespace spikehelm;

@@ -2,8 +2,8 @@
 #include <numeric>
 #include <set>
 
-#include "engine/collective/contents.h"
-#include "engine/collective/link_model.h"
+#include "engine/protocol/collective/contents.h"
+#include "engine/protocol/collective/link_model.h"
 
 using namespace spikehelm;
 

@@ -4,7 +4,7 @@ add_executable(device_exchange device_exchange.cpp)
 target_link_libraries(device_exchange PRIVATE spikehelm_backends spikehelm_comm)
 add_library(slow_driver SHARED slow_driver.cpp)
 set_target_properties(slow_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY slow)
-spikehelm_test(cuda_run LIBRARIES spikehelm_load spikehelm_network)
+spikehelm_test(cuda_run LIBRARIES spikehelm_formats spikehelm_network)
 add_dependencies(cuda_run_test device_exchange slow_driver)
 target_compile_definitions(cuda_run_test PRIVATE DEVICE_EXCHANGE="$<TARGET_FILE:device_exchange>")
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/cuda/device/device.h"
+#include "engine/backends/cuda/device/device.h"
 
 namespace spikehelm::test {
 

@@ -2,7 +2,7 @@
 #include <QtTest/QTest>
 #include <set>
 
-#include "engine/model/load.h"
+#include "engine/formats/load.h"
 #include "engine/network/network.h"
 #include "tests/support/program.h"
 

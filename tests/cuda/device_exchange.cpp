@@ -1,8 +1,8 @@
 // Under mpirun: runs the exchanges that CUDA-aware Open MPI cannot give a GPU's memory, on an emulated device
 // that believes MPI can read it. This MPI cannot, and crashes if it is handed such an address.
 #include "engine/comm/exchange.h"
-#include "engine/cuda/cuda_backend.h"
-#include "engine/schedule/backend_choice.h"
+#include "engine/backends/cuda/cuda_backend.h"
+#include "engine/backends/backend_choice.h"
 #include "tests/cuda/models.h"
 
 using namespace spikehelm;

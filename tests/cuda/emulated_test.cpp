@@ -3,11 +3,11 @@
 #include <numeric>
 #include <thread>
 
-#include "engine/cuda/cuda_backend.h"
-#include "engine/cuda/device/array.h"
-#include "engine/cuda/device/emulated_grid.h"
-#include "engine/cuda/footprint.h"
-#include "engine/schedule/backend_choice.h"
+#include "engine/backends/cuda/cuda_backend.h"
+#include "engine/backends/cuda/device/array.h"
+#include "engine/backends/cuda/device/emulated_grid.h"
+#include "engine/backends/cuda/footprint.h"
+#include "engine/backends/backend_choice.h"
 #include "tests/cuda/counting_device.h"
 #include "tests/cuda/models.h"
 
@@ -108,7 +108,7 @@ class Job {
     for (const auto& rank : ranks_) {
       const auto outboxes = rank->post().pack();
       for (size_t i = 0; i < outboxes.size(); ++i) {
-        SpikePost& post = ranks_[rank->post().routing().receivers()[i]]->post();
+        SpikeBuffers& post = ranks_[rank->post().routing().receivers()[i]]->post();
         wire_->copy(post.make_room(outboxes[i].size()), outboxes[i].data(), outboxes[i].size_bytes());
       }
     }

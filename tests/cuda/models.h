@@ -2,7 +2,8 @@
 
 #include <random>
 
-#include "engine/model/load.h"
+#include "engine/formats/load.h"
+#include "engine/model/validate.h"
 #include "tests/support/models.h"
 
 namespace spikehelm::test {

@@ -3,11 +3,12 @@
 #include <numeric>
 #include <random>
 
-#include "engine/cpu/bundle_plan.h"
-#include "engine/cpu/cpu_backend.h"
-#include "engine/cpu/tile_runner.h"
-#include "engine/model/load.h"
+#include "engine/backends/cpu/bundle_plan.h"
+#include "engine/backends/cpu/cpu_backend.h"
+#include "engine/backends/cpu/tile_runner.h"
+#include "engine/formats/load.h"
 #include "engine/network/row_reader.h"
+#include "engine/model/validate.h"
 #include "tests/support/models.h"
 
 using namespace spikehelm;

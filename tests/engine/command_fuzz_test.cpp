@@ -2,10 +2,10 @@
 #include <QtTest/QTest>
 #include <random>
 
-#include "engine/steering/command.h"
-#include "engine/steering/script.h"
-#include "engine/telemetry/columns.h"
-#include "engine/telemetry/message.h"
+#include "engine/protocol/command.h"
+#include "engine/protocol/script.h"
+#include "engine/protocol/columns.h"
+#include "engine/protocol/message.h"
 
 using namespace spikehelm;
 

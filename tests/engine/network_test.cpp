@@ -3,14 +3,15 @@
 #include <random>
 #include <set>
 
-#include "engine/balance/knapsack.h"
+#include "engine/base/knapsack.h"
 #include "engine/balance/placement.h"
 #include "engine/kernel/wide_weight.h"
 #include "engine/model/counts.h"
 #include "engine/model/distribution.h"
-#include "engine/model/load.h"
+#include "engine/formats/load.h"
 #include "engine/network/routing.h"
 #include "engine/network/row_reader.h"
+#include "engine/model/validate.h"
 #include "tests/support/models.h"
 
 using namespace spikehelm;

@@ -3,12 +3,12 @@
 #include <numeric>
 #include <random>
 
-#include "engine/schedule/pacer.h"
-#include "engine/steering/command.h"
-#include "engine/steering/script.h"
-#include "engine/telemetry/columns.h"
-#include "engine/telemetry/recording.h"
-#include "engine/telemetry/spike_statistics.h"
+#include "engine/simulation/pacer.h"
+#include "engine/protocol/command.h"
+#include "engine/protocol/script.h"
+#include "engine/protocol/columns.h"
+#include "engine/protocol/recording.h"
+#include "engine/simulation/spike_statistics.h"
 #include "tests/support/program.h"
 
 using namespace spikehelm;

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <random>
 
-#include "engine/machine/patterns.h"
-#include "engine/machine/scaling.h"
+#include "engine/teaching/machine/patterns.h"
+#include "engine/teaching/machine/scaling.h"
 #include "tests/support/program.h"
 
 using namespace spikehelm;

@@ -4,9 +4,9 @@
 #include <numeric>
 #include <random>
 
-#include "engine/collective/link_model.h"
-#include "engine/machine/figures.h"
-#include "engine/machine/patterns.h"
+#include "engine/protocol/collective/link_model.h"
+#include "engine/teaching/machine/figures.h"
+#include "engine/teaching/machine/patterns.h"
 
 using namespace spikehelm;
 

@@ -1,5 +1,5 @@
 spikehelm_test(distribution LIBRARIES spikehelm_model)
 spikehelm_test(validate LIBRARIES spikehelm_model)
-spikehelm_test(load LIBRARIES spikehelm_load)
+spikehelm_test(load LIBRARIES spikehelm_formats)
 spikehelm_test(cortex LIBRARIES spikehelm_protocol)
 add_dependencies(cortex_test spikehelm)

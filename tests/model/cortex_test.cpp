@@ -11,7 +11,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/files.h"
-#include "engine/telemetry/recording.h"
+#include "engine/protocol/recording.h"
 #include "tests/support/paths.h"
 
 using namespace spikehelm;

@@ -1,4 +1,4 @@
-#include "engine/model/load.h"
+#include "engine/formats/load.h"
 
 #include <QTemporaryDir>
 #include <QTest>
@@ -7,7 +7,7 @@
 
 #include "engine/base/files.h"
 #include "engine/model/counts.h"
-#include "engine/model/data_files.h"
+#include "engine/formats/common/data_files.h"
 #include "tests/model/refusal.h"
 #include "tests/support/paths.h"
 

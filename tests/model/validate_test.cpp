@@ -2,7 +2,8 @@
 #include <cmath>
 
 #include "engine/model/counts.h"
-#include "engine/model/load.h"
+#include "engine/formats/load.h"
+#include "engine/model/validate.h"
 #include "tests/model/refusal.h"
 
 using namespace spikehelm;

@@ -1,4 +1,4 @@
-spikehelm_test(results LIBRARIES spikehelm_io)
+spikehelm_test(results LIBRARIES spikehelm_run)
 add_dependencies(results_test spikehelm)
 
 add_library(faulty_disk MODULE faulty_disk.cpp)

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "engine/base/hash.h"
-#include "engine/io/report.h"
-#include "engine/io/run_folder.h"
-#include "engine/results/spike_reader.h"
+#include "engine/output/run/report.h"
+#include "engine/output/run/run_folder.h"
+#include "engine/output/results/spike_reader.h"
 #include "tests/support/program.h"
 
 namespace spikehelm::test {

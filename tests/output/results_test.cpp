@@ -1,8 +1,8 @@
 #include <QtTest/QTest>
 #include <random>
 
-#include "engine/results/voltage_reader.h"
-#include "engine/telemetry/recording.h"
+#include "engine/output/results/voltage_reader.h"
+#include "engine/protocol/recording.h"
 #include "tests/output/made_folder.h"
 
 using namespace spikehelm;

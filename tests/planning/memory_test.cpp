@@ -4,9 +4,9 @@
 
 #include "engine/base/memory.h"
 #include "engine/comm/host.h"
-#include "engine/cpu/row_index.h"
-#include "engine/telemetry/recording.h"
-#include "engine/telemetry/small_sums.h"
+#include "engine/backends/cpu/row_index.h"
+#include "engine/protocol/recording.h"
+#include "engine/simulation/small_sums.h"
 #include "tests/checkpoint/runs.h"
 #include "tests/support/model_run.h"
 

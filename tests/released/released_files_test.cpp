@@ -4,7 +4,7 @@
 #include <QDir>
 #include <QtTest/QTest>
 
-#include "engine/telemetry/recording.h"
+#include "engine/protocol/recording.h"
 #include "tests/support/program.h"
 
 using namespace spikehelm;

@@ -3,8 +3,8 @@
 #include <cstdlib>
 
 #include "engine/balance/placement.h"
-#include "engine/model/load.h"
-#include "engine/schedule/backend_choice.h"
+#include "engine/formats/load.h"
+#include "engine/backends/backend_choice.h"
 #include "engine/schedule/simulator.h"
 
 namespace {

@@ -1,9 +1,9 @@
-#include "engine/schedule/executor.h"
+#include "engine/simulation/executor.h"
 
 #include <QtTest/QTest>
 #include <random>
 
-#include "engine/schedule/plan.h"
+#include "engine/simulation/plan.h"
 
 using namespace spikehelm;
 

@@ -1,8 +1,8 @@
 #include <QtTest/QTest>
 #include <set>
 
-#include "engine/telemetry/message.h"
-#include "engine/telemetry/recording.h"
+#include "engine/protocol/message.h"
+#include "engine/protocol/recording.h"
 #include "tests/support/program.h"
 
 using namespace spikehelm;

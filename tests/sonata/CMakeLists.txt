@@ -1,5 +1,5 @@
 add_library(sonata_circuit STATIC circuit.cpp)
-target_link_libraries(sonata_circuit PUBLIC spikehelm_load Qt6::Core PRIVATE spikehelm_hdf5)
+target_link_libraries(sonata_circuit PUBLIC spikehelm_formats Qt6::Core PRIVATE spikehelm_hdf5)
 
 spikehelm_test(sonata LIBRARIES sonata_circuit)
 spikehelm_test(sonata_runs LIBRARIES spikehelm_base)

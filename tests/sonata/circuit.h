@@ -4,7 +4,7 @@
 #include <QTemporaryDir>
 #include <map>
 
-#include "engine/model/load.h"
+#include "engine/formats/load.h"
 
 namespace spikehelm::test {
 

@@ -8,6 +8,7 @@
 #include "engine/base/memory.h"
 #include "engine/model/counts.h"
 #include "tests/model/refusal.h"
+#include "engine/model/recording_choice.h"
 #include "tests/sonata/circuit.h"
 
 using namespace spikehelm;

@@ -2,7 +2,7 @@
 #include <QtTest/QTest>
 #include <set>
 
-#include "engine/telemetry/recording.h"
+#include "engine/protocol/recording.h"
 #include "tests/support/model_run.h"
 
 using namespace spikehelm;

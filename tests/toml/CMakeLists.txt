@@ -1,5 +1,5 @@
 find_package(Qt6 REQUIRED COMPONENTS Network)
-spikehelm_test(toml_files LIBRARIES spikehelm_load spikehelm_toml)
-spikehelm_test(toml_fuzz LIBRARIES spikehelm_load spikehelm_toml)
+spikehelm_test(toml_files LIBRARIES spikehelm_formats spikehelm_toml)
+spikehelm_test(toml_fuzz LIBRARIES spikehelm_formats spikehelm_toml)
 spikehelm_test(model_command LIBRARIES spikehelm_base Qt6::Network)
 add_dependencies(model_command_test spikehelm)

@@ -4,7 +4,7 @@
 #include <QTemporaryDir>
 
 #include "engine/base/files.h"
-#include "engine/model/load.h"
+#include "engine/formats/load.h"
 
 namespace spikehelm::test {
 

@@ -1,5 +1,5 @@
 #include "engine/base/memory.h"
-#include "engine/model/toml/toml_writer.h"
+#include "engine/formats/toml/toml_writer.h"
 #include "tests/model/refusal.h"
 #include "tests/toml/folder.h"
 

@@ -2,7 +2,7 @@
 #include <QTest>
 #include <random>
 
-#include "engine/model/toml/toml_writer.h"
+#include "engine/formats/toml/toml_writer.h"
 #include "tests/support/paths.h"
 #include "tests/toml/folder.h"
 

@@ -2,7 +2,7 @@
 #include <QTest>
 #include <random>
 
-#include "engine/trace/trace_reader.h"
+#include "engine/output/trace/trace_reader.h"
 #include "tests/support/program.h"
 
 using namespace spikehelm;

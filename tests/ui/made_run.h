@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "engine/telemetry/frame.h"
+#include "engine/protocol/frame.h"
 
 namespace spikehelm::test {
 

@@ -13,7 +13,7 @@
 #include "engine/base/error.h"
 #include "engine/base/files.h"
 #include "engine/base/text.h"
-#include "engine/telemetry/recording.h"
+#include "engine/protocol/recording.h"
 #include "tests/ui/desktop_driving.h"
 #include "ui/start/estimator.h"
 #include "ui/start/openable.h"

@@ -9,7 +9,7 @@
 #include <csignal>
 
 #include "engine/base/files.h"
-#include "engine/telemetry/recording.h"
+#include "engine/protocol/recording.h"
 #include "tests/support/paths.h"
 #include "tests/ui/made_run.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/base/error.h"
-#include "engine/steering/command.h"
-#include "engine/telemetry/frame.h"
+#include "engine/protocol/command.h"
+#include "engine/protocol/frame.h"
 
 namespace spikehelm::ui::activity {
 

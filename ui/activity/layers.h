@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/telemetry/frame.h"
+#include "engine/protocol/frame.h"
 
 namespace spikehelm::ui::activity {
 

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "engine/steering/command.h"
+#include "engine/protocol/command.h"
 #include "ui/activity/figures.h"
 #include "ui/plot/time_plots.h"
 #include "ui/store/wording.h"

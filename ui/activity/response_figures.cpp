@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "engine/base/error.h"
-#include "engine/steering/command.h"
+#include "engine/protocol/command.h"
 #include "ui/activity/figures.h"
 #include "ui/activity/latency.h"
 #include "ui/cortex/layout.h"

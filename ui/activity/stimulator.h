@@ -3,7 +3,7 @@
 #include <QPointF>
 #include <functional>
 
-#include "engine/steering/command.h"
+#include "engine/protocol/command.h"
 #include "ui/activity/layers.h"
 
 class QMenu;

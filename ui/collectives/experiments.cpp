@@ -4,7 +4,7 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 
-#include "engine/steering/command.h"
+#include "engine/protocol/command.h"
 #include "ui/store/wording.h"
 
 namespace spikehelm::ui {

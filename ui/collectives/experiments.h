@@ -5,8 +5,8 @@
 #include <memory>
 #include <optional>
 
-#include "engine/collective/link_model.h"
-#include "engine/steering/outcome.h"
+#include "engine/protocol/collective/link_model.h"
+#include "engine/protocol/outcome.h"
 
 namespace spikehelm::ui {
 

@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "engine/steering/command.h"
+#include "engine/protocol/command.h"
 #include "ui/collectives/experiments.h"
 #include "ui/store/outcome_cursor.h"
 

@@ -3,7 +3,7 @@
 #include <QWidget>
 #include <functional>
 
-#include "engine/collective/spec.h"
+#include "engine/protocol/collective/spec.h"
 
 class QComboBox;
 class QSpinBox;

@@ -4,7 +4,7 @@
 
 #include <QRectF>
 
-#include "engine/collective/contents.h"
+#include "engine/protocol/collective/contents.h"
 #include "ui/collectives/experiments.h"
 
 class QPainter;

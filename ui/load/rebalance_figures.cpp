@@ -3,7 +3,7 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 
-#include "engine/steering/command.h"
+#include "engine/protocol/command.h"
 #include "ui/store/memory_wording.h"
 #include "ui/store/wording.h"
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <optional>
 
-#include "engine/steering/settings.h"
+#include "engine/protocol/settings.h"
 #include "ui/window/panel.h"
 
 class QCheckBox;

@@ -3,7 +3,7 @@
 #include <functional>
 #include <future>
 
-#include "engine/machine/stop.h"
+#include "engine/teaching/machine/stop.h"
 #include "ui/store/mailbox.h"
 
 namespace spikehelm::ui {

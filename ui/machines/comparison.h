@@ -5,8 +5,8 @@
 #include <functional>
 #include <optional>
 
-#include "engine/machine/figures.h"
-#include "engine/machine/flow.h"
+#include "engine/teaching/machine/figures.h"
+#include "engine/teaching/machine/flow.h"
 
 namespace spikehelm::ui {
 

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "engine/collective/spec.h"
-#include "engine/machine/patterns.h"
+#include "engine/protocol/collective/spec.h"
+#include "engine/teaching/machine/patterns.h"
 #include "ui/window/panel.h"
 
 class QComboBox;

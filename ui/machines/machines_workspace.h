@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "engine/machine/patterns.h"
+#include "engine/teaching/machine/patterns.h"
 #include "ui/machines/background.h"
 #include "ui/machines/comparison.h"
 #include "ui/store/time_range.h"

@@ -5,7 +5,7 @@
 #include <QRectF>
 #include <QString>
 
-#include "engine/machine/flow.h"
+#include "engine/teaching/machine/flow.h"
 
 class QPainter;
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "engine/machine/scaling.h"
+#include "engine/teaching/machine/scaling.h"
 #include "ui/machines/background.h"
 #include "ui/plot/plot.h"
 #include "ui/window/panel.h"

@@ -4,7 +4,7 @@
 #include <QRgb>
 #include <array>
 
-#include "engine/network/footprint.h"
+#include "engine/protocol/footprint.h"
 
 namespace spikehelm::ui {
 

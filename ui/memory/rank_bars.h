@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/network/footprint.h"
+#include "engine/protocol/footprint.h"
 
 namespace spikehelm::ui {
 

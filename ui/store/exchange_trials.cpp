@@ -1,6 +1,6 @@
 #include "ui/store/exchange_trials.h"
 
-#include "engine/steering/settings.h"
+#include "engine/protocol/settings.h"
 
 namespace spikehelm::ui {
 namespace {

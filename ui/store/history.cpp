@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/telemetry/busiest.h"
+#include "engine/protocol/busiest.h"
 
 namespace spikehelm::ui {
 namespace {

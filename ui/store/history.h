@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/telemetry/frame.h"
+#include "engine/protocol/frame.h"
 #include "ui/store/exchange_trials.h"
 #include "ui/store/level_trials.h"
 #include "ui/store/load_history.h"

@@ -4,8 +4,8 @@
 #include <deque>
 #include <map>
 
-#include "engine/network/footprint.h"
-#include "engine/telemetry/frame.h"
+#include "engine/protocol/footprint.h"
+#include "engine/protocol/frame.h"
 
 namespace spikehelm::ui {
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "engine/telemetry/busiest.h"
+#include "engine/protocol/busiest.h"
 
 namespace spikehelm::ui {
 namespace {

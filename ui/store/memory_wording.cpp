@@ -1,6 +1,6 @@
 #include "ui/store/memory_wording.h"
 
-#include "engine/steering/settings.h"
+#include "engine/protocol/settings.h"
 #include "ui/store/wording.h"
 
 namespace spikehelm::ui {

@@ -4,7 +4,7 @@
 #include <QString>
 #include <array>
 
-#include "engine/telemetry/frame.h"
+#include "engine/protocol/frame.h"
 
 namespace spikehelm::ui {
 

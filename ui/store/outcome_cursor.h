@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/steering/outcome.h"
+#include "engine/protocol/outcome.h"
 
 namespace spikehelm::ui {
 

@@ -6,7 +6,7 @@
 #include <QTimer>
 #include <optional>
 
-#include "engine/steering/command.h"
+#include "engine/protocol/command.h"
 #include "ui/store/focus.h"
 #include "ui/store/history.h"
 

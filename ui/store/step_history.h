@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/telemetry/frame.h"
+#include "engine/protocol/frame.h"
 #include "ui/store/time_range.h"
 
 namespace spikehelm::ui {

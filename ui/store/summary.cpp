@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "engine/telemetry/busiest.h"
+#include "engine/protocol/busiest.h"
 
 namespace spikehelm::ui {
 namespace {

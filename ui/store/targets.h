@@ -3,7 +3,7 @@
 
 #include <QString>
 
-#include "engine/telemetry/frame.h"
+#include "engine/protocol/frame.h"
 
 namespace spikehelm::ui {
 

@@ -4,7 +4,7 @@
 #include <deque>
 #include <memory>
 
-#include "engine/telemetry/frame.h"
+#include "engine/protocol/frame.h"
 
 namespace spikehelm::ui {
 

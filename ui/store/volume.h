@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/telemetry/frame.h"
+#include "engine/protocol/frame.h"
 
 namespace spikehelm::ui {
 

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "engine/base/overloaded.h"
-#include "engine/steering/command.h"
+#include "engine/protocol/command.h"
 
 namespace spikehelm::ui {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <QString>
 
-#include "engine/steering/outcome.h"
+#include "engine/protocol/outcome.h"
 
 namespace spikehelm::ui {
 

@@ -3,7 +3,7 @@
 #include <QToolBar>
 #include <functional>
 
-#include "engine/steering/command.h"
+#include "engine/protocol/command.h"
 
 class QComboBox;
 class QToolButton;

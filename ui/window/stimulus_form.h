@@ -3,8 +3,8 @@
 #include <QWidget>
 #include <map>
 
-#include "engine/steering/command.h"
-#include "engine/telemetry/frame.h"
+#include "engine/protocol/command.h"
+#include "engine/protocol/frame.h"
 
 class QComboBox;
 class QDoubleSpinBox;

@@ -3,7 +3,7 @@
 #include "app/cli/doctor/doctor.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "engine/cuda/device/device.h"
+#include "engine/backends/cuda/device/device.h"
 
 namespace spikehelm::cli {
 namespace {

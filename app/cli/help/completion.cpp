@@ -2,7 +2,7 @@
 
 #include "app/cli/capture.h"
 #include "app/cli/help/help_text.h"
-#include "engine/steering/verbs.h"
+#include "engine/protocol/verbs.h"
 
 namespace spikehelm::cli {
 namespace {

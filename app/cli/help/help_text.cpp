@@ -2,7 +2,7 @@
 
 #include "app/cli/capture.h"
 #include "engine/base/files.h"
-#include "engine/steering/command.h"
+#include "engine/protocol/command.h"
 
 namespace spikehelm::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include "app/cli/model_arguments.h"
 #include "engine/base/files.h"
 #include "engine/base/run_files.h"
-#include "engine/model/toml/toml_writer.h"
+#include "engine/formats/toml/toml_writer.h"
 
 namespace spikehelm::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include "app/cli/commands.h"
 #include "engine/base/error.h"
-#include "engine/results/comparison.h"
-#include "engine/results/text_output.h"
+#include "engine/output/results/comparison.h"
+#include "engine/output/results/text_output.h"
 
 namespace spikehelm::cli {
 

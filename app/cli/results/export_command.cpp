@@ -1,8 +1,8 @@
 #include "app/cli/commands.h"
 #include "engine/base/error.h"
-#include "engine/results/exports.h"
-#include "engine/results/text_output.h"
-#include "engine/trace/exports.h"
+#include "engine/output/results/exports.h"
+#include "engine/output/results/text_output.h"
+#include "engine/output/trace/exports.h"
 
 namespace spikehelm::cli {
 namespace {

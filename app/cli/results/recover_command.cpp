@@ -1,6 +1,6 @@
 #include "app/cli/commands.h"
 #include "engine/base/error.h"
-#include "engine/results/journal.h"
+#include "engine/output/results/journal.h"
 
 namespace spikehelm::cli {
 

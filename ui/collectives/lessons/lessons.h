@@ -5,7 +5,7 @@
 #include <array>
 #include <functional>
 
-#include "engine/steering/command.h"
+#include "engine/protocol/command.h"
 #include "ui/collectives/experiments.h"
 #include "ui/plot/plot.h"
 

@@ -1,0 +1,3 @@
+add_subdirectory(cpu)
+add_subdirectory(cuda)
+spikehelm_library(backends PUBLIC spikehelm_cpu spikehelm_cuda)

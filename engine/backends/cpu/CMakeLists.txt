@@ -1,0 +1,1 @@
+spikehelm_library(cpu PUBLIC spikehelm_network)

@@ -1,0 +1,73 @@
+#include "engine/backends/cpu/bundle_plan.h"
+
+#include <algorithm>
+#include <map>
+
+#include "engine/backends/cpu/row_format.h"
+
+namespace spikehelm::cpu {
+namespace {
+
+// Below this mean length, looking after a piece costs more than queueing its events.
+constexpr double kShortestPiece = 6;
+
+struct BundleKey {
+  uint32_t source = 0;
+  bool redrawable = true, wide = false;
+  bool has_tables = false;  // false for the bundle that takes all the short rows of a source
+  uint32_t weights = 0, delays = 0;
+
+  auto operator<=>(const BundleKey&) const = default;
+};
+
+std::map<BundleKey, BundlePlan> collect_blocks(const Network& network, std::span<const uint32_t> tiles) {
+  std::map<BundleKey, BundlePlan> bundles;
+  uint32_t first_slot = 0;
+  for (uint32_t member = 0; member < tiles.size(); ++member) {
+    const uint32_t tile = tiles[member];
+    const Network::PopulationFacts& target = network.population(network.tiles()[tile].population);
+    for (const uint32_t p : target.incoming) {
+      const Projection& projection = network.model().projections[p];
+      const BundleKey key{projection.source,
+                          drawn_by_source(projection.rule),
+                          network.projection(p).wide,
+                          projection.rule != Rule::from_file,
+                          network.projection(p).weights,
+                          network.projection(p).delays};
+      bundles[key].blocks.push_back(
+          {p, tile, member, sum_slots(network, p, tile, first_slot), network.mean_row_length(p, tile)});
+    }
+    first_slot += sum_count(network, tile);
+  }
+  return bundles;
+}
+
+}  // namespace
+
+double BundlePlan::mean_length() const {
+  double length = 0;
+  for (const Block& block : blocks) length += block.mean_length;
+  return length;
+}
+
+std::vector<BundlePlan> plan_bundles(const Network& network, std::span<const uint32_t> tiles) {
+  std::map<BundleKey, BundlePlan> merged;
+  for (const auto& [key, candidate] : collect_blocks(network, tiles)) {
+    const bool sorted = key.has_tables && !key.wide &&
+                        network.delays(key.delays).steps.back() <= PieceHeader::kLargest &&
+                        candidate.mean_length() >= kShortestPiece * network.delays(key.delays).spread();
+    BundlePlan& plan = merged[sorted ? key : BundleKey{key.source, key.redrawable, key.wide}];
+    plan.source = key.source;
+    plan.redrawable = key.redrawable;
+    if (key.wide) plan.form = RowForm::wide_events;
+    if (sorted)
+      plan.form = network.weights(key.weights).constant() ? RowForm::uniform_pieces : RowForm::pieces;
+    plan.blocks.insert(plan.blocks.end(), candidate.blocks.begin(), candidate.blocks.end());
+  }
+  std::vector<BundlePlan> plans;
+  plans.reserve(merged.size());
+  for (auto& entry : merged) plans.emplace_back(std::move(entry.second)).blocks.shrink_to_fit();
+  return plans;
+}
+
+}  // namespace spikehelm::cpu

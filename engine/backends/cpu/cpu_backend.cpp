@@ -1,0 +1,208 @@
+#include "engine/backends/cpu/cpu_backend.h"
+
+#include <algorithm>
+
+#include "engine/backends/cpu/forecast.h"
+#include "engine/backends/cpu/group.h"
+#include "engine/backends/cpu/grouping.h"
+#include "engine/backends/cpu/host_post.h"
+#include "engine/backends/cpu/worker_pool.h"
+
+namespace spikehelm::cpu {
+namespace {
+
+struct Layout : Backend::Prepared {
+  Placement placement;
+  Routing routing;  // handed to the post when the layout is installed
+  std::vector<GroupPlan> plans;
+  std::vector<std::shared_ptr<Group>> groups;  // one for each plan; a group that stays is in both layouts
+  std::vector<ByLevel<GroupNeed>> needs;       // one for each plan, kept so that a switch is quick to predict
+
+  // The number of plans if there is none with these tiles.
+  size_t position(const std::vector<uint32_t>& tiles) const {
+    return std::ranges::find(plans, tiles, &GroupPlan::tiles) - plans.begin();
+  }
+  std::shared_ptr<Group> find(const std::vector<uint32_t>& tiles) const {
+    const size_t g = position(tiles);
+    return g < groups.size() ? groups[g] : nullptr;
+  }
+};
+
+class CpuBackend final : public Backend {
+ public:
+  CpuBackend(const Network& network, uint32_t threads, Patience patience)
+      : network_(network), forecast_(network), workers_(threads), pool_(threads, patience) {}
+
+  std::string name() const override { return "cpu"; }
+  SpikeBuffers& post() override { return post_; }
+
+  Footprint predict(const Share& share) const override {
+    const std::vector<GroupPlan> plans = plan_groups(network_, share, workers_.size(), layout_->plans);
+    std::vector<ByLevel<GroupNeed>> needs(plans.size());
+    std::vector<GroupChange> changes;
+    for (size_t g = 0; g < plans.size(); ++g) {
+      const std::shared_ptr<Group> earlier = layout_->find(plans[g].tiles);
+      if (earlier != nullptr && earlier->wiring().level() == share.level) continue;
+      needs[g] = needs_of(plans[g].tiles);
+      changes.push_back({&needs[g], earlier ? std::optional(earlier->wiring().level()) : std::nullopt});
+    }
+    Footprint added = add_up(changes, share.level, workers_.size(), !started_);
+    added.host.index +=
+        share.placement == layout_->placement ? post_.routing().bytes() : forecast_.routing_bytes(share);
+    return added;
+  }
+
+  std::unique_ptr<Prepared> prepare(const Share& share, const std::stop_token& stop) const override {
+    auto next = std::make_unique<Layout>();
+    next->plans = plan_groups(network_, share, workers_.size(), layout_->plans);
+    next->groups.resize(next->plans.size());
+    next->needs.resize(next->plans.size());
+    std::vector<double> local_share(network_.model().populations.size());
+    for (const uint32_t tile : share.tiles) {
+      const Tile& span = network_.tiles()[tile];
+      local_share[span.population] += 1.0 * span.size / network_.model().populations[span.population].size;
+    }
+
+    std::vector<BuildTimes> times(workers_.size());
+    std::atomic<size_t> taken = 0;
+    WorkerPool(workers_.size(), Patience::idle()).run([&](uint32_t thread) {
+      for (size_t g = taken++; g < next->plans.size(); g = taken++) {
+        const std::shared_ptr<Group> earlier = layout_->find(next->plans[g].tiles);
+        const Wiring::Request request{next->plans[g].tiles, share.level,
+                                      earlier ? &earlier->wiring() : nullptr, &local_share};
+        next->needs[g] = needs_of(next->plans[g].tiles);
+        const bool stays = earlier != nullptr && earlier->wiring().level() == share.level;
+        next->groups[g] = stays ? earlier : std::make_shared<Group>(network_, request, stop, times[thread]);
+      }
+    });
+    next->times = std::ranges::max(times, {}, [](const BuildTimes& t) {
+      return t.neurons_s + t.local_synapses_s + t.remote_synapses_s;
+    });
+    const Stopwatch watch;
+    next->placement = share.placement;
+    next->routing = share.placement == layout_->placement
+                        ? post_.routing()
+                        : Routing(network_, share.placement, share.rank, share.ranks);
+    next->times.remote_synapses_s += watch.elapsed();
+    return next;
+  }
+
+  void install(std::unique_ptr<Prepared> prepared, std::map<uint32_t, TileState> arrivals,
+               std::span<const Spike> history, Step now) override {
+    const std::unique_ptr<Layout> old =
+        std::exchange(layout_, std::unique_ptr<Layout>(static_cast<Layout*>(prepared.release())));
+    started_ = true;
+    post_.set_routing(std::move(layout_->routing));
+    std::map<uint32_t, TileRunner*> old_runners = std::exchange(runners_, {});
+    for (Worker& worker : workers_) {
+      worker.groups.clear();
+      worker.emitted.reserve(kMaxTileSize);
+    }
+    for (size_t g = 0; g < layout_->groups.size(); ++g) {
+      workers_[layout_->plans[g].thread].groups.push_back(layout_->groups[g].get());
+      for (TileRunner& runner : layout_->groups[g]->runners()) {
+        runners_[runner.tile()] = &runner;
+        if (const auto arrival = arrivals.find(runner.tile()); arrival != arrivals.end()) {
+          runner.state() = std::move(arrival->second);
+        } else if (const auto before = old_runners.find(runner.tile()); before != old_runners.end()) {
+          runner.state().swap(before->second->state());
+        }
+      }
+    }
+    pool_.run([&](uint32_t thread) {
+      for (Group* group : workers_[thread].groups) {
+        if (old->find(group->tiles()).get() != group) group->replay(history, now);
+      }
+    });
+  }
+
+  uint64_t synapses() const override {
+    uint64_t count = 0;
+    for (const std::shared_ptr<Group>& group : layout_->groups) {
+      for (const Bundle& bundle : group->wiring().bundles()) count += bundle.synapses;
+    }
+    return count;
+  }
+
+  TileState state_of(uint32_t tile) const override { return runners_.at(tile)->state(); }
+
+  void advance(Step now, uint32_t steps, const Stimuli& stimuli, std::vector<Spike>& emitted) override {
+    const Step end = now + steps;
+    do {
+      const auto window = static_cast<uint32_t>(std::min<Step>(end - now, network_.window()));
+      const std::span<const Spike> incoming = post_.take_rest();
+      pool_.run([&](uint32_t thread) {
+        Worker& worker = workers_[thread];
+        worker.emitted.clear();
+        for (Group* group : worker.groups)
+          group->advance(incoming, now, window, stimuli, worker.scratch, worker.emitted);
+      });
+      const size_t before = emitted.size();
+      for (const Worker& worker : workers_)
+        emitted.insert(emitted.end(), worker.emitted.begin(), worker.emitted.end());
+      post_.turn_over(std::span(emitted).subspan(before));
+      now += window;
+    } while (now < end);
+  }
+
+  void work_ahead(Step now) override {
+    const std::span<const Spike> own = post_.take_own();
+    pool_.run([&](uint32_t thread) {
+      for (Group* group : workers_[thread].groups) group->work_ahead(own, now);
+    });
+  }
+
+  std::string measure_by(CostSource source) override {
+    return source == CostSource::counts || source == CostSource::timer ? "" : "it runs on the CPU";
+  }
+
+  void watch(std::span<const Watched> neurons) override {
+    for (const auto& entry : runners_) entry.second->watch(neurons);
+  }
+
+  Work take_work() override {
+    Work work;
+    std::map<uint32_t, TileSample> by_tile;
+    for (const std::shared_ptr<Group>& group : layout_->groups) {
+      const std::vector<TileSample> costs = group->take_sample(work.sample);
+      for (size_t i = 0; i < costs.size(); ++i) by_tile[group->tiles()[i]] = costs[i];
+      for (TileRunner& runner : group->runners()) runner.take_potentials(work.potentials);
+    }
+    for (const auto& [tile, measured] : by_tile) {
+      work.tile_costs.push_back(measured.cost_s);
+      work.tile_events.push_back(measured.events);
+    }
+    work.sample.index_bytes += post_.routing().bytes();
+    work.sample.buffer_bytes += post_.bytes();
+    return work;
+  }
+
+ private:
+  struct alignas(kCacheLine) Worker {
+    std::vector<Group*> groups;
+    Scratch scratch;
+    std::vector<Spike> emitted;
+  };
+
+  ByLevel<GroupNeed> needs_of(const std::vector<uint32_t>& tiles) const {
+    const size_t g = layout_->position(tiles);
+    return g < layout_->needs.size() ? layout_->needs[g] : forecast_.of_group(tiles);
+  }
+
+  const Network& network_;
+  Forecast forecast_;
+  std::unique_ptr<Layout> layout_ = std::make_unique<Layout>();
+  std::map<uint32_t, TileRunner*> runners_;
+  std::vector<Worker> workers_;
+  bool started_ = false;
+  HostPost post_;
+  WorkerPool pool_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(const Network& network, uint32_t threads, Patience patience) {
+  return std::make_unique<CpuBackend>(network, threads, patience);
+}
+
+}  // namespace spikehelm::cpu

@@ -1,0 +1,210 @@
+#include "engine/backends/cpu/delivery.h"
+
+#include <bit>
+
+#include "engine/base/aligned.h"
+
+namespace spikehelm::cpu {
+namespace {
+
+constexpr size_t kBatch = 64;  // of rows that are looked up together
+
+constexpr uint64_t kEventsPerRow = 64;  // queued events that cost about as much as finding a row
+
+// The first lines of a piece are prefetched a few pieces ahead, and the rest from within it.
+constexpr size_t kBurst = 8, kPiecesAhead = 4, kLinesAhead = 4;
+
+template <RowForm kForm>
+const std::byte* add_piece(const std::byte* entry, uint32_t count, const int32_t* weights, int32_t* sums) {
+  constexpr size_t kEntry = entry_bytes(kForm), kUnrolled = 8;
+  const int32_t uniform = weights[0];
+  const auto add = [&](const std::byte* at) {
+    sums[read_at<uint16_t>(at)] += kForm == RowForm::pieces ? weights[read_at<uint8_t>(at + 2)] : uniform;
+  };
+  for (; count >= kUnrolled; count -= kUnrolled, entry += kUnrolled * kEntry) {
+    __builtin_prefetch(entry + kLinesAhead * kCacheLine, 0, 3);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kUnrolled; ++i) add(entry + i * kEntry);
+  }
+  for (; count > 0; --count, entry += kEntry) add(entry);
+  return entry;
+}
+
+// The usual row is all still to come and goes to one channel, which spares two tests for each synapse. The
+// copies can stay in registers.
+template <bool kUsual>
+__attribute__((noinline)) void queue_row(std::span<const uint32_t> row, const BlockDecoder& given,
+                                         Step emitted, Step now, const EventQueue::Writer& writer) {
+  const BlockDecoder decoder = given;
+  const EventQueue::Writer queue = writer;
+  for (const uint32_t synapse : row) {
+    const Step due = emitted + decoder.delay(synapse);
+    if (kUsual || due > now)
+      queue.push(due, kUsual ? decoder.slot_in_one_channel(synapse) : decoder.slot(synapse),
+                 decoder.weight(synapse));
+  }
+}
+
+}  // namespace
+
+Delivery::Delivery(const Network& network, const Wiring& wiring)
+    : network_(network),
+      wiring_(wiring),
+      cursors_(std::bit_ceil(wiring.longest_piece_delay() + 1)),
+      queue_(wiring.longest_event_delay()),
+      wide_queue_(wiring.longest_wide_delay()),
+      event_counts_(wiring.bundles().size()) {
+  arrivals_.reserve(2 * kBatch);
+  uint32_t longest = 0;
+  for (const Bundle& bundle : wiring.bundles()) longest = std::max(longest, bundle.lengths.longest());
+  drawn_row_.resize(size_t{longest} + RowDrawer::kOverrun);
+  if (wiring.longest_wide_delay() > 0) wide_weights_.resize(drawn_row_.size());
+}
+
+// Finding a row takes two cache misses in a row, so each stage prefetches for the next.
+void Delivery::receive(std::span<const Spike> spikes, Step now) {
+  const std::vector<Bundle>& bundles = wiring_.bundles();
+  for (auto spike = spikes.begin(); spike != spikes.end(); arrivals_.clear()) {
+    for (; spike != spikes.end() && arrivals_.size() < kBatch; ++spike) {
+      const Tile& tile = network_.tiles()[spike->tile()];
+      const uint32_t source = tile.first + spike->index();
+      for (auto [b, end] = wiring_.bundles_of(tile.population); b < end; ++b) {
+        if (bundles[b].rows != nullptr) {
+          bundles[b].index.prefetch(source);
+        } else {
+          __builtin_prefetch(bundles[b].lengths.of_source(source));
+        }
+        arrivals_.push_back({b, source, spike->step(now)});
+      }
+    }
+    for (Arrival& arrival : arrivals_) {
+      const Bundle& bundle = bundles[arrival.bundle];
+      if (bundle.rows == nullptr) continue;
+      arrival.row = bundle.index.find(arrival.source);
+      __builtin_prefetch(bundle.rows->data() + arrival.row.start);
+    }
+    for (const Arrival& arrival : arrivals_) {
+      const Bundle& bundle = bundles[arrival.bundle];
+      if (bundle.rows == nullptr) {
+        queue_drawn(arrival, now);
+      } else if (bundle.plan.form == RowForm::events) {
+        queue_stored<StoredEvent>(arrival, now, queue_);
+      } else if (bundle.plan.form == RowForm::wide_events) {
+        queue_stored<WideEvent>(arrival, now, wide_queue_);
+      } else if (arrival.row.bytes > 0) {
+        start_pieces(arrival, now);
+      }
+    }
+  }
+}
+
+void Delivery::start_pieces(const Arrival& arrival, Step now) {
+  const Bundle& bundle = wiring_.bundles()[arrival.bundle];
+  const std::byte* at = bundle.rows->data() + arrival.row.start;
+  PieceHeader header = arrival.row.first.entries > 0 ? arrival.row.first : read_at<PieceHeader>(at);
+  for (Step due = arrival.step; header.entries > 0; header = read_at<PieceHeader>(at)) {
+    due += header.wait;
+    at += sizeof header;
+    if (due > now) return cursors_due(due).push_back({at, header.entries, arrival.bundle});
+    at += size_t{header.entries} * entry_bytes(bundle.plan.form);
+  }
+}
+
+template <class Event>
+void Delivery::queue_stored(const Arrival& arrival, Step now, EventQueue& queue) {
+  const std::byte* at = wiring_.bundles()[arrival.bundle].rows->data() + arrival.row.start;
+  const std::byte* const end = at + arrival.row.bytes;
+  const EventQueue::Writer writer(queue);
+  const Step emitted = arrival.step;
+  for (; at != end; at += sizeof(Event)) {
+    const auto event = read_at<Event>(at);
+    const Step due = emitted + event.delay();
+    if (due > now) writer.push(due, event.slot(), event.weight());
+  }
+  event_counts_[arrival.bundle] += arrival.row.bytes / sizeof(Event);
+}
+
+void Delivery::queue_wide_row(const Arrival& arrival, size_t block, std::span<const uint32_t> row, Step now) {
+  const Bundle& bundle = wiring_.bundles()[arrival.bundle];
+  const Block& planned = bundle.plan.blocks[block];
+  draw_wide_weights(network_, planned.projection, planned.tile, arrival.source, row.size(),
+                    wide_weights_.data());
+  const EventQueue::Writer queue(wide_queue_);
+  for (size_t i = 0; i < row.size(); ++i) {
+    const Step due = arrival.step + bundle.drawn[block].decoder.delay(row[i]);
+    if (due > now)
+      queue.push(due, planned.sums.of(kernel::target_of(row[i]), wide_weights_[i], true), wide_weights_[i]);
+  }
+}
+
+void Delivery::queue_drawn(const Arrival& arrival, Step now) {
+  const Bundle& bundle = wiring_.bundles()[arrival.bundle];
+  const std::byte* const lengths = bundle.lengths.of_source(arrival.source);
+  const EventQueue::Writer queue(queue_);
+  const Step emitted = arrival.step;
+  for (size_t b = 0; b < bundle.drawn.size(); ++b) {
+    const uint32_t length = bundle.lengths.at(lengths, b);
+    if (length == 0) continue;
+    bundle.drawn[b].drawer.draw(arrival.source, length, drawn_row_.data());
+    const BlockDecoder& decoder = bundle.drawn[b].decoder;
+    const std::span row(drawn_row_.data(), length);
+    if (bundle.plan.form == RowForm::wide_events) {
+      queue_wide_row(arrival, b, row, now);
+    } else if (decoder.one_channel() && emitted + decoder.shortest_delay() > now) {
+      queue_row<true>(row, decoder, emitted, now, queue);
+    } else {
+      queue_row<false>(row, decoder, emitted, now, queue);
+    }
+    event_counts_[arrival.bundle] += length;
+  }
+}
+
+void Delivery::deliver_pieces(Step step, int32_t* sums) {
+  std::vector<Cursor>& due = cursors_due(step);
+  for (size_t i = 0; i < due.size(); ++i) {  // the rest of an overlong piece is appended to this same list
+    if (i % kBurst == 0) {
+      for (size_t j = i + kBurst; j < std::min(i + 2 * kBurst, due.size()); ++j)
+        __builtin_prefetch(due[j].entries, 0, 2);
+    }
+    if (i + kPiecesAhead < due.size()) {
+      for (size_t line = 1; line < kLinesAhead; ++line)
+        __builtin_prefetch(due[i + kPiecesAhead].entries + line * kCacheLine, 0, 3);
+    }
+    const Cursor cursor = due[i];
+    const Bundle& bundle = wiring_.bundles()[cursor.bundle];
+    const std::byte* const end =
+        bundle.plan.form == RowForm::pieces
+            ? add_piece<RowForm::pieces>(cursor.entries, cursor.count, bundle.weights, sums)
+            : add_piece<RowForm::uniform_pieces>(cursor.entries, cursor.count, bundle.weights, sums);
+    event_counts_[cursor.bundle] += cursor.count;
+    if (const auto next = read_at<PieceHeader>(end); next.entries > 0) {
+      cursors_due(step + next.wait).push_back({end + sizeof next, next.entries, cursor.bundle});
+    }
+  }
+  // Every step's list takes the room of the largest, so that only a new record makes any of them grow.
+  cursor_room_ = std::max(cursor_room_, due.capacity());
+  due.clear();
+  due.reserve(cursor_room_);
+}
+
+void Delivery::deliver(Step step, int32_t* sums) {
+  queue_.drain(step, sums);
+  if (wiring_.longest_wide_delay() > 0) wide_queue_.drain_wide(step, sums);
+  deliver_pieces(step, sums);
+}
+
+uint64_t Delivery::rows_due(Step now, uint32_t steps) const {
+  uint64_t pieces = 0;
+  for (Step step = now + 1; step <= now + std::min<Step>(steps, cursors_.size()); ++step)
+    pieces += cursors_[step & (cursors_.size() - 1)].size();
+  return pieces + (queue_.about_due(now, steps) + wide_queue_.about_due(now, steps)) / kEventsPerRow;
+}
+
+uint64_t Delivery::bytes() const {
+  uint64_t total = queue_.bytes() + wide_queue_.bytes() + bytes_of(cursors_) + bytes_of(drawn_row_) +
+                   bytes_of(wide_weights_);
+  for (const std::vector<Cursor>& due : cursors_) total += bytes_of(due);
+  return total;
+}
+
+}  // namespace spikehelm::cpu

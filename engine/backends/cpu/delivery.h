@@ -1,0 +1,61 @@
+#pragma once
+
+#include <span>
+
+#include "engine/backends/cpu/event_queue.h"
+#include "engine/backends/cpu/wiring.h"
+
+namespace spikehelm::cpu {
+
+// The input on its way to one group: turns arriving spikes into sums, each in the step in which it is due.
+class Delivery {
+ public:
+  Delivery(const Network& network, const Wiring& wiring);
+
+  // The spikes may be of any age; what was due up to step `now` is passed over.
+  void receive(std::span<const Spike> spikes, Step now);
+
+  void deliver(Step step, int32_t* sums);
+
+  // About how many rows' worth of work is already due in the `steps` after `now`.
+  uint64_t rows_due(Step now, uint32_t steps) const;
+
+  // By bundle, since the caller last cleared them.
+  std::vector<uint64_t>& event_counts() { return event_counts_; }
+
+  uint64_t bytes() const;
+
+ private:
+  // The next piece of a row that is being delivered.
+  struct Cursor {
+    const std::byte* entries;
+    uint32_t count;
+    uint32_t bundle;
+  };
+
+  struct Arrival {
+    uint32_t bundle, source;
+    Step step;
+    RowIndex::Row row;
+  };
+
+  void start_pieces(const Arrival& arrival, Step now);
+  template <class Event>
+  void queue_stored(const Arrival& arrival, Step now, EventQueue& queue);
+  void queue_drawn(const Arrival& arrival, Step now);
+  void queue_wide_row(const Arrival& arrival, size_t block, std::span<const uint32_t> row, Step now);
+  void deliver_pieces(Step step, int32_t* sums);
+  std::vector<Cursor>& cursors_due(Step step) { return cursors_[step & (cursors_.size() - 1)]; }
+
+  const Network& network_;
+  const Wiring& wiring_;
+  std::vector<std::vector<Cursor>> cursors_;
+  size_t cursor_room_ = 0;
+  EventQueue queue_, wide_queue_;
+  std::vector<Arrival> arrivals_;
+  std::vector<uint32_t> drawn_row_;
+  std::vector<int32_t> wide_weights_;
+  std::vector<uint64_t> event_counts_;
+};
+
+}  // namespace spikehelm::cpu

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "engine/backends/cpu/delivery.h"
+#include "engine/backends/cpu/phase_timer.h"
+#include "engine/backends/cpu/tile_runner.h"
+
+namespace spikehelm::cpu {
+
+// Tiles whose rows are merged and whose sums fit in one core's cache. One thread runs a group, so nothing in
+// it needs a lock or an atomic.
+class alignas(kCacheLine) Group {
+ public:
+  Group(const Network& network, const Wiring::Request& request, const std::stop_token& stop,
+        BuildTimes& times);
+
+  const std::vector<uint32_t>& tiles() const { return tiles_; }
+  const Wiring& wiring() const { return wiring_; }
+  std::vector<TileRunner>& runners() { return runners_; }
+
+  void replay(std::span<const Spike> history, Step now);
+  void advance(std::span<const Spike> incoming, Step now, uint32_t steps, const Stimuli& stimuli,
+               Scratch& scratch, std::vector<Spike>& emitted);
+
+  // Takes in the rank's own spikes, and sums up what is known to be due in the next step.
+  void work_ahead(std::span<const Spike> own, Step now);
+
+  // Adds to `sample`, and gives the cost and events of each tile.
+  std::vector<TileSample> take_sample(RankSample& sample);
+
+ private:
+  const Network& network_;
+  std::vector<uint32_t> tiles_;
+  Wiring wiring_;
+  Delivery delivery_;
+  std::vector<uint64_t>
+      events_ahead_;  // counted only with their step, so that no count depends on who waited
+  bool worked_ahead_ = false;
+  AlignedVector<int32_t> sums_;
+  std::vector<TileRunner> runners_;
+
+  PhaseTimer<> timer_;
+};
+
+}  // namespace spikehelm::cpu

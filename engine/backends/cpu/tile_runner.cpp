@@ -1,0 +1,88 @@
+#include "engine/backends/cpu/tile_runner.h"
+
+#include <algorithm>
+
+namespace spikehelm::cpu {
+
+TileRunner::TileRunner(const Network& network, uint32_t tile, int32_t* sums)
+    : network_(network),
+      tile_(tile),
+      span_(network.tiles()[tile]),
+      simulated_(network.model().populations[span_.population].simulated()),
+      state_(initial_state(network, tile)),
+      coefficients_(make_coefficients(network, tile)),
+      probes_(make_probes(network, tile)) {
+  const Network::PopulationFacts& facts = network.population(span_.population);
+  task_.shape = facts.shape;
+  task_.channels = facts.channels;
+  task_.per_neuron = coefficients_.per_neuron;
+  task_.coefficients = coefficients_.values.data();
+  task_.neurons = span_.size;
+  task_.stride = tile_stride(span_);
+  task_.dt_ms = network.model().dt_ms;
+  task_.sums = sums;
+  task_.unit = static_cast<float>(facts.precision.weight_unit);
+  task_.doubles = facts.precision.doubles;
+  task_.wide_unit = facts.precision.wide_unit;
+  if (facts.precision.has_wide_sums())
+    task_.wide_sums = reinterpret_cast<int64_t*>(sums + facts.channels * task_.stride);
+}
+
+void TileRunner::add_noise(const PoissonInput& input, Step step, Scratch& scratch) {
+  if (!input.active(step)) return;
+  const uint32_t channel = input.weight() < 0 ? task_.channels - 1 : 0;
+  kernel::PoissonTask noise = input.task(tile_, step, scratch.poisson_bounds);
+  noise.neurons = span_.size;
+  noise.input = &scratch.noise[channel * kMaxTileSize];
+  noise.accumulate = task_.noise[channel] != nullptr;
+  network_.kernels().poisson_step(noise);
+  task_.noise[channel] = noise.input;
+}
+
+template <class Number>
+void TileRunner::add_current(const CurrentInput& input, Number* current, const Number*& in_task) {
+  if (std::exchange(in_task, current) == nullptr) std::fill_n(current, task_.stride, Number{});
+  const auto amplitude = static_cast<Number>(input.amplitude_pa);
+  if (input.neurons == nullptr) {
+    for (uint32_t first = 0; first < task_.stride; first += kernel::kWidestLanes) {
+      for (uint32_t i = 0; i < kernel::kWidestLanes; ++i) (current + first)[i] += amplitude;
+    }
+    return;
+  }
+  for (auto neuron = std::ranges::lower_bound(*input.neurons, span_.first);
+       neuron != input.neurons->end() && *neuron - span_.first < span_.size; ++neuron) {
+    current[*neuron - span_.first] += amplitude;
+  }
+}
+
+void TileRunner::update(Step step, const Stimuli& stimuli, Scratch& scratch, std::vector<Spike>& emitted) {
+  if (!simulated_) return emit_input_spikes(network_, tile_, step, emitted);
+  task_.noise[0] = task_.noise[1] = task_.current = nullptr;
+  task_.double_current = nullptr;
+  for (const PoissonInput& drive : network_.population(span_.population).drives)
+    add_noise(drive, step, scratch);
+  for (const PoissonInput& train : stimuli.trains(span_.population)) add_noise(train, step, scratch);
+  for (const CurrentInput& input : stimuli.currents(span_.population)) {
+    if (!input.active(step)) continue;
+    if (task_.doubles) {
+      add_current(input, scratch.double_current.data(), task_.double_current);
+    } else {
+      add_current(input, scratch.current.data(), task_.current);
+    }
+  }
+  task_.state = state_.data();
+  task_.fired = scratch.fired.data();
+  const uint32_t fired = network_.kernels().neuron_step(task_);
+  for (uint32_t i = 0; i < fired; ++i) emitted.emplace_back(tile_, scratch.fired[i], step);
+  for (const Probe& probe : probes_) {
+    potentials_.push_back(
+        {step, probe.column, probe.potential(state_[kernel::kPotential * task_.stride + probe.index])});
+  }
+}
+
+void TileRunner::take_potentials(std::vector<Potential>& potentials) {
+  potentials.insert(potentials.end(), potentials_.begin(), potentials_.end());
+  potentials_.clear();
+}
+
+}  // namespace spikehelm::cpu

@@ -1,0 +1,77 @@
+#include "engine/backends/cpu/wiring.h"
+
+#include <numeric>
+
+#include "engine/base/clock.h"
+#include "engine/backends/cpu/drawn_count.h"
+#include "engine/backends/cpu/row_builder.h"
+
+namespace spikehelm::cpu {
+
+Wiring::Wiring(const Network& network, const Request& request, const std::stop_token& stop, BuildTimes& times)
+    : level_(request.level), first_bundle_(network.model().populations.size() + 1) {
+  Stopwatch watch;
+  std::vector<BundlePlan> plans = plan_bundles(network, request.tiles);
+  bundles_.reserve(plans.size());
+  for (BundlePlan& plan : plans) {
+    if (stop.stop_requested()) return;
+    ++first_bundle_[plan.source + 1];
+    const Bundle* earlier =
+        request.earlier != nullptr ? &request.earlier->bundles_[bundles_.size()] : nullptr;
+    Bundle& bundle = bundles_.emplace_back(Bundle{std::move(plan)});
+    const bool stored = bundle.plan.stored_at(level_);
+    if (stored) {
+      store(network, bundle, earlier, stop);
+    } else {
+      keep_lengths(network, bundle);
+    }
+    index_bytes_ += sizeof bundle + bytes_of(bundle.plan.blocks) + bytes_of(bundle.drawn);
+    uint32_t& longest = bundle.plan.form == RowForm::wide_events ? longest_wide_delay_
+                        : stored && in_pieces(bundle.plan.form)  ? longest_piece_delay_
+                                                                 : longest_event_delay_;
+    for (const Block& block : bundle.plan.blocks) {
+      longest = std::max(longest, network.projection(block.projection).longest_delay);
+    }
+    const double seconds = watch.lap();
+    const double local = request.local_share != nullptr ? (*request.local_share)[bundle.plan.source] : 1;
+    times.local_synapses_s += seconds * local;
+    times.remote_synapses_s += seconds * (1 - local);
+  }
+  std::partial_sum(first_bundle_.begin(), first_bundle_.end(), first_bundle_.begin());
+}
+
+void Wiring::store(const Network& network, Bundle& bundle, const Bundle* earlier,
+                   const std::stop_token& stop) {
+  std::vector<RowIndex::SourceRow> rows;
+  if (earlier != nullptr && earlier->rows != nullptr) {
+    bundle.rows = earlier->rows;
+    bundle.synapses = earlier->synapses;
+    rows = earlier->index.rows();
+  } else {
+    BuiltRows built = build_rows(network, bundle.plan, stop);
+    bundle.rows = std::make_shared<const Buffer>(std::move(built.data));
+    bundle.synapses = built.synapses;
+    rows = std::move(built.rows);
+  }
+  bundle.index =
+      RowIndex(level_, network.model().populations[bundle.plan.source].size, rows, bundle.rows->data());
+  if (in_pieces(bundle.plan.form)) {
+    bundle.weights =
+        network.weights(network.projection(bundle.plan.blocks[0].projection).weights).values.data();
+  }
+  synapse_bytes_ += bundle.rows->size();
+  index_bytes_ += bundle.index.bytes();
+}
+
+void Wiring::keep_lengths(const Network& network, Bundle& bundle) {
+  bundle.drawn.reserve(bundle.plan.blocks.size());
+  for (const Block& block : bundle.plan.blocks) {
+    bundle.drawn.push_back({RowDrawer(network, block.projection, block.tile), BlockDecoder(network, block)});
+  }
+  bundle.lengths = LengthTable(network, bundle.plan);
+  bundle.synapses = bundle.lengths.synapses();
+  drawn_synapses += bundle.synapses;
+  index_bytes_ += bundle.lengths.bytes();
+}
+
+}  // namespace spikehelm::cpu

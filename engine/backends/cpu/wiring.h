@@ -1,0 +1,71 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <stop_token>
+
+#include "engine/base/memory.h"
+#include "engine/backends/cpu/length_table.h"
+#include "engine/backends/cpu/row_index.h"
+#include "engine/network/backend.h"
+#include "engine/network/row_drawer.h"
+
+namespace spikehelm::cpu {
+
+struct DrawnBlock {
+  RowDrawer drawer;
+  BlockDecoder decoder;
+};
+
+struct Bundle {
+  BundlePlan plan;
+  uint64_t synapses = 0;
+
+  // If it is stored. A switch between stored levels makes a new index over the same rows.
+  std::shared_ptr<const Buffer> rows;
+  RowIndex index;
+  const int32_t* weights = nullptr;  // by code, for rows of pieces
+
+  // If it is drawn again at each spike.
+  std::vector<DrawnBlock> drawn;
+  LengthTable lengths;
+};
+
+// The synapses into one group of tiles, at one memory level. It never changes once built.
+class Wiring {
+ public:
+  struct Request {
+    std::span<const uint32_t> tiles;
+    MemoryLevel level = MemoryLevel::starts;
+    const Wiring* earlier = nullptr;                   // of the same tiles at another level, if there is one
+    const std::vector<double>* local_share = nullptr;  // by population, the part of it that this rank owns
+  };
+
+  Wiring(const Network& network, const Request& request, const std::stop_token& stop, BuildTimes& times);
+
+  MemoryLevel level() const { return level_; }
+  const std::vector<Bundle>& bundles() const { return bundles_; }
+
+  // The positions in bundles() of those that a source population feeds.
+  std::pair<uint32_t, uint32_t> bundles_of(uint32_t population) const {
+    return {first_bundle_[population], first_bundle_[population + 1]};
+  }
+
+  uint32_t longest_piece_delay() const { return longest_piece_delay_; }
+  uint32_t longest_event_delay() const { return longest_event_delay_; }
+  uint32_t longest_wide_delay() const { return longest_wide_delay_; }
+  uint64_t synapse_bytes() const { return synapse_bytes_; }
+  uint64_t index_bytes() const { return index_bytes_; }
+
+ private:
+  void store(const Network& network, Bundle& bundle, const Bundle* earlier, const std::stop_token& stop);
+  void keep_lengths(const Network& network, Bundle& bundle);
+
+  MemoryLevel level_;
+  std::vector<Bundle> bundles_;
+  std::vector<uint32_t> first_bundle_;
+  uint32_t longest_piece_delay_ = 0, longest_event_delay_ = 0, longest_wide_delay_ = 0;
+  uint64_t synapse_bytes_ = 0, index_bytes_ = 0;
+};
+
+}  // namespace spikehelm::cpu

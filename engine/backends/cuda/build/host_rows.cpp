@@ -1,0 +1,91 @@
+#include <numeric>
+
+#include "engine/backends/cuda/build/stored_rows.h"
+#include "engine/network/row_reader.h"
+
+namespace spikehelm::cuda {
+namespace {
+
+class BlockReader {
+ public:
+  BlockReader(const Network& network, const PlannedBlock& block)
+      : network_(network), block_(block), reader_(network, block.projection, block.tile) {}
+
+  uint64_t synapses() const { return reader_.synapses(); }
+
+  void append_row(uint32_t source, std::vector<Synapse>& synapses) {
+    if (reader_.source() != source) return;
+    const uint32_t p = block_.projection;
+    const Network::ProjectionFacts& facts = network_.projection(p);
+    if (network_.model().projections[p].rule == Rule::from_file) {
+      for (const ListedSynapse& listed : reader_.take_listed()) {
+        synapses.emplace_back(block_.sums, listed.target - network_.tiles()[block_.tile].first,
+                              network_.delay_steps(p, listed.delay_ms),
+                              network_.encode_weight(p, listed.weight), facts.wide);
+      }
+      return;
+    }
+    const WeightTable& weights = network_.weights(facts.weights);
+    const DelayTable& delays = network_.delays(facts.delays);
+    const uint32_t length = reader_.length();
+    words_.resize(length + RowDrawer::kOverrun);
+    reader_.take_drawn(words_.data());
+    if (facts.wide) {
+      wide_weights_.resize(words_.size());
+      draw_wide_weights(network_, p, block_.tile, source, length, wide_weights_.data());
+    }
+    for (uint32_t i = 0; i < length; ++i) {
+      synapses.emplace_back(block_.sums, kernel::target_of(words_[i]),
+                            delays.steps[kernel::delay_code_of(words_[i]) & delays.mask()],
+                            facts.wide ? wide_weights_[i] : weights.values[kernel::weight_code_of(words_[i])],
+                            facts.wide);
+    }
+  }
+
+ private:
+  const Network& network_;
+  PlannedBlock block_;
+  RowReader reader_;
+  std::vector<uint32_t> words_;
+  std::vector<int32_t> wide_weights_;
+};
+
+// The synapses of one source population, row after row. It also writes those rows' lengths.
+std::vector<Synapse> read_rows(const Network& network, const RowOrder& order,
+                               const RowPlan::value_type& planned, std::span<uint64_t> lengths) {
+  std::vector<BlockReader> readers;
+  uint64_t total = 0;
+  for (const PlannedBlock& block : planned.second) total += readers.emplace_back(network, block).synapses();
+  std::vector<Synapse> synapses;
+  synapses.reserve(total);
+  const TileRange tiles = network.tiles().of_population(planned.first);
+  for (uint32_t tile = tiles.begin; tile < tiles.end; ++tile) {
+    for (uint32_t i = 0; i < network.tiles()[tile].size; ++i) {
+      const size_t before = synapses.size();
+      for (BlockReader& reader : readers) reader.append_row(network.tiles()[tile].first + i, synapses);
+      lengths[order.first_row[tile] + i] = synapses.size() - before;
+    }
+  }
+  return synapses;
+}
+
+}  // namespace
+
+StoredRows copy_from_host(const Site& site, const RowOrder& order, const RowPlan& plan) {
+  const std::vector<RowPlan::value_type> sources(plan.begin(), plan.end());
+  std::vector<uint64_t> starts(order.rows);
+  std::vector<std::vector<Synapse>> parts(sources.size());
+  site.in_parallel(parts.size(),
+                   [&](size_t s) { parts[s] = read_rows(site.network, order, sources[s], starts); });
+  std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), uint64_t{0});
+
+  StoredRows rows{site.queue.upload(starts), {site.queue.device(), starts.back()}};
+  Synapse* next = rows.synapses.address();
+  for (const std::vector<Synapse>& part : parts) {
+    site.queue->copy(next, part.data(), part.size() * sizeof(Synapse));
+    next += part.size();
+  }
+  return rows;
+}
+
+}  // namespace spikehelm::cuda

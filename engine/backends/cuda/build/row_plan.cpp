@@ -1,0 +1,55 @@
+#include "engine/backends/cuda/build/row_plan.h"
+
+#include "engine/base/error.h"
+#include "engine/network/neurons.h"
+
+namespace spikehelm::cuda {
+namespace {
+
+RowKind kind_of(Rule rule) {
+  if (rule == Rule::from_file) return RowKind::listed;
+  return drawn_by_source(rule) ? RowKind::by_source : RowKind::by_target;
+}
+
+}  // namespace
+
+RowPlan plan_rows(const Network& network, std::span<const uint32_t> tiles, RowKind kind) {
+  RowPlan plan;
+  uint32_t first_slot = 0;
+  for (const uint32_t tile : tiles) {
+    const Network::PopulationFacts& target = network.population(network.tiles()[tile].population);
+    for (const uint32_t p : target.incoming) {
+      const Projection& projection = network.model().projections[p];
+      if (kind_of(projection.rule) != kind) continue;
+      plan[projection.source].push_back({p, tile, sum_slots(network, p, tile, first_slot)});
+    }
+    first_slot += sum_count(network, tile);
+  }
+  return plan;
+}
+
+uint64_t count_rows(const Network& network, const RowPlan& plan) {
+  uint64_t rows = 0;
+  for (const auto& [source, blocks] : plan)
+    rows += uint64_t{network.model().populations[source].size} + network.tiles().of_population(source).size();
+  return rows;
+}
+
+RowOrder::RowOrder(const Network& network, const RowPlan& plan) : first_row(network.tiles().size(), kNone) {
+  countable(count_rows(network, plan), "source neurons");
+  for (const auto& [source, blocks] : plan) {
+    const TileRange tiles = network.tiles().of_population(source);
+    for (uint32_t tile = tiles.begin; tile < tiles.end; ++tile) {
+      first_row[tile] = rows;
+      row_tiles.push_back({tile, rows});
+      rows += network.tiles()[tile].size + 1;
+    }
+  }
+}
+
+uint32_t countable(uint64_t count, std::string_view what) {
+  if (count >= kNone) refuse("one GPU would have {} {}, and can count {}", count, what, kNone - 1);
+  return count;
+}
+
+}  // namespace spikehelm::cuda

@@ -1,0 +1,65 @@
+#include "engine/backends/cuda/build/wiring.h"
+
+#include "engine/backends/cuda/build/stored_rows.h"
+
+namespace spikehelm::cuda {
+namespace {
+
+StoredRows make_rows(const Site& site, const RowOrder& order, const RowPlan& plan, RowKind kind,
+                     Span<SourceTile> sources, const BlockTables* lent) {
+  if (kind == RowKind::listed || site.settings.build_on_host) return copy_from_host(site, order, plan);
+  if (kind == RowKind::by_target) return draw_by_target(site, order, plan);
+  if (lent != nullptr) return draw_by_source(site, order, *lent, sources);
+  return draw_by_source(site, order, BlockTables(site, plan, kind), sources);
+}
+
+}  // namespace
+
+Wiring::Wiring(const Site& site, std::span<const uint32_t> tiles, Span<SourceTile> sources, MemoryLevel level,
+               const Wiring* earlier)
+    : level_(level) {
+  for (const RowKind kind : kRowKinds) {
+    const RowPlan plan = plan_rows(site.network, tiles, kind);
+    if (plan.empty() || site.stop.stop_requested()) continue;
+    if (level == MemoryLevel::procedural && kind == RowKind::by_source) {
+      redrawn_ = std::make_unique<BlockTables>(site, plan, kind);
+      continue;
+    }
+    const RowOrder order(site.network, plan);
+    Array<uint64_t> starts;
+    std::shared_ptr<const Array<Synapse>> synapses;
+    if (const Stored* kept = earlier != nullptr ? earlier->find(kind) : nullptr) {
+      starts = kept->index.all_starts(site.queue);
+      synapses = kept->synapses;
+    } else {
+      StoredRows rows =
+          make_rows(site, order, plan, kind, sources, earlier != nullptr ? earlier->redrawn() : nullptr);
+      starts = std::move(rows.starts);
+      synapses = std::make_shared<Array<Synapse>>(std::move(rows.synapses));
+    }
+    stored_.push_back({kind, synapses, RowIndex(site, order, tiles, std::move(starts), level),
+                       static_cast<double>(synapses->size()) / order.rows});
+  }
+}
+
+const Wiring::Stored* Wiring::find(RowKind kind) const {
+  const auto found = std::ranges::find(stored_, kind, &Stored::kind);
+  return found != stored_.end() ? &*found : nullptr;
+}
+
+uint64_t Wiring::synapses() const {
+  uint64_t count = redrawn_ ? redrawn_->synapses() : 0;
+  for (const Stored& set : stored_) count += set.synapses->size();
+  return count;
+}
+
+void Wiring::add_bytes(Footprint& held) const {
+  if (redrawn_) held.device.index += redrawn_->bytes();
+  for (const Stored& set : stored_) {
+    held.device.synapses += set.synapses->bytes();
+    held.device.index += set.index.device_bytes();
+    held.host.index += set.index.host_bytes();
+  }
+}
+
+}  // namespace spikehelm::cuda

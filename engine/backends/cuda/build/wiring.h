@@ -1,0 +1,38 @@
+#pragma once
+
+#include "engine/backends/cuda/build/block_tables.h"
+#include "engine/backends/cuda/build/row_index.h"
+#include "engine/protocol/footprint.h"
+
+namespace spikehelm::cuda {
+
+// The synapses of a rank's tiles at one memory level. It never changes, so any thread may read it.
+class Wiring {
+ public:
+  struct Stored {
+    RowKind kind;
+    std::shared_ptr<const Array<Synapse>> synapses;  // shared with the level before
+    RowIndex index;
+    double mean_length = 0;  // of a row
+  };
+
+  // `earlier`, if given, has the same tiles, and lends what both levels need.
+  Wiring(const Site& site, std::span<const uint32_t> tiles, Span<SourceTile> sources, MemoryLevel level,
+         const Wiring* earlier);
+
+  MemoryLevel level() const { return level_; }
+  const std::vector<Stored>& stored() const { return stored_; }
+  const BlockTables* redrawn() const { return redrawn_.get(); }  // null unless rows are drawn at each spike
+
+  uint64_t synapses() const;
+  void add_bytes(Footprint& held) const;
+
+ private:
+  const Stored* find(RowKind kind) const;
+
+  MemoryLevel level_;
+  std::vector<Stored> stored_;
+  std::unique_ptr<BlockTables> redrawn_;
+};
+
+}  // namespace spikehelm::cuda

@@ -1,0 +1,182 @@
+#include "engine/backends/cuda/cuda_backend.h"
+
+#include "engine/base/clock.h"
+#include "engine/backends/cuda/footprint.h"
+#include "engine/backends/cuda/run/meter.h"
+#include "engine/backends/cuda/run/stepper.h"
+
+namespace spikehelm::cuda {
+namespace {
+
+// A part that a change leaves as it is belongs to both layouts.
+struct Layout : Backend::Prepared {
+  std::shared_ptr<Holding> holding;
+  std::shared_ptr<const Wiring> wiring;
+  std::shared_ptr<const Routes> routes;
+};
+
+// CUDA sets up its allocators and loads CUB's kernels at their first use, which is no part of building a
+// network.
+void warm_up(const Queue& queue) {
+  constexpr uint64_t kKeys = 1 << 14;  // CUB has other kernels for what fits in one block
+  const Array<uint64_t> keys = queue.zeroed<uint64_t>(kKeys), spare = queue.zeroed<uint64_t>(kKeys);
+  const Array<uint64_t> pinned(queue.device(), 1, Memory::pinned);
+  queue->exclusive_sum(keys.span());
+  queue->sort(keys.span(), spare.span(), 32);
+  queue->wait();
+}
+
+class CudaBackend final : public Backend {
+ public:
+  CudaBackend(const Network& network, std::unique_ptr<Device> device, const Settings& settings)
+      : network_(network), settings_(settings), device_(std::move(device)), queue_(*device_) {
+    warm_up(queue_);
+  }
+
+  // Work may still be queued that uses the members below.
+  ~CudaBackend() override { queue_.abandon(); }
+
+  std::string name() const override { return device_name().empty() ? "cuda-emulated" : "cuda"; }
+  std::string device_name() const override { return device_->gpu_name(); }
+  SpikeBuffers& post() override { return stepper_->post(); }
+  uint64_t synapses() const override { return layout_.wiring->synapses(); }
+
+  std::optional<uint64_t> free_device_bytes() const override {
+    const std::optional<uint64_t> bytes = device_->free_bytes();
+    return bytes ? std::optional(*bytes / settings_.sharers) : std::nullopt;
+  }
+
+  Footprint predict(const Share& share) const override {
+    return predict_footprint(network_, share, kept_for(share), settings_.build_on_host);
+  }
+
+  std::unique_ptr<Prepared> prepare(const Share& share, const std::stop_token& stop) const override {
+    const Queue queue(*device_);
+    const Site site{network_, queue, settings_, stop};
+    const Kept kept = kept_for(share);
+    auto next = std::make_unique<Layout>();
+    Stopwatch watch;
+    next->holding = kept.level ? layout_.holding : std::make_shared<Holding>(site, share.tiles);
+    next->times.neurons_s = watch.lap();
+    next->wiring = kept.level == share.level
+                       ? layout_.wiring
+                       : std::make_shared<Wiring>(site, share.tiles, next->holding->sources(), share.level,
+                                                  kept.level ? layout_.wiring.get() : nullptr);
+    const double wiring_s = watch.lap(), local = local_fraction(network_, share.tiles);
+    next->routes = kept.routes ? layout_.routes : std::make_shared<Routes>(site, share);
+    queue->wait();
+    // One kernel draws both kinds, so its time is shared out by their expected numbers.
+    next->times.local_synapses_s = wiring_s * local;
+    next->times.remote_synapses_s = wiring_s * (1 - local) + watch.lap();
+    return next;
+  }
+
+  void install(std::unique_ptr<Prepared> prepared, std::map<uint32_t, TileState> arrivals,
+               std::span<const Spike> history, Step now) override {
+    queue_->wait();
+    const Layout old = std::exchange(layout_, static_cast<Layout&>(*prepared));
+    const Holding& holding = *layout_.holding;
+    stepper_.emplace(queue_, network_, holding, *layout_.wiring, *layout_.routes, inputs_, settings_,
+                     times_tiles_);
+    if (layout_.holding == old.holding) return;
+    for (const uint32_t tile : holding.tiles()) {
+      const Span<float> state = holding.state_of(tile);
+      if (const auto arrival = arrivals.find(tile); arrival != arrivals.end()) {
+        queue_->copy(state.address, arrival->second.data(), state.size * sizeof(float));
+      } else if (old.holding && old.holding->holds(tile)) {
+        queue_->copy(state.address, old.holding->state_of(tile).address, state.size * sizeof(float));
+      }
+    }
+    stepper_->replay(history, now);
+    meter_.emplace(queue_, network_, holding);
+  }
+
+  TileState state_of(uint32_t tile) const override {
+    const std::vector<float> state = queue_.download(layout_.holding->state_of(tile));
+    return {state.begin(), state.end()};
+  }
+
+  void advance(Step now, uint32_t steps, const Stimuli& stimuli, std::vector<Spike>& emitted) override {
+    // A change advances by no steps before it installs, so even the first graphs are made with their inputs.
+    if (!inputs_.is_copy_of(stimuli)) {
+      inputs_ = Inputs(queue_, network_, stimuli);
+      if (stepper_) stepper_->refresh(Stepper::Part::neurons);
+    }
+    if (!stepper_) return;
+    const Step end = now + steps;
+    do {
+      const uint32_t done = stepper_->run(now, end - now);
+      const std::span<const Spike> own = stepper_->post().own();
+      emitted.insert(emitted.end(), own.begin(), own.end());
+      layout_.holding->read_potentials(now, done, potentials_);
+      now += done;
+    } while (now < end);
+  }
+
+  std::string measure_by(CostSource source) override {
+    try {
+      if (source != CostSource::cupti) profiler_.reset();
+      if (source == CostSource::cupti && !profiler_) profiler_ = device_->make_profiler();
+    } catch (const std::runtime_error& error) {
+      return error.what();
+    }
+    times_tiles_ = source == CostSource::device_clock;
+    if (stepper_) stepper_->time_tiles(times_tiles_);
+    return "";
+  }
+
+  void watch(std::span<const Watched> neurons) override {
+    if (!stepper_) return;
+    layout_.holding->watch(queue_, neurons);
+    stepper_->refresh(Stepper::Part::neurons);
+  }
+
+  Work take_work() override {
+    if (!stepper_) return {};
+    Work work = meter_->take(profiler_.get());
+    work.potentials = std::exchange(potentials_, {});
+    Footprint held;
+    layout_.holding->add_bytes(held);
+    layout_.wiring->add_bytes(held);
+    stepper_->add_bytes(held);
+    held.device.index += layout_.routes->device_bytes();
+    record_bytes(held, work.sample);
+    return work;
+  }
+
+ private:
+  Kept kept_for(const Share& share) const {
+    if (!layout_.holding || layout_.holding->tiles() != share.tiles) return {};
+    return {layout_.wiring->level(), layout_.routes->placement == share.placement};
+  }
+
+  static void record_bytes(const Footprint& held, RankSample& sample) {
+    sample.index_bytes = held.host.index;
+    sample.buffer_bytes = held.host.buffers;
+    sample.device_synapse_bytes = held.device.synapses;
+    sample.device_index_bytes = held.device.index;
+    sample.device_state_bytes = held.device.state;
+    sample.device_buffer_bytes = held.device.buffers;
+  }
+
+  const Network& network_;
+  Settings settings_;
+  std::unique_ptr<Device> device_;
+  Queue queue_;
+  Layout layout_;
+  Inputs inputs_;
+  std::optional<Stepper> stepper_;
+  std::optional<Meter> meter_;
+  std::unique_ptr<Profiler> profiler_;
+  bool times_tiles_ = false;
+  std::vector<Potential> potentials_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(const Network& network, std::unique_ptr<Device> device,
+                                      const Settings& settings) {
+  return std::make_unique<CudaBackend>(network, std::move(device), settings);
+}
+
+}  // namespace spikehelm::cuda

@@ -1,0 +1,151 @@
+#include "engine/backends/cuda/footprint.h"
+
+#include <cmath>
+#include <set>
+
+#include "engine/backends/cuda/build/row_index.h"
+#include "engine/backends/cuda/run/holding.h"
+
+namespace spikehelm::cuda {
+namespace {
+
+// Expected counts of one set of rows.
+struct RowCounts {
+  uint64_t rows = 0, own_rows = 0, used_rows = 0, lengths = 0, synapses = 0, largest_block = 0;
+  uint64_t table_bytes = 0;
+};
+
+RowCounts count(const Network& network, std::span<const uint32_t> tiles, const RowPlan& plan, RowKind kind) {
+  RowCounts counts{count_rows(network, plan)};
+  for (const uint32_t tile : tiles) {
+    if (plan.contains(network.tiles()[tile].population)) counts.own_rows += network.tiles()[tile].size + 1;
+  }
+  std::set<uint32_t> weights, delays;
+  for (const auto& [source, blocks] : plan) {
+    const uint32_t sources = network.model().populations[source].size;
+    double row_length = 0;
+    for (const PlannedBlock& block : blocks) {
+      const double length = network.mean_row_length(block.projection, block.tile);
+      row_length += length;
+      counts.largest_block = std::max<uint64_t>(counts.largest_block, std::llround(length * sources));
+      if (kind == RowKind::listed) continue;
+      const Network::ProjectionFacts& facts = network.projection(block.projection);
+      counts.table_bytes += sizeof(BlockView);
+      if (weights.insert(facts.weights).second)
+        counts.table_bytes += bytes_of(network.weights(facts.weights).values);
+      if (delays.insert(facts.delays).second)
+        counts.table_bytes += bytes_of(network.delays(facts.delays).steps);
+    }
+    counts.lengths += blocks.size() * sources;
+    counts.synapses += std::llround(row_length * sources);
+    counts.used_rows += std::llround(-std::expm1(-row_length) * sources);
+  }
+  return counts;
+}
+
+void add_index(const RowCounts& counts, uint64_t tiles, MemoryLevel level, Footprint& need) {
+  const uint64_t starts = counts.rows * sizeof(uint64_t), first_rows = tiles * sizeof(uint32_t);
+  need.device.index += first_rows;
+  if (!RowIndex::on_host(level)) {
+    need.device.index += level == MemoryLevel::full ? counts.rows * sizeof(RowSpan) : starts;
+    return;
+  }
+  need.device.index += counts.own_rows * sizeof(uint64_t);
+  need.host.index += first_rows;
+  if (level == MemoryLevel::direct) {
+    need.host.index += starts;
+  } else {
+    need.host.index += counts.used_rows * (sizeof(uint32_t) + sizeof(uint64_t));
+    need.host_scratch = std::max(need.host_scratch, starts);
+  }
+}
+
+void add_rows(const Network& network, const Share& share, RowKind kind, const Kept& kept, bool build_on_host,
+              Footprint& need) {
+  const RowPlan plan = plan_rows(network, share.tiles, kind);
+  if (plan.empty()) return;
+  const RowCounts counts = count(network, share.tiles, plan, kind);
+  const auto redrawn = [&](MemoryLevel level) {
+    return level == MemoryLevel::procedural && kind == RowKind::by_source;
+  };
+  const uint64_t lengths = counts.lengths * sizeof(uint32_t) + counts.table_bytes;
+  if (redrawn(share.level)) {
+    need.device.index += lengths;
+    return;
+  }
+  add_index(counts, network.tiles().size(), share.level, need);
+  const uint64_t starts = counts.rows * sizeof(uint64_t);
+  const bool keeps_starts = share.level == MemoryLevel::starts || share.level == MemoryLevel::procedural;
+  uint64_t scratch = keeps_starts ? 0 : starts;
+  if (!kept.level || redrawn(*kept.level)) {
+    need.device.synapses += counts.synapses * sizeof(Synapse);
+    if (kind == RowKind::listed || build_on_host) {
+      need.host_scratch = std::max(need.host_scratch, counts.synapses * sizeof(Synapse) + starts);
+    } else if (kind == RowKind::by_target) {
+      scratch += starts + 2 * counts.largest_block * sizeof(uint64_t) + counts.table_bytes;
+    } else if (!kept.level) {
+      scratch += lengths;
+    }
+  }
+  need.device_scratch = std::max(need.device_scratch, scratch);
+}
+
+void add_holding(const Network& network, std::span<const uint32_t> tiles, Footprint& need) {
+  const HoldingSize size(network, tiles);
+  need.device.buffers += size.ring_length * size.ring_width * sizeof(int32_t) + size.log * sizeof(Spike);
+  need.device.index += network.tiles().size() * sizeof(SourceTile);
+  for (const uint32_t tile : tiles) {
+    const Tile& span = network.tiles()[tile];
+    const Population& population = network.model().populations[span.population];
+    const auto part_of = [&](uint64_t all) { return all * span.size / population.size; };
+    need.device.state +=
+        (uint64_t{state_size(network, tile)} + coefficient_count(network, tile)) * sizeof(float) +
+        sizeof(TileView) + part_of(population.input_spikes.size()) * sizeof(TimedNeuron);
+    need.host.buffers += part_of(population.recorded_neurons.size() * kLongestAdvance) * sizeof(float);
+  }
+  need.host_scratch = std::max(need.host_scratch, 2 * need.device.state);
+}
+
+// At most: each projection may reach other ranks than the rest.
+void add_routes(const Network& network, const Share& share, Footprint& need) {
+  for (const uint32_t tile : share.tiles) {
+    uint64_t reached = 0;
+    bool marked = false;
+    for (const uint32_t p : network.population(network.tiles()[tile].population).outgoing) {
+      reached += network.tiles().of_population(network.model().projections[p].target).size();
+      marked = marked || drawn_by_source(network.model().projections[p].rule);
+    }
+    need.device.index += std::min<uint64_t>(reached, share.ranks - 1) *
+                         (sizeof(RouteView) + (marked ? network.tiles()[tile].size / 8 : 0));
+  }
+}
+
+}  // namespace
+
+Footprint predict_footprint(const Network& network, const Share& share, const Kept& kept,
+                            bool build_on_host) {
+  Footprint need;
+  if (!kept.level) add_holding(network, share.tiles, need);
+  if (!kept.routes) add_routes(network, share, need);
+  if (kept.level == share.level) return need;
+  for (const RowKind kind : kRowKinds) add_rows(network, share, kind, kept, build_on_host, need);
+  return need;
+}
+
+double local_fraction(const Network& network, std::span<const uint32_t> tiles) {
+  const Model& model = network.model();
+  std::vector<double> held(model.populations.size());
+  for (const uint32_t tile : tiles) {
+    const Tile& span = network.tiles()[tile];
+    held[span.population] += 1.0 * span.size / model.populations[span.population].size;
+  }
+  double local = 0, all = 0;
+  for (uint32_t p = 0; p < model.projections.size(); ++p) {
+    const double here = network.projection(p).synapses * held[model.projections[p].target];
+    all += here;
+    local += here * held[model.projections[p].source];
+  }
+  return all > 0 ? std::min(local / all, 1.0) : 1;
+}
+
+}  // namespace spikehelm::cuda

@@ -1,0 +1,125 @@
+// Adds the synapses of spikes to the sums of the steps in which they are due.
+#pragma once
+
+#include "engine/backends/cuda/kernels/rows.h"
+#include "engine/backends/cuda/kernels/run_state.h"
+
+namespace spikehelm::cuda {
+
+// The sums of every neuron for each coming step, up to the longest delay.
+struct Ring {
+  Span<int32_t> sums;  // by position, then slot
+  uint32_t length = 1, width = 0;
+
+  // `age` is the steps since the spike. What was due by now has been taken in already.
+  SPIKEHELM_PORTABLE void add(const Synapse& synapse, uint32_t position, uint32_t age) const {
+    if (synapse.delay() <= age) return;
+    position += synapse.delay() - age;
+    const uint64_t slot = uint64_t{position < length ? position : position - length} * width + synapse.slot();
+    if (synapse.wide()) {
+      atomic_add(*reinterpret_cast<uint64_t*>(sums.range(slot, kernel::kSlotsPerWideSum)),
+                 static_cast<uint64_t>(kernel::wide_units(synapse.weight())));
+    } else {
+      atomic_add(sums[slot], synapse.weight());
+    }
+  }
+};
+
+// A row that the host has looked up, at levels 0 and 1.
+struct RowJob {
+  RowSpan row;
+  Spike spike;
+};
+
+// What the three kinds of delivery share. A team of threads takes each spike.
+struct Delivery {
+  RunState run;
+  Ring ring;
+  Span<SourceTile> sources;
+  Span<Spike> inbox;
+  Span<uint64_t> events;    // by source population
+  uint32_t window = kNone;  // whose own spikes are delivered; kNone for those that have arrived
+  uint32_t team = kWarpThreads;
+
+  // Calls use(spike, source tile, this thread's place in the team, position in the ring, age).
+  template <class Use>
+  SPIKEHELM_PORTABLE void for_each_spike(Thread thread, Use use) const {
+    run.enter(kDelivering, thread);
+    const Orders& orders = run.orders[0];
+    const bool arrived = window == kNone;
+    const LogMark mark = arrived ? LogMark{0, orders.arrivals} : run.marks[window + 1];
+    const uint32_t passed = arrived ? 0 : run.steps_until(orders, window + 1);
+    for (uint64_t i = mark.begin + thread.number() / team; i < mark.end(); i += thread.count() / team) {
+      const Spike spike = arrived ? inbox[i] : run.log[i];
+      const SourceTile tile = sources[spike.tile()];
+      if (arrived && !orders.replaying && tile.member != kNone) continue;  // an allgather brings them back
+      const Step now = orders.now + passed;
+      use(spike, tile, thread.number() % team, (orders.ring_position + passed) % ring.length,
+          now - spike.step(now));
+    }
+  }
+
+  SPIKEHELM_PORTABLE void add_row(const Span<Synapse>& synapses, RowSpan row, uint32_t population,
+                                  uint32_t member, uint32_t position, uint32_t age) const {
+    for (uint64_t i = member; i < row.length; i += team) ring.add(synapses[row.start + i], position, age);
+    if (member == 0 && row.length > 0) atomic_add(events[population], row.length);
+  }
+};
+
+struct DeliverStored {
+  Delivery delivery;
+  IndexView index;
+  Span<Synapse> synapses;
+
+  SPIKEHELM_PORTABLE void operator()(Thread thread) const {
+    delivery.for_each_spike(
+        thread, [&](Spike spike, const SourceTile& tile, uint32_t member, uint32_t position, uint32_t age) {
+          delivery.add_row(synapses, index.find(spike.tile(), spike.index()), tile.population, member,
+                           position, age);
+        });
+  }
+};
+
+struct DeliverJobs {
+  Delivery delivery;
+  uint32_t set = 0;
+  Span<RowJob> jobs;
+  Span<Synapse> synapses;
+
+  SPIKEHELM_PORTABLE void operator()(Thread thread) const {
+    const Orders& orders = delivery.run.orders[0];
+    const uint32_t team = delivery.team;
+    for (uint64_t i = thread.number() / team; i < orders.row_jobs[set]; i += thread.count() / team) {
+      const RowJob job = jobs[i];
+      delivery.add_row(synapses, job.row, delivery.sources[job.spike.tile()].population,
+                       thread.number() % team, orders.ring_position, orders.now - job.spike.step(orders.now));
+    }
+  }
+};
+
+// Draws rows again. Eight threads take a row, since that many share one batch of random words.
+struct DeliverDrawn {
+  Delivery delivery;
+  Blocks blocks;
+
+  SPIKEHELM_PORTABLE void operator()(Thread thread) const {
+    constexpr uint32_t kCrew = kernel::kWidestLanes;
+    delivery.for_each_spike(
+        thread, [&](Spike spike, const SourceTile& tile, uint32_t member, uint32_t position, uint32_t age) {
+          const uint32_t source = tile.first + spike.index(), end = blocks.first_view[tile.population + 1];
+          uint64_t events = 0;
+          for (uint32_t b = blocks.first_view[tile.population] + member / kCrew; b < end;
+               b += delivery.team / kCrew) {
+            const BlockView& block = blocks.views[b];
+            const uint32_t length = blocks.lengths[block.first_length + source];
+            if (length == 0) continue;
+            blocks.draw(block, source, length, member % kCrew, kCrew,
+                        [&](uint64_t, const Synapse& synapse) { delivery.ring.add(synapse, position, age); });
+            events += length;
+          }
+          if (member % kCrew == 0 && events > 0) atomic_add(delivery.events[tile.population], events);
+        });
+  }
+};
+
+}  // namespace spikehelm::cuda

@@ -1,0 +1,86 @@
+// The kernels at the two ends of a graph, which take in and hand out what the host and other ranks need.
+#pragma once
+
+#include "engine/backends/cuda/kernels/rows.h"
+#include "engine/backends/cuda/kernels/run_state.h"
+
+namespace spikehelm::cuda {
+
+// Whole teams read each spike, so the spikes are first brought across the bus once.
+struct Begin {
+  RunState run;
+  Span<Orders> given;
+  Span<Spike> arrived, inbox;
+  Span<uint32_t> outbox_counts;
+
+  SPIKEHELM_PORTABLE void operator()(Thread thread) const {
+    run.enter(kDelivering, thread);
+    const uint32_t arrivals = given[0].arrivals;
+    if (thread.number() == 0) run.orders[0] = given[0];
+    for (uint64_t i = thread.number(); i < arrivals; i += thread.count()) inbox[i] = arrived[i];
+    for (uint64_t i = thread.number(); i < run.marks.size; i += thread.count()) run.marks[i] = {};
+    for (uint64_t i = thread.number(); i < outbox_counts.size; i += thread.count()) outbox_counts[i] = 0;
+  }
+};
+
+struct RouteView {
+  uint32_t receiver = 0;
+  uint32_t first_word = kNone;  // of its bits in Pack::needed; kNone if all spikes are sent
+};
+
+// Sorts a window's spikes into an outbox for each receiver. It counts past an outbox's end, so that the host
+// can make room and pack again.
+struct Pack {
+  RunState run;
+  Span<SourceTile> sources;
+  Span<uint32_t> first_route;  // by member, and one more
+  Span<RouteView> routes;
+  Span<uint32_t> needed, counts;
+  Span<Spike> outboxes;
+  uint32_t room = 0;
+
+  SPIKEHELM_PORTABLE void operator()(Thread thread) const {
+    run.enter(kPacking, thread);
+    for (uint64_t i = thread.number(); i < run.marks[1].count; i += thread.count()) {
+      const Spike spike = run.log[i];
+      const uint32_t member = sources[spike.tile()].member;
+      for (uint32_t r = first_route[member]; r < first_route[member + 1]; ++r) {
+        const RouteView route = routes[r];
+        if (route.first_word != kNone &&
+            (needed[route.first_word + spike.index() / 32] >> spike.index() % 32 & 1) == 0)
+          continue;
+        const uint32_t place = atomic_add(counts[route.receiver], 1);
+        if (place < room) outboxes[uint64_t{route.receiver} * room + place] = spike;
+      }
+    }
+  }
+};
+
+// Writes to the host's memory how far the graph got, and as many of its spikes as `sample` holds.
+struct Finish {
+  RunState run;
+  uint32_t windows = 0;
+  Span<Results> results;
+  Span<Spike> sample;
+  Span<uint32_t> outbox_counts, reported_counts;
+
+  SPIKEHELM_PORTABLE void operator()(Thread thread) const {
+    run.enter(kIdle, thread);
+    const uint32_t spikes = run.marks[windows].end();
+    for (uint64_t i = thread.number(); i < spikes && i < sample.size; i += thread.count())
+      sample[i] = run.log[i];
+    for (uint64_t i = thread.number(); i < outbox_counts.size; i += thread.count())
+      reported_counts[i] = outbox_counts[i];
+    if (thread.number() != 0) return;
+    const uint64_t done = partition_point(0, windows, [&](uint64_t w) { return run.has_room(w); });
+    results[0] = {run.steps_until(run.orders[0], done), spikes};
+  }
+};
+
+struct StopClock {
+  RunState run;
+
+  SPIKEHELM_PORTABLE void operator()(Thread thread) const { run.enter(kIdle, thread); }
+};
+
+}  // namespace spikehelm::cuda

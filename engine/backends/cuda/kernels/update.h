@@ -1,0 +1,211 @@
+// Runs one window of steps, with a thread for each neuron.
+#pragma once
+
+#include "engine/backends/cuda/kernels/deliver.h"
+#include "engine/kernel/neuron_step.h"
+#include "engine/kernel/poisson_step.h"
+
+namespace spikehelm::cuda {
+
+struct Slice {
+  uint64_t begin = 0, end = 0;
+};
+
+struct TileView {
+  uint32_t tile = 0, population = 0, first = 0, size = 0, stride = 0;
+  bool simulated = true, per_neuron = false;
+  kernel::Shape shape = kernel::Shape::exponential;
+  uint32_t channels = 1, first_slot = 0;
+  float unit = 0;
+  Slice state, coefficients, probes, input_spikes;
+  bool doubles = false;
+  double wide_unit = 0;  // 0 if it has no wide sums
+};
+
+// The neurons that one block takes.
+struct Chunk {
+  uint32_t member = 0, first = 0;
+};
+
+struct TimedNeuron {
+  Step step = 0;
+  uint32_t neuron = 0;
+};
+
+struct TrainView {
+  uint64_t key = 0;
+  Step first = 0, last = 0;
+  int32_t least = 0;
+  float weight = 0;
+  Slice thresholds;
+};
+
+struct CurrentView {
+  double amplitude_pa = 0;
+  Step first = 0, last = 0;
+  Slice neurons;  // empty for all
+};
+
+struct PopulationInputs {
+  Slice trains, currents;
+};
+
+// Drives and stimuli, in the order in which every back end adds them up.
+struct InputViews {
+  Span<PopulationInputs> populations;
+  Span<TrainView> trains;
+  Span<CurrentView> currents;
+  Span<uint32_t> numbers;  // thresholds and lists of neurons
+
+  SPIKEHELM_PORTABLE uint64_t first_not_below(Slice slice, uint32_t value) const {
+    return partition_point(slice.begin, slice.end, [&](uint64_t i) { return numbers[i] < value; });
+  }
+
+  SPIKEHELM_PORTABLE void add_noise(const TileView& tile, uint32_t index, Step step, float& first_channel,
+                                    float& second_channel) const {
+    const Slice own = populations[tile.population].trains;
+    for (uint64_t t = own.begin; t < own.end; ++t) {
+      const TrainView train = trains[t];
+      if (step < train.first || step > train.last) continue;
+      const auto passed = static_cast<int32_t>(
+          first_not_below(train.thresholds, kernel::poisson_number(train.key, tile.tile, step, index)) -
+          train.thresholds.begin);
+      const float input = static_cast<float>(passed + train.least) * train.weight;
+      if (train.weight < 0 && tile.channels > 1) {
+        second_channel += input;
+      } else {
+        first_channel += input;
+      }
+    }
+  }
+
+  template <class Number>
+  SPIKEHELM_PORTABLE Number current(const TileView& tile, uint32_t index, Step step) const {
+    const Slice own = populations[tile.population].currents;
+    Number sum = 0;
+    for (uint64_t c = own.begin; c < own.end; ++c) {
+      const CurrentView input = currents[c];
+      if (step < input.first || step > input.last) continue;
+      const uint64_t found = first_not_below(input.neurons, tile.first + index);
+      if (input.neurons.begin == input.neurons.end ||
+          (found < input.neurons.end && numbers[found] == tile.first + index)) {
+        sum += static_cast<Number>(input.amplitude_pa);
+      }
+    }
+    return sum;
+  }
+};
+
+struct NeuronViews {
+  Span<TileView> tiles;
+  Span<Chunk> chunks;
+  Span<float> state, coefficients;
+  Span<TimedNeuron> input_spikes;
+  Span<uint32_t> probes;   // indices within their tiles
+  Span<float> potentials;  // by step of the graph, then probe
+  double dt_ms = 0;
+};
+
+struct Update {
+  RunState run;
+  Ring ring;
+  NeuronViews neurons;
+  InputViews inputs;
+  uint32_t window = 0;
+
+  SPIKEHELM_PORTABLE void operator()(Thread thread) const {
+    run.enter(kUpdating, thread);
+    if (thread.number() == 0) run.marks[window + 1].begin = run.marks[window].end();
+    if (thread.block >= neurons.chunks.size || !run.has_room(window)) return;
+    const Chunk chunk = neurons.chunks[thread.block];
+    const TileView tile = neurons.tiles[chunk.member];
+    const uint32_t index = chunk.first + thread.lane;
+    if (index >= tile.size) return;
+
+    const Orders& orders = run.orders[0];
+    const uint64_t probe = partition_point(tile.probes.begin, tile.probes.end,
+                                           [&](uint64_t i) { return neurons.probes[i] < index; });
+    const bool probed = probe < tile.probes.end && neurons.probes[probe] == index;
+    for (uint32_t i = run.steps_until(orders, window); i < run.steps_until(orders, window + 1); ++i) {
+      const Step step = orders.now + i + 1;
+      uint32_t fired = tile.simulated
+                           ? integrate(tile, index, step, (orders.ring_position + i + 1) % ring.length)
+                           : count_input_spikes(tile, index, step);
+      for (; fired > 0; --fired) {
+        run.log[run.marks[window].end() + atomic_add(run.marks[window + 1].count, 1)] = {tile.tile, index,
+                                                                                         step};
+      }
+      if (probed)
+        neurons.potentials[i * neurons.probes.size + probe] = neurons.state[tile.state.begin + index];
+    }
+  }
+
+  SPIKEHELM_PORTABLE uint32_t integrate(const TileView& tile, uint32_t index, Step step,
+                                        uint32_t position) const {
+    const auto own_part = [](const Span<float>& all, Slice slice) {
+      return all.range(slice.begin, slice.end - slice.begin);
+    };
+    float first_noise = 0, second_noise = 0;
+    inputs.add_noise(tile, index, step, first_noise, second_noise);
+    const uint64_t first_slot = uint64_t{position} * ring.width + tile.first_slot;
+    const uint32_t sums = tile.channels * tile.stride;
+    uint16_t fired = 0;
+    kernel::NeuronTask task{tile.shape,
+                            tile.channels,
+                            tile.per_neuron,
+                            own_part(neurons.coefficients, tile.coefficients) + (tile.per_neuron ? index : 0),
+                            1,
+                            tile.stride,
+                            neurons.dt_ms,
+                            own_part(neurons.state, tile.state) + index,
+                            ring.sums.range(first_slot, sums) + index,
+                            tile.unit,
+                            {&first_noise, &second_noise}};
+    task.fired = &fired;
+    if (!tile.doubles) {
+      const auto current = inputs.current<float>(tile, index, step);
+      task.current = &current;
+      return kernel::neuron_step_in<kernel::SinglePrecision<kernel::ScalarLanes>>(task);
+    }
+    const auto current = inputs.current<double>(tile, index, step);
+    task.double_current = &current;
+    task.wide_unit = tile.wide_unit;
+    if (tile.wide_unit > 0) {
+      task.wide_sums =
+          reinterpret_cast<int64_t*>(ring.sums.range(first_slot + sums, kernel::kSlotsPerWideSum * sums)) +
+          index;
+    }
+    return kernel::neuron_step_in<kernel::DoublePrecision<kernel::ScalarLanes>>(task);
+  }
+
+  SPIKEHELM_PORTABLE uint32_t count_input_spikes(const TileView& tile, uint32_t index, Step step) const {
+    const auto first_from = [&](uint32_t neuron) {
+      return partition_point(tile.input_spikes.begin, tile.input_spikes.end, [&](uint64_t i) {
+        const TimedNeuron spike = neurons.input_spikes[i];
+        return spike.step < step || (spike.step == step && spike.neuron < neuron);
+      });
+    };
+    return first_from(index + 1) - first_from(index);
+  }
+};
+
+// A kernel of its own, so that the plain one pays no register for it. One thread of each block reads the
+// clock.
+struct TimedUpdate {
+  Update update;
+  Span<uint64_t> tile_cycles;  // by member
+
+  SPIKEHELM_PORTABLE void operator()(Thread thread) const {
+    book(thread, true);
+    update(thread);
+    book(thread, false);
+  }
+
+  // The start is subtracted at once, as keeping it through the update would spill registers.
+  SPIKEHELM_PORTABLE void book(Thread thread, bool starting) const {
+    if (thread.lane != 0 || thread.block >= update.neurons.chunks.size) return;
+    atomic_add(tile_cycles[update.neurons.chunks[thread.block].member], starting ? 0 - cycles() : cycles());
+  }
+};
+
+}  // namespace spikehelm::cuda

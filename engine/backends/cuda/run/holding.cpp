@@ -1,0 +1,142 @@
+#include "engine/backends/cuda/run/holding.h"
+
+#include "engine/backends/cuda/build/row_plan.h"
+
+namespace spikehelm::cuda {
+namespace {
+
+constexpr uint64_t kShortestLog = 1 << 14;
+
+template <class T, class Range>
+Slice append(std::vector<T>& all, const Range& more) {
+  all.insert(all.end(), more.begin(), more.end());
+  return {all.size() - more.size(), all.size()};
+}
+
+std::vector<TimedNeuron> input_spikes_of(const Network& network, const Tile& tile) {
+  std::vector<TimedNeuron> spikes;
+  for (const InputSpike& spike : network.model().populations[tile.population].input_spikes) {
+    if (spike.neuron - tile.first < tile.size) spikes.push_back({spike.step, spike.neuron - tile.first});
+  }
+  return spikes;
+}
+
+}  // namespace
+
+HoldingSize::HoldingSize(const Network& network, std::span<const uint32_t> tiles) {
+  uint32_t counted = kNone;
+  for (const uint32_t tile : tiles) {
+    const uint32_t p = network.tiles()[tile].population;
+    const Population& population = network.model().populations[p];
+    ring_width += sum_count(network, tile);
+    if (population.simulated()) most_spikes += uint64_t{network.tiles()[tile].size} * network.window();
+    if (std::exchange(counted, p) == p) continue;
+    most_spikes += population.input_spikes.size();
+    for (const uint32_t projection : network.population(p).incoming)
+      ring_length = std::max<uint64_t>(ring_length, network.projection(projection).longest_delay);
+  }
+  log = std::max(2 * most_spikes, kShortestLog);
+}
+
+Holding::Holding(const Site& site, std::vector<uint32_t> tiles)
+    : network_(site.network), tiles_(std::move(tiles)), size_(network_, tiles_) {
+  const Queue& queue = site.queue;
+  log_ = {queue.device(), countable(size_.log, "places for spikes")};
+  sums_ = queue.zeroed<int32_t>(size_.ring_length * countable(size_.ring_width, "sums"));
+  marks_ = queue.zeroed<LogMark>(divide_up(kLongestAdvance, network_.window()) + 1);
+  events_ = queue.zeroed<uint64_t>(network_.model().populations.size());
+  tile_cycles_ = queue.zeroed<uint64_t>(tiles_.size());
+  orders_ = queue.zeroed<Orders>(1);
+  clock_ = queue.upload(std::vector<PhaseClock>(1));
+
+  std::vector<SourceTile> sources(network_.tiles().size());
+  for (uint32_t tile = 0; tile < sources.size(); ++tile) {
+    const Tile& span = network_.tiles()[tile];
+    sources[tile] = {span.population, span.first, span.size};
+  }
+  for (uint32_t member = 0; member < tiles_.size(); ++member) sources[tiles_[member]].member = member;
+  sources_ = queue.upload(sources);
+  make_neurons(site);
+}
+
+void Holding::make_neurons(const Site& site) {
+  std::vector<TileState> initial(tiles_.size());
+  std::vector<Coefficients> made(tiles_.size());
+  site.in_parallel(tiles_.size(), [&](size_t member) {
+    initial[member] = initial_state(network_, tiles_[member]);
+    made[member] = make_coefficients(network_, tiles_[member]);
+  });
+
+  std::vector<Chunk> chunks;
+  std::vector<float> state, coefficients;
+  std::vector<TimedNeuron> input_spikes;
+  uint32_t first_slot = 0;
+  for (uint32_t member = 0; member < tiles_.size(); ++member) {
+    const uint32_t tile = tiles_[member];
+    const Tile& span = network_.tiles()[tile];
+    const Network::PopulationFacts& facts = network_.population(span.population);
+    states_.push_back(append(state, initial[member]));
+    host_views_.push_back({tile, span.population, span.first, span.size, tile_stride(span),
+                           network_.model().populations[span.population].simulated(), made[member].per_neuron,
+                           facts.shape, facts.channels, first_slot,
+                           static_cast<float>(facts.precision.weight_unit), states_.back(),
+                           append(coefficients, made[member].values), Slice{},
+                           append(input_spikes, input_spikes_of(network_, span)), facts.precision.doubles,
+                           facts.precision.wide_unit});
+    first_slot += sum_count(network_, tile);
+    for (uint32_t first = 0; first < span.size; first += kBlockThreads) chunks.push_back({member, first});
+  }
+
+  const Queue& queue = site.queue;
+  chunks_ = queue.upload(chunks);
+  state_ = queue.upload(state);
+  coefficients_ = queue.upload(coefficients);
+  input_spikes_ = queue.upload(input_spikes);
+  watch(queue, {});
+}
+
+void Holding::watch(const Queue& queue, std::span<const Watched> neurons) {
+  probes_.clear();
+  for (TileView& view : host_views_) view.probes = append(probes_, make_probes(network_, view.tile, neurons));
+  std::vector<uint32_t> probe_indices(probes_.size());
+  std::ranges::transform(probes_, probe_indices.begin(), &Probe::index);
+  views_ = queue.upload(host_views_);
+  probe_indices_ = queue.upload(probe_indices);
+  potentials_ = {queue.device(), kLongestAdvance * probes_.size(), Memory::pinned};
+}
+
+Span<float> Holding::state_of(uint32_t tile) const {
+  const Slice slice = states_.at(std::ranges::find(tiles_, tile) - tiles_.begin());
+  return state_.span().part(slice.begin, slice.end - slice.begin);
+}
+
+NeuronViews Holding::neurons() const {
+  return {views_.span(),        chunks_.span(),        state_.span(),      coefficients_.span(),
+          input_spikes_.span(), probe_indices_.span(), potentials_.span(), network_.model().dt_ms};
+}
+
+Ring Holding::ring() const {
+  return {sums_.span(), static_cast<uint32_t>(size_.ring_length), static_cast<uint32_t>(size_.ring_width)};
+}
+
+RunState Holding::run_state() const {
+  return {orders_.span(), clock_.span(),     log_.span(),
+          marks_.span(),  network_.window(), static_cast<uint32_t>(size_.most_spikes)};
+}
+
+void Holding::read_potentials(Step now, uint32_t steps, std::vector<Potential>& potentials) const {
+  const float* next = potentials_.address();
+  for (Step step = now + 1; step <= now + steps && !probes_.empty(); ++step) {
+    for (const Probe& probe : probes_) potentials.push_back({step, probe.column, probe.potential(*next++)});
+  }
+}
+
+void Holding::add_bytes(Footprint& held) const {
+  held.device.state += views_.bytes() + chunks_.bytes() + state_.bytes() + coefficients_.bytes() +
+                       input_spikes_.bytes() + probe_indices_.bytes();
+  held.device.index += sources_.bytes();
+  held.device.buffers += sums_.bytes() + log_.bytes() + marks_.bytes() + events_.bytes();
+  held.host.buffers += potentials_.bytes();
+}
+
+}  // namespace spikehelm::cuda

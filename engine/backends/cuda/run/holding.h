@@ -1,0 +1,66 @@
+#pragma once
+
+#include "engine/backends/cuda/build/site.h"
+#include "engine/network/backend.h"
+
+namespace spikehelm::cuda {
+
+// The sizes of a Holding's buffers, which follow from its tiles alone.
+struct HoldingSize {
+  HoldingSize(const Network& network, std::span<const uint32_t> tiles);
+
+  uint64_t ring_length = 1, ring_width = 0;
+  uint64_t most_spikes = 0;  // in one window
+  uint64_t log = 0;
+};
+
+// A rank's tiles on the device: their neurons, their pending input, and the log of their spikes. None of it
+// depends on the memory level.
+class Holding {
+ public:
+  Holding(const Site& site, std::vector<uint32_t> tiles);
+
+  const std::vector<uint32_t>& tiles() const { return tiles_; }
+  bool holds(uint32_t tile) const { return std::ranges::binary_search(tiles_, tile); }
+  Span<float> state_of(uint32_t tile) const;
+
+  Span<SourceTile> sources() const { return sources_.span(); }
+  Span<uint64_t> events() const { return events_.span(); }
+  Span<uint64_t> tile_cycles() const { return tile_cycles_.span(); }
+  NeuronViews neurons() const;
+  Ring ring() const;
+  RunState run_state() const;
+
+  // Moves the arrays of neurons().
+  void watch(const Queue& queue, std::span<const Watched> neurons);
+
+  // After a graph that ran `steps` steps from `now`.
+  void read_potentials(Step now, uint32_t steps, std::vector<Potential>& potentials) const;
+
+  void add_bytes(Footprint& held) const;
+
+ private:
+  void make_neurons(const Site& site);
+
+  const Network& network_;
+  std::vector<uint32_t> tiles_;
+  HoldingSize size_;
+  std::vector<Slice> states_;
+  std::vector<Probe> probes_;
+  std::vector<TileView> host_views_;
+
+  Array<SourceTile> sources_;
+  Array<TileView> views_;
+  Array<Chunk> chunks_;
+  Array<float> state_, coefficients_, potentials_;
+  Array<TimedNeuron> input_spikes_;
+  Array<uint32_t> probe_indices_;
+  Array<int32_t> sums_;
+  Array<Orders> orders_;
+  Array<PhaseClock> clock_;
+  Array<Spike> log_;
+  Array<LogMark> marks_;
+  Array<uint64_t> events_, tile_cycles_;
+};
+
+}  // namespace spikehelm::cuda

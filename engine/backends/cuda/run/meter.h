@@ -1,0 +1,25 @@
+#pragma once
+
+#include "engine/backends/cuda/run/holding.h"
+
+namespace spikehelm::cuda {
+
+// Reads the device's clocks and counters, and shares its time among the tiles.
+class Meter {
+ public:
+  Meter(const Queue& queue, const Network& network, const Holding& holding);
+
+  // The times, events and costs since the last call. A profiler's times replace those of the kernels' own
+  // clock.
+  Work take(Profiler* profiler);
+
+ private:
+  std::vector<double> events_by_tile(const std::vector<uint64_t>& by_source) const;
+
+  const Queue& queue_;
+  const Network& network_;
+  const Holding& holding_;
+  PhaseClock before_;
+};
+
+}  // namespace spikehelm::cuda

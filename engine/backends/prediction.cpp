@@ -1,0 +1,97 @@
+#include "engine/backends/prediction.h"
+
+#include <cmath>
+
+#include "engine/backends/cpu/bundle_plan.h"
+#include "engine/backends/cpu/grouping.h"
+#include "engine/backends/cuda/footprint.h"
+#include "engine/model/counts.h"
+
+namespace spikehelm::planning {
+namespace {
+
+constexpr uint64_t kKiB = 1024, kMiB = kKiB * kKiB;
+
+}  // namespace
+
+ByLevel<Footprint> predict_levels(const Network& network, Share share, Hardware hardware, bool at_start) {
+  if (!hardware.gpu) return cpu::predict_footprints(network, share, hardware.threads, at_start);
+  ByLevel<Footprint> footprints;
+  for (size_t l = 0; l < footprints.size(); ++l) {
+    share.level = static_cast<MemoryLevel>(l);
+    footprints[l] = cuda::predict_footprint(network, share);
+  }
+  return footprints;
+}
+
+uint64_t monitor_bytes(const Network& network) {
+  // SpikeStatistics has a record for each neuron, and a product for each pair of up to 200 in a population.
+  constexpr uint64_t kPerNeuron = 32, kCorrelated = 200;
+  constexpr uint64_t kPerTile = 96, kPerSpikeGroup = 24 * kKiB;
+  uint64_t bytes = file_buffer_bytes(network) + kPerTile * network.tiles().size();
+  for (const Population& population : network.model().populations) {
+    if (!population.simulated()) continue;
+    const uint64_t correlated = std::min<uint64_t>(population.size, kCorrelated);
+    bytes += kPerSpikeGroup + kPerNeuron * population.size + sizeof(uint16_t) * correlated * correlated / 2;
+  }
+  return bytes;
+}
+
+uint64_t file_buffer_bytes(const Network& network) {
+  // VoltageWriter holds up to 256 steps within 8 MiB, and a frame has at least one step.
+  constexpr uint64_t kSpikes = 6 * kMiB, kPerRecorded = 100;
+  const uint64_t recorded = recorded_count(network.model());
+  return kSpikes + kPerRecorded * recorded + std::min(recorded * kKiB, 8 * kMiB);
+}
+
+// Each population's statistics are written first, and then the tiles in batches.
+uint64_t checkpoint_bytes(const Network& network) {
+  constexpr uint64_t kStatisticsPerNeuron = 100, kSlack = 2 * kMiB;
+  uint64_t most = 0;
+  for (const Population& population : network.model().populations)
+    most = std::max(most, population.simulated() ? kStatisticsPerNeuron * population.size : 0);
+  const uint64_t batch = std::min(kTilesPerBatch, network.tiles().size());
+  for (uint32_t tile = 0; tile < network.tiles().size(); ++tile)
+    most = std::max(most, 2 * batch * state_size(network, tile) * sizeof(float));
+  return kSlack + most;
+}
+
+std::vector<uint64_t> queued_bytes_per_spike(const Network& network, const Share& share, Hardware hardware) {
+  constexpr double kEventBytes = 6;
+  std::vector<uint64_t> bytes(network.model().populations.size());
+  if (hardware.gpu) return bytes;
+  for (const cpu::GroupPlan& group : cpu::plan_groups(network, share, hardware.threads, {})) {
+    for (const cpu::BundlePlan& bundle : cpu::plan_bundles(network, group.tiles)) {
+      if (!cpu::in_pieces(bundle.form) || !bundle.stored_at(share.level))
+        bytes[bundle.source] += static_cast<uint64_t>(std::ceil(kEventBytes * bundle.mean_length()));
+    }
+  }
+  return bytes;
+}
+
+uint64_t process_bytes(const Network& network) {
+  constexpr uint64_t kProgram = 24 * kMiB;  // resident in a run of one neuron
+  constexpr uint64_t kPerTile = 48;         // the tiling, and the plan's placement and costs
+  const Model& model = network.model();
+  uint64_t bytes = kProgram + kPerTile * network.tiles().size();
+  for (const Population& population : model.populations) {
+    bytes += sizeof population + bytes_of(population.input_spikes);
+    NeuronParameters::fields(population.params, [&](const char*, const NeuronValue& value) {
+      if (const auto* list = std::get_if<std::vector<double>>(&value)) bytes += bytes_of(*list);
+    });
+  }
+  uint32_t weight_tables = 0, delay_tables = 0;
+  for (uint32_t p = 0; p < model.projections.size(); ++p) {
+    const Network::ProjectionFacts& facts = network.projection(p);
+    bytes += sizeof(Projection) + sizeof facts + 2 * sizeof p;
+    if (model.projections[p].listed) {
+      bytes += bytes_of(*model.projections[p].listed);
+    } else if (facts.synapses > 0) {  // tables are numbered in order of first use
+      if (facts.weights == weight_tables) bytes += bytes_of(network.weights(weight_tables++).values);
+      if (facts.delays == delay_tables) bytes += bytes_of(network.delays(delay_tables++).steps);
+    }
+  }
+  return bytes;
+}
+
+}  // namespace spikehelm::planning

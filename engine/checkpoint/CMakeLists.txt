@@ -1,1 +1,0 @@
-spikehelm_library(checkpoint SOURCES checkpoint_file.cpp fingerprint.cpp PUBLIC spikehelm_results)

@@ -1,0 +1,5 @@
+add_subdirectory(common)
+add_subdirectory(builtin)
+add_subdirectory(toml)
+add_subdirectory(sonata)
+spikehelm_library(formats PUBLIC spikehelm_model PRIVATE spikehelm_builtin spikehelm_toml spikehelm_sonata)

@@ -1,0 +1,1 @@
+spikehelm_library(builtin PUBLIC spikehelm_format_common)

@@ -1,0 +1,1 @@
+spikehelm_library(format_common PUBLIC spikehelm_model PRIVATE nlohmann_json::nlohmann_json)

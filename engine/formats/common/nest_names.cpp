@@ -1,0 +1,53 @@
+#include "engine/formats/common/nest_names.h"
+
+#include "engine/model/model.h"
+
+namespace spikehelm {
+namespace {
+
+// Whether one letter is added, dropped or replaced, or two neighbours are swapped. No two models of NEST's
+// that are so close include one of ours.
+bool is_typing_slip(std::string_view typed, std::string_view meant) {
+  const size_t same = std::ranges::mismatch(typed, meant).in1 - typed.begin();
+  typed.remove_prefix(same);
+  meant.remove_prefix(same);
+  while (!typed.empty() && !meant.empty() && typed.back() == meant.back()) {
+    typed.remove_suffix(1);
+    meant.remove_suffix(1);
+  }
+  if (typed.size() == 2 && meant.size() == 2) return typed[0] == meant[1] && typed[1] == meant[0];
+  return typed.size() <= 1 && meant.size() <= 1;
+}
+
+}  // namespace
+
+const std::vector<std::string>& neuron_parameter_keys() {
+  static const std::vector<std::string> keys = [] {
+    std::vector<std::string> names;
+    const NeuronParameters defaults;
+    NeuronParameters::fields(defaults, [&](const char* key, const NeuronValue&) { names.emplace_back(key); });
+    return names;
+  }();
+  return keys;
+}
+
+bool is_other_nest_parameter(std::string_view key) {
+  // Those of NEST 3.10's neurons that suggest() takes for one of ours.
+  constexpr std::array kOthers = {
+      "act_m",        "c_1",   "c_2",   "c_3",   "c_reg",  "di_syn_ex", "di_syn_in", "e_ex",
+      "e_in",         "e_k",   "e_na",  "e_rev", "e_rr",   "g_ex",      "g_kl",      "g_l",
+      "g_m",          "i_sp",  "tau_1", "tau_2", "tau_ca", "tau_reset", "tau_rr",    "tau_syn_fast",
+      "tau_syn_slow", "tau_v", "tau_w", "tau_z", "u_m",    "v_min",     "v_t",       "v_th_v"};
+  return std::ranges::count(kOthers, to_lower(key)) > 0;
+}
+
+std::string unsupported_neuron_model(std::string_view name, const std::vector<std::string>& supported) {
+  for (const std::string& ours : supported) {
+    if (is_typing_slip(to_lower(name), ours))
+      return fmt::format("unknown neuron model {}; did you mean {}?", in_quotes(name), in_quotes(ours));
+  }
+  return fmt::format("the neuron model {} is not supported; Spikehelm has only {}", in_quotes(name),
+                     join(supported));
+}
+
+}  // namespace spikehelm

@@ -1,0 +1,1 @@
+spikehelm_library(sonata PUBLIC spikehelm_format_common PRIVATE spikehelm_hdf5)

@@ -1,0 +1,58 @@
+// What the steps of reading a SONATA network share, and those steps in their order.
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "engine/formats/common/memory_budget.h"
+#include "engine/formats/sonata/config.h"
+#include "engine/formats/sonata/elements.h"
+
+namespace spikehelm::sonata {
+
+// Where a node is in the model.
+struct Neuron {
+  uint32_t population = 0, index = 0;
+};
+
+// A SONATA node population. A node's row is its position in the file.
+struct Nodes {
+  std::string name;
+  Elements elements;
+  std::vector<std::pair<double, uint32_t>> rows_by_id;  // ascending
+  std::vector<Neuron> neurons;                          // by row
+
+  std::optional<uint32_t> row_of(double id) const;
+};
+
+struct Reading {
+  Reading(const std::filesystem::path& path, MemoryBudget& memory) : budget(memory), config(path, notes) {}
+
+  // The position in `nodes`. An unknown name is refused, starting with `named_at`.
+  size_t find_nodes(const std::string& name, const std::string& named_at) const;
+
+  // Visits the populations in the files of networks.nodes or networks.edges; `noun` is "node" or "edge".
+  void each_population(const std::string& noun, uint64_t most,
+                       const std::function<void(const std::string&, Elements)>& visit);
+
+  // Adds to Model::corrections, once.
+  void add_correction(const std::string& sentence);
+
+  MemoryBudget& budget;
+  Notes notes;
+  Config config;
+  Model model;
+  std::deque<Nodes> nodes;
+};
+
+void read_nodes(Reading& reading);
+void read_edges(Reading& reading);
+
+class NodeSets;
+void read_inputs(Reading& reading, NodeSets& sets);
+void read_reports(Reading& reading, NodeSets& sets);
+
+// A model_template without its "nest:", in lower case.
+std::string nest_name(std::string_view model_template);
+
+}  // namespace spikehelm::sonata

@@ -1,0 +1,2 @@
+find_package(tomlplusplus REQUIRED)
+spikehelm_library(toml PUBLIC spikehelm_format_common PRIVATE tomlplusplus::tomlplusplus)

@@ -1,0 +1,67 @@
+// A TOML file as a tree of values that know their place, so that every refusal names file and line.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/base/names.h"
+#include "engine/formats/common/memory_budget.h"
+
+namespace spikehelm {
+
+inline std::string file_line(std::string_view file, uint64_t line) {
+  return fmt::format("{}: line {}", file, line);
+}
+
+struct TomlValue {
+  enum class Kind { text, integer, real, boolean, list, table, date };
+
+  Kind kind = Kind::table;
+  uint32_t line = 1;
+  std::shared_ptr<const std::string> file;
+  std::string key;  // as written; the items of a list have that of the list
+  std::string characters;
+  double amount = 0;
+  std::vector<TomlValue> items;
+
+  std::string place() const { return file_line(*file, line); }
+
+  template <class... Args>
+  [[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) const {
+    spikehelm::refuse("{}: {}", place(), fmt::format(format, std::forward<Args>(args)...));
+  }
+
+  // Each refuses a value of another kind.
+  double number() const;
+  uint64_t whole_number(uint64_t highest) const;
+  bool boolean() const;
+  const std::string& text() const;  // a bare integer counts as text, since 46 is the name of an area
+  std::span<const TomlValue> list() const;
+
+  template <class Enum>
+  Enum choice() const {
+    const std::string& name = text();
+    try {
+      return parse_name<Enum>(trim(name));
+    } catch (const InputError& error) {
+      refuse("{}", error.what());
+    }
+  }
+
+  // For tables. Keys are matched in any letter case.
+  void allow_keys(std::span<const std::string> known) const;
+  const TomlValue* find(std::string_view name) const;
+  const TomlValue& require(std::string_view name) const;
+  double number_or(std::string_view name, double otherwise) const;
+
+  // The tables under a key that holds one table or a list of them; none if the key is absent.
+  std::span<const TomlValue> tables(std::string_view name) const;
+};
+
+// Throws InputError, also for a file past the limits in file_limits.h.
+TomlValue read_toml_file(const std::filesystem::path& path, MemoryBudget& budget);
+
+}  // namespace spikehelm

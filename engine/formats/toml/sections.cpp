@@ -1,0 +1,226 @@
+#include "engine/formats/toml/sections.h"
+
+#include "engine/model/checks.h"
+#include "engine/formats/common/nest_names.h"
+#include "engine/formats/toml/keys.h"
+#include "engine/formats/toml/lists.h"
+#include "engine/formats/toml/node_ids.h"
+
+namespace spikehelm {
+namespace {
+
+using Keys = std::vector<std::string>;
+using Kind = TomlValue::Kind;
+
+const Keys kNeuronKeys = {"params", "poisson", "current", "record_V_m"};
+const Keys kSourceKeys = {"file", "spikes", "file_population", "first_id"};
+const Keys kPopulationKeys = [] {
+  Keys keys = {"name", "size", "neuron", "expected_rate_hz", "node_population", "node_ids"};
+  keys.insert(keys.end(), kNeuronKeys.begin(), kNeuronKeys.end());
+  keys.insert(keys.end(), kSourceKeys.begin(), kSourceKeys.end());
+  return keys;
+}();
+const Keys kProjectionKeys = {
+    "source",          "target",    "rule", "weight", "delay",        "N",
+    "indegree",        "outdegree", "p",    "file",   "weight_scale", "allow_autapses",
+    "allow_multapses", "synapse"};
+
+void forbid(const TomlValue& section, const Keys& keys, std::string_view reason) {
+  for (const std::string& key : keys) {
+    if (const TomlValue* found = section.find(key)) found->refuse("'{}' {}", key, reason);
+  }
+}
+
+Distribution read_distribution(const TomlValue& value) {
+  const auto& kinds = Names<Distribution::Kind>::all;
+  value.allow_keys(Keys(kinds.begin(), kinds.end()));
+  if (value.items.size() != 1) {
+    value.refuse("{} needs one distribution, as in {{ normal = {{ mean = 1.0, std = 0.1 }} }}",
+                 in_quotes(value.key));
+  }
+  const TomlValue& given = value.items[0];
+  Distribution distribution{parse_name<Distribution::Kind>(given.key)};
+  if (distribution.kind == Distribution::Kind::uniform) {
+    given.allow_keys(Keys{"min", "max"});
+    distribution.min = 0;
+    distribution.max = 1;
+  } else {
+    given.allow_keys(Keys{"mean", "std", "min", "max"});
+  }
+  distribution.mean = given.number_or("mean", distribution.mean);
+  distribution.std = given.number_or("std", distribution.std);
+  distribution.min = given.number_or("min", distribution.min);
+  distribution.max = given.number_or("max", distribution.max);
+  return distribution;
+}
+
+SynapseValue read_synapse_value(const TomlValue& value) {
+  if (value.kind == Kind::table) return read_distribution(value);
+  return value.number();
+}
+
+NeuronValue read_neuron_value(const TomlValue& value) {
+  if (value.kind == Kind::table) return read_distribution(value);
+  if (value.kind != Kind::list) return value.number();
+  std::vector<double> numbers;
+  numbers.reserve(value.items.size());
+  for (const TomlValue& item : value.items) numbers.push_back(item.number());
+  return numbers;
+}
+
+NeuronKind read_neuron_kind(const TomlValue& value) {
+  const Keys supported(Names<NeuronKind>::all.begin(), Names<NeuronKind>::all.end());
+  const std::string_view name = trim(value.text());
+  if (std::ranges::count(supported, to_lower(name)) == 0)
+    value.refuse("{}", unsupported_neuron_model(name, supported));
+  return value.choice<NeuronKind>();
+}
+
+void read_parameters(const TomlValue& section, Population& population) {
+  forbid(section, kPopulationKeys, "belongs to the population; move it above [population.params]");
+  for (const TomlValue& item : section.items) {
+    if (!is_other_nest_parameter(item.key)) continue;
+    item.refuse("the neuron parameter {} is not supported; Spikehelm has only {}", in_quotes(item.key),
+                join(neuron_parameter_keys()));
+  }
+  section.allow_keys(neuron_parameter_keys());
+  NeuronParameters::fields(population.params, [&](std::string_view key, NeuronValue& value) {
+    const TomlValue* given = section.find(key);
+    if (given == nullptr) return;
+    if (!has_parameter(population.neuron, key))
+      given->refuse("{} has no {}", name_of(population.neuron), key);
+    value = read_neuron_value(*given);
+  });
+}
+
+std::vector<uint32_t> read_neurons(const TomlValue& list, uint32_t size) {
+  std::vector<uint32_t> neurons;
+  for (const TomlValue& item : list.list()) {
+    neurons.push_back(item.whole_number(limits::kNeurons));
+    if (neurons.back() < size) continue;
+    item.refuse("{} has neuron {}, but the population has {} neurons, counted from 0", in_quotes(list.key),
+                neurons.back(), size);
+  }
+  std::sort(neurons.begin(), neurons.end());
+  if (const auto twice = std::adjacent_find(neurons.begin(), neurons.end()); twice != neurons.end()) {
+    list.refuse("{} has neuron {} twice", in_quotes(list.key), *twice);
+  }
+  return neurons;
+}
+
+PoissonDrive read_poisson(const TomlValue& section) {
+  section.allow_keys(Keys{"rate_hz", "weight", "delay"});
+  const PoissonDrive defaults;
+  return {section.require("rate_hz").number(), section.number_or("weight", defaults.weight),
+          section.number_or("delay", defaults.delay_ms)};
+}
+
+StepCurrent read_current(const TomlValue& section, uint32_t size) {
+  section.allow_keys(Keys{"amplitude", "start", "stop", "neurons"});
+  StepCurrent current{section.require("amplitude").number(), section.number_or("start", 0),
+                      std::min(section.number_or("stop", limits::kDurationMs), limits::kDurationMs)};
+  if (const TomlValue* neurons = section.find("neurons")) {
+    current.neurons = read_neurons(*neurons, size);
+    if (current.neurons.empty()) neurons->refuse("'neurons' is empty; leave it out to reach every neuron");
+  }
+  return current;
+}
+
+uint32_t find_population(const TomlValue& name, const PopulationIndex& populations) {
+  if (const auto found = populations.find(name.text()); found != populations.end()) return found->second;
+  Keys names;
+  std::vector<uint32_t> in_other_case;
+  for (const auto& [known, index] : populations) {
+    names.push_back(known);
+    if (to_lower(known) == to_lower(name.text())) in_other_case.push_back(index);
+  }
+  if (in_other_case.size() == 1) return in_other_case[0];
+  name.refuse("unknown population {}; {}", in_quotes(name.text()), suggest(name.text(), names));
+}
+
+void check_rule_keys(const TomlValue& section, Rule rule) {
+  for (size_t i = 0; i < Names<Rule>::all.size(); ++i) {
+    const auto other = static_cast<Rule>(i);
+    const TomlValue* found = other == rule ? nullptr : section.find(key_of(other));
+    if (found == nullptr) continue;
+    found->refuse("'{}' belongs to the rule {}, and this projection's rule is {}", key_of(other),
+                  name_of(other), name_of(rule));
+  }
+}
+
+void check_synapse_model(const TomlValue& section) {
+  const TomlValue* model = section.find("synapse");
+  if (model == nullptr || to_lower(trim(model->text())) == "static_synapse") return;
+  model->refuse("the synapse model {} is not supported; Spikehelm has only static_synapse",
+                in_quotes(model->text()));
+}
+
+std::optional<double> read_weight_scale(const TomlValue& section) {
+  const TomlValue* scale = section.find("weight_scale");
+  if (scale == nullptr) return std::nullopt;
+  Checker(scale->place()).number("weight_scale", scale->number(), kAnySign);
+  return scale->number();
+}
+
+}  // namespace
+
+Population read_population(const TomlValue& section, TableContext& context) {
+  forbid(section, neuron_parameter_keys(), "is a parameter of the neuron; move it under [population.params]");
+  section.allow_keys(kPopulationKeys);
+  const TomlValue& name = section.require("name");
+  Checker(name.place()).name(name.text());
+  Population population{name.text(),
+                        static_cast<uint32_t>(section.require("size").whole_number(limits::kNeurons))};
+  if (const TomlValue* neuron = section.find("neuron")) population.neuron = read_neuron_kind(*neuron);
+  read_node_ids(section, population, context.budget);
+  population.expected_rate_hz = section.number_or("expected_rate_hz", population.expected_rate_hz);
+  if (!population.simulated()) {
+    forbid(section, kNeuronKeys, "does not belong to a spike_source");
+    population.input_spikes = read_spike_list(section, population, context);
+    return population;
+  }
+  forbid(section, kSourceKeys, "needs neuron = \"spike_source\"");
+  if (const TomlValue* params = section.find("params")) read_parameters(*params, population);
+  for (const TomlValue& drive : section.tables("poisson")) population.poisson.push_back(read_poisson(drive));
+  for (const TomlValue& current : section.tables("current")) {
+    population.currents.push_back(read_current(current, population.size));
+  }
+  if (const TomlValue* recorded = section.find("record_V_m")) {
+    population.recorded_neurons = read_neurons(*recorded, population.size);
+  }
+  return population;
+}
+
+Projection read_projection(const TomlValue& section, const Model& model, const PopulationIndex& populations,
+                           TableContext& context) {
+  check_synapse_model(section);  // first, since its parameters would be unknown keys
+  section.allow_keys(kProjectionKeys);
+  Projection projection{find_population(section.require("source"), populations),
+                        find_population(section.require("target"), populations)};
+  if (const TomlValue* rule = section.find("rule")) projection.rule = rule->choice<Rule>();
+  check_rule_keys(section, projection.rule);
+  if (const TomlValue* allowed = section.find("allow_autapses"))
+    projection.allow_autapses = allowed->boolean();
+  if (const TomlValue* allowed = section.find("allow_multapses"))
+    projection.allow_multapses = allowed->boolean();
+  const std::optional<double> scale = read_weight_scale(section);
+  if (projection.rule == Rule::from_file) {
+    projection.listed = std::make_shared<const std::vector<ListedSynapse>>(
+        read_synapse_list(section, projection, scale, model, context));
+    return projection;
+  }
+  if (has_count(projection.rule)) {
+    projection.count = section.require(key_of(projection.rule)).whole_number(limits::kSynapses);
+  }
+  if (projection.rule == Rule::pairwise_bernoulli) projection.probability = section.require("p").number();
+  if (const TomlValue* weight = section.find("weight")) projection.weight = read_synapse_value(*weight);
+  if (auto* constant = std::get_if<double>(&projection.weight)) {
+    *constant *= scale.value_or(1);
+  } else {
+    projection.weight_scale = scale.value_or(1);
+  }
+  if (const TomlValue* delay = section.find("delay")) projection.delay_ms = read_synapse_value(*delay);
+  return projection;
+}
+
+}  // namespace spikehelm

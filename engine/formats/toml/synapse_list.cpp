@@ -1,0 +1,176 @@
+#include "engine/model/checks.h"
+#include "engine/model/counts.h"
+#include "engine/formats/toml/lists.h"
+
+namespace spikehelm {
+namespace {
+
+enum Column : size_t { kSource, kTarget, kWeight, kDelay };
+
+const std::array<TableColumn, 4> kColumns = {{
+    {{"source", "sources", "src", "i", "pre", "from", "sourceid", "sourceindex", "sourceneuron",
+      "sourcenodeid", "preid", "preindex", "presynaptic", "presynapticindex"}},
+    {{"target", "targets", "tgt", "j", "post", "to", "targetid", "targetindex", "targetneuron",
+      "targetnodeid", "postid", "postindex", "postsynaptic", "postsynapticindex"}},
+    {{"weight", "weights", "w", "synweight", "weightpa"}, false},
+    {{"delay", "delays", "d", "delayms"}, false},
+}};
+constexpr std::array<size_t, 2> kPlainWidths = {2, 4};
+
+constexpr double kPicoampsPerNanoamp = 1000;
+
+void add_correction(TableContext& context, const std::string& sentence) {
+  if (std::ranges::count(context.corrections, sentence) == 0) context.corrections.push_back(sentence);
+}
+
+// The factor from the table's weights to the target's unit, where the projection gives no weight_scale.
+double unit_factor(const TableReader& table, const Population& target, TableContext& context) {
+  const std::string ours = target.neuron == NeuronKind::iaf_psc_delta ? "mV" : "pA";
+  const Heading& heading = table.heading(kWeight);
+  const std::string unit = heading.name == "weightpa" ? "pa" : heading.unit;
+  if (!unit.empty() && unit != to_lower(ours)) {
+    table.refuse("the weights are in {}, but {} takes {}; give the projection {}", in_quotes(unit),
+                 name_of(target.neuron), ours,
+                 unit == "na" && ours == "pA" ? "weight_scale = 1000" : "a weight_scale that converts them");
+  }
+  // PyNN's weights onto a delta synapse are in mV, like ours.
+  if (!table.has(kWeight) || !unit.empty() || ours == "mV") return 1;
+  if (table.layout().pynn) {
+    context.notes.push_back(
+        fmt::format("{} is PyNN's, so its weights are converted from nA to pA", table.file()));
+    add_correction(context, "The weights in PyNN's lists are now read as nA, and not as pA.");
+    return kPicoampsPerNanoamp;
+  }
+  // PyNN reads and writes no other separator.
+  const bool blank_separated = table.layout().separator == ' ' || table.layout().separator == '\t';
+  if (blank_separated && (table.layout().header_line == 0 || table.heading(kSource).name == "i")) {
+    table.refuse(
+        "the table is laid out as PyNN's are, so its weights could be nA or pA; give the projection "
+        "weight_scale = 1000 for nA, or weight_scale = 1 for pA");
+  }
+  return 1;
+}
+
+// Columns that are not read, and yet would change a synapse unless they hold a certain value.
+class UnsupportedColumns {
+ public:
+  explicit UnsupportedColumns(const TableReader& table) : table_(table) {
+    for (const TableLayout::Ignored& column : table.layout().ignored) {
+      // PyNN's further columns are the parameters of a synapse that is not static.
+      if (table.layout().pynn)
+        table.refuse("the synapse parameter {} is not supported", in_quotes(column.heading));
+      const std::string name = read_heading(column.heading).name;
+      if (name == "synapsemodel") columns_.push_back({column, "static_synapse"});
+      if (name == "receptor" || name == "receptortype") columns_.push_back({column, "0"});
+      if (name == "nsyns") columns_.push_back({column, "1"});
+    }
+  }
+
+  void check_row() const {
+    for (const auto& [column, harmless] : columns_) {
+      const std::string_view cell = table_.cell_at(column.position);
+      const std::optional<double> number = parse_number(cell);
+      if (cell.empty() || to_lower(cell) == harmless || (number && number == parse_number(harmless)))
+        continue;
+      table_.refuse("{} is {}, and only {} is supported", in_quotes(column.heading), in_quotes(cell),
+                    harmless);
+    }
+  }
+
+ private:
+  const TableReader& table_;
+  std::vector<std::pair<TableLayout::Ignored, std::string_view>> columns_;
+};
+
+// NEST's default must not take the place of numbers that stand under another heading. A first column is
+// taken to count the rows.
+void check_default_applies(TableReader& table, const std::string& key) {
+  const bool has_row = table.next();
+  for (const auto& [position, heading] : table.layout().ignored) {
+    if (!has_row || position == 0 || !read_cell(table.cell_at(position)).any()) continue;
+    table.rewind();
+    table.refuse("there is no column '{0}', and {1} holds numbers; rename it, or give the projection a {0}",
+                 key, in_quotes(heading));
+  }
+  table.rewind();
+}
+
+// The projection's own weight or delay, which stands in for a missing column or an empty cell.
+std::optional<double> stand_in(const TomlValue& section, TableReader& table, Column column,
+                               TableContext& context) {
+  const std::string& key = kColumns[column].names[0];
+  const TomlValue* given = section.find(key);
+  if (given == nullptr) {
+    if (table.has(column)) return std::nullopt;
+    check_default_applies(table, key);
+    context.notes.push_back(fmt::format(
+        "neither {} nor its projection gives a {}, so it is NEST's default, 1", table.file(), key));
+    return 1;
+  }
+  if (given->kind == TomlValue::Kind::table)
+    given->refuse("with from_file, {} cannot be a distribution", key);
+  const Checker check(given->place());
+  if (column == kWeight) check.weight(key, given->number());
+  if (column == kDelay) check.delay(key, given->number(), context.dt_ms);
+  if (table.has(column)) {
+    context.notes.push_back(
+        fmt::format("{}: this {} is used only for empty cells of {}", given->place(), key, table.file()));
+  }
+  return given->number();
+}
+
+uint32_t read_neuron(TableReader& table, Column column, const Population& population) {
+  const uint64_t index = table.whole_number(column);
+  if (index >= population.size) {
+    table.refuse("the {} is {}, but {} has {} neurons, counted from 0", kColumns[column].names[0], index,
+                 in_quotes(population.name), population.size);
+  }
+  return static_cast<uint32_t>(index);
+}
+
+}  // namespace
+
+std::vector<ListedSynapse> read_synapse_list(const TomlValue& section, const Projection& projection,
+                                             std::optional<double> weight_scale, const Model& model,
+                                             TableContext& context) {
+  const Population& source = model.populations[projection.source];
+  const Population& target = model.populations[projection.target];
+  TableReader table(section.require("file"), context, kColumns, kPlainWidths, sizeof(ListedSynapse));
+  for (const Column column : {kSource, kTarget}) {
+    if (table.heading(column).unit.find('1') != std::string::npos)
+      table.refuse("neurons must be counted from 0, not from 1");
+  }
+  const UnsupportedColumns unsupported(table);
+  const double to_weight = weight_scale ? *weight_scale : unit_factor(table, target, context);
+  const double to_ms = table.factor_to_ms(kDelay);
+  const std::optional<double> weight = stand_in(section, table, kWeight, context);
+  const std::optional<double> delay = stand_in(section, table, kDelay, context);
+
+  std::vector<ListedSynapse> synapses;
+  synapses.reserve(table.most_rows());
+  bool stood_in = false;
+  while (table.next()) {
+    unsupported.check_row();
+    const bool lacks_weight = weight && table.cell(kWeight).empty();
+    stood_in |= lacks_weight;
+    const ListedSynapse synapse{
+        read_neuron(table, kSource, source), read_neuron(table, kTarget, target),
+        lacks_weight ? *weight * weight_scale.value_or(1) : table.number(kWeight) * to_weight,
+        delay && table.cell(kDelay).empty() ? *delay : table.number(kDelay) * to_ms};
+    if (!within(synapse.weight, kAnySign)) Checker(table.place()).weight("the weight", synapse.weight);
+    if (!is_valid_delay(synapse.delay_ms, context.dt_ms)) {
+      Checker(table.place()).delay("the delay", synapse.delay_ms, context.dt_ms);
+    }
+    if (skips_self(projection) && synapse.source == synapse.target) {
+      table.refuse("neuron {} is joined to itself, but allow_autapses is false", synapse.source);
+    }
+    synapses.push_back(synapse);
+  }
+  if (stood_in && table.has(kWeight) && weight_scale.value_or(1) != 1)
+    add_correction(context,
+                   "weight_scale now also scales the projection's weight where it fills an empty cell.");
+  if (synapses.empty()) context.notes.push_back(fmt::format("{} lists no synapse", table.file()));
+  return synapses;
+}
+
+}  // namespace spikehelm

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "engine/model/model.h"
+#include "engine/model/options.h"
+#include "engine/formats/common/memory_budget.h"
+
+namespace spikehelm {
+
+// Reads the model file that options.model names, and the tables beside it. Throws InputError.
+Model read_toml_model(const ModelOptions& options, MemoryBudget& budget);
+
+}  // namespace spikehelm

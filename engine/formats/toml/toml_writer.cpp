@@ -1,0 +1,186 @@
+#include "engine/formats/toml/toml_writer.h"
+
+#include <cmath>
+
+#include "engine/model/distribution.h"
+#include "engine/formats/toml/keys.h"
+#include "engine/formats/toml/node_ids.h"
+
+namespace spikehelm {
+namespace {
+
+// The shortest text that reads back as the same double.
+std::string literal(double number) {
+  const std::string text = fmt::format("{}", number);
+  return text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
+}
+
+std::string literal(uint32_t number) { return std::to_string(number); }
+
+std::string literal(const std::string& text) {
+  std::string quoted = "\"";
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (c == '"' || c == '\\') quoted += '\\';
+    quoted += byte < 0x20 || byte == 0x7F ? fmt::format("\\u{:04X}", byte) : std::string(1, c);
+  }
+  return quoted + '"';
+}
+
+std::string literal(const Distribution& distribution) {
+  std::vector<std::string> parts;
+  if (distribution.kind != Distribution::Kind::uniform) {
+    parts = {"mean = " + literal(distribution.mean), "std = " + literal(distribution.std)};
+  }
+  if (std::isfinite(distribution.min)) parts.push_back("min = " + literal(distribution.min));
+  if (std::isfinite(distribution.max)) parts.push_back("max = " + literal(distribution.max));
+  return fmt::format("{{ {} = {{ {} }} }}", name_of(distribution.kind), join(parts));
+}
+
+// On one line if it is short.
+template <class Item>
+std::string list_of(const std::vector<Item>& items, size_t per_line, auto&& write) {
+  const bool wrapped = items.size() > per_line;
+  std::string text = "[";
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (i > 0) text += ',';
+    text += wrapped && i % per_line == 0 ? "\n  " : i > 0 ? " " : "";
+    text += write(items[i]);
+  }
+  return text + (wrapped ? "\n]" : "]");
+}
+
+template <class Number>
+std::string literal(const std::vector<Number>& numbers) {
+  return list_of(numbers, 10, [](Number number) { return literal(number); });
+}
+
+template <class... Choices>
+std::string literal(const std::variant<Choices...>& value) {
+  return std::visit([](const auto& choice) { return literal(choice); }, value);
+}
+
+// 0.3 and not 0.30000000000000004, wherever three decimals name the same step.
+std::string spike_time(uint64_t step, double dt_ms) {
+  const double exact = static_cast<double>(step) * dt_ms, rounded = std::round(exact * 1000) / 1000;
+  return literal(to_steps(rounded, dt_ms) == step && std::abs(rounded - exact) < 1e-6 ? rounded : exact);
+}
+
+class Writer {
+ public:
+  Writer(const Model& model, const std::optional<std::string>& stem) : model_(model), stem_(stem) {}
+
+  ModelText write() {
+    out_.toml = "# A Spikehelm model. Names, units and defaults are NEST's: ms, mV, pA, pF.\n";
+    put("format", std::to_string(kModelFileFormat));
+    put("name", literal(model_.name));
+    if (!model_.description.empty()) put("description", literal(model_.description));
+    put("dt_ms", literal(model_.dt_ms));
+    if (model_.duration_ms) put("duration_ms", literal(*model_.duration_ms));
+    for (size_t i = 0; i < model_.populations.size(); ++i) write_population(model_.populations[i], i + 1);
+    for (size_t i = 0; i < model_.projections.size(); ++i) write_projection(model_.projections[i], i + 1);
+    for (const AreaPosition& position : model_.positions) {
+      out_.toml += "\n[[area]]\n";
+      put("name", literal(position.area));
+      put("position", literal(std::vector(position.mm.begin(), position.mm.end())));
+    }
+    return std::move(out_);
+  }
+
+ private:
+  void put(std::string_view key, std::string_view value) {
+    out_.toml += fmt::format("{} = {}\n", key, value);
+  }
+
+  // Names the table in the model file, and returns its text to fill.
+  std::string& add_table(const std::string& name, std::string_view header) {
+    put("file", literal(name));
+    return out_.tables.emplace_back(ModelText::Table{name, std::string(header)}).text;
+  }
+
+  void write_spikes(const Population& population, size_t number) {
+    if (!stem_) {
+      return put("spikes", list_of(population.input_spikes, 6, [&](const InputSpike& spike) {
+                   return fmt::format("[{}, {}]", spike.neuron, spike_time(spike.step, model_.dt_ms));
+                 }));
+    }
+    std::string& table = add_table(fmt::format("{}-spikes-{}.csv", *stem_, number), "neuron,time_ms\n");
+    for (const InputSpike& spike : population.input_spikes) {
+      table += fmt::format("{},{}\n", spike.neuron, spike_time(spike.step, model_.dt_ms));
+    }
+  }
+
+  void write_inputs(const Population& population) {
+    if (!population.poisson.empty()) {
+      put("poisson", list_of(population.poisson, 1, [](const PoissonDrive& drive) {
+            return fmt::format("{{ rate_hz = {}, weight = {}, delay = {} }}", literal(drive.rate_hz),
+                               literal(drive.weight), literal(drive.delay_ms));
+          }));
+    }
+    if (!population.currents.empty()) {
+      put("current", list_of(population.currents, 1, [](const StepCurrent& current) {
+            return fmt::format("{{ amplitude = {}, start = {}, stop = {}{} }}", literal(current.amplitude_pa),
+                               literal(current.start_ms), literal(current.stop_ms),
+                               current.neurons.empty() ? "" : ", neurons = " + literal(current.neurons));
+          }));
+    }
+  }
+
+  void write_population(const Population& population, size_t number) {
+    out_.toml += "\n[[population]]\n";
+    put("name", literal(population.name));
+    put("size", literal(population.size));
+    if (!population.node_population.empty()) put("node_population", literal(population.node_population));
+    if (!population.node_ids.empty()) {
+      put("node_ids", list_of(id_ranges(population), 6, [](IdRange ids) {
+            return ids.first == ids.last ? std::to_string(ids.first)
+                                         : fmt::format("[{}, {}]", ids.first, ids.last);
+          }));
+    }
+    put("neuron", literal(name_of(population.neuron)));
+    put("expected_rate_hz", literal(population.expected_rate_hz));
+    if (!population.simulated()) return write_spikes(population, number);
+    write_inputs(population);
+    if (!population.recorded_neurons.empty()) put("record_V_m", literal(population.recorded_neurons));
+    out_.toml += "[population.params]\n";
+    NeuronParameters::fields(population.params, [&](std::string_view key, const NeuronValue& value) {
+      if (has_parameter(population.neuron, key)) put(key, literal(value));
+    });
+  }
+
+  void write_synapses(const Projection& projection, size_t number) {
+    if (!stem_) refuse("the model lists synapses, which go into tables beside the file; give --out FILE");
+    std::string& table =
+        add_table(fmt::format("{}-synapses-{}.csv", *stem_, number), "source,target,weight,delay\n");
+    for (const ListedSynapse& synapse : *projection.listed) {
+      table += fmt::format("{},{},{},{}\n", synapse.source, synapse.target, synapse.weight, synapse.delay_ms);
+    }
+  }
+
+  void write_projection(const Projection& projection, size_t number) {
+    out_.toml += "\n[[projection]]\n";
+    put("source", literal(model_.populations[projection.source].name));
+    put("target", literal(model_.populations[projection.target].name));
+    put("rule", literal(name_of(projection.rule)));
+    if (has_count(projection.rule)) put(key_of(projection.rule), std::to_string(projection.count));
+    if (projection.rule == Rule::pairwise_bernoulli) put("p", literal(projection.probability));
+    if (!projection.allow_autapses) put("allow_autapses", "false");
+    if (!projection.allow_multapses) put("allow_multapses", "false");
+    if (projection.rule == Rule::from_file) return write_synapses(projection, number);
+    put("weight", literal(projection.weight));
+    if (projection.weight_scale != 1) put("weight_scale", literal(projection.weight_scale));
+    put("delay", literal(projection.delay_ms));
+  }
+
+  const Model& model_;
+  const std::optional<std::string>& stem_;
+  ModelText out_;
+};
+
+}  // namespace
+
+ModelText write_toml_model(const Model& model, const std::optional<std::string>& stem) {
+  return Writer(model, stem).write();
+}
+
+}  // namespace spikehelm

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "engine/model/model.h"
+
+namespace spikehelm {
+
+// Throws InputError, naming the population or projection, unless the engine can run the model as it is.
+void validate(const Model& model);
+
+}  // namespace spikehelm

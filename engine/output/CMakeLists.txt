@@ -1,0 +1,6 @@
+add_subdirectory(estimate)
+add_subdirectory(results)
+add_subdirectory(trace)
+add_subdirectory(checkpoint)
+add_subdirectory(relay)
+add_subdirectory(run)

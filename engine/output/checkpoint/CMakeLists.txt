@@ -1,0 +1,1 @@
+spikehelm_library(checkpoint PUBLIC spikehelm_results)

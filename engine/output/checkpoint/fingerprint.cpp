@@ -1,0 +1,67 @@
+#include <bit>
+
+#include "engine/base/hash.h"
+#include "engine/output/checkpoint/saved.h"
+
+namespace spikehelm {
+namespace {
+
+class Hasher {
+ public:
+  uint64_t value() const { return value_; }
+
+  template <class... Values>
+  void add(const Values&... values) {
+    (take(values), ...);
+  }
+
+ private:
+  template <class Whole>
+  std::enable_if_t<std::is_integral_v<Whole> || std::is_enum_v<Whole>> take(Whole word) {
+    value_ = hash_words(value_, word);
+  }
+  void take(double real) { take(std::bit_cast<uint64_t>(real)); }
+  void take(const std::string& text) { take(hash_bytes(text)); }
+  void take(const Distribution& d) { add(d.kind, d.mean, d.std, d.min, d.max); }
+  void take(const PoissonDrive& drive) { add(drive.rate_hz, drive.weight, drive.delay_ms); }
+  void take(const StepCurrent& c) { add(c.amplitude_pa, c.start_ms, c.stop_ms, c.neurons); }
+  void take(const InputSpike& spike) { add(spike.step, spike.neuron); }
+  void take(const ListedSynapse& s) { add(s.source, s.target, s.weight, s.delay_ms); }
+
+  void take(const Population& p) {
+    add(p.name, p.size, p.neuron, p.poisson, p.currents, p.input_spikes, p.recorded_neurons);
+    const NeuronParameters& n = p.params;  // by name, since fields() may grow
+    add(n.C_m, n.tau_m, n.t_ref, n.E_L, n.V_reset, n.V_th, n.V_m, n.I_e, n.tau_syn_ex, n.tau_syn_in);
+  }
+
+  void take(const Projection& p) {
+    add(p.source, p.target, p.rule, p.count, p.probability, p.allow_autapses, p.allow_multapses, p.weight,
+        p.delay_ms);
+    if (p.listed) take(*p.listed);
+    if (p.weight_scale != 1) take(p.weight_scale);
+  }
+
+  template <class T>
+  void take(const std::vector<T>& values) {
+    take(values.size());
+    for (const T& value : values) take(value);
+  }
+
+  template <class... Kinds>
+  void take(const std::variant<Kinds...>& either) {
+    take(either.index());
+    std::visit([this](const auto& value) { take(value); }, either);
+  }
+
+  uint64_t value_ = 0;
+};
+
+}  // namespace
+
+uint64_t fingerprint(const Model& model) {
+  Hasher hasher;
+  hasher.add(model.dt_ms, model.populations, model.projections);
+  return hasher.value();
+}
+
+}  // namespace spikehelm

@@ -1,0 +1,1 @@
+spikehelm_library(estimate PUBLIC spikehelm_backends spikehelm_balance PRIVATE nlohmann_json::nlohmann_json)

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "engine/base/error.h"
+#include "engine/network/time_grid.h"
+#include "engine/output/results/hdf5.h"
+#include "engine/output/results/node_map.h"
+#include "engine/output/results/stored_run.h"
+
+namespace spikehelm::results {
+
+// What spikes.h5 and voltages.h5 have in common, checked against the run's report if it has one.
+class StoredFile {
+ public:
+  // `top` is the group that holds the populations. Throws InputError.
+  StoredFile(const StoredRun& run, std::string_view name, std::string top);
+
+  const hdf5::Handle& root() const { return root_; }
+  const TimeGrid& grid() const { return grid_; }
+  Step end() const { return end_; }
+  const NodeMap& nodes() const { return nodes_; }
+  std::string path_of(const NodeMap::Group& group) const { return top_ + "/" + group_name(group.name); }
+
+  // Compares the checksum of all up to end() with the file's own, which format 1 lacks.
+  bool has_checksum() const { return checksum_.has_value(); }
+  void check_contents(uint64_t checksum) const;
+
+  [[noreturn]] void damaged(std::string_view cause) const;
+
+  // All reading happens inside `work`, so that a failure names the file.
+  void read(auto work) const {
+    try {
+      work();
+    } catch (const hdf5::Error& error) {
+      damaged(error.what());
+    }
+  }
+
+ private:
+  void read_header();
+  void read_nodes();
+  void check_against(const StoredReport& report) const;
+
+  std::filesystem::path path_;
+  std::string top_;
+  bool recoverable_;
+  hdf5::Handle root_;
+  TimeGrid grid_{1};
+  Step end_ = 0;
+  std::optional<uint64_t> checksum_;
+  NodeMap nodes_;
+};
+
+}  // namespace spikehelm::results

@@ -1,0 +1,138 @@
+#include "engine/output/results/stored_run.h"
+
+#include <unistd.h>
+
+#include <bit>
+#include <charconv>
+#include <cstring>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "engine/base/files.h"
+#include "engine/network/time_grid.h"
+#include "engine/output/results/node_map.h"
+#include "engine/protocol/recording.h"
+
+namespace spikehelm::results {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+constexpr uint64_t kLargestReport = 256 << 20;
+constexpr std::array kRunFiles = {kReportFile,    kSpikeFile,      kVoltageFile,
+                                  kRecordingFile, kCommandLogFile, kJournalFile};
+
+const Json& member(const Json& object, const char* key, bool (Json::*is_right)() const noexcept) {
+  const auto found = object.find(key);
+  if (found == object.end()) refuse("the report is damaged: '{}' is missing", key);
+  if (!((*found).*is_right)()) refuse("the report is damaged: '{}' has the wrong type", key);
+  return *found;
+}
+
+uint64_t whole(const Json& object, const char* key) { return member(object, key, &Json::is_number_unsigned); }
+double real(const Json& object, const char* key) { return member(object, key, &Json::is_number); }
+std::string words(const Json& object, const char* key) { return member(object, key, &Json::is_string); }
+bool is_null(const Json& object, const char* key) { return !object.contains(key) || object[key].is_null(); }
+
+std::optional<double> figure(const Json& object, const char* key) {
+  return is_null(object, key) ? std::nullopt : std::optional(real(object, key));
+}
+
+Step steps(const Json& json, const char* key, double dt_ms) {
+  const std::optional<Step> count = TimeGrid(dt_ms).step_at(real(json, key));
+  if (!count) refuse("the report is damaged: '{}' is not a whole number of steps", key);
+  return *count;
+}
+
+uint64_t digest_from(const std::string& text) {
+  uint64_t digest = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), digest, 16);
+  if (error != std::errc() || end != text.data() + text.size())
+    refuse("the report is damaged: 'spike_digest' is {}", in_quotes(text));
+  return digest;
+}
+
+StoredReport report_from(const Json& json) {
+  if (!json.is_object()) refuse("the report is damaged: it is not a JSON object");
+  if (const uint64_t format = whole(json, "format"); format != kReportFormat)
+    refuse("the report has format {}, and this version of Spikehelm reads format {}", format, kReportFormat);
+  StoredReport report{words(json, "model"), is_null(json, "state") ? "" : words(json, "state"),
+                      real(json, "scale"),  real(json, "indegree_scale"),
+                      whole(json, "seed"),  real(json, "dt_ms")};
+  if (report.dt_ms < limits::kShortestStepMs || report.dt_ms > limits::kLongestStepMs)
+    refuse("the report is damaged: 'dt_ms' is {}", report.dt_ms);
+  report.warmup = steps(json, "warmup_ms", report.dt_ms);
+  report.end = report.warmup + steps(json, "duration_ms", report.dt_ms);
+  report.spikes = whole(json, "spikes");
+  report.digest = digest_from(words(json, "spike_digest"));
+  std::set<std::string> names;
+  for (const Json& entry : member(json, "populations", &Json::is_array)) {
+    report.populations.push_back({words(entry, "name"), whole(entry, "neurons"), whole(entry, "spikes"),
+                                  figure(entry, "rate_hz"), figure(entry, "cv_isi"),
+                                  figure(entry, "correlation")});
+    if (const std::string& name = report.populations.back().name; !names.insert(name).second)
+      refuse("the report is damaged: it has population {} twice", in_quotes(name));
+    report.node_populations.push_back(
+        words(entry, entry.contains("node_population") ? "node_population" : "name"));
+  }
+  return report;
+}
+
+// Of the values that we read back, so that a report may be indented anew or given further keys.
+std::string checksum_of(const StoredReport& report) {
+  const auto bits = [](std::optional<double> figure) {
+    return figure ? std::bit_cast<uint64_t>(*figure + 0.0) : 1;  // JSON tools may drop the sign of a zero
+  };
+  uint64_t sum = hash_words(hash_bytes(report.model), hash_bytes(report.state), bits(report.scale),
+                            bits(report.indegree_scale), report.seed, bits(report.dt_ms), report.warmup,
+                            report.end, report.spikes, report.digest);
+  for (size_t p = 0; p < report.populations.size(); ++p) {
+    const PopulationSummary& each = report.populations[p];
+    sum = hash_words(sum, hash_bytes(each.name), hash_bytes(report.node_populations[p]), each.neurons,
+                     each.spikes, bits(each.rate_hz), bits(each.cv_isi), bits(each.correlation));
+  }
+  return format_digest(sum);
+}
+
+}  // namespace
+
+StoredReport parse_report(std::string_view text, const fs::path& path) try {
+  const Json json = Json::parse(text, nullptr, false);
+  StoredReport report = report_from(json);
+  if (json.contains("checksum") && json["checksum"] != checksum_of(report))
+    refuse(
+        "the report is damaged: its values do not give its 'checksum'; remove that key if you edited them");
+  return report;
+} catch (const InputError& error) {
+  refuse("{}: {}", path.string(), error.what());
+}
+
+std::string complete_report(std::string_view text, const NodeMap& nodes) {
+  Json json = Json::parse(text);
+  for (const NodeMap::Part& part : nodes.parts()) {
+    if (const std::string& name = nodes.groups()[part.group].name; name != part.name)
+      json.at("populations").at(part.order)["node_population"] = name;
+  }
+  json["checksum"] = checksum_of(report_from(json));
+  return json.dump(2) + "\n";
+}
+
+bool StoredRun::has(std::string_view file) const {
+  std::error_code ignored;
+  return fs::is_regular_file(folder / file, ignored);
+}
+
+StoredRun open_run(const fs::path& path) {
+  if (access(path.c_str(), R_OK) != 0) refuse("{}: {}", path.string(), to_lower(std::strerror(errno)));
+  StoredRun run{path};
+  if (std::ranges::count(kRunFiles, path.filename().string()) > 0 && !fs::is_directory(path))
+    run.folder = path.has_parent_path() ? path.parent_path() : ".";
+  if (std::ranges::none_of(kRunFiles, [&](std::string_view file) { return run.has(file); }))
+    refuse("{}: this is not a run folder: it has no {}", path.string(), kReportFile);
+  if (const fs::path report = run.folder / kReportFile; run.has(kReportFile))
+    run.report = parse_report(read_file(report, kLargestReport), report);
+  return run;
+}
+
+}  // namespace spikehelm::results

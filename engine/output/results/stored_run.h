@@ -1,0 +1,44 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/output/results/layout.h"
+#include "engine/simulation/spike_statistics.h"
+
+namespace spikehelm::results {
+
+class NodeMap;
+
+// What exports and comparisons need of report.json.
+struct StoredReport {
+  std::string model, state;
+  double scale = 1, indegree_scale = 1;
+  uint64_t seed = 0;
+  double dt_ms = 0;
+  Step warmup = 0, end = 0;
+  uint64_t spikes = 0, digest = 0;
+  std::vector<PopulationSummary> populations;
+  std::vector<std::string> node_populations;  // of each
+};
+
+// Throws InputError, which names `path`.
+StoredReport parse_report(std::string_view text, const std::filesystem::path& path);
+
+// Adds what a report's readers need beside its figures: the node populations, and a checksum.
+std::string complete_report(std::string_view text, const NodeMap& nodes);
+
+// A run folder, for reading.
+struct StoredRun {
+  std::filesystem::path folder;
+  std::optional<StoredReport> report;  // empty if the run has not finished
+
+  bool has(std::string_view file) const;
+};
+
+// Takes a run folder, or one of its files. Throws InputError if it is neither.
+StoredRun open_run(const std::filesystem::path& path);
+
+}  // namespace spikehelm::results

@@ -1,0 +1,167 @@
+#include "engine/output/run/report.h"
+
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "engine/output/run/run_folder.h"
+#include "engine/protocol/command.h"
+
+namespace spikehelm {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Figure = std::optional<double>;
+
+Json or_null(Figure figure) { return figure ? Json(*figure) : Json(); }
+
+Figure ratio(double amount, double per) { return per > 0 ? Figure(amount / per) : std::nullopt; }
+
+Figure real_time_factor(const Totals& totals) { return ratio(totals.wall_s, totals.timed_ms / 1000); }
+
+Figure mean_rate(const Report& report) {
+  double spikes = 0;
+  for (const PopulationSummary& population : report.totals.populations)
+    spikes += static_cast<double>(population.spikes);
+  return ratio(spikes, static_cast<double>(report.run.neurons) * report.totals.duration_ms / 1000);
+}
+
+Figure load_balance(const Totals& totals) {
+  if (totals.timed_ms <= 0) return std::nullopt;
+  double useful_s = 0;
+  for (const RankSample& rank : totals.ranks) useful_s += rank.useful_s();
+  return std::min(ratio(useful_s / static_cast<double>(totals.ranks.size()), totals.busiest_s).value_or(1),
+                  1.0);
+}
+
+uint64_t peak_rss_bytes(const Report& report) {
+  return std::accumulate(report.peaks.begin(), report.peaks.end(), uint64_t{0});
+}
+
+Json memory_by_kind(const Totals& totals) {
+  Json json;
+  const auto add = [&](const char* kind, uint64_t RankSample::*host, uint64_t RankSample::*device) {
+    uint64_t on_hosts = 0, on_devices = 0;
+    for (const RankSample& rank : totals.ranks) {
+      on_hosts += rank.*host;
+      on_devices += rank.*device;
+    }
+    json["host"][kind] = on_hosts;
+    json["device"][kind] = on_devices;
+  };
+  add("synapse_bytes", &RankSample::synapse_bytes, &RankSample::device_synapse_bytes);
+  add("index_bytes", &RankSample::index_bytes, &RankSample::device_index_bytes);
+  add("state_bytes", &RankSample::state_bytes, &RankSample::device_state_bytes);
+  add("buffer_bytes", &RankSample::buffer_bytes, &RankSample::device_buffer_bytes);
+  return json;
+}
+
+// A move's measured gain joins the entry of that move.
+Json list_commands(const std::vector<Outcome>& outcomes) {
+  Json commands = Json::array();
+  for (const Outcome& outcome : outcomes) {
+    const Json entry = Json::parse(to_json(outcome));
+    if (!outcome.applied || outcome.command != kRebalanceResult) {
+      commands.push_back(entry);
+      continue;
+    }
+    const auto move = std::find_if(commands.rbegin(), commands.rend(), [&](const Json& earlier) {
+      return earlier.value("tiles_moved", 0) > 0 && earlier["time_ms"] == entry["rebalance_time_ms"];
+    });
+    if (move == commands.rend()) continue;
+    for (const char* key : {"speedup_measured", "speedup_unmeasured", "efficiency_measured"}) {
+      if (entry.contains(key)) (*move)[key] = entry[key];
+    }
+  }
+  return commands;
+}
+
+std::string counted(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
+}
+
+}  // namespace
+
+std::string to_json(const Report& report) {
+  const RunInfo& run = report.run;
+  const Totals& totals = report.totals;
+  const Construction& built = report.construction;
+  Json json = {{"format", 1},
+               {"version", SPIKEHELM_VERSION},
+               {"model", run.model},
+               {"scale", report.options.scale},
+               {"indegree_scale", report.options.indegree_scale},
+               {"state", report.options.state ? Json(*report.options.state) : Json()},
+               {"seed", run.seed},
+               {"ranks", run.ranks},
+               {"threads", run.threads},
+               {"backend", run.backend},
+               {"device", run.device.empty() ? Json() : Json(run.device)},
+               {"simd", report.simd},
+               {"memory_level", report.memory_level},
+               {"exchange", report.exchange},
+               {"neurons", run.neurons},
+               {"synapses", run.synapses},
+               {"dt_ms", run.dt_ms},
+               {"warmup_ms", totals.warmup_ms},
+               {"duration_ms", totals.duration_ms},
+               {"ended_by", report.ended_by},
+               {"spikes", totals.spikes},
+               {"spike_digest", format_digest(totals.digest)},
+               {"rate_hz", or_null(mean_rate(report))},
+               {"backend_start_s", report.backend_start_s},
+               {"construction_s", built.total_s},
+               {"construction",
+                {{"neurons_s", built.neurons_s},
+                 {"local_synapses_s", built.local_synapses_s},
+                 {"remote_synapses_and_maps_s", built.remote_synapses_s},
+                 {"preparation_s", built.total_s - built.drawing_s()}}},
+               {"real_time_factor", or_null(real_time_factor(totals))},
+               {"load_balance", or_null(load_balance(totals))},
+               {"peak_rss_bytes", peak_rss_bytes(report)},
+               {"memory", memory_by_kind(totals)},
+               {"predicted_levels", Json::object()},
+               {"notes", report.notes},
+               {"by_rank", Json::array()},
+               {"populations", Json::array()},
+               {"commands", list_commands(report.commands)}};
+  if (report.resumed_from_ms) json["resumed_from_ms"] = *report.resumed_from_ms;
+  for (const LevelNeed& need : report.levels) {
+    json["predicted_levels"][need.level] = {{"host_bytes", need.host_bytes},
+                                            {"device_bytes", need.device_bytes},
+                                            {"refusal", need.refusal.empty() ? Json() : Json(need.refusal)}};
+  }
+  for (size_t rank = 0; rank < totals.ranks.size(); ++rank) {
+    Json& entry = json["by_rank"].emplace_back();
+    entry["backend"] = report.backends.at(rank);
+    entry["device"] = report.devices.at(rank).empty() ? Json() : Json(report.devices[rank]);
+    RankSample::fields(totals.ranks[rank], [&](const char* key, auto value) { entry[key] = value; });
+    entry["peak_rss_bytes"] = report.peaks.at(rank);
+  }
+  for (const PopulationSummary& population : totals.populations) {
+    json["populations"].push_back({{"name", population.name},
+                                   {"neurons", population.neurons},
+                                   {"spikes", population.spikes},
+                                   {"rate_hz", or_null(population.rate_hz)},
+                                   {"cv_isi", or_null(population.cv_isi)},
+                                   {"correlation", or_null(population.correlation)}});
+  }
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string summarise(const Report& report, const std::filesystem::path& folder) {
+  const RunInfo& run = report.run;
+  const Totals& totals = report.totals;
+  const auto shown = [](Figure figure) { return figure ? fmt::format("{:.3g}", *figure) : "undefined"; };
+  return fmt::format(
+      "{}: {} and {} on {} of {}, built in {:.2f} s\n"
+      "{} ms: {}, digest {}, mean rate {} spikes/s\n"
+      "real-time factor {}, load balance {}, peak memory {}\n"
+      "report: {}\n",
+      run.model, counted(run.neurons, "neuron"), counted(run.synapses, "synapse"), counted(run.ranks, "rank"),
+      counted(run.threads, "thread"), report.construction.total_s, totals.warmup_ms + totals.duration_ms,
+      counted(totals.spikes, "spike"), format_digest(totals.digest), shown(mean_rate(report)),
+      shown(real_time_factor(totals)), shown(load_balance(totals)), format_bytes(peak_rss_bytes(report)),
+      (folder / kReportFile).string());
+}
+
+}  // namespace spikehelm

@@ -1,0 +1,2 @@
+add_subdirectory(collective)
+spikehelm_library(protocol PUBLIC spikehelm_base spikehelm_collective PRIVATE nlohmann_json::nlohmann_json)

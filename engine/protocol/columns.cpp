@@ -1,0 +1,113 @@
+#include "engine/protocol/columns.h"
+
+#include <bit>
+#include <cstring>
+
+#include "engine/base/error.h"
+
+namespace spikehelm {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "reals are stored as little-endian bytes");
+
+void write(std::string& out, uint64_t value) {
+  for (; value >= 0x80; value >>= 7) out += static_cast<char>(value | 0x80);
+  out += static_cast<char>(value);
+}
+
+void write(std::string& out, double value) {
+  out.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+void write(std::string& out, const std::string& text) {
+  write(out, uint64_t{text.size()});
+  out += text;
+}
+
+class Reader {
+ public:
+  explicit Reader(std::string_view bytes) : rest_(bytes) {}
+
+  bool done() const { return rest_.empty(); }
+
+  void read(uint64_t& value) {
+    value = 0;
+    for (int shift = 0; shift < 64; shift += 7) {
+      const auto byte = static_cast<uint8_t>(take(1)[0]);
+      value |= uint64_t{byte & 0x7Fu} << shift;
+      if (byte < 0x80) return;
+    }
+    refuse("a number in the telemetry is too long");
+  }
+  void read(double& value) { std::memcpy(&value, take(sizeof value).data(), sizeof value); }
+  void read(std::string& text) { text = take(next<uint64_t>()); }
+
+  template <class T>
+  T next() {
+    T value{};
+    read(value);
+    return value;
+  }
+
+  template <class T>
+  std::vector<T> cells() {
+    const auto count = next<uint64_t>();
+    require(count);  // every cell takes a byte or more
+    std::vector<T> values(count);
+    for (T& value : values) read(value);
+    return values;
+  }
+
+ private:
+  void require(uint64_t bytes) const {
+    if (bytes > rest_.size()) refuse("the telemetry ends inside a value");
+  }
+  std::string_view take(uint64_t bytes) {
+    require(bytes);
+    const std::string_view taken = rest_.substr(0, bytes);
+    rest_.remove_prefix(bytes);
+    return taken;
+  }
+
+  std::string_view rest_;
+};
+
+}  // namespace
+
+std::string encode_columns(const Columns& columns) {
+  std::string out;
+  for (const auto& [name, column] : columns) {
+    write(out, name);
+    write(out, uint64_t{column.index()});
+    std::visit(
+        [&](const auto& cells) {
+          write(out, uint64_t{cells.size()});
+          for (const auto& cell : cells) write(out, cell);
+        },
+        column);
+  }
+  return out;
+}
+
+Columns decode_columns(std::string_view bytes) {
+  Columns columns;
+  for (Reader reader(bytes); !reader.done();) {
+    Column& column = columns[reader.next<std::string>()];
+    switch (reader.next<uint64_t>()) {
+      case 0:
+        column = reader.cells<uint64_t>();
+        break;
+      case 1:
+        column = reader.cells<double>();
+        break;
+      case 2:
+        column = reader.cells<std::string>();
+        break;
+      default:
+        refuse("the telemetry holds a column of unknown type");
+    }
+  }
+  return columns;
+}
+
+}  // namespace spikehelm

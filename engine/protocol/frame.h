@@ -1,0 +1,333 @@
+// What the engine tells its viewers: one RunInfo, then a Frame about twenty times a second.
+//
+// Each type lists its members in fields(), from which columns.h derives every encoding. The names are
+// stored in recordings: add members freely, but never rename one.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "engine/protocol/outcome.h"
+#include "engine/protocol/timeline.h"
+
+namespace spikehelm {
+
+struct AreaInfo {
+  std::string name;
+  uint64_t neurons = 0;
+  bool has_position = false;
+  double x = 0, y = 0, z = 0;  // mm; x to the front, y upwards
+
+  static void fields(auto& self, auto&& visit) {
+    visit("name", self.name);
+    visit("neurons", self.neurons);
+    visit("has_position", self.has_position);
+    visit("x", self.x);
+    visit("y", self.y);
+    visit("z", self.z);
+  }
+};
+
+struct PopulationInfo {
+  std::string name;  // "V1/23E"
+  uint32_t area = 0;
+  uint64_t neurons = 0;
+  uint32_t raster_stride =
+      0;               // Frame::raster has the neurons whose index is a multiple of this; none if it is 0
+  std::string neuron;  // its model, such as "iaf_psc_exp"
+
+  bool takes_input() const { return neuron != "spike_source"; }
+
+  static void fields(auto& self, auto&& visit) {
+    visit("name", self.name);
+    visit("area", self.area);
+    visit("neurons", self.neurons);
+    visit("raster_stride", self.raster_stride);
+    visit("neuron", self.neuron);
+  }
+};
+
+// What the model's own files call a neuron.
+struct NodeId {
+  uint32_t population = 0, neuron = 0;
+  uint64_t id = 0;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("population", self.population);
+    visit("neuron", self.neuron);
+    visit("id", self.id);
+  }
+};
+
+struct TileInfo {
+  uint32_t population = 0;
+  uint32_t neurons = 0;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("population", self.population);
+    visit("neurons", self.neurons);
+  }
+};
+
+// The synapses from one area to another, or from one population to another.
+struct PathwayInfo {
+  uint32_t source = 0, target = 0;
+  uint64_t synapses = 0;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("source", self.source);
+    visit("target", self.target);
+    visit("synapses", self.synapses);
+  }
+};
+
+// What stays fixed for a whole run.
+struct RunInfo {
+  std::string model;
+  std::string description;  // one sentence for people
+  std::string backend;
+  uint64_t seed = 0;
+  uint32_t ranks = 0, threads = 0;
+  uint64_t neurons = 0, synapses = 0;
+  double dt_ms = 0;
+  double bin_ms = 0;   // the width of the bins of Frame::spike_counts
+  double end_ms = 0;   // 0 if the run goes on until it is stopped
+  std::string device;  // the name of rank 0's GPU, if it has one
+  std::vector<AreaInfo> areas;
+  std::vector<PopulationInfo> populations;
+  std::vector<TileInfo> tiles;
+  std::vector<PathwayInfo> pathways;     // between different areas
+  std::vector<PathwayInfo> projections;  // between populations; a pair may appear more than once
+  uint32_t window_steps = 0;             // between two exchanges of spikes
+  bool counts_steps = false;             // whether its frames have step_counts
+  std::vector<std::string> notes;        // what the model's reader and the back ends have to tell the user
+  std::vector<NodeId> raster_ids;        // of the neurons of Frame::raster whose id is not their index
+  // Frame::traffic sums over blocks of so many consecutive ranks, and names each block by its first rank.
+  uint32_t ranks_per_block = 1;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("model", self.model);
+    visit("description", self.description);
+    visit("backend", self.backend);
+    visit("seed", self.seed);
+    visit("ranks", self.ranks);
+    visit("threads", self.threads);
+    visit("neurons", self.neurons);
+    visit("synapses", self.synapses);
+    visit("dt_ms", self.dt_ms);
+    visit("bin_ms", self.bin_ms);
+    visit("end_ms", self.end_ms);
+    visit("device", self.device);
+    visit("areas", self.areas);
+    visit("populations", self.populations);
+    visit("tiles", self.tiles);
+    visit("pathways", self.pathways);
+    visit("projections", self.projections);
+    visit("window_steps", self.window_steps);
+    visit("counts_steps", self.counts_steps);
+    visit("notes", self.notes);
+    visit("raster_ids", self.raster_ids);
+    visit("ranks_per_block", self.ranks_per_block);
+  }
+};
+
+// One rank during one frame.
+struct RankSample {
+  double update_s = 0, deliver_s = 0;  // CPU time, summed over the rank's threads
+  double exchange_s = 0;               // wall time in spike exchange, waiting included
+  double telemetry_s = 0;           // CPU time spent on the frame before this one, and on writing its spikes
+  uint64_t spikes = 0, events = 0;  // emitted here; synaptic events delivered here
+  uint64_t rss_bytes = 0;
+  uint64_t synapse_bytes = 0, index_bytes = 0, state_bytes = 0, buffer_bytes = 0;  // on the host
+  uint64_t device_synapse_bytes = 0, device_index_bytes = 0, device_state_bytes = 0, device_buffer_bytes = 0;
+
+  double wait_s = 0;     // the part of exchange_s in which nothing could be done; the rest is transfer
+  double timing_s = 0;   // what measuring the costs took
+  double sampled_s = 0;  // CPU time of the windows that Frame::sampled_windows counts
+  uint64_t slowest_windows = 0;  // in how many of those no rank took longer
+
+  double useful_s() const { return update_s + deliver_s; }
+
+  static void fields(auto& self, auto&& visit) {
+    visit("update_s", self.update_s);
+    visit("deliver_s", self.deliver_s);
+    visit("exchange_s", self.exchange_s);
+    visit("telemetry_s", self.telemetry_s);
+    visit("spikes", self.spikes);
+    visit("events", self.events);
+    visit("rss_bytes", self.rss_bytes);
+    visit("synapse_bytes", self.synapse_bytes);
+    visit("index_bytes", self.index_bytes);
+    visit("state_bytes", self.state_bytes);
+    visit("buffer_bytes", self.buffer_bytes);
+    visit("device_synapse_bytes", self.device_synapse_bytes);
+    visit("device_index_bytes", self.device_index_bytes);
+    visit("device_state_bytes", self.device_state_bytes);
+    visit("device_buffer_bytes", self.device_buffer_bytes);
+    visit("wait_s", self.wait_s);
+    visit("timing_s", self.timing_s);
+    visit("sampled_s", self.sampled_s);
+    visit("slowest_windows", self.slowest_windows);
+  }
+};
+
+struct TileSample {
+  uint32_t owner = 0;
+  double cost_s = 0;  // its share of the owner's useful time
+  double events = 0;  // its share of the owner's synaptic events
+
+  static void fields(auto& self, auto&& visit) {
+    visit("owner", self.owner);
+    visit("cost_s", self.cost_s);
+    visit("events", self.events);
+  }
+};
+
+// What one rank asked MPI to carry to another during one frame. Silent pairs are left out.
+struct Traffic {
+  uint32_t sender = 0, receiver = 0;
+  uint64_t messages = 0, bytes = 0, spikes = 0;  // bytes beyond those of the spikes are counts and lengths
+  uint64_t needed_spikes = 0;  // those of the spikes that `p2p` would have brought the receiver
+
+  static constexpr uint64_t kSpikeBytes = 8;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("sender", self.sender);
+    visit("receiver", self.receiver);
+    visit("messages", self.messages);
+    visit("bytes", self.bytes);
+    visit("spikes", self.spikes);
+    visit("needed_spikes", self.needed_spikes);
+  }
+};
+
+// What one memory level is predicted to take, with the present placement. It is modelled, not measured.
+struct LevelNeed {
+  std::string level;
+  uint64_t host_bytes = 0, device_bytes = 0;  // all ranks' synapses, index, state and buffers after a switch
+  std::string refusal;                        // why a switch now would be refused; empty if it fits
+
+  static void fields(auto& self, auto&& visit) {
+    visit("level", self.level);
+    visit("host_bytes", self.host_bytes);
+    visit("device_bytes", self.device_bytes);
+    visit("refusal", self.refusal);
+  }
+};
+
+struct SampledSpike {
+  uint32_t population = 0, neuron = 0;
+  uint32_t steps = 0;  // after the frame's begin_ms
+
+  static void fields(auto& self, auto&& visit) {
+    visit("population", self.population);
+    visit("neuron", self.neuron);
+    visit("steps", self.steps);
+  }
+};
+
+struct ProbedNeuron {
+  uint32_t population = 0, neuron = 0;
+
+  bool operator==(const ProbedNeuron&) const = default;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("population", self.population);
+    visit("neuron", self.neuron);
+  }
+};
+
+// What happened since the frame before. The frames of a paused engine have begin_ms == end_ms.
+struct Frame {
+  uint64_t sequence = 0;  // 0, 1, 2, ...
+  double begin_ms = 0, end_ms = 0;
+  double wall_s = 0;  // the wall time that this model time took, less pauses
+
+  // The state at end_ms.
+  bool paused = false;
+  bool finished = false;   // the last frame of a run that ended in order
+  double speed_limit = 0;  // set by `speed`; 0 for none
+  std::string memory_level, exchange;
+  std::string busy_with;                  // the command being prepared beside the simulation, if any
+  uint64_t spikes = 0, spike_digest = 0;  // from time 0
+
+  // Spikes by [bin - first_bin][population]. Bin b covers (b, b + 1] * bin_ms. A bin that two frames share
+  // appears in both, and its counts add up.
+  uint64_t first_bin = 0;
+  std::vector<uint32_t> spike_counts;
+
+  std::vector<RankSample> ranks;
+  std::vector<TileSample> tiles;
+  std::vector<Traffic> traffic;
+  std::vector<Outcome> outcomes;
+  std::vector<LevelNeed> levels;  // as of the last change of plan; empty in older recordings
+
+  // All ranks time the same sample of windows. Each waits for the slowest in every window, so the sum of
+  // those peaks can far exceed any one rank's sampled_s.
+  uint64_t sampled_windows = 0;
+  double sampled_peak_s = 0;
+
+  // A few windows about once a second, and every change of plan.
+  std::vector<InstructionSpan> instructions;
+  std::vector<Dependency> dependencies;
+  double clock_s = 0;  // the end of this frame, on their clock
+
+  std::string balancing, cost_source;    // "off" or "auto", and a name of CostSource
+  std::string diagnosis;                 // one sentence on what limits the run; empty until it is known
+  std::vector<uint32_t> preview_owners;  // by tile, in the frame that answers `rebalance preview`
+
+  std::vector<SampledSpike> raster;  // in order of time
+  std::vector<ProbedNeuron> probes;  // those of this frame's steps; or, if it has none, of the next
+  std::vector<double> potentials;    // in mV, by step and then probe
+  std::string alarm;                 // the command that set it; empty if it is off
+  std::vector<NodeId> probe_ids;     // of the probes whose id is not their index
+
+  // Spikes by step and area, for what is too fast for the bins. Of the frame's C = areas * steps cells, area
+  // a has cell a * steps + s in its step s, counted from 0. N spikes in cell c are listed as N * C + c, and
+  // entries for one cell add up. This takes a third of the room that three columns would.
+  std::vector<uint64_t> step_counts;
+
+  double load_balance = 0, communication_efficiency = 0;  // those of the diagnosis; 0 without one
+
+  static void fields(auto& self, auto&& visit) {
+    visit("sequence", self.sequence);
+    visit("begin_ms", self.begin_ms);
+    visit("end_ms", self.end_ms);
+    visit("wall_s", self.wall_s);
+    visit("paused", self.paused);
+    visit("finished", self.finished);
+    visit("speed_limit", self.speed_limit);
+    visit("memory_level", self.memory_level);
+    visit("exchange", self.exchange);
+    visit("busy_with", self.busy_with);
+    visit("spikes", self.spikes);
+    visit("spike_digest", self.spike_digest);
+    visit("first_bin", self.first_bin);
+    visit("spike_counts", self.spike_counts);
+    visit("ranks", self.ranks);
+    visit("tiles", self.tiles);
+    visit("traffic", self.traffic);
+    visit("outcomes", self.outcomes);
+    visit("levels", self.levels);
+    visit("sampled_windows", self.sampled_windows);
+    visit("sampled_peak_s", self.sampled_peak_s);
+    visit("instructions", self.instructions);
+    visit("dependencies", self.dependencies);
+    visit("clock_s", self.clock_s);
+    visit("balancing", self.balancing);
+    visit("cost_source", self.cost_source);
+    visit("diagnosis", self.diagnosis);
+    visit("preview_owners", self.preview_owners);
+    visit("raster", self.raster);
+    visit("probes", self.probes);
+    visit("potentials", self.potentials);
+    visit("alarm", self.alarm);
+    visit("probe_ids", self.probe_ids);
+    visit("step_counts", self.step_counts);
+    visit("load_balance", self.load_balance);
+    visit("communication_efficiency", self.communication_efficiency);
+  }
+};
+
+}  // namespace spikehelm

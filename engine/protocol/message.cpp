@@ -1,0 +1,101 @@
+#include "engine/protocol/message.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/base/error.h"
+#include "engine/base/hash.h"
+#include "engine/protocol/columns.h"
+
+namespace spikehelm {
+namespace {
+
+struct Header {
+  uint32_t length, kind, checksum;
+};
+
+void require(bool holds, std::string_view what) {
+  if (!holds) refuse("the telemetry is inconsistent in its {}", what);
+}
+
+}  // namespace
+
+std::string encode_message(const Message& message) {
+  const std::string body =
+      encode_columns(std::visit([](const auto& value) { return to_columns(value); }, message));
+  if (body.size() > kMaxMessageBytes) fail("a telemetry message of {} bytes is too large", body.size());
+  const Header header{static_cast<uint32_t>(body.size()), static_cast<uint32_t>(message.index()),
+                      static_cast<uint32_t>(hash_bytes(body))};
+  return std::string(reinterpret_cast<const char*>(&header), sizeof header) + body;
+}
+
+void MessageReader::feed(std::string_view bytes) {
+  buffer_.erase(0, std::exchange(consumed_, 0));
+  buffer_ += bytes;
+}
+
+std::optional<Message> MessageReader::next() {
+  while (buffer_.size() - consumed_ >= sizeof(Header)) {
+    Header header{};
+    std::memcpy(&header, buffer_.data() + consumed_, sizeof header);
+    if (header.length > kMaxMessageBytes) refuse("a telemetry message claims {} bytes", header.length);
+    const std::string_view body = std::string_view(buffer_).substr(consumed_ + sizeof header, header.length);
+    if (body.size() < header.length) break;
+    if (static_cast<uint32_t>(hash_bytes(body)) != header.checksum) refuse("a telemetry message is damaged");
+    consumed_ += sizeof header + body.size();
+    if (header.kind == 0) return from_columns<RunInfo>(decode_columns(body));
+    if (header.kind == 1) return from_columns<Frame>(decode_columns(body));
+    if (header.kind == 2) return from_columns<Request>(decode_columns(body));
+    // Any other kind comes from a later version, and is passed over.
+  }
+  return std::nullopt;
+}
+
+void check_consistent(const RunInfo& run) {
+  using std::ranges::all_of;
+  const size_t areas = run.areas.size();
+  require(run.ranks > 0 && run.ranks <= 1 << 20, "rank count");
+  require(run.dt_ms > 0 && run.bin_ms >= run.dt_ms && std::isfinite(run.bin_ms), "time step");
+  require(all_of(run.areas, [](const AreaInfo& a) { return std::isfinite(a.x + a.y + a.z); }), "positions");
+  require(all_of(run.populations, [&](const PopulationInfo& p) { return p.area < areas; }), "populations");
+  require(all_of(run.tiles, [&](const TileInfo& t) { return t.population < run.populations.size(); }),
+          "tiles");
+  require(all_of(run.pathways, [&](const PathwayInfo& p) { return p.source < areas && p.target < areas; }),
+          "pathways");
+  require(all_of(run.projections,
+                 [&](const PathwayInfo& p) { return std::max(p.source, p.target) < run.populations.size(); }),
+          "projections");
+}
+
+void check_consistent(const Frame& frame, const RunInfo& run) {
+  using std::ranges::all_of;
+  require(frame.begin_ms >= 0 && frame.end_ms >= frame.begin_ms && frame.end_ms < 1e15, "times");
+  require(static_cast<double>(frame.first_bin) <= frame.end_ms / run.bin_ms + 1, "bins");
+  require(frame.spike_counts.size() % std::max<size_t>(run.populations.size(), 1) == 0, "spike counts");
+  require(frame.ranks.size() == run.ranks, "ranks");
+  require(frame.tiles.size() == run.tiles.size(), "tiles");
+  require(all_of(frame.tiles, [&](const TileSample& t) { return t.owner < run.ranks; }), "owners");
+  require(all_of(frame.traffic, [&](const Traffic& t) { return std::max(t.sender, t.receiver) < run.ranks; }),
+          "traffic");
+  const auto span_fits = [&](const InstructionSpan& span) {
+    return span.rank < run.ranks && (span.peer < run.ranks || span.peer == kNoPeer) &&
+           span.begin_s <= span.end_s && std::abs(span.begin_s) + std::abs(span.end_s) < 1e12;
+  };
+  require(all_of(frame.instructions, span_fits), "instructions");
+  require(
+      all_of(frame.dependencies,
+             [&](const Dependency& d) { return std::max(d.before, d.after) < frame.instructions.size(); }),
+      "dependencies");
+  require(frame.preview_owners.empty() || frame.preview_owners.size() == run.tiles.size(), "preview");
+  require(all_of(frame.preview_owners, [&](uint32_t owner) { return owner < run.ranks; }), "preview");
+  const auto exists = [&](const auto& each) {
+    return each.population < run.populations.size() && each.neuron < run.populations[each.population].neurons;
+  };
+  require(all_of(frame.raster, exists), "raster");
+  require(all_of(frame.probes, exists), "probes");
+  require(
+      frame.probes.empty() ? frame.potentials.empty() : frame.potentials.size() % frame.probes.size() == 0,
+      "potentials");
+}
+
+}  // namespace spikehelm

@@ -1,0 +1,3 @@
+spikehelm_library(simulation
+  PUBLIC spikehelm_backends spikehelm_balance spikehelm_comm
+  PRIVATE nlohmann_json::nlohmann_json)

@@ -1,0 +1,247 @@
+#include "engine/simulation/advisor.h"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "engine/base/knapsack.h"
+#include "engine/balance/strategies.h"
+
+namespace spikehelm {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr double kDiagnosisMemoryMs = 200, kPaceMemoryMs = 100;
+
+// A gain is measured over this much model and wall time, or over what there is when the next move or the end
+// comes first. A slow model need not run that far.
+constexpr double kTrialMs = 100, kTrialSeconds = 0.3, kLongestTrialSeconds = 5;
+
+Details::Json nested(const Json& json) { return {json.dump(-1, ' ', false, Json::error_handler_t::replace)}; }
+
+// Such a command changes the speed by itself, which must not pass for the gain of a move.
+bool changes_speed(const std::string& text) {
+  const Command given = parse_command(text);
+  return std::holds_alternative<command::SetMemoryLevel>(given) ||
+         std::holds_alternative<command::SetExchange>(given) ||
+         std::holds_alternative<command::SlowRank>(given) || std::holds_alternative<command::Speed>(given);
+}
+
+bool changes_speed(const Frame& frame) {
+  return (!frame.busy_with.empty() && changes_speed(frame.busy_with)) ||
+         std::ranges::any_of(frame.outcomes, [](const Outcome& outcome) {
+           return outcome.applied && outcome.origin != kEngineOrigin && changes_speed(outcome.command);
+         });
+}
+
+Json describe_areas(const RunInfo& run, const std::vector<AreaCost>& areas) {
+  double total = 0;
+  for (const AreaCost& area : areas) total += area.cost;
+  Json list = Json::array();
+  for (const AreaCost& area : areas)
+    list.push_back(
+        {{"name", run.areas[area.area].name}, {"cost_s", 1000 * area.cost}, {"share", area.cost / total}});
+  return list;
+}
+
+}  // namespace
+
+Advisor::Advisor(const Network& network, RunInfo run, const command::Balance& balance)
+    : network_(network),
+      run_(std::move(run)),
+      lanes_(run_.backend == "cpu" ? run_.threads : 1),
+      costs_(network, run_.ranks),
+      balance_(balance) {}
+
+void Advisor::observe(Frame& frame) {
+  costs_.add(frame);
+  now_ms_ = frame.end_ms;
+  for (const Outcome& outcome : frame.outcomes) {
+    if (outcome.origin != kAutomaticOrigin) continue;
+    awaiting_answer_ = false;
+    if (!outcome.applied) vigil_ = after_move(vigil_, false);
+  }
+  const bool unsettled = changes_speed(frame);
+  if (unsettled && trial_ && trial_->moved_at_ms) conclude_trial();
+  if (const double span_ms = frame.end_ms - frame.begin_ms; span_ms > 0) {
+    const bool moving = trial_ && !trial_->moved_at_ms;
+    recent_.add(frame, lanes_, std::exp(-span_ms / kDiagnosisMemoryMs));
+    if (!moving) pace_.add(frame, lanes_, std::exp(-span_ms / kPaceMemoryMs));
+    if (trial_) (moving ? trial_->during : trial_->after).add(frame, lanes_);
+    const Workload work = workload();
+    diagnosis_ = diagnose(run_, recent_, work);
+    if (balance_.automatic && !moving && !awaiting_answer_ &&
+        now_ms_ >= checked_at_ms_ + balance_.interval_ms)
+      check(work);
+  }
+  if (unsettled) pace_ = {};
+  if (unsettled && trial_) trial_->before = {};
+  if (trial_) {
+    const Phases& after = trial_->after.phases;
+    if (frame.finished || after.wall_s >= (after.span_ms >= kTrialMs ? kTrialSeconds : kLongestTrialSeconds))
+      conclude_trial();
+  }
+
+  frame.balancing = balance_.automatic ? "auto" : "off";
+  frame.cost_source = name_of(costs_.source());
+  frame.diagnosis = diagnosis_.sentence;
+  if (diagnosis_.cause != Cause::unknown) {
+    frame.load_balance = diagnosis_.load_balance;
+    frame.communication_efficiency = diagnosis_.communication_efficiency;
+  }
+  frame.preview_owners = std::exchange(preview_, {});
+  for (Outcome& result : std::exchange(results_, {})) frame.outcomes.push_back(std::move(result));
+}
+
+void Advisor::set_balance(const command::Balance& balance) {
+  balance_ = balance;
+  vigil_ = {};
+  checked_at_ms_ = now_ms_;
+  if (take_request()) awaiting_answer_ = false;
+}
+
+void Advisor::check(const Workload& work) {
+  const double span_ms = now_ms_ - std::exchange(checked_at_ms_, now_ms_);
+  Sighting sighting{rank_times(work, work.present)};
+  // No plan is made where none could pass, so a balanced run pays next to nothing.
+  if (diagnosis_.cause != Cause::alternating &&
+      std::ranges::max(sighting.times) > needed_gain(vigil_, balance_.threshold) * ideal_time(work)) {
+    const Assessment move = assess(work, propose(balance_.strategy, network_, work));
+    sighting.gain = move.gain();
+    sighting.lost_s = saving_s_per_ms(move) * span_ms;
+    sighting.move_cost_s = move_cost_s(move);
+  }
+  vigil_ = after_check(vigil_, sighting, balance_.threshold);
+  if (!vigil_.moves) return;
+  request_ = {std::string(kAutomaticOrigin), 0,
+              to_text(command::Rebalance{balance_.strategy, command::Rebalance::Mode::force})};
+  awaiting_answer_ = true;
+}
+
+double Advisor::saving_s_per_ms(const Assessment& move) const {
+  return costs_.has_measured() ? (move.longest_before - move.longest_after) / lanes_ : NAN;
+}
+
+// Only the work shrinks. The rest of the wall time is taken to stay as it is.
+double Advisor::predicted_speedup(const Assessment& move) const {
+  if (pace_.phases.span_ms <= 0 || move.longest_before <= 0) return move.gain();
+  const double before = std::max(pace_.phases.wall_s_per_ms(), move.longest_before / lanes_);
+  return before / (before - saving_s_per_ms(move));
+}
+
+// A tile shares its rows with others, at both ends of its move, and all of those are redrawn.
+double Advisor::rebuilt_share(const Assessment& move) const {
+  constexpr double kRedrawnPerMoved = 8;
+  return std::min(kRedrawnPerMoved * static_cast<double>(move.tiles) / static_cast<double>(run_.tiles.size()),
+                  1.0);
+}
+
+// Every answer gives the diagnosis's figure. Until a placement has one, there are only the tiles' costs.
+double Advisor::load_balance(double by_costs) const {
+  return diagnosis_.cause != Cause::unknown ? diagnosis_.load_balance : by_costs;
+}
+
+void Advisor::describe_move(const Assessment& move, Details& details) const {
+  const double saving = saving_s_per_ms(move), speedup = predicted_speedup(move);
+  details.set("bytes_to_move", static_cast<uint64_t>(move.bytes));
+  details.set("efficiency_before", load_balance(move.efficiency_before));
+  details.set("efficiency_predicted", move.efficiency_after);
+  details.set("speedup_ceiling", move.ceiling);
+  details.set("speedup_predicted", speedup);
+  details.set("break_even_s", saving > 0 ? move_cost_s(move) / (speedup - 1) : NAN);
+}
+
+void Advisor::begin_move(const Assessment& move) {
+  if (trial_) conclude_trial();
+  trial_ = {move, predicted_speedup(move), workload().present, costs_.weights(), pace_};
+}
+
+void Advisor::finish_move(bool done, double stall_s) {
+  if (!done || !trial_) return trial_.reset();
+  Trial& trial = *trial_;
+  trial.moved_at_ms = checked_at_ms_ = now_ms_;
+  vigil_.sightings = 0;
+  vigil_.lost_s = 0;
+  stall_s_ = stall_s;
+  // With a core to spare, building takes nothing from the simulation.
+  if (const Phases& before = trial.before.phases, &during = trial.during.phases;
+      before.span_ms > 0 && during.span_ms > 0) {
+    const double lost_s = during.wall_s - during.span_ms * before.wall_s_per_ms();
+    rebuild_s_ = std::midpoint(rebuild_s_, std::max(lost_s, 0.0) / rebuilt_share(trial.move));
+  }
+  recent_ = {};
+  pace_ = {};
+  diagnosis_ = {};
+}
+
+void Advisor::conclude_trial() {
+  const Trial trial = *std::exchange(trial_, std::nullopt);
+  if (!trial.moved_at_ms || trial.after.phases.span_ms <= 0) return;
+  vigil_ = after_move(vigil_, efficiency(trial.after.phases.useful_s()) > trial.move.efficiency_before);
+  const Speedup speedup =
+      measure_speedup(trial.before, trial.after, trial.left, costs_.updates_per_ms(), trial.weights);
+  Details details;
+  details.set("rebalance_time_ms", *trial.moved_at_ms);
+  details.set("speedup_predicted", trial.speedup_predicted);
+  details.set("speedup_measured", speedup.factor);
+  if (!speedup.obstacle.empty()) details.set("speedup_unmeasured", speedup.obstacle);
+  details.set("efficiency_predicted", trial.move.efficiency_after);
+  details.set("efficiency_measured", trial.after.phases.load_balance());
+  results_.push_back(
+      {std::string(kEngineOrigin), 0, std::string(kRebalanceResult), now_ms_, true, "", details.to_json()});
+}
+
+void Advisor::describe_status(Details& details) const {
+  const Workload work = workload();
+  details.set("load_balance",
+              load_balance(costs_.has_measured() ? efficiency(rank_times(work, work.present)) : NAN));
+  details.set("balancing", std::string(balance_.automatic ? "auto" : "off"));
+  details.set("cost_source", name_of(costs_.source()));
+}
+
+// Times are given for one second of model time.
+void Advisor::describe_load(Details& details) const {
+  const Diagnosis& found = diagnosis_;
+  const bool known = found.cause != Cause::unknown;
+  details.set("diagnosis", known ? found.sentence : "No step has been measured with this placement yet.");
+  details.set("cause", name_of(found.cause));
+  if (!known) return;
+  details.set("rebalancing_helps", found.rebalancing_helps);
+  details.set("load_balance", found.load_balance);
+  details.set("communication_efficiency", found.communication_efficiency);
+  details.set("parallel_efficiency", found.load_balance * found.communication_efficiency);
+  details.set("steadiness", found.steadiness);
+  details.set("slowest_rank", uint64_t{found.slowest_rank});
+  const Workload work = workload();
+  details.set("areas", nested(describe_areas(run_, found.areas)));
+  details.set("all_areas", nested(describe_areas(run_, costs_by_area(run_, work, std::nullopt))));
+
+  const double scale = 1000 / recent_.span_ms;
+  details.set("wall_s", scale * recent_.wall_s);
+  Json ranks = Json::array();
+  for (const Phases::Rank& rank : recent_.ranks) {
+    ranks.push_back({{"update_s", scale * rank.update_s},
+                     {"deliver_s", scale * rank.deliver_s},
+                     {"transfer_s", scale * rank.transfer_s},
+                     {"wait_s", scale * rank.wait_s},
+                     {"telemetry_s", scale * rank.telemetry_s},
+                     {"slowness", work.slowness[ranks.size()]},
+                     {"slowest_share",
+                      recent_.sampled_windows > 0 ? rank.slowest_windows / recent_.sampled_windows : NAN}});
+  }
+  details.set("ranks", nested(ranks));
+
+  Json sources;
+  for (size_t s = 0; s < Names<CostSource>::all.size(); ++s) {
+    const CostModel::Quality quality = costs_.quality(static_cast<CostSource>(s));
+    sources[Names<CostSource>::all.at(s)] = {{"overhead", quality.overhead},
+                                             {"prediction_error", quality.error}};
+  }
+  sources["counts"]["update_s"] = costs_.weights().update_s;
+  sources["counts"]["event_s"] = costs_.weights().event_s;
+  details.set("cost_source", name_of(costs_.source()));
+  details.set("cost_sources", nested(sources));
+}
+
+}  // namespace spikehelm

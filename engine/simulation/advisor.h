@@ -1,0 +1,76 @@
+#pragma once
+
+#include "engine/balance/pace.h"
+#include "engine/balance/policy.h"
+#include "engine/protocol/command.h"
+#include "engine/protocol/details.h"
+
+namespace spikehelm {
+
+// Rank 0's view of the load. It reads every frame, diagnoses, prices moves and checks them afterwards, and
+// asks for automatic ones. It calls no MPI.
+class Advisor {
+ public:
+  Advisor(const Network& network, RunInfo run, const command::Balance& balance);
+
+  // Also fills in the frame's part on balancing.
+  void observe(Frame& frame);
+
+  void set_construction(double drawing_s) { rebuild_s_ = drawing_s; }
+  void set_source(CostSource source) { costs_.choose(source); }
+  void set_balance(const command::Balance& balance);
+  const command::Balance& balance() const { return balance_; }
+
+  // An automatic rebalance is an ordinary command, so it is agreed on, logged and repeated like any other.
+  std::optional<Request> take_request() { return std::exchange(request_, std::nullopt); }
+
+  Workload workload() const { return costs_.workload(); }
+  void describe_move(const Assessment& move, Details& details) const;
+  void show_preview(Placement owners) { preview_ = std::move(owners); }
+  void begin_move(const Assessment& move);
+  void finish_move(bool done, double stall_s);
+
+  void describe_status(Details& details) const;
+  void describe_load(Details& details) const;
+
+ private:
+  // A move, from its start until its gain has been measured.
+  struct Trial {
+    Assessment move;
+    double speedup_predicted = 1;
+    Placement left;
+    CountWeights weights;
+    Pace before, during, after;
+    std::optional<double> moved_at_ms;
+  };
+
+  double load_balance(double by_costs) const;
+  double saving_s_per_ms(const Assessment& move) const;
+  double predicted_speedup(const Assessment& move) const;
+  double rebuilt_share(const Assessment& move) const;
+  double move_cost_s(const Assessment& move) const { return stall_s_ + rebuild_s_ * rebuilt_share(move); }
+  void conclude_trial();
+  void check(const Workload& work);
+
+  const Network& network_;
+  RunInfo run_;
+  double lanes_;
+  CostModel costs_;
+  Phases recent_;
+  Pace pace_;  // with a shorter memory, and without the time of moves
+  Diagnosis diagnosis_;
+  double now_ms_ = 0;
+  Placement preview_;
+
+  std::optional<Trial> trial_;
+  std::vector<Outcome> results_;
+  double stall_s_ = 0, rebuild_s_ = 0;  // what a move takes from the simulation, if every row is redrawn
+
+  command::Balance balance_;
+  Vigil vigil_;
+  double checked_at_ms_ = 0;
+  std::optional<Request> request_;
+  bool awaiting_answer_ = false;
+};
+
+}  // namespace spikehelm

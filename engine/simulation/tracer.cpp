@@ -1,0 +1,134 @@
+#include "engine/simulation/tracer.h"
+
+#include <deque>
+#include <map>
+
+#include "engine/base/hash.h"
+
+namespace spikehelm {
+namespace {
+
+constexpr size_t kSpansOfAllRanks = 1 << 16, kFewestSpans = 64;
+constexpr uint32_t kAbsent = ~0U;
+
+// Pairs the sends from one rank to another with that one's receives, in order.
+void add_messages(Frame& frame) {
+  std::map<std::tuple<uint64_t, bool, uint32_t, uint32_t>, std::deque<uint32_t>> sent;
+  for (const bool sending : {true, false}) {
+    for (uint32_t place = 0; place < frame.instructions.size(); ++place) {
+      const InstructionSpan& span = frame.instructions[place];
+      if (span.peer == kNoPeer || span.kind != (sending ? "send" : "receive")) continue;
+      std::deque<uint32_t>& sends = sent[{span.step, span.changes_plan, sending ? span.rank : span.peer,
+                                          sending ? span.peer : span.rank}];
+      if (sending) {
+        sends.push_back(place);
+      } else if (!sends.empty()) {
+        frame.dependencies.push_back({sends.front(), place});
+        sends.pop_front();
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Tracer::Tracer(const Communicator& world)
+    : world_(world), most_spans_(std::max(kSpansOfAllRanks / world.size(), kFewestSpans)) {
+  const Communicator host = world.on_this_host();
+  world.sum(0);
+  origin_s_ = host.all_gather_one(wall_seconds())[0];
+  const size_t usual_spans = std::min<size_t>(most_spans_, size_t{kWindows} * (4 * world.size() + 8));
+  spans_.reserve(usual_spans);
+  edges_.reserve(3 * usual_spans);
+  places_.reserve(usual_spans);
+  last_window_.reserve(usual_spans);
+  samples_.reserve(kLongestFrame / 4);
+}
+
+bool Tracer::samples(Step step) { return mix(step) % 8 == 0; }
+
+void Tracer::add_window(const Executor& executor, Step step) {
+  if (windows_to_trace_ == 0 || --windows_to_trace_ >= kWindows) return;
+  const auto update = static_cast<uint32_t>(spans_.size());
+  if (!add(executor, step, false)) return;
+  for (const uint32_t earlier : last_window_) edges_.push_back({world_.rank(), {earlier, update}});
+  last_window_.clear();
+  for (uint32_t place = update; place < spans_.size(); ++place) {
+    const InstructionKind kind = spans_[place].kind;
+    if (kind == InstructionKind::receive || kind == InstructionKind::deliver) last_window_.push_back(place);
+  }
+}
+
+void Tracer::add_change(const Executor& executor, Step step, double build_begin_s, double build_end_s) {
+  const size_t build = spans_.size();
+  last_window_.clear();
+  if (add(executor, step, true)) spans_[build].timing = {true, build_begin_s, build_end_s};
+}
+
+// On very many ranks a program may not fit, and then its last sends and receives are left out.
+bool Tracer::add(const Executor& executor, Step step, bool changes_plan) {
+  const std::vector<Instruction>& instructions = executor.program().instructions;
+  if (!spans_.empty() && spans_.size() + instructions.size() > most_spans_) return false;
+  places_.assign(instructions.size(), kAbsent);
+  for (size_t i = 0; i < instructions.size(); ++i) {
+    const Instruction& instruction = instructions[i];
+    if (!executor.timings()[i].ran || (spans_.size() >= most_spans_ && instruction.peer != kNoPeer)) continue;
+    places_[i] = spans_.size();
+    spans_.push_back(
+        {world_.rank(), instruction.peer, step, instruction.kind, changes_plan, executor.timings()[i]});
+    for (const uint32_t earlier : instruction.after) {
+      if (places_[earlier] != kAbsent) edges_.push_back({world_.rank(), {places_[earlier], places_[i]}});
+    }
+  }
+  return true;
+}
+
+void Tracer::gather(Frame& frame) {
+  frame.clock_s = wall_seconds() - origin_s_;
+  gather_spans(frame);
+  if (world_.size() > 1) gather_samples(frame);
+}
+
+void Tracer::gather_spans(Frame& frame) {
+  for (Span& span : spans_) {
+    span.timing.begin_s -= origin_s_;
+    span.timing.end_s -= origin_s_;
+  }
+  std::vector<uint32_t> first_of_rank(world_.size() + 1);
+  for (const Span& span : world_.gather<Span>(spans_)) {
+    frame.instructions.push_back({span.rank, span.step, name_of(span.kind), span.changes_plan, span.peer,
+                                  span.timing.bytes, span.timing.begin_s, span.timing.end_s});
+    ++first_of_rank[span.rank + 1];
+  }
+  std::partial_sum(first_of_rank.begin(), first_of_rank.end(), first_of_rank.begin());
+  for (const auto& [rank, edge] : world_.gather<Edge>(edges_))
+    frame.dependencies.push_back({first_of_rank[rank] + edge.before, first_of_rank[rank] + edge.after});
+  add_messages(frame);
+  spans_.clear();
+  edges_.clear();
+  last_window_.clear();
+}
+
+// A rank that exchanges nothing has no samples, and no other waits for it.
+void Tracer::gather_samples(Frame& frame) {
+  constexpr Step kEndOfRank = ~Step{0};
+  samples_.push_back({kEndOfRank, 0});
+  std::map<Step, std::pair<double, uint32_t>> slowest;
+  uint32_t rank = 0;
+  for (const Sample& sample : world_.gather<Sample>(samples_)) {
+    if (sample.step == kEndOfRank) {
+      ++rank;
+      continue;
+    }
+    frame.ranks[rank].sampled_s += sample.cpu_s;
+    slowest[sample.step] = std::max(slowest[sample.step], {sample.cpu_s, rank});
+  }
+  samples_.clear();
+  frame.sampled_windows = slowest.size();
+  for (const auto& [step, peak] : slowest) {
+    frame.sampled_peak_s += peak.first;
+    ++frame.ranks[peak.second].slowest_windows;
+  }
+}
+
+}  // namespace spikehelm

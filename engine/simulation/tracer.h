@@ -1,0 +1,64 @@
+#pragma once
+
+#include "engine/comm/communicator.h"
+#include "engine/network/spike.h"
+#include "engine/simulation/executor.h"
+#include "engine/protocol/frame.h"
+
+namespace spikehelm {
+
+// Keeps the instructions of a few windows, and the times of a sample of all windows, for the next frame.
+class Tracer {
+ public:
+  // All ranks make it together, which sets their clocks. Those of one machine agree exactly, and machines as
+  // well as a barrier does.
+  explicit Tracer(const Communicator& world);
+
+  void trace_next_windows() { windows_to_trace_ = kWindows; }
+
+  // Rank 0 is late just after a frame, so a few windows pass first.
+  void trace_soon() { windows_to_trace_ = windows_to_trace_ > 0 ? windows_to_trace_ : 2 * kWindows; }
+  void add_window(const Executor& executor, Step step);
+  void add_change(const Executor& executor, Step step, double build_begin_s, double build_end_s);
+
+  // The same on every rank.
+  static bool samples(Step step);
+  void add_sample(Step step, double cpu_s) { samples_.push_back({step, cpu_s}); }
+
+  // All ranks call it together. On rank 0 it fills in a frame that has its ranks.
+  void gather(Frame& frame);
+
+ private:
+  static constexpr uint32_t kWindows = 6;
+
+  struct Span {
+    uint32_t rank, peer;
+    Step step;
+    InstructionKind kind;
+    bool changes_plan;
+    Executor::Timing timing;
+  };
+  struct Edge {
+    uint32_t rank;
+    Dependency within_rank;
+  };
+  struct Sample {
+    Step step;
+    double cpu_s;
+  };
+
+  bool add(const Executor& executor, Step step, bool changes_plan);
+  void gather_spans(Frame& frame);
+  void gather_samples(Frame& frame);
+
+  const Communicator& world_;
+  double origin_s_ = 0;
+  size_t most_spans_;
+  uint32_t windows_to_trace_ = 0;
+  std::vector<Span> spans_;
+  std::vector<Edge> edges_;
+  std::vector<uint32_t> places_, last_window_;
+  std::vector<Sample> samples_;
+};
+
+}  // namespace spikehelm

@@ -1,0 +1,2 @@
+add_subdirectory(laboratory)
+add_subdirectory(machine)

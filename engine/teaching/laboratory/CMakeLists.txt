@@ -1,0 +1,1 @@
+spikehelm_library(laboratory PUBLIC spikehelm_comm PRIVATE nlohmann_json::nlohmann_json)

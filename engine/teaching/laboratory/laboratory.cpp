@@ -1,0 +1,157 @@
+#include "engine/teaching/laboratory/laboratory.h"
+
+#include <cmath>
+#include <cstring>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "engine/protocol/collective/contents.h"
+#include "engine/comm/host.h"
+#include "engine/teaching/laboratory/ping_pong.h"
+#include "engine/teaching/laboratory/reference.h"
+
+namespace spikehelm {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// A rank holds up to six rows of slots at once.
+constexpr uint64_t kMostRowBytes = 16 << 20;
+constexpr uint32_t kMostRanks = 1024;
+constexpr size_t kMostListed = 8192;
+constexpr size_t kRepeats = 5;
+
+struct Span {
+  double begin_s, end_s;
+};
+
+// The median time from the first rank's start to the last one's end. The first run only warms up.
+template <class Prepare, class Run>
+double time_on_all(const Communicator& world, double origin_s, Prepare prepare, Run run) {
+  std::vector<double> seconds;
+  for (size_t repeat = 0; repeat <= kRepeats; ++repeat) {
+    prepare();
+    world.barrier(world.patience());
+    const double begin_s = wall_seconds();
+    run();
+    const std::vector<Span> spans = world.all_gather_one(Span{begin_s - origin_s, wall_seconds() - origin_s});
+    if (repeat > 0)
+      seconds.push_back(std::ranges::max(spans, {}, &Span::end_s).end_s -
+                        std::ranges::min(spans, {}, &Span::begin_s).begin_s);
+  }
+  std::ranges::sort(seconds);
+  return seconds[kRepeats / 2];
+}
+
+// Joins the two ends of each message.
+void describe_messages(const std::vector<Passage>& passages, Details& details) {
+  std::map<std::array<uint32_t, 3>, std::array<Passage, 2>> messages;
+  double first_s = HUGE_VAL;
+  for (const Passage& end : passages) {
+    messages[{end.round, end.sender, end.receiver}].at(end.arrival ? 1 : 0) = end;
+    first_s = std::min(first_s, end.clock_s);
+  }
+  uint64_t bytes = 0;
+  Json list = Json::array();
+  for (const auto& entry : messages) {
+    const auto& [sent, arrived] = entry.second;
+    bytes += arrived.bytes;
+    if (list.size() == kMostListed) continue;
+    list.push_back({{"round", sent.round + 1},
+                    {"sender", sent.sender},
+                    {"receiver", sent.receiver},
+                    {"bytes", arrived.bytes},
+                    {"sent_s", std::round((sent.clock_s - first_s) * 1e9) / 1e9},
+                    {"received_s", std::round((arrived.clock_s - first_s) * 1e9) / 1e9}});
+  }
+  details.set("rounds", uint64_t{messages.empty() ? 0 : messages.rbegin()->first[0] + 1});
+  details.set("messages", uint64_t{messages.size()});
+  details.set("total_bytes", bytes);
+  details.set("message_list", Details::Json{list.dump()});
+}
+
+int32_t first_number(const SlotRow& row) {
+  int32_t number = 0;
+  std::memcpy(&number, row.data(), sizeof number);
+  return number;
+}
+
+}  // namespace
+
+Laboratory::Laboratory(const Communicator& world, const Communicator& host) : world_(world) {
+  const uint32_t cores = count_cores(host);
+  crowding_ =
+      world.first_text(host.size() <= cores ? ""
+                                            : fmt::format("{} ranks share {} core{} and take turns, so times "
+                                                          "are distorted; counts and results are exact",
+                                                          host.size(), cores, cores == 1 ? "" : "s"));
+  origin_s_ = host.all_gather_one(wall_seconds())[0];
+}
+
+Schedule Laboratory::prepare(const CollectiveSpec& spec, uint32_t ranks) {
+  if (ranks > kMostRanks) refuse("the laboratory takes up to {} ranks, not {}", kMostRanks, ranks);
+  const Schedule schedule(spec, ranks);
+  if (const uint64_t bytes = schedule.slot_offset(schedule.slot_count()); bytes > kMostRowBytes)
+    refuse("{} blocks of {} bytes pass the limit of {} for a rank's buffer", ranks, spec.bytes,
+           format_bytes(kMostRowBytes));
+  return schedule;
+}
+
+void Laboratory::run_collective(const CollectiveSpec& spec, Details& details) {
+  const Schedule schedule = prepare(spec, world_.size());
+  if (!link_ && world_.size() > 1) link_ = fit_link(measure_ping_pong(world_));
+  Reference reference(schedule, world_);
+  ScheduleRunner runner(schedule, world_);
+  SlotRow row;
+  const double mpi_s = time_on_all(
+      world_, origin_s_, [] {}, [&] { reference.run(); });
+  const double measured_s = time_on_all(
+      world_, origin_s_, [&] { row = reference.input(); }, [&] { runner.run(row); });
+
+  details.set("collective", name_of(spec.collective));
+  details.set("algorithm", name_of(spec.algorithm));
+  details.set("ranks", uint64_t{world_.size()});
+  if (has_root(spec.collective)) details.set("root", uint64_t{spec.root});
+  details.set("bytes", schedule.spec().bytes);
+  details.set("matches_mpi", world_.sum(reference.matches(row) ? 0 : 1) == 0);
+  if (reduces(spec.collective)) {
+    const std::array own = {first_number(row), first_number(reference.result())};
+    const std::array at_root = world_.all_gather_one(own)[schedule.spec().root];
+    const Json results = {
+        {"schedule", at_root[0]}, {"mpi", at_root[1]}, {"in_order", in_rank_order(spec.op, world_.size())}};
+    details.set("operator", name_of(spec.op));
+    details.set("first_element", Details::Json{results.dump()});
+  }
+  details.set("measured_s", measured_s);
+  details.set("mpi_s", mpi_s);
+  std::vector<Passage> passages(runner.passages().begin(), runner.passages().end());
+  for (Passage& passage : passages) passage.clock_s -= origin_s_;
+  passages = world_.gather<Passage>(passages);
+  if (!world_.is_root()) return;
+  details.set("predicted_s", predicted_seconds(schedule, link_.value_or(LinkModel{})));
+  describe_link(details);
+  describe_messages(passages, details);
+}
+
+void Laboratory::run_ping_pong(Details& details) {
+  if (world_.size() < 2) refuse("a ping-pong needs two ranks");
+  const std::vector<PingPong> samples = measure_ping_pong(world_);
+  link_ = fit_link(samples);
+  describe_link(details);
+  Json list = Json::array();
+  for (const PingPong& sample : samples)
+    list.push_back({{"bytes", sample.bytes}, {"one_way_s", sample.one_way_s}});
+  details.set("samples", Details::Json{list.dump()});
+}
+
+void Laboratory::describe_link(Details& details) const {
+  if (link_) {
+    details.set("latency_s", link_->latency_s);
+    details.set("bandwidth_bytes_per_s", link_->bytes_per_s());
+    details.set("crossover_bytes", link_->crossover_bytes());
+  }
+  details.set("oversubscribed", !crowding_.empty());
+  if (!crowding_.empty()) details.set("note", crowding_);
+}
+
+}  // namespace spikehelm
