@@ -5,7 +5,7 @@ spikehelm_library(viewer
   SOURCES child.cpp desktop.cpp display.cpp lesson.cpp link_keeper.cpp
           local_engine.cpp options.cpp pictures.cpp recording_index.cpp recording_source.cpp
           tour.cpp viewer.cpp
-  PUBLIC spikehelm_start spikehelm_tunnel spikehelm_ui
+  PUBLIC spikehelm_start spikehelm_tunnel spikehelm_shell
   PRIVATE spikehelm_link)
 
 spikehelm_program(spikehelm-view SOURCES main.cpp probe.cpp LIBRARIES spikehelm_viewer)

@@ -3,7 +3,7 @@
 #include "app/view/viewer.h"
 #include "catalyst/connection_file.h"
 #include "catalyst/registry.h"
-#include "ui/start/start_menu.h"
+#include "ui/shell/start/start_menu.h"
 
 namespace spikehelm::view {
 namespace {

@@ -10,8 +10,8 @@
 
 #include "app/view/viewer.h"
 #include "engine/base/files.h"
-#include "ui/collectives/collectives_workspace.h"
-#include "ui/collectives/lessons/lesson_page.h"
+#include "ui/workspaces/collectives/collectives_workspace.h"
+#include "ui/workspaces/collectives/lesson_page.h"
 
 namespace spikehelm::view {
 namespace {

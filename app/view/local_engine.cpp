@@ -9,7 +9,7 @@
 #include "engine/base/run_files.h"
 #include "engine/base/text.h"
 #include "engine/protocol/construction.h"
-#include "ui/start/run_request.h"
+#include "ui/shell/start/run_request.h"
 
 namespace spikehelm::view {
 namespace {

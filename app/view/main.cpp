@@ -17,9 +17,9 @@
 #include "app/view/viewer.h"
 #include "catalyst/tunnel_keeper.h"
 #include "engine/base/files.h"
-#include "ui/collectives/collectives_workspace.h"
-#include "ui/start/recent_items.h"
-#include "ui/start/run_request.h"
+#include "ui/shell/start/recent_items.h"
+#include "ui/shell/start/run_request.h"
+#include "ui/workspaces/collectives/collectives_workspace.h"
 
 namespace spikehelm::view {
 namespace {

@@ -9,9 +9,9 @@
 #include "engine/base/error.h"
 #include "engine/base/run_files.h"
 #include "engine/base/text.h"
-#include "ui/collectives/lessons/lessons.h"
-#include "ui/figures/saving.h"
-#include "ui/window/main_window.h"
+#include "ui/shell/main_window.h"
+#include "ui/widgets/saving.h"
+#include "ui/workspaces/collectives/lessons.h"
 
 namespace spikehelm::view {
 namespace {

@@ -6,11 +6,11 @@
 #include "app/view/viewer.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "ui/figures/figure.h"
-#include "ui/figures/saving.h"
-#include "ui/theme.h"
-#include "ui/window/preferences.h"
-#include "ui/window/workspace.h"
+#include "ui/plot/theme.h"
+#include "ui/store/preferences.h"
+#include "ui/widgets/figure.h"
+#include "ui/widgets/saving.h"
+#include "ui/widgets/workspace.h"
 
 namespace spikehelm::view {
 namespace {

@@ -10,7 +10,7 @@
 #include "engine/base/files.h"
 #include "engine/protocol/construction.h"
 #include "engine/protocol/recording.h"
-#include "ui/start/waiting_controls.h"
+#include "ui/shell/start/waiting_controls.h"
 #include "ui/store/wording.h"
 
 namespace spikehelm::view {

@@ -5,8 +5,8 @@
 #include <functional>
 
 #include "app/view/route.h"
+#include "ui/shell/main_window.h"
 #include "ui/store/session.h"
-#include "ui/window/main_window.h"
 
 namespace spikehelm::ui {
 class WaitingControls;

@@ -11,7 +11,7 @@
 #include "app/view/viewer.h"
 #include "engine/base/error.h"
 #include "engine/protocol/recording.h"
-#include "ui/theme.h"
+#include "ui/plot/theme.h"
 
 using namespace spikehelm;
 

@@ -11,8 +11,8 @@
 #include "app/view/viewer.h"
 #include "engine/base/error.h"
 #include "engine/base/files.h"
-#include "ui/figures/figure.h"
-#include "ui/theme.h"
+#include "ui/plot/theme.h"
+#include "ui/widgets/figure.h"
 
 namespace spikehelm {
 namespace {

@@ -7,11 +7,11 @@
 
 #include "app/view/viewer.h"
 #include "tests/ui/driving.h"
-#include "ui/activity/column_view.h"
-#include "ui/figures/table.h"
 #include "ui/plot/mapping.h"
-#include "ui/plot/plot_view.h"
+#include "ui/plot/table.h"
 #include "ui/store/wording.h"
+#include "ui/widgets/plot_view.h"
+#include "ui/workspaces/activity/column_view.h"
 
 using namespace spikehelm;
 using namespace spikehelm::test;

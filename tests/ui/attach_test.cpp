@@ -13,7 +13,7 @@
 #include "engine/base/error.h"
 #include "engine/base/files.h"
 #include "tests/ui/desktop_driving.h"
-#include "ui/start/recent_items.h"
+#include "ui/shell/start/recent_items.h"
 
 using namespace spikehelm;
 using namespace spikehelm::test;

@@ -11,12 +11,12 @@
 
 #include "app/view/viewer.h"
 #include "tests/ui/driving.h"
-#include "ui/collectives/cost_plots.h"
-#include "ui/collectives/logbook.h"
-#include "ui/collectives/round_view.h"
 #include "ui/plot/mapping.h"
-#include "ui/plot/plot_view.h"
 #include "ui/store/wording.h"
+#include "ui/widgets/plot_view.h"
+#include "ui/workspaces/collectives/cost_plots.h"
+#include "ui/workspaces/collectives/logbook.h"
+#include "ui/workspaces/collectives/round_view.h"
 
 using namespace spikehelm;
 using namespace spikehelm::test;

@@ -5,10 +5,10 @@
 
 #include "app/view/viewer.h"
 #include "tests/ui/driving.h"
-#include "ui/communication/area_traffic.h"
-#include "ui/communication/flow_view.h"
-#include "ui/plot/plot_view.h"
 #include "ui/store/exchange_wording.h"
+#include "ui/widgets/plot_view.h"
+#include "ui/workspaces/communication/area_traffic.h"
+#include "ui/workspaces/communication/flow_view.h"
 
 using namespace spikehelm;
 using namespace spikehelm::test;

@@ -12,7 +12,7 @@
 #include "app/view/desktop.h"
 #include "app/view/viewer.h"
 #include "tests/ui/driving.h"
-#include "ui/window/preferences.h"
+#include "ui/store/preferences.h"
 
 namespace spikehelm::test {
 

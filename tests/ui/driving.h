@@ -8,9 +8,9 @@
 
 #include "tests/support/paths.h"
 #include "tests/ui/made_run.h"
+#include "ui/shell/main_window.h"
 #include "ui/store/session.h"
-#include "ui/window/main_window.h"
-#include "ui/window/panel.h"
+#include "ui/widgets/panel.h"
 
 namespace spikehelm::test {
 

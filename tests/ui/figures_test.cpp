@@ -6,8 +6,8 @@
 
 #include "engine/base/hash.h"
 #include "tests/ui/made_run.h"
-#include "ui/cortex/layout.h"
-#include "ui/overview/plots.h"
+#include "ui/plot/run_plots.h"
+#include "ui/scene/layout.h"
 #include "ui/store/wording.h"
 
 using namespace spikehelm;

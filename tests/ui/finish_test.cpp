@@ -12,13 +12,13 @@
 
 #include "engine/base/error.h"
 #include "tests/ui/driving.h"
-#include "ui/figures/figure.h"
-#include "ui/figures/saving.h"
 #include "ui/plot/cropping.h"
 #include "ui/plot/plot.h"
-#include "ui/window/docks.h"
-#include "ui/window/preferences.h"
-#include "ui/window/workspace.h"
+#include "ui/store/preferences.h"
+#include "ui/widgets/docks.h"
+#include "ui/widgets/figure.h"
+#include "ui/widgets/saving.h"
+#include "ui/widgets/workspace.h"
 
 using namespace spikehelm;
 using namespace spikehelm::ui;

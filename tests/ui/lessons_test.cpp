@@ -9,10 +9,10 @@
 #include "app/view/options.h"
 #include "app/view/viewer.h"
 #include "tests/ui/driving.h"
-#include "ui/collectives/collectives_workspace.h"
-#include "ui/collectives/lessons/lesson_page.h"
-#include "ui/collectives/round_view.h"
-#include "ui/plot/plot_view.h"
+#include "ui/widgets/plot_view.h"
+#include "ui/workspaces/collectives/collectives_workspace.h"
+#include "ui/workspaces/collectives/lesson_page.h"
+#include "ui/workspaces/collectives/round_view.h"
 
 using namespace spikehelm;
 using namespace spikehelm::test;

@@ -6,7 +6,7 @@
 #include "app/view/viewer.h"
 #include "tests/ui/driving.h"
 #include "ui/plot/mapping.h"
-#include "ui/plot/plot_view.h"
+#include "ui/widgets/plot_view.h"
 
 using namespace spikehelm;
 using namespace spikehelm::test;

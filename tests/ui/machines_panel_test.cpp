@@ -6,9 +6,9 @@
 
 #include "app/view/viewer.h"
 #include "tests/ui/driving.h"
-#include "ui/machines/machines_workspace.h"
-#include "ui/machines/network_view.h"
-#include "ui/plot/plot_view.h"
+#include "ui/widgets/plot_view.h"
+#include "ui/workspaces/machines/machines_workspace.h"
+#include "ui/workspaces/machines/network_view.h"
 
 using namespace spikehelm;
 using namespace spikehelm::test;

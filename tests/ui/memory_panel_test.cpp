@@ -4,7 +4,7 @@
 
 #include "app/view/viewer.h"
 #include "tests/ui/driving.h"
-#include "ui/memory/rank_bars.h"
+#include "ui/workspaces/memory/rank_bars.h"
 
 using namespace spikehelm;
 using namespace spikehelm::test;

@@ -12,9 +12,9 @@
 #include "app/view/viewer.h"
 #include "engine/base/files.h"
 #include "tests/ui/driving.h"
-#include "ui/cortex/cortex_view.h"
-#include "ui/plot/plot_view.h"
-#include "ui/replay/player.h"
+#include "ui/scene/cortex_view.h"
+#include "ui/shell/replay/player.h"
+#include "ui/widgets/plot_view.h"
 
 using namespace spikehelm;
 using namespace spikehelm::test;

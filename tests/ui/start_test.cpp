@@ -15,9 +15,9 @@
 #include "engine/base/text.h"
 #include "engine/protocol/recording.h"
 #include "tests/ui/desktop_driving.h"
-#include "ui/start/estimator.h"
-#include "ui/start/openable.h"
-#include "ui/start/recent_items.h"
+#include "ui/shell/start/estimator.h"
+#include "ui/shell/start/openable.h"
+#include "ui/shell/start/recent_items.h"
 
 using namespace spikehelm;
 using namespace spikehelm::test;

@@ -12,8 +12,8 @@
 #include "app/view/local_engine.h"
 #include "app/view/viewer.h"
 #include "tests/ui/driving.h"
-#include "ui/cortex/cortex_view.h"
-#include "ui/plot/plot_view.h"
+#include "ui/scene/cortex_view.h"
+#include "ui/widgets/plot_view.h"
 
 using namespace spikehelm;
 using namespace spikehelm::test;

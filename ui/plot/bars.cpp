@@ -3,7 +3,7 @@
 #include <QPainter>
 
 #include "ui/plot/cropping.h"
-#include "ui/theme.h"
+#include "ui/plot/theme.h"
 
 namespace spikehelm::ui {
 namespace {

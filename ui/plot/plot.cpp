@@ -9,8 +9,8 @@
 #include "ui/plot/cropping.h"
 #include "ui/plot/labels.h"
 #include "ui/plot/raster.h"
+#include "ui/plot/theme.h"
 #include "ui/store/wording.h"
-#include "ui/theme.h"
 
 namespace spikehelm::ui {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <QPainter>
 
-#include "ui/theme.h"
+#include "ui/plot/theme.h"
 
 namespace spikehelm::ui {
 namespace {

@@ -16,18 +16,7 @@ constexpr std::array<QRgb, 7> kIce = {0x0d1f3a, 0x173a66, 0x1f5f96, 0x3487b9, 0x
 constexpr std::array<QRgb, 7> kOpposed = {0x1c4f9c, 0x4a8ac4, 0xa3c8e2, 0xf1f0ee,
                                           0xf2b596, 0xd9694c, 0xa31c28};
 
-double roundUp(double value, std::initializer_list<double> mantissas) {
-  if (!(value > 1e-300) || !(value < 1e300)) return 1;
-  const double decade = std::pow(10.0, std::floor(std::log10(value)));
-  for (const double mantissa : mantissas) {
-    if (mantissa * decade >= value * (1 - 1e-12)) return mantissa * decade;
-  }
-  return 10 * decade;
-}
-
 }  // namespace
-
-double niceAbove(double value) { return roundUp(value, {1, 2, 5}); }
 
 std::vector<double> niceTicks(double low, double high, int most) {
   std::vector<double> ticks;

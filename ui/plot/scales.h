@@ -5,10 +5,9 @@
 #include <span>
 #include <vector>
 
-namespace spikehelm::ui {
+#include "ui/store/rounding.h"
 
-// The least of 1, 2 or 5 times a power of ten that is not below `value`; 1 if that is not positive.
-double niceAbove(double value);
+namespace spikehelm::ui {
 
 // The multiples of a nice step within [low, high]; `most` of them at most, which must be 2 or more.
 std::vector<double> niceTicks(double low, double high, int most);

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "ui/plot/scales.h"
+#include "ui/store/rounding.h"
 #include "ui/store/wording.h"
 
 namespace spikehelm::ui {

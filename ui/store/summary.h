@@ -7,11 +7,10 @@
 #include <vector>
 
 #include "engine/protocol/frame.h"
+#include "ui/store/grouping.h"
 #include "ui/store/time_range.h"
 
 namespace spikehelm::ui {
-
-enum class Grouping { areas, populations };
 
 // What the ranks spent on a stretch of model time.
 struct Work {

@@ -1,0 +1,1 @@
+spikehelm_library(plot PUBLIC spikehelm_store)

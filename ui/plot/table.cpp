@@ -1,0 +1,130 @@
+#include "ui/plot/table.h"
+
+#include <cmath>
+
+#include "ui/plot/plot.h"
+
+namespace spikehelm::ui {
+namespace {
+
+QVariant placeOn(const Axis& axis, double value) {
+  if (axis.categories.isEmpty()) return value;
+  return axis.categories.value(static_cast<qsizetype>(std::floor(value)));
+}
+
+QString titleOf(const Axis& axis, const char* otherwise) {
+  return axis.quantity.name.isEmpty() ? otherwise : axis.quantity.title();
+}
+
+QString endOf(const Axis& axis, const char* end) {
+  return Quantity{(axis.quantity.name + ' ' + end).trimmed(), axis.quantity.unit}.title();
+}
+
+Table cellsOf(const Plot& plot, const Heatmap& heat) {
+  const bool spans = plot.x.categories.isEmpty();
+  Table table{{titleOf(plot.y, "Row")}};
+  table.columns << (spans ? QStringList{endOf(plot.x, "from"), endOf(plot.x, "to")}
+                          : QStringList{titleOf(plot.x, "Column")})
+                << heat.quantity.title();
+  for (int row = 0; row < heat.rows; ++row) {
+    for (int column = 0; column < heat.columns; ++column) {
+      const double from = heat.left + column * heat.column_width;
+      QVariantList cells{placeOn(plot.y, row), placeOn(plot.x, from)};
+      if (spans) cells << from + heat.column_width;
+      table.rows.push_back(cells << heat.at(row, column));
+    }
+  }
+  return table;
+}
+
+Table pointsOf(const Plot& plot) {
+  Table table{{"Series", titleOf(plot.x, "x"), titleOf(plot.y, "y")}};
+  const auto add = [&](const QString& name, const std::vector<QPointF>& points) {
+    for (const QPointF& point : points) {
+      if (!std::isnan(point.y()))
+        table.rows.push_back({name, placeOn(plot.x, point.x()), placeOn(plot.y, point.y())});
+    }
+  };
+  add(plot.y.quantity.name, plot.trace);
+  for (const Line& line : plot.lines) add(line.name, line.points);
+  return table;
+}
+
+Table barsOf(const Plot& plot) {
+  const bool in_rows = !plot.y.categories.isEmpty();
+  Table table{{"Kind", "Label", endOf(plot.x, "from"), endOf(plot.x, "to")}};
+  table.columns << (in_rows ? QStringList{titleOf(plot.y, "Row")}
+                            : QStringList{endOf(plot.y, "from"), endOf(plot.y, "to")})
+                << "Detail";
+  for (const Bar& bar : plot.bars) {
+    const auto kind = std::ranges::find(plot.key, bar.color, &KeyEntry::color);
+    QVariantList cells{kind != plot.key.end() ? kind->name : QString(), bar.label, bar.from, bar.to};
+    if (in_rows) {
+      cells << placeOn(plot.y, (bar.top + bar.bottom) / 2);
+    } else {
+      cells << std::min(bar.top, bar.bottom) << std::max(bar.top, bar.bottom);
+    }
+    table.rows.push_back(cells << bar.detail);
+  }
+  return table;
+}
+
+Table spikesOf(const Plot& plot) {
+  Table table{{titleOf(plot.y, "Population"), "Neuron", titleOf(plot.x, "Time")}};
+  for (const RasterBand& band : plot.raster) {
+    for (const RasterBand::Spike& spike : band.spikes)
+      table.rows.push_back({band.name, qulonglong{band.idOf(spike.neuron)}, spike.x});
+  }
+  return table;
+}
+
+QString quoted(QString words) {
+  const QString start = words.trimmed().left(1);
+  if (!start.isEmpty() && QString("=+-@").contains(start)) words.prepend('\'');
+  return '"' + words.replace('"', "\"\"") + '"';
+}
+
+QString field(const QVariant& cell) {
+  if (cell.typeId() == QMetaType::QString) return quoted(cell.toString());
+  if (cell.typeId() != QMetaType::Double && cell.typeId() != QMetaType::Float) return cell.toString();
+  return std::isfinite(cell.toDouble()) ? QString::number(cell.toDouble(), 'g', 12) : QString();
+}
+
+}  // namespace
+
+Table tableOf(const Plot& plot) {
+  if (!plot.note.isEmpty()) return {};
+  if (plot.heatmap) return cellsOf(plot, *plot.heatmap);
+  if (!plot.raster.empty()) return spikesOf(plot);
+  Table points = pointsOf(plot);
+  if (plot.bars.empty()) return points;
+  return points.rows.empty() ? barsOf(plot) : joined({{"Bars", barsOf(plot)}, {"Lines", std::move(points)}});
+}
+
+Table joined(const std::vector<std::pair<QString, Table>>& named) {
+  Table all{{"View"}};
+  for (const auto& [name, table] : named) all.columns << table.columns;
+  all.columns.removeDuplicates();
+  for (const auto& [name, table] : named) {
+    for (const QVariantList& cells : table.rows) {
+      QVariantList& row = all.rows.emplace_back(all.columns.size());
+      row[0] = name;
+      for (qsizetype i = 0; i < cells.size(); ++i) row[all.columns.indexOf(table.columns[i])] = cells[i];
+    }
+  }
+  return all;
+}
+
+QByteArray toCsv(const Table& table) {
+  QByteArray csv;
+  const auto addLine = [&csv](const auto& cells) {
+    QStringList fields;
+    for (const auto& cell : cells) fields << field(cell);
+    csv += fields.join(',').toUtf8() + '\n';
+  };
+  addLine(table.columns);
+  for (const QVariantList& row : table.rows) addLine(row);
+  return csv;
+}
+
+}  // namespace spikehelm::ui

@@ -1,0 +1,292 @@
+#include "ui/shell/main_window.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QLabel>
+#include <QPushButton>
+#include <QScreen>
+#include <QShortcut>
+#include <QStackedWidget>
+#include <QTabBar>
+#include <cmath>
+
+#include <QMenuBar>
+#include "engine/base/text.h"
+#include "ui/shell/menus.h"
+#include "ui/shell/replay/replay_bar.h"
+#include "ui/shell/status_line.h"
+#include "ui/shell/steering_bar.h"
+#include "ui/shell/workspace_tabs.h"
+#include "ui/store/memory_wording.h"
+#include "ui/store/preferences.h"
+#include "ui/store/session.h"
+#include "ui/store/wording.h"
+#include "ui/widgets/figure.h"
+#include "ui/widgets/icons.h"
+#include "ui/widgets/notes.h"
+#include "ui/widgets/panel.h"
+
+namespace spikehelm::ui {
+namespace {
+
+QColor colorOf(Notice::Kind kind) {
+  if (kind == Notice::Kind::problem) return theme().problem;
+  return kind == Notice::Kind::waiting ? theme().warning : theme().accent;
+}
+
+}  // namespace
+
+MainWindow::MainWindow(Session& session)
+    : session_(session),
+      pages_(new QStackedWidget),
+      workspaces_(new QStackedWidget),
+      steering_(new SteeringBar(session)),
+      about_row_(new QWidget),
+      news_row_(new QWidget),
+      tabs_(new QTabBar),
+      span_(makeSpanChoice()),
+      release_(makeReleaseButton()),
+      notes_(makeNotesButton()),
+      waiting_words_(new QLabel),
+      model_(new TextLine(Type::title, true)),
+      description_(new TextLine),
+      size_(new TextLine),
+      notice_(new TextLine(Type::control)) {
+  setWindowTitle("Spikehelm");
+  setWindowIcon(applicationIcon());
+  addToolBar(steering_);
+  setStatusBar(new StatusLine(session));
+  pages_->addWidget(makeWaitingPage());
+  pages_->addWidget(makeRunPage());
+  addWorkspaces();
+  addMenus();
+  addReplay(*this, session);
+  setCentralWidget(pages_);
+  setMinimumSize(kLeastSize);
+  resize(QSize(1600, 900).boundedTo(screen()->availableSize()));
+  restoreGeometry(recalled("geometry").toByteArray());
+
+  connect(&session_, &Session::began, this, &MainWindow::showRun);
+  connect(&session_, &Session::stateChanged, this, &MainWindow::showState);
+  showState();
+}
+
+std::vector<std::string> MainWindow::workspaceNames() {
+  std::vector<std::string> names;
+  names.reserve(workspaceTabs().size());
+  for (const WorkspaceTab& workspace : workspaceTabs()) names.push_back(to_lower(workspace.title));
+  return names;
+}
+
+void MainWindow::selectWorkspace(const std::string& name) {
+  for (size_t i = 0; i < workspaceTabs().size(); ++i) {
+    if (name == to_lower(workspaceTabs()[i].title)) tabs_->setCurrentIndex(static_cast<int>(i));
+  }
+}
+
+Workspace& MainWindow::workspace() const { return *static_cast<Workspace*>(workspaces_->currentWidget()); }
+
+void MainWindow::setPresenting(bool presenting) {
+  if (std::exchange(presenting_, presenting) == presenting) return;
+  for (QWidget* part :
+       std::initializer_list<QWidget*>{steering_, statusBar(), menuBar(), findChild<QToolBar*>("Replay")})
+    part->setVisible(!presenting);
+  workspace().setPresenting(presenting);
+  showState();
+}
+
+// The tabs share the menus' row, as height is scarce at 1280x720.
+void MainWindow::addMenus() {
+  QMenuBar* bar = menuBar();
+  bar->setNativeMenuBar(false);
+  bar->setAccessibleName("Menus");
+  file_menu_ = addFileMenu(*this, session_);
+  addViewMenu(*this, session_);
+  addHelpMenu(*this);
+  int menus_width = 0;
+  for (const QAction* menu : bar->actions())
+    menus_width += bar->fontMetrics().horizontalAdvance(menu->iconText()) + 16;
+  auto* row = new QHBoxLayout(bar);
+  row->setContentsMargins(menus_width + 14, 0, 8, 0);
+  row->addWidget(about_row_);
+}
+
+void MainWindow::addWorkspaces() {
+  tabs_->setObjectName("Workspaces");
+  tabs_->setAccessibleName("Workspaces");
+  tabs_->setDrawBase(false);
+  tabs_->setUsesScrollButtons(false);
+  tabs_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+  connect(tabs_, &QTabBar::currentChanged, this, [this](int index) {
+    setPresenting(false);
+    workspaces_->setCurrentIndex(index);
+    span_->setVisible(workspace().hasTimeAxis());
+    showState();
+  });
+  for (const WorkspaceTab& workspace : workspaceTabs()) {
+    Workspace* made = workspace.make(session_);
+    nameFigureGroup(made, workspace.title);
+    workspaces_->addWidget(made);
+    connect(made, &Workspace::presentingRequested, this, &MainWindow::setPresenting);
+    const int index = tabs_->addTab(workspace.title);
+    const QString keys = QString("Ctrl+%1").arg(index + 1);
+    tabs_->setTabToolTip(index, keys);
+    (new QShortcut(QKeySequence(keys), this, [this, index] {
+      tabs_->setCurrentIndex(index);
+    }))->setWhatsThis(QString("%1 workspace").arg(workspace.title));
+  }
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+  remember("geometry", saveGeometry());
+  QMainWindow::closeEvent(event);
+  emit closed();
+}
+
+QWidget* MainWindow::makeWaitingPage() {
+  auto* heading = new TextLine(Type::heading, true);
+  heading->setText("Spikehelm");
+  heading->setAlignment(Qt::AlignHCenter);
+  waiting_words_->setObjectName("Progress");
+  waiting_words_->setTextFormat(Qt::PlainText);
+  waiting_words_->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  waiting_words_->setAlignment(Qt::AlignCenter);
+  waiting_words_->setWordWrap(true);
+
+  auto* page = new QWidget;
+  auto* column = new QVBoxLayout(page);
+  column->setContentsMargins(120, 0, 120, 0);
+  column->setSpacing(14);
+  column->addStretch();
+  column->addWidget(heading);
+  column->addWidget(waiting_words_);
+  column->addStretch();
+  return page;
+}
+
+void MainWindow::addToWaitingPage(QWidget* controls) {
+  auto* column = static_cast<QBoxLayout*>(waiting_words_->parentWidget()->layout());
+  column->insertWidget(column->indexOf(waiting_words_) + 1, controls);
+}
+
+QWidget* MainWindow::makeRunPage() {
+  auto* about = new QHBoxLayout(about_row_);
+  about->setContentsMargins(14, 0, 2, 0);
+  about->setSpacing(12);
+  about->addWidget(tabs_);
+  about->addWidget(model_);
+  about->addStretch(1);
+  about->addWidget(size_, 1000);
+
+  size_->setObjectName("Size and back end");
+  notice_->setObjectName("Notice");
+  // The row keeps its height without the choice.
+  for (TextLine* line : {notice_, description_}) line->setFixedHeight(span_->sizeHint().height());
+  auto* news = new QHBoxLayout(news_row_);
+  news->setContentsMargins(4, 0, 0, 3);
+  news->setSpacing(12);
+  news->addWidget(notice_, 1);
+  news->addWidget(description_, 1);
+  news->addWidget(release_);
+  news->addWidget(notes_);
+  news->addWidget(span_);
+
+  auto* page = new QWidget;
+  auto* column = new QVBoxLayout(page);
+  column->setContentsMargins(8, 4, 8, 6);
+  column->setSpacing(2);
+  column->addWidget(news_row_);
+  column->addWidget(workspaces_, 1);
+  return page;
+}
+
+QComboBox* MainWindow::makeSpanChoice() {
+  auto* box = new QComboBox;
+  box->setObjectName("Time shown");
+  box->setAccessibleName("Time shown");
+  box->setToolTip("How much model time the plots show.");
+  box->setFont(ui::font(Type::body));
+  box->addItem("Time shown: auto", 0.0);
+  for (const double ms : {200, 500, 1000, 2000, 5000, 20000}) box->addItem("Last " + formatDuration(ms), ms);
+  box->addItem("All that is kept", double{INFINITY});
+  connect(box, &QComboBox::activated, this, [this, box](int index) {
+    session_.setSpan(index == 0 ? std::nullopt : std::optional(box->itemData(index).toDouble()));
+  });
+  return box;
+}
+
+QPushButton* MainWindow::makeReleaseButton() {
+  auto* button = new QPushButton;
+  button->setObjectName("Back to now");
+  button->setToolTip("Drops the cursor and the zoom, and follows the newest data again (Esc).");
+  button->setFont(ui::font(Type::body));
+  button->setFixedHeight(span_->sizeHint().height());
+  const auto release = [this] { session_.backToNow(); };
+  connect(button, &QPushButton::clicked, this, release);
+  (new QShortcut(QKeySequence(Qt::Key_Escape), this, [this, release] {
+    presenting_ ? setPresenting(false) : release();
+  }))->setWhatsThis("Back to now, or leave presenter mode");
+  return button;
+}
+
+QPushButton* MainWindow::makeNotesButton() {
+  auto* button = new QPushButton;
+  button->setObjectName("Show notes");
+  button->setToolTip("What the engine left out or assumed as it read the model and chose a back end.");
+  button->setFont(ui::font(Type::body));
+  button->setFixedHeight(span_->sizeHint().height());
+  connect(button, &QPushButton::clicked, this, [this] {
+    QStringList notes;
+    for (const std::string& note : session_.history()->run().notes) notes << text(note);
+    showNotes(*this, notes);
+  });
+  return button;
+}
+
+void MainWindow::showRun() {
+  const RunInfo& run = session_.history()->run();
+  notes_->setText(formatCount(std::ssize(run.notes), "note") + "…");
+  notes_->setHidden(run.notes.empty());
+  const QString model = model_->fontMetrics().elidedText(text(run.model), Qt::ElideRight, 160);
+  setWindowTitle(model + (session_.watchOnly() ? " (watching only)" : "") + " – Spikehelm");
+  model_->setText(model);
+  model_->reserve(model);
+  model_->setToolTip(asTooltip(text(run.description)));
+  description_->setText(text(run.description), theme().muted);
+  size_->setText(text(fmt::format("{} neurons · {} synapses · {} {} · ", format_count(run.neurons),
+                                  format_count(run.synapses), run.ranks, run.ranks == 1 ? "rank" : "ranks")) +
+                     describeBackend(run),
+                 theme().muted);
+  // It gives way to the tabs, as a GPU's name can be long.
+  size_->setMaximumWidth(size_->fontMetrics().horizontalAdvance(size_->text()) + 2);
+}
+
+void MainWindow::showState() {
+  const Frame* frame = session_.latest();
+  const Notice& notice = session_.notice();
+  pages_->setCurrentIndex(frame == nullptr ? 0 : 1);
+  about_row_->setVisible(frame != nullptr);
+  news_row_->setVisible(!presenting_ || notice.kind == Notice::Kind::problem);
+  const Focus& focus = session_.focus();
+  release_->setVisible(focus.cursor_ms || focus.zoom);
+  release_->setText((focus.cursor_ms ? "  Cursor at " + formatModelTime(*focus.cursor_ms) : "  Zoomed") +
+                    (session_.link() == LinkState::live ? " · Back to now  " : " · Back to the end  "));
+  if (frame == nullptr) {
+    waiting_words_->setText(notice.text);
+  } else if (session_.isLive() && !frame->busy_with.empty()) {
+    notice_->setText(QString("The engine is working on “%1”…").arg(text(frame->busy_with)), theme().warning);
+  } else if (session_.isLive() && session_.watchOnly() && notice.text.isEmpty()) {
+    notice_->setText("This window only watches: its token allows no steering. Every view still works.",
+                     theme().accent);
+  } else if (session_.canSteer() && notice.text.isEmpty() && tabs_->currentIndex() == 0) {
+    notice_->setText(
+        "Press Stimulate and watch activity and load change. If one rank lights up, press Rebalance.",
+        theme().accent);
+  } else {
+    notice_->setText(notice.text, colorOf(notice.kind));
+  }
+  notice_->setHidden(notice_->text().isEmpty());
+  description_->setHidden(!notice_->text().isEmpty());
+}
+
+}  // namespace spikehelm::ui

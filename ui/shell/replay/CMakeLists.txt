@@ -1,0 +1,1 @@
+spikehelm_library(replay PUBLIC spikehelm_widgets)

@@ -1,0 +1,90 @@
+#include "ui/shell/start/form_parts.h"
+
+#include <QFileDialog>
+#include <QFormLayout>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPushButton>
+
+#include "ui/plot/theme.h"
+#include "ui/shell/start/run_request.h"
+#include "ui/store/wording.h"
+
+namespace spikehelm::ui {
+
+void nameWidget(QWidget* widget, QString label, const QString& help) {
+  label.remove('&');
+  widget->setObjectName(label);
+  widget->setAccessibleName(label);
+  if (help.isEmpty()) return;
+  widget->setAccessibleDescription(help);
+  widget->setToolTip(asTooltip(help));
+}
+
+void addField(QFormLayout* form, const QString& label, QWidget* field, const QString& help) {
+  nameWidget(field, label, help);
+  form->addRow(label, field);
+}
+
+QWidget* addPathField(QFormLayout* form, const QString& label, QLineEdit* field, const QString& filter,
+                      const QString& help) {
+  nameWidget(field, label, help);
+  auto* browse = new QPushButton("Browse…");
+  browse->setAutoDefault(false);
+  nameWidget(browse, "Browse for the " + label.toLower());
+  QObject::connect(browse, &QPushButton::clicked, field, [field, filter] {
+    choosePath(field->window(), field->accessibleName(), filter, absolutePath(field->text()),
+               [field](const QString& path) {
+                 field->setText(path);
+                 field->setModified(true);
+               });
+  });
+  auto* row = new QWidget;
+  auto* line = new QHBoxLayout(row);
+  line->setContentsMargins({});
+  line->addWidget(field, 1);
+  line->addWidget(browse);
+  auto* title = new QLabel(label);
+  title->setBuddy(field);
+  form->addRow(title, row);
+  return row;
+}
+
+void choosePath(QWidget* parent, const QString& title, const QString& filter, const QString& start,
+                const std::function<void(const QString&)>& chosen) {
+  auto* dialog = new QFileDialog(parent, title, start, filter);
+  dialog->setObjectName("Choose a path");
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setFileMode(filter.isEmpty() ? QFileDialog::Directory : QFileDialog::ExistingFile);
+  dialog->setOption(QFileDialog::ShowDirsOnly, filter.isEmpty());
+  // Queued, so that the dialog has gone before a new window opens.
+  QObject::connect(dialog, &QFileDialog::fileSelected, parent, chosen, Qt::QueuedConnection);
+  dialog->open();
+}
+
+void lightenFields(const QWidget& dialog) {
+  if (look() != Look::dark) return;
+  for (QWidget* part : dialog.findChildren<QWidget*>()) {
+    QPalette palette = part->palette();
+    palette.setColor(QPalette::Base, theme().control);
+    part->setPalette(palette);
+  }
+}
+
+QLabel* makeWords(const QString& name) {
+  auto* label = new QLabel;
+  label->setObjectName(name);
+  label->setAccessibleDescription(name);  // a label's accessible name is its text
+  label->setTextFormat(Qt::PlainText);
+  label->setTextInteractionFlags(Qt::TextSelectableByMouse);
+  label->setWordWrap(true);
+  label->setAlignment(Qt::AlignLeft | Qt::AlignTop);
+  return label;
+}
+
+void setWords(QLabel* label, const QString& words, const QColor& color) {
+  label->setText(words);
+  label->setStyleSheet("QLabel { color: " + color.name() + "; }");
+}
+
+}  // namespace spikehelm::ui

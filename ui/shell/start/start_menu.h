@@ -1,0 +1,43 @@
+#pragma once
+
+#include "ui/shell/start/attach_dialog.h"
+#include "ui/shell/start/run_request.h"
+
+class QMenu;
+
+namespace spikehelm::ui {
+
+// The ways into a run from one window: the top of its File menu, their dialogs, and drops.
+class StartMenu : public QObject {
+ public:
+  // Each opens a window. What they throw is shown to the user.
+  struct Handlers {
+    std::function<void(const RunRequest&)> start;
+    std::function<void(const AttachRequest&)> attach;
+    std::function<void(const QString& path)> open;
+    AttachDialog::Finder find;
+  };
+
+  // `program` is the path of `spikehelm`. The window owns this.
+  StartMenu(QWidget& window, QMenu& file_menu, QString program, Handlers handlers);
+
+  const QList<QAction*>& actions() const { return actions_; }  // New run, Attach and Open recording
+
+ protected:
+  bool eventFilter(QObject* watched, QEvent* event) override;
+
+ private:
+  void askForRun(const QString& model_file);
+  void askForEngine();
+  void askForRecording();
+  void open(const QString& path);
+  void listRecentItems(QMenu& menu);
+  bool attempt(const std::function<void()>& work);
+
+  QWidget& window_;
+  QString program_;
+  Handlers handlers_;
+  QList<QAction*> actions_;
+};
+
+}  // namespace spikehelm::ui

@@ -1,0 +1,234 @@
+#include "ui/shell/steering_bar.h"
+
+#include <QAbstractItemView>
+#include <QComboBox>
+#include <QLabel>
+#include <QMenu>
+#include <QStyledItemDelegate>
+#include <QToolButton>
+#include <QWidgetAction>
+
+#include "ui/store/exchange_wording.h"
+#include "ui/store/memory_wording.h"
+#include "ui/store/session.h"
+#include "ui/store/wording.h"
+#include "ui/widgets/icons.h"
+#include "ui/widgets/panel.h"
+#include "ui/widgets/stimulus_form.h"
+
+namespace spikehelm::ui {
+namespace {
+
+constexpr double kStepMs = 10;
+
+// Adds an item's description in the open list alone, so that the closed box stays narrow.
+class DescribedItems : public QStyledItemDelegate {
+ public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+
+ protected:
+  void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+    QStyledItemDelegate::initStyleOption(option, index);
+    const QString description = index.data(Qt::AccessibleDescriptionRole).toString();
+    if (!description.isEmpty()) option->text += "  –  " + description;
+  }
+};
+
+// An item's data is the argument of the command that selects it.
+void offerMemoryLevels(QComboBox* box) {
+  box->setItemDelegate(new DescribedItems(box));
+  for (const LevelWords& words : kLevelWords) box->addItem(words.label, words.name);
+}
+
+void showNeeds(QComboBox* box, const RunInfo& run, const Frame& frame) {
+  bool changed = false;
+  for (int item = 0; item < box->count(); ++item) {
+    const LevelWords& words = kLevelWords[item];
+    QString description, help = words.meaning;
+    if (const LevelNeed* need = findNeed(frame, words.name)) {
+      description = formatHostAndDevice(run, need->host_bytes, need->device_bytes) + " (modelled)";
+      if (!need->refusal.empty() && need->level != frame.memory_level) {
+        description += ", would not fit";
+        help += "\nWould not fit: " + text(need->refusal);
+      }
+    }
+    changed = changed || box->itemData(item, Qt::AccessibleDescriptionRole).toString() != description;
+    box->setItemData(item, description, Qt::AccessibleDescriptionRole);
+    box->setItemData(item, asTooltip(help), Qt::ToolTipRole);
+  }
+  if (changed) box->view()->setMinimumWidth(box->view()->sizeHintForColumn(0) + 12);
+}
+
+void offerExchanges(QComboBox* box) {
+  box->setItemDelegate(new DescribedItems(box));
+  for (const ExchangeWords& words : kExchangeWords) {
+    box->addItem(words.name, words.name);
+    box->setItemData(box->count() - 1, words.meaning, Qt::AccessibleDescriptionRole);
+  }
+  box->view()->setMinimumWidth(box->view()->sizeHintForColumn(0) + 12);
+}
+
+void offerSpeeds(QComboBox* box) {
+  for (const double factor : {0.02, 0.05, 0.1, 0.2, 0.5, 1.0}) {
+    box->addItem(formatValue(factor) + "×", QString::number(factor));
+  }
+  box->addItem("none", "max");
+}
+
+// Another client may have chosen a value that is not on offer. It then shows as the placeholder.
+void showChoice(QComboBox* box, const QString& argument, const QString& label) {
+  if (box->view()->isVisible()) return;  // the user is choosing
+  const int index = box->findData(argument);
+  if (index < 0 && box->placeholderText() != label) {
+    box->setPlaceholderText(label);
+    box->update();
+  }
+  if (index != box->currentIndex()) box->setCurrentIndex(index);
+}
+
+QWidget* makeWatchOnlyLabel() {
+  auto* label = new TextLine(Type::control);
+  label->setObjectName("Watching only");
+  label->setText("Watch only", theme().accent);
+  label->reserve(label->text() + " ");
+  label->setToolTip(asTooltip(
+      "This window joined with the token of watch.json, which allows no steering. The controls show what "
+      "the person who steers has chosen. Steering needs the run’s connection.json."));
+  return label;
+}
+
+}  // namespace
+
+SteeringBar::SteeringBar(Session& session) : session_(session), stimulus_form_(new StimulusForm) {
+  setWindowTitle("Steering");
+  setMovable(false);
+  setIconSize({16, 16});
+  toggleViewAction()->setVisible(false);
+
+  pause_ = addButton("Pause", Glyph::pause, "Pause or resume the simulation (Ctrl+P).", [this] {
+    return shows_paused_ ? Command(command::Resume{}) : Command(command::Pause{});
+  });
+  pause_->setShortcut(QKeySequence("Ctrl+P"));
+  pause_->setAccessibleName("Pause or resume");
+  pause_->setMinimumWidth(fontMetrics().horizontalAdvance("Resume") + 48);
+  addButton("Step", Glyph::step, "Advance by " + formatDuration(kStepMs) + " of model time, then pause.",
+            [] { return command::Step{kStepMs}; });
+  speed_ = addChoice("Speed limit", "The most model time per wall time. 1× is real time.", "speed");
+  offerSpeeds(speed_);
+  addSeparator();
+
+  addStimulus();
+  addButton("Rebalance", Glyph::rebalance,
+            "Move neurons from busy ranks to idle ones, by their measured cost. The spikes do not change.",
+            [] { return command::Rebalance{}; });
+  addSeparator();
+
+  memory_level_ =
+      addChoice("Memory level",
+                "Trades memory for speed. Levels 0 to 3 store the synapses, with ever larger indexes; "
+                "procedural draws them again at each spike. The spikes do not change.",
+                "memory-level");
+  offerMemoryLevels(memory_level_);
+  exchange_ = addChoice("Exchange",
+                        "How spikes travel between ranks. The spikes do not change. The Communication "
+                        "workspace compares the exchanges that have been tried.",
+                        "exchange");
+  offerExchanges(exchange_);
+
+  auto* gap = new QWidget;
+  gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+  addWidget(gap);
+  QAction* explanation = addWidget(makeWatchOnlyLabel());
+  explanation->setVisible(false);
+  addButton("Stop", Glyph::stop, "End the run for good. The window keeps what it has received.",
+            [] { return command::Stop{}; });
+  // The bar has no room for both.
+  connect(&session_, &Session::stateChanged, this, [this, explanation, stop = actions().back()] {
+    stop->setVisible(!session_.watchOnly());
+    explanation->setVisible(session_.watchOnly());
+  });
+
+  connect(&session_, &Session::began, this,
+          [this] { stimulus_form_->setTargets(session_.history()->run()); });
+  connect(&session_, &Session::stateChanged, this, &SteeringBar::showState);
+  showState();
+}
+
+QToolButton* SteeringBar::addButton(const QString& name, Glyph glyph, const QString& help,
+                                    std::function<Command()> command) {
+  auto* button = new QToolButton;
+  button->setObjectName(name);
+  button->setText(name);
+  button->setIcon(icon(glyph));
+  button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+  button->setToolTip(asTooltip(help));
+  addWidget(button);
+  connect(button, &QToolButton::clicked, this,
+          [this, command = std::move(command)] { session_.request(command()); });
+  return button;
+}
+
+QComboBox* SteeringBar::addChoice(const QString& name, const QString& help, const QString& verb) {
+  auto* label = new QLabel(' ' + name);
+  auto* box = new QComboBox;
+  box->setObjectName(name);
+  box->setAccessibleName(name);
+  box->setToolTip(asTooltip(help));
+  label->setToolTip(box->toolTip());
+  addWidget(label);
+  addWidget(box);
+  connect(box, &QComboBox::activated, this, [this, box, verb](int index) {
+    // The request also puts the box back to the engine's present state.
+    session_.request(parse_command((verb + ' ' + box->itemData(index).toString()).toStdString()));
+  });
+  return box;
+}
+
+void SteeringBar::addStimulus() {
+  stimulate_ = addButton("Stimulate", Glyph::stimulate, {}, [this] { return stimulus_form_->stimulus(); });
+  auto* options = new QToolButton;
+  options->setObjectName("Stimulus options");
+  options->setAccessibleName("Stimulus options");
+  options->setText("▾");
+  options->setToolTip("Choose the target, input and duration.");
+  options->setPopupMode(QToolButton::InstantPopup);
+  auto* menu = new QMenu(options);
+  auto* holder = new QWidgetAction(menu);
+  holder->setDefaultWidget(stimulus_form_);
+  menu->addAction(holder);
+  options->setMenu(menu);
+  addWidget(options);
+  connect(stimulus_form_, &StimulusForm::changed, this, &SteeringBar::showStimulus);
+  connect(stimulus_form_, &StimulusForm::submitted, this, [this, menu] {
+    menu->close();
+    stimulate_->click();
+  });
+}
+
+void SteeringBar::showStimulus() {
+  const command::Stimulate stimulus = stimulus_form_->stimulus();
+  QString target = fontMetrics().elidedText(text(stimulus.target), Qt::ElideRight, 80);
+  stimulate_->setText("Stimulate " + target.replace('&', "&&"));
+  stimulate_->setToolTip(asTooltip("Drive every neuron of the target:\n" + text(to_text(stimulus))));
+}
+
+void SteeringBar::showState() {
+  setEnabled(session_.canSteer());
+  const Frame* frame = session_.frameInControl();
+  if (frame == nullptr) {
+    for (QComboBox* box : {speed_, memory_level_, exchange_}) showChoice(box, {}, "–");
+    return;
+  }
+  if (std::exchange(shows_paused_, frame->paused) != frame->paused) {
+    pause_->setText(frame->paused ? "Resume" : "Pause");
+    pause_->setIcon(icon(frame->paused ? Glyph::resume : Glyph::pause));
+    pause_->setShortcut(QKeySequence("Ctrl+P"));  // setText clears it
+  }
+  showChoice(speed_, frame->speed_limit > 0 ? QString::number(frame->speed_limit) : "max",
+             formatValue(frame->speed_limit) + "×");
+  showNeeds(memory_level_, session_.history()->run(), *session_.latest());
+  showChoice(memory_level_, text(frame->memory_level), text(frame->memory_level));
+  showChoice(exchange_, text(frame->exchange), text(frame->exchange));
+}
+
+}  // namespace spikehelm::ui

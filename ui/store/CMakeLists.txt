@@ -1,0 +1,1 @@
+spikehelm_library(store PUBLIC spikehelm_protocol Qt6::Widgets)

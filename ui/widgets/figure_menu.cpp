@@ -1,0 +1,103 @@
+#include "ui/widgets/figure_menu.h"
+
+#include <QBuffer>
+#include <QDockWidget>
+#include <QFileDialog>
+#include <QMenu>
+#include <QMessageBox>
+#include <QToolButton>
+
+#include "engine/base/files.h"
+#include "engine/base/run_files.h"
+#include "ui/store/preferences.h"
+#include "ui/widgets/figure.h"
+
+namespace spikehelm::ui {
+namespace {
+
+// In the order of FigureFormat.
+constexpr std::array kKinds = {"PNG picture", "SVG drawing", "PDF drawing", "CSV data"};
+
+QString suffixOf(FigureFormat format) { return kFigureSuffixes.at(static_cast<size_t>(format)); }
+QString kindOf(FigureFormat format) { return kKinds.at(static_cast<size_t>(format)); }
+QString filterOf(FigureFormat format) { return kindOf(format) + " (*" + suffixOf(format) + ')'; }
+
+std::vector<FigureFormat> formatsOf(const QWidget& figure) {
+  using enum FigureFormat;
+  return is3d(figure) ? std::vector{png, csv} : std::vector{png, svg, pdf, csv};
+}
+
+void ask(QWidget& parent, const QString& name, const std::vector<FigureFormat>& formats, FigureFormat offered,
+         const std::function<void(const std::filesystem::path&)>& save) {
+  auto* dialog = new QFileDialog(parent.window(), "Save " + name, recalled("figure-folder").toString());
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setAcceptMode(QFileDialog::AcceptSave);
+  QStringList filters;
+  for (const FigureFormat format : formats) filters << filterOf(format);
+  dialog->setNameFilters(filters);
+  dialog->selectNameFilter(filterOf(offered));
+  dialog->setDefaultSuffix(suffixOf(offered));
+  dialog->selectFile(name + suffixOf(offered));
+  QObject::connect(dialog, &QFileDialog::filterSelected, dialog, [=](const QString& filter) {
+    if (filters.contains(filter)) dialog->setDefaultSuffix(suffixOf(formats[filters.indexOf(filter)]));
+  });
+  QObject::connect(dialog, &QFileDialog::fileSelected, &parent, [&parent, save](const QString& file) {
+    try {
+      save(file.toStdString());
+      remember("figure-folder", QFileInfo(file).absolutePath());
+    } catch (const std::exception& error) {
+      auto* box =
+          new QMessageBox(QMessageBox::Warning, "Not saved", error.what(), QMessageBox::Ok, parent.window());
+      box->setTextFormat(Qt::PlainText);
+      box->setAttribute(Qt::WA_DeleteOnClose);
+      box->open();
+    }
+  });
+  dialog->open();
+}
+
+void fill(QMenu& menu, QWidget* figure) {
+  menu.clear();
+  for (const FigureFormat format : formatsOf(*figure))
+    menu.addAction("Save " + kindOf(format) + "…", figure, [=] { askToSave(*figure, format); });
+  auto* dock = qobject_cast<QDockWidget*>(&frameOf(*figure));
+  if (dock == nullptr) return;
+  menu.addSeparator();
+  menu.addAction(dock->isFloating() ? "Dock" : "Float", dock,
+                 [dock] { dock->setFloating(!dock->isFloating()); });
+  menu.addAction("Hide", dock->toggleViewAction(), &QAction::trigger);
+}
+
+}  // namespace
+
+QWidget* makeFigureButton(QWidget* figure) {
+  auto* button = new QToolButton;
+  button->setObjectName("Figure menu");
+  button->setAccessibleName("Figure menu");
+  button->setToolTip("Save this figure or its data");
+  button->setText("⋮");
+  button->setProperty("quiet", true);
+  button->setFixedSize(18, 24);
+  button->setPopupMode(QToolButton::InstantPopup);
+  auto* menu = new QMenu(button);
+  QObject::connect(menu, &QMenu::aboutToShow, figure, [menu, figure] { fill(*menu, figure); });
+  button->setMenu(menu);
+  return button;
+}
+
+void askToSave(QWidget& figure, FigureFormat offered) {
+  ask(figure, figureId(figure).section('/', -1), formatsOf(figure), offered,
+      [&figure](const std::filesystem::path& file) { saveFigure(figure, file); });
+}
+
+void askToSavePicture(QWidget& window) {
+  ask(window, "window", {FigureFormat::png}, FigureFormat::png,
+      [picture = window.grab()](const std::filesystem::path& file) {
+        refuse_run_file(file);
+        QBuffer png;
+        picture.save(&png, "PNG");
+        write_file(file, png.data().toStdString());
+      });
+}
+
+}  // namespace spikehelm::ui

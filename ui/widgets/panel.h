@@ -1,0 +1,57 @@
+#pragma once
+
+#include <QWidget>
+
+#include "ui/plot/theme.h"
+
+class QHBoxLayout;
+class QVBoxLayout;
+
+namespace spikehelm::ui {
+
+// One line of plain text. Unlike a QLabel it never changes the layout: text that is too long is cut, and
+// shown whole in a tooltip.
+class TextLine : public QWidget {
+ public:
+  explicit TextLine(Type type = Type::body, bool bold = false);
+
+  void setText(const QString& words, const QColor& color = theme().text);
+  const QString& text() const { return text_; }
+  void setAlignment(Qt::Alignment alignment) { alignment_ = alignment; }
+  void reserve(const QString& widest);  // fixes the width
+
+ protected:
+  bool event(QEvent* event) override;
+  void paintEvent(QPaintEvent* event) override;
+
+ private:
+  QString text_;
+  QColor color_;
+  Qt::Alignment alignment_ = Qt::AlignLeft;
+};
+
+// The background of a part of a workspace.
+class Card : public QWidget {
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+};
+
+// A card with a title, a line of explanation and its views. It is a figure that can be saved, named after its
+// first view unless nameFigure() says otherwise.
+class Panel : public Card {
+ public:
+  Panel();
+
+  void describe(const QString& title, const QString& explanation);
+  void addBesideTitle(QWidget* widget);
+  void addView(QWidget* view, int stretch = 1);
+  QWidget* header() const { return header_; }  // a dock takes it for its title bar
+
+ private:
+  TextLine *title_, *explanation_;
+  QWidget* header_;
+  QHBoxLayout* beside_title_;
+  QVBoxLayout* body_;
+};
+
+}  // namespace spikehelm::ui

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+
+#include "ui/store/focus.h"
+#include "ui/widgets/plot_view.h"
+
+namespace spikehelm::ui {
+
+class Session;
+
+// A plot over model time that shows and moves the session's focus. A click sets the cursor and selects a
+// row; a drag or the wheel zooms.
+class TimePlotView : public PlotView {
+ public:
+  using Selection = std::optional<uint32_t> Focus::*;
+
+  TimePlotView(const QString& name, Session& session);
+
+  void setRows(Selection rows) { rows_ = rows; }  // what the rows are, as in &Focus::rank; null for neither
+  void setPlot(Plot plot) override;
+
+  // Where a row stands for several areas or ranks, `choose` says which one a click on that time selects.
+  using ChooseInRow = std::function<uint32_t(uint32_t row, TimeRange time)>;
+  void groupRows(uint32_t per_row, ChooseInRow choose);
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
+  void wheelEvent(QWheelEvent* event) override;
+
+ private:
+  struct Drag {
+    QPointF from, to;
+    TimeRange axis;  // as it was at the press: a live plot scrolls on
+  };
+
+  QRectF area() const { return dataArea(plot(), rect()); }
+  TimeRange axis() const { return {plot().x.low, plot().x.high}; }
+  double timeAt(double x, TimeRange range) const;
+  std::optional<uint32_t> rowAt(double y) const;
+  std::optional<uint32_t> chosenBy(const Drag& click) const;
+  void pick(const Drag& click);
+  void zoomTo(TimeRange range);
+
+  Session& session_;
+  Selection rows_ = nullptr;
+  uint32_t per_row_ = 1;
+  ChooseInRow choose_;
+  std::optional<Drag> drag_;
+};
+
+}  // namespace spikehelm::ui

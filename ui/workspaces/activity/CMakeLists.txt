@@ -1,0 +1,1 @@
+spikehelm_workspace(Activity ORDER 10)

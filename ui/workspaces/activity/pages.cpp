@@ -1,0 +1,237 @@
+#include "ui/workspaces/activity/pages.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QPushButton>
+
+#include "ui/store/selection.h"
+#include "ui/store/session.h"
+#include "ui/store/wording.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/docks.h"
+#include "ui/widgets/panel.h"
+#include "ui/workspaces/activity/column_view.h"
+#include "ui/workspaces/activity/figures.h"
+#include "ui/workspaces/activity/views.h"
+
+namespace spikehelm::ui::activity {
+namespace {
+
+// A plot in its panel.
+struct Framed {
+  explicit Framed(PlotView* plot_view) : view(plot_view) { panel->addView(view); }
+
+  double top() const { return view->plot().y.high; }
+  void show(Captioned figure) const {
+    panel->describe(figure.title, figure.explanation);
+    view->setPlot(std::move(figure.plot));
+  }
+
+  Panel* panel = new Panel;
+  PlotView* view;
+};
+
+Target targetOfGroup(const RunInfo& run, size_t group) {
+  const auto index = static_cast<uint32_t>(group);
+  return groupingFor(run) == Grouping::areas ? Target{index, {}} : Target{0, index};
+}
+
+class CortexPage : public Page {
+ public:
+  CortexPage(Session& session, Stimulator& stimulator)
+      : Page("Cortex", session),
+        columns_(new ColumnView([&session](Target target) { toggleArea(session, target.area); })),
+        map_(new RowView("Rate map", session, stimulator,
+                         [this, &session](size_t row, std::optional<size_t> kind) {
+                           return table_.targetAt(session.history()->run(), row, kind);
+                         })) {
+    stimulator.serve(columns_, [this](QPointF point) { return columns_->targetAt(point); });
+    for (const double ms : {20, 50, 200, 1000, 5000})
+      average_->addItem("Over " + formatDuration(ms), QString::number(ms));
+    average_->setCurrentIndex(2);
+    connect(average_, &QComboBox::activated, this, [&session] { session.setFocus(session.focus()); });
+    nameControl(animate_, "Animate pulses",
+                "Moves the pulses while model time passes. Drawing takes processor time, which ranks on this "
+                "machine may miss.");
+    animate_->setChecked(true);
+    columns_panel_->addView(columns_);
+    columns_panel_->addBesideTitle(animate_);
+    map_.panel->addBesideTitle(average_);
+    dockPanels(this, across({{columns_panel_, 55}, {map_.panel, 45}}));
+  }
+
+  void showRun() override {
+    table_ = layerTable(session().history()->run());
+    columns_->setRun(session().history()->run(), table_);
+  }
+
+  void refresh(const Scope& /*scope*/) override {
+    const History& history = *session().history();
+    const double now_ms = session().cursorMs();
+    const double span_ms = std::max(average_->currentData().toDouble(), 2 * history.run().bin_ms);
+    const TimeRange range{std::max(history.kept().from_ms, now_ms - span_ms), now_ms};
+    std::vector<double> rates = history.rates(Grouping::populations, range);
+    const ColorScale scale = rateScale(rates);
+    map_.show({"Rates by area and layer",
+               describeRange(range) + ". Black is 0 to 0.1; hatched has no neurons.",
+               rateMap(table_, rates, scale)});
+    columns_panel_->describe(
+        session().focus().cursor_ms ? "The cortex at the cursor" : "The cortex now",
+        table_.areas.size() > 1
+            ? "A column for each area, a disc for each layer. Pulses show the source's rate."
+            : "A disc for each layer, divided among its populations.");
+    animate_->setVisible(columns_->hasPulses());
+    if (std::exchange(shown_ms_, now_ms) != now_ms && animate_->isChecked()) columns_->keepMoving();
+    columns_->setRates(std::move(rates), scale, session().focus().area);
+    if (table_.areas.size() > 1) columns_->setRings(std::nullopt, areasOfSelectedRank(session()));
+  }
+
+ private:
+  LayerTable table_;
+  ColumnView* columns_;
+  Framed map_;
+  Panel* columns_panel_ = new Panel;
+  QComboBox* average_ =
+      makeChoice("Averaging", "How much model time before the cursor the rates are taken over.");
+  QCheckBox* animate_ = new QCheckBox("Animate");
+  double shown_ms_ = 0;
+};
+
+class RatesPage : public Page {
+ public:
+  explicit RatesPage(Session& session)
+      : Page("Rates", session),
+        area_(new TimePlotView("Rate traces", session)),
+        populations_(new TimePlotView("Population traces", session)) {
+    dockPanels(this, down({{area_.panel, 45}, {populations_.panel, 55}}));
+  }
+
+  void refresh(const Scope& scope) override {
+    area_.show(areaTraces(*session().history(), scope, session().visible(), area_.top()));
+    populations_.show(populationTraces(*session().history(), scope, session().visible(), populations_.top()));
+  }
+
+ private:
+  Framed area_, populations_;
+};
+
+class SpikesPage : public Page {
+ public:
+  SpikesPage(Session& session, Stimulator& stimulator)
+      : Page("Spikes", session),
+        raster_view_(new RasterView(session, stimulator)),
+        raster_(raster_view_),
+        potentials_(new TimePlotView("Membrane potentials", session)) {
+    QPushButton* clear = makeButton("Stop probing", "Stop probing", "Stops sending all membrane potentials.");
+    clear->setEnabled(false);
+    connect(clear, &QPushButton::clicked, this, [&session] { session.request(command::Probe{}); });
+    connect(&session, &Session::stateChanged, clear, [&session, clear] {
+      clear->setEnabled(session.canSteer() && !session.latest()->probes.empty());
+    });
+    potentials_.panel->addBesideTitle(clear);
+    dockPanels(this, down({{raster_.panel, 63}, {potentials_.panel, 37}}));
+  }
+
+  void refresh(const Scope& scope) override {
+    const History& history = *session().history();
+    Captioned raster = spikeRaster(history, scope, session().visible());
+    Captioned potentials = membranePotentials(history, session().visible(), potentials_.view->width());
+    if (session().canSteer()) {
+      raster.explanation += " Click a row to probe its neuron, Shift+click to look back, drag to zoom.";
+      if (!potentials.plot.note.isEmpty()) {
+        potentials.plot.note += session().latest()->probes.empty()
+                                    ? "\nClick a row of the raster to probe its neuron."
+                                    : "\nPotentials begin with the step after the click.";
+      }
+    }
+    raster_view_->setPopulations(scope.populations);
+    raster_.show(std::move(raster));
+    potentials_.show(std::move(potentials));
+  }
+
+ private:
+  RasterView* raster_view_;
+  Framed raster_, potentials_;
+};
+
+class StatisticsPage : public Page {
+ public:
+  explicit StatisticsPage(Session& session) : Page("Statistics", session) {
+    dockPanels(this, down({across({{rates_.panel}, {intervals_.panel}}),
+                           across({{variation_.panel}, {synchrony_.panel}})}));
+  }
+
+  void refresh(const Scope& scope) override {
+    const TrainSample sample = sampleTrains(*session().history(), scope, session().visible());
+    rates_.show(rateDistribution(sample, scope, rates_.top()));
+    intervals_.show(intervalDistribution(sample, scope, intervals_.top()));
+    variation_.show(variationDistribution(sample, scope, variation_.top()));
+    synchrony_.show(synchronyBars(sample, scope, synchrony_.top()));
+  }
+
+ private:
+  Framed rates_{new PlotView("Rate distribution")}, intervals_{new PlotView("Interval distribution")};
+  Framed variation_{new PlotView("CV distribution")}, synchrony_{new PlotView("Synchrony")};
+};
+
+class RhythmsPage : public Page {
+ public:
+  RhythmsPage(Session& session, Stimulator& stimulator)
+      : Page("Rhythms", session),
+        correlation_(new RowView("Correlation", session, stimulator,
+                                 [&session](size_t row, std::optional<size_t> /*column*/) {
+                                   return targetOfGroup(session.history()->run(), row);
+                                 })) {
+    dockPanels(this, across({{spectrum_.panel, 46}, {correlation_.panel, 54}}));
+  }
+
+  void refresh(const Scope& scope) override {
+    spectrum_.show(powerSpectrum(*session().history(), scope, session().visible()));
+    correlation_.show(correlationMatrix(*session().history(), session().visible()));
+  }
+
+ private:
+  Framed spectrum_{new PlotView("Power spectrum")}, correlation_;
+};
+
+class ResponsePage : public Page {
+ public:
+  ResponsePage(Session& session, Stimulator& stimulator)
+      : Page("Response", session),
+        latencies_(new RowView("Response latency", session, stimulator, targets())),
+        course_(new RowView("Response course", session, stimulator, targets())) {
+    dockPanels(this, across({{latencies_.panel}, {course_.panel}}));
+  }
+
+  void refresh(const Scope& /*scope*/) override {
+    ResponseFigures figures = responseFigures(*session().history(), session().cursorMs());
+    groups_ = std::move(figures.groups);
+    latencies_.show(std::move(figures.latencies));
+    course_.show(std::move(figures.course));
+  }
+
+ private:
+  RowView::TargetOf targets() {
+    return [this](size_t row, std::optional<size_t> /*column*/) {
+      return targetOfGroup(session().history()->run(), groups_[row]);
+    };
+  }
+
+  std::vector<uint32_t> groups_;
+  Framed latencies_, course_;
+};
+
+}  // namespace
+
+Page::Page(const QString& title, Session& session) : session_(session) {
+  setObjectName(title + " page");
+  setProperty("page", title);
+}
+
+std::vector<Page*> makePages(Session& session, Stimulator& stimulator) {
+  return {new CortexPage(session, stimulator),  new RatesPage(session),
+          new SpikesPage(session, stimulator),  new StatisticsPage(session),
+          new RhythmsPage(session, stimulator), new ResponsePage(session, stimulator)};
+}
+
+}  // namespace spikehelm::ui::activity

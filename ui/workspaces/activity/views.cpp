@@ -1,0 +1,93 @@
+#include "ui/workspaces/activity/views.h"
+
+#include <QMouseEvent>
+
+#include "ui/plot/raster.h"
+#include "ui/store/selection.h"
+#include "ui/store/session.h"
+
+namespace spikehelm::ui::activity {
+namespace {
+
+constexpr double kLeastDrag = 6;  // pixels, as for every plot over time
+
+std::optional<size_t> categoryAt(const Axis& axis, double offset, double length) {
+  const double place = std::floor(offset / length * axis.categories.size());
+  return place >= 0 && place < axis.categories.size() ? std::optional(static_cast<size_t>(place))
+                                                      : std::nullopt;
+}
+
+std::optional<size_t> rowUnder(const PlotView& view, QPointF point) {
+  const QRectF area = dataArea(view.plot(), view.rect());
+  if (!view.plot().note.isEmpty() || point.x() > area.right()) return std::nullopt;
+  return categoryAt(view.plot().y, point.y() - area.top(), area.height());
+}
+
+}  // namespace
+
+void toggleArea(Session& session, uint32_t area) {
+  Focus focus = session.focus();
+  focus.area = focus.area == area ? std::nullopt : std::optional(area);
+  session.setFocus(focus);
+}
+
+RowView::RowView(const QString& name, Session& session, Stimulator& stimulator, TargetOf target_of)
+    : PlotView(name), session_(session), target_of_(std::move(target_of)) {
+  stimulator.serve(this, [this](QPointF point) { return targetAt(point); });
+}
+
+void RowView::setPlot(Plot plot) {
+  const bool has_areas = session_.history()->run().areas.size() > 1;
+  const std::vector<uint32_t> held = areasOfSelectedRank(session_);
+  for (uint32_t row = 0; has_areas && row < plot.y.categories.size(); ++row) {
+    const std::optional<Target> target = target_of_(row, std::nullopt);
+    if (target && target->area == session_.focus().area) plot.selected_row = row;
+    if (target && std::ranges::binary_search(held, target->area)) plot.related_rows.push_back(row);
+  }
+  PlotView::setPlot(std::move(plot));
+}
+
+std::optional<Target> RowView::targetAt(QPointF point) const {
+  const QRectF area = dataArea(plot(), rect());
+  const std::optional<size_t> row = rowUnder(*this, point);
+  return row ? target_of_(*row, categoryAt(plot().x, point.x() - area.left(), area.width())) : std::nullopt;
+}
+
+void RowView::mouseReleaseEvent(QMouseEvent* event) {
+  if (event->button() != Qt::LeftButton) return;
+  if (const std::optional<Target> target = targetAt(event->position())) toggleArea(session_, target->area);
+}
+
+RasterView::RasterView(Session& session, Stimulator& stimulator)
+    : TimePlotView("Spike raster", session), session_(session) {
+  stimulator.serve(this, [this](QPointF point) -> std::optional<Target> {
+    const std::optional<size_t> band = rowUnder(*this, point);
+    if (!band) return std::nullopt;
+    return Target{session_.history()->run().populations[populations_[*band]].area, populations_[*band]};
+  });
+}
+
+void RasterView::mousePressEvent(QMouseEvent* event) {
+  pressed_at_ = event->position();
+  pressed_on_.reset();
+  const std::optional<RasterRow> row = rasterRowAt({plot(), dataArea(plot(), rect())}, pressed_at_);
+  if (row && event->button() == Qt::LeftButton && !event->modifiers().testFlag(Qt::ShiftModifier))
+    pressed_on_ = {populations_[row->band], row->neuron};
+  TimePlotView::mousePressEvent(event);
+}
+
+void RasterView::mouseReleaseEvent(QMouseEvent* event) {
+  const Focus before = session_.focus();
+  TimePlotView::mouseReleaseEvent(event);
+  const std::optional<ProbedNeuron> neuron = std::exchange(pressed_on_, std::nullopt);
+  if (!neuron || !session_.canSteer() || std::abs(event->position().x() - pressed_at_.x()) >= kLeastDrag)
+    return;
+  const History& history = *session_.history();
+  if (!history.run().populations[neuron->population].takes_input()) return;  // it has no potential
+  session_.setFocus(before);  // a cursor would hold the axis, and the new trace would be out of sight
+  const std::vector<ProbedNeuron>& probes = session_.latest()->probes;
+  session_.request(command::Probe{history.run().populations[neuron->population].name, history.idOf(*neuron),
+                                  std::ranges::find(probes, *neuron) == probes.end()});
+}
+
+}  // namespace spikehelm::ui::activity

@@ -1,0 +1,1 @@
+spikehelm_workspace(Collectives ORDER 40)

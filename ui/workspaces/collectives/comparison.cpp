@@ -1,0 +1,138 @@
+#include "ui/workspaces/collectives/comparison.h"
+
+#include <QGridLayout>
+#include <QLabel>
+#include <QPushButton>
+#include <QShortcut>
+#include <QSlider>
+
+#include "ui/store/session.h"
+#include "ui/widgets/figure.h"
+#include "ui/widgets/panel.h"
+#include "ui/workspaces/collectives/parts.h"
+#include "ui/workspaces/collectives/round_view.h"
+
+namespace spikehelm::ui {
+
+Comparison::Comparison(Session& session)
+    : session_(session),
+      round_(new QSlider(Qt::Horizontal)),
+      position_(new QLabel),
+      key_(makeParagraph("Key", Type::tick)) {
+  const auto select = [this](uint32_t rank) {
+    Focus focus = session_.focus();
+    focus.rank = focus.rank == rank ? std::nullopt : std::optional(rank);
+    session_.setFocus(focus);
+  };
+  auto* grid = new QGridLayout(this);
+  grid->setContentsMargins(0, 0, 0, 0);
+  grid->setHorizontalSpacing(8);
+  grid->setVerticalSpacing(4);
+  for (const int side : {0, 1}) {
+    auto* card = new Card;
+    card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    views_[side] = new RoundView(side == 0 ? "Left rounds" : "Right rounds", select);
+    nameFigure(card, views_[side]->objectName());
+    sides_[side] = new QVBoxLayout(card);
+    sides_[side]->setContentsMargins(10, 6, 10, 6);
+    sides_[side]->setSpacing(3);
+    sides_[side]->addWidget(views_[side], 1);
+    grid->addWidget(card, 0, side);
+    grid->setColumnStretch(side, 1);
+  }
+  stepper_ = makeStepper();
+  grid->addWidget(key_, 1, 0, 1, 2);
+  grid->addWidget(stepper_, 2, 0, 1, 2);
+  grid->setRowStretch(0, 1);
+
+  connect(round_, &QSlider::valueChanged, this, &Comparison::showRound);
+  connect(&player_, &QTimer::timeout, this, [this] {
+    round_->setValue(round_->value() + 1);
+    if (round_->value() == round_->maximum()) setPlaying(false);
+  });
+  showRound();
+}
+
+QWidget* Comparison::makeStepper() {
+  introduce(round_, "Round");
+  introduce(position_, "Position");
+  round_->setRange(0, 0);
+  play_ =
+      makeAction("Play", "Goes through the rounds by itself.", [this] { setPlaying(!player_.isActive()); });
+  auto* stepper = new QWidget;
+  auto* row = new QHBoxLayout(stepper);
+  row->setContentsMargins(0, 0, 4, 0);
+  row->addWidget(makeAction("Back", "One round back (Left, or Page Up).", [this] { stepBy(-1); }));
+  row->addWidget(makeAction("Next", "One round on (Right, or Page Down).", [this] { stepBy(1); }));
+  row->addWidget(play_);
+  row->addWidget(round_, 1);
+  row->addWidget(position_);
+
+  // A lecturer's remote control sends Page Up and Page Down.
+  constexpr int kAll = 1 << 20;
+  for (const auto& step : {std::pair{Qt::Key_Left, -1},
+                           {Qt::Key_PageUp, -1},
+                           {Qt::Key_Right, 1},
+                           {Qt::Key_PageDown, 1},
+                           {Qt::Key_Home, -kAll},
+                           {Qt::Key_End, kAll}}) {
+    auto* keys = new QShortcut(QKeySequence(step.first), stepper, [this, step] { stepBy(step.second); });
+    const QString which = std::abs(step.second) == kAll ? (step.second < 0 ? "first" : "last")
+                                                        : (step.second < 0 ? "previous" : "next");
+    keys->setWhatsThis("Collectives: " + which + " round");
+  }
+  return stepper;
+}
+
+void Comparison::setExperiments(const Pair& pair) {
+  if (pair == pair_) return;
+  pair_ = pair;
+  setPlaying(false);
+  const QSignalBlocker quiet(round_);
+  round_->setMaximum(std::max(pair[0] ? pair[0]->rounds : 0, pair[1] ? pair[1]->rounds : 0));
+  round_->setValue(1);
+  showRound();
+}
+
+void Comparison::replaceTitle(size_t side, QWidget* widget) { sides_[side]->insertWidget(0, widget); }
+
+void Comparison::followFocus() {
+  if (std::exchange(selected_rank_, session_.focus().rank) != session_.focus().rank) showRound();
+}
+
+void Comparison::hideEvent(QHideEvent* /*event*/) { setPlaying(false); }
+
+void Comparison::stepBy(int rounds) {
+  setPlaying(false);
+  round_->setValue(round_->value() + rounds);
+}
+
+void Comparison::setPlaying(bool playing) {
+  play_->setText(playing ? "Hold" : "Play");
+  if (!playing) return player_.stop();
+  if (round_->value() == round_->maximum()) round_->setValue(0);
+  player_.start(std::clamp(15'000 / std::max(round_->maximum(), 1), 250, 1200));
+}
+
+void Comparison::showRound() {
+  QStringList keys;
+  for (const int side : {0, 1}) {
+    RoundFigure figure{.note = "No experiment is chosen."};
+    if (pair_[side]) {
+      figure = roundFigure(*pair_[side], round_->value(), selected_rank_);
+      keys << colorKey(pair_[side]->spec.collective);
+    }
+    if (sides_[side]->count() > 1) figure.title.clear();
+    views_[side]->setFigure(std::move(figure));
+  }
+  keys.removeDuplicates();
+  say(key_, keys.size() == 2 ? "Left: " + keys.join(" Right: ") : keys.join(' '), theme().muted);
+  stepper_->setEnabled(round_->maximum() > 0);
+  position_->setVisible(round_->maximum() > 0);
+  // Figure spaces keep its width, or the slider would move under the mouse.
+  const QString last = QString::number(round_->maximum());
+  position_->setText(
+      QString("Round %1 of %2").arg(round_->value(), last.size(), 10, QChar(0x2007)).arg(last));
+}
+
+}  // namespace spikehelm::ui

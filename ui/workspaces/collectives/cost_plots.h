@@ -1,0 +1,16 @@
+// What messages and algorithms cost, as figures.
+#pragma once
+
+#include "ui/plot/plot.h"
+#include "ui/workspaces/collectives/experiments.h"
+
+namespace spikehelm::ui {
+
+// The samples, the fit, its two terms and the size at which they are equal.
+Plot pingPongPlot(const LinkTrial& trial);
+QString describeFit(const LinkModel& fit);
+
+// Each algorithm's modelled time beside its measured one, and then the library's.
+Plot timesPlot(const std::vector<ExperimentPtr>& rivals);
+
+}  // namespace spikehelm::ui

@@ -1,0 +1,127 @@
+// The lesson in which the running simulation exchanges its spikes in three ways.
+#include <map>
+
+#include "ui/plot/theme.h"
+#include "ui/store/history.h"
+#include "ui/store/wording.h"
+#include "ui/workspaces/collectives/lessons.h"
+
+namespace spikehelm::ui {
+namespace {
+
+constexpr std::array kTried = {ExchangeKind::p2p, ExchangeKind::ring, ExchangeKind::recursive_doubling};
+constexpr double kTrialMs = 20;
+constexpr double kMargin =
+    1.02;  // other spikes are fired in each trial, so equals need not count exactly alike
+constexpr const char* kMessagesTitle = "Messages in each exchange, measured";
+constexpr const char* kBytesTitle = "Bytes for each spike fired, measured";
+
+struct Trial {
+  double messages_per_window = 0, bytes_per_spike = 0;
+};
+
+using MessageCounts = std::map<std::pair<uint32_t, uint32_t>, uint64_t>;  // by sender and receiver
+
+// Commands and frames cut windows short, so time does not tell their number. But a pair of ranks has one
+// message in each window, or in a ring one for each other member.
+double windowsOf(const MessageCounts& counts, ExchangeKind kind) {
+  const auto& [first, messages] = *counts.begin();
+  size_t per_window = 1;
+  if (kind == ExchangeKind::ring) {
+    for (auto link = counts.lower_bound({first.second, 0});
+         link != counts.end() && link->first.second != first.first && per_window < counts.size();
+         ++per_window)
+      link = counts.lower_bound({link->first.second, 0});
+  }
+  return static_cast<double>(messages) / per_window;
+}
+
+// No frame mixes two exchanges, or spans a pause.
+Trial trialFrom(const History& history, ExchangeKind kind, double start_ms) {
+  const double half_step_ms = history.run().dt_ms / 2;
+  const Frame* earlier = history.frameAt(start_ms - half_step_ms);
+  const uint64_t spikes_before = earlier->end_ms < start_ms + half_step_ms ? earlier->spikes : 0;
+  MessageCounts counts;
+  uint64_t messages = 0, bytes = 0, spikes = 0;
+  for (const FramePart& part :
+       history.framesIn({start_ms + half_step_ms, start_ms + kTrialMs - half_step_ms})) {
+    for (const Traffic& pair : part.frame->traffic) {
+      if (pair.messages > 0) counts[{pair.sender, pair.receiver}] += pair.messages;
+      messages += pair.messages;
+      bytes += pair.bytes;
+    }
+    spikes = part.frame->spikes - spikes_before;
+  }
+  if (spikes == 0 || counts.empty())
+    fail("No spikes passed between ranks by {}. Stimulate the network, and try again.", name_of(kind));
+  return {messages / windowsOf(counts, kind), static_cast<double>(bytes) / spikes};
+}
+
+Plot barsOf(const std::vector<Trial>& trials, double Trial::*figure, const Quantity& quantity,
+            const QColor& color) {
+  Plot plot{.x = {quantity, 0, 0}, .left_margin = 134, .right_margin = 24};
+  QStringList names;
+  for (const Trial& trial : trials) {
+    const double row = names.size(), value = trial.*figure;
+    names << text(name_of(kTried[names.size()]));
+    plot.bars.push_back({0, value, row + 0.15, row + 0.85, color.rgb(), formatValue(value),
+                         names.last() + ": " + formatValue(value)});
+    plot.x.high = std::max(plot.x.high, 1.05 * value);
+  }
+  plot.y = Axis::of({}, names);
+  return plot;
+}
+
+Finding judge(const std::vector<Outcome>& outcomes, const History& history) {
+  std::vector<Trial> trials;
+  for (const ExchangeKind kind : kTried) {
+    const auto start = std::ranges::find(outcomes, to_text(command::SetExchange{kind}), &Outcome::command);
+    if (start == outcomes.end()) fail("The engine did not switch to {}.", name_of(kind));
+    trials.push_back(trialFrom(history, kind, start->time_ms));
+  }
+  const Trial &direct = trials.front(), &doubling = trials.back();
+  const bool fewer_messages = kMargin * doubling.messages_per_window < direct.messages_per_window;
+  const bool more_bytes = doubling.bytes_per_spike > kMargin * direct.bytes_per_spike;
+  return {
+      (fewer_messages ? 0 : 2) + (more_bytes ? 1 : 0),
+      QString("It sent %1 messages in each exchange, against %2, and %3 bytes for each spike, against %4.")
+          .arg(formatValue(doubling.messages_per_window), formatValue(direct.messages_per_window),
+               formatValue(doubling.bytes_per_spike), formatValue(direct.bytes_per_spike)),
+      {.plots = {{kMessagesTitle,
+                  barsOf(trials, &Trial::messages_per_window, {"Messages of all ranks"}, theme().accent)},
+                 {kBytesTitle,
+                  barsOf(trials, &Trial::bytes_per_spike, {"Bytes, with padding"}, theme().warning)}}}};
+}
+
+}  // namespace
+
+Lesson exchangeLesson(const History& history) {
+  const RunInfo& run = history.run();
+  const Frame& now = *history.latest();
+  Lesson lesson{
+      .story =
+          QString("The running network's ranks swap spikes every %1 of model time. With p2p, each sends the "
+                  "others just what they need. An allgather gives all spikes to all ranks.")
+              .arg(formatDuration(std::max(run.window_steps, 1U) * run.dt_ms)),
+      .question = "Compared with p2p, what does an allgather by recursive doubling send?",
+      .choices = {"Fewer messages, no more bytes", "Fewer messages, more bytes",
+                  "No fewer messages, no more bytes", "No fewer messages, more bytes"},
+      .before = {.plots = {{kMessagesTitle, {.note = "Not run yet"}},
+                           {kBytesTitle, {.note = "Not run yet"}}}},
+      .commands = {command::Pause{}, command::Speed{}},
+      .judge = judge,
+      .moral =
+          "Doubling takes log₂ p messages from each rank, where p2p takes up to p − 1. It pays with spikes "
+          "that nobody needs, the lengths of their blocks, and rounds that wait for each other."};
+  for (const ExchangeKind kind : kTried)
+    lesson.commands.insert(lesson.commands.end(), {command::SetExchange{kind}, command::Step{kTrialMs}});
+  for (size_t kind = 0; kind < Names<ExchangeKind>::all.size(); ++kind) {
+    if (now.exchange == Names<ExchangeKind>::all[kind])
+      lesson.commands.emplace_back(command::SetExchange{static_cast<ExchangeKind>(kind)});
+  }
+  if (now.speed_limit > 0) lesson.commands.emplace_back(command::Speed{now.speed_limit});
+  if (!now.paused) lesson.commands.emplace_back(command::Resume{});
+  return lesson;
+}
+
+}  // namespace spikehelm::ui

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "ui/workspaces/collectives/laboratory_page.h"
+#include "ui/workspaces/collectives/lessons.h"
+#include "ui/workspaces/collectives/logbook.h"
+
+class QButtonGroup;
+class QLabel;
+class QPushButton;
+class QStackedWidget;
+class QTabBar;
+
+namespace spikehelm::ui {
+
+class Comparison;
+class PlotView;
+
+// Leads through a lesson: read, predict, run, and see what the ranks did.
+class LessonPage : public LaboratoryPage {
+ public:
+  explicit LessonPage(Session& session);
+
+  QWidget* chooser() const;  // of the lesson; for the owner to place
+  void open(int number);     // from 1, and from its beginning
+
+  const std::optional<Finding>& finding() const { return finding_; }
+  const QString& problem() const { return problem_; }  // why there can be no finding
+  const Lesson& lesson() const { return lesson_; }
+
+  void showRun() override;
+  void refresh() override;
+
+ private:
+  QWidget* makeText();
+  QWidget* makePlots();
+  int number() const;
+  void begin();
+  void run();
+  void conclude();
+  void showText();
+  void showExhibit(const Exhibit& exhibit);
+
+  Session& session_;
+  Lesson lesson_;
+  bool has_begun_ = false;
+  Errand errand_;
+  std::optional<Finding> finding_;
+  QString problem_;
+
+  QTabBar* chooser_;
+  QLabel *title_, *story_, *question_, *verdict_, *evidence_, *moral_;
+  QButtonGroup* choices_;
+  QPushButton *run_, *again_, *next_;
+  QStackedWidget* exhibits_;
+  Comparison* comparison_;
+  std::array<QLabel*, 2> plot_titles_{};
+  std::array<PlotView*, 2> plots_{};
+};
+
+}  // namespace spikehelm::ui

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "ui/workspaces/collectives/comparison.h"
+#include "ui/workspaces/collectives/laboratory_page.h"
+#include "ui/workspaces/collectives/logbook.h"
+
+class QComboBox;
+
+namespace spikehelm::ui {
+
+class ProblemForm;
+
+// Runs a collective by two algorithms, and shows any two of the run's experiments.
+class RoundsPage : public LaboratoryPage {
+ public:
+  RoundsPage(Session& session, const Logbook& logbook);
+
+  void showRun() override;
+  void refresh() override;
+
+ private:
+  CollectiveSpec chosenSpec(size_t side) const;
+  void offerAlgorithms();
+  void showPlan();
+  void showNewest();
+  void present(const Comparison::Pair& pair);
+  void run();
+
+  Session& session_;
+  const Logbook& logbook_;
+  Errand errand_;
+  ExperimentPtr newest_;                // as of the last look at the logbook
+  std::vector<ExperimentPtr> offered_;  // in the order of the lists of experiments
+  std::optional<Collective> algorithms_for_;
+  ProblemForm* form_;
+  std::array<QComboBox*, 2> algorithms_, shown_;
+  QPushButton* run_;
+  Comparison* comparison_;
+  QLabel* remark_;
+};
+
+}  // namespace spikehelm::ui

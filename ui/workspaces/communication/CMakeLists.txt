@@ -1,0 +1,1 @@
+spikehelm_workspace(Communication ORDER 30)

@@ -1,0 +1,199 @@
+#include "ui/workspaces/communication/communication_workspace.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+
+#include "ui/plot/time_plots.h"
+#include "ui/store/exchange_wording.h"
+#include "ui/store/selection.h"
+#include "ui/store/session.h"
+#include "ui/store/wording.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/docks.h"
+#include "ui/widgets/figure.h"
+#include "ui/widgets/panel.h"
+#include "ui/widgets/time_plot_view.h"
+#include "ui/workspaces/communication/area_traffic.h"
+#include "ui/workspaces/communication/exchange_table.h"
+#include "ui/workspaces/communication/flow_view.h"
+#include "ui/workspaces/communication/matrix_view.h"
+
+namespace spikehelm::ui {
+namespace {
+
+constexpr double kLeastColumnWidth = 4;
+
+void toggleArea(Session& session, uint32_t area) {
+  if (groupingFor(session.history()->run()) != Grouping::areas) return;
+  Focus focus = session.focus();
+  focus.area = focus.area == area ? std::nullopt : std::optional(area);
+  session.setFocus(focus);
+}
+
+TextLine* makeFootnote(const QString& name) {
+  auto* line = new TextLine(Type::tick);
+  line->setObjectName(name);
+  line->setAccessibleName(name);
+  return line;
+}
+
+}  // namespace
+
+CommunicationWorkspace::CommunicationWorkspace(Session& session)
+    : Workspace(session),
+      measure_(makeChoice("Measure",
+                          "What the matrices and the arcs show, per model second. Bytes are useful "
+                          "(spikes that the receiver needs), unneeded (other spikes) or padding.")),
+      unit_(makeChoice("Unit of the table", "Ranks exchange spikes once in every window.")),
+      animate_(new QCheckBox("Animate")),
+      ranks_(
+          new MatrixView("Traffic between ranks", [&session](uint32_t rank) { toggleRank(session, rank); })),
+      areas_(
+          new MatrixView("Traffic between areas", [&session](uint32_t area) { toggleArea(session, area); })),
+      flow_(new FlowView([&session](uint32_t rank) { toggleRank(session, rank); })),
+      table_(new ExchangeTable(session)),
+      over_time_(new TimePlotView("Bytes over time", session)),
+      rank_total_(makeFootnote("Total traffic")),
+      area_remark_(makeFootnote("Remark on areas")),
+      ranks_panel_(new Panel),
+      areas_panel_(new Panel),
+      flow_panel_(new Panel),
+      table_panel_(new Panel),
+      time_panel_(new Panel) {
+  makeControls();
+  ranks_panel_->addView(ranks_);
+  ranks_panel_->addView(rank_total_, 0);
+  areas_panel_->addView(areas_);
+  areas_panel_->addView(area_remark_, 0);
+  flow_panel_->addView(flow_);
+  table_panel_->addView(table_);
+  table_panel_->describe("Exchanges tried in this run",
+                         "Each over its last 2 s of running. Compare them under the same stimulus.");
+  time_panel_->addView(over_time_);
+
+  nameFigure(table_panel_, "Exchanges");
+  dockPanels(this, down({across({{ranks_panel_}, {areas_panel_}, {flow_panel_}}, 66),
+                         across({{table_panel_, 202}, {time_panel_, 100}}, 34)}));
+}
+
+void CommunicationWorkspace::makeControls() {
+  for (const Measure each : kMeasures) measure_->addItem(quantityOf(each).name, quantityOf(each).name);
+  unit_->addItem("Per model second", "second");
+  unit_->addItem("Per window", "window");
+  nameControl(animate_, "Animate",
+              "Moves the darts while the engine runs. Drawing takes processor time, which ranks on this "
+              "machine may miss.");
+  animate_->setChecked(true);
+  for (QComboBox* box : {measure_, unit_})
+    connect(box, &QComboBox::activated, this, &CommunicationWorkspace::refresh);
+  connect(animate_, &QCheckBox::toggled, this, &CommunicationWorkspace::refreshControls);
+  connect(&session(), &Session::stateChanged, this, &CommunicationWorkspace::refreshControls);
+  ranks_panel_->addBesideTitle(measure_);
+  flow_panel_->addBesideTitle(animate_);
+  table_panel_->addBesideTitle(unit_);
+}
+
+Measure CommunicationWorkspace::measure() const { return kMeasures[measure_->currentIndex()]; }
+
+void CommunicationWorkspace::showRun() {
+  const RunInfo& run = session().history()->run();
+  const bool knows_window = run.window_steps > 0;
+  unit_->setItemText(
+      1, knows_window ? "Per window of " + formatDuration(run.window_steps * run.dt_ms) : "Per window");
+  unit_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  unit_->setEnabled(knows_window);
+  if (!knows_window) unit_->setCurrentIndex(0);
+  flow_->setRanks(run.ranks);
+}
+
+void CommunicationWorkspace::refresh() {
+  const History& history = *session().history();
+  refreshControls();
+  refreshTimePlot();
+  std::optional<RankTraffic> traffic = rankTraffic(history, session().recent());
+  if (history.run().ranks == 1) {
+    showNoTraffic("This run has one rank, so there is no traffic between ranks.");
+  } else if (!traffic) {
+    showNoTraffic(session().focus().cursor_ms ? "The traffic of this time is not kept."
+                                              : "No model time has passed yet.");
+  } else if (restsOnNeeded(measure()) && !traffic->counts_needed) {
+    showNoTraffic("This recording is of an older version, which did not count the spikes that were needed.");
+  } else {
+    showTraffic(std::move(*traffic));
+  }
+}
+
+// These follow the engine's state, which can change while no model time passes.
+void CommunicationWorkspace::refreshControls() {
+  if (!isVisible() || session().latest() == nullptr) return;
+  animate_->setEnabled(session().isLive());
+  flow_->setMoving(animate_->isChecked() && session().isLive() && !session().latest()->paused);
+  table_->refresh(unit_->currentIndex() == 1);
+}
+
+void CommunicationWorkspace::refreshTimePlot() {
+  const History& history = *session().history();
+  const TimeRange range = session().visible();
+  const QString kinds = trafficKinds(history, range);
+  time_panel_->describe(kinds.isEmpty() ? "Bytes over time" : "Bytes over time (" + kinds + ')',
+                        "Per model second. Click to look back, drag to zoom.");
+  const double columns = std::max(10.0, over_time_->width() / kLeastColumnWidth);
+  Plot plot = bytesPlot(history, range, columns, over_time_->plot().y.high);
+  plot.marks = commandMarks(history, range);
+  for (Mark& mark : plot.marks) mark.label.remove("Exchange ");  // the plot is narrow
+  plot.mark_lanes = 1;
+  over_time_->setPlot(std::move(plot));
+}
+
+void CommunicationWorkspace::showTraffic(RankTraffic traffic) {
+  const QString kind = trafficKind(traffic.exchange);
+  const Quantity quantity = quantityOf(measure());
+  ranks_panel_->describe(
+      "Between ranks (" + kind + ')',
+      QString("%1, %2 to %3 ms")
+          .arg(text(traffic.exchange), formatValue(traffic.range.from_ms), formatValue(traffic.range.to_ms)));
+  flow_panel_->describe("Flow between ranks (" + kind + ')',
+                        "The width of an arc shows " + quantity.name.toLower() + '.');
+  rank_total_->setText(
+      QString("%1/model s: %2")
+          .arg(formatTraffic(traffic.total.bytes), describeParts(traffic.total, traffic.counts_needed)));
+  const std::optional<uint32_t> rank = session().focus().rank;
+  showAreas(traffic);
+  flow_->setTraffic(traffic, measure(), rank);
+  if (flow_->discs().size() == session().history()->run().ranks)  // a ball for each rank
+    flow_->setRings(std::nullopt, ranksOfSelectedArea(session()));
+  ranks_->setMatrix({"Sending rank", "Receiving rank", rankNames(session().history()->run().ranks),
+                     std::move(traffic.flows), traffic.counts_needed},
+                    measure(), rank);
+}
+
+void CommunicationWorkspace::showAreas(const RankTraffic& traffic) {
+  const History& history = *session().history();
+  const RunInfo& run = history.run();
+  const QString noun = groupNoun(run).toLower();
+  const bool of_messages = measure() == Measure::messages;
+  areas_panel_->describe("Between " + noun + "s (modelled)",
+                         of_messages ? "Spikes, as a message belongs to no one " + noun + '.'
+                                     : "The same traffic, shared out by firing rates and synapses.");
+  if (run.window_steps == 0) {
+    area_remark_->setText({});
+    return areas_->setNote("This recording is of an older version, which did not list the projections.");
+  }
+  area_remark_->setText("Last column: unneeded spikes. Last row: padding. Scroll to zoom.", theme().muted);
+  areas_->setMatrix(
+      {"Source " + noun, "Target " + noun, groupNames(run),
+       areaTraffic(run, traffic, history.rates(Grouping::populations, traffic.range)), true, true},
+      of_messages ? Measure::spikes : measure(),
+      groupingFor(run) == Grouping::areas ? session().focus().area : std::nullopt);
+}
+
+void CommunicationWorkspace::showNoTraffic(const QString& why) {
+  ranks_panel_->describe("Between ranks", {});
+  areas_panel_->describe("Between " + groupNoun(session().history()->run()).toLower() + 's', {});
+  flow_panel_->describe("Flow between ranks", why);
+  for (MatrixView* view : {ranks_, areas_}) view->setNote(why);
+  for (TextLine* line : {rank_total_, area_remark_}) line->setText({});
+  flow_->setTraffic({.counts_needed = true}, measure(), std::nullopt);
+}
+
+}  // namespace spikehelm::ui

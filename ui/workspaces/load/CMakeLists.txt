@@ -1,0 +1,1 @@
+spikehelm_workspace(Load ORDER 20)

@@ -1,0 +1,217 @@
+#include "ui/workspaces/load/load_workspace.h"
+
+#include <QComboBox>
+#include <QGridLayout>
+#include <QLabel>
+
+#include "ui/plot/run_plots.h"
+#include "ui/scene/layout.h"
+#include "ui/store/present_load.h"
+#include "ui/store/session.h"
+#include "ui/store/wording.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/docks.h"
+#include "ui/widgets/figure.h"
+#include "ui/widgets/time_plot_view.h"
+#include "ui/workspaces/load/load_plots.h"
+#include "ui/workspaces/load/placement_plots.h"
+#include "ui/workspaces/load/rebalance_panel.h"
+#include "ui/workspaces/load/timeline_panel.h"
+
+namespace spikehelm::ui {
+namespace {
+
+constexpr double kLeastColumnWidth = 3;
+constexpr double kClearlyBusier = 1.1;  // so that the rank on show does not flicker between equals
+
+struct Words {
+  const char *name, *meaning;
+};
+
+// In the order of Phase.
+constexpr std::array kPhases = {Words{"Useful work", "CPU time for updates and delivery"},
+                                Words{"Update", "CPU time for updating neurons"},
+                                Words{"Deliver", "CPU time for delivering spikes"},
+                                Words{"Transfer", "Time for packing, sending and receiving"},
+                                Words{"Waiting", "Time with nothing to do but wait"}};
+
+constexpr std::array kFigures = {
+    Words{"Balance", "Load balance: the mean rank's useful time over the busiest rank's."},
+    Words{
+        "× Communication",
+        "Communication efficiency: the busiest rank's useful time for each thread, over wall time. Time lost "
+        "to other programs on the same cores lowers it too."},
+    Words{"= Efficiency", "Parallel efficiency: the share of all ranks' time that was useful."}};
+
+double topOf(const PlotView* view) {
+  const std::optional<Heatmap>& heatmap = view->plot().heatmap;
+  return heatmap ? heatmap->scale.top : 0;
+}
+
+void toggleArea(Session& session, const Bar* bar) {
+  if (bar == nullptr || !bar->area) return;
+  Focus focus = session.focus();
+  focus.area = focus.area == bar->area ? std::nullopt : bar->area;
+  session.setFocus(focus);
+}
+
+}  // namespace
+
+LoadWorkspace::LoadWorkspace(Session& session)
+    : Workspace(session),
+      diagnosis_(new QLabel),
+      phase_(makeChoice("Phase", "The part of the ranks' time that the middle plot shows.")),
+      rates_(new TimePlotView("Firing rates beside the load", session)),
+      phases_(new TimePlotView("Time of each rank", session)),
+      efficiency_(new TimePlotView("Efficiency over time", session)),
+      placement_(new PagedBars("Placement", 17,
+                               [&session](uint32_t rank, const Bar*) { toggleRank(session, rank); })),
+      tiles_(new PagedBars("Tiles of a rank", 14,
+                           [&session](uint32_t, const Bar* bar) { toggleArea(session, bar); })),
+      time_panel_(new Panel),
+      placement_panel_(new Panel),
+      tiles_panel_(new Panel),
+      rebalance_(new RebalancePanel(session)),
+      timeline_(new TimelinePanel(session)) {
+  makeTimePanel();
+  placement_panel_->addView(placement_);
+  tiles_panel_->addView(tiles_);
+
+  nameFigure(time_panel_, "Over time");
+  nameFigure(rebalance_, "Balancing");
+  dockPanels(this,
+             across({down({{time_panel_, 60}, {timeline_, 40}}, 62),
+                     down({{rebalance_, 0}, {placement_panel_, 55}, {tiles_panel_, 45}}, 38)}),
+             makeDiagnosis());
+}
+
+QWidget* LoadWorkspace::makeDiagnosis() {
+  diagnosis_->setObjectName("Diagnosis");
+  diagnosis_->setTextFormat(Qt::PlainText);
+  diagnosis_->setWordWrap(true);
+  diagnosis_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+
+  auto* strip = new Card;
+  auto* grid = new QGridLayout(strip);
+  grid->setContentsMargins(12, 3, 12, 1);
+  grid->setHorizontalSpacing(6);
+  grid->setVerticalSpacing(0);
+  grid->addWidget(diagnosis_, 0, 0, 2, 1);
+  grid->setColumnStretch(0, 1);
+  for (int i = 0; i < std::ssize(kFigures); ++i) {
+    auto* caption = new TextLine(Type::tick);
+    caption->setText(kFigures[i].name, theme().muted);
+    caption->reserve(caption->text());
+    figures_[i] = new TextLine(Type::heading, true);
+    figures_[i]->setObjectName(caption->text().section(' ', -1) + " figure");
+    figures_[i]->setAccessibleName(figures_[i]->objectName());
+    figures_[i]->reserve("100%");
+    for (TextLine* line : {caption, figures_[i]}) {
+      line->setAlignment(Qt::AlignHCenter);
+      line->setToolTip(asTooltip(kFigures[i].meaning));
+      grid->addWidget(line, line == caption ? 0 : 1, i + 1, Qt::AlignHCenter);
+    }
+  }
+  return strip;
+}
+
+void LoadWorkspace::makeTimePanel() {
+  for (const Words& words : kPhases) phase_->addItem(words.name, words.name);
+  connect(phase_, &QComboBox::activated, this, &LoadWorkspace::refreshTimePlots);
+  phases_->setRows(&Focus::rank);
+  time_panel_->addBesideTitle(phase_);
+  time_panel_->addView(rates_, 31);
+  time_panel_->addView(phases_, 35);
+  time_panel_->addView(efficiency_, 34);
+}
+
+Phase LoadWorkspace::phase() const { return static_cast<Phase>(phase_->currentIndex()); }
+
+void LoadWorkspace::showRun() {
+  rates_->setRows(groupingFor(session().history()->run()) == Grouping::areas ? &Focus::area : nullptr);
+  busiest_.reset();
+  timeline_->reset();
+  placement_->setNote({});  // their plots are made from the run
+  tiles_->setNote({});
+}
+
+void LoadWorkspace::refresh() {
+  refreshDiagnosis();
+  refreshTimePlots();
+  refreshPlacement();
+  rebalance_->refresh();
+  timeline_->refresh();
+}
+
+void LoadWorkspace::refreshDiagnosis() {
+  const auto [words, efficiency] = presentLoad(session());
+  diagnosis_->setText(words);
+  diagnosis_->setToolTip(asTooltip(words));
+  figures_[0]->setText(efficiency ? formatPercent(efficiency->balance) : "–", theme().accent);
+  figures_[1]->setText(efficiency ? formatPercent(efficiency->communication) : "–", theme().warning);
+  figures_[2]->setText(efficiency ? formatPercent(efficiency->parallel()) : "–");
+}
+
+void LoadWorkspace::refreshTimePlots() {
+  const History& history = *session().history();
+  const TimeRange range = session().visible();
+  const QRectF room = dataArea({.x = {.labelled = false}}, phases_->rect());
+  const uint32_t per_row = ranksPerRow(history.run().ranks, room.height());
+  phases_->groupRows(per_row, [this, per_row](uint32_t row, TimeRange time) {
+    return peakRank(*session().history(), phase(), time, per_row, row);
+  });
+
+  QString explanation = QString(kPhases[phase_->currentIndex()].meaning) + " per model second, at its peak";
+  if (per_row > 1) explanation += QString(" among %1 ranks").arg(per_row);
+  explanation += '.';
+  time_panel_->describe("Activity, load and efficiency", explanation);
+
+  Plot rates = ratePlot(history, range, topOf(rates_));
+  Plot phases = phasePlot(history, phase(), range, per_row, room.width() / kLeastColumnWidth, topOf(phases_));
+  Plot efficiency = efficiencyPlot(history, range);
+  rates.marks = phases.marks = efficiency.marks = commandMarks(history, range);
+  rates.mark_lanes = 1;
+  rates.x.labelled = phases.x.labelled = false;
+  rates_->setPlot(std::move(rates));
+  phases_->setPlot(std::move(phases));
+  efficiency_->setPlot(std::move(efficiency));
+}
+
+void LoadWorkspace::refreshPlacement() {
+  const History& history = *session().history();
+  const Focus& focus = session().focus();
+  const Frame& frame = *session().frameAtCursor();
+  const auto placed = std::make_shared<PlacedTiles>(
+      PlacedTiles{history.run(), history.tiles(session().recent()), {}, focus.area});
+  // A paused run moves tiles in a frame that measures nothing.
+  for (size_t tile = 0; tile < placed->tiles.size(); ++tile)
+    placed->tiles[tile].owner = frame.tiles[tile].owner;
+  if (std::ranges::equal(frame.tiles, history.latest()->tiles, {}, &TileSample::owner, &TileSample::owner))
+    placed->preview = history.previewOwners();
+
+  const QString noun = groupNoun(history.run()).toLower();
+  placement_panel_->describe(placed->preview.empty() ? "Placement" : "Placement, with the preview",
+                             "Each rank's " + noun + "s, as wide as they cost. Click a rank for its tiles.");
+  if (placed->tiles.empty()) {
+    tiles_panel_->describe("Tiles of a rank", {});
+    for (PagedBars* view : {placement_, tiles_}) view->setNote("No costs are known for this time.");
+    return;
+  }
+
+  const std::vector<double> costs = placed->costByRank();
+  const auto most = std::ranges::max_element(costs);
+  if (!busiest_ || *most > kClearlyBusier * costs[*busiest_]) busiest_ = most - costs.begin();
+  const uint32_t rank = focus.rank.value_or(*busiest_);
+  placement_->setRows(history.run().ranks, rank, focus.rank,
+                      [placed](Page ranks) { return placementPlot(*placed, ranks); });
+
+  tiles_panel_->describe(QString("Tiles of rank %1").arg(rank),
+                         focus.rank ? "The costliest " + noun + " is first."
+                                    : "One of the busiest ranks. The costliest " + noun + " is first.");
+  const auto groups = static_cast<uint32_t>(placed->groupsOn(rank).size());
+  if (groups == 0) return tiles_->setNote("This rank has no neurons.");
+  tiles_->setRows(groups, 0, std::nullopt,
+                  [placed, rank](Page page) { return rankTilesPlot(*placed, rank, page); });
+}
+
+}  // namespace spikehelm::ui

@@ -1,0 +1,1 @@
+spikehelm_workspace(Machines ORDER 45 LIBRARIES spikehelm_machine)

@@ -1,0 +1,26 @@
+#include "ui/workspaces/machines/background.h"
+
+namespace spikehelm::ui {
+
+void Background::Job::deliver(std::function<void()> show) const {
+  home->post([token = stop, show = std::move(show)] {
+    if (!token.stop_requested()) show();
+  });
+}
+
+void Background::start(std::function<void(const Job&)> work) {
+  giveUp();
+  source_ = std::stop_source();
+  auto run = [job = Job{source_.get_token(), &home_}, work = std::move(work),
+              before = std::move(last_)]() mutable {
+    before = {};  // waits for the job before
+    try {
+      if (!job.stop.stop_requested()) work(job);
+    } catch (const Stopped&) {
+      return;
+    }
+  };
+  last_ = std::async(std::launch::async, std::move(run));
+}
+
+}  // namespace spikehelm::ui

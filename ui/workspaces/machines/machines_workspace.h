@@ -1,0 +1,74 @@
+#pragma once
+
+#include <map>
+
+#include "engine/teaching/machine/patterns.h"
+#include "ui/store/time_range.h"
+#include "ui/widgets/workspace.h"
+#include "ui/workspaces/machines/background.h"
+#include "ui/workspaces/machines/comparison.h"
+
+namespace spikehelm::ui {
+
+class MachineControls;
+class NetworkView;
+class Panel;
+class ScalingPanel;
+class TextLine;
+struct NetworkFigure;
+
+// What a collective, or this run, would do on a big machine. All of it is modelled, off the window's thread.
+class MachinesWorkspace : public Workspace {
+ public:
+  explicit MachinesWorkspace(Session& session);
+
+  bool hasTimeAxis() const override { return false; }
+  bool isWorking() const override;
+
+ private:
+  // Everything that the comparison and the drawings depend on.
+  struct Question {
+    uint32_t nodes = 0;
+    Pattern pattern;
+    LinkCosts costs;
+
+    bool equals(const Question& other) const;
+  };
+
+  struct Answer {
+    ComparisonRow row;
+    QString machine, traffic;  // sentences
+    QString problem;           // why the traffic is missing
+    std::shared_ptr<const NetworkFigure> figure;
+  };
+
+  static Answer answer(Topology topology, const Question& question, std::optional<GraphFigures> known,
+                       const std::stop_token& stop);
+
+  QWidget* makeFigures();
+  void showRun() override;
+  void refresh() override;
+  void sample();
+  void ask();
+  void showAnswers();
+
+  MachineControls* controls_;
+  Panel* network_panel_;
+  NetworkView* network_;
+  TextLine* traffic_;
+  std::array<TextLine*, 4> figures_{}, captions_{};
+  ComparisonView* comparison_;
+  ScalingPanel* scaling_;
+
+  std::shared_ptr<const RunProfile> profile_;
+  TimeRange sampled_;
+  bool sample_is_short_ = true;
+  std::optional<double> sampled_cursor_ms_;
+
+  Question question_;
+  std::map<Topology, Answer> answers_;
+  std::map<Topology, GraphFigures> graphs_;  // of question_.nodes, which outlast a change of traffic
+  Background background_;
+};
+
+}  // namespace spikehelm::ui

@@ -1,0 +1,1 @@
+spikehelm_workspace(Memory ORDER 50)

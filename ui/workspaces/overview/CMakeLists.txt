@@ -1,0 +1,1 @@
+spikehelm_workspace(Overview ORDER 0)
