@@ -25,7 +25,7 @@ install(TARGETS spikehelm)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/spikehelm.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES completion.bash RENAME spikehelm DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/bash-completion/completions)
 install(FILES completion.zsh RENAME _spikehelm DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/zsh/site-functions)
-install(FILES ../README.md ../CHANGELOG.md ../LICENSE DESTINATION ${documents})
+install(FILES ../README.md ../CHANGELOG.md ../CONTRIBUTING.md ../LICENSE DESTINATION ${documents})
 install(DIRECTORY ../docs ../examples DESTINATION ${documents} PATTERN __pycache__ EXCLUDE)
 
 if(SPIKEHELM_DESKTOP)

@@ -1,4 +1,4 @@
-"""The part of the benchmark that sets thirty unruly viewers on a run. docs/security.md has the method."""
+"""The part of the benchmark that sets thirty unruly viewers on a run. docs/performance.md has the method."""
 
 import contextlib
 import json

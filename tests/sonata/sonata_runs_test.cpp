@@ -82,7 +82,7 @@ class SonataRunsTest : public QObject {
     QFETCH(const QString, config);
     QFETCH(const int, synapses);
     const auto path = data_path(config.toStdString());
-    if (!std::filesystem::exists(path)) QSKIP("the public network is absent; see docs/sonata.md");
+    if (!std::filesystem::exists(path)) QSKIP("the public network is absent; see CONTRIBUTING.md");
     const QJsonObject nest =
         QJsonDocument::fromJson(contents(case_path(QTest::currentDataTag() + QString("_nest.json"))))
             .object();
@@ -103,7 +103,7 @@ class SonataRunsTest : public QObject {
 
   void ranks_do_not_change_a_public_network() {
     const auto path = data_path("sonata/examples/300_pointneurons/config.json");
-    if (!std::filesystem::exists(path)) QSKIP("the public network is absent; see docs/sonata.md");
+    if (!std::filesystem::exists(path)) QSKIP("the public network is absent; see CONTRIBUTING.md");
     const QString words = quoted_path(qt_path(path)) + " --threads 1";
     QCOMPARE(Run(words + " --ranks 3").digest(), Run(words).digest());
   }
