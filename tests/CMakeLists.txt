@@ -76,6 +76,7 @@ if(NOT SPIKEHELM_SANITIZE) # such an engine is too large for a bundle
   add_subdirectory(bundle)
 endif()
 add_subdirectory(bench)
+add_subdirectory(docs)
 if(SPIKEHELM_DESKTOP)
   add_subdirectory(catalyst)
   add_subdirectory(remote)
