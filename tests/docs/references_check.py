@@ -40,10 +40,9 @@ def broken_links(page):
 def missing_paths(page, root):
     for span in CODE_SPAN.findall(prose(page)):
         for word in span.split():
-            if SOURCE_PATH.fullmatch(word) and word not in NOT_OURS:
-                # NAME stands for any folder or file.
-                if not any(root.glob(word.replace("NAME", "*"))):
-                    yield word
+            pattern = word.replace("NAME", "*")  # NAME stands for any folder or file
+            if SOURCE_PATH.fullmatch(word) and word not in NOT_OURS and not any(root.glob(pattern)):
+                yield word
 
 
 def faults(root):
