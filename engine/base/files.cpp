@@ -66,6 +66,12 @@ AppendFile::AppendFile(fs::path path, mode_t mode)
   if (descriptor_ < 0) fail("{}: cannot be written: {}", path_.string(), std::strerror(errno));
 }
 
+AppendFile::AppendFile(fs::path path, Existing)
+    : path_(std::move(path)), descriptor_(open(path_.c_str(), O_WRONLY | O_CLOEXEC)) {
+  if (descriptor_ < 0) fail("{}: cannot be written: {}", path_.string(), std::strerror(errno));
+  lseek(descriptor_, 0, SEEK_END);
+}
+
 AppendFile::~AppendFile() {
   if (descriptor_ >= 0) ::close(descriptor_);
 }
@@ -82,6 +88,12 @@ void AppendFile::append(std::string_view bytes) {
     if (written < 0) fail("{}: cannot be written: {}", path_.string(), std::strerror(errno));
     bytes.remove_prefix(static_cast<size_t>(written));
   }
+}
+
+void AppendFile::write_at(uint64_t offset, std::string_view bytes) {
+  if (lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0)
+    fail("{}: cannot be written: {}", path_.string(), std::strerror(errno));
+  append(bytes);
 }
 
 void AppendFile::sync() {

@@ -27,12 +27,16 @@ void write_transient_file(const std::filesystem::path& path, std::string_view by
 class AppendFile {
  public:
   explicit AppendFile(std::filesystem::path path, mode_t mode = 0644);
+  // Opens a file that exists, at its end. Several processes can then each write their own parts of it.
+  struct Existing {};
+  AppendFile(std::filesystem::path path, Existing);
   AppendFile(const AppendFile&) = delete;
   AppendFile& operator=(const AppendFile&) = delete;
   ~AppendFile();
 
   void append(std::string_view bytes);
-  void sync();   // waits until the disk has it all
+  void write_at(uint64_t offset, std::string_view bytes);  // append() goes on after them
+  void sync();                                             // waits until the disk has it all
   void close();  // unlike the destructor, it reports a failure, which a network file system may tell only now
 
  private:

@@ -13,13 +13,15 @@ constexpr std::string_view kVoltageFile = "voltages.h5";
 constexpr std::string_view kRecordingFile = "telemetry.rec";
 constexpr std::string_view kCommandLogFile = "commands.log";
 constexpr std::string_view kJournalFile = "journal.bin";
+constexpr std::string_view kJournalPartsFolder = "journal.parts";
 constexpr std::string_view kConnectionFile = "connection.json";
 constexpr std::string_view kWatchFile = "watch.json";
 constexpr std::string_view kCheckpointFolder = "checkpoints";
 
 // Any of these shows that a run has used the folder.
-inline constexpr std::array kRunFiles = {kReportFile,     kSpikeFile,   kVoltageFile,    kRecordingFile,
-                                         kCommandLogFile, kJournalFile, kConnectionFile, kWatchFile};
+inline constexpr std::array kRunFiles = {kReportFile,         kSpikeFile,      kVoltageFile,
+                                         kRecordingFile,      kCommandLogFile, kJournalFile,
+                                         kJournalPartsFolder, kConnectionFile, kWatchFile};
 
 // Throws InputError if the path leads to one of the files or checkpoints of any run, or to where it would
 // put one. Whatever writes to a path that the user chose asks first.

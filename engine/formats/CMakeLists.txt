@@ -1,4 +1,5 @@
 add_subdirectory(common)
+add_subdirectory(hdf5)
 add_subdirectory(builtin)
 add_subdirectory(toml)
 add_subdirectory(sonata)

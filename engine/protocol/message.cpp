@@ -10,23 +10,33 @@
 namespace spikehelm {
 namespace {
 
-struct Header {
-  uint32_t length, kind, checksum;
-};
-
 void require(bool holds, std::string_view what) {
   if (!holds) refuse("the telemetry is inconsistent in its {}", what);
 }
 
 }  // namespace
 
+uint64_t MessageHeader::body_bytes() const {
+  if (length > kMaxMessageBytes) refuse("a telemetry message claims {} bytes", length);
+  return length;
+}
+
 std::string encode_message(const Message& message) {
   const std::string body =
       encode_columns(std::visit([](const auto& value) { return to_columns(value); }, message));
   if (body.size() > kMaxMessageBytes) fail("a telemetry message of {} bytes is too large", body.size());
-  const Header header{static_cast<uint32_t>(body.size()), static_cast<uint32_t>(message.index()),
-                      static_cast<uint32_t>(hash_bytes(body))};
-  return std::string(reinterpret_cast<const char*>(&header), sizeof header) + body;
+  const MessageHeader header{static_cast<uint32_t>(body.size()), static_cast<uint32_t>(message.index()),
+                             static_cast<uint32_t>(hash_bytes(body))};
+  return Record<MessageHeader>{header, body}.bytes();
+}
+
+std::optional<Message> decode_message(const Record<MessageHeader>& record) {
+  const auto& [header, body] = record;
+  if (static_cast<uint32_t>(hash_bytes(body)) != header.checksum) refuse("a telemetry message is damaged");
+  if (header.kind == 0) return from_columns<RunInfo>(decode_columns(body));
+  if (header.kind == 1) return from_columns<Frame>(decode_columns(body));
+  if (header.kind == 2) return from_columns<Request>(decode_columns(body));
+  return std::nullopt;
 }
 
 void MessageReader::feed(std::string_view bytes) {
@@ -35,18 +45,10 @@ void MessageReader::feed(std::string_view bytes) {
 }
 
 std::optional<Message> MessageReader::next() {
-  while (buffer_.size() - consumed_ >= sizeof(Header)) {
-    Header header{};
-    std::memcpy(&header, buffer_.data() + consumed_, sizeof header);
-    if (header.length > kMaxMessageBytes) refuse("a telemetry message claims {} bytes", header.length);
-    const std::string_view body = std::string_view(buffer_).substr(consumed_ + sizeof header, header.length);
-    if (body.size() < header.length) break;
-    if (static_cast<uint32_t>(hash_bytes(body)) != header.checksum) refuse("a telemetry message is damaged");
-    consumed_ += sizeof header + body.size();
-    if (header.kind == 0) return from_columns<RunInfo>(decode_columns(body));
-    if (header.kind == 1) return from_columns<Frame>(decode_columns(body));
-    if (header.kind == 2) return from_columns<Request>(decode_columns(body));
-    // Any other kind comes from a later version, and is passed over.
+  while (const auto record = Record<MessageHeader>::first_in(std::string_view(buffer_).substr(consumed_))) {
+    std::optional<Message> message = decode_message(*record);
+    consumed_ += record->size();
+    if (message) return message;
   }
   return std::nullopt;
 }

@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "engine/protocol/frame.h"
+#include "engine/protocol/records.h"
 
 namespace spikehelm {
 
@@ -14,8 +15,17 @@ using Message = std::variant<RunInfo, Frame, Request>;
 
 constexpr size_t kMaxMessageBytes = size_t{256} << 20;
 
-// A header (length, kind, checksum; four bytes each) and the encoded columns.
+// It precedes a message's encoded columns.
+struct MessageHeader {
+  uint32_t length, kind, checksum;
+
+  uint64_t body_bytes() const;  // throws InputError beyond kMaxMessageBytes
+};
+
 std::string encode_message(const Message& message);
+
+// Empty for a kind of message that only a later version knows. Throws InputError if it is damaged.
+std::optional<Message> decode_message(const Record<MessageHeader>& record);
 
 // Cuts a stream that arrives in pieces into messages.
 class MessageReader {
@@ -24,8 +34,6 @@ class MessageReader {
 
   // Empty until a whole message has arrived. Throws InputError on a damaged one.
   std::optional<Message> next();
-
-  size_t unread_bytes() const { return buffer_.size() - consumed_; }
 
  private:
   std::string buffer_;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <fstream>
 
 #include "engine/base/run_files.h"
 #include "engine/protocol/message.h"
@@ -22,17 +21,14 @@ class RecordingReader {
   std::optional<Frame> next();
 
   // The place in the file from which next() reads on, and a return to such a place.
-  uint64_t offset() const { return read_to_ - reader_.unread_bytes(); }
-  void seek(uint64_t place);
+  uint64_t offset() const { return file_.offset(); }
+  void seek(uint64_t place) { file_.seek(place); }
 
  private:
   template <class T>
   std::optional<T> next_of_kind();
 
-  std::filesystem::path path_;
-  std::ifstream stream_;
-  uint64_t read_to_ = kRecordingHeader.size();
-  MessageReader reader_;
+  RecordFile file_;
   RunInfo run_;
 };
 

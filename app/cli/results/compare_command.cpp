@@ -19,13 +19,13 @@ int compare_command(Words words) try {
        {"--json", "", "Prints JSON, for programs", [&](Text) { as_json = true; }}}};
   if (!parse_arguments(usage, words)) return kExitDone;
   const results::StoredRun run_a = results::open_run(a), run_b = results::open_run(b);
-  const results::Comparison comparison = results::compare(run_a, run_b);
+  const results::RunComparison comparison = results::compare(run_a, run_b);
   results::write_text([&] {
     results::TextOutput out({}, false);
     out.print("{}", as_json ? to_json(comparison) : to_text(comparison));
     out.commit();
   });
-  return comparison.verdict == results::Comparison::Verdict::identical ? kExitDone : kExitDifferent;
+  return comparison.verdict == results::RunComparison::Verdict::identical ? kExitDone : kExitDifferent;
 } catch (const std::exception& error) {
   report_error(error);
   return kExitBadInput;

@@ -1,1 +1,1 @@
-spikehelm_library(sonata PUBLIC spikehelm_format_common PRIVATE spikehelm_hdf5)
+spikehelm_library(sonata PUBLIC spikehelm_format_common spikehelm_hdf5_files)

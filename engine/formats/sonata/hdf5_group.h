@@ -11,6 +11,7 @@
 
 #include "engine/base/error.h"
 #include "engine/formats/common/memory_budget.h"
+#include "engine/formats/hdf5/hdf5.h"
 
 namespace spikehelm::sonata {
 
@@ -64,19 +65,19 @@ class Hdf5Group {
   }
 
  private:
-  class Handle;
-  struct Shape {
-    uint64_t rows = 0, chunk_rows = 0;
-  };
+  // Runs `work`, and turns an hdf5::Error into an InputError that names the member.
+  auto reading(const std::string& name, const auto& work) const;
 
-  Handle open(const std::string& name) const;
-  Shape checked_shape(const std::string& name, const Handle& dataset, uint64_t most = UINT64_MAX) const;
-  Column read(const std::string& name, const Handle& dataset, Shape shape, Rows rows) const;
+  hdf5::Handle open(const std::string& name) const;
+  hdf5::DatasetInfo check_list(const std::string& name, const hdf5::Handle& dataset,
+                               uint64_t most = UINT64_MAX) const;
+  Column read(const std::string& name, const hdf5::Handle& dataset, const hdf5::DatasetInfo& info,
+              Rows rows) const;
 
   MemoryBudget* budget_;
   std::string file_, path_;
   uint64_t file_bytes_ = 0;
-  std::shared_ptr<const Handle> handle_;
+  std::shared_ptr<const hdf5::Handle> handle_;
 };
 
 }  // namespace spikehelm::sonata

@@ -1,1 +1,1 @@
-spikehelm_library(results PUBLIC spikehelm_simulation PRIVATE spikehelm_hdf5 nlohmann_json::nlohmann_json)
+spikehelm_library(results PUBLIC spikehelm_simulation spikehelm_hdf5_files PRIVATE nlohmann_json::nlohmann_json)

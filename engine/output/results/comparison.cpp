@@ -65,8 +65,8 @@ class Moments {
   std::vector<Key> keys_;
 };
 
-std::optional<Comparison::FirstDifference> find_difference(Moments& a, Moments& b, const GroupNames& names,
-                                                           double end_ms) {
+std::optional<RunComparison::FirstDifference> find_difference(Moments& a, Moments& b, const GroupNames& names,
+                                                              double end_ms) {
   for (;;) {
     const double ms = std::min(a.next_ms(), b.next_ms());
     if (ms > end_ms) return std::nullopt;
@@ -85,8 +85,8 @@ const NodeMap& nodes_for(const StoredFile& own, const StoredFile& other, bool sa
   return (!own.has_checksum() && same_populations ? other : own).nodes();
 }
 
-std::vector<Comparison::Pair> pair_populations(const StoredReport& a, const StoredReport& b) {
-  std::vector<Comparison::Pair> pairs;
+std::vector<RunComparison::Pair> pair_populations(const StoredReport& a, const StoredReport& b) {
+  std::vector<RunComparison::Pair> pairs;
   std::map<std::string_view, size_t> places;
   for (const PopulationSummary& population : a.populations) {
     places[population.name] = pairs.size();
@@ -99,8 +99,8 @@ std::vector<Comparison::Pair> pair_populations(const StoredReport& a, const Stor
   return pairs;
 }
 
-std::vector<Comparison::Setting> differing_settings(const StoredReport& a, const StoredReport& b) {
-  std::vector<Comparison::Setting> settings;
+std::vector<RunComparison::Setting> differing_settings(const StoredReport& a, const StoredReport& b) {
+  std::vector<RunComparison::Setting> settings;
   const auto add = [&](const char* key, const auto& of_a, const auto& of_b) {
     if (of_a != of_b) settings.push_back({key, fmt::to_string(of_a), fmt::to_string(of_b)});
   };
@@ -123,21 +123,21 @@ bool same_by_digest(const StoredReport& a, const StoredReport& b) {
                             &PopulationSummary::name);
 }
 
-Comparison::Side side_of(const StoredRun& run) {
+RunComparison::Side side_of(const StoredRun& run) {
   if (!run.report) refuse("{}: this run has not finished: it has no {}", run.folder.string(), kReportFile);
   return {run.folder.string(), *run.report};
 }
 
 }  // namespace
 
-double Comparison::Side::end_ms() const { return TimeGrid(report.dt_ms).to_ms(report.end); }
+double RunComparison::Side::end_ms() const { return TimeGrid(report.dt_ms).to_ms(report.end); }
 
-Comparison compare(const StoredRun& a, const StoredRun& b) {
-  using Verdict = Comparison::Verdict;
-  Comparison both{side_of(a), side_of(b)};
+RunComparison compare(const StoredRun& a, const StoredRun& b) {
+  using Verdict = RunComparison::Verdict;
+  RunComparison both{side_of(a), side_of(b)};
   both.settings = differing_settings(both.a.report, both.b.report);
   both.populations = pair_populations(both.a.report, both.b.report);
-  both.same_populations = std::ranges::all_of(both.populations, [](const Comparison::Pair& pair) {
+  both.same_populations = std::ranges::all_of(both.populations, [](const RunComparison::Pair& pair) {
     return pair.a && pair.b && pair.a->neurons == pair.b->neurons;
   });
   both.by_spikes = a.has(kSpikeFile) && b.has(kSpikeFile);

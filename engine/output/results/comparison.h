@@ -5,7 +5,7 @@
 namespace spikehelm::results {
 
 // Two runs side by side. Populations are matched by name, and neurons by node id.
-struct Comparison {
+struct RunComparison {
   enum class Verdict { identical, same_while_both_last, different };
 
   struct FirstDifference {
@@ -39,9 +39,9 @@ struct Comparison {
 };
 
 // Throws InputError for a run that is unfinished or damaged.
-Comparison compare(const StoredRun& a, const StoredRun& b);
+RunComparison compare(const StoredRun& a, const StoredRun& b);
 
-std::string to_text(const Comparison& comparison);
-std::string to_json(const Comparison& comparison);
+std::string to_text(const RunComparison& comparison);
+std::string to_json(const RunComparison& comparison);
 
 }  // namespace spikehelm::results

@@ -10,7 +10,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 using Figure = std::optional<double>;
 using Row = std::vector<std::string>;
-using Verdict = Comparison::Verdict;
+using Verdict = RunComparison::Verdict;
 
 struct Statistic {
   const char *key, *heading;
@@ -26,7 +26,7 @@ struct Figures {
   Figure a, b, difference;
 };
 
-Figures figures_of(const Comparison::Pair& pair, const Statistic& statistic) {
+Figures figures_of(const RunComparison::Pair& pair, const Statistic& statistic) {
   Figures figures;
   if (pair.a) figures.a = (*pair.a).*statistic.member;
   if (pair.b) figures.b = (*pair.b).*statistic.member;
@@ -62,7 +62,7 @@ std::string tabulate(const std::vector<Row>& rows) {
   return text;
 }
 
-std::string verdict_text(const Comparison& both) {
+std::string verdict_text(const RunComparison& both) {
   const double end_a = both.a.end_ms(), end_b = both.b.end_ms();
   if (both.verdict == Verdict::identical) {
     return both.by_spikes ? "The runs are identical, spike for spike."
@@ -89,11 +89,11 @@ std::string verdict_text(const Comparison& both) {
   return text;
 }
 
-std::string statistics_text(const Comparison& both) {
+std::string statistics_text(const RunComparison& both) {
   std::vector<Row> rows = {{"population", "neurons"}};
   for (const Statistic& statistic : kStatistics)
     rows[0].insert(rows[0].end(), {fmt::format("{} A", statistic.heading), "B", "B-A"});
-  for (const Comparison::Pair& pair : both.populations) {
+  for (const RunComparison::Pair& pair : both.populations) {
     const std::string size_a = pair.a ? format_count(pair.a->neurons) : "-";
     const std::string size_b = pair.b ? format_count(pair.b->neurons) : "-";
     Row& row = rows.emplace_back(
@@ -111,7 +111,7 @@ std::string statistics_text(const Comparison& both) {
 
 Json or_null(const Figure& figure) { return figure ? Json(*figure) : Json(); }
 
-Json side_json(const Comparison::Side& side) {
+Json side_json(const RunComparison::Side& side) {
   return {{"folder", side.folder},
           {"model", side.report.model},
           {"end_ms", side.end_ms()},
@@ -119,7 +119,7 @@ Json side_json(const Comparison::Side& side) {
           {"spike_digest", format_digest(side.report.digest)}};
 }
 
-Json pair_json(const Comparison::Pair& pair) {
+Json pair_json(const RunComparison::Pair& pair) {
   Json json = {{"name", pair.name()}};
   json["neurons"]["a"] = pair.a ? Json(pair.a->neurons) : Json();
   json["neurons"]["b"] = pair.b ? Json(pair.b->neurons) : Json();
@@ -132,7 +132,7 @@ Json pair_json(const Comparison::Pair& pair) {
 
 }  // namespace
 
-std::string to_text(const Comparison& comparison) {
+std::string to_text(const RunComparison& comparison) {
   std::string text = verdict_text(comparison) + "\n\n";
   for (const auto& [letter, side] : {std::pair('A', &comparison.a), std::pair('B', &comparison.b)}) {
     text +=
@@ -148,7 +148,7 @@ std::string to_text(const Comparison& comparison) {
   return text;
 }
 
-std::string to_json(const Comparison& comparison) {
+std::string to_json(const RunComparison& comparison) {
   constexpr std::array kVerdicts = {"identical", "same_while_both_last", "different"};
   Json json = {{"format", 1},
                {"identical", comparison.verdict == Verdict::identical},
@@ -167,7 +167,8 @@ std::string to_json(const Comparison& comparison) {
                                 {"only_in", first->in_a ? "a" : "b"}};
   }
   for (const auto& [key, a, b] : comparison.settings) json["settings"][key] = {{"a", a}, {"b", b}};
-  for (const Comparison::Pair& pair : comparison.populations) json["populations"].push_back(pair_json(pair));
+  for (const RunComparison::Pair& pair : comparison.populations)
+    json["populations"].push_back(pair_json(pair));
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

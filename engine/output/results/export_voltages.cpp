@@ -1,3 +1,4 @@
+#include "engine/base/csv.h"
 #include "engine/output/results/exports.h"
 #include "engine/output/results/text_output.h"
 #include "engine/output/results/voltage_reader.h"

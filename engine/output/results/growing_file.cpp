@@ -118,12 +118,13 @@ hdf5::Handle GrowingFile::add_group(const std::string& path, const NodeMap& node
   if (!nodes.renames(group)) return added;
 
   if (!hdf5::has_member(root_, kPartsGroup)) hdf5::create_group(root_, kPartsGroup);
-  const hdf5::Handle parts = hdf5::create_group(hdf5::open_group(root_, kPartsGroup), group_name(group.name));
+  const hdf5::Handle parts = hdf5::create_group(hdf5::open(root_, kPartsGroup), group_name(group.name));
   for (const uint32_t p : group.parts) {
     const NodeMap::Part& part = nodes.parts()[p];
-    reserve(part.ids.size() * sizeof(uint64_t));
-    const hdf5::Handle ids = hdf5::write_list(parts, group_name(part.name), hdf5::Type::uint64, part.ids);
-    hdf5::set_whole(ids, "neurons", part.neurons);
+    reserve(part.node_ids.size() * sizeof(uint64_t));
+    const hdf5::Handle ids =
+        hdf5::write_list(parts, group_name(part.name), hdf5::Type::uint64, part.node_ids);
+    hdf5::set_whole(ids, "neurons", part.size);
     hdf5::set_whole(ids, "order", part.order);
   }
   return added;
@@ -172,7 +173,7 @@ void GrowingDataset::append(const hdf5::Handle& root, const void* values, uint64
         std::min(std::max(std::bit_ceil(rows), form_.least_chunk_rows), form_.most_chunk_rows);
     dataset_ = create(root, rows, last ? 0 : chunk_rows);
   } else {
-    if (!dataset_.is_open()) dataset_ = hdf5::open_dataset(root, path_);
+    if (!dataset_.is_open()) dataset_ = hdf5::open(root, path_);
     hdf5::resize(dataset_, {rows_ + rows, form_.columns});
   }
   hdf5::write_rows(dataset_, form_.type, rows_, {rows, form_.columns}, values);

@@ -4,8 +4,8 @@
 
 #include <functional>
 
+#include "engine/formats/hdf5/hdf5.h"
 #include "engine/network/time_grid.h"
-#include "engine/output/results/hdf5.h"
 #include "engine/output/results/node_map.h"
 
 namespace spikehelm::results {

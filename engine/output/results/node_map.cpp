@@ -10,7 +10,7 @@ namespace spikehelm::results {
 NodeMap::NodeMap(const Model& model) {
   for (const Population& population : model.populations) {
     if (!population.simulated()) continue;
-    add({population.name, population.size, parts_.size(), population.node_ids},
+    add({{.name = population.name, .size = population.size, .node_ids = population.node_ids}, parts_.size()},
         node_population_of(population));
   }
 }
@@ -19,23 +19,22 @@ void NodeMap::add(Part part, const std::string& node_population) {
   const auto [place, is_new] = by_name_.try_emplace(node_population, groups_.size());
   if (is_new) groups_.push_back({node_population, 0, part.order});
   Group& group = groups_[part.group = place->second];
-  group.neurons += part.neurons;
+  group.neurons += part.size;
   group.parts.push_back(parts_.size());
   parts_.push_back(std::move(part));
 }
 
 bool NodeMap::renames(const Group& group) const {
   return std::ranges::any_of(
-      group.parts, [&](uint32_t p) { return parts_[p].name != group.name || !parts_[p].ids.empty(); });
+      group.parts, [&](uint32_t p) { return parts_[p].name != group.name || !parts_[p].node_ids.empty(); });
 }
 
 bool NodeMap::find(const Group& group, uint64_t id, RecordedSpike& spike) const {
   for (const uint32_t p : group.parts) {
-    const Part& part = parts_[p];
-    const uint64_t neuron = part.ids.empty() ? id : std::ranges::lower_bound(part.ids, id) - part.ids.begin();
-    if (neuron >= part.neurons || part.id_of(neuron) != id) continue;
+    const std::optional<uint32_t> neuron = neuron_with_id(parts_[p], id);
+    if (!neuron) continue;
     spike.population = p;
-    spike.neuron = neuron;
+    spike.neuron = *neuron;
     return true;
   }
   return false;
@@ -44,7 +43,7 @@ bool NodeMap::find(const Group& group, uint64_t id, RecordedSpike& spike) const 
 uint64_t NodeMap::id_limit(const Group& group) const {
   uint64_t limit = 0;
   for (const uint32_t p : group.parts) {
-    if (parts_[p].neurons > 0) limit = std::max(limit, parts_[p].id_of(parts_[p].neurons - 1) + 1);
+    if (parts_[p].size > 0) limit = std::max(limit, parts_[p].id_of(parts_[p].size - 1) + 1);
   }
   return limit;
 }
@@ -52,7 +51,7 @@ uint64_t NodeMap::id_limit(const Group& group) const {
 uint64_t NodeMap::checksum(const Group& group) const {
   uint64_t sum = hash_bytes(group.name);
   for (const uint32_t p : group.parts)
-    sum += checksum_of_row<uint64_t>(parts_[p].neurons, parts_[p].order, parts_[p].ids);
+    sum += checksum_of_row<uint64_t>(parts_[p].size, parts_[p].order, parts_[p].node_ids);
   return sum;
 }
 

@@ -10,15 +10,12 @@ namespace spikehelm::results {
 
 class NodeMap {
  public:
-  // One of the model's simulated populations.
-  struct Part {
-    std::string name;
-    uint64_t neurons = 0;
-    uint64_t order = 0;         // its place among the simulated ones
-    std::vector<uint64_t> ids;  // ascending; empty if they count from 0
+  // One of the model's simulated populations. Only its name, size and node ids are filled in.
+  struct Part : Population {
+    uint64_t order = 0;  // its place among the simulated ones
     uint32_t group = 0;
 
-    uint64_t id_of(uint32_t neuron) const { return ids.empty() ? neuron : ids[neuron]; }
+    uint64_t id_of(uint32_t index) const { return node_ids.empty() ? index : node_ids[index]; }
   };
 
   // A node population.

@@ -2,11 +2,11 @@
 // Whatever cuts one short, the sections before the cut stay whole.
 #pragma once
 
-#include <fstream>
 #include <optional>
 
 #include "engine/base/files.h"
 #include "engine/protocol/columns.h"
+#include "engine/protocol/records.h"
 
 namespace spikehelm::results {
 
@@ -26,13 +26,10 @@ class SectionWriter {
 };
 
 // Every failure is an InputError that names the file.
-class SectionReader {
+class SectionReader : public RecordFile {
  public:
   SectionReader(std::filesystem::path path, std::string_view kind, uint32_t newest_format);
 
-  const std::filesystem::path& path() const { return path_; }
-  uint32_t format() const { return format_; }
-  bool at_end() const { return offset_ == size_; }
   void rewind();
 
   std::optional<std::string> next();  // empty at the end, and where the file is cut short
@@ -48,11 +45,8 @@ class SectionReader {
  private:
   Columns columns_of(std::string_view bytes) const;
 
-  std::filesystem::path path_;
   std::string kind_;
-  uint32_t format_ = 1;
-  std::ifstream stream_;
-  uint64_t first_ = 0, offset_ = 0, size_ = 0, sections_ = 0;
+  uint64_t sections_ = 0;
 };
 
 }  // namespace spikehelm::results

@@ -23,14 +23,14 @@ SpikeReader::SpikeReader(const StoredRun& run)
   block_ = std::clamp(kBufferedSpikes / std::max<size_t>(cursors_.size(), 1), kLeastBlock, kMostBlock);
   uint64_t neurons = 0;
   for (const NodeMap::Part& part : file_.nodes().parts())
-    first_neurons_.push_back(std::exchange(neurons, neurons + part.neurons));
+    first_neurons_.push_back(std::exchange(neurons, neurons + part.size));
   for (uint32_t g = 0; g < cursors_.size(); ++g) {
     Cursor& cursor = cursors_[g];
     cursor.group = &file_.nodes().groups()[g];
     const std::string group = file_.path_of(*cursor.group);
     file_.read([&] {
-      cursor.rows = std::min(hdf5::shape_of(hdf5::open_dataset(file_.root(), group + "/timestamps")).rows,
-                             hdf5::shape_of(hdf5::open_dataset(file_.root(), group + "/node_ids")).rows);
+      cursor.rows = std::min(hdf5::describe(hdf5::open(file_.root(), group + "/timestamps")).shape.rows,
+                             hdf5::describe(hdf5::open(file_.root(), group + "/node_ids")).shape.rows);
     });
     rows_ += cursor.rows;
   }
@@ -53,10 +53,10 @@ void SpikeReader::refill(Cursor& cursor) {
   cursor.times.assign(rows, 0);
   cursor.ids.assign(rows, 0);
   file_.read([&] {
-    hdf5::read_rows(hdf5::open_dataset(file_.root(), group + "/timestamps"), hdf5::Type::float64,
-                    cursor.rows_read, {rows}, cursor.times.data());
-    hdf5::read_rows(hdf5::open_dataset(file_.root(), group + "/node_ids"), hdf5::Type::uint64,
-                    cursor.rows_read, {rows}, cursor.ids.data());
+    hdf5::read_rows(hdf5::open(file_.root(), group + "/timestamps"), hdf5::Type::float64, cursor.rows_read,
+                    {rows}, cursor.times.data());
+    hdf5::read_rows(hdf5::open(file_.root(), group + "/node_ids"), hdf5::Type::uint64, cursor.rows_read,
+                    {rows}, cursor.ids.data());
   });
   cursor.rows_read += rows;
   cursor.at = 0;

@@ -47,21 +47,23 @@ void StoredFile::read_nodes() {
     const uint64_t neurons = hdf5::get_whole(owner, "neurons"), order = hdf5::get_whole(owner, "order");
     if (neurons > limits::kNeurons) damaged("a population is absurdly large");
     if (!ids.empty() && ids.size() != neurons) damaged("a population's node ids are missing");
-    NodeMap::Part part{population_name(name), neurons, order, std::move(ids)};
+    NodeMap::Part part{
+        {.name = population_name(name), .size = static_cast<uint32_t>(neurons), .node_ids = std::move(ids)},
+        order};
     if (!by_order.try_emplace(order, std::move(part), population_name(group)).second)
       damaged("two populations have the same place");
   };
-  const hdf5::Handle top = hdf5::open_group(root_, top_);
+  const hdf5::Handle top = hdf5::open(root_, top_);
   const bool any_parts = hdf5::has_member(root_, kPartsGroup);
   for (const std::string& group : hdf5::members(top, limits::kPopulations)) {
     const std::string path = fmt::format("{}/{}", kPartsGroup, group);
     if (!any_parts || !hdf5::has_member(root_, path)) {
-      add(hdf5::open_group(top, group), group, group, {});
+      add(hdf5::open(top, group), group, group, {});
       continue;
     }
-    const hdf5::Handle parts = hdf5::open_group(root_, path);
+    const hdf5::Handle parts = hdf5::open(root_, path);
     for (const std::string& name : hdf5::members(parts, limits::kPopulations)) {
-      const hdf5::Handle ids = hdf5::open_dataset(parts, name);
+      const hdf5::Handle ids = hdf5::open(parts, name);
       add(ids, name, group, hdf5::read_list(ids));
     }
   }
@@ -82,7 +84,7 @@ void StoredFile::check_against(const StoredReport& report) const {
   for (const NodeMap::Part& population : nodes_.parts()) {
     if (population.order >= report.populations.size() ||
         report.populations[population.order].name != population.name ||
-        report.populations[population.order].neurons != population.neurons) {
+        report.populations[population.order].neurons != population.size) {
       damaged(fmt::format("its population {} is not as in the report", in_quotes(population.name)));
     }
   }

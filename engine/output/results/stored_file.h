@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/base/error.h"
+#include "engine/formats/hdf5/hdf5.h"
 #include "engine/network/time_grid.h"
-#include "engine/output/results/hdf5.h"
 #include "engine/output/results/node_map.h"
 #include "engine/output/results/stored_run.h"
 

@@ -23,24 +23,23 @@ constexpr uint64_t kLargestReport = 256 << 20;
 constexpr std::array kRunFiles = {kReportFile,    kSpikeFile,      kVoltageFile,
                                   kRecordingFile, kCommandLogFile, kJournalFile};
 
-const Json& member(const Json& object, const char* key, bool (Json::*is_right)() const noexcept) {
-  const auto found = object.find(key);
-  if (found == object.end()) refuse("the report is damaged: '{}' is missing", key);
-  if (!((*found).*is_right)()) refuse("the report is damaged: '{}' has the wrong type", key);
-  return *found;
+// nlohmann's own messages do not name the key, and it would turn a negative number into a huge one.
+template <class T>
+T field(const Json& object, const char* key) try {
+  if (std::is_unsigned_v<T> && !object.at(key).is_number_unsigned())
+    refuse("the report is damaged: '{}' is not a whole number", key);
+  return object.at(key).get<T>();
+} catch (const Json::exception&) {
+  refuse("the report is damaged: '{}' is missing or has the wrong type", key);
 }
 
-uint64_t whole(const Json& object, const char* key) { return member(object, key, &Json::is_number_unsigned); }
-double real(const Json& object, const char* key) { return member(object, key, &Json::is_number); }
-std::string words(const Json& object, const char* key) { return member(object, key, &Json::is_string); }
-bool is_null(const Json& object, const char* key) { return !object.contains(key) || object[key].is_null(); }
-
-std::optional<double> figure(const Json& object, const char* key) {
-  return is_null(object, key) ? std::nullopt : std::optional(real(object, key));
+template <class T>
+std::optional<T> nullable(const Json& object, const char* key) {
+  return object.contains(key) && !object[key].is_null() ? std::optional(field<T>(object, key)) : std::nullopt;
 }
 
 Step steps(const Json& json, const char* key, double dt_ms) {
-  const std::optional<Step> count = TimeGrid(dt_ms).step_at(real(json, key));
+  const std::optional<Step> count = TimeGrid(dt_ms).step_at(field<double>(json, key));
   if (!count) refuse("the report is damaged: '{}' is not a whole number of steps", key);
   return *count;
 }
@@ -55,26 +54,26 @@ uint64_t digest_from(const std::string& text) {
 
 StoredReport report_from(const Json& json) {
   if (!json.is_object()) refuse("the report is damaged: it is not a JSON object");
-  if (const uint64_t format = whole(json, "format"); format != kReportFormat)
+  if (const uint64_t format = field<uint64_t>(json, "format"); format != kReportFormat)
     refuse("the report has format {}, and this version of Spikehelm reads format {}", format, kReportFormat);
-  StoredReport report{words(json, "model"), is_null(json, "state") ? "" : words(json, "state"),
-                      real(json, "scale"),  real(json, "indegree_scale"),
-                      whole(json, "seed"),  real(json, "dt_ms")};
+  StoredReport report{field<std::string>(json, "model"), nullable<std::string>(json, "state").value_or(""),
+                      field<double>(json, "scale"),      field<double>(json, "indegree_scale"),
+                      field<uint64_t>(json, "seed"),     field<double>(json, "dt_ms")};
   if (report.dt_ms < limits::kShortestStepMs || report.dt_ms > limits::kLongestStepMs)
     refuse("the report is damaged: 'dt_ms' is {}", report.dt_ms);
   report.warmup = steps(json, "warmup_ms", report.dt_ms);
   report.end = report.warmup + steps(json, "duration_ms", report.dt_ms);
-  report.spikes = whole(json, "spikes");
-  report.digest = digest_from(words(json, "spike_digest"));
+  report.spikes = field<uint64_t>(json, "spikes");
+  report.digest = digest_from(field<std::string>(json, "spike_digest"));
   std::set<std::string> names;
-  for (const Json& entry : member(json, "populations", &Json::is_array)) {
-    report.populations.push_back({words(entry, "name"), whole(entry, "neurons"), whole(entry, "spikes"),
-                                  figure(entry, "rate_hz"), figure(entry, "cv_isi"),
-                                  figure(entry, "correlation")});
+  for (const Json& entry : field<Json::array_t>(json, "populations")) {
+    report.populations.push_back({field<std::string>(entry, "name"), field<uint64_t>(entry, "neurons"),
+                                  field<uint64_t>(entry, "spikes"), nullable<double>(entry, "rate_hz"),
+                                  nullable<double>(entry, "cv_isi"), nullable<double>(entry, "correlation")});
     if (const std::string& name = report.populations.back().name; !names.insert(name).second)
       refuse("the report is damaged: it has population {} twice", in_quotes(name));
     report.node_populations.push_back(
-        words(entry, entry.contains("node_population") ? "node_population" : "name"));
+        nullable<std::string>(entry, "node_population").value_or(report.populations.back().name));
   }
   return report;
 }

@@ -9,7 +9,6 @@
 #include "engine/base/error.h"
 #include "engine/base/files.h"
 #include "engine/base/run_files.h"
-#include "engine/base/text.h"
 
 namespace spikehelm::results {
 namespace {
@@ -81,14 +80,6 @@ void TextOutput::commit() {
   if (close(std::exchange(descriptor_, -1)) != 0) fail_to_write();
   if (!partial_.empty()) rename_on_disk(partial_, target_);
   partial_.clear();
-}
-
-std::string csv_field(std::string_view text) {
-  const std::string_view visible = trim(text);
-  std::string field = visible.find_first_of("=+-@'") == 0 ? "'" : "";
-  for (const char c : text) field.append(c == '"' ? 2 : 1, c);
-  const bool needs_quotes = visible != text || text.find_first_of(",;\"\t\r\n") != std::string_view::npos;
-  return needs_quotes ? '"' + field + '"' : field;
 }
 
 }  // namespace spikehelm::results

@@ -41,8 +41,4 @@ class TextOutput {
   fmt::memory_buffer buffer_;
 };
 
-// A user's text as a CSV field. What a spreadsheet would take for a formula gets an apostrophe in front, and
-// so does text that has one there, so that removing one always gives the text back.
-std::string csv_field(std::string_view text);
-
 }  // namespace spikehelm::results

@@ -98,7 +98,7 @@ void VoltageWriter::write_times(const Group& group) {
   while ((stop - start) / grid.dt_ms() < static_cast<double>(group.data.rows()))
     stop = std::nextafter(stop, HUGE_VAL);
   const std::array range = {start, stop, grid.dt_ms()};
-  hdf5::write_rows(hdf5::open_dataset(file_.root(), group.path + "/mapping/time"), hdf5::Type::float64, 0,
+  hdf5::write_rows(hdf5::open(file_.root(), group.path + "/mapping/time"), hdf5::Type::float64, 0,
                    {range.size()}, range.data());
 }
 

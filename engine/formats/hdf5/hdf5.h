@@ -1,17 +1,19 @@
-// The few HDF5 calls that result files need, with handles that close themselves and errors as exceptions.
+// The HDF5 calls that SONATA networks and result files need. Handles close themselves, every failure throws
+// Error, and no link or dataset is followed into another file.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
 
-namespace spikehelm::results::hdf5 {
+namespace spikehelm::hdf5 {
 
-// The cause alone; whoever knows the file adds its name.
+// It holds only the cause. The caller adds the name of the file.
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -44,23 +46,31 @@ struct Shape {
   uint64_t rows = 0, columns = 0;
 };
 
+// A dataset's shape, and how the file stores it.
+struct DatasetInfo {
+  Shape shape;
+  bool is_text = false, is_number = false, is_float32 = false, is_compressed = false;
+  uint64_t value_bytes = 0, stored_bytes = 0;
+  Shape chunk;  // it has no rows unless the dataset is chunked
+};
+
 Handle create_file(const std::filesystem::path& path);
 Handle open_file(const std::filesystem::path& path);
 void flush(const Handle& file);
 uint64_t file_size(const Handle& file);
 int descriptor(const Handle& file);
 
+Handle open(const Handle& parent, const std::string& path);  // a group or a dataset
+bool is_group(const Handle& object);
 Handle create_group(const Handle& parent, const std::string& name);
-Handle open_group(const Handle& parent, const std::string& name);
-std::vector<std::string> members(const Handle& group, size_t most);
+std::vector<std::string> members(const Handle& group, size_t most);  // in alphabetical order
 bool has_member(const Handle& group, const std::string& name);
 void remove(const Handle& parent, const std::string& name);
 
 // With `chunk_rows`, rows can be added later.
 Handle create_dataset(const Handle& parent, const std::string& name, Type type, Shape shape,
                       uint64_t chunk_rows = 0);
-Handle open_dataset(const Handle& parent, const std::string& name);
-Shape shape_of(const Handle& dataset);
+DatasetInfo describe(const Handle& dataset);  // throws unless it is a list or table that can be read
 void resize(const Handle& dataset, Shape shape);
 void write_rows(const Handle& dataset, Type type, uint64_t first, Shape shape, const void* values);
 void read_rows(const Handle& dataset, Type type, uint64_t first, Shape shape, void* values);
@@ -75,6 +85,9 @@ Handle write_list(const Handle& parent, const std::string& name, Type type,
 
 std::vector<uint64_t> read_list(const Handle& dataset);
 
+// Throws if a text has more than `most_bytes`. Blanks at either end are removed.
+std::vector<std::string> read_texts(const Handle& dataset, uint64_t first, Shape shape, size_t most_bytes);
+
 // Attributes. Setting a number again changes it in place.
 void set_whole(const Handle& owner, const char* name, uint64_t value, Type stored = Type::uint64);
 void set_real(const Handle& owner, const char* name, double value);
@@ -83,5 +96,6 @@ void set_text(const Handle& owner, const char* name, const std::string& text);
 void set_enum(const Handle& owner, const char* name, std::span<const char* const> choices, uint8_t chosen);
 uint64_t get_whole(const Handle& owner, const char* name);
 double get_real(const Handle& owner, const char* name);
+std::optional<std::string> get_text(const Handle& owner, const char* name, size_t most_bytes);
 
-}  // namespace spikehelm::results::hdf5
+}  // namespace spikehelm::hdf5

@@ -1,0 +1,1 @@
+spikehelm_library(hdf5_files PUBLIC spikehelm_base PRIVATE spikehelm_hdf5)
