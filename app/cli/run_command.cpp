@@ -7,9 +7,9 @@
 #include "app/cli/launcher.h"
 #include "app/cli/model_arguments.h"
 #include "app/cli/relay_options.h"
+#include "app/cli/run/dry_run.h"
+#include "app/cli/run/run_rank.h"
 #include "engine/base/files.h"
-#include "engine/schedule/dry_run.h"
-#include "engine/schedule/run.h"
 
 namespace spikehelm::cli {
 namespace {

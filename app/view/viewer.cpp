@@ -34,8 +34,8 @@ Viewer::Viewer() : controls_(new ui::WaitingControls([this] { cancel(); })) {
   window_.addToWaitingPage(controls_);
   watch_.setInterval(50ms);
   connect(&watch_, &QTimer::timeout, this, &Viewer::watch);
-  connect(&session_, &ui::Session::commandRequested, this, [this](const Command& command) {
-    if (link_) link_->send(to_text(command));
+  connect(&session_, &ui::Session::commandRequested, this, [this](const std::string& command) {
+    if (link_) link_->send(command);
   });
   connect(&window_, &ui::MainWindow::closed, this, &Viewer::shutDown);
 }
@@ -165,7 +165,7 @@ void Viewer::shutDown() {
   if (waiting_) return cancel();
   leaving_ = true;
   const bool can_tell = engine_ && link_ && session_.canSteer();
-  if (can_tell) link_->send(to_text(command::Stop{}));
+  if (can_tell) link_->send("stop");
   if (engine_) engine_->finish(can_tell || session_.link() == LinkState::finished);
   if (link_) link_->stop();
   watch_.start();

@@ -24,38 +24,6 @@ ByLevel<Footprint> predict_levels(const Network& network, Share share, Hardware 
   return footprints;
 }
 
-uint64_t monitor_bytes(const Network& network) {
-  // SpikeStatistics has a record for each neuron, and a product for each pair of up to 200 in a population.
-  constexpr uint64_t kPerNeuron = 32, kCorrelated = 200;
-  constexpr uint64_t kPerTile = 96, kPerSpikeGroup = 24 * kKiB;
-  uint64_t bytes = file_buffer_bytes(network) + kPerTile * network.tiles().size();
-  for (const Population& population : network.model().populations) {
-    if (!population.simulated()) continue;
-    const uint64_t correlated = std::min<uint64_t>(population.size, kCorrelated);
-    bytes += kPerSpikeGroup + kPerNeuron * population.size + sizeof(uint16_t) * correlated * correlated / 2;
-  }
-  return bytes;
-}
-
-uint64_t file_buffer_bytes(const Network& network) {
-  // VoltageWriter holds up to 256 steps within 8 MiB, and a frame has at least one step.
-  constexpr uint64_t kSpikes = 6 * kMiB, kPerRecorded = 100;
-  const uint64_t recorded = recorded_count(network.model());
-  return kSpikes + kPerRecorded * recorded + std::min(recorded * kKiB, 8 * kMiB);
-}
-
-// Each population's statistics are written first, and then the tiles in batches.
-uint64_t checkpoint_bytes(const Network& network) {
-  constexpr uint64_t kStatisticsPerNeuron = 100, kSlack = 2 * kMiB;
-  uint64_t most = 0;
-  for (const Population& population : network.model().populations)
-    most = std::max(most, population.simulated() ? kStatisticsPerNeuron * population.size : 0);
-  const uint64_t batch = std::min(kTilesPerBatch, network.tiles().size());
-  for (uint32_t tile = 0; tile < network.tiles().size(); ++tile)
-    most = std::max(most, 2 * batch * state_size(network, tile) * sizeof(float));
-  return kSlack + most;
-}
-
 std::vector<uint64_t> queued_bytes_per_spike(const Network& network, const Share& share, Hardware hardware) {
   constexpr double kEventBytes = 6;
   std::vector<uint64_t> bytes(network.model().populations.size());

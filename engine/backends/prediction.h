@@ -16,16 +16,6 @@ struct Hardware {
 // above threshold.
 ByLevel<Footprint> predict_levels(const Network& network, Share share, Hardware hardware, bool at_start);
 
-// What rank 0 keeps for the statistics and the files of the whole network.
-uint64_t monitor_bytes(const Network& network);
-
-// The part of that which fills only as the run goes.
-uint64_t file_buffer_bytes(const Network& network);
-
-// What rank 0 needs for a moment to write a checkpoint, beside the spikes in flight.
-uint64_t checkpoint_bytes(const Network& network);
-constexpr uint32_t kTilesPerBatch = 32;  // that pass through rank 0 together
-
 // By source population, the bytes that one spike adds to this rank's event queues until they fall due.
 std::vector<uint64_t> queued_bytes_per_spike(const Network& network, const Share& share, Hardware hardware);
 

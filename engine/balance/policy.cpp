@@ -10,38 +10,38 @@ namespace {
 constexpr uint32_t kCorrections = 2;
 constexpr double kShareOfThreshold = 0.3;
 
-constexpr double kFewestSightings = 2, kMostCaution = 64, kShareOfMoveCost = 0.5;
+constexpr double kFewestChecks = 2, kMostCaution = 64, kShareOfMoveCost = 0.5;
 
 }  // namespace
 
-double needed_gain(const Vigil& vigil, double threshold) {
-  return vigil.corrections > 0 ? 1 + kShareOfThreshold * (threshold - 1) : threshold;
+double needed_gain(const PolicyState& policy, double threshold) {
+  return policy.corrections > 0 ? 1 + kShareOfThreshold * (threshold - 1) : threshold;
 }
 
-Vigil after_check(Vigil vigil, const Sighting& sighting, double threshold) {
-  const std::vector<double>& times = sighting.times;
+PolicyState after_check(PolicyState policy, const LoadCheck& found, double threshold) {
+  const std::vector<double>& times = found.times;
   const double mean = std::accumulate(times.begin(), times.end(), 0.0) / static_cast<double>(times.size());
-  const bool worthwhile = sighting.gain > needed_gain(vigil, threshold);
-  if (!worthwhile || times[vigil.suspect] <= mean) {
-    vigil.sightings = 0;
-    vigil.lost_s = 0;
+  const bool worthwhile = found.gain > needed_gain(policy, threshold);
+  if (!worthwhile || times[policy.slowest_rank] <= mean) {
+    policy.checks_in_a_row = 0;
+    policy.lost_s = 0;
   }
-  vigil.suspect = static_cast<uint32_t>(std::ranges::max_element(times) - times.begin());
-  vigil.moves = false;
-  if (!worthwhile) return vigil;
+  policy.slowest_rank = static_cast<uint32_t>(std::ranges::max_element(times) - times.begin());
+  policy.moves = false;
+  if (!worthwhile) return policy;
 
-  ++vigil.sightings;
-  vigil.lost_s += sighting.lost_s;
-  if (vigil.sightings < kFewestSightings * vigil.caution ||
-      vigil.lost_s < kShareOfMoveCost * sighting.move_cost_s * vigil.caution)
-    return vigil;
-  return {vigil.suspect, 0,   0, sighting.gain > threshold ? kCorrections : vigil.corrections - 1,
-          vigil.caution, true};
+  ++policy.checks_in_a_row;
+  policy.lost_s += found.lost_s;
+  if (policy.checks_in_a_row < kFewestChecks * policy.caution ||
+      policy.lost_s < kShareOfMoveCost * found.move_cost_s * policy.caution)
+    return policy;
+  return {policy.slowest_rank, 0,   0, found.gain > threshold ? kCorrections : policy.corrections - 1,
+          policy.caution,      true};
 }
 
-Vigil after_move(Vigil vigil, bool paid) {
-  vigil.caution = paid ? 1 : std::min(2 * vigil.caution, kMostCaution);
-  return vigil;
+PolicyState after_move(PolicyState policy, bool paid) {
+  policy.caution = paid ? 1 : std::min(2 * policy.caution, kMostCaution);
+  return policy;
 }
 
 }  // namespace spikehelm

@@ -7,6 +7,16 @@
 #include "engine/comm/job.h"
 
 namespace spikehelm {
+namespace {
+
+std::vector<int> offsets_of(const std::vector<int>& sizes) {
+  Communicator::byte_count(std::accumulate(sizes.begin(), sizes.end(), size_t{0}));
+  std::vector<int> offsets(sizes.size());
+  std::exclusive_scan(sizes.begin(), sizes.end(), offsets.begin(), 0);
+  return offsets;
+}
+
+}  // namespace
 
 MpiSession::MpiSession() {
   int provided = 0;
@@ -30,7 +40,7 @@ Communicator::Communicator(MPI_Comm handle) : handle_(handle) {
 }
 
 Communicator::~Communicator() {
-  if (handle_ != MPI_COMM_WORLD) MPI_Comm_free(&handle_);
+  if (handle_ != MPI_COMM_WORLD && handle_ != MPI_COMM_SELF) MPI_Comm_free(&handle_);
 }
 
 Communicator Communicator::on_this_host() const {
@@ -39,19 +49,28 @@ Communicator Communicator::on_this_host() const {
   return Communicator(host);
 }
 
+Communicator Communicator::duplicate() const {
+  MPI_Comm copy = MPI_COMM_NULL;
+  MPI_Comm_dup(handle_, &copy);
+  return Communicator(copy);
+}
+
 void Communicator::wait(std::span<MPI_Request> requests, Patience patience) {
-  const auto done = [&] {
-    int flag = 0;
-    MPI_Testall(static_cast<int>(requests.size()), requests.data(), &flag, MPI_STATUSES_IGNORE);
-    return flag != 0;
-  };
-  poll(done, patience);
+  poll([&] { return have_finished(requests); }, patience);
 }
 
 void Communicator::add_up(std::span<uint64_t> counts) const {
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Iallreduce(MPI_IN_PLACE, counts.data(), static_cast<int>(counts.size()), MPI_UINT64_T, MPI_SUM, handle_,
                  &request);
+  wait({&request, 1});
+}
+
+void Communicator::reduce(std::span<uint64_t> values, MPI_Op operation) const {
+  if (size_ == 1) return;
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ireduce(is_root() ? MPI_IN_PLACE : values.data(), is_root() ? values.data() : nullptr,
+              byte_count(values.size()), MPI_UINT64_T, operation, 0, handle_, &request);
   wait({&request, 1});
 }
 
@@ -77,9 +96,8 @@ std::vector<int> Communicator::share_sizes(size_t bytes) const {
 
 void Communicator::join_bytes(std::span<const std::byte> mine, const std::vector<int>& sizes, void* all,
                               bool everywhere) const {
-  if (byte_count(std::accumulate(sizes.begin(), sizes.end(), size_t{0})) == 0) return;
-  std::vector<int> offsets(size_);
-  std::exclusive_scan(sizes.begin(), sizes.end(), offsets.begin(), 0);
+  const std::vector<int> offsets = offsets_of(sizes);
+  if (offsets.back() + sizes.back() == 0) return;
   MPI_Request request = MPI_REQUEST_NULL;
   if (everywhere) {
     MPI_Iallgatherv(mine.data(), sizes[rank_], MPI_BYTE, all, sizes.data(), offsets.data(), MPI_BYTE, handle_,
@@ -88,6 +106,23 @@ void Communicator::join_bytes(std::span<const std::byte> mine, const std::vector
     MPI_Igatherv(mine.data(), sizes[rank_], MPI_BYTE, all, sizes.data(), offsets.data(), MPI_BYTE, 0, handle_,
                  &request);
   }
+  wait({&request, 1});
+}
+
+std::vector<int> Communicator::swap_sizes(const std::vector<int>& sizes) const {
+  std::vector<int> arriving(size_);
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ialltoall(sizes.data(), 1, MPI_INT, arriving.data(), 1, MPI_INT, handle_, &request);
+  wait({&request, 1});
+  return arriving;
+}
+
+void Communicator::swap_bytes(const void* leaving, const std::vector<int>& sizes, void* arriving,
+                              const std::vector<int>& arriving_sizes) const {
+  const std::vector<int> offsets = offsets_of(sizes), arriving_offsets = offsets_of(arriving_sizes);
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ialltoallv(leaving, sizes.data(), offsets.data(), MPI_BYTE, arriving, arriving_sizes.data(),
+                 arriving_offsets.data(), MPI_BYTE, handle_, &request);
   wait({&request, 1});
 }
 

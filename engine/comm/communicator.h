@@ -35,8 +35,14 @@ class Communicator {
   // The ranks on this rank's machine.
   Communicator on_this_host() const;
 
+  // The same ranks, for messages that cannot be taken for this one's.
+  Communicator duplicate() const;
+
   // Replaces each count by its sum over all ranks.
   void add_up(std::span<uint64_t> counts) const;
+
+  // The same with any operation, and with the result on rank 0 alone.
+  void reduce(std::span<uint64_t> values, MPI_Op operation) const;
 
   void barrier(Patience patience) const;
 
@@ -86,6 +92,23 @@ class Communicator {
     return std::accumulate(all.begin(), all.end(), T{});
   }
 
+  // Sends each rank its own part, and returns the parts that have arrived, joined in order of rank.
+  template <class T>
+  std::vector<T> all_to_all(const std::vector<std::vector<T>>& parts) const {
+    static_assert(std::is_trivially_copyable_v<T>);
+    std::vector<T> leaving;
+    std::vector<int> sizes;
+    for (const std::vector<T>& part : parts) {
+      leaving.insert(leaving.end(), part.begin(), part.end());
+      sizes.push_back(byte_count(part.size() * sizeof(T)));
+    }
+    const std::vector<int> arriving_sizes = swap_sizes(sizes);
+    std::vector<T> arriving(std::accumulate(arriving_sizes.begin(), arriving_sizes.end(), size_t{0}) /
+                            sizeof(T));
+    swap_bytes(leaving.data(), sizes, arriving.data(), arriving_sizes);
+    return arriving;
+  }
+
   // Rank 0's values, on every rank.
   template <class T>
   std::vector<T> broadcast(const std::vector<T>& values) const {
@@ -102,6 +125,9 @@ class Communicator {
 
  private:
   std::vector<int> share_sizes(size_t bytes) const;
+  std::vector<int> swap_sizes(const std::vector<int>& sizes) const;
+  void swap_bytes(const void* leaving, const std::vector<int>& sizes, void* arriving,
+                  const std::vector<int>& arriving_sizes) const;
   void join_bytes(std::span<const std::byte> mine, const std::vector<int>& sizes, void* all,
                   bool everywhere) const;
 

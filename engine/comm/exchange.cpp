@@ -1,6 +1,6 @@
-#include <map>
 #include <utility>
 
+#include "engine/base/arithmetic.h"
 #include "engine/comm/exchange_kinds.h"
 
 namespace spikehelm {
@@ -25,21 +25,28 @@ std::vector<Traffic> TrafficCounter::take() {
   return counted;
 }
 
-std::vector<Traffic> join_traffic(const std::vector<Traffic>& parts) {
-  std::map<std::pair<uint32_t, uint32_t>, Traffic> by_pair;
-  for (const Traffic& part : parts) {
-    Traffic& sum = by_pair[{part.sender, part.receiver}];
-    sum = {part.sender,
-           part.receiver,
-           sum.messages + part.messages,
-           sum.bytes + part.bytes,
-           sum.spikes + part.spikes,
-           sum.needed_spikes + part.needed_spikes};
+TrafficMatrix::TrafficMatrix(uint32_t ranks)
+    : ranks_per_block_(divide_up(ranks, kMostBlocks)), blocks_(divide_up(ranks, ranks_per_block_)) {}
+
+void TrafficMatrix::add(const Traffic& traffic, std::span<uint64_t> counts) const {
+  size_t at = (traffic.sender / ranks_per_block_ * blocks_ + traffic.receiver / ranks_per_block_) * kCounts;
+  for (const uint64_t count : {traffic.messages, traffic.bytes, traffic.spikes, traffic.needed_spikes})
+    counts[at++] += count;
+}
+
+std::vector<Traffic> TrafficMatrix::read(std::span<const uint64_t> counts) const {
+  std::vector<Traffic> pairs;
+  for (uint32_t pair = 0; pair < blocks_ * blocks_; ++pair) {
+    const uint64_t* cell = &counts[pair * kCounts];
+    const Traffic traffic{pair / blocks_ * ranks_per_block_,
+                          pair % blocks_ * ranks_per_block_,
+                          cell[0],
+                          cell[1],
+                          cell[2],
+                          cell[3]};
+    if (traffic.messages > 0 || traffic.needed_spikes > 0) pairs.push_back(traffic);
   }
-  std::vector<Traffic> joined;
-  joined.reserve(by_pair.size());
-  for (const auto& entry : by_pair) joined.push_back(entry.second);
-  return joined;
+  return pairs;
 }
 
 std::unique_ptr<Exchange> make_exchange(ExchangeKind kind, const Communicator& world,

@@ -5,8 +5,8 @@
 #include "engine/comm/communicator.h"
 #include "engine/comm/program.h"
 #include "engine/network/spike_buffers.h"
-#include "engine/protocol/settings.h"
 #include "engine/protocol/frame.h"
+#include "engine/protocol/settings.h"
 
 namespace spikehelm {
 
@@ -37,8 +37,24 @@ class TrafficCounter {
   std::vector<uint32_t> carriers_;
 };
 
-// One entry for each pair of ranks, in order.
-std::vector<Traffic> join_traffic(const std::vector<Traffic>& parts);
+// The traffic of all pairs of ranks as plain counts, which can be summed over the ranks. With many ranks it
+// has blocks of ranks instead, so that its size is bounded.
+class TrafficMatrix {
+ public:
+  explicit TrafficMatrix(uint32_t ranks);
+
+  uint32_t ranks_per_block() const { return ranks_per_block_; }
+  size_t size() const { return size_t{blocks_} * blocks_ * kCounts; }
+  void add(const Traffic& traffic, std::span<uint64_t> counts) const;
+
+  // In order, and without the silent pairs.
+  std::vector<Traffic> read(std::span<const uint64_t> counts) const;
+
+ private:
+  static constexpr uint32_t kMostBlocks = 128, kCounts = 4;
+
+  uint32_t ranks_per_block_, blocks_;
+};
 
 // One way to bring each window's spikes to the ranks that need them.
 class Exchange {

@@ -1,4 +1,4 @@
-// A rank's work as a graph of instructions. It is a plain value, which schedule/executor.h carries out.
+// A rank's work as a graph of instructions. It is a plain value, which simulation/executor.h carries out.
 #pragma once
 
 #include <optional>

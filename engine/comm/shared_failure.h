@@ -6,9 +6,10 @@
 namespace spikehelm {
 
 // A failure that every rank knows of, so that the job can end in order with one message.
-struct SharedFailure {
+struct SharedFailure : std::runtime_error {
+  SharedFailure(int exit_status, const std::string& text) : std::runtime_error(text), status(exit_status) {}
+
   int status;
-  std::string text;
 };
 
 // If the work throws on any rank, all throw a SharedFailure. It must not wait for another rank.
@@ -21,7 +22,7 @@ void on_every_rank(const Communicator& world, Work work) {
     failure = static_cast<char>(exit_status(error)) + error_text(error);
   }
   failure = world.first_text(failure);
-  if (!failure.empty()) throw SharedFailure{failure[0], failure.substr(1)};
+  if (!failure.empty()) throw SharedFailure(failure[0], failure.substr(1));
 }
 
 template <class Work>

@@ -7,12 +7,12 @@
 #include <span>
 #include <stop_token>
 
-#include "engine/protocol/footprint.h"
 #include "engine/network/neurons.h"
 #include "engine/network/spike_buffers.h"
 #include "engine/network/stimuli.h"
-#include "engine/protocol/settings.h"
+#include "engine/protocol/footprint.h"
 #include "engine/protocol/frame.h"
+#include "engine/protocol/settings.h"
 
 namespace spikehelm {
 
@@ -53,6 +53,7 @@ class Backend {
   struct Prepared {
     virtual ~Prepared() = default;
     BuildTimes times;
+    std::vector<uint32_t> rebuilt_tiles;  // those whose pending input install() has to rebuild
   };
 
   virtual ~Backend() = default;
@@ -71,7 +72,7 @@ class Backend {
   virtual std::unique_ptr<Prepared> prepare(const Share& share, const std::stop_token& stop) const = 0;
 
   // The quick part. Tiles that stay keep their state, those in `arrivals` take theirs from it, and any other
-  // starts afresh. `history` holds all ranks' spikes of the longest delay, and gives the pending input.
+  // starts afresh. `history` holds the spikes that may still be due in the rebuilt tiles.
   virtual void install(std::unique_ptr<Prepared> prepared, std::map<uint32_t, TileState> arrivals,
                        std::span<const Spike> history, Step now) = 0;
 

@@ -12,7 +12,7 @@ using Step = uint64_t;
 constexpr uint32_t kTileBits = 12;
 constexpr uint32_t kMaxTileSize = 1U << kTileBits;
 
-// Spikes are handed to rank 0, and old ones forgotten, at least this often.
+// Spikes are reported, and old ones forgotten, at least this often.
 constexpr Step kLongestFrame = 10'000;
 
 // Eight bytes, in memory and between ranks. Only the low bits of the step are kept: no spike is held for

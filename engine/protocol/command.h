@@ -1,13 +1,14 @@
 // The steering grammar, shared by the window, `steer`, `--at` and commands.log.
 #pragma once
 
-#include <optional>
+#include <map>
 #include <string>
 #include <string_view>
-#include <variant>
 
 #include "engine/protocol/collective/spec.h"
+#include "engine/protocol/outcome.h"
 #include "engine/protocol/settings.h"
+#include "engine/protocol/verbs.h"
 
 namespace spikehelm {
 
@@ -25,6 +26,9 @@ constexpr std::string_view kAlarmRaised = "alarm raised", kAlarmOrigin = "alarm"
 // The origins of the checkpoints that no command asked for.
 constexpr std::string_view kIntervalOrigin = "interval", kSignalOrigin = "signal";
 
+// The origin of a command from the program that holds the simulation.
+constexpr std::string_view kProgramOrigin = "program";
+
 constexpr size_t kMostProbes = 8;
 
 enum class AlarmAction { mark, pause, stop };
@@ -35,29 +39,44 @@ struct Names<AlarmAction> {
   static constexpr std::array all = {"mark", "pause", "stop"};
 };
 
+// A command that fits its verb's schema. Arguments are asked for by name, and defaults are filled in.
+class Command {
+ public:
+  using Values = std::map<std::string, std::string, std::less<>>;
+
+  Command(const Verb& verb, Values values) : verb_(&verb), values_(std::move(values)) {}
+
+  const Verb& verb() const { return *verb_; }
+  bool is(std::string_view verb) const { return verb_->name == verb; }
+  const Values& values() const { return values_; }
+  bool has(std::string_view name) const { return values_.contains(name); }
+
+  // An argument that is absent reads as empty text, or as 0.
+  std::string text(std::string_view name) const { return has(name) ? values_.find(name)->second : ""; }
+  double number(std::string_view name) const { return parse_number(text(name)).value_or(0); }
+  uint64_t whole_number(std::string_view name) const { return has(name) ? std::stoull(text(name)) : 0; }
+
+  template <class Enum>
+  Enum choice(std::string_view name) const {
+    return parse_name<Enum>(text(name));
+  }
+
+ private:
+  const Verb* verb_;
+  Values values_;
+};
+
+// Throws InputError. Whether a target exists is for the engine to say.
+Command parse_command(std::string_view text);
+
+// Empty if it was refused, or if it is not in this version's grammar, as in a later version's recording.
+std::optional<Command> applied_command(const Outcome& outcome);
+
+// Puts a word in double quotes if the grammar would otherwise split or change it.
+std::string quote_word(std::string_view word);
+
+// The settings that outlast their command, as plain values.
 namespace command {
-
-struct Status {};
-struct Pause {};
-struct Resume {};
-struct Stop {};
-struct Diagnose {};
-struct Trace {};
-struct PingPong {};
-struct Checkpoint {};
-
-struct RunCollective {
-  CollectiveSpec spec;
-};
-
-struct Step {
-  double duration_ms = 0;
-};
-
-// The most model time per wall time: 1 is real time. Empty means as fast as possible.
-struct Speed {
-  std::optional<double> factor;
-};
 
 // Either a current, or Poisson spikes of one weight, into every neuron of an area or a population.
 struct Stimulate {
@@ -68,24 +87,11 @@ struct Stimulate {
   double weight = 0;
 };
 
-struct Rebalance {
-  enum class Mode { if_worthwhile, force, preview, undo };
-  Strategy strategy = Strategy::knapsack;
-  Mode mode = Mode::if_worthwhile;
-};
-
 struct Balance {
   bool automatic = false;
   Strategy strategy = Strategy::knapsack;
   double interval_ms = 50;  // of model time, between checks
   double threshold = 1.1;   // the factor by which a move must shorten the busiest rank's time
-};
-
-// Starts or stops sending one neuron's membrane potential to the viewers. With no population, it stops all.
-struct Probe {
-  std::string population;
-  uint64_t id = 0;  // as in the model's own files
-  bool on = false;
 };
 
 struct Alarm {
@@ -94,38 +100,17 @@ struct Alarm {
   double window_ms = 20;
 };
 
-struct SetCost {
-  CostSource source = CostSource::timer;
-};
-
-struct SlowRank {
-  uint32_t rank = 0;
-  double factor = 1;
-};
-
-struct SetMemoryLevel {
-  MemoryLevel level = MemoryLevel::starts;
-};
-
-struct SetExchange {
-  ExchangeKind kind = ExchangeKind::p2p;
-};
-
 }  // namespace command
 
-using Command = std::variant<command::Status, command::Pause, command::Resume, command::Stop, command::Step,
-                             command::Speed, command::Stimulate, command::Rebalance, command::SetMemoryLevel,
-                             command::SetExchange, command::Balance, command::SetCost, command::SlowRank,
-                             command::Diagnose, command::Trace, command::RunCollective, command::PingPong,
-                             command::Probe, command::Alarm, command::Checkpoint>;
+command::Stimulate stimulus_of(const Command& command);
+command::Balance balance_of(const Command& command);
+command::Alarm alarm_of(const Command& command);
+CollectiveSpec collective_of(const Command& command);
 
-// Throws InputError. Whether a target exists is for the engine to say.
-Command parse_command(std::string_view text);
-
-// The text that parses back to this command.
-std::string to_text(const Command& command);
-
-// Puts a word in double quotes if the grammar would otherwise split or change it.
-std::string quote_word(std::string_view word);
+// The commands that give these values.
+std::string to_text(const command::Stimulate& stimulus);
+std::string to_text(const command::Balance& balance);
+std::string to_text(const command::Alarm& alarm);
+std::string to_text(const CollectiveSpec& spec);
 
 }  // namespace spikehelm

@@ -5,9 +5,7 @@
 
 namespace spikehelm {
 
-bool is_stop(const TimedCommand& entry) {
-  return std::holds_alternative<command::Stop>(parse_command(entry.command));
-}
+bool is_stop(const TimedCommand& entry) { return parse_command(entry.command).is("stop"); }
 
 TimedCommand parse_timed_command(std::string_view text, const std::string& origin,
                                  const std::string& place) try {

@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "engine/base/knapsack.h"
 #include "engine/balance/strategies.h"
+#include "engine/base/knapsack.h"
 
 namespace spikehelm {
 namespace {
@@ -16,16 +16,14 @@ constexpr double kDiagnosisMemoryMs = 200, kPaceMemoryMs = 100;
 
 // A gain is measured over this much model and wall time, or over what there is when the next move or the end
 // comes first. A slow model need not run that far.
-constexpr double kTrialMs = 100, kTrialSeconds = 0.3, kLongestTrialSeconds = 5;
+constexpr double kGainMs = 100, kGainSeconds = 0.3, kLongestGainSeconds = 5;
 
 Details::Json nested(const Json& json) { return {json.dump(-1, ' ', false, Json::error_handler_t::replace)}; }
 
 // Such a command changes the speed by itself, which must not pass for the gain of a move.
 bool changes_speed(const std::string& text) {
   const Command given = parse_command(text);
-  return std::holds_alternative<command::SetMemoryLevel>(given) ||
-         std::holds_alternative<command::SetExchange>(given) ||
-         std::holds_alternative<command::SlowRank>(given) || std::holds_alternative<command::Speed>(given);
+  return given.is("memory-level") || given.is("exchange") || given.is("slow-rank") || given.is("speed");
 }
 
 bool changes_speed(const Frame& frame) {
@@ -60,15 +58,15 @@ void Advisor::observe(Frame& frame) {
   for (const Outcome& outcome : frame.outcomes) {
     if (outcome.origin != kAutomaticOrigin) continue;
     awaiting_answer_ = false;
-    if (!outcome.applied) vigil_ = after_move(vigil_, false);
+    if (!outcome.applied) policy_ = after_move(policy_, false);
   }
   const bool unsettled = changes_speed(frame);
-  if (unsettled && trial_ && trial_->moved_at_ms) conclude_trial();
+  if (unsettled && measured_ && measured_->moved_at_ms) report_gain();
   if (const double span_ms = frame.end_ms - frame.begin_ms; span_ms > 0) {
-    const bool moving = trial_ && !trial_->moved_at_ms;
+    const bool moving = measured_ && !measured_->moved_at_ms;
     recent_.add(frame, lanes_, std::exp(-span_ms / kDiagnosisMemoryMs));
     if (!moving) pace_.add(frame, lanes_, std::exp(-span_ms / kPaceMemoryMs));
-    if (trial_) (moving ? trial_->during : trial_->after).add(frame, lanes_);
+    if (measured_) (moving ? measured_->during : measured_->after).add(frame, lanes_);
     const Workload work = workload();
     diagnosis_ = diagnose(run_, recent_, work);
     if (balance_.automatic && !moving && !awaiting_answer_ &&
@@ -76,11 +74,11 @@ void Advisor::observe(Frame& frame) {
       check(work);
   }
   if (unsettled) pace_ = {};
-  if (unsettled && trial_) trial_->before = {};
-  if (trial_) {
-    const Phases& after = trial_->after.phases;
-    if (frame.finished || after.wall_s >= (after.span_ms >= kTrialMs ? kTrialSeconds : kLongestTrialSeconds))
-      conclude_trial();
+  if (unsettled && measured_) measured_->before = {};
+  if (measured_) {
+    const Phases& after = measured_->after.phases;
+    if (frame.finished || after.wall_s >= (after.span_ms >= kGainMs ? kGainSeconds : kLongestGainSeconds))
+      report_gain();
   }
 
   frame.balancing = balance_.automatic ? "auto" : "off";
@@ -96,26 +94,26 @@ void Advisor::observe(Frame& frame) {
 
 void Advisor::set_balance(const command::Balance& balance) {
   balance_ = balance;
-  vigil_ = {};
+  policy_ = {};
   checked_at_ms_ = now_ms_;
   if (take_request()) awaiting_answer_ = false;
 }
 
 void Advisor::check(const Workload& work) {
   const double span_ms = now_ms_ - std::exchange(checked_at_ms_, now_ms_);
-  Sighting sighting{rank_times(work, work.present)};
+  LoadCheck found{rank_times(work, work.present)};
   // No plan is made where none could pass, so a balanced run pays next to nothing.
   if (diagnosis_.cause != Cause::alternating &&
-      std::ranges::max(sighting.times) > needed_gain(vigil_, balance_.threshold) * ideal_time(work)) {
+      std::ranges::max(found.times) > needed_gain(policy_, balance_.threshold) * ideal_time(work)) {
     const Assessment move = assess(work, propose(balance_.strategy, network_, work));
-    sighting.gain = move.gain();
-    sighting.lost_s = saving_s_per_ms(move) * span_ms;
-    sighting.move_cost_s = move_cost_s(move);
+    found.gain = move.gain();
+    found.lost_s = saving_s_per_ms(move) * span_ms;
+    found.move_cost_s = move_cost_s(move);
   }
-  vigil_ = after_check(vigil_, sighting, balance_.threshold);
-  if (!vigil_.moves) return;
+  policy_ = after_check(policy_, found, balance_.threshold);
+  if (!policy_.moves) return;
   request_ = {std::string(kAutomaticOrigin), 0,
-              to_text(command::Rebalance{balance_.strategy, command::Rebalance::Mode::force})};
+              fmt::format("rebalance {} force", name_of(balance_.strategy))};
   awaiting_answer_ = true;
 }
 
@@ -153,41 +151,42 @@ void Advisor::describe_move(const Assessment& move, Details& details) const {
 }
 
 void Advisor::begin_move(const Assessment& move) {
-  if (trial_) conclude_trial();
-  trial_ = {move, predicted_speedup(move), workload().present, costs_.weights(), pace_};
+  if (measured_) report_gain();
+  measured_ = {move, predicted_speedup(move), workload().present, costs_.weights(), pace_};
 }
 
 void Advisor::finish_move(bool done, double stall_s) {
-  if (!done || !trial_) return trial_.reset();
-  Trial& trial = *trial_;
-  trial.moved_at_ms = checked_at_ms_ = now_ms_;
-  vigil_.sightings = 0;
-  vigil_.lost_s = 0;
+  if (!done || !measured_) return measured_.reset();
+  MeasuredMove& measured = *measured_;
+  measured.moved_at_ms = checked_at_ms_ = now_ms_;
+  policy_.checks_in_a_row = 0;
+  policy_.lost_s = 0;
   stall_s_ = stall_s;
   // With a core to spare, building takes nothing from the simulation.
-  if (const Phases& before = trial.before.phases, &during = trial.during.phases;
+  if (const Phases& before = measured.before.phases, &during = measured.during.phases;
       before.span_ms > 0 && during.span_ms > 0) {
     const double lost_s = during.wall_s - during.span_ms * before.wall_s_per_ms();
-    rebuild_s_ = std::midpoint(rebuild_s_, std::max(lost_s, 0.0) / rebuilt_share(trial.move));
+    rebuild_s_ = std::midpoint(rebuild_s_, std::max(lost_s, 0.0) / rebuilt_share(measured.move));
   }
   recent_ = {};
   pace_ = {};
   diagnosis_ = {};
 }
 
-void Advisor::conclude_trial() {
-  const Trial trial = *std::exchange(trial_, std::nullopt);
-  if (!trial.moved_at_ms || trial.after.phases.span_ms <= 0) return;
-  vigil_ = after_move(vigil_, efficiency(trial.after.phases.useful_s()) > trial.move.efficiency_before);
-  const Speedup speedup =
-      measure_speedup(trial.before, trial.after, trial.left, costs_.updates_per_ms(), trial.weights);
+void Advisor::report_gain() {
+  const MeasuredMove measured = *std::exchange(measured_, std::nullopt);
+  if (!measured.moved_at_ms || measured.after.phases.span_ms <= 0) return;
+  policy_ =
+      after_move(policy_, efficiency(measured.after.phases.useful_s()) > measured.move.efficiency_before);
+  const Speedup speedup = measure_speedup(measured.before, measured.after, measured.left,
+                                          costs_.updates_per_ms(), measured.weights);
   Details details;
-  details.set("rebalance_time_ms", *trial.moved_at_ms);
-  details.set("speedup_predicted", trial.speedup_predicted);
+  details.set("rebalance_time_ms", *measured.moved_at_ms);
+  details.set("speedup_predicted", measured.speedup_predicted);
   details.set("speedup_measured", speedup.factor);
   if (!speedup.obstacle.empty()) details.set("speedup_unmeasured", speedup.obstacle);
-  details.set("efficiency_predicted", trial.move.efficiency_after);
-  details.set("efficiency_measured", trial.after.phases.load_balance());
+  details.set("efficiency_predicted", measured.move.efficiency_after);
+  details.set("efficiency_measured", measured.after.phases.load_balance());
   results_.push_back(
       {std::string(kEngineOrigin), 0, std::string(kRebalanceResult), now_ms_, true, "", details.to_json()});
 }

@@ -35,7 +35,7 @@ class Advisor {
 
  private:
   // A move, from its start until its gain has been measured.
-  struct Trial {
+  struct MeasuredMove {
     Assessment move;
     double speedup_predicted = 1;
     Placement left;
@@ -49,7 +49,7 @@ class Advisor {
   double predicted_speedup(const Assessment& move) const;
   double rebuilt_share(const Assessment& move) const;
   double move_cost_s(const Assessment& move) const { return stall_s_ + rebuild_s_ * rebuilt_share(move); }
-  void conclude_trial();
+  void report_gain();
   void check(const Workload& work);
 
   const Network& network_;
@@ -62,12 +62,12 @@ class Advisor {
   double now_ms_ = 0;
   Placement preview_;
 
-  std::optional<Trial> trial_;
+  std::optional<MeasuredMove> measured_;
   std::vector<Outcome> results_;
   double stall_s_ = 0, rebuild_s_ = 0;  // what a move takes from the simulation, if every row is redrawn
 
   command::Balance balance_;
-  Vigil vigil_;
+  PolicyState policy_;
   double checked_at_ms_ = 0;
   std::optional<Request> request_;
   bool awaiting_answer_ = false;

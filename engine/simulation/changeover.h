@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/simulation/executor.h"
+#include "engine/simulation/own_tiles.h"
 #include "engine/simulation/plan.h"
-#include "engine/simulation/spike_history.h"
 
 namespace spikehelm {
 
@@ -14,31 +14,34 @@ class Changeover final : public Performer {
     const Communicator& world;
     Backend& backend;
     const Stimuli& stimuli;
-    SpikeHistory& history;
+    OwnTiles& tiles;
+    const Placement &present, &next;  // the first is empty if nothing has been built yet
   };
 
-  // `restored` is the state of tiles that come from a checkpoint.
-  Changeover(const Parts& parts, std::unique_ptr<Backend::Prepared> built, Lookahead lookahead, Step now,
-             std::map<uint32_t, TileState> restored = {})
-      : parts_(parts),
-        built_(std::move(built)),
-        lookahead_(lookahead),
-        now_(now),
-        arriving_(std::move(restored)) {}
+  Changeover(const Parts& parts, std::unique_ptr<Backend::Prepared> built, BufferSizes sizes, Step now)
+      : parts_(parts), built_(std::move(built)), sizes_(sizes), now_(now) {}
 
   Completion perform(const Instruction& instruction, bool starting) override;
 
  private:
+  struct Arrival {
+    std::string bytes;
+    MPI_Request request = MPI_REQUEST_NULL;
+  };
+
+  void save_leaving_tiles();
   Completion send_tile(uint32_t tile, uint32_t receiver);
-  Completion receive_tile(uint32_t tile, uint32_t sender, bool starting);
+  Completion receive_tile(Arrival& arrival, uint32_t sender);
+  Completion share_spikes_in_flight();
 
   Parts parts_;
   std::unique_ptr<Backend::Prepared> built_;
-  Lookahead lookahead_;
+  BufferSizes sizes_;
   Step now_;
-  std::map<uint32_t, TileState> leaving_, arriving_;
+  std::map<uint32_t, std::string> leaving_;  // encoded snapshots
   std::vector<MPI_Request> sends_;
-  std::map<uint32_t, MPI_Request> receives_;
+  std::map<uint32_t, Arrival> arrivals_;
+  std::map<uint32_t, TileState> arrived_;
   std::vector<Spike> in_flight_;
 };
 

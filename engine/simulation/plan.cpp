@@ -10,7 +10,7 @@ Share share_of(const Plan& plan, uint32_t rank, uint32_t ranks) {
   return share;
 }
 
-Lookahead look_ahead(const Network& network, const Placement& placement, uint32_t rank) {
+BufferSizes buffer_sizes(const Network& network, const Placement& placement, uint32_t rank) {
   constexpr double kBurst = 16, kFewest = 256, kMost = 1 << 20, kUsualFrameSteps = 2000;
   double own = 0, others = 0;  // expected in a step
   for (uint32_t tile = 0; tile < placement.size(); ++tile) {
@@ -36,10 +36,9 @@ Program compile_window(Exchange& exchange, const Routing& routing) {
 Program compile_change(const Placement& present, const Placement& next, uint32_t rank) {
   Program program;
   const uint32_t build = program.add({Kind::build});
-  // Tiles that stay take in the last window as usual; the others find it in the history.
+  // Tiles that stay take in the last window as usual; the others find it among the spikes in flight.
   const uint32_t deliver = program.add({Kind::deliver, {build}});
-  // Both ends go through the tiles in order, and MPI keeps the order of messages between two ranks.
-  std::vector<uint32_t> sends = {deliver}, arrivals;
+  std::vector<uint32_t> sends = {deliver}, arrivals = {deliver};
   for (uint32_t tile = 0; tile < present.size(); ++tile) {
     if (present[tile] == rank && next[tile] != rank)
       sends.push_back(program.add({Kind::send, {deliver}, next[tile], tile}));
@@ -48,10 +47,11 @@ Program compile_change(const Placement& present, const Placement& next, uint32_t
     if (present[tile] != rank && next[tile] == rank)
       arrivals.push_back(program.add({Kind::receive, {deliver}, present[tile], tile}));
   }
-  arrivals.push_back(program.add({Kind::receive, {deliver}}));
+  // A tile brings its own spikes in flight, which its new owner then shares.
+  const uint32_t share = program.add({Kind::receive, arrivals});
   // The old tiles must last until their state has left.
-  arrivals.push_back(program.add({Kind::free, sends}));
-  const uint32_t copy = program.add({Kind::copy, arrivals});
+  const uint32_t sent = program.add({Kind::free, sends});
+  const uint32_t copy = program.add({Kind::copy, {share, sent}});
   program.add({Kind::allocate, {copy}});
   program.add({.kind = Kind::free, .after = {copy}, .item = 1});
   return program;

@@ -16,12 +16,12 @@ struct Plan {
 Share share_of(const Plan& plan, uint32_t rank, uint32_t ranks);
 
 // The spikes for which buffers are sized, once for a whole plan.
-struct Lookahead {
+struct BufferSizes {
   size_t own = 0, arriving = 0;  // in one window
   size_t history = 0;
 };
 
-Lookahead look_ahead(const Network& network, const Placement& placement, uint32_t rank);
+BufferSizes buffer_sizes(const Network& network, const Placement& placement, uint32_t rank);
 
 // One window: update, the exchange, record, and delivery ahead for a rank that has to wait.
 Program compile_window(Exchange& exchange, const Routing& routing);
@@ -31,7 +31,7 @@ inline bool exchanges_spikes(const Program& window) {
 }
 
 // From one placement to the next. A send or receive has a tile as its item, or no peer if it shares the
-// history. The first free ends the sends, and the last gives back the old plan's memory.
+// spikes in flight. The first free ends the sends, and the last gives back the old plan's memory.
 Program compile_change(const Placement& present, const Placement& next, uint32_t rank);
 
 }  // namespace spikehelm

@@ -2,26 +2,27 @@
 
 #include "engine/model/counts.h"
 #include "engine/model/node_names.h"
+#include "engine/protocol/command.h"
 
 namespace spikehelm {
 namespace {
 
-ProbedNeuron find_neuron(const Model& model, const command::Probe& probe) {
-  const std::vector<uint32_t> candidates = find_probed_populations(model, probe.population);
-  const std::string name = in_quotes(probe.population);
+ProbedNeuron find_neuron(const Model& model, const std::string& population, uint64_t id) {
+  const std::vector<uint32_t> candidates = find_probed_populations(model, population);
+  const std::string name = in_quotes(population);
   const Population& first = model.populations[candidates[0]];
-  if (candidates.size() > 1 && node_population_of(first) != probe.population)
+  if (candidates.size() > 1 && node_population_of(first) != population)
     refuse("{} is an area; name a population, such as {}", name, in_quotes(first.name));
   for (const uint32_t p : candidates) {
-    const std::optional<uint32_t> index = neuron_with_id(model.populations[p], probe.id);
+    const std::optional<uint32_t> index = neuron_with_id(model.populations[p], id);
     if (!index) continue;
     if (!model.populations[p].simulated())
-      refuse("node {} of {} only replays input spikes, and has no potential", probe.id, name);
+      refuse("node {} of {} only replays input spikes, and has no potential", id, name);
     return {p, *index};
   }
-  if (candidates.size() > 1) refuse("{} has no node with the id {}", name, probe.id);
+  if (candidates.size() > 1) refuse("{} has no node with the id {}", name, id);
   if (first.node_ids.empty()) refuse("{} has {} neurons, counted from 0", in_quotes(first.name), first.size);
-  refuse("{} has no node with the id {}; its ids run from {} to {}", name, probe.id, first.node_ids.front(),
+  refuse("{} has no node with the id {}; its ids run from {} to {}", name, id, first.node_ids.front(),
          first.node_ids.back());
 }
 
@@ -37,17 +38,17 @@ std::vector<uint32_t> find_probed_populations(const Model& model, const std::str
 
 Probes::Probes(const Network& network) : network_(network), recorded_(recorded_count(network.model())) {}
 
-std::vector<Watched> Probes::apply(const command::Probe& probe) {
-  if (probe.population.empty()) {
-    picked_.clear();
-  } else if (const ProbedNeuron neuron = find_neuron(network_.model(), probe); !probe.on) {
+void Probes::set(const std::string& population, uint64_t id, bool on) {
+  if (const ProbedNeuron neuron = find_neuron(network_.model(), population, id); !on) {
     std::erase(picked_, neuron);
   } else if (std::ranges::find(picked_, neuron) == picked_.end()) {
     if (picked_.size() == kMostProbes)
       refuse("{} neurons are probed, which is the limit; try 'probe off'", kMostProbes);
     picked_.push_back(neuron);
   }
+}
 
+std::vector<Watched> Probes::watched() {
   std::vector<Watched> watched;
   columns_.clear();
   for (const auto& [population, neuron] : picked_) {
@@ -61,24 +62,23 @@ std::vector<Watched> Probes::apply(const command::Probe& probe) {
   return watched;
 }
 
-std::vector<float> Probes::share_out(const std::vector<Potential>& potentials, Step begin, Step end,
-                                     Frame& frame) const {
-  const size_t steps = end - begin, probes = picked_.size();
-  std::vector<float> recorded(steps * recorded_), others(steps * probes);
-  const auto cell = [&](size_t step, uint32_t column) -> float& {
-    return column < recorded_ ? recorded[step * recorded_ + column]
-                              : others[step * probes + column - recorded_];
-  };
-  for (const Potential& each : potentials) cell(each.step - begin - 1, each.column) = each.mv;
-  for (size_t step = 0; step < steps; ++step) {
-    for (const uint32_t column : columns_) frame.potentials.push_back(cell(step, column));
+void Probes::gather(std::vector<Potential>& own, const Communicator& world, Step begin, Step end,
+                    Frame& frame) const {
+  if (picked_.empty()) return;
+  std::vector<Potential> probed;
+  for (const Potential& each : own) {
+    const uint32_t probe = std::ranges::find(columns_, each.column) - columns_.begin();
+    if (probe < columns_.size()) probed.push_back({each.step, probe, each.mv});
   }
+  std::erase_if(own, [&](const Potential& each) { return each.column >= recorded_; });
+  frame.potentials.resize((end - begin) * picked_.size());
+  for (const Potential& each : world.gather<Potential>(probed))
+    frame.potentials[(each.step - begin - 1) * picked_.size() + each.column] = each.mv;
   frame.probes = picked_;
   for (const auto& [population, neuron] : picked_) {
     const std::vector<uint64_t>& ids = network_.model().populations[population].node_ids;
     if (!ids.empty() && ids[neuron] != neuron) frame.probe_ids.push_back({population, neuron, ids[neuron]});
   }
-  return recorded;
 }
 
 }  // namespace spikehelm

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/comm/communicator.h"
 #include "engine/network/backend.h"
-#include "engine/protocol/command.h"
 
 namespace spikehelm {
 
@@ -15,14 +15,17 @@ class Probes {
  public:
   explicit Probes(const Network& network);
 
-  // Returns what the back end has to watch beside the model's. Throws InputError, and then changes nothing.
-  std::vector<Watched> apply(const command::Probe& probe);
+  // Throws InputError, and then changes nothing. `id` is as in the model's own files.
+  void set(const std::string& population, uint64_t id, bool on);
+  void clear() { picked_.clear(); }
 
-  bool any() const { return recorded_ > 0 || !picked_.empty(); }
+  // What the back end has to watch beside the model's. Call it after each change.
+  std::vector<Watched> watched();
 
-  // From all ranks' potentials of steps (begin, end], fills in the frame's, and returns the model's by step.
-  std::vector<float> share_out(const std::vector<Potential>& potentials, Step begin, Step end,
-                               Frame& frame) const;
+  // All ranks call it with their potentials of steps (begin, end]. It fills in rank 0's frame, and leaves in
+  // `own` only those that the model records.
+  void gather(std::vector<Potential>& own, const Communicator& world, Step begin, Step end,
+              Frame& frame) const;
 
  private:
   const Network& network_;

@@ -9,8 +9,11 @@ namespace spikehelm {
 // Exact sums that take two bytes each until one of them needs more.
 class SmallSums {
  public:
-  void reserve(size_t count) { low_.reserve(count); }
-  void resize(size_t count) { low_.resize(count); }
+  // Grows in small steps, as doubling would leave much of the memory unused.
+  void resize(size_t count) {
+    if (count > low_.capacity()) low_.reserve(count + count / 8);
+    low_.resize(count);
+  }
 
   uint64_t operator[](size_t i) const { return low_[i] + (i < rest_.size() ? rest_[i] : 0); }
 

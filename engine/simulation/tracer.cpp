@@ -83,10 +83,10 @@ bool Tracer::add(const Executor& executor, Step step, bool changes_plan) {
   return true;
 }
 
-void Tracer::gather(Frame& frame) {
+void Tracer::gather(Step begin, Step end, Frame& frame) {
   frame.clock_s = wall_seconds() - origin_s_;
   gather_spans(frame);
-  if (world_.size() > 1) gather_samples(frame);
+  if (world_.size() > 1) reduce_samples(begin, end, frame);
 }
 
 void Tracer::gather_spans(Frame& frame) {
@@ -109,25 +109,26 @@ void Tracer::gather_spans(Frame& frame) {
   last_window_.clear();
 }
 
-// A rank that exchanges nothing has no samples, and no other waits for it.
-void Tracer::gather_samples(Frame& frame) {
-  constexpr Step kEndOfRank = ~Step{0};
-  samples_.push_back({kEndOfRank, 0});
-  std::map<Step, std::pair<double, uint32_t>> slowest;
-  uint32_t rank = 0;
-  for (const Sample& sample : world_.gather<Sample>(samples_)) {
-    if (sample.step == kEndOfRank) {
-      ++rank;
-      continue;
-    }
-    frame.ranks[rank].sampled_s += sample.cpu_s;
-    slowest[sample.step] = std::max(slowest[sample.step], {sample.cpu_s, rank});
-  }
+double Tracer::sampled_seconds() const {
+  double sum = 0;
+  for (const Sample& sample : samples_) sum += sample.cpu_s;
+  return sum;
+}
+
+// A rank that exchanges nothing has no samples, and no other waits for it. Positive floats are in the order
+// of their bits, so one maximum finds both a window's longest time and the rank that took it.
+void Tracer::reduce_samples(Step begin, Step end, Frame& frame) {
+  std::vector<uint64_t> slowest(end - begin);
+  for (const Sample& sample : samples_)
+    slowest[sample.step - begin] = uint64_t{std::bit_cast<uint32_t>(sample.cpu_s)} << 32 | world_.rank();
   samples_.clear();
-  frame.sampled_windows = slowest.size();
-  for (const auto& [step, peak] : slowest) {
-    frame.sampled_peak_s += peak.first;
-    ++frame.ranks[peak.second].slowest_windows;
+  world_.reduce(slowest, MPI_MAX);
+  if (!world_.is_root()) return;
+  for (const uint64_t peak : slowest) {
+    if (peak == 0) continue;
+    ++frame.sampled_windows;
+    frame.sampled_peak_s += std::bit_cast<float>(static_cast<uint32_t>(peak >> 32));
+    ++frame.ranks[static_cast<uint32_t>(peak)].slowest_windows;
   }
 }
 

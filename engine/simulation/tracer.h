@@ -2,8 +2,8 @@
 
 #include "engine/comm/communicator.h"
 #include "engine/network/spike.h"
-#include "engine/simulation/executor.h"
 #include "engine/protocol/frame.h"
+#include "engine/simulation/executor.h"
 
 namespace spikehelm {
 
@@ -23,10 +23,11 @@ class Tracer {
 
   // The same on every rank.
   static bool samples(Step step);
-  void add_sample(Step step, double cpu_s) { samples_.push_back({step, cpu_s}); }
+  void add_sample(Step step, double cpu_s) { samples_.push_back({step, static_cast<float>(cpu_s)}); }
+  double sampled_seconds() const;  // since the last frame
 
   // All ranks call it together. On rank 0 it fills in a frame that has its ranks.
-  void gather(Frame& frame);
+  void gather(Step begin, Step end, Frame& frame);
 
  private:
   static constexpr uint32_t kWindows = 6;
@@ -44,12 +45,12 @@ class Tracer {
   };
   struct Sample {
     Step step;
-    double cpu_s;
+    float cpu_s;
   };
 
   bool add(const Executor& executor, Step step, bool changes_plan);
   void gather_spans(Frame& frame);
-  void gather_samples(Frame& frame);
+  void reduce_samples(Step begin, Step end, Frame& frame);
 
   const Communicator& world_;
   double origin_s_ = 0;

@@ -30,15 +30,15 @@ Workload random_work(uint32_t ranks, std::mt19937& random) {
 // The moves that `checks` checks make, if `slowest(check)` is the slow one of two ranks.
 template <class Slowest>
 int count_moves(int checks, double gain, double move_cost_s, Slowest slowest) {
-  Vigil vigil;
+  PolicyState policy;
   int moves = 0;
   for (int check = 0; check < checks; ++check) {
-    Sighting sighting{{1, 1}, gain, 0.1, move_cost_s};
-    sighting.times[slowest(check)] = 2;
-    vigil = after_check(vigil, sighting, 1.1);
-    if (!vigil.moves) continue;
+    LoadCheck found{{1, 1}, gain, 0.1, move_cost_s};
+    found.times[slowest(check)] = 2;
+    policy = after_check(policy, found, 1.1);
+    if (!policy.moves) continue;
     ++moves;
-    vigil = after_move(vigil, false);
+    policy = after_move(policy, false);
   }
   return moves;
 }

@@ -1,7 +1,7 @@
 find_package(benchmark REQUIRED)
 add_compile_options(-O2) # unlike the tests, these are timed
 add_executable(spikehelm-microbench microbench.cpp)
-target_link_libraries(spikehelm-microbench PRIVATE spikehelm_schedule benchmark::benchmark)
+target_link_libraries(spikehelm-microbench PRIVATE spikehelm_simulation spikehelm_formats benchmark::benchmark)
 set_target_properties(spikehelm-microbench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_library(spikehelm-slow-link MODULE slow_link.cpp)

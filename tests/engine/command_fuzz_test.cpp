@@ -2,10 +2,10 @@
 #include <QtTest/QTest>
 #include <random>
 
-#include "engine/protocol/command.h"
-#include "engine/protocol/script.h"
 #include "engine/protocol/columns.h"
+#include "engine/protocol/command.h"
 #include "engine/protocol/message.h"
+#include "engine/protocol/script.h"
 
 using namespace spikehelm;
 
@@ -73,7 +73,11 @@ class CommandFuzzTest : public QObject {
         "1:alarm rate=50 action=stop window=5",
         "3:collective reduce algorithm=ring root=1 bytes=64 operator=max"};
     QVERIFY(takes_some_and_refuses_others(samples, [](const std::string& text) {
-      to_text(parse_command(parse_timed_command(text, "", "").command));
+      const Command command = parse_command(parse_timed_command(text, "", "").command);
+      if (command.is("stimulate")) to_text(stimulus_of(command));
+      if (command.is("balance")) to_text(balance_of(command));
+      if (command.is("alarm")) to_text(alarm_of(command));
+      if (command.is("collective")) to_text(collective_of(command));
     }));
   }
 

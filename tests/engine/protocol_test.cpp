@@ -3,12 +3,11 @@
 #include <numeric>
 #include <random>
 
-#include "engine/simulation/pacer.h"
-#include "engine/protocol/command.h"
-#include "engine/protocol/script.h"
 #include "engine/protocol/columns.h"
+#include "engine/protocol/command.h"
 #include "engine/protocol/recording.h"
-#include "engine/simulation/spike_statistics.h"
+#include "engine/protocol/script.h"
+#include "engine/simulation/pacer.h"
 #include "tests/support/program.h"
 
 using namespace spikehelm;
@@ -24,13 +23,22 @@ QString refusal_of(const std::string& text) {
   }
 }
 
-double pearson(const std::vector<double>& x, const std::vector<double>& y) {
-  const auto n = double(x.size());
-  const auto covariance = [&](const std::vector<double>& a, const std::vector<double>& b) {
-    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0) / n -
-           std::accumulate(a.begin(), a.end(), 0.0) * std::accumulate(b.begin(), b.end(), 0.0) / n / n;
-  };
-  return covariance(x, y) / std::sqrt(covariance(x, x) * covariance(y, y));
+// The command as its schema spells it, with all defaults written out.
+std::string spelled_out(const Command& command) {
+  for (const Form& form : command.verb().forms) {
+    std::string text = command.verb().name;
+    size_t used = 0;
+    bool whole = true;
+    for (const Argument& argument : form) {
+      whole = whole && (argument.optional || command.has(argument.name));
+      if (!command.has(argument.name)) continue;
+      ++used;
+      text += fmt::format(" {}{}", argument.keyed ? argument.name + '=' : "",
+                          quote_word(command.text(argument.name)));
+    }
+    if (whole && used == command.values().size()) return text;
+  }
+  return "";
 }
 
 }  // namespace
@@ -49,6 +57,29 @@ class ProtocolTest : public QObject {
     QVERIFY(refusal_of("pause\nresume").contains("one line"));
   }
 
+  void each_form_of_a_verb_gives_its_own_arguments_and_defaults() {
+    const std::vector<std::pair<std::string, std::string>> cases = {
+        {"REBALANCE", "rebalance knapsack"},
+        {"rebalance Force", "rebalance knapsack force"},
+        {"rebalance sfc preview", "rebalance sfc preview"},
+        {"rebalance undo", "rebalance undo"},
+        {"balance auto threshold=1.50", "balance auto knapsack interval=50 threshold=1.5"},
+        {"alarm window=5 rate=1e1", "alarm rate=10 action=mark window=5"},
+        {"probe off", "probe off"},
+        {"probe off 3 off", "probe off 3 off"},
+        {"speed MAX", "speed max"},
+        {"stimulate a=b duration=2 weight=-1 rate=3", "stimulate a=b rate=3 weight=-1 duration=2"},
+        {"collective reduce algorithm=binomial",
+         "collective reduce algorithm=binomial root=0 bytes=1024 operator=sum"}};
+    for (const auto& [text, meant] : cases) QCOMPARE(spelled_out(parse_command(text)), meant);
+    QVERIFY(refusal_of("rebalance knapsak force").contains("did you mean 'knapsack'"));
+    QVERIFY(refusal_of("rebalance sfc undo").contains("unknown mode"));
+    QVERIFY(refusal_of("stimulate V1 current=1 rate=2 duration=3").contains("usage"));
+    QVERIFY(refusal_of("alarm rate=1 rate=2").contains("given twice"));
+    QVERIFY(refusal_of("pause now").contains("takes no arguments"));
+    QVERIFY(!refusal_of("collective broadcast algorithm=bruck").isEmpty());
+  }
+
   void any_text_is_refused_or_survives_a_round_trip() {
     const std::vector<std::string> pieces = {"stimulate ", "step ", "speed ",  "rebalance ", "memory-level ",
                                              "current=",   "rate=", "weight=", " duration=", "force",
@@ -62,18 +93,19 @@ class ProtocolTest : public QObject {
       for (size_t n = 1 + random() % 6; n > 0; --n) text += pieces[random() % pieces.size()];
       if (refusal_of(text).isEmpty()) {
         ++parsed;
-        const std::string canonical = to_text(parse_command(text));
-        QCOMPARE(to_text(parse_command(canonical)), canonical);
+        const Command command = parse_command(text), again = parse_command(spelled_out(command));
+        QCOMPARE(again.verb().name, command.verb().name);
+        QVERIFY(again.values() == command.values());
       }
       const Command stimulus = parse_command(to_text(command::Stimulate{text, 1, 2}));
-      QCOMPARE(std::get<command::Stimulate>(stimulus).target, text);
+      QCOMPARE(stimulus_of(stimulus).target, text);
     }
     QVERIFY(parsed > 100);
   }
 
   void a_probe_keeps_every_digit_of_an_id() {
     const std::string text = "probe v1 18446744073709551615";
-    QCOMPARE(to_text(parse_command(text)), text);
+    QCOMPARE(parse_command(text).whole_number("id"), ~uint64_t{0});
     QVERIFY(refusal_of("probe v1 18446744073709551616").contains("the id must be"));
     QVERIFY(refusal_of("probe v1 1.5").contains("whole number"));
   }
@@ -118,42 +150,6 @@ class ProtocolTest : public QObject {
     std::string damaged = whole;
     damaged[damaged.size() - 20] ^= 1;
     QVERIFY_THROWS_EXCEPTION(InputError, frames_in(damaged));
-  }
-
-  void running_statistics_equal_those_of_the_whole_record() {
-    constexpr uint32_t kNeurons = 500, kSteps = 3010, kBin = 20;
-    std::mt19937 random(2);
-    SpikeStatistics statistics(kNeurons, kBin);
-    std::vector<std::vector<double>> trains(kNeurons);
-    for (uint32_t step = 1; step <= kSteps; ++step) {
-      for (uint32_t n = 0; n < kNeurons; ++n) {
-        if (random() % (step % 200 < 40 ? 300 : 3000) != 0) continue;
-        statistics.add(step, n);
-        trains[n].push_back(step);
-      }
-    }
-    std::vector<std::vector<double>> binned;
-    std::vector<double> cvs, correlations;
-    for (const std::vector<double>& train : trains) {
-      if (!train.empty() && binned.size() < 200) {
-        binned.emplace_back(kSteps / kBin + 1);
-        for (const double step : train) ++binned.back()[size_t(step - 1) / kBin];
-        for (size_t other = 0; other + 1 < binned.size(); ++other)
-          correlations.push_back(pearson(binned.back(), binned[other]));
-      }
-      if (train.size() < 3) continue;
-      const auto intervals = double(train.size() - 1);
-      const double mean = (train.back() - train.front()) / intervals;
-      double squares = 0;
-      for (size_t i = 1; i < train.size(); ++i) squares += std::pow(train[i] - train[i - 1] - mean, 2);
-      cvs.push_back(std::sqrt(squares / intervals) / mean);
-    }
-    const auto mean = [](const std::vector<double>& x) {
-      return std::accumulate(x.begin(), x.end(), 0.0) / double(x.size());
-    };
-    const PopulationSummary summary = statistics.summarise(kSteps, 0.1);
-    QVERIFY(std::abs(summary.cv_isi.value() - mean(cvs)) < 1e-9);
-    QVERIFY(std::abs(summary.correlation.value() - mean(correlations)) < 1e-9);
   }
 
   void the_pacer_grants_what_the_speed_limit_allows() {

@@ -1,7 +1,7 @@
-spikehelm_test(executor LIBRARIES spikehelm_schedule)
+spikehelm_test(executor LIBRARIES spikehelm_simulation spikehelm_formats)
 
 add_executable(count_allocations count_allocations.cpp)
-target_link_libraries(count_allocations PRIVATE spikehelm_schedule)
+target_link_libraries(count_allocations PRIVATE spikehelm_simulation spikehelm_formats)
 spikehelm_test(graph_run LIBRARIES spikehelm_protocol)
 add_dependencies(graph_run_test count_allocations)
 target_compile_definitions(graph_run_test PRIVATE COUNT_ALLOCATIONS="$<TARGET_FILE:count_allocations>")

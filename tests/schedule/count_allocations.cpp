@@ -2,10 +2,10 @@
 #include <atomic>
 #include <cstdlib>
 
+#include "engine/backends/backend_choice.h"
 #include "engine/balance/placement.h"
 #include "engine/formats/load.h"
-#include "engine/backends/backend_choice.h"
-#include "engine/schedule/simulator.h"
+#include "engine/simulation/rank_runner.h"
 
 namespace {
 std::atomic<uint64_t> allocations = 0;
@@ -35,24 +35,23 @@ int main(int /*count*/, char** words) {
   const MpiSession session;
   const Communicator world;
   const Network network(load_model({"cortex"}), 1);
-  Tracer tracer(world);
   std::vector<std::string> notes;
-  Simulator simulator(network, world, make_backend(network, {.kind = BackendKind::cpu, .threads = 2}, notes),
-                      tracer, parse_name<ExchangeKind>(words[1]), ExecutorKind::out_of_order);
-  simulator.begin_change({first_placement(network, PlacementKind::balanced, world.size()),
-                          parse_name<MemoryLevel>(words[2]), expected_costs(network)});
-  simulator.finish_change();
+  RankRunner runner(network, world, make_backend(network, {.kind = BackendKind::cpu, .threads = 2}, notes),
+                    parse_name<ExchangeKind>(words[1]), ExecutorKind::out_of_order);
+  runner.begin_change({first_placement(network, PlacementKind::balanced, world.size()),
+                       parse_name<MemoryLevel>(words[2]), expected_costs(network)});
+  runner.finish_change();
 
   uint64_t warming = 0, steady = 0;
   for (int frames = 0; frames < 12; ++frames) {
     const uint64_t before = allocations;
-    for (const Step end = simulator.now() + 500; simulator.now() < end;) simulator.advance(network.window());
+    for (const Step end = runner.now() + 500; runner.now() < end;) runner.advance(network.window());
     (frames < 8 ? warming : steady) += allocations - before;
     Frame frame;
     frame.ranks.resize(world.size());
-    simulator.take_activity();
-    tracer.gather(frame);
-    tracer.trace_next_windows();
+    runner.take_activity();
+    runner.tracer().gather(0, runner.now(), frame);
+    runner.tracer().trace_next_windows();
   }
   warming = world.sum(warming);
   steady = world.sum(steady);

@@ -223,7 +223,7 @@ class ActivityTest : public QObject {
     std::vector<std::string> engine = engineCommand("2");
     engine.insert(engine.end(), {"--at", "520:pause", "--at", "1200:pause", "--at", "1270:pause"});
     const auto runTo = [&](double time_ms) {
-      session.request(command::Resume{});
+      session.request("resume");
       viewer.waitUntil([&] { return session.latestMs() == time_ms && session.latest()->paused; });
       session.publish();
     };

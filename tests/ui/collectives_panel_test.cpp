@@ -38,7 +38,7 @@ Outcome madeOutcome(const CollectiveSpec& spec, uint32_t ranks, uint64_t ticket 
   }
   return {"window",
           ticket,
-          to_text(command::RunCollective{spec}),
+          to_text(spec),
           0,
           true,
           "",

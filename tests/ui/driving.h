@@ -46,7 +46,7 @@ inline QString line(QWidget& window, const char* name) {
 struct MadeWindow {
   explicit MadeWindow(RunInfo made = madeRun(4, 4)) : run(std::move(made)) {
     QObject::connect(&session, &ui::Session::commandRequested,
-                     [this](const Command& command) { sent << QString::fromStdString(to_text(command)); });
+                     [this](const std::string& command) { sent << QString::fromStdString(command); });
     window.show();
     session.begin(run);
     session.setLink(ui::LinkState::live);

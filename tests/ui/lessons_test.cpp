@@ -135,7 +135,7 @@ class LessonsTest : public QObject {
 
   void theCortexTriesThreeExchangesAndGoesOnAsBefore() {
     Session& session = viewer_->session();
-    session.request(command::SetExchange{ExchangeKind::bruck});
+    session.request("exchange bruck");
     QTRY_COMPARE_WITH_TIMEOUT(session.latest()->exchange, "bruck", kPatienceMs);
     click(*page_, "Next lesson");
     predictAndRun(5, "Fewer messages, more bytes");

@@ -78,10 +78,10 @@ class WorkflowTest : public QObject {
 
     // The response depends on the moment of the stimulus, so that is a round one, not the wall clock's
     // choice.
-    own.session().request(command::Pause{});
+    own.session().request("pause");
     QTRY_VERIFY_WITH_TIMEOUT(session.latest()->paused, kPatienceMs);
     const double onset_ms = kRoundMs * (1 + std::floor(session.latestMs() / kRoundMs));
-    own.session().request(command::Step{onset_ms - session.latestMs()});
+    own.session().request(fmt::format("step {}", onset_ms - session.latestMs()));
     QTRY_VERIFY_WITH_TIMEOUT(session.latestMs() == onset_ms && session.latest()->paused, kPatienceMs);
 
     // Select V1, and stimulate it from its context menu.
@@ -98,7 +98,7 @@ class WorkflowTest : public QObject {
     const Outcome stimulus = session.history()->outcomes().back();
     QVERIFY2(stimulus.applied, stimulus.reason.c_str());
     QCOMPARE(stimulus.time_ms, onset_ms);
-    own.session().request(command::Resume{});
+    own.session().request("resume");
 
     // Read the response: V1 is the first to rise, and others follow.
     QTRY_VERIFY_WITH_TIMEOUT(session.latestMs() > stimulus.time_ms + 2 * activity::kResponseMs, kPatienceMs);

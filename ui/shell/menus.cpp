@@ -49,7 +49,7 @@ QMenu* addFileMenu(MainWindow& window, Session& session) {
   addItem(window, menu, "Save &picture of the window…", QKeySequence("Ctrl+Shift+S"),
           [&window] { askToSavePicture(window); });
   QAction* checkpoint = addItem(window, menu, "Save a chec&kpoint", QKeySequence("Ctrl+K"),
-                                [&session] { session.request(command::Checkpoint{}); });
+                                [&session] { session.request("checkpoint"); });
   checkpoint->setEnabled(false);
   QObject::connect(&session, &Session::stateChanged, checkpoint,
                    [&session, checkpoint] { checkpoint->setEnabled(session.canSteer()); });

@@ -105,14 +105,13 @@ SteeringBar::SteeringBar(Session& session) : session_(session), stimulus_form_(n
   setIconSize({16, 16});
   toggleViewAction()->setVisible(false);
 
-  pause_ = addButton("Pause", Glyph::pause, "Pause or resume the simulation (Ctrl+P).", [this] {
-    return shows_paused_ ? Command(command::Resume{}) : Command(command::Pause{});
-  });
+  pause_ = addButton("Pause", Glyph::pause, "Pause or resume the simulation (Ctrl+P).",
+                     [this] { return shows_paused_ ? "resume" : "pause"; });
   pause_->setShortcut(QKeySequence("Ctrl+P"));
   pause_->setAccessibleName("Pause or resume");
   pause_->setMinimumWidth(fontMetrics().horizontalAdvance("Resume") + 48);
   addButton("Step", Glyph::step, "Advance by " + formatDuration(kStepMs) + " of model time, then pause.",
-            [] { return command::Step{kStepMs}; });
+            [] { return fmt::format("step {}", kStepMs); });
   speed_ = addChoice("Speed limit", "The most model time per wall time. 1× is real time.", "speed");
   offerSpeeds(speed_);
   addSeparator();
@@ -120,7 +119,7 @@ SteeringBar::SteeringBar(Session& session) : session_(session), stimulus_form_(n
   addStimulus();
   addButton("Rebalance", Glyph::rebalance,
             "Move neurons from busy ranks to idle ones, by their measured cost. The spikes do not change.",
-            [] { return command::Rebalance{}; });
+            [] { return "rebalance knapsack"; });
   addSeparator();
 
   memory_level_ =
@@ -141,7 +140,7 @@ SteeringBar::SteeringBar(Session& session) : session_(session), stimulus_form_(n
   QAction* explanation = addWidget(makeWatchOnlyLabel());
   explanation->setVisible(false);
   addButton("Stop", Glyph::stop, "End the run for good. The window keeps what it has received.",
-            [] { return command::Stop{}; });
+            [] { return "stop"; });
   // The bar has no room for both.
   connect(&session_, &Session::stateChanged, this, [this, explanation, stop = actions().back()] {
     stop->setVisible(!session_.watchOnly());
@@ -155,7 +154,7 @@ SteeringBar::SteeringBar(Session& session) : session_(session), stimulus_form_(n
 }
 
 QToolButton* SteeringBar::addButton(const QString& name, Glyph glyph, const QString& help,
-                                    std::function<Command()> command) {
+                                    std::function<std::string()> command) {
   auto* button = new QToolButton;
   button->setObjectName(name);
   button->setText(name);
@@ -179,13 +178,14 @@ QComboBox* SteeringBar::addChoice(const QString& name, const QString& help, cons
   addWidget(box);
   connect(box, &QComboBox::activated, this, [this, box, verb](int index) {
     // The request also puts the box back to the engine's present state.
-    session_.request(parse_command((verb + ' ' + box->itemData(index).toString()).toStdString()));
+    session_.request((verb + ' ' + box->itemData(index).toString()).toStdString());
   });
   return box;
 }
 
 void SteeringBar::addStimulus() {
-  stimulate_ = addButton("Stimulate", Glyph::stimulate, {}, [this] { return stimulus_form_->stimulus(); });
+  stimulate_ =
+      addButton("Stimulate", Glyph::stimulate, {}, [this] { return to_text(stimulus_form_->stimulus()); });
   auto* options = new QToolButton;
   options->setObjectName("Stimulus options");
   options->setAccessibleName("Stimulus options");

@@ -21,7 +21,7 @@ class SteeringBar : public QToolBar {
 
  private:
   QToolButton* addButton(const QString& name, Glyph glyph, const QString& help,
-                         std::function<Command()> command);
+                         std::function<std::string()> command);
   QComboBox* addChoice(const QString& name, const QString& help, const QString& verb);
   void addStimulus();
   void showStimulus();

@@ -63,10 +63,9 @@ void Session::setLink(LinkState state, const QString& explanation) {
   schedule(true);
 }
 
-void Session::request(const Command& command) {
+void Session::request(const std::string& command) {
   if (!canSteer()) return;
-  notice_ = {Notice::Kind::waiting,
-             QString("Waiting for the engine to answer “%1”…").arg(text(to_text(command)))};
+  notice_ = {Notice::Kind::waiting, QString("Waiting for the engine to answer “%1”…").arg(text(command))};
   emit commandRequested(command);
   emit stateChanged();
 }

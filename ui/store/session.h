@@ -43,7 +43,7 @@ class Session : public QObject {
   bool canSteer() const { return isLive() && !watch_only_; }
 
   // Asks the engine. Nothing on screen changes but the notice until a frame shows the effect.
-  void request(const Command& command);
+  void request(const std::string& command);
 
   const Focus& focus() const { return focus_; }
   void setFocus(const Focus& focus);
@@ -72,7 +72,7 @@ class Session : public QObject {
   void aboutToShow();   // the last chance to recall() what the cursor and the time axes need
   void stateChanged();  // the latest frame, the link or the notice
   void viewsChanged();  // anything that a plot shows
-  void commandRequested(const spikehelm::Command& command);
+  void commandRequested(const std::string& command);
 
  private:
   void schedule(bool views_too);

@@ -5,7 +5,6 @@
 #include <QLocale>
 #include <cmath>
 
-#include "engine/base/overloaded.h"
 #include "engine/protocol/command.h"
 
 namespace spikehelm::ui {
@@ -29,16 +28,15 @@ Words stimulusWords(const command::Stimulate& stimulus) {
               .arg(text(stimulus.target), input, formatDuration(stimulus.duration_ms))};
 }
 
-Words rebalanceWords(const command::Rebalance& rebalance, const QJsonObject& details) {
+Words rebalanceWords(const Command& rebalance, const QJsonObject& details) {
   const int moved = details["tiles_moved"].toInt();
   const QString before = formatPercent(details["efficiency_before"].toDouble());
   const QString predicted = formatPercent(details["efficiency_predicted"].toDouble());
-  if (rebalance.mode == command::Rebalance::Mode::preview) {
+  if (rebalance.text("mode") == "preview") {
     return {"Preview",
             QString("A rebalance would take load balance from %1 to a predicted %2.").arg(before, predicted)};
   }
-  if (rebalance.mode == command::Rebalance::Mode::undo)
-    return {"Undo", "Moved " + formatTiles(moved) + " back."};
+  if (rebalance.has("undo")) return {"Undo", "Moved " + formatTiles(moved) + " back."};
   if (moved == 0)
     return {"Rebalance: no move", QString("Rebalance moved nothing at a balance of %1.").arg(before)};
   return {
@@ -62,10 +60,9 @@ Words balanceWords(const command::Balance& balance) {
   return {"Automatic on", "Automatic balancing by " + text(name_of(balance.strategy)) + " is on."};
 }
 
-Words slowRankWords(command::SlowRank slow) {
-  const QString rank = QString::number(slow.rank);
-  if (slow.factor == 1) return {"Restore rank " + rank, "Rank " + rank + " is no longer slowed."};
-  return {"Slow rank " + rank, QString("Rank %1 now takes %2× as long.").arg(rank, formatValue(slow.factor))};
+Words slowRankWords(const QString& rank, double factor) {
+  if (factor == 1) return {"Restore rank " + rank, "Rank " + rank + " is no longer slowed."};
+  return {"Slow rank " + rank, QString("Rank %1 now takes %2× as long.").arg(rank, formatValue(factor))};
 }
 
 Words collectiveWords(const CollectiveSpec& spec, const QJsonObject& details) {
@@ -83,10 +80,11 @@ Words pingPongWords(const QJsonObject& details) {
                                 formatValue(details["bandwidth_bytes_per_s"].toDouble(NAN) / 1e9))};
 }
 
-Words probeWords(const command::Probe& probe) {
-  if (probe.population.empty()) return {"Probes off", "No neuron is probed."};
-  const QString neuron = QString("neuron %1 of ").arg(probe.id) + text(probe.population);
-  if (!probe.on) return {"Probe off", "No longer probing " + neuron + "."};
+Words probeWords(const Command& probe) {
+  if (!probe.has("population")) return {"Probes off", "No neuron is probed."};
+  const QString neuron =
+      QString("neuron %1 of ").arg(text(probe.text("id"))) + text(probe.text("population"));
+  if (probe.has("off")) return {"Probe off", "No longer probing " + neuron + "."};
   return {"Probe", "Probing the membrane potential of " + neuron + "."};
 }
 
@@ -97,59 +95,39 @@ Words alarmWords(const command::Alarm& alarm) {
               .arg(text(name_of(alarm.action)), formatValue(alarm.rate_hz), formatDuration(alarm.window_ms))};
 }
 
-Words appliedWords(const Command& parsed, const QJsonObject& details) {
-  using namespace command;
-  return std::visit(
-      Overloaded{[](Status) {
-                   return Words{"Status", "The engine reported its status."};
-                 },
-                 [](Pause) {
-                   return Words{"Pause", "Paused."};
-                 },
-                 [](Resume) {
-                   return Words{"Resume", "Resumed."};
-                 },
-                 [](Stop) {
-                   return Words{"Stop", "Stopped the run."};
-                 },
-                 [](Step c) {
-                   return Words{"Step", "Stepped by " + formatDuration(c.duration_ms) + "."};
-                 },
-                 [](Speed c) {
-                   if (!c.factor) return Words{"Full speed", "Running as fast as possible."};
-                   const QString factor = formatValue(*c.factor) + "×";
-                   return Words{"Speed " + factor, "Speed limited to " + factor + " real time."};
-                 },
-                 [](SetMemoryLevel c) {
-                   const QString level = text(name_of(c.level));
-                   return Words{"Memory " + level, "Switched to memory level " + level + "."};
-                 },
-                 [](SetExchange c) {
-                   const QString kind = text(name_of(c.kind));
-                   return Words{"Exchange " + kind, "Ranks now exchange spikes by " + kind + "."};
-                 },
-                 [](const Stimulate& c) { return stimulusWords(c); },
-                 [&](const Rebalance& c) { return rebalanceWords(c, details); },
-                 [&](const RunCollective& c) { return collectiveWords(c.spec, details); },
-                 [&](command::PingPong) { return pingPongWords(details); },
-                 [](const Probe& c) { return probeWords(c); },
-                 [](const Alarm& c) { return alarmWords(c); },
-                 [](const Balance& c) { return balanceWords(c); },
-                 [](SlowRank c) { return slowRankWords(c); },
-                 [](SetCost c) {
-                   const QString source = text(name_of(c.source));
-                   return Words{"Cost " + source, "The cost source is now " + source + "."};
-                 },
-                 [&](Checkpoint) {
-                   return Words{"Checkpoint", "Saved the checkpoint " + details["file"].toString() + "."};
-                 },
-                 [](Diagnose) {
-                   return Words{"Diagnose", "The engine reported its diagnosis."};
-                 },
-                 [](Trace) {
-                   return Words{"Trace", "Tracing the next few steps."};
-                 }},
-      parsed);
+// Empty for a verb that has no words of its own.
+std::optional<Words> appliedWords(const Command& command, const QJsonObject& details) {
+  const auto value = [&](const char* argument) { return text(command.text(argument)); };
+  if (command.is("status")) return Words{"Status", "The engine reported its status."};
+  if (command.is("pause")) return Words{"Pause", "Paused."};
+  if (command.is("resume")) return Words{"Resume", "Resumed."};
+  if (command.is("stop")) return Words{"Stop", "Stopped the run."};
+  if (command.is("diagnose")) return Words{"Diagnose", "The engine reported its diagnosis."};
+  if (command.is("trace")) return Words{"Trace", "Tracing the next few steps."};
+  if (command.is("step"))
+    return Words{"Step", "Stepped by " + formatDuration(command.number("duration")) + "."};
+  if (command.is("speed")) {
+    if (command.has("max")) return Words{"Full speed", "Running as fast as possible."};
+    const QString factor = formatValue(command.number("factor")) + "×";
+    return Words{"Speed " + factor, "Speed limited to " + factor + " real time."};
+  }
+  if (command.is("memory-level"))
+    return Words{"Memory " + value("level"), "Switched to memory level " + value("level") + "."};
+  if (command.is("exchange"))
+    return Words{"Exchange " + value("kind"), "Ranks now exchange spikes by " + value("kind") + "."};
+  if (command.is("cost"))
+    return Words{"Cost " + value("source"), "The cost source is now " + value("source") + "."};
+  if (command.is("checkpoint"))
+    return Words{"Checkpoint", "Saved the checkpoint " + details["file"].toString() + "."};
+  if (command.is("stimulate")) return stimulusWords(stimulus_of(command));
+  if (command.is("rebalance")) return rebalanceWords(command, details);
+  if (command.is("collective")) return collectiveWords(collective_of(command), details);
+  if (command.is("ping-pong")) return pingPongWords(details);
+  if (command.is("probe")) return probeWords(command);
+  if (command.is("alarm")) return alarmWords(alarm_of(command));
+  if (command.is("balance")) return balanceWords(balance_of(command));
+  if (command.is("slow-rank")) return slowRankWords(value("rank"), command.number("factor"));
+  return std::nullopt;
 }
 
 QString asSentence(QString words) {
@@ -178,12 +156,9 @@ Words wordsFor(const Outcome& outcome) {
   if (isAlarm(outcome)) {
     return {"Alarm: " + details["area"].toString(), asSentence("Rate alarm: " + details["note"].toString())};
   }
-  Words words;
-  try {
-    words = appliedWords(parse_command(outcome.command), details);
-  } catch (const InputError&) {
-    words = {verb, QString("Applied “%1”.").arg(command)};  // a recording of a later version
-  }
+  Words words{verb, QString("Applied “%1”.").arg(command)};
+  if (const std::optional<Command> parsed = applied_command(outcome))
+    words = appliedWords(*parsed, details).value_or(words);
   if (outcome.origin == kAutomaticOrigin)
     words = {"Auto: " + words.label.toLower(), "Automatic: " + words.sentence};
   if (outcome.origin == kAlarmOrigin)

@@ -75,19 +75,14 @@ std::vector<std::string> branches_of(const Subcommand& command) {
   return first.find('|') == npos || has_capitals(first) ? std::vector<std::string>() : split(first, '|');
 }
 
-std::string steering_usage(const std::string& verb) {
-  constexpr std::string_view kMark = "usage: ";
-  // With too few words or too many, the parser refuses with the usage, if the verb takes any.
-  for (const char* words : {"", " ? ? ? ?"}) {
-    try {
-      parse_command(verb + words);
-    } catch (const InputError& error) {
-      const std::string message = error.what();
-      if (const size_t at = message.find(kMark); at != npos) return message.substr(at + kMark.size());
-    }
-  }
-  return verb;
+std::vector<std::string> steering_verbs() {
+  std::vector<std::string> names;
+  std::ranges::transform(verbs(), std::back_inserter(names), &Verb::name);
+  std::ranges::sort(names);
+  return names;
 }
+
+std::string steering_usage(const std::string& verb) { return join(find_verb(verb).usage(), ", or "); }
 
 bool has_capitals(std::string_view text) { return to_lower(text) != text; }
 

@@ -30,6 +30,7 @@ std::vector<std::string> branches_of(const Subcommand& command);
 
 // How the parser says that a steering command is written, as in "speed FACTOR|max".
 std::string steering_usage(const std::string& verb);
+std::vector<std::string> steering_verbs();
 
 bool has_capitals(std::string_view text);
 

@@ -75,6 +75,10 @@ class CpuBackend final : public Backend {
         next->groups[g] = stays ? earlier : std::make_shared<Group>(network_, request, stop, times[thread]);
       }
     });
+    for (const std::shared_ptr<Group>& group : next->groups) {
+      if (group != layout_->find(group->tiles()))
+        std::ranges::copy(group->tiles(), std::back_inserter(next->rebuilt_tiles));
+    }
     next->times = std::ranges::max(times, {}, [](const BuildTimes& t) {
       return t.neurons_s + t.local_synapses_s + t.remote_synapses_s;
     });

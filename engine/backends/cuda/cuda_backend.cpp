@@ -1,9 +1,9 @@
 #include "engine/backends/cuda/cuda_backend.h"
 
-#include "engine/base/clock.h"
 #include "engine/backends/cuda/footprint.h"
 #include "engine/backends/cuda/run/meter.h"
 #include "engine/backends/cuda/run/stepper.h"
+#include "engine/base/clock.h"
 
 namespace spikehelm::cuda {
 namespace {
@@ -55,6 +55,7 @@ class CudaBackend final : public Backend {
     const Site site{network_, queue, settings_, stop};
     const Kept kept = kept_for(share);
     auto next = std::make_unique<Layout>();
+    if (!kept.level) next->rebuilt_tiles = share.tiles;
     Stopwatch watch;
     next->holding = kept.level ? layout_.holding : std::make_shared<Holding>(site, share.tiles);
     next->times.neurons_s = watch.lap();

@@ -8,7 +8,6 @@
 #include "engine/base/text.h"
 #include "engine/output/results/journal.h"
 #include "engine/output/results/layout.h"
-#include "engine/simulation/spike_statistics.h"
 
 namespace spikehelm {
 namespace {
@@ -99,12 +98,19 @@ void CheckpointWriter::commit() {
 CheckpointReader::CheckpointReader(const fs::path& file, bool with_spikes)
     : sections_(file, kKind, kCheckpointFormat), run_(sections_.decode<SavedRun>(sections_.require_next())) {
   if (run_.format != sections_.format()) sections_.damaged("its first line names another format than it has");
-  for (const uint64_t count : {uint64_t{1}, run_.flight_sections, run_.populations}) {
+  for (const uint64_t count : {uint64_t{1}, run_.flight_sections, run_.format < 3 ? run_.populations : 0}) {
     for (uint64_t i = 0; i < count; ++i) sections_.require_next();
   }
   while (tile_bytes_.size() < run_.tiles) tile_bytes_.push_back(sections_.require_next().size());
   if (!sections_.at_end()) sections_.damaged("it goes on after its last tile");
-  return_to_past();
+  sections_.rewind();
+  sections_.require_next();
+  past_ = sections_.decode<SavedPast>(sections_.require_next());
+  if (run_.format < 3) {
+    sections_.rewind();
+    sections_.require_next();
+    old_.emplace(sections_, run_);
+  }
   check_journal(with_spikes && run_.record_spikes);
   if (run_.format > 1) return;
   run_.keeps_recorded = true;
@@ -114,18 +120,12 @@ CheckpointReader::CheckpointReader(const fs::path& file, bool with_spikes)
   }
 }
 
-void CheckpointReader::return_to_past() {
-  sections_.rewind();
-  sections_.require_next();
-}
-
-std::vector<uint64_t> CheckpointReader::simulated_neurons() {
-  for (uint64_t i = 0; i <= run_.flight_sections; ++i) sections_.require_next();
-  std::vector<uint64_t> sizes;
-  while (sizes.size() < run_.populations)
-    sizes.push_back(sections_.decode<SpikeStatistics::Saved>(sections_.require_next()).spikes.size());
-  return_to_past();
-  return sizes;
+TileSnapshot CheckpointReader::next_tile(const Network& network) {
+  const uint32_t tile = next_tile_++;
+  if (old_) return old_->convert(network, tile, sections_.require_next());
+  auto snapshot = sections_.decode<TileSnapshot>(sections_.require_next());
+  if (snapshot.tile != tile) sections_.damaged("its tiles are out of order");
+  return snapshot;
 }
 
 fs::path CheckpointReader::run_folder() const { return folder_above(folder_above(path())); }

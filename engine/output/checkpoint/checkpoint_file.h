@@ -1,12 +1,24 @@
-// A checkpoint's sections are a SavedRun, the SavedPasts, each population's statistics and each tile's state.
+// A checkpoint's sections are a SavedRun, a SavedPast and a TileSnapshot for each tile.
 #pragma once
 
-#include "engine/output/checkpoint/saved.h"
+#include "engine/output/checkpoint/migration.h"
 #include "engine/output/results/section_file.h"
+#include "engine/protocol/outcome.h"
 
 namespace spikehelm {
 
-constexpr uint32_t kCheckpointFormat = 2;
+constexpr uint32_t kCheckpointFormat = 3;
+
+// The commands so far. Earlier periodic checkpoints are left out.
+struct SavedPast {
+  std::vector<Outcome> outcomes;
+  std::string log;  // commands.log, without its first line
+
+  static void fields(auto& self, auto&& visit) {
+    visit("outcomes", self.outcomes);
+    visit("log", self.log);
+  }
+};
 
 // The whole checkpoints in a run folder, newest first.
 std::vector<std::filesystem::path> list_checkpoints(const std::filesystem::path& run_folder);
@@ -46,21 +58,25 @@ class CheckpointReader {
 
   // The model as the journal describes it, if the journal is needed.
   const std::optional<Model>& outline() const { return outline_; }
-  const std::vector<uint64_t>& tile_bytes() const { return tile_bytes_; }
-  std::vector<uint64_t> simulated_neurons();  // by population; call it before sections()
+  const SavedPast& past() const { return past_; }
 
-  results::SectionReader& sections() { return sections_; }  // those after the SavedRun
+  // False if the model has other sizes than an older format's sections. A TileSnapshot is checked when it is
+  // restored.
+  bool fits(const Network& network) const { return !old_ || old_->fit(network, tile_bytes_); }
+  TileSnapshot next_tile(const Network& network);
 
   void copy_to(const std::filesystem::path& folder);  // of another run
 
  private:
   void check_journal(bool with_spikes);
-  void return_to_past();
 
   results::SectionReader sections_;
   SavedRun run_;
   std::optional<Model> outline_;
+  SavedPast past_;
+  std::optional<OldTiles> old_;
   std::vector<uint64_t> tile_bytes_;
+  uint32_t next_tile_ = 0;
 };
 
 // `place` is a checkpoint, or a run folder for its newest. The InputError for a damaged one offers the newest

@@ -1,7 +1,7 @@
 #include <bit>
 
 #include "engine/base/hash.h"
-#include "engine/output/checkpoint/saved.h"
+#include "engine/output/checkpoint/fingerprint.h"
 
 namespace spikehelm {
 namespace {

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <set>
 
+#include "engine/backends/output_memory.h"
 #include "engine/base/knapsack.h"
 #include "engine/model/counts.h"
 
@@ -12,8 +13,6 @@ namespace {
 
 // Up to this many ranks, each one is worked out.
 constexpr uint32_t kFewRanks = 64;
-
-constexpr uint64_t kNotableBytes = 1 << 30;
 
 // By tile: `of_projection` summed over the projections into it, for each of its neurons or once.
 template <class Amount>
@@ -137,22 +136,17 @@ Estimate estimate(const Network& network, const JobShape& job, std::optional<uin
   }
 
   Survey survey(network, job.placement);
-  const uint64_t process = process_bytes(network), monitor = monitor_bytes(network);
+  const uint64_t process = process_bytes(network);
   survey.for_each_candidate(job.ranks, [&](const Share& share) {
     const ByLevel<Footprint> needs = predict_levels(network, share, job.hardware, true);
     for (size_t l = 0; l < needs.size(); ++l) {
-      // Rank 0's statistics and files fill only once the scratch has been given back.
-      const uint64_t later = share.rank == 0 ? monitor : 0;
+      // The statistics and files fill only once the scratch has been given back.
+      const uint64_t later = output_bytes(network, share);
       const uint64_t scratch = needs[l].host_scratch - std::min(needs[l].host_scratch, later);
       raise(result.levels[l].host, {share.rank, needs[l].host, scratch, process + later});
       raise(result.levels[l].device, {share.rank, needs[l].device, needs[l].device_scratch});
     }
   });
-  if (job.ranks > 1 && monitor > kNotableBytes) {
-    result.notes.push_back(
-        fmt::format("only rank 0 holds {} of the process's memory, for the statistics of all neurons",
-                    format_bytes(monitor)));
-  }
   for (size_t l = 0; gpu_bytes && l < result.levels.size(); ++l) {
     const Bytes& held = result.levels[l].device.held;
     const double guess = static_cast<double>(held.synapses + held.state) *

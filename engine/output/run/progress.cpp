@@ -9,21 +9,21 @@ void Progress::draw(const std::string& line) const {
   if (on_terminal_) fmt::print(stderr, "\r{}\x1b[K", line);
 }
 
-void Progress::announce(std::span<const std::string> notes, const std::string& listening_in) const {
-  for (const std::string& note : notes) fmt::print(stderr, "note: {}\n", note);
+void Progress::announce(const std::string& listening_in) const {
+  for (const std::string& note : run_.notes) fmt::print(stderr, "note: {}\n", note);
   if (!listening_in.empty()) fmt::print(stderr, "Watch with: spikehelm view {}\n", shell_word(listening_in));
 }
 
-void Progress::warn(const std::string& line) const {
+void Progress::on_warning(const std::string& text) {
   clear();
-  fmt::print(stderr, "{}\n", line);
+  fmt::print(stderr, "{}\n", text);
 }
 
-void Progress::show(const Frame& frame) {
+void Progress::on_frame(const Frame& frame, const std::string& /*encoded*/) {
   for (const Outcome& outcome : frame.outcomes) {
     if (!outcome.applied)
-      warn(fmt::format("refused {} at {} ms: {}", in_quotes(outcome.command), outcome.time_ms,
-                       outcome.reason));
+      on_warning(fmt::format("refused {} at {} ms: {}", in_quotes(outcome.command), outcome.time_ms,
+                             outcome.reason));
   }
   if (frame.sequence == 0) {  // a resumed run does not start from nothing
     drawn_ms_ = frame.end_ms;

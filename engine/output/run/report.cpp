@@ -18,11 +18,11 @@ Figure ratio(double amount, double per) { return per > 0 ? Figure(amount / per) 
 
 Figure real_time_factor(const Totals& totals) { return ratio(totals.wall_s, totals.timed_ms / 1000); }
 
-Figure mean_rate(const Report& report) {
+Figure mean_rate(const Summary& summary) {
   double spikes = 0;
-  for (const PopulationSummary& population : report.totals.populations)
+  for (const PopulationSummary& population : summary.totals.populations)
     spikes += static_cast<double>(population.spikes);
-  return ratio(spikes, static_cast<double>(report.run.neurons) * report.totals.duration_ms / 1000);
+  return ratio(spikes, static_cast<double>(summary.run.neurons) * summary.totals.duration_ms / 1000);
 }
 
 Figure load_balance(const Totals& totals) {
@@ -33,8 +33,8 @@ Figure load_balance(const Totals& totals) {
                   1.0);
 }
 
-uint64_t peak_rss_bytes(const Report& report) {
-  return std::accumulate(report.peaks.begin(), report.peaks.end(), uint64_t{0});
+uint64_t peak_rss_bytes(const Summary& summary) {
+  return std::accumulate(summary.peaks.begin(), summary.peaks.end(), uint64_t{0});
 }
 
 Json memory_by_kind(const Totals& totals) {
@@ -81,34 +81,35 @@ std::string counted(uint64_t count, std::string_view noun) {
 
 }  // namespace
 
-std::string to_json(const Report& report) {
-  const RunInfo& run = report.run;
-  const Totals& totals = report.totals;
-  const Construction& built = report.construction;
+std::string report_json(const Summary& summary, const ModelOptions& options,
+                        const std::vector<Outcome>& commands) {
+  const RunInfo& run = summary.run;
+  const Totals& totals = summary.totals;
+  const Construction& built = summary.construction;
   Json json = {{"format", 1},
                {"version", SPIKEHELM_VERSION},
                {"model", run.model},
-               {"scale", report.options.scale},
-               {"indegree_scale", report.options.indegree_scale},
-               {"state", report.options.state ? Json(*report.options.state) : Json()},
+               {"scale", options.scale},
+               {"indegree_scale", options.indegree_scale},
+               {"state", options.state ? Json(*options.state) : Json()},
                {"seed", run.seed},
                {"ranks", run.ranks},
                {"threads", run.threads},
                {"backend", run.backend},
                {"device", run.device.empty() ? Json() : Json(run.device)},
-               {"simd", report.simd},
-               {"memory_level", report.memory_level},
-               {"exchange", report.exchange},
+               {"simd", summary.simd},
+               {"memory_level", summary.memory_level},
+               {"exchange", summary.exchange},
                {"neurons", run.neurons},
                {"synapses", run.synapses},
                {"dt_ms", run.dt_ms},
                {"warmup_ms", totals.warmup_ms},
                {"duration_ms", totals.duration_ms},
-               {"ended_by", report.ended_by},
+               {"ended_by", summary.ended_by},
                {"spikes", totals.spikes},
                {"spike_digest", format_digest(totals.digest)},
-               {"rate_hz", or_null(mean_rate(report))},
-               {"backend_start_s", report.backend_start_s},
+               {"rate_hz", or_null(mean_rate(summary))},
+               {"backend_start_s", summary.backend_start_s},
                {"construction_s", built.total_s},
                {"construction",
                 {{"neurons_s", built.neurons_s},
@@ -117,25 +118,25 @@ std::string to_json(const Report& report) {
                  {"preparation_s", built.total_s - built.drawing_s()}}},
                {"real_time_factor", or_null(real_time_factor(totals))},
                {"load_balance", or_null(load_balance(totals))},
-               {"peak_rss_bytes", peak_rss_bytes(report)},
+               {"peak_rss_bytes", peak_rss_bytes(summary)},
                {"memory", memory_by_kind(totals)},
                {"predicted_levels", Json::object()},
-               {"notes", report.notes},
+               {"notes", run.notes},
                {"by_rank", Json::array()},
                {"populations", Json::array()},
-               {"commands", list_commands(report.commands)}};
-  if (report.resumed_from_ms) json["resumed_from_ms"] = *report.resumed_from_ms;
-  for (const LevelNeed& need : report.levels) {
+               {"commands", list_commands(commands)}};
+  if (summary.resumed_from_ms) json["resumed_from_ms"] = *summary.resumed_from_ms;
+  for (const LevelNeed& need : summary.levels) {
     json["predicted_levels"][need.level] = {{"host_bytes", need.host_bytes},
                                             {"device_bytes", need.device_bytes},
                                             {"refusal", need.refusal.empty() ? Json() : Json(need.refusal)}};
   }
   for (size_t rank = 0; rank < totals.ranks.size(); ++rank) {
     Json& entry = json["by_rank"].emplace_back();
-    entry["backend"] = report.backends.at(rank);
-    entry["device"] = report.devices.at(rank).empty() ? Json() : Json(report.devices[rank]);
+    entry["backend"] = summary.backends.at(rank);
+    entry["device"] = summary.devices.at(rank).empty() ? Json() : Json(summary.devices[rank]);
     RankSample::fields(totals.ranks[rank], [&](const char* key, auto value) { entry[key] = value; });
-    entry["peak_rss_bytes"] = report.peaks.at(rank);
+    entry["peak_rss_bytes"] = summary.peaks.at(rank);
   }
   for (const PopulationSummary& population : totals.populations) {
     json["populations"].push_back({{"name", population.name},
@@ -148,9 +149,9 @@ std::string to_json(const Report& report) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-std::string summarise(const Report& report, const std::filesystem::path& folder) {
-  const RunInfo& run = report.run;
-  const Totals& totals = report.totals;
+std::string summarise(const Summary& summary, const std::filesystem::path& folder) {
+  const RunInfo& run = summary.run;
+  const Totals& totals = summary.totals;
   const auto shown = [](Figure figure) { return figure ? fmt::format("{:.3g}", *figure) : "undefined"; };
   return fmt::format(
       "{}: {} and {} on {} of {}, built in {:.2f} s\n"
@@ -158,9 +159,9 @@ std::string summarise(const Report& report, const std::filesystem::path& folder)
       "real-time factor {}, load balance {}, peak memory {}\n"
       "report: {}\n",
       run.model, counted(run.neurons, "neuron"), counted(run.synapses, "synapse"), counted(run.ranks, "rank"),
-      counted(run.threads, "thread"), report.construction.total_s, totals.warmup_ms + totals.duration_ms,
-      counted(totals.spikes, "spike"), format_digest(totals.digest), shown(mean_rate(report)),
-      shown(real_time_factor(totals)), shown(load_balance(totals)), format_bytes(peak_rss_bytes(report)),
+      counted(run.threads, "thread"), summary.construction.total_s, totals.warmup_ms + totals.duration_ms,
+      counted(totals.spikes, "spike"), format_digest(totals.digest), shown(mean_rate(summary)),
+      shown(real_time_factor(totals)), shown(load_balance(totals)), format_bytes(peak_rss_bytes(summary)),
       (folder / kReportFile).string());
 }
 

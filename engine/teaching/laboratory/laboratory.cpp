@@ -5,8 +5,8 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "engine/protocol/collective/contents.h"
 #include "engine/comm/host.h"
+#include "engine/protocol/collective/contents.h"
 #include "engine/teaching/laboratory/ping_pong.h"
 #include "engine/teaching/laboratory/reference.h"
 
@@ -44,10 +44,10 @@ double time_on_all(const Communicator& world, double origin_s, Prepare prepare, 
 }
 
 // Joins the two ends of each message.
-void describe_messages(const std::vector<Passage>& passages, Details& details) {
-  std::map<std::array<uint32_t, 3>, std::array<Passage, 2>> messages;
+void describe_messages(const std::vector<TimedTransfer>& transfers, Details& details) {
+  std::map<std::array<uint32_t, 3>, std::array<TimedTransfer, 2>> messages;
   double first_s = HUGE_VAL;
-  for (const Passage& end : passages) {
+  for (const TimedTransfer& end : transfers) {
     messages[{end.round, end.sender, end.receiver}].at(end.arrival ? 1 : 0) = end;
     first_s = std::min(first_s, end.clock_s);
   }
@@ -124,13 +124,13 @@ void Laboratory::run_collective(const CollectiveSpec& spec, Details& details) {
   }
   details.set("measured_s", measured_s);
   details.set("mpi_s", mpi_s);
-  std::vector<Passage> passages(runner.passages().begin(), runner.passages().end());
-  for (Passage& passage : passages) passage.clock_s -= origin_s_;
-  passages = world_.gather<Passage>(passages);
+  std::vector<TimedTransfer> transfers(runner.transfers().begin(), runner.transfers().end());
+  for (TimedTransfer& transfer : transfers) transfer.clock_s -= origin_s_;
+  transfers = world_.gather<TimedTransfer>(transfers);
   if (!world_.is_root()) return;
   details.set("predicted_s", predicted_seconds(schedule, link_.value_or(LinkModel{})));
   describe_link(details);
-  describe_messages(passages, details);
+  describe_messages(transfers, details);
 }
 
 void Laboratory::run_ping_pong(Details& details) {

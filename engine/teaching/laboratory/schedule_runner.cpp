@@ -34,7 +34,7 @@ ScheduleRunner::ScheduleRunner(const Schedule& schedule, const Communicator& wor
 }
 
 void ScheduleRunner::run(SlotRow& row) {
-  passages_.clear();
+  transfers_.clear();
   for (uint32_t index = 0; index < own_rounds_.size(); ++index) run_round(index, row);
 }
 
@@ -50,7 +50,7 @@ void ScheduleRunner::run_round(uint32_t index, SlotRow& row) {
       MPI_Irecv(place, static_cast<int>(bytes), MPI_BYTE, static_cast<int>(transfer.sender), kLaboratoryTag,
                 world_.handle(), &requests_[i]);
     } else {
-      passages_.push_back({index, transfer.sender, transfer.receiver, false, bytes, wall_seconds()});
+      transfers_.push_back({index, transfer.sender, transfer.receiver, false, bytes, wall_seconds()});
       std::byte* end = place;
       transfer.blocks.for_each(schedule_.slot_count(), [&](uint32_t slot) {
         end = std::copy_n(row.data() + schedule_.slot_offset(slot), schedule_.slot_bytes(slot), end);
@@ -72,8 +72,8 @@ void ScheduleRunner::run_round(uint32_t index, SlotRow& row) {
     if (round[i].receiver != world_.rank()) continue;
     int bytes = 0;
     MPI_Get_count(&statuses_[i], MPI_BYTE, &bytes);
-    passages_.push_back({index, static_cast<uint32_t>(statuses_[i].MPI_SOURCE), world_.rank(), true,
-                         static_cast<uint64_t>(bytes), wall_seconds()});
+    transfers_.push_back({index, static_cast<uint32_t>(statuses_[i].MPI_SOURCE), world_.rank(), true,
+                          static_cast<uint64_t>(bytes), wall_seconds()});
     store(round[i], place, row);
   }
 }

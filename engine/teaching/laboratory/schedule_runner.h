@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/protocol/collective/schedule.h"
 #include "engine/comm/communicator.h"
+#include "engine/protocol/collective/schedule.h"
 
 namespace spikehelm {
 
@@ -9,7 +9,7 @@ namespace spikehelm {
 using SlotRow = std::vector<std::byte>;
 
 // One end of a message, as a rank saw it.
-struct Passage {
+struct TimedTransfer {
   uint32_t round = 0, sender = 0, receiver = 0;
   bool arrival = false;
   uint64_t bytes = 0;  // an arrival's are as MPI counted them
@@ -24,7 +24,7 @@ class ScheduleRunner {
   // All ranks call it together.
   void run(SlotRow& row);
 
-  std::span<const Passage> passages() const { return passages_; }  // of the last run
+  std::span<const TimedTransfer> transfers() const { return transfers_; }  // of the last run
 
  private:
   void run_round(uint32_t index, SlotRow& row);
@@ -36,7 +36,7 @@ class ScheduleRunner {
   std::vector<std::byte> wire_;
   std::vector<MPI_Request> requests_;
   std::vector<MPI_Status> statuses_;
-  std::vector<Passage> passages_;
+  std::vector<TimedTransfer> transfers_;
 };
 
 // Replaces each 32-bit number of `result` by the operator's value for those of `left` and `right`.

@@ -61,8 +61,8 @@ AlarmControls::AlarmControls(Session& session)
 }
 
 void AlarmControls::send(bool on) {
-  session_.request(command::Alarm{on ? rate_->value() : 0, static_cast<AlarmAction>(action_->currentIndex()),
-                                  window_->value()});
+  session_.request(to_text(command::Alarm{
+      on ? rate_->value() : 0, static_cast<AlarmAction>(action_->currentIndex()), window_->value()}));
 }
 
 void AlarmControls::showState() {

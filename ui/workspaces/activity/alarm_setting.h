@@ -11,8 +11,7 @@ inline std::optional<command::Alarm> alarmOf(const Frame& frame) {
   if (frame.alarm.empty()) return std::nullopt;
   try {
     const Command parsed = parse_command(frame.alarm);
-    const auto* alarm = std::get_if<command::Alarm>(&parsed);
-    return alarm != nullptr ? std::optional(*alarm) : std::nullopt;
+    return parsed.is("alarm") ? std::optional(alarm_of(parsed)) : std::nullopt;
   } catch (const InputError&) {
     return std::nullopt;
   }

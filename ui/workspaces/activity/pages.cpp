@@ -124,7 +124,7 @@ class SpikesPage : public Page {
         potentials_(new TimePlotView("Membrane potentials", session)) {
     QPushButton* clear = makeButton("Stop probing", "Stop probing", "Stops sending all membrane potentials.");
     clear->setEnabled(false);
-    connect(clear, &QPushButton::clicked, this, [&session] { session.request(command::Probe{}); });
+    connect(clear, &QPushButton::clicked, this, [&session] { session.request("probe off"); });
     connect(&session, &Session::stateChanged, clear, [&session, clear] {
       clear->setEnabled(session.canSteer() && !session.latest()->probes.empty());
     });

@@ -26,13 +26,8 @@ std::vector<Stimulus> stimuliUpTo(const History& history, double now_ms) {
     if (!outcome->applied || outcome->time_ms > now_ms ||
         !text(outcome->command).contains("stimulate", Qt::CaseInsensitive))
       continue;
-    try {
-      const Command parsed = parse_command(outcome->command);
-      if (const auto* setting = std::get_if<command::Stimulate>(&parsed))
-        stimuli.push_back({&*outcome, *setting});
-    } catch (const InputError&) {
-      continue;  // of a later version
-    }
+    if (const std::optional<Command> command = applied_command(*outcome); command && command->is("stimulate"))
+      stimuli.push_back({&*outcome, stimulus_of(*command)});
   }
   return stimuli;
 }

@@ -118,7 +118,7 @@ void Stimulator::askForInput(const std::string& name) {
 
 void Stimulator::send() {
   if (!session_.canSteer()) return;
-  session_.request(stimulus_);
+  session_.request(to_text(stimulus_));
   on_sent_();
 }
 

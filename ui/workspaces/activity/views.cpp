@@ -86,8 +86,9 @@ void RasterView::mouseReleaseEvent(QMouseEvent* event) {
   if (!history.run().populations[neuron->population].takes_input()) return;  // it has no potential
   session_.setFocus(before);  // a cursor would hold the axis, and the new trace would be out of sight
   const std::vector<ProbedNeuron>& probes = session_.latest()->probes;
-  session_.request(command::Probe{history.run().populations[neuron->population].name, history.idOf(*neuron),
-                                  std::ranges::find(probes, *neuron) == probes.end()});
+  session_.request(
+      fmt::format("probe {} {}{}", quote_word(history.run().populations[neuron->population].name),
+                  history.idOf(*neuron), std::ranges::find(probes, *neuron) == probes.end() ? "" : " off"));
 }
 
 }  // namespace spikehelm::ui::activity

@@ -60,9 +60,9 @@ void CostPage::refresh() {
 }
 
 void CostPage::measure() {
-  std::vector<Command> commands = {command::PingPong{}};
+  std::vector<std::string> commands = {"ping-pong"};
   for (const Algorithm each : algorithms_for(form_->collective()))
-    commands.emplace_back(command::RunCollective{form_->spec(each)});
+    commands.emplace_back(to_text(form_->spec(each)));
   errand_.start(session_, commands);
   refresh();
 }

@@ -75,7 +75,7 @@ Plot barsOf(const std::vector<Trial>& trials, double Trial::*figure, const Quant
 Finding judge(const std::vector<Outcome>& outcomes, const History& history) {
   std::vector<Trial> trials;
   for (const ExchangeKind kind : kTried) {
-    const auto start = std::ranges::find(outcomes, to_text(command::SetExchange{kind}), &Outcome::command);
+    const auto start = std::ranges::find(outcomes, "exchange " + name_of(kind), &Outcome::command);
     if (start == outcomes.end()) fail("The engine did not switch to {}.", name_of(kind));
     trials.push_back(trialFrom(history, kind, start->time_ms));
   }
@@ -108,19 +108,17 @@ Lesson exchangeLesson(const History& history) {
                   "No fewer messages, no more bytes", "No fewer messages, more bytes"},
       .before = {.plots = {{kMessagesTitle, {.note = "Not run yet"}},
                            {kBytesTitle, {.note = "Not run yet"}}}},
-      .commands = {command::Pause{}, command::Speed{}},
+      .commands = {"pause", "speed max"},
       .judge = judge,
       .moral =
           "Doubling takes log₂ p messages from each rank, where p2p takes up to p − 1. It pays with spikes "
           "that nobody needs, the lengths of their blocks, and rounds that wait for each other."};
   for (const ExchangeKind kind : kTried)
-    lesson.commands.insert(lesson.commands.end(), {command::SetExchange{kind}, command::Step{kTrialMs}});
-  for (size_t kind = 0; kind < Names<ExchangeKind>::all.size(); ++kind) {
-    if (now.exchange == Names<ExchangeKind>::all[kind])
-      lesson.commands.emplace_back(command::SetExchange{static_cast<ExchangeKind>(kind)});
-  }
-  if (now.speed_limit > 0) lesson.commands.emplace_back(command::Speed{now.speed_limit});
-  if (!now.paused) lesson.commands.emplace_back(command::Resume{});
+    lesson.commands.insert(lesson.commands.end(),
+                           {"exchange " + name_of(kind), fmt::format("step {}", kTrialMs)});
+  lesson.commands.push_back("exchange " + now.exchange);
+  if (now.speed_limit > 0) lesson.commands.emplace_back(fmt::format("speed {}", now.speed_limit));
+  if (!now.paused) lesson.commands.emplace_back("resume");
   return lesson;
 }
 

@@ -10,16 +10,6 @@
 namespace spikehelm::ui {
 namespace {
 
-template <class Kind>
-std::optional<Kind> applied(const Outcome& outcome) try {
-  if (!outcome.applied) return std::nullopt;
-  const Command command = parse_command(outcome.command);
-  const Kind* kind = std::get_if<Kind>(&command);
-  return kind != nullptr ? std::optional(*kind) : std::nullopt;
-} catch (const InputError&) {
-  return std::nullopt;
-}
-
 QJsonObject detailsOf(const Outcome& outcome) {
   return QJsonDocument::fromJson(QByteArray::fromStdString(outcome.details)).object();
 }
@@ -42,9 +32,9 @@ QString Experiment::title() const {
 }
 
 ExperimentPtr readExperiment(const Outcome& outcome, uint32_t ranks) {
-  const auto command = applied<command::RunCollective>(outcome);
-  if (!command || command->spec.root >= ranks) return nullptr;
-  const Schedule schedule(command->spec, ranks);
+  const std::optional<Command> command = applied_command(outcome);
+  if (!command || !command->is("collective") || command->whole_number("root") >= ranks) return nullptr;
+  const Schedule schedule(collective_of(*command), ranks);
   const QJsonObject details = detailsOf(outcome), first = details["first_element"].toObject();
   if (count(details["ranks"]) != ranks || count(details["rounds"]) != schedule.rounds()) return nullptr;
 
@@ -77,7 +67,8 @@ ExperimentPtr readExperiment(const Outcome& outcome, uint32_t ranks) {
 }
 
 std::optional<LinkTrial> readLinkTrial(const Outcome& outcome) {
-  if (!applied<command::PingPong>(outcome)) return std::nullopt;
+  if (const std::optional<Command> command = applied_command(outcome); !command || !command->is("ping-pong"))
+    return std::nullopt;
   const QJsonObject details = detailsOf(outcome);
   const double bandwidth = details["bandwidth_bytes_per_s"].toDouble();  // null if size made no difference
   LinkTrial trial{

@@ -17,14 +17,14 @@ using Runs = std::vector<ExperimentPtr>;
 void setExperiments(Lesson& lesson, const std::vector<CollectiveSpec>& specs, uint32_t ranks,
                     const std::function<Finding(const Runs&)>& conclude) {
   lesson.before.rounds = {planExperiment(specs[0], ranks), planExperiment(specs[1], ranks)};
-  for (const CollectiveSpec& spec : specs) lesson.commands.emplace_back(command::RunCollective{spec});
+  for (const CollectiveSpec& spec : specs) lesson.commands.emplace_back(to_text(spec));
   lesson.judge = [commands = lesson.commands, ranks, conclude](const std::vector<Outcome>& outcomes,
                                                                const History& /*history*/) {
     Runs runs;
-    for (const Command& command : commands) {
-      const auto outcome = std::ranges::find(outcomes, to_text(command), &Outcome::command);
+    for (const std::string& command : commands) {
+      const auto outcome = std::ranges::find(outcomes, command, &Outcome::command);
       runs.push_back(outcome != outcomes.end() ? readExperiment(*outcome, ranks) : nullptr);
-      if (!runs.back()) fail("The answer to “{}” cannot be read.", to_text(command));
+      if (!runs.back()) fail("The answer to “{}” cannot be read.", command);
     }
     Finding finding = conclude(runs);
     finding.exhibit.rounds = {runs[0], runs[1]};
@@ -145,7 +145,7 @@ Lesson pingPongLesson() {
       .question = "Compared with a message of 1 byte, how long does one of 64 bytes take?",
       .choices = {"Under 4 times as long", "4 to 32 times as long", "Over 32 times as long"},
       .before = {.plots = {{"Half a round trip, from the first rank to the last", {.note = "Not run yet"}}}},
-      .commands = {command::PingPong{}},
+      .commands = {"ping-pong"},
       .judge = judgePingPong,
       .moral = "Below the size at which the terms are equal, save messages. Above it, save bytes."};
 }

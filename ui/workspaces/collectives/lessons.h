@@ -33,7 +33,7 @@ struct Lesson {
   QString story, question;
   QStringList choices;
   Exhibit before;
-  std::vector<Command> commands;
+  std::vector<std::string> commands;
 
   // Takes the commands' outcomes, all applied. Throws std::runtime_error if they do not settle the question.
   std::function<Finding(const std::vector<Outcome>&, const History&)> judge;

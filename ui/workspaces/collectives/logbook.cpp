@@ -38,12 +38,12 @@ std::vector<ExperimentPtr> Logbook::rivals() const {
   return list;
 }
 
-void Errand::start(Session& session, const std::vector<Command>& commands) {
+void Errand::start(Session& session, const std::vector<std::string>& commands) {
   *this = {};
   if (!session.canSteer()) return;
   cursor_.takeNew(*session.history());
-  for (const Command& command : commands) awaited_.push_back(to_text(command));
-  for (const Command& command : commands) session.request(command);
+  awaited_.assign(commands.begin(), commands.end());
+  for (const std::string& command : commands) session.request(command);
 }
 
 bool Errand::follow(const Session& session) {

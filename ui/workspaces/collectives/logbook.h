@@ -37,7 +37,7 @@ class Logbook {
 // they were, do not depend on the window.
 class Errand {
  public:
-  void start(Session& session, const std::vector<Command>& commands);
+  void start(Session& session, const std::vector<std::string>& commands);
   bool follow(const Session& session);  // true at the moment when it ends
 
   bool isUnderWay() const { return !awaited_.empty(); }

@@ -149,7 +149,7 @@ void RoundsPage::present(const Comparison::Pair& pair) {
 
 void RoundsPage::run() {
   showPlan();
-  errand_.start(session_, {command::RunCollective{chosenSpec(0)}, command::RunCollective{chosenSpec(1)}});
+  errand_.start(session_, {to_text(chosenSpec(0)), to_text(chosenSpec(1))});
   refresh();
 }
 

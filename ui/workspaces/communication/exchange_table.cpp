@@ -124,7 +124,7 @@ void ExchangeTable::addRow(const ExchangeWords& words) {
   row.button->setFixedHeight(20);
   row.button->setFocusPolicy(Qt::TabFocus);
   connect(row.button, &QPushButton::clicked, this,
-          [this, &words] { session_.request(command::SetExchange{parse_name<ExchangeKind>(words.name)}); });
+          [this, &words] { session_.request(fmt::format("exchange {}", words.name)); });
 
   const int at = 2 + static_cast<int>(rows_.size());
   int column = 0;

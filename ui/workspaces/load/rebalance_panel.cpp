@@ -37,7 +37,7 @@ RebalancePanel::RebalancePanel(Session& session)
               "Rebalances by the chosen strategy whenever that is worth its cost.");
   addBesideTitle(automatic_);
   connect(automatic_, &QCheckBox::clicked, this, [this](bool on) {
-    session_.request(command::Balance{on, strategy()});
+    session_.request(to_text(command::Balance{on, strategy()}));
   });
 
   auto* rows = new QVBoxLayout(controls_);
@@ -69,19 +69,18 @@ QLayout* RebalancePanel::makeMoveControls() {
                          "together. graph weighs the traffic between tiles too.");
   for (const char* name : Names<Strategy>::all) strategy_->addItem(name, name);
   connect(strategy_, &QComboBox::activated, this, [this] {
-    if (automatic_->isChecked()) session_.request(command::Balance{true, strategy()});
+    if (automatic_->isChecked()) session_.request(to_text(command::Balance{true, strategy()}));
   });
   auto* preview =
       makeButton("Preview", "Preview", "Shows what would move and what it would gain. Nothing moves.");
   auto* apply = makeButton("Rebalance", "Rebalance by strategy", "Moves the tiles, if the gain is worth it.");
   auto* undo = makeButton("Undo", "Undo rebalance", "Goes back to the placement before the last rebalance.");
-  using Mode = command::Rebalance::Mode;
-  for (const auto& [button, mode] : {std::pair(preview, Mode::preview), std::pair(apply, Mode::if_worthwhile),
-                                     std::pair(undo, Mode::undo)}) {
-    connect(button, &QPushButton::clicked, this, [this, chosen = mode] {
-      session_.request(command::Rebalance{strategy(), chosen});
-    });
-  }
+  const auto rebalance = [this](const char* mode) {
+    session_.request("rebalance " + name_of(strategy()) + mode);
+  };
+  connect(preview, &QPushButton::clicked, this, [rebalance] { rebalance(" preview"); });
+  connect(apply, &QPushButton::clicked, this, [rebalance] { rebalance(""); });
+  connect(undo, &QPushButton::clicked, this, [this] { session_.request("rebalance undo"); });
 
   auto* row = new QHBoxLayout;
   row->addWidget(makeLabel("Strategy"));
@@ -99,7 +98,7 @@ QLayout* RebalancePanel::makeCostControls() {
   for (const char* name : Names<CostSource>::all) cost_->addItem(name, name);
   cost_->setPlaceholderText("–");
   connect(cost_, &QComboBox::activated, this,
-          [this](int index) { session_.request(command::SetCost{static_cast<CostSource>(index)}); });
+          [this](int index) { session_.request("cost " + name_of(static_cast<CostSource>(index))); });
 
   const QString help = "Makes one rank slower, to try out the diagnosis and the strategies. 1× ends it.";
   slow_rank_ = new QSpinBox;
@@ -113,7 +112,7 @@ QLayout* RebalancePanel::makeCostControls() {
   slow_factor_->setSuffix("×");
   auto* slow = makeButton("Set", "Slow the rank", help);
   connect(slow, &QPushButton::clicked, this, [this] {
-    session_.request(command::SlowRank{static_cast<uint32_t>(slow_rank_->value()), slow_factor_->value()});
+    session_.request(fmt::format("slow-rank {} {}", slow_rank_->value(), slow_factor_->value()));
   });
 
   auto* row = new QHBoxLayout;

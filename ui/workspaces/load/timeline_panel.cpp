@@ -69,7 +69,7 @@ TimelinePanel::TimelinePanel(Session& session)
   connect(again, &QPushButton::clicked, this, [this] {
     reset();
     kind_->setCurrentIndex(0);
-    session_.request(command::Trace{});
+    session_.request("trace");
   });
   connect(&session_, &Session::stateChanged, this, [this, again] { again->setEnabled(session_.canSteer()); });
 }

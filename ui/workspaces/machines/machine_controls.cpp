@@ -140,7 +140,7 @@ QLayout* MachineControls::makeLinkRow() {
     });
     addLabelled(row, figure.name, box);
   }
-  connect(measure_, &QPushButton::clicked, this, [this] { session_.request(command::PingPong{}); });
+  connect(measure_, &QPushButton::clicked, this, [this] { session_.request("ping-pong"); });
   source_->setObjectName("Source of the link figures");
   row->addWidget(measure_);
   row->addSpacing(6);

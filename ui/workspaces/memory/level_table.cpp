@@ -120,7 +120,7 @@ void LevelTable::addRow(const LevelWords& words) {
   row.button->setFixedWidth(fontMetrics().horizontalAdvance("Try anyway") + 20);
   row.button->setFocusPolicy(Qt::TabFocus);
   connect(row.button, &QPushButton::clicked, this,
-          [this, &words] { session_.request(command::SetMemoryLevel{parse_name<MemoryLevel>(words.name)}); });
+          [this, &words] { session_.request(fmt::format("memory-level {}", words.name)); });
 
   rows_.push_back(row);
   const int at = static_cast<int>(rows_.size());

@@ -1,0 +1,10 @@
+# slow_rank.cpp holds the function slow_rank(), which carries out the verb slow-rank, and so on.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM function)
+  string(REPLACE _ - verb ${function})
+  string(APPEND declarations "void ${function}(Simulation&, const Command&, Job&);\n")
+  string(APPEND entries "      {\"${verb}\", ${function}},\n")
+endforeach()
+configure_file(actions.cpp.in actions.cpp @ONLY)
+spikehelm_library(commands SOURCES ${sources} ${CMAKE_CURRENT_BINARY_DIR}/actions.cpp PUBLIC spikehelm_simulation)

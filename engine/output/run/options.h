@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <set>
+
+#include "engine/model/options.h"
+#include "engine/simulation/config.h"
+#include "engine/simulation/snapshot.h"
+
+namespace spikehelm {
+
+// What `spikehelm run` was asked for: a simulation's Config, its model, and where its output goes.
+// docs/running.md describes each option.
+struct RunOptions : Config {
+  ModelOptions model;
+  std::optional<uint32_t> ranks;
+  std::vector<std::string> relay_arguments;  // any of these starts a relay, even if it is not to listen
+
+  std::optional<std::filesystem::path> out;
+  bool force = false;
+  bool record_spikes = true;
+  std::vector<std::string> recorded_voltages;
+  std::optional<std::vector<SavedNeuron>> kept_recorded;  // by a resumed run, in place of any other choice
+  bool show_progress = false;
+
+  std::optional<std::filesystem::path> resume;
+  std::set<std::string> given;  // the names of the options that the user gave, which a checkpoint's yield to
+};
+
+}  // namespace spikehelm

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engine/output/checkpoint/checkpoint_file.h"
+#include "engine/output/run/run_recorder.h"
+
+namespace spikehelm {
+
+// Takes a run from its checkpoint to its first step. Only rank 0 touches the disk.
+class Resumption {
+ public:
+  // All ranks call it. Throws SharedFailure.
+  Resumption(const RunOptions& asked, const Communicator& world);
+
+  // The options that were asked for, and the checkpoint's for the rest. These two throw InputError.
+  RunOptions complete(RunOptions options) const;
+  void fit(Model& model, const RunOptions& options) const;  // to what a checkpoint of format 1 holds
+
+  // All ranks call these, and they throw SharedFailure. The first checks the model and restores its state,
+  // and the second gives the new run folder all that the old one had up to the checkpoint.
+  void restore(Simulation& simulation, const RunOptions& options);
+  void carry_over(const Simulation& simulation, RunRecorder& recorder, const RunOptions& options);
+
+ private:
+  void complete_script(RunOptions& options) const;
+  [[noreturn]] void refuse_model(const RunOptions& options) const;
+  void check(const Network& network, const RunOptions& options) const;
+
+  const Communicator& world_;
+  std::optional<CheckpointReader> reader_;
+  std::string name_;
+  SavedRun saved_;
+};
+
+}  // namespace spikehelm

@@ -1,0 +1,164 @@
+#include "engine/protocol/verbs.h"
+
+#include "engine/protocol/command.h"
+
+namespace spikehelm {
+namespace {
+
+using Type = Argument::Type;
+
+constexpr double kMostAmplitude = 1e9, kMostRateHz = 1e7, kLastRank = 1e6, kLastId = 0x1p64;
+
+Argument keyword(const char* name) { return {name}; }
+Argument target(const char* name = "target") { return {name, Type::target, "TARGET"}; }
+Argument population() { return {"population", Type::population, "POPULATION"}; }
+
+Argument number(const char* name, const char* placeholder, double low, double high) {
+  return {name, Type::number, placeholder, low, high};
+}
+
+Argument whole_number(const char* name, const char* placeholder, double low, double high) {
+  return {name, Type::whole_number, placeholder, low, high};
+}
+
+Argument milliseconds(const char* name) { return number(name, "MS", 1e-6, 1e12); }
+
+template <class Enum>
+Argument choice(const char* name) {
+  const auto& all = Names<Enum>::all;
+  return {name, Type::choice, std::string(Names<Enum>::what), 0, 0, {all.begin(), all.end()}};
+}
+
+Argument keyed(Argument argument) {
+  argument.keyed = true;
+  return argument;
+}
+
+Argument optional(Argument argument, const std::string& default_value = "") {
+  argument.optional = true;
+  argument.default_value = default_value;
+  return argument;
+}
+
+Argument option(Argument argument, auto default_value) {
+  if constexpr (std::is_enum_v<decltype(default_value)>) {
+    return optional(keyed(std::move(argument)), name_of(default_value));
+  } else {
+    return optional(keyed(std::move(argument)), fmt::format("{}", default_value));
+  }
+}
+
+std::vector<Verb> make_verbs() {
+  const command::Alarm alarm;
+  const command::Balance balance;
+  const CollectiveSpec collective;
+  const Argument strategy = optional(choice<Strategy>("strategy"), name_of(balance.strategy));
+  const Argument duration = keyed(milliseconds("duration"));
+  return {
+      {"status",
+       "Gives the state of the run",
+       {{}},
+       {"paused", "spikes", "spike_digest", "rss_bytes", "ranks", "memory_level", "exchange", "load_balance",
+        "balancing", "cost_source"}},
+      {"pause", "Holds the simulation"},
+      {"resume", "Lets a paused simulation go on"},
+      {"stop", "Ends the run"},
+      {"checkpoint", "Writes a checkpoint", {{}}, {"file", "bytes", "stall_s"}},
+      {"step", "Runs that long, then pauses", {{milliseconds("duration")}}},
+      {"speed",
+       "Limits model time per wall time; 1 is real time",
+       {{number("factor", "FACTOR", 1e-4, 1e9)}, {keyword("max")}}},
+      {"stimulate",
+       "Gives each neuron of an area or a population a current, or a Poisson train of its own",
+       {{target(), keyed(number("current", "PA", -kMostAmplitude, kMostAmplitude)), duration},
+        {target(), keyed(number("rate", "HZ", 0, kMostRateHz)),
+         keyed(number("weight", "W", -kMostAmplitude, kMostAmplitude)), duration}}},
+      {"probe",
+       "Starts or stops sending a neuron's membrane potential to the viewers",
+       {{population(), whole_number("id", "ID", 0, kLastId), optional(keyword("off"))}, {keyword("off")}}},
+      {"alarm",
+       "Acts when an area fires faster than the given rate",
+       {{keyed(number("rate", "HZ", 1e-3, kMostRateHz)), option(choice<AlarmAction>("action"), alarm.action),
+         option(milliseconds("window"), alarm.window_ms)},
+        {keyword("off")}}},
+      {"rebalance",
+       "Moves tiles from busy ranks to idle ones, or back",
+       {{strategy, optional({"mode", Type::choice, "mode", 0, 0, {"preview", "force"}})}, {keyword("undo")}},
+       {"strategy", "tiles_moved", "tiles_to_move", "bytes_to_move", "efficiency_before",
+        "efficiency_predicted", "speedup_ceiling", "speedup_predicted", "break_even_s", "stall_s"}},
+      {"balance",
+       "Rebalances whenever that pays",
+       {{keyword("auto"), strategy, option(milliseconds("interval"), balance.interval_ms),
+         option(number("threshold", "X", 1, 1000), balance.threshold)},
+        {keyword("off")}}},
+      {"diagnose",
+       "Says what limits the run",
+       {{}},
+       {"diagnosis", "cause", "rebalancing_helps", "load_balance", "communication_efficiency",
+        "parallel_efficiency", "steadiness", "slowest_rank", "areas", "all_areas", "wall_s", "ranks",
+        "cost_source", "cost_sources"}},
+      {"cost", "Chooses how the tiles' costs are measured", {{choice<CostSource>("source")}}},
+      {"slow-rank",
+       "Makes a rank's work take so many times as long",
+       {{whole_number("rank", "RANK", 0, kLastRank), number("factor", "FACTOR", 1, 100)}}},
+      {"trace", "Records the instructions between the next few exchanges of spikes"},
+      {"memory-level", "Switches the memory level", {{choice<MemoryLevel>("level")}}, {"stall_s"}},
+      {"exchange", "Switches the way in which ranks exchange spikes", {{choice<ExchangeKind>("kind")}}},
+      {"collective",
+       "Runs a collective on the engine's ranks, while the simulation waits",
+       {{choice<Collective>("name"), keyed(choice<Algorithm>("algorithm")),
+         option(whole_number("root", "R", 0, kLastRank), collective.root),
+         option(whole_number("bytes", "B", 1, kMostBlockBytes), collective.bytes),
+         option(choice<Operator>("operator"), collective.op)}},
+       {"collective", "algorithm", "ranks", "root", "bytes", "operator", "matches_mpi", "first_element",
+        "rounds", "messages", "total_bytes", "message_list", "measured_s", "mpi_s", "predicted_s",
+        "latency_s", "bandwidth_bytes_per_s", "crossover_bytes", "oversubscribed"},
+       [](const Command& command) { check_algorithm(collective_of(command)); }},
+      {"ping-pong",
+       "Measures what a message costs",
+       {{}},
+       {"latency_s", "bandwidth_bytes_per_s", "crossover_bytes", "oversubscribed", "samples"}},
+  };
+}
+
+std::string describe(const Argument& argument) {
+  std::string text = argument.type == Type::keyword  ? argument.name
+                     : argument.type == Type::choice ? join(argument.choices, "|")
+                                                     : argument.placeholder;
+  if (argument.keyed) text = fmt::format("{}={}", argument.name, text);
+  return argument.optional ? fmt::format("[{}]", text) : text;
+}
+
+}  // namespace
+
+std::vector<std::string> Verb::usage() const {
+  std::vector<std::string> lines;
+  for (const Form& form : forms) {
+    std::string& line = lines.emplace_back(name);
+    for (const Argument& argument : form) line += fmt::format(" {}", describe(argument));
+  }
+  return lines;
+}
+
+const Argument& Verb::argument(std::string_view argument_name) const {
+  for (const Form& form : forms) {
+    const auto found = std::ranges::find(form, argument_name, &Argument::name);
+    if (found != form.end()) return *found;
+  }
+  fail("the command {} has no argument {}", name, argument_name);
+}
+
+const std::vector<Verb>& verbs() {
+  static const std::vector<Verb> kVerbs = make_verbs();
+  return kVerbs;
+}
+
+const Verb& find_verb(std::string_view name) {
+  const auto found = std::ranges::find(verbs(), to_lower(name), &Verb::name);
+  if (found != verbs().end()) return *found;
+  std::vector<std::string> names;
+  std::ranges::transform(verbs(), std::back_inserter(names), &Verb::name);
+  refuse("unknown command {}; {}", in_quotes(name), suggest(name, names));
+}
+
+}  // namespace spikehelm

@@ -1,2 +1,0 @@
-spikehelm_library(schedule
-  PUBLIC spikehelm_estimate spikehelm_formats spikehelm_laboratory spikehelm_relay_feed spikehelm_run)

@@ -1,0 +1,260 @@
+#include "engine/simulation/controller.h"
+
+#include "engine/simulation/simulation.h"
+
+namespace spikehelm {
+namespace {
+
+// Frames come a round late, so a viewer needs the shorter interval to draw 20 a second.
+constexpr double kFrameSeconds = 0.05, kWatchedFrameSeconds = 0.033;
+constexpr double kLongestHoldSeconds = 0.04;  // bounds how late a held engine notices a signal
+constexpr Patience kThrottled{0, 100e-6, 500e-6};
+
+}  // namespace
+
+Controller::Controller(Simulation& simulation)
+    : simulation_(simulation),
+      config_(simulation.config()),
+      network_(simulation.network()),
+      world_(simulation.world()),
+      channel_(world_),
+      pacer_(network_.window(), network_.model().dt_ms),
+      warmup_(to_steps(config_.warmup_ms, network_.model().dt_ms)),
+      end_(last_step(config_, network_.model())),
+      paused_(config_.paused),
+      checkpoint_steps_(to_steps(config_.checkpoint_every_ms, network_.model().dt_ms)) {}
+
+Step Controller::now() const { return simulation_.now(); }
+
+Step Controller::script_step(size_t entry) const {
+  return entry < config_.script.size() ? to_steps(config_.script[entry].time_ms, network_.model().dt_ms)
+                                       : kNever;
+}
+
+void Controller::start() {
+  agreed_at_ = now();
+  if (checkpoint_steps_ > 0) next_checkpoint_ = (now() / checkpoint_steps_ + 1) * checkpoint_steps_;
+  for (Stopwatch* watch : {&clock_, &since_agreement_, &since_checkpoint_}) watch->lap();
+  send_frame();
+}
+
+// The wall time between two calls is not the simulation's, and no message stays posted through it.
+void Controller::run_until(Step until) {
+  clock_.lap();
+  since_agreement_.lap();
+  for (;;) {
+    if (stepping_ && now() == stepping_until_) finish_stepping();
+    if (alarm_ && now() == alarm_->next_check()) check_alarm();
+    run_due_script();
+    if (ended_by_.empty() && now() == next_checkpoint_) {
+      next_checkpoint_ += checkpoint_steps_;
+      checkpoint(kIntervalOrigin);
+    }
+    if (ended_by_.empty() && now() == end_) ended_by_ = "duration";
+    if (!ended_by_.empty() || now() == until) break;
+    if (paused_ && !config_.listen) set_paused(false);  // a scripted `step` has ended, and nobody can resume
+    if (paused_ || now() >= next_agreement_) {
+      agree();
+    } else {
+      advance(until);
+    }
+  }
+  if (channel_.posted()) act_on(channel_.collect(world_.patience()));
+  send_frame();
+}
+
+// A window is cut short wherever something has to happen at an exact step.
+void Controller::advance(Step until) {
+  RankRunner& runner = simulation_.runner();
+  MemoryWatch& watch = simulation_.memory().watch();
+  const Step frame_due = std::min(simulation_.monitor().last_frame_step() + watch.longest_frame(),
+                                  now() < warmup_ ? warmup_ : kNever);
+  const uint32_t stride = watch.checks_windows() ? network_.window() : runner.stride();
+  until = std::min({until, now() + stride, next_agreement_, frame_due, next_checkpoint_,
+                    script_step(next_scripted_), stepping_ ? stepping_until_ : kNever, end_,
+                    alarm_ ? alarm_->next_check() : kNever});
+  runner.advance(until - now(), !watch.checks_windows());
+  if (alarm_) alarm_->count(runner.emitted());
+  if (now() == frame_due) send_frame();
+  // The last window's spikes are never delivered.
+  if (!watch.checks_windows() || now() == end_) return;
+  if (shortage_ = watch.check_window(); !shortage_.empty() && changing_) {
+    cancel_change("not enough memory: " + shortage_);
+    shortage_ = watch.check_window();
+  }
+  if (!shortage_.empty()) ended_by_ = "memory";
+}
+
+// A running engine posts a message and acts on it one round later. A held one has nothing to do meanwhile, so
+// it waits for the message at once.
+void Controller::agree() {
+  pacer_.observe(now() - std::exchange(agreed_at_, now()), since_agreement_.elapsed());
+  const auto post = [&] {
+    channel_.post(compose());
+    posted_while_changing_ = changing_.has_value();
+  };
+  if (!channel_.posted()) post();
+  act_on(channel_.collect(paused_ ? Patience::idle() : synchronous() ? kThrottled : world_.patience()));
+  if (!synchronous() && ended_by_.empty()) post();
+  since_agreement_.lap();
+}
+
+ControlMessage Controller::compose() {
+  ControlMessage message;
+  MemoryWatch& watch = simulation_.memory().watch();
+  if (world_.is_root()) {
+    const double hold_s =
+        std::min(paused_ ? kLongestHoldSeconds : pacer_.wait_s(running_seconds()), kLongestHoldSeconds);
+    if (source_ != nullptr) {
+      posted_request_ = source_->next_request(hold_s);
+      if (paused_ && waiting_.empty() && source_->is_gone())  // nobody else can resume
+        posted_request_ = Request{std::string(kEngineOrigin), 0, "resume"};
+    } else if (hold_s > 0) {
+      std::this_thread::sleep_for(std::chrono::duration<double>(hold_s));
+    }
+    if (!posted_request_ && !paused_ && !stepping_) posted_request_ = simulation_.advisor()->take_request();
+    if (posted_request_) {
+      message.has_command = true;
+      posted_request_->command.copy(message.command.data(), message.command.size() - 1);
+    }
+    message.steps = paused_ ? 0 : pacer_.grant(running_seconds(), watch.longest_round());
+    const double interval_s = source_ != nullptr ? kWatchedFrameSeconds : kFrameSeconds;
+    message.frame_due =
+        now() > simulation_.monitor().last_frame_step() && since_frame_.elapsed() >= interval_s;
+    message.checkpoint_due = !paused_ && config_.checkpoint_minutes > 0 &&
+                             since_checkpoint_.elapsed() >= 60 * config_.checkpoint_minutes;
+  }
+  message.frame_due = message.frame_due || watch.needs_frame();
+  message.interrupted = stop_requested() || !watch.shortage().empty();
+  message.checkpoint_signalled = config_.interrupts != nullptr && config_.interrupts->checkpoint;
+  message.preparing = changing_ && simulation_.runner().still_building();
+  return message;
+}
+
+void Controller::act_on(const ControlMessage& message) {
+  next_agreement_ = now() + message.steps;
+  if (message.has_command) {
+    Request request = std::exchange(posted_request_, std::nullopt).value_or(Request{});
+    request.command = message.command.data();
+    waiting_.push_back(std::move(request));
+  }
+  if (message.interrupted && ended_by_.empty()) interrupt();
+  if (!ended_by_.empty()) return;
+  if (message.frame_due) send_frame();
+  if (message.checkpoint_signalled || message.checkpoint_due)
+    checkpoint(message.checkpoint_signalled ? kSignalOrigin : kIntervalOrigin);
+  if (posted_while_changing_ && !message.preparing) complete_change();
+  start_waiting_jobs();
+}
+
+// A shortage may have passed since the message was posted, and one that a change has caused passes with it.
+void Controller::interrupt() {
+  if (world_.sum<uint32_t>(stop_requested() ? 1 : 0) > 0) {
+    ended_by_ = "signal";
+    return;
+  }
+  const std::string shortage = world_.first_text(simulation_.memory().watch().shortage());
+  if (shortage.empty()) return;
+  if (changing_) return cancel_change("not enough memory: " + shortage);
+  shortage_ = shortage;
+  ended_by_ = "memory";
+}
+
+void Controller::start_waiting_jobs() {
+  while (!waiting_.empty() && !stepping_ && !changing_ && ended_by_.empty()) {
+    const Request request = std::move(waiting_.front());
+    waiting_.pop_front();
+    execute(request);
+  }
+}
+
+// A script keeps its times and its order, even if the simulation has to wait for a change to be built.
+void Controller::run_due_script() {
+  while (ended_by_.empty() && script_step(next_scripted_) == now()) {
+    complete_change();
+    const TimedCommand& entry = config_.script[next_scripted_++];
+    execute({entry.origin, 0, entry.command});
+  }
+}
+
+void Controller::finish(Summary& summary) {
+  if (ended_by_.empty()) ended_by_ = "stop";
+  const bool interrupted = ended_by_ == "signal" || ended_by_ == "memory";
+  const double time_ms = simulation_.time_ms();
+  const std::string refusal = fmt::format("the run ended at {} ms", time_ms);
+  if (changing_ && interrupted) cancel_change(refusal);
+  complete_change();
+  if (stepping_) finish_stepping();
+  if (interrupted) {
+    checkpoint(ended_by_ == "signal" ? kSignalOrigin : kEngineOrigin);
+    summary.lost_last_checkpoint = !last_outcome_.applied;
+    // With this line, the log repeats the run to its last step.
+    const std::string line = log_line(time_ms, {.command = "stop", .applied = true});
+    simulation_.monitor().tell([&](Observer& observer) { observer.on_log_line(line); });
+  }
+
+  for (; next_scripted_ < config_.script.size(); ++next_scripted_) {
+    const TimedCommand& entry = config_.script[next_scripted_];
+    if (script_step(next_scripted_) != now() || !is_stop(entry))
+      waiting_.push_back({entry.origin, 0, entry.command});
+  }
+  while (std::optional<Request> late = source_ != nullptr ? source_->next_request(0) : std::nullopt)
+    waiting_.push_back(std::move(*late));
+  std::vector<Outcome> unserved;
+  for (const Request& request : std::exchange(waiting_, {})) {
+    if (request.origin != kAutomaticOrigin)
+      unserved.push_back({request.origin, request.ticket, request.command, time_ms, false, refusal});
+  }
+  send_frame(std::move(unserved), true);
+  summary.end_ms = time_ms;
+  summary.ended_by = ended_by_;
+  summary.shortage = ended_by_ == "memory" ? shortage_ : "";
+}
+
+double Controller::running_seconds() {
+  const double elapsed = clock_.lap();
+  return running_s_ += paused_ ? 0 : elapsed;
+}
+
+void Controller::send_frame(std::vector<Outcome> outcomes, bool finished) {
+  Frame frame;
+  const double running_s = running_seconds();
+  frame.wall_s = running_s - std::exchange(running_at_frame_s_, running_s);
+  frame.paused = paused_;
+  frame.finished = finished;
+  frame.speed_limit = pacer_.limit().value_or(0);
+  if (changing_ || stepping_) frame.busy_with = (changing_ ? changing_ : stepping_)->outcome.command;
+  frame.outcomes = std::move(outcomes);
+  if (alarm_) frame.alarm = to_text(alarm_->setting());
+  frame.levels = simulation_.memory().levels();
+  simulation_.monitor().send(std::move(frame));
+  since_frame_.lap();
+}
+
+void Controller::save(SavedRun& run) const {
+  run.has_end = end_ != kNever;
+  run.duration_ms = run.has_end ? network_.to_ms(end_ - warmup_) : 0;
+  run.done = done_before_;
+  for (size_t index = 0; index < config_.script.size(); ++index) {
+    const TimedCommand& entry = config_.script[index];
+    // "Checkpoint, then stop" must not end the resumed run before its first step.
+    const bool done = index < next_scripted_ || (script_step(index) == now() && is_stop(entry));
+    (done ? run.done : run.pending).push_back({entry.time_ms, entry.command, entry.origin});
+  }
+  if (alarm_) alarm_->save(run, world_);
+}
+
+void Controller::check_resumable(const SavedRun& run) const {
+  if (end_ < run.step)
+    refuse("--duration: the run would end at {} ms, before its checkpoint at {} ms", network_.to_ms(end_),
+           run.time_ms);
+  if (script_step(0) < run.step)
+    refuse("{}: this comes before the checkpoint at {} ms", config_.script[0].place, run.time_ms);
+}
+
+void Controller::restore(const SavedRun& run) {
+  done_before_ = run.done;
+  if (std::optional<Alarm> alarm = Alarm::restore(network_, run, world_)) alarm_.emplace(std::move(*alarm));
+}
+
+}  // namespace spikehelm

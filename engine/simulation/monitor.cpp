@@ -1,0 +1,181 @@
+#include "engine/simulation/monitor.h"
+
+#include "engine/base/arithmetic.h"
+#include "engine/base/hash.h"
+#include "engine/protocol/busiest.h"
+#include "engine/protocol/message.h"
+
+namespace spikehelm {
+namespace {
+
+constexpr uint64_t kFramesPerTrace = 25;
+
+// `samples` holds rank 0's tiles in order, then rank 1's, and so on.
+std::vector<TileSample> by_tile(const std::vector<TileSample>& samples, const Placement& placement,
+                                uint32_t ranks) {
+  std::vector<size_t> next(ranks + 1);
+  for (const uint32_t owner : placement) ++next[owner + 1];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  std::vector<TileSample> tiles;
+  tiles.reserve(placement.size());
+  for (const uint32_t owner : placement) tiles.push_back(samples[next[owner]++]);
+  return tiles;
+}
+
+}  // namespace
+
+uint32_t raster_stride(const Model& model, uint32_t population) {
+  const uint64_t each = std::clamp<uint64_t>(4096 / model.populations.size(), 1, 256);
+  return divide_up(model.populations[population].size, each);
+}
+
+Monitor::Monitor(const Network& network, const Communicator& world, RankRunner& runner, Advisor* advisor,
+                 const std::vector<Observer*>& observers, Step warmup)
+    : network_(network),
+      world_(world),
+      runner_(runner),
+      advisor_(advisor),
+      observers_(observers),
+      probes_(network),
+      traffic_(world.size()),
+      warmup_(warmup),
+      bin_steps_(steps_per_bin(network.model())) {
+  totals_.ranks.resize(world.is_root() ? world.size() : 0);
+  for (uint32_t p = 0; p < network.model().populations.size(); ++p)
+    raster_strides_.push_back(raster_stride(network.model(), p));
+}
+
+void Monitor::restore(const SavedRun& run) {
+  resumed_at_ = last_step_ = run.step;
+  totals_.spikes = run.spikes;
+  totals_.digest = run.digest;
+}
+
+void Monitor::tell(const std::function<void(Observer&)>& call) const {
+  if (!world_.is_root()) return;
+  for (Observer* observer : observers_) call(*observer);
+}
+
+void Monitor::send(Frame frame) {
+  const double start_s = thread_seconds();
+  Activity own = runner_.take_activity();
+  const Step begin = std::exchange(last_step_, runner_.now());
+  count_spikes(own, begin, frame);
+  probes_.gather(own.potentials, world_, begin, last_step_, frame);
+  for (Observer* observer : observers_) observer->on_activity({begin, last_step_, spikes_, own.potentials});
+  // Rank 0 ends these only after every rank has begun them, so no frame is ahead of any rank's observers.
+  gather_work(own, frame);
+  runner_.tracer().gather(begin, last_step_, frame);
+  frame.sequence = frames_++;
+  if (frame.sequence % kFramesPerTrace == 1) runner_.tracer().trace_soon();
+
+  if (world_.is_root()) {
+    frame.begin_ms = network_.to_ms(begin);
+    frame.end_ms = network_.to_ms(last_step_);
+    frame.memory_level = name_of(runner_.plan().level);
+    frame.exchange = name_of(runner_.exchange_kind());
+    add_work(frame);
+    advisor_->observe(frame);
+    const Message message = std::move(frame);
+    const std::string encoded = observers_.empty() ? "" : encode_message(message);
+    tell([&](Observer& observer) { observer.on_frame(std::get<Frame>(message), encoded); });
+  }
+  last_cost_s_ = thread_seconds() - start_s;
+}
+
+// All that is a sum over the ranks travels in one reduction: the bins, the steps' counts and the traffic.
+void Monitor::count_spikes(const Activity& own, Step begin, Frame& frame) {
+  const Model& model = network_.model();
+  const Step end = last_step_, steps = end - begin;
+  frame.first_bin = begin / bin_steps_;
+  const size_t bins =
+      steps > 0 ? (divide_up(end, bin_steps_) - frame.first_bin) * model.populations.size() : 0;
+  const size_t cells = steps * network_.areas().size();
+  sums_.assign(bins + cells + traffic_.size(), 0);
+  const std::span by_bin(sums_.data(), bins), by_step(sums_.data() + bins, cells);
+  const std::span traffic = std::span(sums_).subspan(bins + cells);
+
+  Statistics& statistics = runner_.tiles().statistics();
+  const auto bin_steps = static_cast<uint32_t>(bin_steps_),
+             into_bin = static_cast<uint32_t>(begin % bin_steps_);
+  uint64_t digest = 0;
+  spikes_.clear();
+  for (const Spike spike : own.spikes) {
+    const Tile& tile = network_.tiles()[spike.tile()];
+    const Network::PopulationFacts& facts = network_.population(tile.population);
+    const Step step = spike.step(end);
+    const auto offset = static_cast<uint32_t>(step - begin - 1);
+    const uint32_t neuron = tile.first + spike.index();
+    ++by_bin[(into_bin + offset) / bin_steps * model.populations.size() + tile.population];
+    ++by_step[facts.area * steps + offset];
+    if (neuron % raster_strides_[tile.population] == 0)
+      frame.raster.push_back({tile.population, neuron, offset + 1});
+    if (!model.populations[tile.population].simulated()) continue;
+    spikes_.push_back({step, tile.population, neuron});
+    digest += hash_words(step, facts.first_neuron + neuron);
+    if (step > warmup_) statistics.add(spike.tile(), spike.index(), step - warmup_);
+  }
+  for (const Traffic& each : own.traffic) traffic_.add(each, traffic);
+
+  if (steps > 0) {
+    std::array<uint64_t, 2> added = {spikes_.size(), digest};
+    world_.add_up(added);
+    totals_.spikes += added[0];
+    totals_.digest += added[1];
+    statistics.share(world_, runner_.plan().placement);
+    frame.raster = world_.gather<SampledSpike>(frame.raster);
+  }
+  world_.reduce(sums_, MPI_SUM);
+  if (!world_.is_root()) return;
+
+  frame.spikes = totals_.spikes;
+  frame.spike_digest = totals_.digest;
+  frame.spike_counts.assign(by_bin.begin(), by_bin.end());
+  for (size_t cell = 0; cell < cells; ++cell) {
+    if (by_step[cell] > 0) frame.step_counts.push_back(by_step[cell] * cells + cell);
+  }
+  frame.traffic = traffic_.read(traffic);
+  std::ranges::sort(frame.raster, {}, [](const SampledSpike& spike) {
+    return std::tuple(spike.steps, spike.population, spike.neuron);
+  });
+}
+
+void Monitor::gather_work(const Activity& own, Frame& frame) {
+  RankSample sample = own.sample;
+  sample.telemetry_s = last_cost_s_;
+  frame.ranks = world_.gather<RankSample>({&sample, 1});
+  std::vector<TileSample> tiles(own.tile_costs.size());
+  for (size_t i = 0; i < tiles.size(); ++i) tiles[i] = {world_.rank(), own.tile_costs[i], own.tile_events[i]};
+  tiles = world_.gather<TileSample>(tiles);
+  if (world_.is_root()) frame.tiles = by_tile(tiles, runner_.plan().placement, world_.size());
+}
+
+void Monitor::add_work(const Frame& frame) {
+  const bool measured = last_step_ > warmup_;
+  if (measured) {
+    totals_.wall_s += frame.wall_s;
+    totals_.busiest_s += busiest_seconds(frame);
+  }
+  for (size_t rank = 0; rank < frame.ranks.size(); ++rank) {
+    const RankSample before = totals_.ranks[rank];
+    RankSample& total = totals_.ranks[rank] = frame.ranks[rank];
+    const auto add = [&](auto... members) {
+      ((total.*members = measured ? total.*members + before.*members : 0), ...);
+    };
+    add(&RankSample::update_s, &RankSample::deliver_s, &RankSample::exchange_s, &RankSample::telemetry_s,
+        &RankSample::wait_s, &RankSample::timing_s, &RankSample::sampled_s, &RankSample::slowest_windows,
+        &RankSample::spikes, &RankSample::events);
+  }
+}
+
+Totals Monitor::summarise() {
+  Totals totals = totals_;
+  const Step measured = last_step_ - std::min(last_step_, warmup_);
+  totals.warmup_ms = network_.to_ms(last_step_ - measured);
+  totals.duration_ms = network_.to_ms(measured);
+  totals.timed_ms = network_.to_ms(std::min(measured, last_step_ - resumed_at_));
+  totals.populations = runner_.tiles().statistics().summarise(world_, runner_.plan().placement, measured);
+  return totals;
+}
+
+}  // namespace spikehelm

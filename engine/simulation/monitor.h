@@ -1,0 +1,57 @@
+#pragma once
+
+#include "engine/simulation/advisor.h"
+#include "engine/simulation/observer.h"
+#include "engine/simulation/probes.h"
+#include "engine/simulation/rank_runner.h"
+
+namespace spikehelm {
+
+// Samples about 4,096 neurons in all, as many from each population, evenly spaced.
+uint32_t raster_stride(const Model& model, uint32_t population);
+
+// Makes the frames. Each rank counts its own spikes and shows them to its observers, and rank 0 gets only
+// sums and a bounded sample.
+class Monitor {
+ public:
+  // Only rank 0 has an advisor.
+  Monitor(const Network& network, const Communicator& world, RankRunner& runner, Advisor* advisor,
+          const std::vector<Observer*>& observers, Step warmup);
+
+  void restore(const SavedRun& run);
+
+  // All ranks call it together. The caller fills in the frame's steering state, wall time and outcomes.
+  void send(Frame frame);
+
+  // Calls the function for each of rank 0's observers, and does nothing on other ranks.
+  void tell(const std::function<void(Observer&)>& call) const;
+
+  Probes& probes() { return probes_; }
+  Step last_frame_step() const { return last_step_; }
+
+  // All ranks know the spikes and the digest, and only rank 0 the work.
+  const Totals& totals() const { return totals_; }
+  Totals summarise();  // all ranks call it; it adds the times and the populations' statistics
+
+ private:
+  void count_spikes(const Activity& own, Step begin, Frame& frame);
+  void gather_work(const Activity& own, Frame& frame);
+  void add_work(const Frame& frame);
+
+  const Network& network_;
+  const Communicator& world_;
+  RankRunner& runner_;
+  Advisor* advisor_;
+  const std::vector<Observer*>& observers_;
+  Probes probes_;
+  TrafficMatrix traffic_;
+  std::vector<uint32_t> raster_strides_;
+  Step warmup_, bin_steps_, last_step_ = 0, resumed_at_ = 0;
+  uint64_t frames_ = 0;
+  double last_cost_s_ = 0;
+  Totals totals_;
+  std::vector<RecordedSpike> spikes_;  // this rank's, of the last frame
+  std::vector<uint64_t> sums_;
+};
+
+}  // namespace spikehelm

@@ -1,0 +1,90 @@
+#include "engine/simulation/own_tiles.h"
+
+#include <cstring>
+
+namespace spikehelm {
+
+size_t packed_state_bytes(const Network& network, uint32_t tile) {
+  const Tile& span = network.tiles()[tile];
+  return size_t{state_size(network, tile)} / tile_stride(span) * span.size * sizeof(float);
+}
+
+std::span<const Spike> OwnTiles::in_flight(Step now) {
+  while (expired_ < spikes_.size() && spikes_[expired_].step(now) + network_.longest_delay() <= now)
+    ++expired_;
+  return std::span(spikes_).subspan(expired_);
+}
+
+std::span<const Spike> OwnTiles::take_unreported(Step now) {
+  in_flight(now);
+  // Erasing moves the rest, so it waits until that is the smaller part.
+  if (const size_t done = std::min(expired_, reported_); 2 * done > reported_) {
+    spikes_.erase(spikes_.begin(), spikes_.begin() + static_cast<ptrdiff_t>(done));
+    expired_ -= done;
+    reported_ -= done;
+  }
+  return std::span(spikes_).subspan(std::exchange(reported_, spikes_.size()));
+}
+
+void OwnTiles::save(std::span<const uint32_t> tiles, const Backend& backend, Step now,
+                    const std::function<void(TileSnapshot)>& take) {
+  std::vector<Spike> recent;
+  std::ranges::copy_if(in_flight(now), std::back_inserter(recent), [&](Spike spike) {
+    return now - spike.step(now) < network_.longest_delay() &&
+           std::ranges::binary_search(tiles, spike.tile());
+  });
+  std::ranges::sort(recent, {},
+                    [&](Spike spike) { return std::tuple(spike.tile(), spike.step(now), spike.index()); });
+  auto next = recent.begin();
+  for (const uint32_t tile : tiles) {
+    TileSnapshot snapshot{tile};
+    const Tile& span = network_.tiles()[tile];
+    const TileState state = backend.state_of(tile);
+    for (size_t row = 0; row < state.size(); row += tile_stride(span))
+      snapshot.state.append(reinterpret_cast<const char*>(&state[row]), span.size * sizeof(float));
+    for (; next != recent.end() && next->tile() == tile; ++next) {
+      snapshot.spike_ages.push_back(now - next->step(now));
+      snapshot.spike_neurons.push_back(next->index());
+    }
+    statistics_.save(snapshot);
+    take(std::move(snapshot));
+  }
+}
+
+void OwnTiles::take_in(const TileSnapshot& snapshot, Step now) {
+  const uint32_t tile = snapshot.tile;
+  if (tile >= network_.tiles().size() || snapshot.state.size() != packed_state_bytes(network_, tile) ||
+      snapshot.spike_ages.size() != snapshot.spike_neurons.size() || !statistics_.restore(snapshot))
+    refuse("the saved state of tile {} does not fit the model", tile);
+  const Tile& span = network_.tiles()[tile];
+  TileState& state = arrived_[tile] = TileState(state_size(network_, tile));
+  const size_t row_bytes = span.size * sizeof(float);
+  for (size_t row = 0; row * tile_stride(span) < state.size(); ++row)
+    std::memcpy(&state[row * tile_stride(span)], &snapshot.state[row * row_bytes], row_bytes);
+  for (size_t i = 0; i < snapshot.spike_ages.size(); ++i) {
+    const uint32_t age = snapshot.spike_ages[i], neuron = snapshot.spike_neurons[i];
+    if (age > now || neuron >= span.size) refuse("a saved spike of tile {} does not fit the model", tile);
+    // A corrected model may have shorter delays, and then the oldest have arrived.
+    if (age < network_.longest_delay()) spikes_.emplace_back(tile, neuron, now - age);
+  }
+}
+
+// Input spikes at time 0 precede the first step, so they reach their targets as spikes in flight.
+void OwnTiles::start_afresh(uint32_t tile) {
+  if (!arrived_.contains(tile)) emit_input_spikes(network_, tile, 0, spikes_);
+}
+
+std::map<uint32_t, TileState> OwnTiles::keep_only(const Placement& placement, uint32_t rank, Step now) {
+  std::erase_if(spikes_, [&](Spike spike) {
+    return placement[spike.tile()] != rank || now - spike.step(now) >= network_.longest_delay();
+  });
+  if (!arrived_.empty()) std::ranges::sort(spikes_, {}, [&](Spike spike) { return spike.step(now); });
+  expired_ = 0;
+  reported_ = spikes_.size();
+  for (uint32_t tile = 0; tile < placement.size(); ++tile) {
+    if (placement[tile] != rank) statistics_.forget(tile);
+  }
+  return std::exchange(arrived_, {});
+}
+
+}  // namespace spikehelm

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+
+#include "engine/network/backend.h"
+#include "engine/simulation/statistics.h"
+
+namespace spikehelm {
+
+// What a rank keeps of its tiles outside the back end: their recent spikes and their statistics. It makes and
+// takes in their snapshots, for moves and checkpoints alike.
+class OwnTiles {
+ public:
+  explicit OwnTiles(const Network& network) : network_(network), statistics_(network) {}
+
+  Statistics& statistics() { return statistics_; }
+
+  // Spikes are kept, oldest first, until they are both reported and no longer due anywhere.
+  void add_spikes(std::span<const Spike> spikes) {
+    spikes_.insert(spikes_.end(), spikes.begin(), spikes.end());
+  }
+  void reserve(size_t spikes) { spikes_.reserve(spikes); }
+  size_t held_spikes() const { return spikes_.size(); }
+  size_t unreported_spikes() const { return spikes_.size() - reported_; }
+  uint64_t spike_bytes() const { return bytes_of(spikes_); }
+  std::span<const Spike> take_unreported(Step now);  // valid until the next call of any function
+
+  // All that may still be due, and perhaps a few more.
+  std::span<const Spike> in_flight(Step now);
+
+  // All spikes must have been reported before these are called. The tiles are in ascending order.
+  void save(std::span<const uint32_t> tiles, const Backend& backend, Step now,
+            const std::function<void(TileSnapshot)>& take);
+  void take_in(const TileSnapshot& snapshot, Step now);  // throws InputError if it does not fit the model
+  void start_afresh(uint32_t tile);
+  // Forgets the tiles that this rank no longer owns, and gives the neurons' state of those taken in.
+  std::map<uint32_t, TileState> keep_only(const Placement& placement, uint32_t rank, Step now);
+
+ private:
+  const Network& network_;
+  Statistics statistics_;
+  std::vector<Spike> spikes_;
+  size_t expired_ = 0, reported_ = 0;
+  std::map<uint32_t, TileState> arrived_;
+};
+
+// Of TileSnapshot::state.
+size_t packed_state_bytes(const Network& network, uint32_t tile);
+
+}  // namespace spikehelm

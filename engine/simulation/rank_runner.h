@@ -1,0 +1,115 @@
+#pragma once
+
+#include <future>
+#include <thread>
+
+#include "engine/simulation/own_tiles.h"
+#include "engine/simulation/plan.h"
+#include "engine/simulation/tracer.h"
+
+namespace spikehelm {
+
+// What one rank did since it was last asked.
+struct Activity : Work {
+  std::vector<Traffic> traffic;
+  std::span<const Spike> spikes;  // valid until the runner goes on
+};
+
+// Runs one rank's tiles and exchanges their spikes. It carries out plans and decides nothing. Unless a
+// function says otherwise, all ranks call it at the same step.
+class RankRunner final : private Performer {
+ public:
+  RankRunner(const Network& network, const Communicator& world, std::unique_ptr<Backend> backend,
+             ExchangeKind exchange, ExecutorKind executor);
+
+  Step now() const { return now_; }
+  const Plan& plan() const { return plan_; }
+  ExchangeKind exchange_kind() const { return exchange_kind_; }
+  const Backend& backend() const { return *backend_; }
+  Tracer& tracer() { return tracer_; }
+  OwnTiles& tiles() { return tiles_; }
+  const OwnTiles& tiles() const { return tiles_; }
+
+  // The most steps that advance() may run: a window, or many more on a rank that exchanges no spikes.
+  uint32_t stride() const { return window_.alone ? kLongestAdvance : network_.window(); }
+  // Unless `works_ahead`, no spike of the last window is delivered before the next call.
+  void advance(uint32_t steps, bool works_ahead = true);
+  void stimulate(const command::Stimulate& stimulus) { stimulate(stimulus, now_); }
+  void set_exchange(ExchangeKind kind);
+
+  void watch(std::vector<Watched> neurons) { backend_->watch(watched_ = std::move(neurons)); }
+  std::span<const Spike> emitted() const { return emitted_; }  // here, by the last advance()
+
+  // Throws InputError on all ranks if one cannot measure that way.
+  void measure_by(CostSource source);
+
+  // Local: this rank's work takes so many times as long, as on a slower machine.
+  void set_slowdown(double factor) { slowdown_ = factor; }
+
+  // The scheduler's thread compiles and builds a change of plan, and the first plan too, while the old one
+  // runs.
+  Footprint predict(const Plan& next) const;
+  void begin_change(Plan next);
+  bool still_building() const;  // local
+  // Waits for the schedulers and switches. If one failed, throws InputError on all ranks and keeps the old
+  // plan.
+  BuildTimes finish_change();
+  void cancel_change();  // local
+
+  // Local, for snapshots. A resumed run calls restore() and gives tiles() theirs before its first change.
+  const std::vector<SavedStimulus>& given_stimuli() const { return given_; }
+  void restore(const SavedRun& run);
+
+  Activity take_activity();                                    // local
+  uint64_t held_on_device() const { return held_on_device_; }  // as of the last activity
+
+ private:
+  struct Window {
+    std::unique_ptr<Exchange> exchange;
+    Executor executor;
+    bool alone = true;
+  };
+
+  struct Scheduled {
+    Window window;
+    Executor change;
+    BufferSizes buffer_sizes;
+    std::unique_ptr<Backend::Prepared> built;
+    double begin_s = 0, end_s = 0;
+  };
+
+  void stimulate(const command::Stimulate& stimulus, Step begun);
+  Window compile(const Placement& placement);
+  Scheduled schedule(const std::stop_token& stop);
+  Completion perform(const Instruction& instruction, bool starting) override;
+  template <class Work>
+  void compute(Step window, Work work);
+
+  const Network& network_;
+  const Communicator& world_;
+  std::unique_ptr<Backend> backend_;
+  Tracer tracer_;
+  Stimuli stimuli_;
+  TrafficCounter traffic_;
+  ExchangeKind exchange_kind_;
+  ExecutorKind executor_kind_;
+  CostSource cost_source_ = CostSource::timer;
+  Window window_;
+  Plan plan_, next_plan_;
+
+  Step now_ = 0;
+  uint32_t steps_ = 0;  // of the window that is running
+  bool works_ahead_ = true;
+  std::vector<Spike> emitted_;
+  std::vector<Watched> watched_;
+  OwnTiles tiles_;
+  std::vector<SavedStimulus> given_;
+  Executor::Overhead overhead_;
+  double slowdown_ = 1, computed_s_ = 0, added_delay_s_ = 0, sampled_s_ = 0;
+  uint64_t held_on_device_ = 0;
+
+  std::future<Scheduled> scheduled_;
+  std::jthread scheduler_;  // last, so that it ends before what it reads
+};
+
+}  // namespace spikehelm
