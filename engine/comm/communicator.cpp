@@ -59,18 +59,20 @@ void Communicator::wait(std::span<MPI_Request> requests, Patience patience) {
   poll([&] { return have_finished(requests); }, patience);
 }
 
+// These two work on a copy, because some releases of Open MPI give wrong results for MPI_IN_PLACE.
 void Communicator::add_up(std::span<uint64_t> counts) const {
+  if (size_ == 1) return;
+  const std::vector<uint64_t> own(counts.begin(), counts.end());
   MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Iallreduce(MPI_IN_PLACE, counts.data(), static_cast<int>(counts.size()), MPI_UINT64_T, MPI_SUM, handle_,
-                 &request);
+  MPI_Iallreduce(own.data(), counts.data(), byte_count(own.size()), MPI_UINT64_T, MPI_SUM, handle_, &request);
   wait({&request, 1});
 }
 
 void Communicator::reduce(std::span<uint64_t> values, MPI_Op operation) const {
   if (size_ == 1) return;
+  const std::vector<uint64_t> own(values.begin(), values.end());
   MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Ireduce(is_root() ? MPI_IN_PLACE : values.data(), is_root() ? values.data() : nullptr,
-              byte_count(values.size()), MPI_UINT64_T, operation, 0, handle_, &request);
+  MPI_Ireduce(own.data(), values.data(), byte_count(own.size()), MPI_UINT64_T, operation, 0, handle_, &request);
   wait({&request, 1});
 }
 

@@ -21,10 +21,11 @@ class LibraryExchange : public Exchange {
 
   void connect() override {
     traffic_.set_carriers({});
-    MPI_Comm handle = world_.handle();
-    if (members_.size() < world_.size())
-      MPI_Comm_split(world_.handle(), static_cast<int>(members_[0]), 0, &handle);
-    group_.emplace(handle);
+    group_ = &world_;
+    if (members_.size() == world_.size()) return;
+    MPI_Comm handle = MPI_COMM_NULL;
+    MPI_Comm_split(world_.handle(), static_cast<int>(members_[0]), 0, &handle);
+    group_ = &subgroup_.emplace(handle);
   }
 
   Completion perform(const Instruction& instruction, bool starting, SpikeBuffers& post) override {
@@ -60,7 +61,8 @@ class LibraryExchange : public Exchange {
   const Communicator& world_;
   TrafficCounter& traffic_;
   std::vector<uint32_t> members_;
-  std::optional<Communicator> group_;
+  std::optional<Communicator> subgroup_;
+  const Communicator* group_ = nullptr;  // the subgroup, or else all ranks
   std::vector<int> sizes_, offsets_;  // of what arrives, by member
   MPI_Request request_ = MPI_REQUEST_NULL;
   uint64_t bytes_ = 0;

@@ -5,8 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "engine/model/model.h"
+#include "engine/network/spike.h"
 #include "engine/output/results/layout.h"
-#include "engine/simulation/spike_statistics.h"
+#include "engine/simulation/summary.h"
 
 namespace spikehelm::results {
 

@@ -5,3 +5,7 @@ target_link_libraries(count_allocations PRIVATE spikehelm_simulation spikehelm_f
 spikehelm_test(graph_run LIBRARIES spikehelm_protocol)
 add_dependencies(graph_run_test count_allocations)
 target_compile_definitions(graph_run_test PRIVATE COUNT_ALLOCATIONS="$<TARGET_FILE:count_allocations>")
+
+spikehelm_test(simulation LIBRARIES spikehelm_commands spikehelm_formats nlohmann_json::nlohmann_json)
+spikehelm_add_test(simulation_on_three_ranks
+                   mpirun --allow-run-as-root --oversubscribe --bind-to none -n 3 $<TARGET_FILE:simulation_test>)
