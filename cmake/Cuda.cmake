@@ -20,6 +20,7 @@ function(spikehelm_add_cuda target source)
   file(MAKE_DIRECTORY ${kept})
   add_custom_command(OUTPUT ${stem}.o BYPRODUCTS ${kept}/${stem}.ptx DEPENDS ${source} DEPFILE ${stem}.d
     COMMAND ${SPIKEHELM_NVCC} -ccbin ${CMAKE_CXX_COMPILER} -std=c++20 -O2 -DNDEBUG -I${PROJECT_SOURCE_DIR}
+            -I${PROJECT_BINARY_DIR}/generated
             --fmad=false -lineinfo --expt-relaxed-constexpr -diag-suppress 1675 -Xcompiler -fPIC,-ffp-contract=off
             -arch=compute_80 -code=sm_80,sm_90,compute_80 -Xfatbin -compress-all --keep --keep-dir ${kept}
             "$<$<BOOL:${SPIKEHELM_WERROR}>:--Werror=all-warnings>" -MD -MF ${stem}.d

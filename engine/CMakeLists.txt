@@ -2,6 +2,7 @@
 add_subdirectory(base)
 add_subdirectory(protocol)
 add_subdirectory(kernel)
+add_subdirectory(dynamics)
 add_subdirectory(model)
 add_subdirectory(formats)
 add_subdirectory(network)

@@ -56,6 +56,7 @@ function(spikehelm_test name)
   spikehelm_add_test(${name} ${command})
 endfunction()
 
+add_subdirectory(dynamics)
 add_subdirectory(model)
 add_subdirectory(toml)
 add_subdirectory(sonata)

@@ -2,20 +2,13 @@
 
 #include <cmath>
 
-#include "engine/backends/cpu/bundle_plan.h"
-#include "engine/backends/cpu/grouping.h"
+#include "engine/backends/cpu/event_queue.h"
 #include "engine/backends/cuda/footprint.h"
-#include "engine/model/counts.h"
 
 namespace spikehelm::planning {
-namespace {
-
-constexpr uint64_t kKiB = 1024, kMiB = kKiB * kKiB;
-
-}  // namespace
 
 ByLevel<Footprint> predict_levels(const Network& network, Share share, Hardware hardware, bool at_start) {
-  if (!hardware.gpu) return cpu::predict_footprints(network, share, hardware.threads, at_start);
+  if (!hardware.gpu) return cpu::Forecast(network).predict(share, hardware.threads, {.started = !at_start});
   ByLevel<Footprint> footprints;
   for (size_t l = 0; l < footprints.size(); ++l) {
     share.level = static_cast<MemoryLevel>(l);
@@ -25,28 +18,28 @@ ByLevel<Footprint> predict_levels(const Network& network, Share share, Hardware 
 }
 
 std::vector<uint64_t> queued_bytes_per_spike(const Network& network, const Share& share, Hardware hardware) {
-  constexpr double kEventBytes = 6;
   std::vector<uint64_t> bytes(network.model().populations.size());
   if (hardware.gpu) return bytes;
   for (const cpu::GroupPlan& group : cpu::plan_groups(network, share, hardware.threads, {})) {
     for (const cpu::BundlePlan& bundle : cpu::plan_bundles(network, group.tiles)) {
       if (!cpu::in_pieces(bundle.form) || !bundle.stored_at(share.level))
-        bytes[bundle.source] += static_cast<uint64_t>(std::ceil(kEventBytes * bundle.mean_length()));
+        bytes[bundle.source] +=
+            static_cast<uint64_t>(std::ceil(cpu::EventQueue::kEventBytes * bundle.mean_length()));
     }
   }
   return bytes;
 }
 
 uint64_t process_bytes(const Network& network) {
-  constexpr uint64_t kProgram = 24 * kMiB;  // resident in a run of one neuron
-  constexpr uint64_t kPerTile = 48;         // the tiling, and the plan's placement and costs
+  constexpr uint64_t kProgram = 24 << 20;  // resident in a run of one neuron
+  constexpr uint64_t kPerTile = 48;        // the tiling, and the plan's placement and costs
   const Model& model = network.model();
   uint64_t bytes = kProgram + kPerTile * network.tiles().size();
   for (const Population& population : model.populations) {
     bytes += sizeof population + bytes_of(population.input_spikes);
-    NeuronParameters::fields(population.params, [&](const char*, const NeuronValue& value) {
+    for (const auto& [name, value] : population.params) {
       if (const auto* list = std::get_if<std::vector<double>>(&value)) bytes += bytes_of(*list);
-    });
+    }
   }
   uint32_t weight_tables = 0, delay_tables = 0;
   for (uint32_t p = 0; p < model.projections.size(); ++p) {

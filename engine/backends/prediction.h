@@ -1,7 +1,7 @@
 // What one rank would hold, on either back end. Nothing is built, and no GPU is needed.
 #pragma once
 
-#include "engine/backends/cpu/forecast.h"
+#include "engine/backends/cpu/footprint.h"
 
 namespace spikehelm::planning {
 

@@ -1,10 +1,1 @@
-spikehelm_library(kernel SOURCES kernels.cpp PUBLIC spikehelm_base)
-
-# These two files may hold only templates over their own lane type. Any function that they shared with other
-# files could be linked in its wide form, and would then crash older processors.
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  target_sources(spikehelm_kernel PRIVATE kernels_sse4.cpp kernels_avx2.cpp)
-  set_source_files_properties(kernels_sse4.cpp PROPERTIES COMPILE_OPTIONS -msse4.1)
-  set_source_files_properties(kernels_avx2.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
-  set_source_files_properties(kernels_sse4.cpp kernels_avx2.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-endif()
+spikehelm_library(kernel PUBLIC spikehelm_base)

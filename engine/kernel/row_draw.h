@@ -77,7 +77,7 @@ void draw_synapses(const Sequence& given, uint32_t targets, uint32_t count, uint
   });
 }
 
-constexpr uint32_t kThrowBatch = 2048;
+constexpr uint32_t kScatterBatch = 2048;
 
 // Plain random words, up to a whole batch past `count`.
 template <class L>

@@ -1,1 +1,1 @@
-spikehelm_library(model PUBLIC spikehelm_base)
+spikehelm_library(model PUBLIC spikehelm_dynamics)

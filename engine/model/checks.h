@@ -6,8 +6,8 @@
 
 #include "engine/model/distribution.h"
 #include "engine/model/limits.h"
-#include "engine/model/validate.h"
 #include "engine/model/model.h"
+#include "engine/model/validate.h"
 
 namespace spikehelm {
 
@@ -33,8 +33,6 @@ class Checker {
 
   std::string part_;
 };
-
-constexpr Range kAnySign = {-limits::kMagnitude, limits::kMagnitude};
 
 // False for NaN.
 inline bool within(double value, Range allowed) { return value >= allowed.low && value <= allowed.high; }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "engine/kernel/time_steps.h"
 #include "engine/model/model.h"
 
 namespace spikehelm {
@@ -32,11 +33,6 @@ class Quantiles {
   double below_ = 0, above_ = 0, kept_ = 1;
 };
 
-// The smallest and largest value that the engine can draw.
-struct Range {
-  double low = 0, high = 0;
-};
-
 // A drawn delay is one of this many equally likely values, as is a weight unless its projection is wide.
 constexpr uint32_t kWeightQuantiles = 256, kDelayQuantiles = 4096;
 
@@ -49,6 +45,7 @@ double variance_kept_by_slices(const Distribution& distribution);
 // The quantiles at (i + 0.5) / kDelayQuantiles, in ms.
 std::vector<double> delay_quantiles(const Distribution& distribution);
 
+// The smallest and largest value that the engine can draw.
 Range delay_range(const SynapseValue& delay_ms);
 Range weight_range(const SynapseValue& weight);
 Range value_range(const NeuronValue& value);
@@ -59,12 +56,5 @@ Range whole_weight_range(const Projection& projection);
 
 // The quantile that a 32-bit random word stands for.
 inline double uniform_from_word(uint32_t word) { return (word + 0.5) / 4294967296.0; }
-
-// The steps of a time, as NEST counts them: it is rounded to 0.001 ms and then up to the grid. Where the step
-// is no multiple of 0.001 ms, a thousandth of the step takes that place.
-uint64_t to_steps(double ms, double dt_ms);
-
-// NEST rounds a delay to the nearest step instead.
-uint64_t nearest_steps(double ms, double dt_ms);
 
 }  // namespace spikehelm

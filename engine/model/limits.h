@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "engine/dynamics/schema.h"
+
 namespace spikehelm::limits {
 
 constexpr uint64_t kNeurons = 4'000'000'000;  // in all, and so in one population
@@ -15,7 +17,6 @@ constexpr uint32_t kDelaySteps = 1'000'000;
 constexpr uint32_t kRefractorySteps = 1'000'000;
 constexpr double kShortestStepMs = 1e-4, kLongestStepMs = 10;
 constexpr double kPoissonMeanPerStep = 1e5;
-constexpr double kMagnitude = 1e9;  // of a weight, current, potential or neuron parameter
 constexpr double kDurationMs = 1e12;
 constexpr double kSmallestScale = 1e-6, kLargestScale = 1e6;  // both factors of a built-in model
 

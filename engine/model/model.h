@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,6 +13,7 @@
 #include <vector>
 
 #include "engine/base/names.h"
+#include "engine/dynamics/registry/registry.h"
 
 namespace spikehelm {
 
@@ -28,29 +30,6 @@ struct Distribution {
 
 using SynapseValue = std::variant<double, Distribution>;
 using NeuronValue = std::variant<double, Distribution, std::vector<double>>;  // a list has one per neuron
-
-// A spike_source is input, not a simulated neuron: it emits Population::input_spikes.
-enum class NeuronKind { iaf_psc_exp, iaf_psc_alpha, iaf_psc_delta, spike_source };
-
-struct NeuronParameters {
-  NeuronValue C_m = 250.0, tau_m = 10.0, t_ref = 2.0;
-  NeuronValue E_L = -70.0, V_reset = -70.0, V_th = -55.0, V_m = -70.0;
-  NeuronValue I_e = 0.0, tau_syn_ex = 2.0, tau_syn_in = 2.0;
-
-  // The order keys the random draws, so new parameters go last.
-  static void fields(auto& self, auto&& visit) {
-    visit("C_m", self.C_m);
-    visit("tau_m", self.tau_m);
-    visit("t_ref", self.t_ref);
-    visit("E_L", self.E_L);
-    visit("V_reset", self.V_reset);
-    visit("V_th", self.V_th);
-    visit("V_m", self.V_m);
-    visit("I_e", self.I_e);
-    visit("tau_syn_ex", self.tau_syn_ex);
-    visit("tau_syn_in", self.tau_syn_in);
-  }
-};
 
 // An independent Poisson train into each neuron.
 struct PoissonDrive {
@@ -73,11 +52,11 @@ struct InputSpike {
 struct Population {
   std::string name;  // "area/population"; a name with no slash is an area of its own
   uint32_t size = 0;
-  NeuronKind neuron = NeuronKind::iaf_psc_exp;
-  NeuronParameters params;
+  const dynamics::NeuronModel* neuron = dynamics::default_neuron_model();
+  std::map<std::string, NeuronValue, std::less<>> params;  // the others have the defaults of `neuron`
   std::vector<PoissonDrive> poisson;
   std::vector<StepCurrent> currents;
-  std::vector<InputSpike> input_spikes;    // ascending; a repeat is emitted twice
+  std::vector<InputSpike> input_spikes;    // of a spike_source; ascending, and a repeat is emitted twice
   std::vector<uint32_t> recorded_neurons;  // ascending; their membrane potentials are written at every step
   double expected_rate_hz = 5;             // guides the first placement, and never changes a spike
 
@@ -86,7 +65,7 @@ struct Population {
   std::string node_population;     // empty if it is `name`
   std::vector<uint64_t> node_ids;  // ascending, one for each neuron; empty if they count from 0
 
-  bool simulated() const { return neuron != NeuronKind::spike_source; }
+  bool simulated() const { return neuron->simulated(); }
   std::string area() const { return name.substr(0, name.find('/')); }
 };
 
@@ -114,6 +93,7 @@ struct Projection {
   SynapseValue weight = 1.0, delay_ms = 1.0;
   std::shared_ptr<const std::vector<ListedSynapse>> listed;  // for from_file
   double weight_scale = 1;  // a factor on `weight`; listed weights have theirs applied already
+  const dynamics::SynapseModel* synapse = dynamics::default_synapse_model();
 };
 
 struct AreaPosition {
@@ -134,12 +114,6 @@ struct Model {
   // Why this model's values may differ from those in a checkpoint of format 1, whose writer misread its
   // files.
   std::vector<std::string> corrections;
-};
-
-template <>
-struct Names<NeuronKind> {
-  static constexpr std::string_view what = "neuron model";
-  static constexpr std::array all = {"iaf_psc_exp", "iaf_psc_alpha", "iaf_psc_delta", "spike_source"};
 };
 
 template <>

@@ -5,34 +5,48 @@
 #include "engine/model/checks.h"
 #include "engine/model/counts.h"
 #include "engine/model/limits.h"
+#include "engine/model/parameters.h"
 #include "engine/model/validate.h"
 
 namespace spikehelm {
 namespace {
 
-constexpr Range kPositive = {1 / limits::kMagnitude, limits::kMagnitude};
-
-Range allowed_for_parameter(std::string_view key, double dt_ms) {
-  if (key == "t_ref") return {0, dt_ms * limits::kRefractorySteps};
-  return key == "C_m" || key.starts_with("tau_") ? kPositive : kAnySign;
-}
+using dynamics::Parameter;
+using dynamics::Role;
 
 // A neuron that is reset to its threshold would never stop firing.
-void check_reset(const Checker& check, const NeuronParameters& params) {
-  const auto* resets = std::get_if<std::vector<double>>(&params.V_reset);
-  const auto* thresholds = std::get_if<std::vector<double>>(&params.V_th);
+void check_reset(const Checker& check, const Population& population) {
+  const Parameter *reset = population.neuron->find(Role::reset),
+                  *threshold = population.neuron->find(Role::threshold);
+  if (reset == nullptr || threshold == nullptr) return;
+  const auto* resets = std::get_if<std::vector<double>>(given_value(population, reset->name));
+  const auto* thresholds = std::get_if<std::vector<double>>(given_value(population, threshold->name));
   if (resets != nullptr && thresholds != nullptr) {
     for (size_t i = 0; i < resets->size(); ++i) {
       if ((*resets)[i] < (*thresholds)[i]) continue;
-      check.refuse("V_reset of neuron {} ({}) must be below its V_th ({})", i, (*resets)[i],
-                   (*thresholds)[i]);
+      check.refuse("{} of neuron {} ({}) must be below its {} ({})", reset->name, i, (*resets)[i],
+                   threshold->name, (*thresholds)[i]);
     }
     return;
   }
-  const double reset = value_range(params.V_reset).high, threshold = value_range(params.V_th).low;
-  if (reset >= threshold) {
-    check.refuse("the highest V_reset ({:g}) must be below the lowest V_th ({:g})", reset, threshold);
+  const double highest = value_range(value_of(population, *reset)).high;
+  const double lowest = value_range(value_of(population, *threshold)).low;
+  if (highest < lowest) return;
+  check.refuse("the highest {} ({:g}) must be below the lowest {} ({:g})", reset->name, highest,
+               threshold->name, lowest);
+}
+
+void check_parameters(const Checker& check, const Population& population, double dt_ms) {
+  for (const auto& [name, value] : population.params) {
+    if (population.neuron->find(name) == nullptr) check.refuse("{} has no {}", population.neuron->name, name);
   }
+  for (const Parameter& parameter : population.neuron->parameters) {
+    Range allowed = parameter.allowed;
+    if (parameter.role == Role::refractory_period)
+      allowed.high = std::min(allowed.high, dt_ms * limits::kRefractorySteps);
+    check.neuron_value(parameter.name, value_of(population, parameter), population.size, allowed);
+  }
+  if (population.size > 0) check_reset(check, population);
 }
 
 void check_neuron_index(const Checker& check, std::string_view key, uint32_t index, uint32_t size) {
@@ -68,12 +82,9 @@ void check_spike_source(const Checker& check, const Population& population) {
 
 void check_population(const Checker& check, const Population& population, double dt_ms) {
   check.number("expected_rate_hz", population.expected_rate_hz, {0, limits::kMagnitude});
+  check_parameters(check, population, dt_ms);
   if (!population.simulated()) return check_spike_source(check, population);
   if (!population.input_spikes.empty()) check.refuse("only a spike_source can have input spikes");
-  NeuronParameters::fields(population.params, [&](std::string_view key, const NeuronValue& value) {
-    check.neuron_value(key, value, population.size, allowed_for_parameter(key, dt_ms));
-  });
-  if (population.size > 0) check_reset(check, population.params);
   for (const PoissonDrive& drive : population.poisson) {
     check.number("poisson: rate_hz", drive.rate_hz, {0, limits::kPoissonMeanPerStep * 1000 / dt_ms});
     check.weight("poisson: weight", drive.weight);
@@ -182,8 +193,11 @@ void check_projection(const Model& model, size_t index) {
   check.number("weight_scale", projection.weight_scale, kAnySign);
   const Range weights = weight_range(projection);
   for (const double weight : {weights.low, weights.high})
-    check.number("a weight times weight_scale", weight, kAnySign);
+    check.number("a weight times weight_scale", weight, projection.synapse->weight.allowed);
   check.delay("delay", projection.delay_ms, model.dt_ms);
+  const Range delays = delay_range(projection.delay_ms);
+  for (const double ms : {delays.low, delays.high})
+    check.number("delay", ms, projection.synapse->delay.allowed);
 }
 
 void check_positions(const Model& model) {

@@ -71,6 +71,10 @@ class Backend {
   // The slow part of a change. It may run on another thread while advance() goes on.
   virtual std::unique_ptr<Prepared> prepare(const Share& share, const std::stop_token& stop) const = 0;
 
+  // The progress of the latest prepare(): the synapses that it has drawn, or counted for redrawing. Any
+  // thread may ask.
+  virtual uint64_t drawn_synapses() const = 0;
+
   // The quick part. Tiles that stay keep their state, those in `arrivals` take theirs from it, and any other
   // starts afresh. `history` holds the spikes that may still be due in the rebuilt tiles.
   virtual void install(std::unique_ptr<Prepared> prepared, std::map<uint32_t, TileState> arrivals,
@@ -79,14 +83,14 @@ class Backend {
   virtual uint64_t synapses() const = 0;
   virtual TileState state_of(uint32_t tile) const = 0;
 
-  // Takes in what has arrived in post(), runs `steps` steps after `now`, and appends the spikes that they
-  // emit. Only a rank that exchanges no spikes may run more than a window.
+  // Takes in what has arrived in spike_buffers(), runs `steps` steps after `now`, and appends the spikes that
+  // they emit. Only a rank that exchanges no spikes may run more than a window.
   virtual void advance(Step now, uint32_t steps, const Stimuli& stimuli, std::vector<Spike>& emitted) = 0;
 
   // Does some of the next advance() that needs no spike of another rank. It need not be called.
   virtual void work_ahead(Step /*now*/) {}
 
-  virtual SpikeBuffers& post() = 0;
+  virtual SpikeBuffers& spike_buffers() = 0;
 
   // Chooses what gives Work::tile_costs. Returns why it cannot, or nothing. Counts are always taken.
   virtual std::string measure_by(CostSource source) = 0;

@@ -5,19 +5,11 @@
 
 #include "engine/model/counts.h"
 #include "engine/model/distribution.h"
+#include "engine/model/parameters.h"
 #include "engine/network/random.h"
 
 namespace spikehelm {
 namespace {
-
-kernel::Shape shape_of(NeuronKind kind) {
-  if (kind == NeuronKind::iaf_psc_alpha) return kernel::Shape::alpha;
-  return kind == NeuronKind::iaf_psc_delta ? kernel::Shape::delta : kernel::Shape::exponential;
-}
-
-bool one_time_constant(const NeuronParameters& params) {
-  return !std::holds_alternative<Distribution>(params.tau_syn_ex) && params.tau_syn_ex == params.tau_syn_in;
-}
 
 // The position of the table for `key`, which is made if it is new.
 template <class Key, class Table, class Make>
@@ -43,8 +35,8 @@ void Network::describe_populations(const Precision& precision) {
   for (uint32_t p = 0; p < model_.populations.size(); ++p) {
     const Population& population = model_.populations[p];
     PopulationFacts& facts = populations_.emplace_back();
-    facts.shape = shape_of(population.neuron);
-    facts.channels = facts.shape == kernel::Shape::delta || one_time_constant(population.params) ? 1 : 2;
+    facts.channels = channels_in_use(population);
+    facts.per_neuron = has_varied_parameters(population);
     facts.precision = precision.populations[p];
     facts.area = intern(known_areas, areas_, population.area(), [&] { return population.area(); });
     facts.first_neuron = neurons;
@@ -52,7 +44,8 @@ void Network::describe_populations(const Precision& precision) {
     if (population.simulated()) neurons += population.size;
     for (size_t d = 0; d < population.poisson.size(); ++d) {
       const PoissonDrive& drive = population.poisson[d];
-      const Step first = 1 + spikehelm::delay_steps(drive.delay_ms, model_.dt_ms, input_lag(population));
+      const Step first =
+          1 + spikehelm::delay_steps(drive.delay_ms, model_.dt_ms, population.neuron->input_lag);
       facts.drives.emplace_back(key_for(seed_, Purpose::drive, p, d), drive.rate_hz * model_.dt_ms / 1000,
                                 drive.weight, first, ~Step{0});
     }
@@ -75,7 +68,7 @@ void Network::describe_projections(const Precision& precision) {
     populations_[projection.source].outgoing.push_back(p);
     populations_[projection.target].incoming.push_back(p);
 
-    const uint32_t lag = input_lag(target);
+    const uint32_t lag = target.neuron->input_lag;
     uint32_t shortest_delay = 0;
     if (projection.rule == Rule::from_file) {
       const auto [shortest, longest] = std::ranges::minmax(*projection.listed, {}, &ListedSynapse::delay_ms);
@@ -107,7 +100,7 @@ int32_t Network::encode_weight(uint32_t projection, double weight) const {
 
 uint32_t Network::delay_steps(uint32_t projection, double delay_ms) const {
   const Population& target = model_.populations[model_.projections[projection].target];
-  return spikehelm::delay_steps(delay_ms, model_.dt_ms, input_lag(target));
+  return spikehelm::delay_steps(delay_ms, model_.dt_ms, target.neuron->input_lag);
 }
 
 double Network::mean_row_length(uint32_t projection, uint32_t tile) const {

@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "engine/kernel/kernels.h"
 #include "engine/model/model.h"
+#include "engine/network/kernels.h"
 #include "engine/network/poisson.h"
 #include "engine/network/precision.h"
 #include "engine/network/synapse_tables.h"
@@ -18,8 +18,8 @@ namespace spikehelm {
 class Network {
  public:
   struct PopulationFacts {
-    kernel::Shape shape = kernel::Shape::exponential;
     uint32_t channels = 1;
+    bool per_neuron = false;  // whether each neuron has coefficients of its own
     PopulationPrecision precision;
     uint32_t area = 0;
     uint64_t first_neuron = 0;                 // among the simulated neurons of the model

@@ -1,4 +1,4 @@
-// A tile's neurons in the form that kernel/neuron_step.h takes.
+// A tile's neurons in the form that dynamics/neuron_step.h takes.
 #pragma once
 
 #include <span>
@@ -18,7 +18,6 @@ using TileState = AlignedVector<float>;
 uint32_t tile_stride(const Tile& tile);
 
 uint32_t state_size(const Network& network, uint32_t tile);
-uint32_t coefficient_count(const Network& network, uint32_t tile);
 
 // A tile's sums are 32-bit slots: a row for each channel, and then, if it has wide weights, a row of twice
 // the length for each channel.
@@ -28,19 +27,17 @@ kernel::SumSlots sum_slots(const Network& network, uint32_t projection, uint32_t
 
 TileState initial_state(const Network& network, uint32_t tile);
 
-struct Coefficients {
-  bool per_neuron = false;
-  AlignedVector<float> values;
-};
+// The bytes of a tile's state and coefficients.
+uint64_t neuron_bytes(const Network& network, uint32_t tile);
 
-Coefficients make_coefficients(const Network& network, uint32_t tile);
+AlignedVector<float> make_coefficients(const Network& network, uint32_t tile);
 
-// A neuron of a tile whose potential is recorded.
-struct Probe {
+// A neuron of a tile whose potential is recorded or watched. That is the first row of the tile's state.
+struct TileProbe {
   uint32_t index = 0, column = 0;
-  double rest_mv = 0;
+  double offset_mv = 0;  // what the stored potential is relative to
 
-  float potential(float state) const { return static_cast<float>(rest_mv + state); }
+  float potential(float state) const { return static_cast<float>(offset_mv + state); }
 };
 
 // A neuron that is watched for a while, beside those that the model records. Its column follows theirs.
@@ -49,6 +46,7 @@ struct Watched {
 };
 
 // In order of index.
-std::vector<Probe> make_probes(const Network& network, uint32_t tile, std::span<const Watched> watched = {});
+std::vector<TileProbe> make_probes(const Network& network, uint32_t tile,
+                                   std::span<const Watched> watched = {});
 
 }  // namespace spikehelm

@@ -30,8 +30,9 @@ kernel::PoissonTask PoissonInput::task(uint32_t tile, Step step, std::vector<uin
   const uint32_t shared_half = kernel::poisson_shared_half(key_, tile, step);
   auto threshold = thresholds_.begin();
   for (; threshold != thresholds_.end() && *threshold < shared_half; ++threshold)
-    ++task.least;  // all pass these
-  // No neuron passes a bound of 0xFFFF. The count is found without a branch, which would be a coin toss.
+    ++task.least;  // every neuron passes these bounds
+  // No neuron passes a bound of 0xFFFF. The count is found without a branch, which would often be
+  // mispredicted.
   uint32_t count = 0;
   uint32_t* out = bounds.data();
   for (; threshold != thresholds_.end(); ++threshold) {

@@ -6,10 +6,12 @@
 
 #include "engine/model/counts.h"
 #include "engine/model/distribution.h"
-#include "engine/network/sensitivity.h"
+#include "engine/model/parameters.h"
 
 namespace spikehelm {
 namespace {
+
+using dynamics::Sensitivity;
 
 // The share of a weight that rounding may change. The finer one is for neurons that are expected to follow
 // another simulator spike for spike: those with a fine step and no noise.
@@ -120,7 +122,7 @@ class Chooser {
  public:
   explicit Chooser(const Model& model) : model_(model) {
     for (const Population& population : model.populations) {
-      targets_.emplace_back(population, model.dt_ms);
+      targets_.push_back(sensitivity_of(population, model.dt_ms));
       repeats_.push_back(most_repeats(population));
       chosen_.populations.push_back({targets_.back().loses_increments});
     }

@@ -1,6 +1,7 @@
 #include "engine/network/routing.h"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <numeric>
 
@@ -131,6 +132,34 @@ uint64_t Routing::bytes() const {
   uint64_t total = bytes_of(first_route_) + bytes_of(routes_);
   for (const Route& route : routes_) total += route.needed.size() / 8;
   return total;
+}
+
+// There is a route from each tile to each rank that it reaches, with a bit for each neuron if few do.
+uint64_t Routing::predict_bytes(const Network& network, const Placement& placement,
+                                std::span<const uint32_t> own, uint32_t rank, uint32_t ranks) {
+  const Tiling& tiles = network.tiles();
+  double bytes = static_cast<double>(sizeof(uint32_t) * std::bit_ceil(placement.size() + 1));
+  std::vector<double> reach(ranks);
+  for (size_t i = 0; ranks > 1 && i < own.size();) {
+    const uint32_t population = tiles[own[i]].population;
+    double count = 0, neurons = 0;
+    for (; i < own.size() && tiles[own[i]].population == population; ++i, ++count)
+      neurons += tiles[own[i]].size;
+    for (const uint32_t p : network.population(population).outgoing) {
+      const Projection& projection = network.model().projections[p];
+      const TileRange targets = tiles.of_population(projection.target);
+      const double length =
+          drawn_by_source(projection.rule) ? network.mean_row_length(p, targets.begin) : kDenseRowLength;
+      for (uint32_t target = targets.begin; target < targets.end; ++target)
+        reach[placement[target]] += length;
+    }
+    reach[rank] = 0;
+    for (double& length : reach) {
+      if (length > 0) bytes += count * sizeof(Route) + (length < kDenseRowLength ? neurons / 8 : 0);
+      length = 0;
+    }
+  }
+  return static_cast<uint64_t>(bytes);
 }
 
 }  // namespace spikehelm

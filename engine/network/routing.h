@@ -49,6 +49,8 @@ class Routing {
   bool is_own(Spike spike) const { return own_tiles_[spike.tile()]; }
 
   uint64_t bytes() const;
+  static uint64_t predict_bytes(const Network& network, const Placement& placement,
+                                std::span<const uint32_t> own, uint32_t rank, uint32_t ranks);
 
  private:
   struct Route {

@@ -101,7 +101,7 @@ class LengthDraw {
       }
       return;
     }
-    std::array<uint32_t, kernel::kThrowBatch> words;
+    std::array<uint32_t, kernel::kScatterBatch> words;
     for (kernel::Sequence batch = sequence; total > 0; ++batch.c) {
       const auto count = static_cast<uint32_t>(std::min<uint64_t>(total, words.size()));
       network_.kernels().draw_words(batch, count, words.data());
@@ -154,9 +154,9 @@ void draw_row_lengths(const Network& network, uint32_t projection, uint32_t tile
   LengthDraw(network, projection, tile).draw(sources, lengths);
 }
 
-std::vector<Throws> plan_throws(const Network& network, uint32_t projection, uint32_t tile,
-                                TileRange sources) {
-  std::vector<Throws> planned;
+std::vector<Scatter> plan_scatters(const Network& network, uint32_t projection, uint32_t tile,
+                                   TileRange sources) {
+  std::vector<Scatter> planned;
   const LengthDraw draw(network, projection, tile);
   draw.split(sources, [&](uint32_t s, uint64_t total) {
     planned.push_back({draw.sequence_of(s), s, total});

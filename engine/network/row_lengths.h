@@ -16,19 +16,20 @@ uint32_t candidate_targets(const Network& network, const Projection& projection,
 void draw_row_lengths(const Network& network, uint32_t projection, uint32_t tile, TileRange sources,
                       std::span<uint32_t> lengths);
 
-// A fixed total with multapses is thrown at random at the sources of each tile, which suits a GPU.
-struct Throws {
-  kernel::Sequence sequence;  // its last word counts batches of kernel::kThrowBatch
+// Under a fixed total with multapses, each of a tile's synapses picks its source at random. The picks are
+// independent, so a GPU can make them in any order.
+struct Scatter {
+  kernel::Sequence sequence;  // its last word counts batches of kernel::kScatterBatch
   uint32_t source_tile = 0;
   uint64_t count = 0;
 };
 
-inline bool is_thrown(const Projection& projection) {
+inline bool is_scattered(const Projection& projection) {
   return projection.rule == Rule::fixed_total_number && projection.allow_multapses;
 }
 
-// What draw_row_lengths() would throw.
-std::vector<Throws> plan_throws(const Network& network, uint32_t projection, uint32_t tile,
-                                TileRange sources);
+// The picks that draw_row_lengths() would make.
+std::vector<Scatter> plan_scatters(const Network& network, uint32_t projection, uint32_t tile,
+                                   TileRange sources);
 
 }  // namespace spikehelm

@@ -63,7 +63,7 @@ void Stimuli::add(const command::Stimulate& stimulus, Step now) {
       const uint64_t key =
           key_for(network_.seed(), Purpose::stimulus, p, now, steps,
                   std::bit_cast<uint64_t>(stimulus.rate_hz), std::bit_cast<uint64_t>(stimulus.weight));
-      const Step lag = input_lag(model.populations[p]);
+      const Step lag = model.populations[p].neuron->input_lag;
       trains_[p].emplace_back(key, stimulus.rate_hz * model.dt_ms / 1000, stimulus.weight, now + 1 + lag,
                               now + steps + lag);
       std::ranges::sort(trains_[p], {}, &PoissonInput::key);

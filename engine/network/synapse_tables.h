@@ -21,13 +21,7 @@ struct DelayTable {
   uint32_t spread() const { return steps[steps.size() * 19 / 20] - steps[steps.size() / 20] + 1; }
 };
 
-// The steps between a synapse's due step and the update that reads it (see kernel/neuron_step.h). Every
-// delay in the engine includes it.
-inline uint32_t input_lag(const Population& target) {
-  return target.neuron == NeuronKind::iaf_psc_delta ? 0 : 1;
-}
-
-// The steps from a spike to the update that reads it.
+// The steps from a spike to the update that reads it. `lag` is the input_lag of the target's model.
 uint32_t delay_steps(double delay_ms, double dt_ms, uint32_t lag);
 
 // A weight as delivery carries it: an integer, or a wide weight (see kernel/wide_weight.h).

@@ -52,7 +52,7 @@ Completion Changeover::perform(const Instruction& instruction, bool /*starting*/
       parts_.backend.install(std::move(built_), std::move(arrived_), in_flight_, now_);
       break;
     case InstructionKind::allocate:
-      parts_.backend.post().reserve(sizes_.own, sizes_.arriving);
+      parts_.backend.spike_buffers().reserve(sizes_.own, sizes_.arriving);
       parts_.tiles.reserve(sizes_.history);
       break;
     case InstructionKind::free:

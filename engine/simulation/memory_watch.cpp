@@ -6,7 +6,7 @@
 #include "engine/base/memory.h"
 #include "engine/base/text.h"
 #include "engine/model/counts.h"
-#include "engine/model/distribution.h"
+#include "engine/model/parameters.h"
 
 namespace spikehelm {
 namespace {
@@ -29,7 +29,7 @@ uint64_t least_of_all(const Communicator& world, uint64_t own) {
 // The most spikes that a population can keep up in each step.
 double top_rate(const Population& population, double dt_ms) {
   if (!population.simulated()) return std::min<double>(population.size, population.input_spikes.size());
-  return population.size / (1 + std::floor(std::max(value_range(population.params.t_ref).low, 0.0) / dt_ms));
+  return population.size / (1 + std::floor(shortest_refractory_ms(population) / dt_ms));
 }
 
 }  // namespace

@@ -50,7 +50,7 @@ Completion RankRunner::perform(const Instruction& instruction, bool starting) {
       tiles_.add_spikes(emitted_);
       return kFinished;
     default:
-      return window_.exchange->perform(instruction, starting, backend_->post());
+      return window_.exchange->perform(instruction, starting, backend_->spike_buffers());
   }
 }
 

@@ -1,6 +1,5 @@
 #include "engine/simulation/simulation.h"
 
-#include "engine/backends/cpu/drawn_count.h"
 #include "engine/base/memory.h"
 #include "engine/comm/host.h"
 #include "engine/comm/shared_failure.h"
@@ -80,7 +79,7 @@ std::string Simulation::wait_for_build() {
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
       if (shortage = memory_->watch().shortage_in_construction(); !shortage.empty()) runner_->cancel_change();
     }
-    drawn = world_.sum(cpu::drawn_synapses.load());
+    drawn = world_.sum(runner_->backend().drawn_synapses());
     shortage = world_.first_text(shortage);
   } while (shortage.empty() && world_.sum<uint32_t>(runner_->still_building() ? 1 : 0) > 0);
   monitor_->tell([](Observer& observer) { observer.on_built(); });

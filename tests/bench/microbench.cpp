@@ -5,12 +5,12 @@
 #include <numeric>
 #include <random>
 
-#include "engine/balance/placement.h"
-#include "engine/comm/exchange.h"
 #include "engine/backends/cpu/delivery.h"
-#include "engine/backends/cpu/host_post.h"
+#include "engine/backends/cpu/host_spike_buffers.h"
 #include "engine/backends/cpu/row_builder.h"
 #include "engine/backends/cpu/tile_runner.h"
+#include "engine/balance/placement.h"
+#include "engine/comm/exchange.h"
 #include "engine/formats/load.h"
 #include "engine/simulation/executor.h"
 
@@ -80,22 +80,23 @@ void build_rows(benchmark::State& state, const std::string& model) {
   const Network network(load_model({model}), 1);
   const cpu::BundlePlan plan = cpu::plan_bundles(network, half_of(network)).front();
   uint64_t synapses = 0;
-  while (state.KeepRunning()) synapses += cpu::build_rows(network, plan, {}).synapses;
+  std::atomic<uint64_t> drawn = 0;
+  while (state.KeepRunning()) synapses += cpu::build_rows(network, plan, {}, drawn).synapses;
   state.SetItemsProcessed(static_cast<int64_t>(synapses));
 }
 
 class ExchangeOnly final : public Performer {
  public:
-  ExchangeOnly(Exchange& exchange, SpikeBuffers& post) : exchange_(exchange), post_(post) {}
+  ExchangeOnly(Exchange& exchange, SpikeBuffers& buffers) : exchange_(exchange), buffers_(buffers) {}
 
   Completion perform(const Instruction& instruction, bool starting) override {
     return instruction.kind == InstructionKind::update ? kFinished
-                                                       : exchange_.perform(instruction, starting, post_);
+                                                       : exchange_.perform(instruction, starting, buffers_);
   }
 
  private:
   Exchange& exchange_;
-  SpikeBuffers& post_;
+  SpikeBuffers& buffers_;
 };
 
 void exchange(benchmark::State& state, ExchangeKind kind) {
@@ -103,18 +104,18 @@ void exchange(benchmark::State& state, ExchangeKind kind) {
   world.set_patience(Patience::own_core());
   const Network network(load_model({"microcircuit"}), 1);
   const Placement placement = first_placement(network, PlacementKind::balanced, world.size());
-  cpu::HostPost post;
-  post.set_routing({network, placement, world.rank(), world.size()});
+  cpu::HostSpikeBuffers buffers;
+  buffers.set_routing({network, placement, world.rank(), world.size()});
   TrafficCounter traffic(world);
   const std::unique_ptr<Exchange> way = make_exchange(kind, world, traffic);
   const std::vector<Spike> own(kSpikesPerStep, Spike(tiles_owned(placement, world.rank()).at(0), 0, 1));
   Program program;
-  way->compile(post.routing(), program.add({InstructionKind::update}), program);
+  way->compile(buffers.routing(), program.add({InstructionKind::update}), program);
   way->connect();
   Executor executor(std::move(program), ExecutorKind::out_of_order);
-  ExchangeOnly performer(*way, post);
+  ExchangeOnly performer(*way, buffers);
   while (state.KeepRunning()) {
-    post.turn_over(own);
+    buffers.turn_over(own);
     executor.run(performer, world.patience());
   }
   state.SetItemsProcessed(state.iterations());

@@ -99,7 +99,7 @@ class CheckpointFilesTest : public QObject {
 
   void a_journal_gives_back_every_stretch_that_is_whole() {
     Model model;
-    model.populations = {{"a", 3}, {"input", 5, NeuronKind::spike_source}, {"empty", 0}, {"b", 70'000}};
+    model.populations = {{"a", 3}, {"input", 5, dynamics::spike_source()}, {"empty", 0}, {"b", 70'000}};
     model.populations[3].recorded_neurons = {4, 9};
     const QTemporaryDir folder;
     const QString path = folder.filePath("journal.bin");

@@ -1,8 +1,8 @@
 // Under mpirun: runs the exchanges that CUDA-aware Open MPI cannot give a GPU's memory, on an emulated device
 // that believes MPI can read it. This MPI cannot, and crashes if it is handed such an address.
-#include "engine/comm/exchange.h"
-#include "engine/backends/cuda/cuda_backend.h"
 #include "engine/backends/backend_choice.h"
+#include "engine/backends/cuda/cuda_backend.h"
+#include "engine/comm/exchange.h"
 #include "tests/cuda/models.h"
 
 using namespace spikehelm;
@@ -23,7 +23,7 @@ std::vector<size_t> run(const Network& network, Backend& backend, ExchangeKind k
   TrafficCounter traffic(world);
   const std::unique_ptr<Exchange> exchange = make_exchange(kind, world, traffic);
   Program program;
-  exchange->compile(backend.post().routing(), program.add({InstructionKind::update}), program);
+  exchange->compile(backend.spike_buffers().routing(), program.add({InstructionKind::update}), program);
   exchange->connect();
 
   const Stimuli stimuli(network);
@@ -35,7 +35,7 @@ std::vector<size_t> run(const Network& network, Backend& backend, ExchangeKind k
     for (const Instruction& next : std::span(program.instructions).subspan(1)) {
       bool starting = true;
       const auto done = [&] {
-        return exchange->perform(next, std::exchange(starting, false), backend.post()).has_value();
+        return exchange->perform(next, std::exchange(starting, false), backend.spike_buffers()).has_value();
       };
       Communicator::poll(done, world.patience());
     }

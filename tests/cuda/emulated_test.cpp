@@ -3,11 +3,11 @@
 #include <numeric>
 #include <thread>
 
+#include "engine/backends/backend_choice.h"
 #include "engine/backends/cuda/cuda_backend.h"
 #include "engine/backends/cuda/device/array.h"
 #include "engine/backends/cuda/device/emulated_grid.h"
 #include "engine/backends/cuda/footprint.h"
-#include "engine/backends/backend_choice.h"
 #include "tests/cuda/counting_device.h"
 #include "tests/cuda/models.h"
 
@@ -106,10 +106,10 @@ class Job {
 
   void send_to_receivers() {
     for (const auto& rank : ranks_) {
-      const auto outboxes = rank->post().pack();
+      const auto outboxes = rank->spike_buffers().pack();
       for (size_t i = 0; i < outboxes.size(); ++i) {
-        SpikeBuffers& post = ranks_[rank->post().routing().receivers()[i]]->post();
-        wire_->copy(post.make_room(outboxes[i].size()), outboxes[i].data(), outboxes[i].size_bytes());
+        SpikeBuffers& buffers = ranks_[rank->spike_buffers().routing().receivers()[i]]->spike_buffers();
+        wire_->copy(buffers.make_room(outboxes[i].size()), outboxes[i].data(), outboxes[i].size_bytes());
       }
     }
   }
@@ -118,8 +118,9 @@ class Job {
     if (ranks_.size() == 1) return;
     std::vector<Spike> all;
     for (const auto& rank : ranks_)
-      all.insert(all.end(), rank->post().own().begin(), rank->post().own().end());
-    for (const auto& rank : ranks_) std::ranges::copy(all, rank->post().make_room_for_all(all.size()));
+      all.insert(all.end(), rank->spike_buffers().own().begin(), rank->spike_buffers().own().end());
+    for (const auto& rank : ranks_)
+      std::ranges::copy(all, rank->spike_buffers().make_room_for_all(all.size()));
   }
 
   const Network& network_;
@@ -252,7 +253,7 @@ class EmulatedTest : public QObject {
     std::mt19937 random(1);
     Job job(network, 1, cuda::Settings{});
     job.change(random_placement(network, 1, random), MemoryLevel::starts);
-    job.rank(0).post().reserve(256, 256);
+    job.rank(0).spike_buffers().reserve(256, 256);
     job.take_graph_counts();
     job.run_until(600, random);
     QVERIFY(job.result().spikes.size() > 2000);

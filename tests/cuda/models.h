@@ -12,14 +12,13 @@ namespace spikehelm::test {
 inline Model every_kind(uint32_t seed) {
   std::mt19937 random(seed);
   Model model{"every kind"};
-  model.populations = {driven_population("exp", 600),
-                       driven_population("alpha", 333, NeuronKind::iaf_psc_alpha),
-                       driven_population("delta", 333, NeuronKind::iaf_psc_delta),
-                       driven_population("empty", 0), Population{"input", 40, NeuronKind::spike_source}};
-  model.populations[0].params.tau_syn_in = 4.0;
+  model.populations = {driven_population("exp", 600), driven_population("alpha", 333, "iaf_psc_alpha"),
+                       driven_population("delta", 333, "iaf_psc_delta"), driven_population("empty", 0),
+                       Population{"input", 40, dynamics::spike_source()}};
+  model.populations[0].params["tau_syn_in"] = 4.0;
   model.populations[0].poisson.push_back({500, -20, 0.3});
   model.populations[0].recorded_neurons = {0, 299, 599};
-  model.populations[1].params.C_m = normal(250, 20, 100);
+  model.populations[1].params["C_m"] = normal(250, 20, 100);
   model.populations[1].currents = {{80, 2, 20}, {300, 5, 30, {1, 7, 300}}};
   std::vector<InputSpike>& spikes = model.populations[4].input_spikes;
   for (int i = 0; i < 600; ++i) spikes.push_back({1 + random() % 500, uint32_t(random() % 40)});
@@ -58,9 +57,9 @@ inline Model every_kind(uint32_t seed) {
 // Every neuron fires in every step.
 inline Model storm() {
   Model model{"storm"};
-  model.populations = {driven_population("all", 900, NeuronKind::iaf_psc_delta)};
-  model.populations[0].params.I_e = 1e6;
-  model.populations[0].params.t_ref = 0.0;
+  model.populations = {driven_population("all", 900, "iaf_psc_delta")};
+  model.populations[0].params["I_e"] = 1e6;
+  model.populations[0].params["t_ref"] = 0.0;
   model.projections = {projection(0, 0, Rule::fixed_indegree, 2)};
   model.projections[0].weight = 0.1;
   model.projections[0].delay_ms = 0.8;

@@ -7,8 +7,8 @@
 #include "engine/backends/cpu/cpu_backend.h"
 #include "engine/backends/cpu/tile_runner.h"
 #include "engine/formats/load.h"
-#include "engine/network/row_reader.h"
 #include "engine/model/validate.h"
+#include "engine/network/row_reader.h"
 #include "tests/support/models.h"
 
 using namespace spikehelm;
@@ -114,11 +114,10 @@ Spikes run_backend(const Network& network, Step steps, uint32_t threads, std::mt
 
 Model mixed_model() {
   Model model{"mixed"};
-  model.populations = {
-      driven_population("exp", 700), driven_population("alpha", 333, NeuronKind::iaf_psc_alpha),
-      driven_population("delta", 90, NeuronKind::iaf_psc_delta), driven_population("empty", 0)};
-  model.populations[0].params.tau_syn_in = 4.0;
-  model.populations[1].params.C_m = normal(250, 20, 100);
+  model.populations = {driven_population("exp", 700), driven_population("alpha", 333, "iaf_psc_alpha"),
+                       driven_population("delta", 90, "iaf_psc_delta"), driven_population("empty", 0)};
+  model.populations[0].params["tau_syn_in"] = 4.0;
+  model.populations[1].params["C_m"] = normal(250, 20, 100);
   model.projections = {
       projection(0, 0, Rule::fixed_total_number, 250'000), projection(0, 1, Rule::fixed_indegree, 200),
       projection(1, 0, Rule::fixed_outdegree, 9),          projection(1, 2, Rule::all_to_all, 0),
@@ -175,7 +174,7 @@ class BackendTest : public QObject {
   void the_widest_tiles_still_fit_a_group() {
     Model model{"large"};
     model.populations = {driven_population("few", 2), driven_population("many", 110'000)};
-    model.populations[1].params.tau_syn_in = 4.0;
+    model.populations[1].params["tau_syn_in"] = 4.0;
     model.projections = {projection(0, 1, Rule::fixed_outdegree, 20'000)};
     model.projections[0].weight = normal(0, 3000);
     const Network network(model, 1);

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <random>
 
-#include "engine/kernel/kernels.h"
+#include "engine/network/kernels.h"
 #include "engine/network/poisson.h"
 #include "engine/network/random.h"
 

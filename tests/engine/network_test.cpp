@@ -3,15 +3,15 @@
 #include <random>
 #include <set>
 
-#include "engine/base/knapsack.h"
 #include "engine/balance/placement.h"
+#include "engine/base/knapsack.h"
+#include "engine/formats/load.h"
 #include "engine/kernel/wide_weight.h"
 #include "engine/model/counts.h"
 #include "engine/model/distribution.h"
-#include "engine/formats/load.h"
+#include "engine/model/validate.h"
 #include "engine/network/routing.h"
 #include "engine/network/row_reader.h"
-#include "engine/model/validate.h"
 #include "tests/support/models.h"
 
 using namespace spikehelm;
@@ -181,7 +181,7 @@ class NetworkTest : public QObject {
                   "",
                   0.1,
                   {},
-                  {{"cells", 10, NeuronKind::iaf_psc_delta}},
+                  {{"cells", 10, dynamics::neuron_model("iaf_psc_delta")}},
                   {projection(0, 0, Rule::all_to_all, 0)}};
       model.projections[0].weight = distribution;
       const Network network(model, 1);
@@ -205,7 +205,7 @@ class NetworkTest : public QObject {
     };
     for (int trial = 0; trial < 200; ++trial) {
       Model model{"spread"};
-      model.populations = {{"cells", uint32_t(power_of_ten(0, 3)), NeuronKind(random() % 3)}};
+      model.populations = {{"cells", uint32_t(power_of_ten(0, 3)), dynamics::neuron_models()[random() % 3]}};
       for (int p = 0; p < 3; ++p)
         model.projections.push_back(
             {.weight = power_of_ten(-3, 7) * (random() % 2 == 0 ? 1 : -1), .delay_ms = 1.0});

@@ -9,7 +9,7 @@
 #include <random>
 
 #include "engine/base/hash.h"
-#include "engine/model/portable_math.h"
+#include "engine/kernel/portable_math.h"
 
 using namespace spikehelm;
 using Kind = Distribution::Kind;

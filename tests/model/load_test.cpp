@@ -6,8 +6,8 @@
 #include <random>
 
 #include "engine/base/files.h"
-#include "engine/model/counts.h"
 #include "engine/formats/common/data_files.h"
+#include "engine/model/counts.h"
 #include "tests/model/refusal.h"
 #include "tests/support/paths.h"
 
@@ -90,7 +90,7 @@ class LoadTest : public QObject {
     QCOMPARE(projection(fifth, "L4E", "L23E").count, 4'050'729U);
     QCOMPARE(std::get<Distribution>(projection(full, "L4E", "L23E").weight).mean, 175.6169870584169);
     QCOMPARE(std::get<Distribution>(projection(full, "L6I", "L6E").weight).max, 0.0);
-    QCOMPARE(std::get<double>(full.populations[0].params.I_e), 0.0);
+    QCOMPARE(std::get<double>(full.populations[0].params.at("I_e")), 0.0);
   }
 
   void fewer_synapses_keep_the_mean_input() {
@@ -102,7 +102,7 @@ class LoadTest : public QObject {
         charge += static_cast<double>(input.count) / target.size * std::get<Distribution>(input.weight).mean *
                   model.populations[input.source].expected_rate_hz;
       }
-      return std::get<double>(target.params.I_e) + charge * 0.0005;
+      return std::get<double>(target.params.at("I_e")) + charge * 0.0005;
     };
     for (const char* name : {"microcircuit", "cortex"}) {
       const Model full = load_model({name}), sparse = load_model({name, 1, 0.25});

@@ -1,8 +1,8 @@
 #include <QTest>
 #include <cmath>
 
-#include "engine/model/counts.h"
 #include "engine/formats/load.h"
+#include "engine/model/counts.h"
 #include "engine/model/validate.h"
 #include "tests/model/refusal.h"
 
@@ -16,7 +16,7 @@ enum : uint32_t { kE, kI, kInput, kEmpty };
 Model small_model() {
   return {.populations = {{.name = "A/E", .size = 3},
                           {.name = "A/I", .size = 2},
-                          {.name = "input", .size = 2, .neuron = NeuronKind::spike_source},
+                          {.name = "input", .size = 2, .neuron = dynamics::spike_source()},
                           {.name = "empty"}}};
 }
 
@@ -26,7 +26,9 @@ QString verdict(const Model& model) {
 
 QString verdict(const Population& population) { return verdict(Model{.populations = {population}}); }
 
-QString verdict(const NeuronParameters& params) {
+using Parameters = decltype(Population::params);
+
+QString verdict(const Parameters& params) {
   return verdict(Population{.name = "A", .size = 2, .params = params});
 }
 
@@ -66,32 +68,29 @@ class ValidateTest : public QObject {
   }
 
   void every_parameter_refuses_absurd_values() {
-    NeuronParameters params;
-    NeuronParameters::fields(params, [&](const char* key, NeuronValue& value) {
-      const NeuronValue original = value;
+    for (const std::string& key : dynamics::default_neuron_model()->parameter_names()) {
       for (const double bad : {double{NAN}, double{INFINITY}, -1e30}) {
         for (const NeuronValue& form :
              std::array<NeuronValue, 3>{bad, std::vector{1.0, bad}, Distribution{.mean = bad}}) {
-          value = form;
-          VERIFY_CONTAINS(verdict(params), QString("population 'A': ") + key);
+          VERIFY_CONTAINS(verdict(Parameters{{key, form}}), QString("population 'A': ") + key.c_str());
         }
       }
-      value = original;
-    });
+    }
   }
 
   void neuron_parameters() {
-    using P = NeuronParameters;
-    QCOMPARE(verdict(P{.t_ref = 0.0, .tau_syn_ex = 10.0}), "accepted");
-    VERIFY_CONTAINS(verdict(P{.C_m = 0.0}), "C_m is 0");
-    VERIFY_CONTAINS(verdict(P{.tau_syn_in = -1.0}), "tau_syn_in is -1");
-    VERIFY_CONTAINS(verdict(P{.t_ref = 1e6}), "t_ref is 1000000");
-    VERIFY_CONTAINS(verdict(P{.tau_m = Distribution{.mean = 10, .std = 2}}), "tau_m can be drawn as -2.6");
-    QCOMPARE(verdict(P{.tau_m = Distribution{.mean = 10, .std = 2, .min = 1}}), "accepted");
-    VERIFY_CONTAINS(verdict(P{.I_e = std::vector{1.0}}), "I_e lists 1 values for 2 neurons");
-    VERIFY_CONTAINS(verdict(P{.V_reset = -55.0}), "V_reset (-55) must be below");
-    QCOMPARE(verdict(P{.V_reset = std::vector{0.0, 5.0}, .V_th = std::vector{1.0, 6.0}}), "accepted");
-    VERIFY_CONTAINS(verdict(P{.V_reset = std::vector{0.0, 5.0}, .V_th = std::vector{6.0, 1.0}}), "neuron 1");
+    using P = Parameters;
+    QCOMPARE(verdict(P{{"t_ref", 0.0}, {"tau_syn_ex", 10.0}}), "accepted");
+    VERIFY_CONTAINS(verdict(P{{"C_m", 0.0}}), "C_m is 0");
+    VERIFY_CONTAINS(verdict(P{{"tau_syn_in", -1.0}}), "tau_syn_in is -1");
+    VERIFY_CONTAINS(verdict(P{{"t_ref", 1e6}}), "t_ref is 1000000");
+    VERIFY_CONTAINS(verdict(P{{"tau_m", Distribution{.mean = 10, .std = 2}}}), "tau_m can be drawn as -2.6");
+    QCOMPARE(verdict(P{{"tau_m", Distribution{.mean = 10, .std = 2, .min = 1}}}), "accepted");
+    VERIFY_CONTAINS(verdict(P{{"I_e", std::vector{1.0}}}), "I_e lists 1 values for 2 neurons");
+    VERIFY_CONTAINS(verdict(P{{"V_reset", -55.0}}), "V_reset (-55) must be below");
+    QCOMPARE(verdict(P{{"V_reset", std::vector{0.0, 5.0}}, {"V_th", std::vector{1.0, 6.0}}}), "accepted");
+    VERIFY_CONTAINS(verdict(P{{"V_reset", std::vector{0.0, 5.0}}, {"V_th", std::vector{6.0, 1.0}}}),
+                    "neuron 1");
   }
 
   void distributions() {
@@ -129,14 +128,15 @@ class ValidateTest : public QObject {
     VERIFY_CONTAINS(verdict(Population{.name = "A", .poisson = {{.rate_hz = -1}}}), "rate_hz is -1");
     VERIFY_CONTAINS(verdict(Population{.name = "A", .poisson = {{.rate_hz = 1e10}}}), "rate_hz is");
 
-    const auto spikes = [](std::vector<InputSpike> list, NeuronKind kind = NeuronKind::spike_source) {
+    const auto spikes = [](std::vector<InputSpike> list,
+                           const dynamics::NeuronModel* kind = dynamics::spike_source()) {
       return verdict(Population{.name = "A", .size = 2, .neuron = kind, .input_spikes = std::move(list)});
     };
     QCOMPARE(spikes({{1, 1}, {1, 1}, {2, 0}}), "accepted");
     VERIFY_CONTAINS(spikes({{2, 0}, {1, 0}}), "not in order");
     QCOMPARE(spikes({{0, 0}}), "accepted");
     VERIFY_CONTAINS(spikes({{1, 2}}), "has 2 neurons");
-    VERIFY_CONTAINS(spikes({{1, 0}}, NeuronKind::iaf_psc_delta), "only a spike_source");
+    VERIFY_CONTAINS(spikes({{1, 0}}, dynamics::neuron_model("iaf_psc_delta")), "only a spike_source");
     VERIFY_CONTAINS(verdict(Projection{.target = kInput}), "the target is a spike_source");
   }
 

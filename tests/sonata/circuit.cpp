@@ -5,6 +5,8 @@
 
 #include <fstream>
 
+#include "engine/model/parameters.h"
+
 namespace spikehelm::test {
 namespace {
 
@@ -164,13 +166,15 @@ QString describe(const Model& model) {
   std::string text = fmt::format("dt {} for {}\n", model.dt_ms, model.duration_ms.value_or(-1));
   for (const Population& population : model.populations) {
     text += fmt::format("{} {} {}", population.name, population.size, name_of(population.neuron));
-    NeuronParameters::fields(population.params, [&](const char* key, const NeuronValue& value) {
+    for (const dynamics::Parameter& parameter : population.neuron->parameters) {
+      const std::string_view key = parameter.name;
+      const NeuronValue value = value_of(population, parameter);
       if (const auto* list = std::get_if<std::vector<double>>(&value)) {
         text += fmt::format(" {}={}", key, fmt::join(*list, ","));
-      } else if (std::string_view(key) == "C_m" && population.simulated()) {
+      } else if (key == "C_m") {
         text += fmt::format(" C_m={}", std::get<double>(value));
       }
-    });
+    }
     for (const InputSpike& spike : population.input_spikes)
       text += fmt::format(" {}@{}", spike.neuron, spike.step);
     for (const StepCurrent& current : population.currents) {

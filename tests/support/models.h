@@ -11,10 +11,10 @@ inline Distribution normal(double mean, double deviation,
 }
 
 inline Population driven_population(const std::string& name, uint32_t size,
-                                    NeuronKind kind = NeuronKind::iaf_psc_exp) {
-  Population population{name, size, kind};
-  population.params.V_m = normal(-62, 4);
-  const double weight = kind == NeuronKind::iaf_psc_delta ? 0.2 : kind == NeuronKind::iaf_psc_alpha ? 10 : 25;
+                                    std::string_view kind = "iaf_psc_exp") {
+  Population population{name, size, dynamics::neuron_model(kind)};
+  population.params["V_m"] = normal(-62, 4);
+  const double weight = kind == "iaf_psc_delta" ? 0.2 : kind == "iaf_psc_alpha" ? 10 : 25;
   population.poisson = {{9000, weight, 1.0}};
   return population;
 }
@@ -30,15 +30,16 @@ inline Projection projection(uint32_t source, uint32_t target, Rule rule, uint64
 // making rows, beside ordinary ones. They hear from and talk to the model's first population.
 inline void add_sensitive_populations(Model& model) {
   const std::array rules = {Rule::fixed_total_number, Rule::fixed_indegree, Rule::pairwise_bernoulli};
-  for (const NeuronKind kind :
-       {NeuronKind::iaf_psc_exp, NeuronKind::iaf_psc_alpha, NeuronKind::iaf_psc_delta}) {
+  const std::array<std::string_view, 3> kinds = {"iaf_psc_exp", "iaf_psc_alpha", "iaf_psc_delta"};
+  for (size_t k = 0; k < kinds.size(); ++k) {
+    const std::string_view kind = kinds[k];
     const auto target = static_cast<uint32_t>(model.populations.size());
-    const Rule rule = rules.at(static_cast<size_t>(kind));
-    const double size = kind == NeuronKind::iaf_psc_delta ? 0.01 : 1;
+    const Rule rule = rules.at(k);
+    const double size = kind == "iaf_psc_delta" ? 0.01 : 1;
     Population& population =
-        model.populations.emplace_back(driven_population("slow " + name_of(kind), 75, kind));
-    population.params.tau_m = kind == NeuronKind::iaf_psc_alpha ? NeuronValue(normal(40, 2)) : 40.0;
-    if (kind == NeuronKind::iaf_psc_exp) population.params.tau_syn_in = 4.0;
+        model.populations.emplace_back(driven_population(fmt::format("slow {}", kind), 75, kind));
+    population.params["tau_m"] = kind == "iaf_psc_alpha" ? NeuronValue(normal(40, 2)) : 40.0;
+    if (kind == "iaf_psc_exp") population.params["tau_syn_in"] = 4.0;
     population.currents = {{-250.1, 2, 60}, {100.3, 5, 30, {1, 7, 74}}};
     population.recorded_neurons = {7};
     for (const double sign : {1, -1}) {

@@ -1,5 +1,6 @@
 #include "engine/base/memory.h"
 #include "engine/formats/toml/toml_writer.h"
+#include "engine/model/parameters.h"
 #include "tests/model/refusal.h"
 #include "tests/toml/folder.h"
 
@@ -51,13 +52,13 @@ class TomlFilesTest : public QObject {
     const Population& population = model.populations[0];
     QVERIFY(model.name == "m" && model.dt_ms == 0.1 && model.duration_ms == 50);
     QVERIFY(population.name == "46" && population.size == 3 &&
-            population.neuron == NeuronKind::iaf_psc_alpha);
+            population.neuron == dynamics::neuron_model("iaf_psc_alpha"));
     QVERIFY(population.recorded_neurons == (std::vector<uint32_t>{0, 2}));
     QVERIFY(population.poisson[0].rate_hz == 5 && population.poisson[0].delay_ms == 1);
     QVERIFY(population.currents[0].amplitude_pa == 7 && population.currents[0].stop_ms == 9);
-    QVERIFY(population.params.tau_m == NeuronValue(std::vector{1.0, 2.0, 3.5}));
-    QVERIFY(population.params.C_m == NeuronValue(250.0));
-    const auto& drawn = std::get<Distribution>(population.params.V_m);
+    QVERIFY(population.params.at("tau_m") == NeuronValue(std::vector{1.0, 2.0, 3.5}));
+    QVERIFY(value_of(population, *population.neuron->find("C_m")) == NeuronValue(250.0));
+    const auto& drawn = std::get<Distribution>(population.params.at("V_m"));
     QVERIFY(drawn.kind == Distribution::Kind::lognormal && drawn.mean == 1 && drawn.std == 1 &&
             drawn.max == 4);
     QVERIFY(model.projections[0].count == 5'000'000'000 && !model.projections[0].allow_autapses);
@@ -321,7 +322,7 @@ class TomlFilesTest : public QObject {
       Model model{"a \"b\"", "two\nlines", dt_ms};
       for (const char* name : {"46", "7a", "a,b", "=1+1", "it's \"x\" \\", "\u00E9/#[", "true"})
         model.populations.push_back({name, 2});
-      model.populations[0].neuron = NeuronKind::spike_source;
+      model.populations[0].neuron = dynamics::spike_source();
       for (uint64_t step = 0; step < 3000; step += 7)
         model.populations[0].input_spikes.push_back({step * step, 1});
       const Model read = folder_.load(write_toml_model(model, {}).toml);

@@ -4,7 +4,7 @@
 #include "app/cli/launcher.h"
 #include "engine/base/memory.h"
 #include "engine/comm/host.h"
-#include "engine/kernel/kernels.h"
+#include "engine/network/kernels.h"
 
 namespace spikehelm::cli {
 namespace {

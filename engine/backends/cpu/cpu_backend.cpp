@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "engine/backends/cpu/forecast.h"
+#include "engine/backends/cpu/footprint.h"
 #include "engine/backends/cpu/group.h"
 #include "engine/backends/cpu/grouping.h"
-#include "engine/backends/cpu/host_post.h"
+#include "engine/backends/cpu/host_spike_buffers.h"
 #include "engine/backends/cpu/worker_pool.h"
 
 namespace spikehelm::cpu {
@@ -13,17 +13,14 @@ namespace {
 
 struct Layout : Backend::Prepared {
   Placement placement;
-  Routing routing;  // handed to the post when the layout is installed
+  MemoryLevel level = MemoryLevel::starts;
+  Routing routing;  // handed to the spike buffers when the layout is installed
   std::vector<GroupPlan> plans;
   std::vector<std::shared_ptr<Group>> groups;  // one for each plan; a group that stays is in both layouts
   std::vector<ByLevel<GroupNeed>> needs;       // one for each plan, kept so that a switch is quick to predict
 
-  // The number of plans if there is none with these tiles.
-  size_t position(const std::vector<uint32_t>& tiles) const {
-    return std::ranges::find(plans, tiles, &GroupPlan::tiles) - plans.begin();
-  }
   std::shared_ptr<Group> find(const std::vector<uint32_t>& tiles) const {
-    const size_t g = position(tiles);
+    const size_t g = std::ranges::find(plans, tiles, &GroupPlan::tiles) - plans.begin();
     return g < groups.size() ? groups[g] : nullptr;
   }
 };
@@ -34,26 +31,19 @@ class CpuBackend final : public Backend {
       : network_(network), forecast_(network), workers_(threads), pool_(threads, patience) {}
 
   std::string name() const override { return "cpu"; }
-  SpikeBuffers& post() override { return post_; }
+  SpikeBuffers& spike_buffers() override { return buffers_; }
 
   Footprint predict(const Share& share) const override {
-    const std::vector<GroupPlan> plans = plan_groups(network_, share, workers_.size(), layout_->plans);
-    std::vector<ByLevel<GroupNeed>> needs(plans.size());
-    std::vector<GroupChange> changes;
-    for (size_t g = 0; g < plans.size(); ++g) {
-      const std::shared_ptr<Group> earlier = layout_->find(plans[g].tiles);
-      if (earlier != nullptr && earlier->wiring().level() == share.level) continue;
-      needs[g] = needs_of(plans[g].tiles);
-      changes.push_back({&needs[g], earlier ? std::optional(earlier->wiring().level()) : std::nullopt});
-    }
-    Footprint added = add_up(changes, share.level, workers_.size(), !started_);
-    added.host.index +=
-        share.placement == layout_->placement ? post_.routing().bytes() : forecast_.routing_bytes(share);
-    return added;
+    return forecast_.predict(share, workers_.size(), kept_for(share))[static_cast<size_t>(share.level)];
   }
 
+  uint64_t drawn_synapses() const override { return drawn_; }
+
   std::unique_ptr<Prepared> prepare(const Share& share, const std::stop_token& stop) const override {
+    drawn_ = 0;
+    const Kept kept = kept_for(share);
     auto next = std::make_unique<Layout>();
+    next->level = share.level;
     next->plans = plan_groups(network_, share, workers_.size(), layout_->plans);
     next->groups.resize(next->plans.size());
     next->needs.resize(next->plans.size());
@@ -69,8 +59,8 @@ class CpuBackend final : public Backend {
       for (size_t g = taken++; g < next->plans.size(); g = taken++) {
         const std::shared_ptr<Group> earlier = layout_->find(next->plans[g].tiles);
         const Wiring::Request request{next->plans[g].tiles, share.level,
-                                      earlier ? &earlier->wiring() : nullptr, &local_share};
-        next->needs[g] = needs_of(next->plans[g].tiles);
+                                      earlier ? &earlier->wiring() : nullptr, &local_share, &drawn_};
+        next->needs[g] = forecast_.of_group(next->plans[g].tiles, kept);
         const bool stays = earlier != nullptr && earlier->wiring().level() == share.level;
         next->groups[g] = stays ? earlier : std::make_shared<Group>(network_, request, stop, times[thread]);
       }
@@ -85,7 +75,7 @@ class CpuBackend final : public Backend {
     const Stopwatch watch;
     next->placement = share.placement;
     next->routing = share.placement == layout_->placement
-                        ? post_.routing()
+                        ? buffers_.routing()
                         : Routing(network_, share.placement, share.rank, share.ranks);
     next->times.remote_synapses_s += watch.elapsed();
     return next;
@@ -96,7 +86,7 @@ class CpuBackend final : public Backend {
     const std::unique_ptr<Layout> old =
         std::exchange(layout_, std::unique_ptr<Layout>(static_cast<Layout*>(prepared.release())));
     started_ = true;
-    post_.set_routing(std::move(layout_->routing));
+    buffers_.set_routing(std::move(layout_->routing));
     std::map<uint32_t, TileRunner*> old_runners = std::exchange(runners_, {});
     for (Worker& worker : workers_) {
       worker.groups.clear();
@@ -134,7 +124,7 @@ class CpuBackend final : public Backend {
     const Step end = now + steps;
     do {
       const auto window = static_cast<uint32_t>(std::min<Step>(end - now, network_.window()));
-      const std::span<const Spike> incoming = post_.take_rest();
+      const std::span<const Spike> incoming = buffers_.take_rest();
       pool_.run([&](uint32_t thread) {
         Worker& worker = workers_[thread];
         worker.emitted.clear();
@@ -144,13 +134,13 @@ class CpuBackend final : public Backend {
       const size_t before = emitted.size();
       for (const Worker& worker : workers_)
         emitted.insert(emitted.end(), worker.emitted.begin(), worker.emitted.end());
-      post_.turn_over(std::span(emitted).subspan(before));
+      buffers_.end_window(std::span(emitted).subspan(before));
       now += window;
     } while (now < end);
   }
 
   void work_ahead(Step now) override {
-    const std::span<const Spike> own = post_.take_own();
+    const std::span<const Spike> own = buffers_.take_own();
     pool_.run([&](uint32_t thread) {
       for (Group* group : workers_[thread].groups) group->work_ahead(own, now);
     });
@@ -176,8 +166,8 @@ class CpuBackend final : public Backend {
       work.tile_costs.push_back(measured.cost_s);
       work.tile_events.push_back(measured.events);
     }
-    work.sample.index_bytes += post_.routing().bytes();
-    work.sample.buffer_bytes += post_.bytes();
+    work.sample.index_bytes += buffers_.routing().bytes();
+    work.sample.buffer_bytes += buffers_.bytes();
     return work;
   }
 
@@ -188,9 +178,10 @@ class CpuBackend final : public Backend {
     std::vector<Spike> emitted;
   };
 
-  ByLevel<GroupNeed> needs_of(const std::vector<uint32_t>& tiles) const {
-    const size_t g = layout_->position(tiles);
-    return g < layout_->needs.size() ? layout_->needs[g] : forecast_.of_group(tiles);
+  Kept kept_for(const Share& share) const {
+    Kept kept{started_, layout_->plans, layout_->needs, layout_->level};
+    if (share.placement == layout_->placement) kept.routing_bytes = buffers_.routing().bytes();
+    return kept;
   }
 
   const Network& network_;
@@ -198,8 +189,9 @@ class CpuBackend final : public Backend {
   std::unique_ptr<Layout> layout_ = std::make_unique<Layout>();
   std::map<uint32_t, TileRunner*> runners_;
   std::vector<Worker> workers_;
+  mutable std::atomic<uint64_t> drawn_ = 0;
   bool started_ = false;
-  HostPost post_;
+  HostSpikeBuffers buffers_;
   WorkerPool pool_;
 };
 

@@ -61,7 +61,7 @@ Delivery::Delivery(const Network& network, const Wiring& wiring)
   if (wiring.longest_wide_delay() > 0) wide_weights_.resize(drawn_row_.size());
 }
 
-// Finding a row takes two cache misses in a row, so each stage prefetches for the next.
+// Finding a row takes two cache misses, one after the other, so each stage prefetches for the next.
 void Delivery::receive(std::span<const Spike> spikes, Step now) {
   const std::vector<Bundle>& bundles = wiring_.bundles();
   for (auto spike = spikes.begin(); spike != spikes.end(); arrivals_.clear()) {
@@ -181,7 +181,8 @@ void Delivery::deliver_pieces(Step step, int32_t* sums) {
       cursors_due(step + next.wait).push_back({end + sizeof next, next.entries, cursor.bundle});
     }
   }
-  // Every step's list takes the room of the largest, so that only a new record makes any of them grow.
+  // Every step's list takes the room of the largest, so that none grows again until a step has more than any
+  // before.
   cursor_room_ = std::max(cursor_room_, due.capacity());
   due.clear();
   due.reserve(cursor_room_);

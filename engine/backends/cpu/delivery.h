@@ -10,6 +10,13 @@ namespace spikehelm::cpu {
 // The input on its way to one group: turns arriving spikes into sums, each in the step in which it is due.
 class Delivery {
  public:
+  // The next piece of a row that is being delivered.
+  struct Cursor {
+    const std::byte* entries;
+    uint32_t count;
+    uint32_t bundle;
+  };
+
   Delivery(const Network& network, const Wiring& wiring);
 
   // The spikes may be of any age; what was due up to step `now` is passed over.
@@ -26,13 +33,6 @@ class Delivery {
   uint64_t bytes() const;
 
  private:
-  // The next piece of a row that is being delivered.
-  struct Cursor {
-    const std::byte* entries;
-    uint32_t count;
-    uint32_t bundle;
-  };
-
   struct Arrival {
     uint32_t bundle, source;
     Step step;

@@ -2,17 +2,19 @@
 
 #include <vector>
 
+#include "engine/backends/cpu/row_format.h"
 #include "engine/base/aligned.h"
 #include "engine/base/memory.h"
-#include "engine/backends/cpu/row_format.h"
 #include "engine/network/spike.h"
 
 namespace spikehelm::cpu {
 
-// Synaptic events that wait for their step, six bytes each. Every step has a chain of chunks, so the queue
+// Synaptic events that wait for their step. Every step has a chain of chunks, so the queue
 // grows with the events in flight and never drops one.
 class EventQueue {
  public:
+  static constexpr size_t kEventBytes = sizeof(int32_t) + sizeof(uint16_t);  // a weight and its slot
+
   explicit EventQueue(uint32_t longest_delay);
 
   // A copy of what push() needs, which the compiler can keep in registers through a row.
@@ -60,7 +62,7 @@ class EventQueue {
  private:
   // A chunk starts with the tail of the one before it. Events fill the rest exactly if its size is a power
   // of 4.
-  static constexpr size_t kEventBytes = 6, kHeaderBytes = 16;
+  static constexpr size_t kHeaderBytes = 16;
 
   template <class Add>
   void drain_by(Step step, Add add_event);

@@ -32,8 +32,8 @@ class alignas(kCacheLine) Group {
   std::vector<uint32_t> tiles_;
   Wiring wiring_;
   Delivery delivery_;
-  std::vector<uint64_t>
-      events_ahead_;  // counted only with their step, so that no count depends on who waited
+  // Events from work_ahead(). They are counted with their step, so that counts do not depend on timing.
+  std::vector<uint64_t> events_ahead_;
   bool worked_ahead_ = false;
   AlignedVector<int32_t> sums_;
   std::vector<TileRunner> runners_;

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "engine/base/knapsack.h"
-#include "engine/base/arithmetic.h"
 #include "engine/backends/cpu/bundle_plan.h"
+#include "engine/base/arithmetic.h"
+#include "engine/base/knapsack.h"
 
 namespace spikehelm::cpu {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 // Longer rows are cheaper to walk, until the sums outgrow the second-level cache.
 constexpr uint32_t kGroupSums = 48 * 1024;
 
-// An even cut can pass this by a tile.
+// Cutting tiles into equal groups can exceed this by one tile.
 template <class Tiles>
 uint64_t most_group_sums(const Network& network, const Tiles& tiles) {
   uint32_t most = kGroupSums;
@@ -22,7 +22,7 @@ uint64_t most_group_sums(const Network& network, const Tiles& tiles) {
 }
 
 std::vector<uint32_t> assign_threads(const Share& share, uint32_t threads,
-                                     const std::vector<GroupPlan>& present) {
+                                     std::span<const GroupPlan> present) {
   std::vector<uint32_t> owners = split_in_order(share.costs, threads);
   if (present.empty()) return knapsack(share.costs, std::move(owners), threads, 0.995);
   for (const GroupPlan& group : present) {
@@ -59,11 +59,11 @@ void cut_evenly(const Network& network, const std::set<uint32_t>& tiles, uint32_
 }  // namespace
 
 std::vector<GroupPlan> plan_groups(const Network& network, const Share& share, uint32_t threads,
-                                   const std::vector<GroupPlan>& present) {
+                                   std::span<const GroupPlan> present) {
   std::vector<uint32_t> held;
   for (const GroupPlan& group : present) held.insert(held.end(), group.tiles.begin(), group.tiles.end());
   std::ranges::sort(held);
-  if (held == share.tiles) return present;
+  if (held == share.tiles) return {present.begin(), present.end()};
 
   const std::vector<uint32_t> owners = assign_threads(share, threads, present);
   std::vector<std::set<uint32_t>> loose(threads);
@@ -73,7 +73,7 @@ std::vector<GroupPlan> plan_groups(const Network& network, const Share& share, u
   for (const GroupPlan& group : present) {
     std::set<uint32_t>& tiles = loose[group.thread];
     if (!std::ranges::includes(tiles, group.tiles)) continue;
-    // A small group is merged with its neighbours instead, or repeated moves would leave only splinters.
+    // A small group is merged with its neighbours instead, or repeated moves would leave only small groups.
     if (2 * sums_of(network, group.tiles) < std::min<uint64_t>(kGroupSums, sums_of(network, tiles))) continue;
     plans.push_back(group);
     for (const uint32_t tile : group.tiles) tiles.erase(tile);

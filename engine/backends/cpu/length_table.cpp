@@ -18,7 +18,7 @@ LengthTable::LengthTable(const Network& network, const BundlePlan& plan) : block
     longest_ = std::max(longest_, length);
     synapses_ += length;
   }
-  width_ = longest_ <= 0xFF ? 1 : longest_ <= 0xFFFF ? 2 : 4;
+  width_ = width_for(longest_);
   mask_ = ~0U >> (32 - 8 * width_);
   data_.resize(lengths.size() * width_ + sizeof(uint32_t));
   // Each write spills zeros into the next length, which is written after it.

@@ -16,6 +16,8 @@ class LengthTable {
     return read_at<uint32_t>(lengths + block * width_) & mask_;
   }
 
+  static size_t width_for(double longest) { return longest <= 0xFF ? 1 : longest <= 0xFFFF ? 2 : 4; }
+
   uint32_t longest() const { return longest_; }
   uint64_t synapses() const { return synapses_; }
   uint64_t bytes() const { return data_.capacity(); }

@@ -14,9 +14,9 @@ struct ThreadClocks {
   static double cpu() { return thread_seconds(); }
 };
 
-// The CPU time that a thread spends in each phase of its windows.
+// The CPU time that a thread spends in each phase of its exchange windows.
 //
-// The CPU clock is a system call of up to a microsecond, which short windows cannot bear. So about one window
+// The CPU clock is a system call of up to a microsecond, too slow for every short window. So about one window
 // in every half millisecond of work is timed, and stands for the steps since the last. The cheap wall clock
 // says how its time divides between the phases.
 //
@@ -28,7 +28,7 @@ class PhaseTimer {
   enum Phase { deliver, update };
   using Seconds = std::array<double, 2>;
 
-  // Around delivery that is done ahead of its window, and timed with it.
+  // Call these around delivery that is done ahead of its window. Its time is added to that window.
   void start_ahead(uint32_t steps, uint64_t rows) {
     decide(steps);
     expect(rows);
@@ -89,7 +89,7 @@ class PhaseTimer {
   static constexpr double kLongestRead = 20e-6;  // any more was spent off the core
   // What is usual rises slowly and falls fast, so that volleys in every other window still stand out.
   static constexpr double kRiseWindows = 256, kFallWindows = 8;
-  // Chance does not reach this in a steady network, and so many rows take far longer than the clock does.
+  // A steady network never has this many rows by chance, and they take far longer than reading the clock.
   static constexpr double kVolleyFactor = 3, kVolleyRows = 512;
 
   void decide(uint32_t steps) {

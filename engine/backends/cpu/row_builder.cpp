@@ -3,14 +3,13 @@
 #include <limits>
 
 #include "engine/base/aligned.h"
-#include "engine/backends/cpu/drawn_count.h"
 #include "engine/model/distribution.h"
 #include "engine/network/row_reader.h"
 
 namespace spikehelm::cpu {
 namespace {
 
-constexpr uint64_t kSynapsesPerCount = 1 << 18;  // so that threads seldom meet at the count
+constexpr uint64_t kSynapsesPerCount = 1 << 18;  // so that threads seldom contend for the counter
 
 class RowBuilder {
  public:
@@ -23,7 +22,7 @@ class RowBuilder {
     }
   }
 
-  BuiltRows build(const std::stop_token& stop) {
+  BuiltRows build(const std::stop_token& stop, std::atomic<uint64_t>& progress) {
     BuiltRows built;
     uint64_t most_rows = 0;
     for (const RowReader& reader : readers_) {
@@ -46,10 +45,10 @@ class RowBuilder {
       }
       built.rows.push_back({source, static_cast<uint32_t>(end - start)});
       if (drawn_ - counted < kSynapsesPerCount) continue;
-      drawn_synapses += drawn_ - counted;
+      progress += drawn_ - counted;
       counted = drawn_;
     }
-    drawn_synapses += built.synapses - counted;  // with those from lists
+    progress += built.synapses - counted;  // with those from lists
     if (!built.rows.empty()) built.data.shrink(end - built.data.data() + kCacheLine);
     return built;
   }
@@ -225,8 +224,9 @@ class RowBuilder {
 
 }  // namespace
 
-BuiltRows build_rows(const Network& network, const BundlePlan& plan, const std::stop_token& stop) {
-  return RowBuilder(network, plan).build(stop);
+BuiltRows build_rows(const Network& network, const BundlePlan& plan, const std::stop_token& stop,
+                     std::atomic<uint64_t>& drawn) {
+  return RowBuilder(network, plan).build(stop, drawn);
 }
 
 }  // namespace spikehelm::cpu

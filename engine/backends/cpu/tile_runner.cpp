@@ -13,10 +13,10 @@ TileRunner::TileRunner(const Network& network, uint32_t tile, int32_t* sums)
       coefficients_(make_coefficients(network, tile)),
       probes_(make_probes(network, tile)) {
   const Network::PopulationFacts& facts = network.population(span_.population);
-  task_.shape = facts.shape;
+  task_.model = place_in_registry(network.model().populations[span_.population].neuron);
   task_.channels = facts.channels;
-  task_.per_neuron = coefficients_.per_neuron;
-  task_.coefficients = coefficients_.values.data();
+  task_.per_neuron = facts.per_neuron;
+  task_.coefficients = coefficients_.data();
   task_.neurons = span_.size;
   task_.stride = tile_stride(span_);
   task_.dt_ms = network.model().dt_ms;
@@ -57,7 +57,8 @@ void TileRunner::add_current(const CurrentInput& input, Number* current, const N
 
 void TileRunner::update(Step step, const Stimuli& stimuli, Scratch& scratch, std::vector<Spike>& emitted) {
   if (!simulated_) return emit_input_spikes(network_, tile_, step, emitted);
-  task_.noise[0] = task_.noise[1] = task_.current = nullptr;
+  std::ranges::fill(task_.noise, nullptr);
+  task_.current = nullptr;
   task_.double_current = nullptr;
   for (const PoissonInput& drive : network_.population(span_.population).drives)
     add_noise(drive, step, scratch);
@@ -74,10 +75,8 @@ void TileRunner::update(Step step, const Stimuli& stimuli, Scratch& scratch, std
   task_.fired = scratch.fired.data();
   const uint32_t fired = network_.kernels().neuron_step(task_);
   for (uint32_t i = 0; i < fired; ++i) emitted.emplace_back(tile_, scratch.fired[i], step);
-  for (const Probe& probe : probes_) {
-    potentials_.push_back(
-        {step, probe.column, probe.potential(state_[kernel::kPotential * task_.stride + probe.index])});
-  }
+  for (const TileProbe& probe : probes_)
+    potentials_.push_back({step, probe.column, probe.potential(state_[probe.index])});
 }
 
 void TileRunner::take_potentials(std::vector<Potential>& potentials) {

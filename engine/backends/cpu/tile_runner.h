@@ -6,7 +6,7 @@ namespace spikehelm::cpu {
 
 // Room for one tile's input in one step. Each thread has one, so that it stays in the first-level cache.
 struct Scratch {
-  AlignedVector<float> noise = AlignedVector<float>(kernel::kMaxChannels * kMaxTileSize);
+  AlignedVector<float> noise = AlignedVector<float>(dynamics::kMaxChannels * kMaxTileSize);
   AlignedVector<float> current = AlignedVector<float>(kMaxTileSize);
   AlignedVector<double> double_current = AlignedVector<double>(kMaxTileSize);
   std::vector<uint16_t> fired = std::vector<uint16_t>(kMaxTileSize);
@@ -20,7 +20,7 @@ class TileRunner {
 
   uint32_t tile() const { return tile_; }
   TileState& state() { return state_; }
-  uint64_t bytes() const { return bytes_of(state_) + bytes_of(coefficients_.values); }
+  uint64_t bytes() const { return bytes_of(state_) + bytes_of(coefficients_); }
 
   // Runs one step on the input in the tile's sums.
   void update(Step step, const Stimuli& stimuli, Scratch& scratch, std::vector<Spike>& emitted);
@@ -40,9 +40,9 @@ class TileRunner {
   Tile span_;
   bool simulated_;
   TileState state_;
-  Coefficients coefficients_;
-  kernel::NeuronTask task_;
-  std::vector<Probe> probes_;
+  AlignedVector<float> coefficients_;
+  dynamics::NeuronTask task_;
+  std::vector<TileProbe> probes_;
   std::vector<Potential> potentials_;
 };
 

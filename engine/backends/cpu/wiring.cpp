@@ -2,15 +2,16 @@
 
 #include <numeric>
 
-#include "engine/base/clock.h"
-#include "engine/backends/cpu/drawn_count.h"
 #include "engine/backends/cpu/row_builder.h"
+#include "engine/base/clock.h"
 
 namespace spikehelm::cpu {
 
 Wiring::Wiring(const Network& network, const Request& request, const std::stop_token& stop, BuildTimes& times)
     : level_(request.level), first_bundle_(network.model().populations.size() + 1) {
   Stopwatch watch;
+  std::atomic<uint64_t> unwatched = 0;
+  std::atomic<uint64_t>& drawn = request.drawn != nullptr ? *request.drawn : unwatched;
   std::vector<BundlePlan> plans = plan_bundles(network, request.tiles);
   bundles_.reserve(plans.size());
   for (BundlePlan& plan : plans) {
@@ -21,9 +22,10 @@ Wiring::Wiring(const Network& network, const Request& request, const std::stop_t
     Bundle& bundle = bundles_.emplace_back(Bundle{std::move(plan)});
     const bool stored = bundle.plan.stored_at(level_);
     if (stored) {
-      store(network, bundle, earlier, stop);
+      store(network, bundle, earlier, stop, drawn);
     } else {
       keep_lengths(network, bundle);
+      drawn += bundle.synapses;
     }
     index_bytes_ += sizeof bundle + bytes_of(bundle.plan.blocks) + bytes_of(bundle.drawn);
     uint32_t& longest = bundle.plan.form == RowForm::wide_events ? longest_wide_delay_
@@ -40,15 +42,15 @@ Wiring::Wiring(const Network& network, const Request& request, const std::stop_t
   std::partial_sum(first_bundle_.begin(), first_bundle_.end(), first_bundle_.begin());
 }
 
-void Wiring::store(const Network& network, Bundle& bundle, const Bundle* earlier,
-                   const std::stop_token& stop) {
+void Wiring::store(const Network& network, Bundle& bundle, const Bundle* earlier, const std::stop_token& stop,
+                   std::atomic<uint64_t>& drawn) {
   std::vector<RowIndex::SourceRow> rows;
   if (earlier != nullptr && earlier->rows != nullptr) {
     bundle.rows = earlier->rows;
     bundle.synapses = earlier->synapses;
     rows = earlier->index.rows();
   } else {
-    BuiltRows built = build_rows(network, bundle.plan, stop);
+    BuiltRows built = build_rows(network, bundle.plan, stop, drawn);
     bundle.rows = std::make_shared<const Buffer>(std::move(built.data));
     bundle.synapses = built.synapses;
     rows = std::move(built.rows);
@@ -70,7 +72,6 @@ void Wiring::keep_lengths(const Network& network, Bundle& bundle) {
   }
   bundle.lengths = LengthTable(network, bundle.plan);
   bundle.synapses = bundle.lengths.synapses();
-  drawn_synapses += bundle.synapses;
   index_bytes_ += bundle.lengths.bytes();
 }
 

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <span>
 #include <stop_token>
 
-#include "engine/base/memory.h"
 #include "engine/backends/cpu/length_table.h"
 #include "engine/backends/cpu/row_index.h"
+#include "engine/base/memory.h"
 #include "engine/network/backend.h"
 #include "engine/network/row_drawer.h"
 
@@ -39,6 +40,7 @@ class Wiring {
     MemoryLevel level = MemoryLevel::starts;
     const Wiring* earlier = nullptr;                   // of the same tiles at another level, if there is one
     const std::vector<double>* local_share = nullptr;  // by population, the part of it that this rank owns
+    std::atomic<uint64_t>* drawn = nullptr;            // counts the synapses as they are drawn
   };
 
   Wiring(const Network& network, const Request& request, const std::stop_token& stop, BuildTimes& times);
@@ -58,7 +60,8 @@ class Wiring {
   uint64_t index_bytes() const { return index_bytes_; }
 
  private:
-  void store(const Network& network, Bundle& bundle, const Bundle* earlier, const std::stop_token& stop);
+  void store(const Network& network, Bundle& bundle, const Bundle* earlier, const std::stop_token& stop,
+             std::atomic<uint64_t>& drawn);
   void keep_lengths(const Network& network, Bundle& bundle);
 
   MemoryLevel level_;

@@ -10,7 +10,7 @@ namespace {
 
 // A part that a change leaves as it is belongs to both layouts.
 struct Layout : Backend::Prepared {
-  std::shared_ptr<Holding> holding;
+  std::shared_ptr<DeviceTiles> device_tiles;
   std::shared_ptr<const Wiring> wiring;
   std::shared_ptr<const Routes> routes;
 };
@@ -38,8 +38,9 @@ class CudaBackend final : public Backend {
 
   std::string name() const override { return device_name().empty() ? "cuda-emulated" : "cuda"; }
   std::string device_name() const override { return device_->gpu_name(); }
-  SpikeBuffers& post() override { return stepper_->post(); }
+  SpikeBuffers& spike_buffers() override { return stepper_->spike_buffers(); }
   uint64_t synapses() const override { return layout_.wiring->synapses(); }
+  uint64_t drawn_synapses() const override { return drawn_; }
 
   std::optional<uint64_t> free_device_bytes() const override {
     const std::optional<uint64_t> bytes = device_->free_bytes();
@@ -52,20 +53,23 @@ class CudaBackend final : public Backend {
 
   std::unique_ptr<Prepared> prepare(const Share& share, const std::stop_token& stop) const override {
     const Queue queue(*device_);
-    const Site site{network_, queue, settings_, stop};
+    const BuildContext context{network_, queue, settings_, stop};
     const Kept kept = kept_for(share);
     auto next = std::make_unique<Layout>();
     if (!kept.level) next->rebuilt_tiles = share.tiles;
+    drawn_ = 0;
     Stopwatch watch;
-    next->holding = kept.level ? layout_.holding : std::make_shared<Holding>(site, share.tiles);
+    next->device_tiles =
+        kept.level ? layout_.device_tiles : std::make_shared<DeviceTiles>(context, share.tiles);
     next->times.neurons_s = watch.lap();
     next->wiring = kept.level == share.level
                        ? layout_.wiring
-                       : std::make_shared<Wiring>(site, share.tiles, next->holding->sources(), share.level,
-                                                  kept.level ? layout_.wiring.get() : nullptr);
+                       : std::make_shared<Wiring>(context, share.tiles, next->device_tiles->sources(),
+                                                  share.level, kept.level ? layout_.wiring.get() : nullptr);
     const double wiring_s = watch.lap(), local = local_fraction(network_, share.tiles);
-    next->routes = kept.routes ? layout_.routes : std::make_shared<Routes>(site, share);
+    next->routes = kept.routes ? layout_.routes : std::make_shared<Routes>(context, share);
     queue->wait();
+    drawn_ = next->wiring->synapses();  // a kernel shows no progress before it ends
     // One kernel draws both kinds, so its time is shared out by their expected numbers.
     next->times.local_synapses_s = wiring_s * local;
     next->times.remote_synapses_s = wiring_s * (1 - local) + watch.lap();
@@ -76,24 +80,24 @@ class CudaBackend final : public Backend {
                std::span<const Spike> history, Step now) override {
     queue_->wait();
     const Layout old = std::exchange(layout_, static_cast<Layout&>(*prepared));
-    const Holding& holding = *layout_.holding;
-    stepper_.emplace(queue_, network_, holding, *layout_.wiring, *layout_.routes, inputs_, settings_,
+    const DeviceTiles& device_tiles = *layout_.device_tiles;
+    stepper_.emplace(queue_, network_, device_tiles, *layout_.wiring, *layout_.routes, inputs_, settings_,
                      times_tiles_);
-    if (layout_.holding == old.holding) return;
-    for (const uint32_t tile : holding.tiles()) {
-      const Span<float> state = holding.state_of(tile);
+    if (layout_.device_tiles == old.device_tiles) return;
+    for (const uint32_t tile : device_tiles.tiles()) {
+      const Span<float> state = device_tiles.state_of(tile);
       if (const auto arrival = arrivals.find(tile); arrival != arrivals.end()) {
         queue_->copy(state.address, arrival->second.data(), state.size * sizeof(float));
-      } else if (old.holding && old.holding->holds(tile)) {
-        queue_->copy(state.address, old.holding->state_of(tile).address, state.size * sizeof(float));
+      } else if (old.device_tiles && old.device_tiles->holds(tile)) {
+        queue_->copy(state.address, old.device_tiles->state_of(tile).address, state.size * sizeof(float));
       }
     }
     stepper_->replay(history, now);
-    meter_.emplace(queue_, network_, holding);
+    meter_.emplace(queue_, network_, device_tiles);
   }
 
   TileState state_of(uint32_t tile) const override {
-    const std::vector<float> state = queue_.download(layout_.holding->state_of(tile));
+    const std::vector<float> state = queue_.download(layout_.device_tiles->state_of(tile));
     return {state.begin(), state.end()};
   }
 
@@ -107,9 +111,9 @@ class CudaBackend final : public Backend {
     const Step end = now + steps;
     do {
       const uint32_t done = stepper_->run(now, end - now);
-      const std::span<const Spike> own = stepper_->post().own();
+      const std::span<const Spike> own = stepper_->spike_buffers().own();
       emitted.insert(emitted.end(), own.begin(), own.end());
-      layout_.holding->read_potentials(now, done, potentials_);
+      layout_.device_tiles->read_potentials(now, done, potentials_);
       now += done;
     } while (now < end);
   }
@@ -128,7 +132,7 @@ class CudaBackend final : public Backend {
 
   void watch(std::span<const Watched> neurons) override {
     if (!stepper_) return;
-    layout_.holding->watch(queue_, neurons);
+    layout_.device_tiles->watch(queue_, neurons);
     stepper_->refresh(Stepper::Part::neurons);
   }
 
@@ -137,7 +141,7 @@ class CudaBackend final : public Backend {
     Work work = meter_->take(profiler_.get());
     work.potentials = std::exchange(potentials_, {});
     Footprint held;
-    layout_.holding->add_bytes(held);
+    layout_.device_tiles->add_bytes(held);
     layout_.wiring->add_bytes(held);
     stepper_->add_bytes(held);
     held.device.index += layout_.routes->device_bytes();
@@ -147,7 +151,7 @@ class CudaBackend final : public Backend {
 
  private:
   Kept kept_for(const Share& share) const {
-    if (!layout_.holding || layout_.holding->tiles() != share.tiles) return {};
+    if (!layout_.device_tiles || layout_.device_tiles->tiles() != share.tiles) return {};
     return {layout_.wiring->level(), layout_.routes->placement == share.placement};
   }
 
@@ -167,8 +171,9 @@ class CudaBackend final : public Backend {
   Layout layout_;
   Inputs inputs_;
   std::optional<Stepper> stepper_;
-  std::optional<Meter> meter_;
+  std::optional<WorkMeter> meter_;
   std::unique_ptr<Profiler> profiler_;
+  mutable std::atomic<uint64_t> drawn_ = 0;
   bool times_tiles_ = false;
   std::vector<Potential> potentials_;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/backends/cuda/device/device.h"
-#include "engine/backends/cuda/settings.h"
+#include "engine/backends/cuda/device/settings.h"
 #include "engine/network/backend.h"
 
 namespace spikehelm::cuda {

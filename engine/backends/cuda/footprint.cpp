@@ -4,7 +4,7 @@
 #include <set>
 
 #include "engine/backends/cuda/build/row_index.h"
-#include "engine/backends/cuda/run/holding.h"
+#include "engine/backends/cuda/run/device_tiles.h"
 
 namespace spikehelm::cuda {
 namespace {
@@ -90,17 +90,16 @@ void add_rows(const Network& network, const Share& share, RowKind kind, const Ke
   need.device_scratch = std::max(need.device_scratch, scratch);
 }
 
-void add_holding(const Network& network, std::span<const uint32_t> tiles, Footprint& need) {
-  const HoldingSize size(network, tiles);
+void add_tiles(const Network& network, std::span<const uint32_t> tiles, Footprint& need) {
+  const BufferSizes size(network, tiles);
   need.device.buffers += size.ring_length * size.ring_width * sizeof(int32_t) + size.log * sizeof(Spike);
   need.device.index += network.tiles().size() * sizeof(SourceTile);
   for (const uint32_t tile : tiles) {
     const Tile& span = network.tiles()[tile];
     const Population& population = network.model().populations[span.population];
     const auto part_of = [&](uint64_t all) { return all * span.size / population.size; };
-    need.device.state +=
-        (uint64_t{state_size(network, tile)} + coefficient_count(network, tile)) * sizeof(float) +
-        sizeof(TileView) + part_of(population.input_spikes.size()) * sizeof(TimedNeuron);
+    need.device.state += neuron_bytes(network, tile) + sizeof(TileView) +
+                         part_of(population.input_spikes.size()) * sizeof(TimedNeuron);
     need.host.buffers += part_of(population.recorded_neurons.size() * kLongestAdvance) * sizeof(float);
   }
   need.host_scratch = std::max(need.host_scratch, 2 * need.device.state);
@@ -125,7 +124,7 @@ void add_routes(const Network& network, const Share& share, Footprint& need) {
 Footprint predict_footprint(const Network& network, const Share& share, const Kept& kept,
                             bool build_on_host) {
   Footprint need;
-  if (!kept.level) add_holding(network, share.tiles, need);
+  if (!kept.level) add_tiles(network, share.tiles, need);
   if (!kept.routes) add_routes(network, share, need);
   if (kept.level == share.level) return need;
   for (const RowKind kind : kRowKinds) add_rows(network, share, kind, kept, build_on_host, need);

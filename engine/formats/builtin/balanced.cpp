@@ -37,17 +37,19 @@ Model build(const Recipe& recipe, const ModelOptions& options) {
     if (neurons > limits::kNeurons)
       refuse("--scale {} gives more than {} neurons", options.scale, limits::kNeurons);
     Population& population = model.populations.emplace_back();
-    population = {.name = name, .size = static_cast<uint32_t>(neurons), .neuron = NeuronKind::iaf_psc_alpha};
-    population.params = {.C_m = kCapacitancePf,
-                         .tau_m = recipe.tau_m,
-                         .t_ref = recipe.t_ref,
-                         .E_L = 0.0,
-                         .V_reset = 0.0,
-                         .V_th = kThresholdMv,
-                         .V_m = recipe.initial_mv,
-                         .I_e = (1 - std::sqrt(k)) * pa_per_hz * (drive_hz + recurrent_hz),
-                         .tau_syn_ex = recipe.tau_syn,
-                         .tau_syn_in = recipe.tau_syn};
+    population = {.name = name,
+                  .size = static_cast<uint32_t>(neurons),
+                  .neuron = dynamics::neuron_model("iaf_psc_alpha")};
+    population.params = {{"C_m", kCapacitancePf},
+                         {"tau_m", recipe.tau_m},
+                         {"t_ref", recipe.t_ref},
+                         {"E_L", 0.0},
+                         {"V_reset", 0.0},
+                         {"V_th", kThresholdMv},
+                         {"V_m", recipe.initial_mv},
+                         {"I_e", (1 - std::sqrt(k)) * pa_per_hz * (drive_hz + recurrent_hz)},
+                         {"tau_syn_ex", recipe.tau_syn},
+                         {"tau_syn_in", recipe.tau_syn}};
     population.poisson = {{drive_hz * k, weight, kDelayMs}};
     population.expected_rate_hz = recipe.rate_hz;
   }

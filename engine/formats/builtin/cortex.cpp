@@ -5,7 +5,7 @@
 
 #include "engine/formats/builtin/builtin.h"
 #include "engine/formats/builtin/cortical.h"
-#include "engine/model/portable_math.h"
+#include "engine/kernel/portable_math.h"
 
 namespace spikehelm {
 namespace {
@@ -102,7 +102,7 @@ void add_populations(Model& model, double scale) {
       const double share = kAreas[area].thousand_neurons / all_areas * kCircuitNeurons[type] / all_types;
       Population population = make_population(fmt::format("{}/{}", kAreas[area].name, kTypeNames[type]),
                                               std::round(kNeurons * scale * share));
-      population.params.V_m = Distribution{.mean = -60, .std = 3, .max = -50};
+      population.params["V_m"] = Distribution{.mean = -60, .std = 3, .max = -50};
       population.poisson = {{.rate_hz = kDriveRateHz, .weight = kDriveWeightPa, .delay_ms = 0.1}};
       population.expected_rate_hz = kRestRateHz[type] * kLiveliness[area];
       model.populations.push_back(std::move(population));
@@ -129,7 +129,7 @@ void add_inputs(Model& model, size_t area, Type type, double indegree_scale) {
     synaptic_pa += mean_current_pa(indegree * model.populations[input.source].expected_rate_hz, weight);
   }
   const double rest_pa = kRestInputPa[type] + kInputPerLogRatePa * portable_log(kLiveliness[area]);
-  model.populations[target].params.I_e = rest_pa - synaptic_pa;
+  model.populations[target].params["I_e"] = rest_pa - synaptic_pa;
 }
 
 }  // namespace

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "engine/kernel/portable_math.h"
 #include "engine/model/limits.h"
-#include "engine/model/portable_math.h"
 
 namespace spikehelm::cortical {
 namespace {
@@ -47,15 +47,15 @@ double lost_current_pa(double full_mean_pa, double indegree_scale) {
 Population make_population(std::string name, double neurons) {
   return {.name = std::move(name),
           .size = static_cast<uint32_t>(checked_count(neurons, limits::kNeurons, "neurons")),
-          .neuron = NeuronKind::iaf_psc_exp,
-          .params = {.C_m = 250.0,
-                     .tau_m = 10.0,
-                     .t_ref = 2.0,
-                     .E_L = -65.0,
-                     .V_reset = -65.0,
-                     .V_th = -50.0,
-                     .tau_syn_ex = kTauSynMs,
-                     .tau_syn_in = kTauSynMs}};
+          .neuron = dynamics::neuron_model("iaf_psc_exp"),
+          .params = {{"C_m", 250.0},
+                     {"tau_m", 10.0},
+                     {"t_ref", 2.0},
+                     {"E_L", -65.0},
+                     {"V_reset", -65.0},
+                     {"V_th", -50.0},
+                     {"tau_syn_ex", kTauSynMs},
+                     {"tau_syn_in", kTauSynMs}}};
 }
 
 void connect(Model& model, const Pathway& pathway) {

@@ -33,8 +33,8 @@ Model microcircuit_model(const ModelOptions& options) {
   for (const Type type : kTypes) {
     Population population =
         make_population(fmt::format("L{}", kTypeNames[type]), std::nearbyint(kCircuitNeurons[type] * n));
-    population.params.V_m = Distribution{.mean = kInitialMeanMv[type], .std = kInitialStdMv[type]};
-    population.params.I_e = lost_current_pa(full_scale_input_pa(type), k);
+    population.params["V_m"] = Distribution{.mean = kInitialMeanMv[type], .std = kInitialStdMv[type]};
+    population.params["I_e"] = lost_current_pa(full_scale_input_pa(type), k);
     population.poisson = {{.rate_hz = kExternalRateHz * kExternalIndegree[type] * k,
                            .weight = kUnitWeightPa / std::sqrt(k),
                            .delay_ms = 1.5}};

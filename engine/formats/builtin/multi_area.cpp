@@ -107,7 +107,7 @@ double weight_pa(const Cells& source, const Cells& target, const StateConstants&
 Population scaled_population(const Cells& cells, const StateConstants& state, double n, double k) {
   Population population = make_population(
       fmt::format("{}/{}", kAreas[cells.area].name, kTypeNames[cells.type]), std::floor(cells.neurons * n));
-  population.params.V_m = Distribution{.mean = -150, .std = 50};
+  population.params["V_m"] = Distribution{.mean = -150, .std = 50};
   population.poisson = {{.rate_hz = kExternalRateHz * external_indegree(cells) * k,
                          .weight = kUnitWeightPa / std::sqrt(k),
                          .delay_ms = 1}};
@@ -153,7 +153,7 @@ Model multi_area_model(const ModelOptions& options) {
                                       : anatomy.distance_mm[target.area][source.area] / kAxonSpeedMmPerMs,
                       .shortest_delay_ms = 0.1});
     }
-    model.populations[t].params.I_e = lost_current_pa(input_pa, k);
+    model.populations[t].params["I_e"] = lost_current_pa(input_pa, k);
   }
   return model;
 }

@@ -1,6 +1,6 @@
 #include "engine/formats/common/nest_names.h"
 
-#include "engine/model/model.h"
+#include "engine/base/text.h"
 
 namespace spikehelm {
 namespace {
@@ -19,17 +19,14 @@ bool is_typing_slip(std::string_view typed, std::string_view meant) {
   return typed.size() <= 1 && meant.size() <= 1;
 }
 
-}  // namespace
-
-const std::vector<std::string>& neuron_parameter_keys() {
-  static const std::vector<std::string> keys = [] {
-    std::vector<std::string> names;
-    const NeuronParameters defaults;
-    NeuronParameters::fields(defaults, [&](const char* key, const NeuronValue&) { names.emplace_back(key); });
-    return names;
-  }();
-  return keys;
+template <class Model>
+std::vector<std::string> names_of(std::span<const Model* const> models) {
+  std::vector<std::string> names(models.size());
+  std::ranges::transform(models, names.begin(), &Model::name);
+  return names;
 }
+
+}  // namespace
 
 bool is_other_nest_parameter(std::string_view key) {
   // Those of NEST 3.10's neurons that suggest() takes for one of ours.
@@ -41,7 +38,20 @@ bool is_other_nest_parameter(std::string_view key) {
   return std::ranges::count(kOthers, to_lower(key)) > 0;
 }
 
-std::string unsupported_neuron_model(std::string_view name, const std::vector<std::string>& supported) {
+std::string unsupported_parameter(std::string_view key, const dynamics::NeuronModel& model) {
+  const std::vector<std::string> keys = model.parameter_names();
+  return fmt::format("the neuron parameter {} is not supported; {}", in_quotes(key),
+                     is_other_nest_parameter(key) ? fmt::format("{} has only {}", model.name, join(keys))
+                                                  : suggest(key, keys));
+}
+
+std::string unsupported_synapse_model(std::string_view name) {
+  return fmt::format("the synapse model {} is not supported; Spikehelm has only {}", in_quotes(name),
+                     join(names_of(dynamics::synapse_models())));
+}
+
+std::string unsupported_neuron_model(std::string_view name) {
+  const std::vector<std::string> supported = names_of(dynamics::neuron_models());
   for (const std::string& ours : supported) {
     if (is_typing_slip(to_lower(name), ours))
       return fmt::format("unknown neuron model {}; did you mean {}?", in_quotes(name), in_quotes(ours));

@@ -117,9 +117,9 @@ void EdgeValues::check_model(size_t edge) {
   const std::string_view model = model_.text(edge), function = function_.text(edge);
   lacked_model_ |= model.empty();
   if (!model.empty() && model != accepted_model_) {
-    if (nest_name(model) != "static_synapse" && nest_name(model) != "static_synapse_hpc") {
-      model_.refuse(edge, "the synapse model {} is not supported; Spikehelm has only static_synapse",
-                    in_quotes(model));
+    if (dynamics::find_synapse_model(nest_name(model)) != dynamics::default_synapse_model()) {
+      model_.refuse(edge, "the synapse model {} is not supported; a SONATA network can have only {}",
+                    in_quotes(model), dynamics::default_synapse_model()->name);
     }
     accepted_model_ = model;
   }

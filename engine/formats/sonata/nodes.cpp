@@ -1,11 +1,13 @@
 // Turns node populations into the model's populations.
-#include "engine/model/checks.h"
 #include "engine/formats/common/nest_names.h"
 #include "engine/formats/sonata/file_limits.h"
 #include "engine/formats/sonata/reading.h"
+#include "engine/model/checks.h"
 
 namespace spikehelm::sonata {
 namespace {
+
+using dynamics::NeuronModel;
 
 void read_ids(Nodes& nodes) {
   const Hdf5Group& group = nodes.elements.group();
@@ -24,9 +26,9 @@ void read_ids(Nodes& nodes) {
   }
 }
 
-NeuronKind kind_of(size_t row, const Attribute& type, const Attribute& model, Notes& notes) {
+const NeuronModel* model_of(size_t row, const Attribute& type, const Attribute& model, Notes& notes) {
   const std::string model_type = to_lower(type.text(row));
-  if (model_type == "virtual") return NeuronKind::spike_source;
+  if (model_type == "virtual") return dynamics::spike_source();
   if (!model_type.empty() && model_type != "point_process" && model_type != "point_neuron" &&
       model_type != "point_soma") {
     type.refuse(row, "the model_type {} is not supported; use point_neuron, point_process or virtual",
@@ -35,23 +37,23 @@ NeuronKind kind_of(size_t row, const Attribute& type, const Attribute& model, No
   const std::string name = nest_name(model.text(row));
   if (name.empty()) model.refuse(row, "there is no model_template, and the model_type is not virtual");
   if (model_type.empty()) notes.add("nodes without a model_type are point neurons");
-  for (const NeuronKind kind :
-       {NeuronKind::iaf_psc_exp, NeuronKind::iaf_psc_alpha, NeuronKind::iaf_psc_delta}) {
-    if (name == Names<NeuronKind>::all[static_cast<size_t>(kind)]) return kind;
+  if (const NeuronModel* found = dynamics::find_neuron_model(name); found != nullptr && found->simulated())
+    return found;
+  std::vector<std::string> supported;
+  for (const NeuronModel* each : dynamics::neuron_models()) {
+    if (each->simulated()) supported.push_back(fmt::format("nest:{}", each->name));
   }
-  model.refuse(
-      row,
-      "the neuron model {} is not supported; use nest:iaf_psc_exp, nest:iaf_psc_alpha or nest:iaf_psc_delta",
-      in_quotes(model.text(row)));
+  model.refuse(row, "the neuron model {} is not supported; use {}", in_quotes(model.text(row)),
+               join(supported, " or "));
 }
 
-std::vector<NeuronKind> read_kinds(Elements& elements, Notes& notes) {
+std::vector<const NeuronModel*> read_kinds(Elements& elements, Notes& notes) {
   const Attribute type = elements.attribute("model_type"), model = elements.attribute("model_template");
   const Attribute processing = elements.attribute("model_processing");
-  std::vector<NeuronKind> kinds(elements.size());
+  std::vector<const NeuronModel*> kinds(elements.size());
   for (size_t row = 0; row < kinds.size(); ++row) {
-    kinds[row] = kind_of(row, type, model, notes);
-    if (kinds[row] == NeuronKind::spike_source || processing.text(row).empty()) continue;
+    kinds[row] = model_of(row, type, model, notes);
+    if (!kinds[row]->simulated() || processing.text(row).empty()) continue;
     processing.refuse(row, "the model_processing function {} is not supported",
                       in_quotes(processing.text(row)));
   }
@@ -59,12 +61,13 @@ std::vector<NeuronKind> read_kinds(Elements& elements, Notes& notes) {
 }
 
 // A population of the model has one kind of neuron, numbered from 0.
-void add_populations(Reading& reading, Nodes& nodes, const std::vector<NeuronKind>& kinds) {
-  std::set<NeuronKind> present(kinds.begin(), kinds.end());
-  if (present.empty()) present.insert(NeuronKind::iaf_psc_exp);
-  const size_t simulated_kinds = present.size() - present.count(NeuronKind::spike_source);
+void add_populations(Reading& reading, Nodes& nodes, const std::vector<const NeuronModel*>& kinds) {
+  std::set<const NeuronModel*> present(kinds.begin(), kinds.end());
+  if (present.empty()) present.insert(dynamics::default_neuron_model());
+  const size_t simulated_kinds = present.size() - present.count(dynamics::spike_source());
   nodes.neurons.resize(kinds.size());
-  for (const NeuronKind kind : present) {
+  for (const NeuronModel* kind : dynamics::neuron_models()) {
+    if (!present.contains(kind)) continue;
     const auto position = static_cast<uint32_t>(reading.model.populations.size());
     Population& population = reading.model.populations.emplace_back();
     population.neuron = kind;
@@ -87,32 +90,24 @@ void add_populations(Reading& reading, Nodes& nodes, const std::vector<NeuronKin
   }
 }
 
-Range allowed_for(std::string_view key) {
-  if (key == "t_ref") return {0, limits::kMagnitude};
-  return key == "C_m" || key.starts_with("tau_") ? Range{1 / limits::kMagnitude, limits::kMagnitude}
-                                                 : kAnySign;
-}
-
 // NEST's neurons also have parameters that only plastic synapses read.
-void check_parameter_name(const std::string& key, const std::string& place, Notes& notes) {
-  const std::vector<std::string>& keys = neuron_parameter_keys();
-  if (std::ranges::count(keys, key) > 0) return;
-  if (!std::set<std::string>{"tau_minus", "tau_minus_triplet", "Ca", "tau_Ca", "beta_Ca"}.contains(key)) {
-    refuse("{}: the neuron parameter {} is not supported; {}", place, in_quotes(key),
-           is_other_nest_parameter(key) ? "Spikehelm has only " + join(keys) : suggest(key, keys));
-  }
+void ignore_or_refuse(const std::string& key, const NeuronModel& model, const std::string& place,
+                      Notes& notes) {
+  if (!std::set<std::string>{"tau_minus", "tau_minus_triplet", "Ca", "tau_Ca", "beta_Ca"}.contains(key))
+    refuse("{}: {}", place, unsupported_parameter(key, model));
   notes.list("ignored neuron parameters", key);
 }
 
 using Parameters = std::map<std::string, double>;
 
-Parameters read_parameter_file(const JsonValue& file, Notes& notes) {
+Parameters read_parameter_file(const JsonValue& file, const NeuronModel& model, Notes& notes) {
   Parameters parameters;
   for (const std::string& key : file.keys()) {
     if (key == "V_min" && file.at(key).is_null()) continue;  // -Infinity, which is no bound
     if (key == "refractory_input" && !file.at(key).flag()) continue;
-    check_parameter_name(key, file.file(), notes);
-    parameters[key] = file.at(key).number(allowed_for(key));
+    const dynamics::Parameter* parameter = model.find(key);
+    if (parameter == nullptr) ignore_or_refuse(key, model, file.file(), notes);
+    parameters[key] = file.at(key).number(parameter != nullptr ? parameter->allowed : kAnySign);
   }
   return parameters;
 }
@@ -126,53 +121,58 @@ void set_value(Population& population, NeuronValue& field, uint32_t index, doubl
   std::get<std::vector<double>>(field)[index] = value;
 }
 
+// A node's own value comes before that in its file, and that before the default.
+void read_parameter(Reading& reading, Nodes& nodes, uint32_t position, const dynamics::Parameter& parameter,
+                    std::span<const Parameters* const> file_of) {
+  Population& population = reading.model.populations[position];
+  const std::string key(parameter.name);
+  const Attribute own = nodes.elements.parameter(key);
+  NeuronValue& field = population.params[key];
+  bool defaulted = false;
+  for (const auto& [id, row] : nodes.rows_by_id) {
+    const auto [owner, index] = nodes.neurons[row];
+    if (owner != position) continue;
+    std::optional<double> value = own.number(row, parameter.allowed);
+    if (const auto found = file_of[row]->find(key); !value && found != file_of[row]->end())
+      value = found->second;
+    defaulted = defaulted || !value;
+    set_value(population, field, index, value.value_or(parameter.default_value));
+  }
+  if (defaulted) {
+    reading.notes.list("NEST's defaults are used where a neuron has no value",
+                       fmt::format("{} = {}", key, parameter.default_value));
+  }
+}
+
 void read_parameters(Reading& reading, Nodes& nodes) {
-  std::vector<Population>& populations = reading.model.populations;
+  const std::vector<Population>& populations = reading.model.populations;
   const Attribute file_name = nodes.elements.attribute("dynamics_params");
-  std::map<std::string_view, Parameters> files = {{"", {}}};
+  std::map<uint32_t, std::map<std::string_view, Parameters>> files;  // by simulated population, then name
   std::vector<const Parameters*> file_of(nodes.neurons.size());
   for (size_t row = 0; row < file_of.size(); ++row) {
-    if (!populations[nodes.neurons[row].population].simulated()) continue;
-    const auto [file, is_new] = files.try_emplace(file_name.text(row));
-    if (is_new) {
+    const uint32_t p = nodes.neurons[row].population;
+    if (!populations[p].simulated()) continue;
+    const auto [file, is_new] = files[p].try_emplace(file_name.text(row));
+    if (is_new && !file->first.empty()) {
       file->second =
           read_parameter_file(reading.config.parameters("point_neuron_models_dir", std::string(file->first),
                                                         file_name.place(row)),
-                              reading.notes);
+                              *populations[p].neuron, reading.notes);
     }
     file_of[row] = &file->second;
   }
-  if (std::ranges::count(file_of, nullptr) == std::ssize(file_of)) return;
+  if (files.empty()) return;
+  // Nodes of several models share their columns, so it is enough that one of the models has the parameter.
   for (const std::string& key : nodes.elements.parameter_names()) {
-    check_parameter_name(key, nodes.elements.group().place(), reading.notes);
+    if (std::ranges::none_of(
+            files, [&](const auto& of) { return populations[of.first].neuron->find(key) != nullptr; }))
+      ignore_or_refuse(key, *populations[files.begin()->first].neuron, nodes.elements.group().place(),
+                       reading.notes);
   }
-
-  const NeuronParameters defaults;
-  NeuronParameters::fields(defaults, [&](const std::string& key, const NeuronValue& fallback) {
-    const Attribute own = nodes.elements.parameter(key);
-    const Range allowed = allowed_for(key);
-    std::map<uint32_t, NeuronValue> values;  // by population
-    bool defaulted = false;
-    for (const auto& [id, row] : nodes.rows_by_id) {
-      if (file_of[row] == nullptr) continue;
-      const auto [position, index] = nodes.neurons[row];
-      std::optional<double> value = own.number(row, allowed);
-      if (const auto found = file_of[row]->find(key); !value && found != file_of[row]->end())
-        value = found->second;
-      defaulted = defaulted || !value;
-      set_value(populations[position], values[position], index, value.value_or(std::get<double>(fallback)));
-    }
-    for (auto& entry : values) {
-      NeuronParameters::fields(populations[entry.first].params,
-                               [&](std::string_view name, NeuronValue& field) {
-                                 if (name == key) field = std::move(entry.second);
-                               });
-    }
-    if (defaulted) {
-      reading.notes.list("NEST's defaults are used where a neuron has no value",
-                         fmt::format("{} = {}", key, std::get<double>(fallback)));
-    }
-  });
+  for (const auto& [p, unused] : files) {
+    for (const dynamics::Parameter& parameter : populations[p].neuron->parameters)
+      read_parameter(reading, nodes, p, parameter, file_of);
+  }
 }
 
 }  // namespace

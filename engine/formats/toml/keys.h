@@ -24,8 +24,4 @@ inline bool has_count(Rule rule) {
   return rule == Rule::fixed_total_number || rule == Rule::fixed_indegree || rule == Rule::fixed_outdegree;
 }
 
-inline bool has_parameter(NeuronKind neuron, std::string_view key) {
-  return neuron != NeuronKind::iaf_psc_delta || !key.starts_with("tau_syn");
-}
-
 }  // namespace spikehelm

@@ -1,9 +1,9 @@
 #include <cmath>
 
-#include "engine/model/checks.h"
-#include "engine/model/counts.h"
 #include "engine/formats/toml/keys.h"
 #include "engine/formats/toml/sections.h"
+#include "engine/model/checks.h"
+#include "engine/model/counts.h"
 
 namespace spikehelm {
 namespace {
@@ -24,10 +24,10 @@ void scale_population(Population& population, const TomlValue& section, double s
   for (const char* key : {"node_ids", "node_population"}) {
     if (const TomlValue* found = section.find(key)) stop(*found, "its neurons are named as nodes");
   }
-  NeuronParameters::fields(population.params, [&](std::string_view key, const NeuronValue& value) {
-    if (!std::holds_alternative<std::vector<double>>(value)) return;
+  for (const auto& [key, value] : population.params) {
+    if (!std::holds_alternative<std::vector<double>>(value)) continue;
     stop(section.require("params").require(key), fmt::format("{} lists one value for each neuron", key));
-  });
+  }
   for (const TomlValue& current : section.tables("current")) {
     if (const TomlValue* neurons = current.find("neurons")) stop(*neurons, "a current lists its neurons");
   }

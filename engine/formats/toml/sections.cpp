@@ -1,10 +1,10 @@
 #include "engine/formats/toml/sections.h"
 
-#include "engine/model/checks.h"
 #include "engine/formats/common/nest_names.h"
 #include "engine/formats/toml/keys.h"
 #include "engine/formats/toml/lists.h"
 #include "engine/formats/toml/node_ids.h"
+#include "engine/model/checks.h"
 
 namespace spikehelm {
 namespace {
@@ -68,29 +68,29 @@ NeuronValue read_neuron_value(const TomlValue& value) {
   return numbers;
 }
 
-NeuronKind read_neuron_kind(const TomlValue& value) {
-  const Keys supported(Names<NeuronKind>::all.begin(), Names<NeuronKind>::all.end());
-  const std::string_view name = trim(value.text());
-  if (std::ranges::count(supported, to_lower(name)) == 0)
-    value.refuse("{}", unsupported_neuron_model(name, supported));
-  return value.choice<NeuronKind>();
+const dynamics::NeuronModel* read_neuron_model(const TomlValue& section) {
+  const TomlValue* name = section.find("neuron");
+  if (name == nullptr) return dynamics::default_neuron_model();
+  const dynamics::NeuronModel* model = dynamics::find_neuron_model(to_lower(trim(name->text())));
+  if (model == nullptr) name->refuse("{}", unsupported_neuron_model(trim(name->text())));
+  return model;
 }
 
 void read_parameters(const TomlValue& section, Population& population) {
   forbid(section, kPopulationKeys, "belongs to the population; move it above [population.params]");
+  const dynamics::NeuronModel& model = *population.neuron;
+  const Keys keys = model.parameter_names();
   for (const TomlValue& item : section.items) {
-    if (!is_other_nest_parameter(item.key)) continue;
-    item.refuse("the neuron parameter {} is not supported; Spikehelm has only {}", in_quotes(item.key),
-                join(neuron_parameter_keys()));
+    if (is_other_nest_parameter(item.key) && std::ranges::count(keys, to_lower(item.key), to_lower) == 0)
+      item.refuse("{}", unsupported_parameter(item.key, model));
   }
-  section.allow_keys(neuron_parameter_keys());
-  NeuronParameters::fields(population.params, [&](std::string_view key, NeuronValue& value) {
-    const TomlValue* given = section.find(key);
-    if (given == nullptr) return;
-    if (!has_parameter(population.neuron, key))
-      given->refuse("{} has no {}", name_of(population.neuron), key);
-    value = read_neuron_value(*given);
-  });
+  section.allow_keys(keys);
+  for (const dynamics::Parameter& parameter : model.parameters) {
+    const TomlValue* given = section.find(parameter.name);
+    if (given == nullptr) continue;
+    if (parameter.role == dynamics::Role::ignored) given->refuse("{} has no {}", model.name, parameter.name);
+    population.params.emplace(parameter.name, read_neuron_value(*given));
+  }
 }
 
 std::vector<uint32_t> read_neurons(const TomlValue& list, uint32_t size) {
@@ -148,11 +148,12 @@ void check_rule_keys(const TomlValue& section, Rule rule) {
   }
 }
 
-void check_synapse_model(const TomlValue& section) {
-  const TomlValue* model = section.find("synapse");
-  if (model == nullptr || to_lower(trim(model->text())) == "static_synapse") return;
-  model->refuse("the synapse model {} is not supported; Spikehelm has only static_synapse",
-                in_quotes(model->text()));
+const dynamics::SynapseModel* read_synapse_model(const TomlValue& section) {
+  const TomlValue* name = section.find("synapse");
+  if (name == nullptr) return dynamics::default_synapse_model();
+  const dynamics::SynapseModel* model = dynamics::find_synapse_model(to_lower(trim(name->text())));
+  if (model == nullptr) name->refuse("{}", unsupported_synapse_model(name->text()));
+  return model;
 }
 
 std::optional<double> read_weight_scale(const TomlValue& section) {
@@ -165,13 +166,15 @@ std::optional<double> read_weight_scale(const TomlValue& section) {
 }  // namespace
 
 Population read_population(const TomlValue& section, TableContext& context) {
-  forbid(section, neuron_parameter_keys(), "is a parameter of the neuron; move it under [population.params]");
+  const dynamics::NeuronModel* neuron = read_neuron_model(section);
+  forbid(section, neuron->parameter_names(),
+         "is a parameter of the neuron; move it under [population.params]");
   section.allow_keys(kPopulationKeys);
   const TomlValue& name = section.require("name");
   Checker(name.place()).name(name.text());
   Population population{name.text(),
                         static_cast<uint32_t>(section.require("size").whole_number(limits::kNeurons))};
-  if (const TomlValue* neuron = section.find("neuron")) population.neuron = read_neuron_kind(*neuron);
+  population.neuron = neuron;
   read_node_ids(section, population, context.budget);
   population.expected_rate_hz = section.number_or("expected_rate_hz", population.expected_rate_hz);
   if (!population.simulated()) {
@@ -193,10 +196,14 @@ Population read_population(const TomlValue& section, TableContext& context) {
 
 Projection read_projection(const TomlValue& section, const Model& model, const PopulationIndex& populations,
                            TableContext& context) {
-  check_synapse_model(section);  // first, since its parameters would be unknown keys
+  // This comes first, since the parameters of an unsupported model would be refused as unknown keys.
+  const dynamics::SynapseModel* synapse = read_synapse_model(section);
   section.allow_keys(kProjectionKeys);
   Projection projection{find_population(section.require("source"), populations),
                         find_population(section.require("target"), populations)};
+  projection.synapse = synapse;
+  projection.weight = synapse->weight.default_value;
+  projection.delay_ms = synapse->delay.default_value;
   if (const TomlValue* rule = section.find("rule")) projection.rule = rule->choice<Rule>();
   check_rule_keys(section, projection.rule);
   if (const TomlValue* allowed = section.find("allow_autapses"))

@@ -1,6 +1,6 @@
+#include "engine/formats/toml/lists.h"
 #include "engine/model/checks.h"
 #include "engine/model/counts.h"
-#include "engine/formats/toml/lists.h"
 
 namespace spikehelm {
 namespace {
@@ -25,7 +25,7 @@ void add_correction(TableContext& context, const std::string& sentence) {
 
 // The factor from the table's weights to the target's unit, where the projection gives no weight_scale.
 double unit_factor(const TableReader& table, const Population& target, TableContext& context) {
-  const std::string ours = target.neuron == NeuronKind::iaf_psc_delta ? "mV" : "pA";
+  const std::string ours(target.neuron->weight_unit);
   const Heading& heading = table.heading(kWeight);
   const std::string unit = heading.name == "weightpa" ? "pa" : heading.unit;
   if (!unit.empty() && unit != to_lower(ours)) {

@@ -2,9 +2,10 @@
 
 #include <cmath>
 
-#include "engine/model/distribution.h"
 #include "engine/formats/toml/keys.h"
 #include "engine/formats/toml/node_ids.h"
+#include "engine/model/distribution.h"
+#include "engine/model/parameters.h"
 
 namespace spikehelm {
 namespace {
@@ -143,9 +144,10 @@ class Writer {
     write_inputs(population);
     if (!population.recorded_neurons.empty()) put("record_V_m", literal(population.recorded_neurons));
     out_.toml += "[population.params]\n";
-    NeuronParameters::fields(population.params, [&](std::string_view key, const NeuronValue& value) {
-      if (has_parameter(population.neuron, key)) put(key, literal(value));
-    });
+    for (const dynamics::Parameter& parameter : population.neuron->parameters) {
+      if (parameter.role != dynamics::Role::ignored)
+        put(parameter.name, literal(value_of(population, parameter)));
+    }
   }
 
   void write_synapses(const Projection& projection, size_t number) {
@@ -162,6 +164,8 @@ class Writer {
     put("source", literal(model_.populations[projection.source].name));
     put("target", literal(model_.populations[projection.target].name));
     put("rule", literal(name_of(projection.rule)));
+    if (projection.synapse != dynamics::default_synapse_model())
+      put("synapse", literal(name_of(projection.synapse)));
     if (has_count(projection.rule)) put(key_of(projection.rule), std::to_string(projection.count));
     if (projection.rule == Rule::pairwise_bernoulli) put("p", literal(projection.probability));
     if (!projection.allow_autapses) put("allow_autapses", "false");

@@ -1,6 +1,7 @@
 #include <bit>
 
 #include "engine/base/hash.h"
+#include "engine/model/parameters.h"
 #include "engine/output/checkpoint/fingerprint.h"
 
 namespace spikehelm {
@@ -29,9 +30,20 @@ class Hasher {
   void take(const ListedSynapse& s) { add(s.source, s.target, s.weight, s.delay_ms); }
 
   void take(const Population& p) {
-    add(p.name, p.size, p.neuron, p.poisson, p.currents, p.input_spikes, p.recorded_neurons);
-    const NeuronParameters& n = p.params;  // by name, since fields() may grow
-    add(n.C_m, n.tau_m, n.t_ref, n.E_L, n.V_reset, n.V_th, n.V_m, n.I_e, n.tau_syn_ex, n.tau_syn_in);
+    add(p.name, p.size, place_in_registry(p.neuron), p.poisson, p.currents, p.input_spikes,
+        p.recorded_neurons);
+    // Stored fingerprints hold ten parameters of every population, even of a spike source. Any later one
+    // counts only where it differs from its default, so that a model can gain a parameter.
+    constexpr size_t kAlwaysTaken = 10;
+    const auto schema = (p.simulated() ? p.neuron : dynamics::default_neuron_model())->parameters;
+    for (size_t i = 0; i < schema.size(); ++i) {
+      const NeuronValue value = value_of(p, schema[i]);
+      if (i < kAlwaysTaken) {
+        take(value);
+      } else if (value != NeuronValue(schema[i].default_value)) {
+        add(i, value);
+      }
+    }
   }
 
   void take(const Projection& p) {
@@ -39,6 +51,7 @@ class Hasher {
         p.delay_ms);
     if (p.listed) take(*p.listed);
     if (p.weight_scale != 1) take(p.weight_scale);
+    if (p.synapse != dynamics::default_synapse_model()) take(place_in_registry(p.synapse));
   }
 
   template <class T>

@@ -128,7 +128,7 @@ JournalReader::JournalReader(std::filesystem::path path) : file_(std::move(path)
   for (const PopulationOutline& population : outline.populations) {
     outline_.populations.push_back(
         {population.name, population.neurons,
-         population.simulated ? NeuronKind::iaf_psc_exp : NeuronKind::spike_source});
+         population.simulated ? dynamics::default_neuron_model() : dynamics::spike_source()});
     outline_.populations.back().node_population = population.node_population;
     if (!population.has_ids) continue;
     if (ids.size() < population.neurons) damaged("node ids are missing");

@@ -21,8 +21,8 @@ struct Joined {
 
 }  // namespace
 
-BlockTables::BlockTables(const Site& site, const RowPlan& plan, RowKind kind) {
-  const Network& network = site.network;
+BlockTables::BlockTables(const BuildContext& context, const RowPlan& plan, RowKind kind) {
+  const Network& network = context.network;
   std::vector<BlockView> views;
   std::vector<uint32_t> first_view;
   std::vector<LengthJob> jobs;
@@ -45,13 +45,13 @@ BlockTables::BlockTables(const Site& site, const RowPlan& plan, RowKind kind) {
   }
   first_view.resize(network.model().populations.size() + 1, views.size());
 
-  const Queue& queue = site.queue;
+  const Queue& queue = context.queue;
   views_ = queue.upload(views);
   first_view_ = queue.upload(first_view);
   weights_ = queue.upload(weights.values);
   delays_ = queue.upload(delays.values);
   lengths_ = queue.zeroed<uint32_t>(lengths);
-  add_row_lengths(site, jobs, lengths_.span());
+  add_row_lengths(context, jobs, lengths_.span());
   const Array<uint64_t> sum = queue.zeroed<uint64_t>(1);
   queue.launch(SumLengths{lengths_.span(), sum.span()}, lengths);
   synapses_ = queue.download(sum.span())[0];

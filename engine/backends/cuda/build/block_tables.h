@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/backends/cuda/build/context.h"
 #include "engine/backends/cuda/build/row_plan.h"
-#include "engine/backends/cuda/build/site.h"
 
 namespace spikehelm::cuda {
 
@@ -9,7 +9,7 @@ namespace spikehelm::cuda {
 class BlockTables {
  public:
   // Only rows that are drawn by source have lengths.
-  BlockTables(const Site& site, const RowPlan& plan, RowKind kind);
+  BlockTables(const BuildContext& context, const RowPlan& plan, RowKind kind);
 
   Blocks view() const {
     return {views_.span(), first_view_.span(), lengths_.span(), weights_.span(), delays_.span()};

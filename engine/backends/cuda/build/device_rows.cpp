@@ -15,51 +15,53 @@ void allot(const Queue& queue, StoredRows& rows) {
 // Draws each block's columns twice, to count and then to place them, so the scratch is that of one block.
 class ColumnWalk {
  public:
-  ColumnWalk(const Site& site, const RowOrder& order, const RowPlan& plan)
-      : site_(site), order_(order), plan_(plan), tables_(site, plan, RowKind::by_target) {
+  ColumnWalk(const BuildContext& context, const RowOrder& order, const RowPlan& plan)
+      : context_(context), order_(order), plan_(plan), tables_(context, plan, RowKind::by_target) {
     uint64_t most = 0;
     for (const auto& [source, blocks] : plan) {
       for (const PlannedBlock& block : blocks) most = std::max(most, synapses_in(block));
     }
-    keys_ = {site.queue.device(), most};
-    spare_ = {site.queue.device(), most};
+    keys_ = {context.queue.device(), most};
+    spare_ = {context.queue.device(), most};
   }
 
   void walk(Span<uint64_t> cursors, Span<Synapse> synapses) const {
-    const Tiling& tiles = site_.network.tiles();
+    const Tiling& tiles = context_.network.tiles();
     uint32_t view = 0;
     for (const auto& [source, blocks] : plan_) {
       const uint32_t first_tile = tiles.of_population(source).begin;
-      const uint32_t bits = kKeyTargetBits + std::bit_width(site_.network.model().populations[source].size);
+      const uint32_t bits =
+          kKeyTargetBits + std::bit_width(context_.network.model().populations[source].size);
       for (const PlannedBlock& block : blocks) {
-        if (site_.stop.stop_requested()) break;
+        if (context_.stop.stop_requested()) break;
         Span<uint64_t> keys = draw(block);
-        if (synapses.size > 0) keys = site_.queue->sort(keys, spare_.span().part(0, keys.size), bits);
-        site_.queue.launch(PlaceColumns{tables_.view(), view++, order_.first_row[first_tile],
-                                        tiles[first_tile].size, keys, cursors, synapses},
-                           keys.size);
+        if (synapses.size > 0) keys = context_.queue->sort(keys, spare_.span().part(0, keys.size), bits);
+        context_.queue.launch(PlaceColumns{tables_.view(), view++, order_.first_row[first_tile],
+                                           tiles[first_tile].size, keys, cursors, synapses},
+                              keys.size);
       }
     }
-    site_.queue->wait();
+    context_.queue->wait();
   }
 
  private:
   uint64_t synapses_in(const PlannedBlock& block) const {
-    return site_.network.model().projections[block.projection].count * site_.network.tiles()[block.tile].size;
+    return context_.network.model().projections[block.projection].count *
+           context_.network.tiles()[block.tile].size;
   }
 
   Span<uint64_t> draw(const PlannedBlock& block) const {
-    const Tile& tile = site_.network.tiles()[block.tile];
-    const kernel::ColumnRule rule = make_column_rule(site_.network, block.projection);
+    const Tile& tile = context_.network.tiles()[block.tile];
+    const kernel::ColumnRule rule = make_column_rule(context_.network, block.projection);
     const Span<uint64_t> keys = keys_.span().part(0, synapses_in(block)),
                          taken = spare_.span().part(0, keys.size);
-    if (rule.distinct) site_.queue->zero(taken.address, taken.size * sizeof(uint64_t));
-    site_.queue.launch(DrawColumns{rule, tile.first, tile.size, keys, taken},
-                       rule.scales_words() ? keys.size : tile.size);
+    if (rule.distinct) context_.queue->zero(taken.address, taken.size * sizeof(uint64_t));
+    context_.queue.launch(DrawColumns{rule, tile.first, tile.size, keys, taken},
+                          rule.scales_words() ? keys.size : tile.size);
     return keys;
   }
 
-  const Site& site_;
+  const BuildContext& context_;
   const RowOrder& order_;
   const RowPlan& plan_;
   BlockTables tables_;
@@ -68,9 +70,9 @@ class ColumnWalk {
 
 }  // namespace
 
-StoredRows draw_by_source(const Site& site, const RowOrder& order, const BlockTables& tables,
+StoredRows draw_by_source(const BuildContext& context, const RowOrder& order, const BlockTables& tables,
                           Span<SourceTile> sources) {
-  const Queue& queue = site.queue;
+  const Queue& queue = context.queue;
   const Array<RowTile> row_tiles = queue.upload(order.row_tiles);
   StoredRows rows{queue.zeroed<uint64_t>(order.rows)};
   DrawRows walk{tables.view(), sources, row_tiles.span(), rows.starts.span()};
@@ -82,9 +84,9 @@ StoredRows draw_by_source(const Site& site, const RowOrder& order, const BlockTa
   return rows;
 }
 
-StoredRows draw_by_target(const Site& site, const RowOrder& order, const RowPlan& plan) {
-  const Queue& queue = site.queue;
-  const ColumnWalk columns(site, order, plan);
+StoredRows draw_by_target(const BuildContext& context, const RowOrder& order, const RowPlan& plan) {
+  const Queue& queue = context.queue;
+  const ColumnWalk columns(context, order, plan);
   StoredRows rows{queue.zeroed<uint64_t>(order.rows)};
   columns.walk(rows.starts.span(), {});
   allot(queue, rows);

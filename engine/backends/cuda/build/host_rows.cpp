@@ -71,18 +71,18 @@ std::vector<Synapse> read_rows(const Network& network, const RowOrder& order,
 
 }  // namespace
 
-StoredRows copy_from_host(const Site& site, const RowOrder& order, const RowPlan& plan) {
+StoredRows copy_from_host(const BuildContext& context, const RowOrder& order, const RowPlan& plan) {
   const std::vector<RowPlan::value_type> sources(plan.begin(), plan.end());
   std::vector<uint64_t> starts(order.rows);
   std::vector<std::vector<Synapse>> parts(sources.size());
-  site.in_parallel(parts.size(),
-                   [&](size_t s) { parts[s] = read_rows(site.network, order, sources[s], starts); });
+  context.in_parallel(parts.size(),
+                      [&](size_t s) { parts[s] = read_rows(context.network, order, sources[s], starts); });
   std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), uint64_t{0});
 
-  StoredRows rows{site.queue.upload(starts), {site.queue.device(), starts.back()}};
+  StoredRows rows{context.queue.upload(starts), {context.queue.device(), starts.back()}};
   Synapse* next = rows.synapses.address();
   for (const std::vector<Synapse>& part : parts) {
-    site.queue->copy(next, part.data(), part.size() * sizeof(Synapse));
+    context.queue->copy(next, part.data(), part.size() * sizeof(Synapse));
     next += part.size();
   }
   return rows;

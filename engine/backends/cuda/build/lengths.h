@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/backends/cuda/build/site.h"
+#include "engine/backends/cuda/build/context.h"
 
 namespace spikehelm::cuda {
 
@@ -11,8 +11,8 @@ struct LengthJob {
   uint64_t first_length = 0;
 };
 
-// Adds to `lengths`, so jobs may overlap. The device throws the synapses of a fixed total at their sources.
-// The other rules take a number for each row from a table of doubles, which the host does.
-void add_row_lengths(const Site& site, std::span<const LengthJob> jobs, Span<uint32_t> lengths);
+// Adds to `lengths`, so jobs may overlap. The device picks the sources of a fixed total. The host draws
+// the lengths of the other rules, as they come from a table of doubles.
+void add_row_lengths(const BuildContext& context, std::span<const LengthJob> jobs, Span<uint32_t> lengths);
 
 }  // namespace spikehelm::cuda

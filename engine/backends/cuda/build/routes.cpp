@@ -9,43 +9,43 @@ namespace {
 constexpr uint32_t kWordBits = 32;
 
 // The words of Routes::needed that belong to one tile, and the row lengths that decide them.
-struct Marking {
+struct NeededWords {
   uint64_t first_word = 0, words = 0;
   std::vector<LengthJob> jobs;
 };
 
 }  // namespace
 
-Routes::Routes(const Site& site, const Share& share)
+Routes::Routes(const BuildContext& context, const Share& share)
     : placement(share.placement),
-      ranks(Routing::between_ranks(site.network, share.placement, share.rank, share.ranks)) {
+      ranks(Routing::between_ranks(context.network, share.placement, share.rank, share.ranks)) {
   if (ranks.receivers().empty()) return;
   std::vector<uint32_t> firsts = {0};
   std::vector<RouteView> views;
-  std::vector<Marking> markings;
+  std::vector<NeededWords> markings;
   uint64_t words = 0;
   for (const uint32_t tile : share.tiles) {
-    Marking& marking = markings.emplace_back(Marking{words});
-    for (const Reach& reach : find_reaches(site.network, placement, tile)) {
+    NeededWords& marking = markings.emplace_back(NeededWords{words});
+    for (const Reach& reach : find_reaches(context.network, placement, tile)) {
       RouteView& view = views.emplace_back(RouteView{ranks.place_of(reach.rank)});
       if (reach.blocks.empty()) continue;
       view.first_word = countable(words + marking.words, "words of routing tables");
       for (const auto& [projection, target] : reach.blocks)
         marking.jobs.push_back({projection, target, {tile, tile + 1}, marking.words * kWordBits});
-      marking.words += divide_up(site.network.tiles()[tile].size, kWordBits);
+      marking.words += divide_up(context.network.tiles()[tile].size, kWordBits);
     }
     words += marking.words;
     firsts.push_back(countable(views.size(), "routes"));
   }
 
-  const Queue& queue = site.queue;
+  const Queue& queue = context.queue;
   first_route = queue.upload(firsts);
   routes = queue.upload(views);
   needed = {queue.device(), words};
-  for (const Marking& marking : markings) {
+  for (const NeededWords& marking : markings) {
     if (marking.words == 0) continue;
     const Array<uint32_t> lengths = queue.zeroed<uint32_t>(marking.words * kWordBits);
-    add_row_lengths(site, marking.jobs, lengths.span());
+    add_row_lengths(context, marking.jobs, lengths.span());
     queue.launch(MarkNeeded{lengths.span(), needed.span().part(marking.first_word, marking.words)},
                  marking.words);
     queue->wait();

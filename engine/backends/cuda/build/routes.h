@@ -1,13 +1,13 @@
 #pragma once
 
-#include "engine/backends/cuda/build/site.h"
+#include "engine/backends/cuda/build/context.h"
 #include "engine/network/backend.h"
 
 namespace spikehelm::cuda {
 
 // The tables from which the device learns which ranks need a spike. Building them takes no message.
 struct Routes {
-  Routes(const Site& site, const Share& share);
+  Routes(const BuildContext& context, const Share& share);
 
   uint64_t device_bytes() const { return first_route.bytes() + routes.bytes() + needed.bytes(); }
 

@@ -2,12 +2,12 @@
 
 namespace spikehelm::cuda {
 
-RowIndex::RowIndex(const Site& site, const RowOrder& order, std::span<const uint32_t> own_tiles,
+RowIndex::RowIndex(const BuildContext& context, const RowOrder& order, std::span<const uint32_t> own_tiles,
                    Array<uint64_t> starts, MemoryLevel level)
     : level_(level), rows_(order.rows) {
-  const Queue& queue = site.queue;
+  const Queue& queue = context.queue;
   if (on_host(level)) {
-    split(site, order, own_tiles, starts.span());
+    split(context, order, own_tiles, starts.span());
     if (level == MemoryLevel::searched) drop_unused_rows();
     return;
   }
@@ -21,21 +21,21 @@ RowIndex::RowIndex(const Site& site, const RowOrder& order, std::span<const uint
   queue->wait();
 }
 
-void RowIndex::split(const Site& site, const RowOrder& order, std::span<const uint32_t> own_tiles,
+void RowIndex::split(const BuildContext& context, const RowOrder& order, std::span<const uint32_t> own_tiles,
                      Span<uint64_t> starts) {
   host_first_row_ = order.first_row;
-  host_starts_ = site.queue.download(starts);
+  host_starts_ = context.queue.download(starts);
   std::vector<uint32_t> first_row(order.first_row.size(), kNone);
   std::vector<uint64_t> own_starts;
   for (const uint32_t tile : own_tiles) {
     if (order.first_row[tile] == kNone) continue;
     first_row[tile] = own_starts.size();
     const auto rows =
-        std::span(host_starts_).subspan(order.first_row[tile], site.network.tiles()[tile].size + 1);
+        std::span(host_starts_).subspan(order.first_row[tile], context.network.tiles()[tile].size + 1);
     own_starts.insert(own_starts.end(), rows.begin(), rows.end());
   }
-  first_row_ = site.queue.upload(first_row);
-  starts_ = site.queue.upload(own_starts);
+  first_row_ = context.queue.upload(first_row);
+  starts_ = context.queue.upload(own_starts);
 }
 
 void RowIndex::drop_unused_rows() {

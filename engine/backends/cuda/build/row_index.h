@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/base/aligned.h"
+#include "engine/backends/cuda/build/context.h"
 #include "engine/backends/cuda/build/row_plan.h"
-#include "engine/backends/cuda/build/site.h"
+#include "engine/base/aligned.h"
 #include "engine/network/spike.h"
 #include "engine/protocol/settings.h"
 
@@ -12,7 +12,7 @@ namespace spikehelm::cuda {
 // the rank's own neurons, and the host looks up the rest.
 class RowIndex {
  public:
-  RowIndex(const Site& site, const RowOrder& order, std::span<const uint32_t> own_tiles,
+  RowIndex(const BuildContext& context, const RowOrder& order, std::span<const uint32_t> own_tiles,
            Array<uint64_t> starts, MemoryLevel level);
 
   static bool on_host(MemoryLevel level) {
@@ -31,7 +31,7 @@ class RowIndex {
   uint64_t device_bytes() const { return first_row_.bytes() + starts_.bytes() + spans_.bytes(); }
 
  private:
-  void split(const Site& site, const RowOrder& order, std::span<const uint32_t> own_tiles,
+  void split(const BuildContext& context, const RowOrder& order, std::span<const uint32_t> own_tiles,
              Span<uint64_t> starts);
   void drop_unused_rows();
 

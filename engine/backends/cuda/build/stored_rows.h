@@ -10,11 +10,11 @@ struct StoredRows {
   Array<Synapse> synapses;
 };
 
-StoredRows draw_by_source(const Site& site, const RowOrder& order, const BlockTables& tables,
+StoredRows draw_by_source(const BuildContext& context, const RowOrder& order, const BlockTables& tables,
                           Span<SourceTile> sources);
-StoredRows draw_by_target(const Site& site, const RowOrder& order, const RowPlan& plan);
+StoredRows draw_by_target(const BuildContext& context, const RowOrder& order, const RowPlan& plan);
 
-// For lists, which are on the host already, and for comparison.
-StoredRows copy_from_host(const Site& site, const RowOrder& order, const RowPlan& plan);
+// Listed synapses are built this way, as they are on the host already. Settings can ask it of all rows.
+StoredRows copy_from_host(const BuildContext& context, const RowOrder& order, const RowPlan& plan);
 
 }  // namespace spikehelm::cuda

@@ -5,39 +5,39 @@
 namespace spikehelm::cuda {
 namespace {
 
-StoredRows make_rows(const Site& site, const RowOrder& order, const RowPlan& plan, RowKind kind,
+StoredRows make_rows(const BuildContext& context, const RowOrder& order, const RowPlan& plan, RowKind kind,
                      Span<SourceTile> sources, const BlockTables* lent) {
-  if (kind == RowKind::listed || site.settings.build_on_host) return copy_from_host(site, order, plan);
-  if (kind == RowKind::by_target) return draw_by_target(site, order, plan);
-  if (lent != nullptr) return draw_by_source(site, order, *lent, sources);
-  return draw_by_source(site, order, BlockTables(site, plan, kind), sources);
+  if (kind == RowKind::listed || context.settings.build_on_host) return copy_from_host(context, order, plan);
+  if (kind == RowKind::by_target) return draw_by_target(context, order, plan);
+  if (lent != nullptr) return draw_by_source(context, order, *lent, sources);
+  return draw_by_source(context, order, BlockTables(context, plan, kind), sources);
 }
 
 }  // namespace
 
-Wiring::Wiring(const Site& site, std::span<const uint32_t> tiles, Span<SourceTile> sources, MemoryLevel level,
-               const Wiring* earlier)
+Wiring::Wiring(const BuildContext& context, std::span<const uint32_t> tiles, Span<SourceTile> sources,
+               MemoryLevel level, const Wiring* earlier)
     : level_(level) {
   for (const RowKind kind : kRowKinds) {
-    const RowPlan plan = plan_rows(site.network, tiles, kind);
-    if (plan.empty() || site.stop.stop_requested()) continue;
+    const RowPlan plan = plan_rows(context.network, tiles, kind);
+    if (plan.empty() || context.stop.stop_requested()) continue;
     if (level == MemoryLevel::procedural && kind == RowKind::by_source) {
-      redrawn_ = std::make_unique<BlockTables>(site, plan, kind);
+      redrawn_ = std::make_unique<BlockTables>(context, plan, kind);
       continue;
     }
-    const RowOrder order(site.network, plan);
+    const RowOrder order(context.network, plan);
     Array<uint64_t> starts;
     std::shared_ptr<const Array<Synapse>> synapses;
     if (const Stored* kept = earlier != nullptr ? earlier->find(kind) : nullptr) {
-      starts = kept->index.all_starts(site.queue);
+      starts = kept->index.all_starts(context.queue);
       synapses = kept->synapses;
     } else {
       StoredRows rows =
-          make_rows(site, order, plan, kind, sources, earlier != nullptr ? earlier->redrawn() : nullptr);
+          make_rows(context, order, plan, kind, sources, earlier != nullptr ? earlier->redrawn() : nullptr);
       starts = std::move(rows.starts);
       synapses = std::make_shared<Array<Synapse>>(std::move(rows.synapses));
     }
-    stored_.push_back({kind, synapses, RowIndex(site, order, tiles, std::move(starts), level),
+    stored_.push_back({kind, synapses, RowIndex(context, order, tiles, std::move(starts), level),
                        static_cast<double>(synapses->size()) / order.rows});
   }
 }

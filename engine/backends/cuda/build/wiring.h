@@ -16,9 +16,9 @@ class Wiring {
     double mean_length = 0;  // of a row
   };
 
-  // `earlier`, if given, has the same tiles, and lends what both levels need.
-  Wiring(const Site& site, std::span<const uint32_t> tiles, Span<SourceTile> sources, MemoryLevel level,
-         const Wiring* earlier);
+  // `earlier`, if given, has the same tiles at another level. Rows that both levels store are shared with it.
+  Wiring(const BuildContext& context, std::span<const uint32_t> tiles, Span<SourceTile> sources,
+         MemoryLevel level, const Wiring* earlier);
 
   MemoryLevel level() const { return level_; }
   const std::vector<Stored>& stored() const { return stored_; }

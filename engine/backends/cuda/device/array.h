@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/base/arithmetic.h"
 #include "engine/backends/cuda/device/device.h"
+#include "engine/base/arithmetic.h"
 
 namespace spikehelm::cuda {
 
-// Owns memory of a device, which holds anything until it is written. Wait for the kernels that use it before
-// it ends.
+// Owns memory of a device, which is uninitialised until it is written. Wait for the kernels that use it
+// before destroying it.
 template <class T>
 class Array {
  public:
@@ -30,7 +30,7 @@ class Array {
   }
 
   Span<T> span() const { return span_; }
-  T* address() const { return span_.address; }  // the host may follow it only in pinned memory
+  T* address() const { return span_.address; }  // the host may use it only if the memory is pinned
   uint64_t size() const { return span_.size; }
   uint64_t bytes() const { return span_.size * sizeof(T); }
   Memory memory() const { return memory_; }

@@ -6,6 +6,7 @@
 #include <cupti.h>
 #include <dlfcn.h>
 
+#include <atomic>
 #include <filesystem>
 #include <mutex>
 #endif
@@ -44,7 +45,9 @@ void check(CUptiResult status, const char* action) {
   fail("CUPTI failed to {}: {}", action, text);
 }
 
-// CUPTI's callbacks take no context, and run on its own thread.
+// CUPTI's callbacks take no context, and run on its own thread. So these belong to the process, and only one
+// profiler can exist at a time.
+std::atomic<bool> profiling = false;
 std::mutex recorded_mutex;
 KernelTimes recorded;
 
@@ -73,11 +76,14 @@ void read_buffer(CUcontext /*context*/, uint32_t /*stream*/, uint8_t* buffer, si
 class CuptiProfiler final : public Profiler {
  public:
   CuptiProfiler() : disable_(CUPTI(cuptiActivityDisable)) {
+    if (profiling) fail("another simulation in this process is using CUPTI");
     check(CUPTI(cuptiActivityRegisterCallbacks)(give_buffer, read_buffer), "take its buffers");
     check(CUPTI(cuptiActivityEnable)(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL), "record kernels");
+    profiling = true;
   }
   ~CuptiProfiler() override {
     if (disable_(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) != CUPTI_SUCCESS) print_error("CUPTI failed to stop");
+    profiling = false;
   }
 
   KernelTimes take() override {

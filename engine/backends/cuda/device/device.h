@@ -10,12 +10,12 @@
 #include <vector>
 
 #include "engine/backends/cuda/kernels/build.h"
-#include "engine/backends/cuda/kernels/post.h"
+#include "engine/backends/cuda/kernels/spike_transfer.h"
 #include "engine/backends/cuda/kernels/update.h"
 
 namespace spikehelm::cuda {
 
-using Kernel = std::variant<ThrowLengths, AddLengths, SumLengths, MarkNeeded, DrawRows, DrawColumns,
+using Kernel = std::variant<ScatterLengths, AddLengths, SumLengths, MarkNeeded, DrawRows, DrawColumns,
                             PlaceColumns, ConvertIndex, Begin, DeliverStored, DeliverJobs, DeliverDrawn,
                             Update, TimedUpdate, Pack, Finish, StopClock>;
 

@@ -6,21 +6,21 @@
 
 namespace spikehelm::cuda {
 
-struct ThrowJob {
+struct ScatterJob {
   kernel::Sequence sequence;
   uint64_t count = 0, first_length = 0;
   uint32_t sources = 0;
 };
 
 // Gives each synapse of a fixed total to a random source. One block does a job.
-struct ThrowLengths {
-  Span<ThrowJob> jobs;
+struct ScatterLengths {
+  Span<ScatterJob> jobs;
   Span<uint32_t> lengths;
 
   SPIKEHELM_PORTABLE void operator()(Thread thread) const {
-    constexpr uint32_t kPositions = kernel::positions_of(kernel::kThrowBatch);
+    constexpr uint32_t kPositions = kernel::positions_of(kernel::kScatterBatch);
     for (uint64_t next = thread.block; next < jobs.size; next += thread.blocks) {
-      ThrowJob job = jobs[next];
+      ScatterJob job = jobs[next];
       for (uint64_t at = thread.lane; at < kernel::positions_of(job.count); at += kBlockThreads) {
         job.sequence.c = at / kPositions;
         const auto words = kernel::philox<kernel::ScalarLanes>(job.sequence, at % kPositions);

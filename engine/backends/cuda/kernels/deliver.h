@@ -37,32 +37,33 @@ struct Delivery {
   Ring ring;
   Span<SourceTile> sources;
   Span<Spike> inbox;
-  Span<uint64_t> events;    // by source population
-  uint32_t window = kNone;  // whose own spikes are delivered; kNone for those that have arrived
+  Span<uint64_t> events;          // by source population
+  uint32_t window_index = kNone;  // of the rank's own spikes; kNone for those of other ranks
   uint32_t team = kWarpThreads;
 
   // Calls use(spike, source tile, this thread's place in the team, position in the ring, age).
   template <class Use>
   SPIKEHELM_PORTABLE void for_each_spike(Thread thread, Use use) const {
     run.enter(kDelivering, thread);
-    const Orders& orders = run.orders[0];
-    const bool arrived = window == kNone;
-    const LogMark mark = arrived ? LogMark{0, orders.arrivals} : run.marks[window + 1];
-    const uint32_t passed = arrived ? 0 : run.steps_until(orders, window + 1);
+    const GraphInput& graph_input = run.graph_input[0];
+    const bool arrived = window_index == kNone;
+    const LogMark mark = arrived ? LogMark{0, graph_input.arrivals} : run.marks[window_index + 1];
+    const uint32_t passed = arrived ? 0 : run.steps_until(graph_input, window_index + 1);
     for (uint64_t i = mark.begin + thread.number() / team; i < mark.end(); i += thread.count() / team) {
       const Spike spike = arrived ? inbox[i] : run.log[i];
       const SourceTile tile = sources[spike.tile()];
-      if (arrived && !orders.replaying && tile.member != kNone) continue;  // an allgather brings them back
-      const Step now = orders.now + passed;
-      use(spike, tile, thread.number() % team, (orders.ring_position + passed) % ring.length,
+      if (arrived && !graph_input.replaying && tile.member != kNone)
+        continue;  // an allgather returns the rank's own spikes
+      const Step now = graph_input.now + passed;
+      use(spike, tile, thread.number() % team, (graph_input.ring_position + passed) % ring.length,
           now - spike.step(now));
     }
   }
 
   SPIKEHELM_PORTABLE void add_row(const Span<Synapse>& synapses, RowSpan row, uint32_t population,
-                                  uint32_t member, uint32_t position, uint32_t age) const {
-    for (uint64_t i = member; i < row.length; i += team) ring.add(synapses[row.start + i], position, age);
-    if (member == 0 && row.length > 0) atomic_add(events[population], row.length);
+                                  uint32_t team_place, uint32_t position, uint32_t age) const {
+    for (uint64_t i = team_place; i < row.length; i += team) ring.add(synapses[row.start + i], position, age);
+    if (team_place == 0 && row.length > 0) atomic_add(events[population], row.length);
   }
 };
 
@@ -72,11 +73,11 @@ struct DeliverStored {
   Span<Synapse> synapses;
 
   SPIKEHELM_PORTABLE void operator()(Thread thread) const {
-    delivery.for_each_spike(
-        thread, [&](Spike spike, const SourceTile& tile, uint32_t member, uint32_t position, uint32_t age) {
-          delivery.add_row(synapses, index.find(spike.tile(), spike.index()), tile.population, member,
-                           position, age);
-        });
+    delivery.for_each_spike(thread, [&](Spike spike, const SourceTile& tile, uint32_t team_place,
+                                        uint32_t position, uint32_t age) {
+      delivery.add_row(synapses, index.find(spike.tile(), spike.index()), tile.population, team_place,
+                       position, age);
+    });
   }
 };
 
@@ -87,12 +88,13 @@ struct DeliverJobs {
   Span<Synapse> synapses;
 
   SPIKEHELM_PORTABLE void operator()(Thread thread) const {
-    const Orders& orders = delivery.run.orders[0];
+    const GraphInput& graph_input = delivery.run.graph_input[0];
     const uint32_t team = delivery.team;
-    for (uint64_t i = thread.number() / team; i < orders.row_jobs[set]; i += thread.count() / team) {
+    for (uint64_t i = thread.number() / team; i < graph_input.row_jobs[set]; i += thread.count() / team) {
       const RowJob job = jobs[i];
       delivery.add_row(synapses, job.row, delivery.sources[job.spike.tile()].population,
-                       thread.number() % team, orders.ring_position, orders.now - job.spike.step(orders.now));
+                       thread.number() % team, graph_input.ring_position,
+                       graph_input.now - job.spike.step(graph_input.now));
     }
   }
 };
@@ -103,22 +105,22 @@ struct DeliverDrawn {
   Blocks blocks;
 
   SPIKEHELM_PORTABLE void operator()(Thread thread) const {
-    constexpr uint32_t kCrew = kernel::kWidestLanes;
-    delivery.for_each_spike(
-        thread, [&](Spike spike, const SourceTile& tile, uint32_t member, uint32_t position, uint32_t age) {
-          const uint32_t source = tile.first + spike.index(), end = blocks.first_view[tile.population + 1];
-          uint64_t events = 0;
-          for (uint32_t b = blocks.first_view[tile.population] + member / kCrew; b < end;
-               b += delivery.team / kCrew) {
-            const BlockView& block = blocks.views[b];
-            const uint32_t length = blocks.lengths[block.first_length + source];
-            if (length == 0) continue;
-            blocks.draw(block, source, length, member % kCrew, kCrew,
-                        [&](uint64_t, const Synapse& synapse) { delivery.ring.add(synapse, position, age); });
-            events += length;
-          }
-          if (member % kCrew == 0 && events > 0) atomic_add(delivery.events[tile.population], events);
-        });
+    constexpr uint32_t kRowThreads = kernel::kWidestLanes;
+    delivery.for_each_spike(thread, [&](Spike spike, const SourceTile& tile, uint32_t team_place,
+                                        uint32_t position, uint32_t age) {
+      const uint32_t source = tile.first + spike.index(), end = blocks.first_view[tile.population + 1];
+      uint64_t events = 0;
+      for (uint32_t b = blocks.first_view[tile.population] + team_place / kRowThreads; b < end;
+           b += delivery.team / kRowThreads) {
+        const BlockView& block = blocks.views[b];
+        const uint32_t length = blocks.lengths[block.first_length + source];
+        if (length == 0) continue;
+        blocks.draw(block, source, length, team_place % kRowThreads, kRowThreads,
+                    [&](uint64_t, const Synapse& synapse) { delivery.ring.add(synapse, position, age); });
+        events += length;
+      }
+      if (team_place % kRowThreads == 0 && events > 0) atomic_add(delivery.events[tile.population], events);
+    });
   }
 };
 

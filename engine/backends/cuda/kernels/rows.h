@@ -56,15 +56,15 @@ struct Blocks {
             block.wide};
   }
 
-  // Calls use(i, synapse) for this member's part of a row that `team` threads draw between them.
+  // Calls use(i, synapse) for one thread's part of a row that `team` threads draw between them.
   template <class Use>
-  SPIKEHELM_PORTABLE void draw(const BlockView& block, uint32_t source, uint32_t length, uint32_t member,
+  SPIKEHELM_PORTABLE void draw(const BlockView& block, uint32_t source, uint32_t length, uint32_t team_place,
                                uint32_t team, Use use) const {
     using kernel::ScalarLanes;
     const kernel::RowRule& rule = block.rule;
     const uint32_t candidates = rule.candidates(source);
     if (rule.choice == kernel::RowRule::Choice::distinct) {
-      if (member != 0) return;  // each target depends on those before it
+      if (team_place != 0) return;  // each target depends on those before it
       kernel::DistinctTargets targets(rule, source, length);
       for (uint32_t i = 0; i < length; ++i) {
         const uint32_t codes =
@@ -74,7 +74,7 @@ struct Blocks {
       }
       return;
     }
-    for (uint32_t position = member; position < kernel::positions_of(length); position += team) {
+    for (uint32_t position = team_place; position < kernel::positions_of(length); position += team) {
       const auto words = kernel::philox<ScalarLanes>(rule.sequence(source), position);
       const auto wide_words =
           block.wide ? kernel::philox<ScalarLanes>(rule.wide_weight_sequence(source), position) : words;

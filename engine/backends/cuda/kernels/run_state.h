@@ -1,5 +1,5 @@
 // What the kernels of one graph share. A graph's arguments never change, so the step number and all counts
-// are in memory: the host writes Orders before a launch and reads Results after it.
+// are in memory: the host writes GraphInput before a launch and reads GraphOutput after it.
 #pragma once
 
 #include "engine/backends/cuda/kernels/thread.h"
@@ -10,7 +10,8 @@ namespace spikehelm::cuda {
 // Stored rows come in sets: drawn by source, drawn by target, and made on the host.
 constexpr uint32_t kRowSets = 3;
 
-struct Orders {
+// What the host tells a graph.
+struct GraphInput {
   Step now = 0;
   uint32_t steps = 0;
   uint32_t ring_position = 0;  // of `now`
@@ -34,20 +35,21 @@ struct LogMark {
   constexpr uint32_t end() const { return begin + count; }
 };
 
-struct Results {
+// How far a graph got.
+struct GraphOutput {
   uint32_t steps = 0, spikes = 0;
 };
 
 struct RunState {
-  Span<Orders> orders;
+  Span<GraphInput> graph_input;
   Span<PhaseClock> clock;
   Span<Spike> log;
-  Span<LogMark> marks;  // that of window w is at w + 1
-  uint32_t window = 1;
+  Span<LogMark> marks;  // window w has the mark w + 1
+  uint32_t window_steps = 1;
   uint32_t most_spikes = 0;  // in one window
 
-  constexpr uint32_t steps_until(const Orders& given, uint32_t windows) const {
-    return windows * window < given.steps ? windows * window : given.steps;
+  constexpr uint32_t steps_until(const GraphInput& given, uint32_t windows) const {
+    return windows * window_steps < given.steps ? windows * window_steps : given.steps;
   }
 
   // A window runs only if the log could hold a spike of every neuron in every step. Otherwise the rest of

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/backends/cuda/kernels/deliver.h"
-#include "engine/kernel/neuron_step.h"
+#include "engine/dynamics/registry/dispatch.h"
 #include "engine/kernel/poisson_step.h"
 
 namespace spikehelm::cuda {
@@ -14,7 +14,7 @@ struct Slice {
 struct TileView {
   uint32_t tile = 0, population = 0, first = 0, size = 0, stride = 0;
   bool simulated = true, per_neuron = false;
-  kernel::Shape shape = kernel::Shape::exponential;
+  uint32_t model = 0;  // its place in the registry
   uint32_t channels = 1, first_slot = 0;
   float unit = 0;
   Slice state, coefficients, probes, input_spikes;
@@ -24,7 +24,8 @@ struct TileView {
 
 // The neurons that one block takes.
 struct Chunk {
-  uint32_t member = 0, first = 0;
+  uint32_t member = 0;  // the tile's place among the rank's tiles
+  uint32_t first = 0;
 };
 
 struct TimedNeuron {
@@ -111,29 +112,30 @@ struct Update {
   Ring ring;
   NeuronViews neurons;
   InputViews inputs;
-  uint32_t window = 0;
+  uint32_t window_index = 0;  // among the exchange windows of its graph
 
   SPIKEHELM_PORTABLE void operator()(Thread thread) const {
     run.enter(kUpdating, thread);
-    if (thread.number() == 0) run.marks[window + 1].begin = run.marks[window].end();
-    if (thread.block >= neurons.chunks.size || !run.has_room(window)) return;
+    if (thread.number() == 0) run.marks[window_index + 1].begin = run.marks[window_index].end();
+    if (thread.block >= neurons.chunks.size || !run.has_room(window_index)) return;
     const Chunk chunk = neurons.chunks[thread.block];
     const TileView tile = neurons.tiles[chunk.member];
     const uint32_t index = chunk.first + thread.lane;
     if (index >= tile.size) return;
 
-    const Orders& orders = run.orders[0];
+    const GraphInput& graph_input = run.graph_input[0];
     const uint64_t probe = partition_point(tile.probes.begin, tile.probes.end,
                                            [&](uint64_t i) { return neurons.probes[i] < index; });
     const bool probed = probe < tile.probes.end && neurons.probes[probe] == index;
-    for (uint32_t i = run.steps_until(orders, window); i < run.steps_until(orders, window + 1); ++i) {
-      const Step step = orders.now + i + 1;
+    for (uint32_t i = run.steps_until(graph_input, window_index);
+         i < run.steps_until(graph_input, window_index + 1); ++i) {
+      const Step step = graph_input.now + i + 1;
       uint32_t fired = tile.simulated
-                           ? integrate(tile, index, step, (orders.ring_position + i + 1) % ring.length)
+                           ? integrate(tile, index, step, (graph_input.ring_position + i + 1) % ring.length)
                            : count_input_spikes(tile, index, step);
       for (; fired > 0; --fired) {
-        run.log[run.marks[window].end() + atomic_add(run.marks[window + 1].count, 1)] = {tile.tile, index,
-                                                                                         step};
+        run.log[run.marks[window_index].end() + atomic_add(run.marks[window_index + 1].count, 1)] = {
+            tile.tile, index, step};
       }
       if (probed)
         neurons.potentials[i * neurons.probes.size + probe] = neurons.state[tile.state.begin + index];
@@ -150,22 +152,23 @@ struct Update {
     const uint64_t first_slot = uint64_t{position} * ring.width + tile.first_slot;
     const uint32_t sums = tile.channels * tile.stride;
     uint16_t fired = 0;
-    kernel::NeuronTask task{tile.shape,
-                            tile.channels,
-                            tile.per_neuron,
-                            own_part(neurons.coefficients, tile.coefficients) + (tile.per_neuron ? index : 0),
-                            1,
-                            tile.stride,
-                            neurons.dt_ms,
-                            own_part(neurons.state, tile.state) + index,
-                            ring.sums.range(first_slot, sums) + index,
-                            tile.unit,
-                            {&first_noise, &second_noise}};
+    dynamics::NeuronTask task{
+        tile.model,
+        tile.channels,
+        tile.per_neuron,
+        own_part(neurons.coefficients, tile.coefficients) + (tile.per_neuron ? index : 0),
+        1,
+        tile.stride,
+        neurons.dt_ms,
+        own_part(neurons.state, tile.state) + index,
+        ring.sums.range(first_slot, sums) + index,
+        tile.unit,
+        {&first_noise, &second_noise}};
     task.fired = &fired;
     if (!tile.doubles) {
       const auto current = inputs.current<float>(tile, index, step);
       task.current = &current;
-      return kernel::neuron_step_in<kernel::SinglePrecision<kernel::ScalarLanes>>(task);
+      return dynamics::step_neurons_in<kernel::SinglePrecision<kernel::ScalarLanes>>(task);
     }
     const auto current = inputs.current<double>(tile, index, step);
     task.double_current = &current;
@@ -175,7 +178,7 @@ struct Update {
           reinterpret_cast<int64_t*>(ring.sums.range(first_slot + sums, kernel::kSlotsPerWideSum * sums)) +
           index;
     }
-    return kernel::neuron_step_in<kernel::DoublePrecision<kernel::ScalarLanes>>(task);
+    return dynamics::step_neurons_in<kernel::DoublePrecision<kernel::ScalarLanes>>(task);
   }
 
   SPIKEHELM_PORTABLE uint32_t count_input_spikes(const TileView& tile, uint32_t index, Step step) const {
@@ -189,20 +192,20 @@ struct Update {
   }
 };
 
-// A kernel of its own, so that the plain one pays no register for it. One thread of each block reads the
-// clock.
+// Update with a clock for each tile, which one thread of each block reads. It is a separate kernel so that
+// Update needs no register for the clock.
 struct TimedUpdate {
   Update update;
   Span<uint64_t> tile_cycles;  // by member
 
   SPIKEHELM_PORTABLE void operator()(Thread thread) const {
-    book(thread, true);
+    count_cycles(thread, true);
     update(thread);
-    book(thread, false);
+    count_cycles(thread, false);
   }
 
   // The start is subtracted at once, as keeping it through the update would spill registers.
-  SPIKEHELM_PORTABLE void book(Thread thread, bool starting) const {
+  SPIKEHELM_PORTABLE void count_cycles(Thread thread, bool starting) const {
     if (thread.lane != 0 || thread.block >= update.neurons.chunks.size) return;
     atomic_add(tile_cycles[update.neurons.chunks[thread.block].member], starting ? 0 - cycles() : cycles());
   }

@@ -14,21 +14,21 @@ void share_out(double total, const std::vector<double>& shares, std::vector<doub
 
 }  // namespace
 
-Meter::Meter(const Queue& queue, const Network& network, const Holding& holding)
+WorkMeter::WorkMeter(const Queue& queue, const Network& network, const DeviceTiles& device_tiles)
     : queue_(queue),
       network_(network),
-      holding_(holding),
-      before_(queue.download(holding.run_state().clock)[0]) {}
+      device_tiles_(device_tiles),
+      before_(queue.download(device_tiles.run_state().clock)[0]) {}
 
-Work Meter::take(Profiler* profiler) {
+Work WorkMeter::take(Profiler* profiler) {
   queue_->wait();
   const Stopwatch watch;
-  const PhaseClock clock = queue_.download(holding_.run_state().clock)[0];
+  const PhaseClock clock = queue_.download(device_tiles_.run_state().clock)[0];
   const auto seconds = [&](Phase phase) {
     return 1e-9 * static_cast<double>(clock.spent_ns[phase] - before_.spent_ns[phase]);
   };
-  const std::vector<uint64_t> events = queue_.download(holding_.events());
-  queue_->zero(holding_.events().address, events.size() * sizeof(uint64_t));
+  const std::vector<uint64_t> events = queue_.download(device_tiles_.events());
+  queue_->zero(device_tiles_.events().address, events.size() * sizeof(uint64_t));
 
   Work work;
   work.sample.update_s = seconds(kUpdating) + seconds(kPacking);
@@ -42,12 +42,12 @@ Work Meter::take(Profiler* profiler) {
     work.sample.deliver_s = times.deliver_s;
   }
 
-  const std::vector<uint64_t> cycles = queue_.download(holding_.tile_cycles());
-  queue_->zero(holding_.tile_cycles().address, cycles.size() * sizeof(uint64_t));
+  const std::vector<uint64_t> cycles = queue_.download(device_tiles_.tile_cycles());
+  queue_->zero(device_tiles_.tile_cycles().address, cycles.size() * sizeof(uint64_t));
   std::vector<double> updating(cycles.begin(), cycles.end());
   if (std::ranges::all_of(cycles, [](uint64_t count) { return count == 0; })) {
     for (size_t member = 0; member < updating.size(); ++member)
-      updating[member] = state_size(network_, holding_.tiles()[member]);
+      updating[member] = state_size(network_, device_tiles_.tiles()[member]);
   }
   work.tile_events = events_by_tile(events);
   work.tile_costs.resize(updating.size());
@@ -58,15 +58,15 @@ Work Meter::take(Profiler* profiler) {
 }
 
 // A row spans tiles, so its events are shared among them by their expected parts of it.
-std::vector<double> Meter::events_by_tile(const std::vector<uint64_t>& by_source) const {
+std::vector<double> WorkMeter::events_by_tile(const std::vector<uint64_t>& by_source) const {
   const auto for_each_block = [&](auto use) {
-    for (size_t member = 0; member < holding_.tiles().size(); ++member) {
-      const uint32_t tile = holding_.tiles()[member];
+    for (size_t member = 0; member < device_tiles_.tiles().size(); ++member) {
+      const uint32_t tile = device_tiles_.tiles()[member];
       for (const uint32_t p : network_.population(network_.tiles()[tile].population).incoming)
         use(member, network_.model().projections[p].source, network_.mean_row_length(p, tile));
     }
   };
-  std::vector<double> row_length(by_source.size()), events(holding_.tiles().size());
+  std::vector<double> row_length(by_source.size()), events(device_tiles_.tiles().size());
   for_each_block([&](size_t, uint32_t source, double length) { row_length[source] += length; });
   for_each_block([&](size_t member, uint32_t source, double length) {
     events[member] += static_cast<double>(by_source[source]) * length / row_length[source];

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "engine/backends/cuda/run/holding.h"
+#include "engine/backends/cuda/run/device_tiles.h"
 
 namespace spikehelm::cuda {
 
 // Reads the device's clocks and counters, and shares its time among the tiles.
-class Meter {
+class WorkMeter {
  public:
-  Meter(const Queue& queue, const Network& network, const Holding& holding);
+  WorkMeter(const Queue& queue, const Network& network, const DeviceTiles& device_tiles);
 
   // The times, events and costs since the last call. A profiler's times replace those of the kernels' own
   // clock.
@@ -18,7 +18,7 @@ class Meter {
 
   const Queue& queue_;
   const Network& network_;
-  const Holding& holding_;
+  const DeviceTiles& device_tiles_;
   PhaseClock before_;
 };
 

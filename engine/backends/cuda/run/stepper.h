@@ -1,32 +1,34 @@
 #pragma once
 
-#include "engine/backends/cuda/run/device_post.h"
+#include "engine/backends/cuda/run/device_spike_buffers.h"
 #include "engine/backends/cuda/run/inputs.h"
 
 namespace spikehelm::cuda {
 
 // Runs steps by replaying graphs. A rank that sends no spikes runs up to kLongestAdvance steps in one graph,
-// with no word to the host. Any other runs a window, and delivers its own spikes while the others travel.
-// It makes all its graphs at once, so that no step waits for one, and from then on only updates them.
+// without waiting for the host. Any other runs one window, and delivers its own spikes while the others
+// travel. It makes all its graphs at once, so that no step waits for one, and from then on only updates them.
 class Stepper {
  public:
-  // What launches hold that can change.
+  // The things that can move in memory while launches hold their addresses.
   enum class Part { none, buffers, neurons };
 
-  Stepper(const Queue& queue, const Network& network, const Holding& holding, const Wiring& wiring,
+  Stepper(const Queue& queue, const Network& network, const DeviceTiles& device_tiles, const Wiring& wiring,
           const Routes& routes, const Inputs& inputs, const Settings& settings, bool times_tiles);
 
-  DevicePost& post() { return post_; }
+  DeviceSpikeBuffers& spike_buffers() { return buffers_; }
 
-  // Rebuilds the pending input of a new Holding.
+  // Rebuilds the pending input of newly made DeviceTiles.
   void replay(std::span<const Spike> history, Step now);
 
   // Returns how many steps ran: fewer than `steps` if they are no power of two of windows, or the log filled
-  // up. Their spikes are in post().own().
+  // up. Their spikes are in spike_buffers().own().
   uint32_t run(Step now, uint32_t steps);
 
   void time_tiles(bool timed);
-  void refresh(Part part);  // after it has changed; the neurons include their inputs and probes
+
+  // Updates the graphs after a part has moved. The neurons include their inputs and probes.
+  void refresh(Part part);
 
   void add_bytes(Footprint& held) const;
 
@@ -43,22 +45,22 @@ class Stepper {
     Part holds = Part::none;
   };
 
-  uint32_t run_graph(Orders orders);
+  uint32_t run_graph(GraphInput graph_input);
   uint32_t most_windows() const;
   std::unique_ptr<Graph> make_graph(const std::vector<Node>& nodes) const;
   std::vector<Node> plan_graph(Shape shape) const;
-  void plan_delivery(uint32_t window, std::vector<Node>& nodes) const;
-  bool sends() const { return !post_.routing().receivers().empty(); }
+  void plan_delivery(uint32_t window_index, std::vector<Node>& nodes) const;
+  bool sends() const { return !buffers_.routing().receivers().empty(); }
 
   const Queue& queue_;
   const Network& network_;
-  const Holding& holding_;
+  const DeviceTiles& device_tiles_;
   const Wiring& wiring_;
   const Inputs& inputs_;
-  DevicePost post_;
+  DeviceSpikeBuffers buffers_;
   bool times_tiles_;
-  Array<Orders> given_;
-  Array<Results> results_;
+  Array<GraphInput> given_;
+  Array<GraphOutput> output_;
   std::map<Shape, std::unique_ptr<Graph>> graphs_;
   std::unique_ptr<Graph> own_delivery_;
 };

@@ -1,7 +1,8 @@
-#include "engine/kernel/kernels.h"
+#include "engine/network/kernels.h"
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/network/kernels_for.h"
 
 namespace spikehelm::kernel {
 

@@ -6,7 +6,7 @@
 namespace spikehelm::cpu {
 
 // Its buffers grow to fit and stay grown, so no spike is dropped and a steady run allocates nothing.
-class HostPost final : public SpikeBuffers {
+class HostSpikeBuffers final : public SpikeBuffers {
  public:
   void set_routing(Routing routing) {
     routing_ = std::move(routing);
@@ -15,7 +15,7 @@ class HostPost final : public SpikeBuffers {
   }
 
   // Ends a window with the spikes that the rank emitted in it.
-  void turn_over(std::span<const Spike> own) {
+  void end_window(std::span<const Spike> own) {
     own_.assign(own.begin(), own.end());
     arrived_.clear();
     own_taken_ = includes_own_ = false;
@@ -24,7 +24,7 @@ class HostPost final : public SpikeBuffers {
   // The rank's own spikes, unless they have been taken already.
   std::span<const Spike> take_own() { return std::exchange(own_taken_, true) ? std::span<Spike>() : own_; }
 
-  // All that has not been taken.
+  // The spikes that have arrived, and the rank's own unless they have been taken.
   std::span<const Spike> take_rest() {
     if (!includes_own_ && !own_taken_) arrived_.insert(arrived_.end(), own_.begin(), own_.end());
     if (includes_own_ && own_taken_)

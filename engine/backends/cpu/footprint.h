@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/backends/cpu/bundle_plan.h"
+#include "engine/backends/cpu/grouping.h"
 #include "engine/network/backend.h"
 
 namespace spikehelm::cpu {
@@ -17,40 +18,45 @@ struct GroupNeed {
   uint64_t reindexing = 0;  // the same if it keeps the rows of another level
 };
 
-// A group that a rank would have to build.
-struct GroupChange {
-  const ByLevel<GroupNeed>* needs = nullptr;
-  std::optional<MemoryLevel> earlier;  // if the group exists at another level
+// What a rank has already, and need not build again.
+struct Kept {
+  bool started = false;  // once it has, no group has to take the first step's burst of spikes
+  std::span<const GroupPlan> plans;
+  std::span<const ByLevel<GroupNeed>> needs;  // one for each plan
+  MemoryLevel level = MemoryLevel::starts;
+  std::optional<uint64_t> routing_bytes;  // if the placement stays
+
+  // The number of plans if there is none with these tiles.
+  size_t position(const std::vector<uint32_t>& tiles) const {
+    return std::ranges::find(plans, tiles, &GroupPlan::tiles) - plans.begin();
+  }
 };
 
 class Forecast {
  public:
   explicit Forecast(const Network& network);
 
-  ByLevel<GroupNeed> of_group(std::span<const uint32_t> tiles) const;
-  uint64_t routing_bytes(const Share& share) const;
+  // What `threads` builders would add to the rank's memory, at each level. Share::level is not used.
+  ByLevel<Footprint> predict(const Share& share, uint32_t threads, const Kept& kept) const;
+
+  ByLevel<GroupNeed> of_group(const std::vector<uint32_t>& tiles, const Kept& kept) const;
 
  private:
-  struct Flight {
+  // The input that is on its way to a group.
+  struct Pending {
     double events = 0, onset_events = 0;  // waiting in the queue
     double pieces = 0, onset_pieces = 0;  // due in one step
     uint32_t longest_event_delay = 0, longest_piece_delay = 0;
   };
 
+  ByLevel<GroupNeed> work_out(std::span<const uint32_t> tiles) const;
   double spikes_per_step(uint32_t population) const;
   double pieces_per_row(const BundlePlan& plan) const;
-  void add_flight(const BundlePlan& plan, bool queued, double pieces, Flight& flight) const;
+  void add_pending(const BundlePlan& plan, bool queued, double pieces, Pending& pending) const;
 
   const Network& network_;
   std::vector<double> mean_delays_;   // by projection, in steps
   std::vector<double> onset_shares_;  // by population: the part of it that starts above threshold
 };
-
-// All that `threads` builders would add for these groups, less the routing tables.
-Footprint add_up(std::span<const GroupChange> changes, MemoryLevel level, uint32_t threads, bool at_start);
-
-// All that a rank would hold at each level. Share::level is not used.
-ByLevel<Footprint> predict_footprints(const Network& network, const Share& share, uint32_t threads,
-                                      bool at_start);
 
 }  // namespace spikehelm::cpu

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/kernel/neuron_step.h"
+#include "engine/dynamics/neuron_step.h"
 #include "engine/kernel/poisson_step.h"
 #include "engine/kernel/row_draw.h"
 
@@ -12,16 +12,11 @@ namespace spikehelm::kernel {
 
 struct Kernels {
   const char* name;
-  uint32_t (*neuron_step)(const NeuronTask&);
+  uint32_t (*neuron_step)(const dynamics::NeuronTask&);
   void (*poisson_step)(const PoissonTask&);
   void (*draw_synapses)(const Sequence&, uint32_t targets, uint32_t count, uint32_t* out);
   void (*draw_words)(const Sequence&, uint32_t count, uint32_t* out);
 };
-
-template <class L>
-constexpr Kernels compile_for(const char* name) {
-  return {name, neuron_step<L>, poisson_step<L>, draw_synapses<L>, draw_words<L>};
-}
 
 // Those that this processor can run, widest last. All give the same bits.
 std::vector<const Kernels*> supported_kernels();

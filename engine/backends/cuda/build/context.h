@@ -5,13 +5,13 @@
 #include <stop_token>
 
 #include "engine/backends/cuda/device/array.h"
-#include "engine/backends/cuda/settings.h"
+#include "engine/backends/cuda/device/settings.h"
 #include "engine/network/network.h"
 
 namespace spikehelm::cuda {
 
 // What every part of a build works with. Once `stop` is requested, parts may come out incomplete.
-struct Site {
+struct BuildContext {
   const Network& network;
   const Queue& queue;
   const Settings& settings;

@@ -1,4 +1,4 @@
-#include "engine/backends/cuda/run/holding.h"
+#include "engine/backends/cuda/run/device_tiles.h"
 
 #include "engine/backends/cuda/build/row_plan.h"
 
@@ -23,7 +23,7 @@ std::vector<TimedNeuron> input_spikes_of(const Network& network, const Tile& til
 
 }  // namespace
 
-HoldingSize::HoldingSize(const Network& network, std::span<const uint32_t> tiles) {
+BufferSizes::BufferSizes(const Network& network, std::span<const uint32_t> tiles) {
   uint32_t counted = kNone;
   for (const uint32_t tile : tiles) {
     const uint32_t p = network.tiles()[tile].population;
@@ -38,15 +38,15 @@ HoldingSize::HoldingSize(const Network& network, std::span<const uint32_t> tiles
   log = std::max(2 * most_spikes, kShortestLog);
 }
 
-Holding::Holding(const Site& site, std::vector<uint32_t> tiles)
-    : network_(site.network), tiles_(std::move(tiles)), size_(network_, tiles_) {
-  const Queue& queue = site.queue;
+DeviceTiles::DeviceTiles(const BuildContext& context, std::vector<uint32_t> tiles)
+    : network_(context.network), tiles_(std::move(tiles)), size_(network_, tiles_) {
+  const Queue& queue = context.queue;
   log_ = {queue.device(), countable(size_.log, "places for spikes")};
   sums_ = queue.zeroed<int32_t>(size_.ring_length * countable(size_.ring_width, "sums"));
   marks_ = queue.zeroed<LogMark>(divide_up(kLongestAdvance, network_.window()) + 1);
   events_ = queue.zeroed<uint64_t>(network_.model().populations.size());
   tile_cycles_ = queue.zeroed<uint64_t>(tiles_.size());
-  orders_ = queue.zeroed<Orders>(1);
+  graph_input_ = queue.zeroed<GraphInput>(1);
   clock_ = queue.upload(std::vector<PhaseClock>(1));
 
   std::vector<SourceTile> sources(network_.tiles().size());
@@ -56,13 +56,13 @@ Holding::Holding(const Site& site, std::vector<uint32_t> tiles)
   }
   for (uint32_t member = 0; member < tiles_.size(); ++member) sources[tiles_[member]].member = member;
   sources_ = queue.upload(sources);
-  make_neurons(site);
+  make_neurons(context);
 }
 
-void Holding::make_neurons(const Site& site) {
+void DeviceTiles::make_neurons(const BuildContext& context) {
   std::vector<TileState> initial(tiles_.size());
-  std::vector<Coefficients> made(tiles_.size());
-  site.in_parallel(tiles_.size(), [&](size_t member) {
+  std::vector<AlignedVector<float>> made(tiles_.size());
+  context.in_parallel(tiles_.size(), [&](size_t member) {
     initial[member] = initial_state(network_, tiles_[member]);
     made[member] = make_coefficients(network_, tiles_[member]);
   });
@@ -75,19 +75,19 @@ void Holding::make_neurons(const Site& site) {
     const uint32_t tile = tiles_[member];
     const Tile& span = network_.tiles()[tile];
     const Network::PopulationFacts& facts = network_.population(span.population);
+    const Population& population = network_.model().populations[span.population];
     states_.push_back(append(state, initial[member]));
     host_views_.push_back({tile, span.population, span.first, span.size, tile_stride(span),
-                           network_.model().populations[span.population].simulated(), made[member].per_neuron,
-                           facts.shape, facts.channels, first_slot,
-                           static_cast<float>(facts.precision.weight_unit), states_.back(),
-                           append(coefficients, made[member].values), Slice{},
+                           population.simulated(), facts.per_neuron, place_in_registry(population.neuron),
+                           facts.channels, first_slot, static_cast<float>(facts.precision.weight_unit),
+                           states_.back(), append(coefficients, made[member]), Slice{},
                            append(input_spikes, input_spikes_of(network_, span)), facts.precision.doubles,
                            facts.precision.wide_unit});
     first_slot += sum_count(network_, tile);
     for (uint32_t first = 0; first < span.size; first += kBlockThreads) chunks.push_back({member, first});
   }
 
-  const Queue& queue = site.queue;
+  const Queue& queue = context.queue;
   chunks_ = queue.upload(chunks);
   state_ = queue.upload(state);
   coefficients_ = queue.upload(coefficients);
@@ -95,43 +95,44 @@ void Holding::make_neurons(const Site& site) {
   watch(queue, {});
 }
 
-void Holding::watch(const Queue& queue, std::span<const Watched> neurons) {
+void DeviceTiles::watch(const Queue& queue, std::span<const Watched> neurons) {
   probes_.clear();
   for (TileView& view : host_views_) view.probes = append(probes_, make_probes(network_, view.tile, neurons));
   std::vector<uint32_t> probe_indices(probes_.size());
-  std::ranges::transform(probes_, probe_indices.begin(), &Probe::index);
+  std::ranges::transform(probes_, probe_indices.begin(), &TileProbe::index);
   views_ = queue.upload(host_views_);
   probe_indices_ = queue.upload(probe_indices);
   potentials_ = {queue.device(), kLongestAdvance * probes_.size(), Memory::pinned};
 }
 
-Span<float> Holding::state_of(uint32_t tile) const {
+Span<float> DeviceTiles::state_of(uint32_t tile) const {
   const Slice slice = states_.at(std::ranges::find(tiles_, tile) - tiles_.begin());
   return state_.span().part(slice.begin, slice.end - slice.begin);
 }
 
-NeuronViews Holding::neurons() const {
+NeuronViews DeviceTiles::neurons() const {
   return {views_.span(),        chunks_.span(),        state_.span(),      coefficients_.span(),
           input_spikes_.span(), probe_indices_.span(), potentials_.span(), network_.model().dt_ms};
 }
 
-Ring Holding::ring() const {
+Ring DeviceTiles::ring() const {
   return {sums_.span(), static_cast<uint32_t>(size_.ring_length), static_cast<uint32_t>(size_.ring_width)};
 }
 
-RunState Holding::run_state() const {
-  return {orders_.span(), clock_.span(),     log_.span(),
-          marks_.span(),  network_.window(), static_cast<uint32_t>(size_.most_spikes)};
+RunState DeviceTiles::run_state() const {
+  return {graph_input_.span(), clock_.span(),     log_.span(),
+          marks_.span(),       network_.window(), static_cast<uint32_t>(size_.most_spikes)};
 }
 
-void Holding::read_potentials(Step now, uint32_t steps, std::vector<Potential>& potentials) const {
+void DeviceTiles::read_potentials(Step now, uint32_t steps, std::vector<Potential>& potentials) const {
   const float* next = potentials_.address();
   for (Step step = now + 1; step <= now + steps && !probes_.empty(); ++step) {
-    for (const Probe& probe : probes_) potentials.push_back({step, probe.column, probe.potential(*next++)});
+    for (const TileProbe& probe : probes_)
+      potentials.push_back({step, probe.column, probe.potential(*next++)});
   }
 }
 
-void Holding::add_bytes(Footprint& held) const {
+void DeviceTiles::add_bytes(Footprint& held) const {
   held.device.state += views_.bytes() + chunks_.bytes() + state_.bytes() + coefficients_.bytes() +
                        input_spikes_.bytes() + probe_indices_.bytes();
   held.device.index += sources_.bytes();

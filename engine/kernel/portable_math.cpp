@@ -1,4 +1,4 @@
-#include "engine/model/portable_math.h"
+#include "engine/kernel/portable_math.h"
 
 #include <array>
 #include <cmath>

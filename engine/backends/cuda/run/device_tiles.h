@@ -1,13 +1,13 @@
 #pragma once
 
-#include "engine/backends/cuda/build/site.h"
+#include "engine/backends/cuda/build/context.h"
 #include "engine/network/backend.h"
 
 namespace spikehelm::cuda {
 
-// The sizes of a Holding's buffers, which follow from its tiles alone.
-struct HoldingSize {
-  HoldingSize(const Network& network, std::span<const uint32_t> tiles);
+// The sizes of the buffers of DeviceTiles, which follow from the tiles alone.
+struct BufferSizes {
+  BufferSizes(const Network& network, std::span<const uint32_t> tiles);
 
   uint64_t ring_length = 1, ring_width = 0;
   uint64_t most_spikes = 0;  // in one window
@@ -16,9 +16,9 @@ struct HoldingSize {
 
 // A rank's tiles on the device: their neurons, their pending input, and the log of their spikes. None of it
 // depends on the memory level.
-class Holding {
+class DeviceTiles {
  public:
-  Holding(const Site& site, std::vector<uint32_t> tiles);
+  DeviceTiles(const BuildContext& context, std::vector<uint32_t> tiles);
 
   const std::vector<uint32_t>& tiles() const { return tiles_; }
   bool holds(uint32_t tile) const { return std::ranges::binary_search(tiles_, tile); }
@@ -31,22 +31,22 @@ class Holding {
   Ring ring() const;
   RunState run_state() const;
 
-  // Moves the arrays of neurons().
+  // Reallocates arrays, so views from neurons() are stale afterwards.
   void watch(const Queue& queue, std::span<const Watched> neurons);
 
-  // After a graph that ran `steps` steps from `now`.
+  // Appends the potentials of a graph that ran `steps` steps from `now`.
   void read_potentials(Step now, uint32_t steps, std::vector<Potential>& potentials) const;
 
   void add_bytes(Footprint& held) const;
 
  private:
-  void make_neurons(const Site& site);
+  void make_neurons(const BuildContext& context);
 
   const Network& network_;
   std::vector<uint32_t> tiles_;
-  HoldingSize size_;
+  BufferSizes size_;
   std::vector<Slice> states_;
-  std::vector<Probe> probes_;
+  std::vector<TileProbe> probes_;
   std::vector<TileView> host_views_;
 
   Array<SourceTile> sources_;
@@ -56,7 +56,7 @@ class Holding {
   Array<TimedNeuron> input_spikes_;
   Array<uint32_t> probe_indices_;
   Array<int32_t> sums_;
-  Array<Orders> orders_;
+  Array<GraphInput> graph_input_;
   Array<PhaseClock> clock_;
   Array<Spike> log_;
   Array<LogMark> marks_;

@@ -6,17 +6,17 @@
 
 namespace spikehelm::cuda {
 
-// Whole teams read each spike, so the spikes are first brought across the bus once.
+// Copies the arriving spikes into the device's memory, since many threads will read each of them.
 struct Begin {
   RunState run;
-  Span<Orders> given;
+  Span<GraphInput> given;
   Span<Spike> arrived, inbox;
   Span<uint32_t> outbox_counts;
 
   SPIKEHELM_PORTABLE void operator()(Thread thread) const {
     run.enter(kDelivering, thread);
     const uint32_t arrivals = given[0].arrivals;
-    if (thread.number() == 0) run.orders[0] = given[0];
+    if (thread.number() == 0) run.graph_input[0] = given[0];
     for (uint64_t i = thread.number(); i < arrivals; i += thread.count()) inbox[i] = arrived[i];
     for (uint64_t i = thread.number(); i < run.marks.size; i += thread.count()) run.marks[i] = {};
     for (uint64_t i = thread.number(); i < outbox_counts.size; i += thread.count()) outbox_counts[i] = 0;
@@ -56,24 +56,24 @@ struct Pack {
   }
 };
 
-// Writes to the host's memory how far the graph got, and as many of its spikes as `sample` holds.
+// Writes to the host's memory how far the graph got, and as many of its spikes as `host_spikes` holds.
 struct Finish {
   RunState run;
   uint32_t windows = 0;
-  Span<Results> results;
-  Span<Spike> sample;
+  Span<GraphOutput> output;
+  Span<Spike> host_spikes;
   Span<uint32_t> outbox_counts, reported_counts;
 
   SPIKEHELM_PORTABLE void operator()(Thread thread) const {
     run.enter(kIdle, thread);
     const uint32_t spikes = run.marks[windows].end();
-    for (uint64_t i = thread.number(); i < spikes && i < sample.size; i += thread.count())
-      sample[i] = run.log[i];
+    for (uint64_t i = thread.number(); i < spikes && i < host_spikes.size; i += thread.count())
+      host_spikes[i] = run.log[i];
     for (uint64_t i = thread.number(); i < outbox_counts.size; i += thread.count())
       reported_counts[i] = outbox_counts[i];
     if (thread.number() != 0) return;
     const uint64_t done = partition_point(0, windows, [&](uint64_t w) { return run.has_room(w); });
-    results[0] = {run.steps_until(run.orders[0], done), spikes};
+    output[0] = {run.steps_until(run.graph_input[0], done), spikes};
   }
 };
 

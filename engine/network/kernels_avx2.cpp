@@ -1,5 +1,5 @@
-#include "engine/kernel/kernels.h"
 #include "engine/kernel/simd_lanes.h"
+#include "engine/network/kernels_for.h"
 
 namespace spikehelm::kernel {
 

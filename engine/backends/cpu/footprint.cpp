@@ -1,0 +1,213 @@
+#include "engine/backends/cpu/footprint.h"
+
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include "engine/backends/cpu/delivery.h"
+#include "engine/base/arithmetic.h"
+#include "engine/model/parameters.h"
+
+namespace spikehelm::cpu {
+namespace {
+
+constexpr double kQueuedEventBytes = EventQueue::kEventBytes, kCursorBytes = sizeof(Delivery::Cursor);
+
+// Buffers keep the size of their busiest moment, which is about this much above the mean.
+constexpr double kBusiest = 2;
+
+uint64_t whole(double bytes) { return static_cast<uint64_t>(bytes); }
+
+double mean_delay(const DelayTable& table) {
+  const size_t stride = std::max<size_t>(table.steps.size() / 32, 1);
+  double sum = 0, count = 0;
+  for (size_t i = stride / 2; i < table.steps.size(); i += stride, ++count) sum += table.steps[i];
+  return sum / count;
+}
+
+double used_sources(double sources, double mean_length) { return sources * -std::expm1(-mean_length); }
+
+// What a bundle's RowReaders hold: all of them together, and one of them while it is being set up.
+struct Readers {
+  double held = 0, setting_up = 0;
+};
+
+Readers reader_bytes(const Network& network, const BundlePlan& plan) {
+  const double sources = network.model().populations[plan.source].size;
+  Readers readers;
+  for (const Block& block : plan.blocks) {
+    const Rule rule = network.model().projections[block.projection].rule;
+    const double synapses = sources * block.mean_length;
+    double setting_up = sources * sizeof(uint32_t);
+    readers.held += used_sources(sources, block.mean_length) * sizeof(RowIndex::SourceRow);
+    if (rule == Rule::fixed_indegree) {
+      readers.held += synapses * sizeof(uint16_t);
+      setting_up = synapses < sources / 4 ? synapses * sizeof(uint64_t) : 3 * setting_up;
+    } else if (rule == Rule::from_file) {
+      readers.held += setting_up = synapses * sizeof(ListedSynapse);
+    }
+    readers.setting_up = std::max(readers.setting_up, setting_up);
+  }
+  return readers;
+}
+
+double length_width(const BundlePlan& plan) {
+  // The longest row lies some deviations above the longest mean.
+  const double longest = std::ranges::max(plan.blocks, {}, &Block::mean_length).mean_length;
+  return static_cast<double>(LengthTable::width_for(longest + 4 * std::sqrt(longest)));
+}
+
+}  // namespace
+
+Forecast::Forecast(const Network& network) : network_(network) {
+  const Model& model = network.model();
+  for (const Population& population : model.populations)
+    onset_shares_.push_back(share_above_threshold(population));
+  mean_delays_.resize(model.projections.size());
+  std::vector<double> by_table(model.projections.size());
+  for (uint32_t p = 0; p < mean_delays_.size(); ++p) {
+    const Network::ProjectionFacts& facts = network.projection(p);
+    if (facts.synapses == 0 || model.projections[p].rule == Rule::from_file) {
+      mean_delays_[p] = facts.longest_delay / 2.0;
+      continue;
+    }
+    if (by_table[facts.delays] == 0) by_table[facts.delays] = mean_delay(network.delays(facts.delays));
+    mean_delays_[p] = by_table[facts.delays];
+  }
+}
+
+double Forecast::spikes_per_step(uint32_t population) const {
+  const Model& model = network_.model();
+  return std::min(model.populations[population].expected_rate_hz * model.dt_ms / 1000, 1.0);
+}
+
+// A row has a piece for each delay that one of its synapses has drawn.
+double Forecast::pieces_per_row(const BundlePlan& plan) const {
+  if (!in_pieces(plan.form)) return 0;
+  const auto& steps = network_.delays(network_.projection(plan.blocks[0].projection).delays).steps;
+  const double per_code = plan.mean_length() / static_cast<double>(steps.size());
+  double pieces = 0;
+  for (auto first = steps.begin(); first != steps.end();) {
+    const auto last = std::upper_bound(first, steps.end(), *first);
+    pieces -= std::expm1(-per_code * static_cast<double>(last - first));
+    first = last;
+  }
+  return pieces;
+}
+
+void Forecast::add_pending(const BundlePlan& plan, bool queued, double pieces, Pending& pending) const {
+  const double sources = network_.model().populations[plan.source].size;
+  const double spikes = sources * spikes_per_step(plan.source), onset = sources * onset_shares_[plan.source];
+  uint32_t& longest = queued ? pending.longest_event_delay : pending.longest_piece_delay;
+  for (const Block& block : plan.blocks) {
+    longest = std::max(longest, network_.projection(block.projection).longest_delay);
+    if (!queued) continue;
+    pending.events += spikes * block.mean_length * mean_delays_[block.projection];
+    pending.onset_events += onset * block.mean_length;
+  }
+  if (queued) return;
+  pending.pieces += spikes * pieces;
+  pending.onset_pieces += onset * pieces;
+}
+
+ByLevel<GroupNeed> Forecast::work_out(std::span<const uint32_t> tiles) const {
+  ByLevel<GroupNeed> needs;
+  ByLevel<double> highest{};  // of synapses, index and scratch together, as the bundles are built in turn
+  Pending stored_pending, procedural_pending;
+  for (const BundlePlan& plan : plan_bundles(network_, tiles)) {
+    const double sources = network_.model().populations[plan.source].size;
+    const auto blocks = static_cast<double>(plan.blocks.size());
+    const double used = used_sources(sources, plan.mean_length()), pieces = pieces_per_row(plan);
+    const bool of_events = !in_pieces(plan.form);
+    const double rows =
+        sources * plan.mean_length() * (of_events ? event_bytes(plan.form) : entry_bytes(plan.form)) +
+        (of_events ? 0 : (sources * pieces + used) * sizeof(PieceHeader));
+    const double row_list = used * sizeof(RowIndex::SourceRow);
+    const Readers readers = reader_bytes(network_, plan);
+    add_pending(plan, of_events, pieces, stored_pending);
+    add_pending(plan, of_events || plan.redrawable, pieces, procedural_pending);
+
+    for (size_t l = 0; l < needs.size(); ++l) {
+      const auto level = static_cast<MemoryLevel>(l);
+      Bytes& held = needs[l].held;
+      const auto before = static_cast<double>(held.total());
+      double index = sizeof(Bundle) + blocks * sizeof(Block), busiest = 0;
+      if (plan.stored_at(level)) {
+        index += RowIndex::predict_bytes(level, sources, used);
+        held.synapses += round_up(whole(rows) + kCacheLine, Buffer::kPage);
+        busiest =
+            std::max(readers.held + std::max(readers.setting_up, rows + row_list), rows + row_list + index);
+        needs[l].reindexing = std::max(needs[l].reindexing, whole(row_list));
+      } else {
+        index += blocks * (sizeof(DrawnBlock) + sources * length_width(plan));
+        busiest = index + blocks * sources * sizeof(uint32_t);
+      }
+      held.index += whole(index);
+      highest[l] = std::max(highest[l], before + busiest);
+    }
+  }
+
+  uint64_t state = 0, sums = 0;
+  for (const uint32_t tile : tiles) {
+    state += neuron_bytes(network_, tile);
+    sums += sizeof(int32_t) * sum_count(network_, tile);
+  }
+  for (size_t l = 0; l < needs.size(); ++l) {
+    const Pending& pending =
+        static_cast<MemoryLevel>(l) == MemoryLevel::procedural ? procedural_pending : stored_pending;
+    GroupNeed& need = needs[l];
+    need.drawing = whole(std::max(highest[l] - static_cast<double>(need.held.total()), 0.0));
+    // Each step that may be due has a chunk of the queue that is partly empty, and a list of cursors.
+    const double chunks = std::min<double>(pending.longest_event_delay, pending.events) *
+                          static_cast<double>(EventQueue::chunk_bytes(pending.longest_event_delay)) / 2;
+    const double lists = std::bit_ceil(pending.longest_piece_delay + 1);
+    const double queue = kBusiest * pending.events * kQueuedEventBytes;
+    need.held.state = state;
+    need.held.buffers =
+        sums + sizeof(void*) * std::bit_ceil(pending.longest_event_delay + 1) +
+        whole(queue + chunks +
+              lists * (sizeof(std::vector<Delivery::Cursor>) + kBusiest * pending.pieces * kCursorBytes));
+    need.onset = whole(std::max((pending.onset_events + pending.events) * kQueuedEventBytes - queue, 0.0) +
+                       pending.onset_pieces * kCursorBytes);
+  }
+  return needs;
+}
+
+ByLevel<GroupNeed> Forecast::of_group(const std::vector<uint32_t>& tiles, const Kept& kept) const {
+  const size_t g = kept.position(tiles);
+  return g < kept.needs.size() ? kept.needs[g] : work_out(tiles);
+}
+
+ByLevel<Footprint> Forecast::predict(const Share& share, uint32_t threads, const Kept& kept) const {
+  ByLevel<Footprint> sums;
+  ByLevel<std::vector<uint64_t>> scratch;
+  for (const GroupPlan& group : plan_groups(network_, share, threads, kept.plans)) {
+    const bool exists = kept.position(group.tiles) < kept.plans.size();
+    const ByLevel<GroupNeed> needs = of_group(group.tiles, kept);
+    const uint64_t present_rows = exists ? needs[static_cast<size_t>(kept.level)].held.synapses : 0;
+    for (size_t l = 0; l < sums.size(); ++l) {
+      if (exists && static_cast<MemoryLevel>(l) == kept.level) continue;
+      const GroupNeed& need = needs[l];
+      const uint64_t reused = std::min(present_rows, need.held.synapses);
+      sums[l].host.synapses += need.held.synapses - reused;
+      sums[l].host.index += need.held.index;
+      sums[l].host.state += need.held.state;
+      sums[l].host.buffers += need.held.buffers + (kept.started ? 0 : need.onset);
+      scratch[l].push_back(reused > 0 && reused == need.held.synapses ? need.reindexing : need.drawing);
+    }
+  }
+  const uint64_t routing = kept.routing_bytes ? *kept.routing_bytes
+                                              : Routing::predict_bytes(network_, share.placement, share.tiles,
+                                                                       share.rank, share.ranks);
+  for (size_t l = 0; l < sums.size(); ++l) {
+    // Any of the groups may be among the last that the threads build. The buffers fill only after that.
+    std::ranges::sort(scratch[l], std::greater());
+    scratch[l].resize(threads);
+    const uint64_t together = std::accumulate(scratch[l].begin(), scratch[l].end(), uint64_t{0});
+    sums[l].host_scratch = together - std::min(together, sums[l].host.buffers);
+    sums[l].host.index += routing;
+  }
+  return sums;
+}
+
+}  // namespace spikehelm::cpu

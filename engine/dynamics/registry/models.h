@@ -1,0 +1,24 @@
+// The one list of neurons and the one list of synapses. The first of each is the default. Checkpoints know a
+// model by its place, so a new one goes last.
+#pragma once
+
+#include <tuple>
+
+#include "engine/dynamics/registry/model_headers.h"
+
+namespace spikehelm::dynamics {
+
+// clang-format off
+using NeuronTypes = decltype(std::tuple{
+    IafPscExp{},
+    IafPscAlpha{},
+    IafPscDelta{},
+    SpikeSource{},
+});
+
+using SynapseTypes = decltype(std::tuple{
+    StaticSynapse{},
+});
+// clang-format on
+
+}  // namespace spikehelm::dynamics

@@ -1,0 +1,63 @@
+// How a model of a neuron or a synapse describes its parameters and its state. Names, units and defaults are
+// NEST's. nvcc compiles the headers of this folder, so they must not include fmt.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace spikehelm {
+
+// Both ends are included.
+struct Range {
+  double low = 0, high = 0;
+};
+
+namespace limits {
+constexpr double kMagnitude = 1e9;  // of a weight, current, potential or parameter
+}
+
+constexpr Range kAnySign = {-limits::kMagnitude, limits::kMagnitude};
+constexpr Range kNotNegative = {0, limits::kMagnitude};
+constexpr Range kPositive = {1 / limits::kMagnitude, limits::kMagnitude};
+
+namespace dynamics {
+
+// What a parameter means to code outside its model.
+enum class Role {
+  none,
+  threshold,          // A neuron that starts above it fires in the first step.
+  reset,              // It must lie below the threshold.
+  refractory_period,  // It is limited in steps, and bounds the rate at which a neuron can fire.
+  merges_channels,    // Where all parameters with this role are equal, one input channel serves for all.
+  ignored,            // It has no effect, but SONATA files may give it.
+};
+
+struct Parameter {
+  std::string_view name, unit;
+  double default_value = 0;
+  Range allowed = kAnySign;
+  Role role = Role::none;
+};
+
+// A state variable starts at the value of the parameter that has its name, or at zero if there is none.
+struct Variable {
+  std::string_view name, unit;
+  std::string_view relative_to;  // a parameter that is subtracted from the stored value, if any
+};
+
+// Throws if the schema has no such parameter.
+size_t place_in(std::span<const Parameter> schema, std::string_view name);
+
+// One value for each parameter of a schema.
+template <class Value>
+struct ByParameter {
+  std::span<const Parameter> schema;
+  std::vector<Value> values;
+
+  const Value& operator[](std::string_view name) const { return values[place_in(schema, name)]; }
+};
+
+}  // namespace dynamics
+}  // namespace spikehelm

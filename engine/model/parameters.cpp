@@ -1,0 +1,78 @@
+#include "engine/model/parameters.h"
+
+#include "engine/model/distribution.h"
+
+namespace spikehelm {
+
+using dynamics::Parameter;
+using dynamics::Role;
+
+const NeuronValue* given_value(const Population& population, std::string_view name) {
+  const auto found = population.params.find(name);
+  return found == population.params.end() ? nullptr : &found->second;
+}
+
+NeuronValue value_of(const Population& population, const Parameter& parameter) {
+  const NeuronValue* given = given_value(population, parameter.name);
+  return given != nullptr ? *given : NeuronValue(parameter.default_value);
+}
+
+bool has_varied_parameters(const Population& population) {
+  return std::ranges::any_of(population.params, [&](const auto& given) {
+    return !std::holds_alternative<double>(given.second) &&
+           std::ranges::count(population.neuron->variables, given.first, &dynamics::Variable::name) == 0;
+  });
+}
+
+uint32_t channels_in_use(const Population& population) {
+  const dynamics::NeuronModel& model = *population.neuron;
+  const Parameter* first = model.find(Role::merges_channels);
+  if (first == nullptr) return model.channels;
+  const NeuronValue value = value_of(population, *first);
+  const bool alike = std::ranges::all_of(model.parameters, [&](const Parameter& other) {
+    return other.role != Role::merges_channels || value_of(population, other) == value;
+  });
+  // Each parameter has its own draws, so equal distributions give unequal values.
+  return alike && !std::holds_alternative<Distribution>(value) ? 1 : model.channels;
+}
+
+double shortest_refractory_ms(const Population& population) {
+  const Parameter* period = population.neuron->find(Role::refractory_period);
+  return period != nullptr ? value_range(value_of(population, *period)).low : 0;
+}
+
+double share_above_threshold(const Population& population) {
+  const dynamics::NeuronModel& model = *population.neuron;
+  if (!model.has(Role::threshold) || model.find(model.variables[0].name) == nullptr) return 0;
+  const NeuronValue thresholds = value_of(population, *model.find(Role::threshold));
+  const NeuronValue start = value_of(population, *model.find(model.variables[0].name));
+  if (!std::holds_alternative<double>(thresholds)) return 0;
+  const auto is_above = [&](double mv) { return mv > std::get<double>(thresholds); };
+  if (const auto* mv = std::get_if<double>(&start)) return is_above(*mv) ? 1 : 0;
+  if (const auto* list = std::get_if<std::vector<double>>(&start))
+    return static_cast<double>(std::ranges::count_if(*list, is_above)) / std::max(population.size, 1U);
+  double low = 0, high = 1;
+  for (int halving = 0; halving < 14; ++halving) {
+    const double middle = (low + high) / 2;
+    (is_above(quantile(std::get<Distribution>(start), middle)) ? high : low) = middle;
+  }
+  return 1 - high;
+}
+
+dynamics::Sensitivity sensitivity_of(const Population& population, double dt_ms) {
+  if (!population.simulated() || population.size == 0)
+    return {.loses_increments = false, .distance_mv = std::numeric_limits<double>::infinity()};
+  dynamics::PopulationSummary summary{population.size, dt_ms, {population.neuron->parameters}};
+  for (const Parameter& parameter : population.neuron->parameters) {
+    const auto* list = std::get_if<std::vector<double>>(given_value(population, parameter.name));
+    summary.parameters.values.push_back(
+        {value_range(value_of(population, parameter)), list != nullptr ? *list : std::span<const double>()});
+  }
+  for (const PoissonDrive& drive : population.poisson)
+    summary.poisson.push_back({drive.rate_hz, drive.weight});
+  for (const StepCurrent& current : population.currents)
+    summary.step_currents_pa.push_back(current.amplitude_pa);
+  return population.neuron->sensitivity(summary);
+}
+
+}  // namespace spikehelm

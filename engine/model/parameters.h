@@ -1,0 +1,28 @@
+// A population's parameters, read through the schema of its neuron model.
+#pragma once
+
+#include "engine/model/model.h"
+
+namespace spikehelm {
+
+// Null if the population leaves the parameter at its default.
+const NeuronValue* given_value(const Population& population, std::string_view name);
+
+// The given value, or else the default.
+NeuronValue value_of(const Population& population, const dynamics::Parameter& parameter);
+
+// Whether the neurons may differ in a parameter that is more than the start of a state variable.
+bool has_varied_parameters(const Population& population);
+
+// The input channels that the population needs: its model's, or one if they behave alike.
+uint32_t channels_in_use(const Population& population);
+
+// Zero if its neurons have no refractory period.
+double shortest_refractory_ms(const Population& population);
+
+// The share of the neurons that is expected to fire in the first step.
+double share_above_threshold(const Population& population);
+
+dynamics::Sensitivity sensitivity_of(const Population& population, double dt_ms);
+
+}  // namespace spikehelm

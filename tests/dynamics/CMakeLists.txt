@@ -1,0 +1,1 @@
+spikehelm_test(registry LIBRARIES spikehelm_backends spikehelm_formats spikehelm_toml)
