@@ -80,7 +80,6 @@ Completion Changeover::send_tile(uint32_t tile, uint32_t receiver) {
   return bytes.size();
 }
 
-// It takes whichever snapshot the sender has sent next, as each names its own tile.
 Completion Changeover::receive_tile(Arrival& arrival, uint32_t sender) {
   if (arrival.bytes.empty()) {
     int found = 0, size = 0;

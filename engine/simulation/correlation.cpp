@@ -3,19 +3,23 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/base/arithmetic.h"
 #include "engine/model/distribution.h"
 
 namespace spikehelm {
 
 Step steps_per_bin(const Model& model) { return std::max<Step>(nearest_steps(2, model.dt_ms), 1); }
 
+// With the spikes in one order, the members' places and so the rounding of the mean never depend on the
+// ranks.
 void Correlation::settle() {
-  if (!std::ranges::is_sorted(waiting_, {}, &BinnedSpike::bin))
-    std::ranges::sort(waiting_, {}, &BinnedSpike::bin);
-  for (const auto& [bin, neuron] : waiting_) {
+  std::ranges::sort(waiting_);
+  for (const auto& [step, neuron] : waiting_) {
     if (neuron > highest_wanted()) continue;
-    if (bin > bin_) close_bin();
-    bin_ = bin;
+    if (step > (bin_ + 1) * bin_steps_) {
+      close_bin();
+      bin_ = (step - 1) / bin_steps_;
+    }
     if (neuron >= places_.size() || places_[neuron] == 0) admit(neuron);
     Member& member = members_[places_[neuron] - 1];
     ++member.spikes;
@@ -51,9 +55,9 @@ void Correlation::close_bin() {
   active_.clear();
 }
 
-// The pairs are summed in order of neuron, so that the result does not depend on the order of the spikes.
-std::optional<double> Correlation::mean(uint64_t bins) {
+std::optional<double> Correlation::mean(Step steps) {
   settle();
+  const uint64_t bins = divide_up(steps, bin_steps_);
   const auto covariance = [&](size_t a, size_t b) {  // times bins squared, with the open bin added
     const Member &x = members_[a], &y = members_[b];
     const auto products = static_cast<double>(products_[pair(a, b)] + uint64_t{x.in_bin} * y.in_bin);
@@ -62,13 +66,13 @@ std::optional<double> Correlation::mean(uint64_t bins) {
   };
   std::vector<std::pair<size_t, double>> earlier;  // places and variances
   double sum = 0, pairs = 0;
-  for (const size_t entry : places_) {
-    const double variance = entry > 0 ? covariance(entry - 1, entry - 1) : 0;
+  for (size_t place = 0; place < members_.size(); ++place) {
+    const double variance = covariance(place, place);
     if (variance <= 0) continue;
     for (const auto& [other, other_variance] : earlier)
-      sum += covariance(entry - 1, other) / std::sqrt(variance * other_variance);
+      sum += covariance(place, other) / std::sqrt(variance * other_variance);
     pairs += static_cast<double>(earlier.size());
-    earlier.emplace_back(entry - 1, variance);
+    earlier.emplace_back(place, variance);
   }
   return pairs > 0 ? std::optional(sum / pairs) : std::nullopt;
 }

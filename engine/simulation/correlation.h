@@ -19,27 +19,25 @@ class Correlation {
  public:
   static constexpr uint32_t kNeurons = 200;
 
+  explicit Correlation(Step bin_steps) : bin_steps_(bin_steps) {}
+
   // No neuron above this one can matter any more. It is as of the last settle().
   uint32_t highest_wanted() const { return members_.size() < kNeurons ? ~0U : highest_; }
 
-  // Spikes may come in any order, but none from an earlier bin than the last before a settle().
-  void add(uint64_t bin, uint32_t neuron) {
-    if (neuron <= highest_wanted()) waiting_.push_back({bin, neuron});
+  // Steps count from 1. Spikes may come in any order, but none from before the last settle().
+  void add(Step step, uint32_t neuron) {
+    if (neuron <= highest_wanted()) waiting_.emplace_back(step, neuron);
   }
   size_t waiting() const { return waiting_.size(); }
   void settle();
 
-  std::optional<double> mean(uint64_t bins);
+  std::optional<double> mean(Step steps);
 
   void save(TileSnapshot& snapshot);
   // For one that has counted nothing yet. Returns false if the snapshot cannot be of so many neurons.
   bool restore(const TileSnapshot& snapshot, uint32_t neurons);
 
  private:
-  struct BinnedSpike {
-    uint64_t bin;
-    uint32_t neuron;
-  };
   struct Member {
     uint32_t neuron = 0, in_bin = 0;
     uint64_t spikes = 0;
@@ -52,7 +50,8 @@ class Correlation {
   void admit(uint32_t neuron);
   void close_bin();
 
-  std::vector<BinnedSpike> waiting_;
+  Step bin_steps_;
+  std::vector<std::pair<Step, uint32_t>> waiting_;
   uint64_t bin_ = 0;
   std::vector<Member> members_;
   std::vector<uint8_t> places_;  // by neuron: 1 + its place in members_, or 0

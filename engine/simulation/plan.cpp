@@ -43,9 +43,12 @@ Program compile_change(const Placement& present, const Placement& next, uint32_t
     if (present[tile] == rank && next[tile] != rank)
       sends.push_back(program.add({Kind::send, {deliver}, next[tile], tile}));
   }
+  // Both ends go through the tiles in order, and MPI keeps the order of messages between two ranks.
+  std::map<uint32_t, uint32_t> last_from;  // by sender
   for (uint32_t tile = 0; tile < present.size(); ++tile) {
-    if (present[tile] != rank && next[tile] == rank)
-      arrivals.push_back(program.add({Kind::receive, {deliver}, present[tile], tile}));
+    if (present[tile] == rank || next[tile] != rank) continue;
+    uint32_t& last = last_from.try_emplace(present[tile], deliver).first->second;
+    arrivals.push_back(last = program.add({Kind::receive, {last}, present[tile], tile}));
   }
   // A tile brings its own spikes in flight, which its new owner then shares.
   const uint32_t share = program.add({Kind::receive, arrivals});

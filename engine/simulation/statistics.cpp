@@ -1,8 +1,7 @@
 #include "engine/simulation/statistics.h"
 
 #include <cmath>
-
-#include "engine/base/arithmetic.h"
+#include <set>
 
 namespace spikehelm {
 namespace {
@@ -10,16 +9,17 @@ namespace {
 // A Correlation is cheap to update only while it is in cache, so its spikes are saved up.
 constexpr size_t kSpikesPerUpdate = 1024;
 
-// Until a Correlation has all its neurons it wants every spike, but only the lowest neurons can stay in it.
+// Until a Correlation has all its neurons it wants every spike. But it is sure to pass over one that comes
+// after the spikes of enough lower neurons.
 void keep_lowest_neurons(std::vector<RecordedSpike>& spikes) {
-  const auto order = [](const RecordedSpike& spike) { return std::pair(spike.population, spike.neuron); };
-  std::ranges::sort(spikes, {}, order);
-  RecordedSpike last{0, ~0U, 0};
-  uint32_t neurons = 0;
+  std::ranges::sort(spikes, {},
+                    [](const RecordedSpike& spike) { return std::pair(spike.step, spike.neuron); });
+  std::map<uint32_t, std::set<uint32_t>> lowest;  // by population
   std::erase_if(spikes, [&](const RecordedSpike& spike) {
-    if (order(spike) != order(last)) neurons = spike.population == last.population ? neurons + 1 : 1;
-    last = spike;
-    return neurons > Correlation::kNeurons;
+    std::set<uint32_t>& neurons = lowest[spike.population];
+    neurons.insert(spike.neuron);
+    if (neurons.size() > Correlation::kNeurons) neurons.erase(*neurons.rbegin());
+    return spike.neuron > *neurons.rbegin();
   });
 }
 
@@ -33,9 +33,8 @@ struct TileSummary {
 
 Statistics::Statistics(const Network& network)
     : network_(network),
-      bin_steps_(steps_per_bin(network.model())),
       neurons_(network.tiles().size()),
-      correlations_(network.model().populations.size()),
+      correlations_(network.model().populations.size(), Correlation(steps_per_bin(network.model()))),
       highest_wanted_(correlations_.size(), ~0U) {}
 
 void Statistics::share(const Communicator& world, const Placement& placement) {
@@ -43,7 +42,7 @@ void Statistics::share(const Communicator& world, const Placement& placement) {
     return placement[network_.tiles().of_population(population).begin];
   };
   const auto take = [&](const RecordedSpike& spike) {
-    correlations_[spike.population].add((spike.step - 1) / bin_steps_, spike.neuron);
+    correlations_[spike.population].add(spike.step, spike.neuron);
   };
   std::vector<std::vector<RecordedSpike>> leaving(world.size());
   for (const RecordedSpike& spike : correlated_) {
@@ -85,8 +84,7 @@ std::vector<PopulationSummary> Statistics::summarise(const Communicator& world, 
       ++sums.cv_count;
     }
     if (holds_correlation(tile))
-      sums.correlation =
-          correlations_[network_.tiles()[tile].population].mean(divide_up(steps, bin_steps_)).value_or(NAN);
+      sums.correlation = correlations_[network_.tiles()[tile].population].mean(steps).value_or(NAN);
   }
   tiles = world.gather<TileSummary>(tiles);
   std::ranges::sort(tiles, {}, &TileSummary::tile);  // so that the sums do not depend on the placement
@@ -141,7 +139,8 @@ bool Statistics::restore(const TileSnapshot& snapshot) {
 
 void Statistics::forget(uint32_t tile) {
   neurons_[tile] = std::vector<Neuron>();
-  if (holds_correlation(tile)) correlations_[network_.tiles()[tile].population] = {};
+  if (holds_correlation(tile))
+    correlations_[network_.tiles()[tile].population] = Correlation(steps_per_bin(network_.model()));
 }
 
 }  // namespace spikehelm

@@ -49,7 +49,6 @@ class Statistics {
   bool holds_correlation(uint32_t tile) const { return network_.tiles()[tile].first == 0; }
 
   const Network& network_;
-  Step bin_steps_;
   std::vector<std::vector<Neuron>> neurons_;  // by tile; empty until the tile has fired on this rank
   std::vector<Correlation> correlations_;     // by population, as is the next
   std::vector<uint32_t> highest_wanted_;
