@@ -1,11 +1,9 @@
-find_package(CLI11 REQUIRED)
-spikehelm_program(spikehelm
-  SOURCES arguments.cpp estimate_command.cpp laboratory_commands.cpp launcher.cpp main.cpp plan_command.cpp relay_options.cpp run_command.cpp
-          capture.cpp machine_options.cpp scaling_command.cpp topology_command.cpp
-  LIBRARIES spikehelm_machine CLI11::CLI11)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp doctor/*.cpp help/*.cpp results/*.cpp)
+spikehelm_program(spikehelm SOURCES ${sources}
+  LIBRARIES spikehelm_arguments spikehelm_machine spikehelm_results spikehelm_steering_help
+            spikehelm_trace ${CMAKE_DL_LIBS})
+set_source_files_properties(doctor/engine_checks.cpp PROPERTIES COMPILE_DEFINITIONS
+  SPIKEHELM_BUILT_WITH_CUDA=$<IF:$<AND:$<BOOL:${SPIKEHELM_CUDA}>,$<BOOL:${SPIKEHELM_NVCC}>>,true,false>)
 
-add_subdirectory(doctor)
-add_subdirectory(help)
 add_subdirectory(model)
-add_subdirectory(results)
 add_subdirectory(run)

@@ -1,7 +1,7 @@
 // The commands of `spikehelm`. Each takes the words after its name and returns the exit status.
 #pragma once
 
-#include "app/cli/arguments.h"
+#include "engine/base/arguments/options.h"
 
 namespace spikehelm::cli {
 
@@ -12,9 +12,5 @@ int collective_command(Words words);
 int ping_pong_command(Words words);
 int topology_command(Words words);
 int scaling_command(Words words);
-int model_command(Words words);
-int export_command(Words words);
-int compare_command(Words words);
-int recover_command(Words words);
 
 }  // namespace spikehelm::cli

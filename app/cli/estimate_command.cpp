@@ -1,34 +1,34 @@
 #include "app/cli/commands.h"
-#include "app/cli/model_arguments.h"
+#include "app/cli/model/model_options.h"
+#include "engine/backends/backend_choice.h"
 #include "engine/comm/host.h"
 #include "engine/output/estimate/memory_output.h"
-#include "engine/backends/backend_choice.h"
 
 namespace spikehelm::cli {
 
 int estimate_command(Words words) {
-  using Text = const std::string&;
   ModelOptions model;
   planning::JobShape job;
   BackendKind backend = BackendKind::automatic;
   std::optional<uint32_t> threads;
   std::optional<uint64_t> gpu_bytes;
   bool as_json = false;
-  Usage usage{"estimate", "Predicts each memory level's need without building the network.",
-              model_arguments(model)};
-  usage.options.insert(
-      usage.options.end(),
-      {{"--ranks", "R", "MPI ranks (default 1)",
-        [&](Text text) { job.ranks = whole_number_from(text, 1, 1 << 20); }},
-       {"--threads", "T", "Threads in each rank (default: this machine's cores, shared among the ranks)",
-        [&](Text text) { threads = whole_number_from(text, 1, 1024); }},
-       {"--backend", "B", "cpu (default) or cuda; no GPU is needed",
-        [&](Text text) { backend = parse_name<BackendKind>(text); }},
-       {"--placement", "P", "area, round-robin or balanced (default)",
-        [&](Text text) { job.placement = parse_name<PlacementKind>(text); }},
+  Usage usage{"spikehelm estimate", "Predicts each memory level's need without building the network.",
+              model_options(model)};
+  usage.add(
+      {whole_option("--ranks", "R", "MPI ranks (default 1)", job.ranks, 1, 1 << 20),
+       whole_option("--threads", "T",
+                    "Threads in each rank (default: this machine's cores, shared among the ranks)", threads,
+                    1, 1024),
+       {"--backend",
+        "B",
+        "cpu (default) or cuda; no GPU is needed",
+        [&](Text text) { backend = parse_name<BackendKind>(text); },
+        {"cpu", "cuda"}},
+       enum_option<PlacementKind>("--placement", "P", "Of tiles on ranks", job.placement, job.placement),
        {"--gpu-memory", "SIZE", "Also names the fewest GPUs of this size, as in 80GiB; implies cuda",
         [&](Text text) { gpu_bytes = size_from(text); }},
-       {"--json", "", "Prints JSON, for programs", [&](Text) { as_json = true; }}});
+       json_flag(as_json)});
   if (!parse_arguments(usage, words)) return kExitDone;
   if (gpu_bytes && backend == BackendKind::cpu) refuse("--gpu-memory is for --backend cuda, not cpu");
   job.hardware = {gpu_bytes || (backend != BackendKind::automatic && backend != BackendKind::cpu),

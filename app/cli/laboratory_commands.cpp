@@ -10,18 +10,17 @@ namespace spikehelm::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using Text = const std::string&;
 
 struct Job {
   std::string command;
-  uint32_t usual_ranks;
+  uint32_t default_ranks;
   std::optional<uint32_t> ranks;
   bool as_json = false;
 
   std::vector<Option> with_options(std::vector<Option> options) {
-    options.push_back({"--ranks", "R", fmt::format("MPI ranks (default {})", usual_ranks),
-                       [this](Text text) { ranks = whole_number_from(text, 1, 1024); }});
-    options.push_back({"--json", "", "Prints JSON, for programs", [this](Text) { as_json = true; }});
+    options.push_back(
+        whole_option("--ranks", "R", fmt::format("MPI ranks (default {})", default_ranks), ranks, 1, 1024));
+    options.push_back(json_flag(as_json));
     return options;
   }
 };
@@ -30,7 +29,7 @@ struct Job {
 int on_ranks(const Job& job, Words words, const std::function<Json(Laboratory&)>& experiment,
              void (*print)(const Json&)) {
   if (!inside_mpi_job()) {
-    if (const uint32_t ranks = job.ranks.value_or(job.usual_ranks); ranks > 1)
+    if (const uint32_t ranks = job.ranks.value_or(job.default_ranks); ranks > 1)
       return launch_ranks(ranks, job.command, words);
     prepare_lone_rank();
   }
@@ -128,21 +127,18 @@ int collective_command(Words words) {
   CollectiveSpec spec;
   std::optional<Algorithm> algorithm;
   const Usage usage{
-      job.command, "Runs a collective on real ranks, checks it against MPI's own, and reports its rounds.",
+      "spikehelm collective",
+      "Runs a collective on real ranks, checks it against MPI's own, and reports its rounds.",
       job.with_options(
-          {{"NAME", "", "broadcast, scatter, gather, reduce, allgather, allreduce or alltoall",
-            [&](Text text) { spec.collective = parse_name<Collective>(text); }},
-           {"--algorithm", "A",
-            "linear, binomial, ring, recursive-doubling, bruck or pairwise (default: compare all)",
-            [&](Text text) { algorithm = parse_name<Algorithm>(text); }},
-           {"--root", "R", "Default 0", [&](Text text) { spec.root = whole_number_from(text, 0, 1 << 20); }},
-           {"--bytes", "B", "The size of one block (default 1024)",
-            [&](Text text) { spec.bytes = whole_number_from(text, 1, kMostBlockBytes); }},
-           {"--operator", "OP", "For a reduction: sum (default), max or subtract",
-            [&](Text text) { spec.op = parse_name<Operator>(text); }}})};
+          {enum_option<Collective>("NAME", "", "The collective", spec.collective),
+           enum_option<Algorithm>("--algorithm", "A", "Runs one instead of comparing all", algorithm),
+           whole_option("--root", "R", "Default 0", spec.root, 0, 1 << 20),
+           whole_option("--bytes", "B", "The size of one block (default 1024)", spec.bytes, 1,
+                        kMostBlockBytes),
+           enum_option<Operator>("--operator", "OP", "For a reduction", spec.op, spec.op)})};
   if (!parse_arguments(usage, words)) return kExitDone;
   spec.algorithm = algorithm.value_or(Algorithm::linear);
-  if (!inside_mpi_job()) Laboratory::prepare(spec, job.ranks.value_or(job.usual_ranks));
+  if (!inside_mpi_job()) Laboratory::prepare(spec, job.ranks.value_or(job.default_ranks));
 
   const auto experiment = [&](Laboratory& laboratory) {
     Json runs;
@@ -159,7 +155,7 @@ int collective_command(Words words) {
 
 int ping_pong_command(Words words) {
   Job job{"ping-pong", 2};
-  const Usage usage{job.command,
+  const Usage usage{"spikehelm ping-pong",
                     "Times messages between the first rank and the last, and fits latency and bandwidth.",
                     job.with_options({})};
   if (!parse_arguments(usage, words)) return kExitDone;

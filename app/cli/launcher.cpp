@@ -1,14 +1,12 @@
 #include "app/cli/launcher.h"
 
-#include <fcntl.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 #include <cstring>
 
+#include "engine/base/child_process.h"
 #include "engine/base/error.h"
 #include "engine/base/files.h"
 #include "engine/base/memory.h"
@@ -18,7 +16,6 @@ namespace spikehelm::cli {
 namespace {
 
 constexpr const char* kTerminalVariable = "SPIKEHELM_ON_TERMINAL";
-constexpr int kCannotStart = 127;
 
 // mpirun joins a rank's arguments into one environment variable, and Linux limits each to 128 KiB. Further
 // words go in variables of our own, which reach other machines too, as a temporary file would not.
@@ -28,27 +25,19 @@ std::string overflow_variable(size_t index) { return fmt::format("SPIKEHELM_WORD
 
 bool is_set(const char* variable) { return std::getenv(variable) != nullptr; }
 
-// A setting of the user's own wins.
-void suggest_to_mpi(const std::string& parameter, const char* value) {
+// A value that the user has set stays.
+void set_mpi_default(const std::string& parameter, const char* value) {
   setenv(("OMPI_MCA_" + parameter).c_str(), value, 0);
 }
 
 bool inside_allocation() { return is_set("SLURM_JOB_ID") || is_set("PBS_JOBID") || is_set("LSB_JOBID"); }
 
-// Probing for network hardware takes longer than building a small model, and one machine needs none.
-void skip_network_probes(const char* transports) {
-  setenv("HWLOC_COMPONENTS", "-gl,-opencl", 0);  // these would knock on every X display and load drivers
-  suggest_to_mpi("pml", "ob1");
-  suggest_to_mpi("btl", transports);
-  suggest_to_mpi("btl_vader_single_copy_mechanism", "none");  // containers forbid it
-}
-
-void execute(std::vector<std::string> words) {
-  std::vector<char*> arguments;
-  arguments.reserve(words.size() + 1);
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  execvp(arguments[0], arguments.data());
+// Searching for network hardware takes longer than building a small model, and one machine needs none.
+void skip_network_discovery(const char* transports) {
+  setenv("HWLOC_COMPONENTS", "-gl,-opencl", 0);  // these would connect to every X display and load drivers
+  set_mpi_default("pml", "ob1");
+  set_mpi_default("btl", transports);
+  set_mpi_default("btl_vader_single_copy_mechanism", "none");  // containers forbid it
 }
 
 // Takes the words that do not fit off the end, and returns the options with which mpirun passes them on.
@@ -68,26 +57,22 @@ std::vector<std::string> export_overflow(Words& words) {
   return options;
 }
 
-[[noreturn]] void become_mpirun(uint32_t ranks, const std::string& verb, Words words, const sigset_t& mask) {
-  std::signal(SIGUSR1, SIG_IGN);  // until mpirun is ready to pass it on
-  sigprocmask(SIG_SETMASK, &mask, nullptr);
-  setsid();  // Ctrl-C goes to the launcher alone; mpirun would kill the ranks before their files are whole
-  prctl(PR_SET_PDEATHSIG, SIGTERM);
-  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+ChildProcess start_mpirun(uint32_t ranks, const std::string& verb, Words words) try {
   if (isatty(STDERR_FILENO) != 0) setenv(kTerminalVariable, "1", 1);
   setenv("OMPI_ALLOW_RUN_AS_ROOT", "1", 1);
   setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", 1);
-  suggest_to_mpi("mpi_yield_when_idle", "0");  // the engine decides when to yield
-  suggest_to_mpi("odls_base_sigkill_timeout", "0");
+  set_mpi_default("mpi_yield_when_idle", "0");  // the engine decides when to yield
+  set_mpi_default("odls_base_sigkill_timeout", "0");
   leave_job_step();
-  if (!inside_allocation()) skip_network_probes("self,vader");
+  if (!inside_allocation()) skip_network_discovery("self,vader");
   std::vector<std::string> command = {"mpirun", "--quiet", "--oversubscribe", "--bind-to", "none"};
   std::ranges::move(export_overflow(words), std::back_inserter(command));
   command.insert(command.end(), {"-np", std::to_string(ranks), this_program(), verb});
   command.insert(command.end(), words.begin(), words.end());
-  execute(command);
-  print_error(fmt::format("cannot start mpirun: {}. Is Open MPI installed?", std::strerror(errno)));
-  _exit(kCannotStart);
+  // Ctrl-C must reach the launcher alone: mpirun would kill the ranks before their files are whole.
+  return {command, {.group = ProcessGroup::own_session, .parent_death_signal = SIGTERM}};
+} catch (const std::system_error& error) {
+  fail("cannot start mpirun: {}. Is Open MPI installed?", error.code().message());
 }
 
 }  // namespace
@@ -112,8 +97,8 @@ bool started_on_terminal() { return isatty(STDERR_FILENO) != 0 || is_set(kTermin
 
 void prepare_lone_rank() {
   leave_job_step();
-  suggest_to_mpi("ess_singleton_isolated", "1");
-  skip_network_probes("self");
+  set_mpi_default("ess_singleton_isolated", "1");
+  skip_network_discovery("self");
 }
 
 int launch_ranks(uint32_t ranks, const std::string& command, Words words) {
@@ -122,27 +107,24 @@ int launch_ranks(uint32_t ranks, const std::string& command, Words words) {
     refuse("--ranks: {} ranks need about {} before any network, and this machine has {} free", ranks,
            format_bytes(ranks * kBytesPerRank), format_bytes(available_bytes()));
   }
-  sigset_t awaited, before;
+  sigset_t awaited;
   sigemptyset(&awaited);
   for (const int number : {SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGCHLD}) sigaddset(&awaited, number);
   if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaddset(&awaited, SIGHUP);
-  std::signal(SIGCHLD, SIG_DFL);
-  sigprocmask(SIG_BLOCK, &awaited, &before);
-  const pid_t mpirun = fork();
-  if (mpirun < 0) fail("cannot start mpirun: {}", std::strerror(errno));
-  if (mpirun == 0) become_mpirun(ranks, command, words, before);
+  std::signal(SIGUSR1, SIG_IGN);  // mpirun inherits this, and so survives one that comes before it is ready
+  sigprocmask(SIG_BLOCK, &awaited, nullptr);  // a blocked signal still arrives, even if it is ignored
+  const ChildProcess mpirun = start_mpirun(ranks, command, words);
 
-  int status = 0;
   int interruptions = 0;
-  while (waitpid(mpirun, &status, WNOHANG) == 0) {
+  while (!mpirun.ended()) {
     // There is no deadline, since the ranks may need any time to write their files.
     const int number = sigwaitinfo(&awaited, nullptr);
-    if (number == SIGUSR1) kill(mpirun, SIGUSR1);
+    if (number == SIGUSR1) mpirun.send_signal(SIGUSR1);
     // mpirun passes SIGUSR2 on, and the ranks end in order. A second Ctrl-C ends them at once.
     if (number > 0 && number != SIGCHLD && number != SIGUSR1)
-      kill(mpirun, interruptions++ > 0 && number == SIGINT ? SIGTERM : SIGUSR2);
+      mpirun.send_signal(interruptions++ > 0 && number == SIGINT ? SIGTERM : SIGUSR2);
   }
-  const int code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  const int code = mpirun.wait().status;
   if (code == kExitDone || code == kExitBadInput) return code;
   if (interruptions > 0) fail("interrupted before the run could end in order");
   if (code > 128)
@@ -150,14 +132,20 @@ int launch_ranks(uint32_t ranks, const std::string& command, Words words) {
   return kExitFailure;
 }
 
-void hand_over(const std::string& program, Words words) {
-  std::vector<std::string> command = {sibling_program(program)};
+int run_desktop_program(std::vector<std::string> command, Words words) {
+  const std::string name = command[0];
+  command[0] = sibling_program(name);
   command.insert(command.end(), words.begin(), words.end());
-  execute(command);
-  if (errno == ENOENT)
-    fail("this needs {}, which is not installed with the engine alone; 'spikehelm doctor' says how to get it",
-         program);
-  fail("{}: cannot be started: {}", command[0], std::strerror(errno));
+  const bool is_installed = access(command[0].c_str(), F_OK) == 0;
+  if (!words.empty() && words[0] == "--manual") {
+    std::fflush(stdout);
+    if (!is_installed || ChildProcess(command, {}).wait().status != kExitDone)
+      fmt::print("It needs the desktop part, whose help says more.\n");
+    return kExitDone;
+  }
+  if (is_installed) replace_process(command);
+  fail("this needs {}, which is not installed with the engine alone; 'spikehelm doctor' says how to get it",
+       name);
 }
 
 }  // namespace spikehelm::cli

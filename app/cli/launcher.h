@@ -1,7 +1,7 @@
 // Starts the processes behind a command.
 #pragma once
 
-#include "app/cli/arguments.h"
+#include "engine/base/arguments/options.h"
 #include "engine/comm/job.h"
 
 namespace spikehelm::cli {
@@ -18,7 +18,8 @@ void prepare_lone_rank();
 // Runs `spikehelm COMMAND WORDS` under mpirun, passes signals on, and returns the exit status.
 int launch_ranks(uint32_t ranks, const std::string& command, Words words);
 
-// Replaces this process by one of the desktop's programs.
-[[noreturn]] void hand_over(const std::string& program, Words words);
+// Replaces this process by one of the desktop's programs, whose name begins `command`. For --manual it runs
+// the program as a child instead, since more of the page follows.
+int run_desktop_program(std::vector<std::string> command, Words words);
 
 }  // namespace spikehelm::cli

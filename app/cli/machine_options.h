@@ -3,7 +3,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "app/cli/arguments.h"
+#include "engine/base/arguments/options.h"
 #include "engine/teaching/machine/profile.h"
 
 namespace spikehelm::cli {

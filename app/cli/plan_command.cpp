@@ -3,10 +3,10 @@
 #include <numeric>
 
 #include "app/cli/commands.h"
+#include "app/cli/model/model_options.h"
 #include "engine/balance/placement.h"
 #include "engine/balance/strategies.h"
 #include "engine/base/clock.h"
-#include "engine/formats/load.h"
 #include "engine/output/results/stored_run.h"
 #include "engine/protocol/recording.h"
 
@@ -109,7 +109,6 @@ void print_table(const Json& json) {
 }  // namespace
 
 int plan_command(Words words) {
-  using Text = const std::string&;
   std::filesystem::path folder;
   ModelOptions model;
   std::vector<uint32_t> rank_counts = {8, 32, 128, 512, 1024};
@@ -122,15 +121,13 @@ int plan_command(Words words) {
     }
   };
   const Usage usage{
-      "plan",
+      "spikehelm plan",
       "Models each balancing strategy on other numbers of ranks, from a finished run's costs and spikes.",
-      {{"DIR", "", "A run folder", [&](Text text) { folder = text; }},
+      {text_option("DIR", "", "A run folder", folder),
        {"--ranks", "R,R...", "The numbers of ranks (default 8,32,128,512,1024)", take_ranks},
-       {"--model", "FILE", "The run's model, unless it was a built-in one",
-        [&](Text text) { model.model = text; }},
-       {"--data", "DIR", "For multi-area: a copy of the upstream files",
-        [&](Text text) { model.data = text; }},
-       {"--json", "", "Prints JSON, for programs", [&](Text) { as_json = true; }}}};
+       text_option("--model", "FILE", "The run's model, unless it was a built-in one", model.model),
+       data_option(model),
+       json_flag(as_json)}};
   if (!parse_arguments(usage, words)) return kExitDone;
 
   const results::StoredRun run = results::open_run(folder);

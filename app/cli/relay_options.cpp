@@ -1,22 +1,20 @@
 #include "app/cli/relay_options.h"
 
-#include <netdb.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
 
-#include "app/cli/launcher.h"
 #include "engine/base/error.h"
 #include "engine/base/files.h"
+#include "engine/base/socket.h"
 #include "engine/base/text.h"
+#include "engine/comm/job.h"
 
 namespace spikehelm::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using Text = const std::string&;
 
 bool is_host(Text text, std::string_view punctuation) {
   return !text.empty() && text.size() < 256 && text[0] != '-' && std::ranges::all_of(text, [&](char c) {
@@ -49,45 +47,33 @@ std::string paraview_from(Text text) {
   return fmt::format("{}:{}", host, whole_number_from(text.substr(colon + 1), 1, UINT16_MAX));
 }
 
-// Why this machine cannot listen there; empty if it can.
-std::string obstacle_to_listening(Text address) {
-  const addrinfo hints{.ai_socktype = SOCK_STREAM};
-  addrinfo* found = nullptr;
-  if (const int error = getaddrinfo(address.c_str(), "0", &hints, &found); error != 0)
-    return to_lower(gai_strerror(error));
-  bool bound = false;
-  for (const addrinfo* place = found; place != nullptr && !bound; place = place->ai_next) {
-    const int trial = socket(place->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    bound = bind(trial, place->ai_addr, place->ai_addrlen) == 0;
-    close(trial);
-  }
-  freeaddrinfo(found);
-  return bound ? "" : "it is not an address of this machine";
-}
-
 std::string address_from(Text text) {
   if (!is_host(text, ".-_:")) refuse("expected an address such as 0.0.0.0, not {}", in_quotes(text));
   // In a job, rank 0 may be on another machine, and its relay reports for itself.
   if (inside_mpi_job() || std::getenv("SLURM_JOB_ID") != nullptr) return text;
-  if (const std::string obstacle = obstacle_to_listening(text); !obstacle.empty())
-    refuse("cannot listen on {}: {}", text, obstacle);
+  try {
+    listen_on(text);
+  } catch (const std::runtime_error& error) {
+    refuse("{}", error.what());
+  }
   return text;
 }
 
 }  // namespace
 
-void RelayChoices::add_to(std::vector<Option>& options) {
-  options.insert(
-      options.end(),
-      {{"--bind", "ADDRESS",
-        "Listens there, as in 0.0.0.0, instead of on loopback; the link is not encrypted",
-        [this](Text text) { bind_ = address_from(text); }},
-       {"--no-hints", "", "Does not print the commands that watch from another machine",
-        [this](Text) { hints_ = false; }},
-       {"--catalyst-script", "FILE", "Runs a ParaView Catalyst Python script on the frames; repeatable",
-        [this](Text text) { scripts_.push_back(script_from(text)); }, true},
-       {"--paraview-live", "[HOST:]PORT", "Connects to a ParaView that you trust, through Catalyst Live",
-        [this](Text text) { paraview_ = paraview_from(text); }}});
+std::vector<Option> RelayChoices::options() {
+  return {
+      {"--bind", "ADDRESS", "Listens there, as in 0.0.0.0, instead of on loopback; the link is not encrypted",
+       [this](Text text) { bind_ = address_from(text); }},
+      flag("--no-hints", "Does not print the commands that watch from another machine", no_hints_),
+      {"--catalyst-script",
+       "FILE",
+       "Runs a ParaView Catalyst Python script on the frames; repeatable",
+       [this](Text text) { scripts_.push_back(script_from(text)); },
+       {},
+       true},
+      {"--paraview-live", "[HOST:]PORT", "Connects to a ParaView that you trust, through Catalyst Live",
+       [this](Text text) { paraview_ = paraview_from(text); }}};
 }
 
 std::vector<std::string> RelayChoices::arguments(bool listen, bool dry_run) const {
@@ -100,10 +86,10 @@ std::vector<std::string> RelayChoices::arguments(bool listen, bool dry_run) cons
     if (dry_run) refuse("--dry-run runs no step, so it takes no {}", option);
     if (!fs::exists(sibling_program("spikehelm-relay")))
       refuse("{} needs spikehelm-relay, which is not installed with the engine alone", option);
-    if (!listen) words.insert(words.end(), {"--listen", "no"});
+    if (!listen) words.emplace_back("--no-listen");
   }
   if (bind_) words.insert(words.end(), {"--bind", *bind_});
-  if (listen && hints_) words.insert(words.end(), {"--hints", "yes"});
+  if (listen && !no_hints_) words.emplace_back("--hints");
   return words;
 }
 

@@ -3,13 +3,13 @@
 
 #include <optional>
 
-#include "app/cli/arguments.h"
+#include "engine/base/arguments/options.h"
 
 namespace spikehelm::cli {
 
 class RelayChoices {
  public:
-  void add_to(std::vector<Option>& options);
+  std::vector<Option> options();
 
   // The words for spikehelm-relay; none if the run needs no relay. Throws InputError.
   std::vector<std::string> arguments(bool listen, bool dry_run) const;
@@ -17,7 +17,7 @@ class RelayChoices {
  private:
   std::vector<std::string> scripts_;
   std::optional<std::string> paraview_, bind_;
-  bool hints_ = true;
+  bool no_hints_ = false;
 };
 
 }  // namespace spikehelm::cli

@@ -41,22 +41,20 @@ void print_points(const char* title, const std::vector<ScalingPoint>& points) {
 }  // namespace
 
 int scaling_command(Words words) {
-  using Text = const std::string&;
   std::filesystem::path folder;
   ScalingOptions options;
   LinkOptions links;
   bool as_json = false;
-  Usage usage{"scaling",
+  Usage usage{"spikehelm scaling",
               "Models strong and weak scaling from a run's costs and spikes, beside Amdahl's bound.",
-              {{"DIR", "", "A run folder", [&](Text text) { folder = text; }},
-               {"--topology", "NAME", "ring, mesh, torus, hypercube, fat-tree (default), dragonfly or full",
-                [&](Text text) { options.topology = parse_name<Topology>(text); }},
-               {"--switching", "S", "store-and-forward or cut-through (default)",
-                [&](Text text) { options.switching = parse_name<Switching>(text); }},
-               {"--nodes", "N", "Models the powers of two up to N (default 4096)",
-                [&](Text text) { options.most_nodes = whole_number_from(text, 1, kMostNodes); }}}};
+              {text_option("DIR", "", "A run folder", folder),
+               enum_option<Topology>("--topology", "NAME", "The network", options.topology, options.topology),
+               enum_option<Switching>("--switching", "S", "How a switch forwards", options.switching,
+                                      options.switching),
+               whole_option("--nodes", "N", "Models the powers of two up to N (default 4096)",
+                            options.most_nodes, 1, kMostNodes)}};
   links.add_to(usage.options);
-  usage.options.push_back({"--json", "", "Prints JSON, for programs", [&](Text) { as_json = true; }});
+  usage.options.push_back(json_flag(as_json));
   if (!parse_arguments(usage, words)) return kExitDone;
 
   const RecordedProfile recorded = profile_of(folder);

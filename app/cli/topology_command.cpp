@@ -10,7 +10,6 @@ namespace spikehelm::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using Text = const std::string&;
 
 constexpr size_t kLinksInText = 5, kLinksInJson = 32'768;
 
@@ -27,31 +26,33 @@ struct Choices {
 };
 
 Usage usage_of(Choices& c) {
+  std::vector<std::string> topologies(Names<Topology>::all.begin(), Names<Topology>::all.end());
+  topologies.emplace_back("all");
+  const auto take_topology = [&](Text name) {
+    if (name != "all") c.topology = parse_name<Topology>(name);
+  };
   Usage usage{
-      "topology",
+      "spikehelm topology",
       "Models a machine's network, and a collective or a run's spike traffic on it. Nothing is run.",
-      {{"NAME", "", "ring, mesh, torus, hypercube, fat-tree, dragonfly or full; or all, to compare them",
-        [&](Text text) {
-          if (to_lower(text) != "all") c.topology = parse_name<Topology>(text);
-        }},
-       {"--nodes", "N", "2 to 4096 (default 64)",
-        [&](Text text) { c.nodes = whole_number_from(text, 2, kMostNodes); }},
-       {"--collective", "NAME", "broadcast, scatter, gather, reduce, allgather, allreduce or alltoall",
-        [&](Text text) { c.collective = parse_name<Collective>(text); }},
-       {"--algorithm", "A", "linear (default), binomial, ring, recursive-doubling, bruck or pairwise",
-        [&](Text text) { c.algorithm = parse_name<Algorithm>(text); }},
-       {"--bytes", "B", "The size of one block (default 1024)",
-        [&](Text text) { c.bytes = whole_number_from(text, 1, kMostBlockBytes); }},
-       {"--root", "R", "Default 0", [&](Text text) { c.root = whole_number_from(text, 0, kMostNodes - 1); }},
-       {"--traffic", "DIR", "A run folder, whose spike traffic takes the place of a collective",
-        [&](Text text) { c.folder = text; }},
-       {"--map", "M", "ranks (default) keeps the run's ranks; tiles deals its model out to the nodes",
-        [&](Text text) { c.mapped = parse_name<Mapped>(text); }},
-       {"--links", "K",
-        fmt::format("Lists the K busiest links (default {}, or {} in JSON)", kLinksInText, kLinksInJson),
-        [&](Text text) { c.listed_links = whole_number_from(text, 0, 1'000'000); }}}};
+      {choice_option("NAME", "", "A topology, or all to compare them", topologies, "", take_topology),
+       whole_option("--nodes", "N", "2 to 4096 (default 64)", c.nodes, 2, kMostNodes),
+       enum_option<Collective>("--collective", "NAME", "The traffic", c.collective),
+       enum_option<Algorithm>("--algorithm", "A", "For the collective", c.algorithm, Algorithm::linear),
+       whole_option("--bytes", "B", "The size of one block (default 1024)", c.bytes, 1, kMostBlockBytes),
+       whole_option("--root", "R", "Default 0", c.root, 0, kMostNodes - 1),
+       text_option("--traffic", "DIR", "A run folder, whose spike traffic takes the place of a collective",
+                   c.folder),
+       {"--map",
+        "M",
+        "ranks (default) keeps the run's ranks; tiles deals its model out to the nodes",
+        [&](Text text) { c.mapped = parse_name<Mapped>(text); },
+        {"ranks", "tiles"}},
+       whole_option(
+           "--links", "K",
+           fmt::format("Lists the K busiest links (default {}, or {} in JSON)", kLinksInText, kLinksInJson),
+           c.listed_links, 0, 1'000'000)}};
   c.links.add_to(usage.options);
-  usage.options.push_back({"--json", "", "Prints JSON, for programs", [&](Text) { c.as_json = true; }});
+  usage.options.push_back(json_flag(c.as_json));
   return usage;
 }
 

@@ -1,2 +1,2 @@
-spikehelm_library(relay_probe SOURCES probe.cpp PRIVATE spikehelm_relay ParaView::InSitu VTK::PythonInterpreter)
-spikehelm_program(spikehelm-relay SOURCES main.cpp LIBRARIES spikehelm_relay_probe spikehelm_relay)
+spikehelm_program(spikehelm-relay SOURCES main.cpp self_check.cpp
+  LIBRARIES spikehelm_arguments spikehelm_relay ParaView::InSitu VTK::PythonInterpreter)

@@ -1,77 +1,60 @@
 // spikehelm-relay: rank 0 starts it to serve viewers over Catalyst Live.
-#include <cmath>
-#include <string_view>
+#include "app/relay/self_check.h"
+#include "catalyst/relay/pipeline_process.h"
+#include "catalyst/relay/relay.h"
+#include "engine/base/arguments/options.h"
 
-#include "app/relay/probe.h"
-#include "catalyst/catalyst_process.h"
-#include "catalyst/relay.h"
-#include "engine/base/error.h"
-#include "engine/base/text.h"
-
-namespace spikehelm {
+namespace spikehelm::cli {
 namespace {
 
-constexpr std::string_view kUsage =
-    "usage: spikehelm-relay --feed-fd N --connection-file PATH [--history-bytes N] [--script FILE]... "
-    "[--paraview-live HOST:PORT] [--listen yes|no] [--bind ADDRESS] [--hints yes|no]";
-
-double whole_number(std::string_view option, std::string_view text, double highest) {
-  const double number = parse_number(text).value_or(-1);
-  if (number < 0 || number > highest || number != std::floor(number)) {
-    refuse("{} must be a whole number from 0 to {:g}, not {}", option, highest, in_quotes(text));
-  }
-  return number;
-}
-
-RelayOptions parse_options(int argc, char** argv) {
-  RelayOptions options;
-  if (argc % 2 == 0) refuse("{}", kUsage);
-  for (int i = 1; i < argc; i += 2) {
-    const std::string_view option = argv[i];
-    const std::string value = argv[i + 1];
-    if (option == "--feed-fd") {
-      options.feed = static_cast<int>(whole_number(option, value, 1e9));
-    } else if (option == "--pulse-fd") {
-      options.pulse = static_cast<int>(whole_number(option, value, 1e9));
-    } else if (option == "--locker-fd") {
-      options.locker = static_cast<int>(whole_number(option, value, 1e9));
-    } else if (option == "--restarts") {
-      options.restarts = static_cast<uint64_t>(whole_number(option, value, 1e9));
-    } else if (option == "--connection-file") {
-      options.connection_file = value;
-    } else if (option == "--history-bytes") {
-      options.history_bytes = static_cast<size_t>(whole_number(option, value, 1e12));
-    } else if (option == "--script") {
-      if (!std::filesystem::exists(value)) refuse("{}: there is no such script", value);
-      options.scripts.push_back(value);
-    } else if (option == "--paraview-live") {
-      options.paraview_live = value;
-    } else if (option == "--listen") {
-      options.listen = value == "yes";
-    } else if (option == "--bind") {
-      options.bind = value;
-    } else if (option == "--hints") {
-      options.hints = value == "yes";
-    } else {
-      refuse("unknown option {}; {}", in_quotes(option), kUsage);
-    }
-  }
-  if (options.feed < 0 || options.connection_file.empty()) refuse("{}", kUsage);
-  return options;
+int run(Words words) {
+  RelayOptions relay;
+  std::string script, paraview;
+  bool self_check = false;
+  const Usage usage{
+      "spikehelm-relay",
+      "Serves a run's viewers and Catalyst scripts. 'spikehelm run' starts it.",
+      {whole_option("--feed-fd", "N", "The stream socket to rank 0", relay.feed, 0, INT32_MAX),
+       whole_option("--heartbeat-fd", "N", "The socket for heartbeats to rank 0", relay.heartbeat, 0,
+                    INT32_MAX),
+       whole_option("--handover-fd", "N",
+                    "With N + 1, the sockets that keep the port and tokens for the next relay",
+                    relay.handover, 0, INT32_MAX - 1),
+       whole_option("--restarts", "N", "How many relays this run had before", relay.restarts, 0, INT32_MAX),
+       text_option("--connection-file", "FILE", "The run's connection.json", relay.connection_file),
+       whole_option("--history-bytes", "N", "The limit on the frames that it keeps", relay.history_bytes, 0,
+                    SIZE_MAX),
+       {.name = "--script",
+        .value = "FILE",
+        .help = "A Catalyst script; repeatable",
+        .take =
+            [&](Text text) {
+              if (!std::filesystem::exists(text)) refuse("{}: there is no such script", text);
+              relay.scripts.push_back(text);
+            },
+        .repeats = true},
+       text_option("--paraview-live", "HOST:PORT", "A stock ParaView to connect to", relay.paraview_live),
+       {"--no-listen", "", "Opens no port", [&](Text) { relay.listen = false; }},
+       text_option("--bind", "ADDRESS", "Where it listens (default 127.0.0.1)", relay.bind),
+       flag("--hints", "Prints the commands that watch from another machine", relay.hints),
+       text_option(kScriptOption, "FILE", "As the relay's child, runs this script", script),
+       text_option(kLiveOption, "HOST:PORT", "As the relay's child, serves this ParaView", paraview),
+       flag("--self-check", "Starts Catalyst and reports on it, for 'spikehelm doctor'", self_check)}};
+  if (!parse_arguments(usage, words)) return kExitDone;
+  if (self_check) return check_catalyst();
+  if (!script.empty() || !paraview.empty())
+    return run_pipeline_process(script, paraview, relay.connection_file.parent_path());
+  if (relay.feed < 0 || relay.connection_file.empty())
+    refuse("--feed-fd or --connection-file is missing; 'spikehelm run --listen' starts the relay");
+  run_relay(relay);
+  return kExitDone;
 }
 
 }  // namespace
-}  // namespace spikehelm
+}  // namespace spikehelm::cli
 
-int main(int argc, char** argv) {
-  try {
-    const std::string first = argc > 1 ? argv[1] : "";
-    if (first == "--probe") return spikehelm::probe_catalyst();
-    if (argc == 4 && (first == spikehelm::kScriptTask || first == spikehelm::kLiveTask))
-      return spikehelm::run_catalyst_process(first, argv[2], argv[3]);
-    spikehelm::run_relay(spikehelm::parse_options(argc, argv));
-    return spikehelm::kExitDone;
-  } catch (const std::exception& error) {
-    return spikehelm::report_error(error);
-  }
+int main(int argc, char** argv) try {
+  return spikehelm::cli::run(std::vector<std::string>(argv + 1, argv + argc));
+} catch (const std::exception& error) {
+  return spikehelm::report_error(error);
 }

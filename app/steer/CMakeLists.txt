@@ -1,1 +1,1 @@
-spikehelm_program(spikehelm-steer SOURCES main.cpp LIBRARIES spikehelm_link spikehelm_tunnel)
+spikehelm_program(spikehelm-steer SOURCES main.cpp LIBRARIES spikehelm_link spikehelm_steering_help spikehelm_tunnel)

@@ -1,36 +1,31 @@
 // spikehelm-steer: sends one command over Catalyst Live and prints its outcome.
 #include <future>
-#include <span>
 #include <thread>
 #include <variant>
 
-#include "catalyst/tunnel.h"
-#include "catalyst/viewer_link.h"
+#include "catalyst/link/viewer_link.h"
+#include "catalyst/tunnel/tunnel.h"
+#include "engine/base/arguments/options.h"
 #include "engine/base/clock.h"
 #include "engine/base/error.h"
-#include "engine/base/text.h"
 #include "engine/base/run_files.h"
+#include "engine/base/text.h"
 #include "engine/protocol/command.h"
+#include "engine/protocol/help/steering_help.h"
 
-namespace spikehelm {
+namespace spikehelm::cli {
 namespace {
 
-constexpr std::string_view kUsage = "usage: spikehelm steer [--wait SECONDS] [--ssh HOST] DIR WORDS...";
-constexpr std::string_view kHelp =
-    "Sends one steering command to a running engine, waits for its outcome and prints it as JSON.\n"
-    "DIR is a run folder, or a copy of its connection.json. Example: spikehelm steer run1 step 100\n"
-    "The token in watch.json allows no command, not even status.\n"
-    "Exit status: 0 applied, 2 refused or bad input, 1 no engine.";
-constexpr std::string_view kWaitHelp =
-    "  --wait SECONDS     wait up to this long for an engine that is only starting";
 constexpr double kLongestWaitSeconds = 1e6;
 
 struct Options {
   double wait_s = 0;
   SshOptions ssh;
+  std::filesystem::path place;
+  std::vector<std::string> words;
 };
 
-// Whatever is there after that, the link says what is wrong with it.
+// It reports nothing when the time is up, since the link then says what is missing.
 void wait_for_engine(const std::filesystem::path& place, double wait_s) {
   const auto is_file = [](const std::filesystem::path& path) {
     std::error_code ignored;
@@ -43,10 +38,9 @@ void wait_for_engine(const std::filesystem::path& place, double wait_s) {
 }
 
 // One argument is a whole command. Several are its words, as the shell has split them.
-std::string join_command(std::span<char*> arguments) {
-  if (arguments.size() == 1) return arguments[0];
-  std::vector<std::string> words;
-  for (const char* argument : arguments) words.push_back(quote_word(argument));
+std::string join_command(std::vector<std::string> words) {
+  if (words.size() == 1) return words[0];
+  for (std::string& word : words) word = quote_word(word);
   return join(words, " ");
 }
 
@@ -70,68 +64,56 @@ Outcome ask_engine(const SshOptions& ssh, const std::filesystem::path& place, co
   return std::get<Outcome>(result);
 }
 
-Outcome steer(const Options& options, const std::filesystem::path& place, const std::string& command) {
+Outcome steer(const Options& options) {
+  const std::string command = join_command(options.words);
   try {
     parse_command(command);
   } catch (const InputError& error) {
     return {.origin = "steer", .command = command, .reason = error.what()};
   }
-  wait_for_engine(place, options.wait_s);
-  return ask_engine(options.ssh, place, command);
+  wait_for_engine(options.place, options.wait_s);
+  return ask_engine(options.ssh, options.place, command);
 }
 
-void print_line(std::string_view text) {
-  fmt::print("{}\n", text);
-  if (std::fflush(stdout) != 0) fail("cannot write to standard output");
+Usage usage_of(Options& options) {
+  Usage usage{
+      "spikehelm steer",
+      "Sends one steering command to a running engine, waits for its outcome and prints it as JSON.\n"
+      "The exit status is 0 if it was applied, 2 if it was refused, and 1 if there is no engine.",
+      {text_option("DIR", "", "A run folder, or a copy of its connection.json; watch.json allows no command",
+                   options.place),
+       {.name = "WORDS",
+        .help = "The command, as in 'step 100'",
+        .take = [&](Text word) { options.words.push_back(word); },
+        .repeats = true,
+        .complete = complete_steering_command},
+       number_option("--wait", "SECONDS", "Waits up to this long for an engine that is only starting",
+                     options.wait_s, 0, kLongestWaitSeconds)},
+      "Commands:\n"};
+  usage.add(options.ssh.options());
+  for (const VerbHelp& verb : steering_help())
+    usage.epilogue += fmt::format("  {}\n      {}\n", verb.usage, verb.description);
+  return usage;
 }
 
-// Takes the options off the front. After DIR, every word belongs to the command.
-Options take_options(std::span<char*>& arguments) {
+int run(Words words) {
   Options options;
-  const auto next = [&] { return std::string(std::exchange(arguments, arguments.subspan(1)).front()); };
-  while (!arguments.empty() && std::string_view(arguments[0]).starts_with("--")) {
-    const std::string word = next(), name = word.substr(0, word.find('='));
-    if (word == "--") break;
-    const auto value = [&] {
-      if (name == word && arguments.empty()) refuse("{} needs a value", name);
-      return name == word ? next() : word.substr(name.size() + 1);
-    };
-    if (name == "--wait") {
-      const std::string text = value();
-      options.wait_s = parse_number(text).value_or(-1);
-      if (options.wait_s < 0 || options.wait_s > kLongestWaitSeconds)
-        refuse("--wait: expected seconds from 0 to {:g}, not {}", kLongestWaitSeconds, in_quotes(text));
-    } else if (!options.ssh.take(name, value)) {
-      std::vector<std::string> names = SshOptions::names();
-      names.emplace_back("--wait");
-      refuse("unknown option {}; {}", in_quotes(name), suggest(name, names));
-    }
-  }
+  if (!parse_arguments(usage_of(options), words)) return kExitDone;
   options.ssh.check();
   if (options.wait_s > 0 && !options.ssh.host.empty())
     refuse("--wait is for a folder here, and not for --ssh");
-  return options;
-}
-
-void run(std::span<char*> arguments) {
-  const std::string_view first = arguments.empty() ? "" : arguments[0];
-  if (first == "--help" || first == "-h")
-    return print_line(fmt::format("{}\n{}\n\n{}\n  {}", kUsage, kHelp, kWaitHelp, trim(SshOptions::help())));
-  const Options options = take_options(arguments);
-  if (arguments.size() < 2) refuse("{}", kUsage);
-  const Outcome outcome = steer(options, arguments[0], join_command(arguments.subspan(1)));
-  print_line(to_json(outcome));
+  const Outcome outcome = steer(options);
+  fmt::print("{}\n", to_json(outcome));
+  if (std::fflush(stdout) != 0) fail("cannot write to standard output");
   if (!outcome.applied) refuse("{}", outcome.reason);
+  return kExitDone;
 }
 
 }  // namespace
-}  // namespace spikehelm
+}  // namespace spikehelm::cli
 
-int main(int argc, char** argv) {
-  try {
-    spikehelm::run({argv + 1, argv + argc});
-    return spikehelm::kExitDone;
-  } catch (const std::exception& error) {
-    return spikehelm::report_error(error);
-  }
+int main(int argc, char** argv) try {
+  return spikehelm::cli::run(std::vector<std::string>(argv + 1, argv + argc));
+} catch (const std::exception& error) {
+  return spikehelm::report_error(error);
 }

@@ -2,10 +2,10 @@ set(spikehelm_precompiled precompiled_widgets)
 
 # All but main(), so that tests can drive the real window.
 spikehelm_library(viewer
-  SOURCES child.cpp desktop.cpp display.cpp lesson.cpp link_keeper.cpp
+  SOURCES desktop.cpp display.cpp lesson.cpp link_keeper.cpp
           local_engine.cpp options.cpp pictures.cpp recording_index.cpp recording_source.cpp
           tour.cpp viewer.cpp
   PUBLIC spikehelm_start spikehelm_tunnel spikehelm_shell
   PRIVATE spikehelm_link)
 
-spikehelm_program(spikehelm-view SOURCES main.cpp probe.cpp LIBRARIES spikehelm_viewer)
+spikehelm_program(spikehelm-view SOURCES main.cpp self_check.cpp LIBRARIES spikehelm_viewer)

@@ -1,8 +1,8 @@
 #include "app/view/desktop.h"
 
 #include "app/view/viewer.h"
-#include "catalyst/connection_file.h"
-#include "catalyst/registry.h"
+#include "catalyst/wire/connection_file.h"
+#include "catalyst/wire/registry.h"
 #include "ui/shell/start/start_menu.h"
 
 namespace spikehelm::view {

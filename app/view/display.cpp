@@ -1,13 +1,13 @@
 #include "app/view/display.h"
 
 #include <poll.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <QDataStream>
 #include <QIODevice>
 #include <QRandomGenerator>
 #include <array>
+#include <csignal>
 
 #include "engine/base/error.h"
 
@@ -66,18 +66,20 @@ PrivateDisplay::PrivateDisplay() {
 
 void PrivateDisplay::startServer() {
   // A file in memory leaves nothing behind.
-  authority_.reset(memfd_create("xauthority", MFD_CLOEXEC));
-  const QByteArray entry = newAuthority();
-  if (write(authority_.get(), entry.constData(), entry.size()) != entry.size())
-    fail("no memory file for Xvfb");
-  // Not /proc/self: children inherit XAUTHORITY, and mpirun reads it when it probes the hardware.
+  authority_ = make_memory_file(newAuthority().toStdString());
+  // Not /proc/self: children inherit XAUTHORITY, and mpirun reads it when it examines the hardware.
   const std::string authority_path = fmt::format("/proc/{}/fd/{}", getpid(), authority_.get());
 
   Pipe number;
-  server_ = std::make_unique<Child>(
-      std::vector<std::string>{"Xvfb", "-displayfd", std::to_string(number.writing.get()), "-auth",
+  server_.emplace(
+      std::vector<std::string>{"Xvfb", "-displayfd", std::to_string(ChildProcess::kFirstPassed), "-auth",
                                authority_path, "-nolisten", "tcp", "-screen", "0", "1920x1080x24"},
-      Child::Options{.inherited = {number.writing.get()}});
+      ChildOptions{.output = ChildOptions::kNull,
+                   .errors = ChildOptions::kNull,
+                   .passed = {number.writing.get()},
+                   .group = ProcessGroup::own_session,
+                   .parent_death_signal = SIGTERM,
+                   .time_to_terminate = std::chrono::seconds(10)});
   number.writing.reset();
   qputenv("DISPLAY", ':' + readLine(number.reading.get()));
   qputenv("XAUTHORITY", QByteArray::fromStdString(authority_path));

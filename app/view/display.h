@@ -1,8 +1,7 @@
 #pragma once
 
-#include <memory>
-
-#include "app/view/child.h"
+#include "engine/base/child_process.h"
+#include "engine/base/descriptor.h"
 
 namespace spikehelm::view {
 
@@ -19,7 +18,7 @@ class PrivateDisplay {
   void startServer();
 
   Descriptor authority_;
-  std::unique_ptr<Child> server_;
+  std::optional<ChildProcess> server_;
 };
 
 }  // namespace spikehelm::view

@@ -4,7 +4,7 @@
 #include <future>
 
 #include "app/view/route.h"
-#include "catalyst/viewer_link.h"
+#include "catalyst/link/viewer_link.h"
 #include "ui/store/mailbox.h"
 
 namespace spikehelm::view {

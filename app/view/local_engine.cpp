@@ -33,28 +33,33 @@ LocalEngine::LocalEngine(std::vector<std::string> command, const fs::path& kept)
     fail("{}: cannot make a temporary folder: {}", QDir::tempPath().toStdString(),
          folder_.errorString().toStdString());
   }
-  // If the viewer is killed it cannot tidy up. The sweeper does, once viewer and engine have both let go of
-  // the pipe.
-  sweeper_ =
-      std::make_unique<Child>(std::vector<std::string>{"/bin/sh", "-c", R"(read -r _; rm -rf -- "$1")",
-                                                       "spikehelm-sweeper", folder_.path().toStdString()},
-                              Child::Options{.input = lifeline_.reading.get(), .outlives_us = true});
+  // A window that is killed cannot remove the temporary folder, so this process waits to do that.
+  cleaner_.emplace(std::vector<std::string>{"/bin/sh", "-c", R"(read -r _; rm -rf -- "$1")",
+                                            "spikehelm-cleaner", folder_.path().toStdString()},
+                   ChildOptions{.input = in_use_.reading.get(),
+                                .output = ChildOptions::kNull,
+                                .errors = ChildOptions::kNull,
+                                .group = ProcessGroup::own_session});
 
   const Descriptor log(open(logPath().c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
   command.insert(command.end(), {"--out", runFolder().string(), "--no-hints"});
-  engine_ = std::make_unique<Child>(
-      command, Child::Options{.output = log.get(), .inherited = {lifeline_.writing.get()}});
+  // Ctrl-C reaches only the window, which then ends the engine in order.
+  engine_.emplace(command, ChildOptions{.output = log.get(),
+                                        .errors = log.get(),
+                                        .passed = {in_use_.writing.get()},
+                                        .group = ProcessGroup::own_session,
+                                        .parent_death_signal = SIGTERM});
 }
 
 LocalEngine::~LocalEngine() {
   finish(false);
-  while (!hasEnded()) engine_->waitFor(20ms);
+  while (!hasEnded()) engine_->wait_for(20ms);
 }
 
 void LocalEngine::finish(bool told_to_stop, std::chrono::milliseconds patience) {
-  std::deque<Reminder> reminders = {{told_to_stop ? 3s : 0s, SIGTERM}};
-  reminders.push_back(is_kept_ ? Reminder{kTimeToExplain, 0} : Reminder{patience, SIGKILL});
-  beginEnding(std::move(reminders));
+  std::deque<TimedSignal> schedule = {{told_to_stop ? 3s : 0s, SIGTERM}};
+  schedule.push_back(is_kept_ ? TimedSignal{kTimeToExplain, 0} : TimedSignal{patience, SIGKILL});
+  beginEnding(std::move(schedule));
 }
 
 // Ranks that are building die of the first interrupt. The second ends an mpirun that had no ranks yet.
@@ -63,26 +68,26 @@ void LocalEngine::cancel() {
   beginEnding({{0s, SIGINT}, {300ms, SIGINT}, {5s, SIGKILL}});
 }
 
-void LocalEngine::beginEnding(std::deque<Reminder> reminders) {
+void LocalEngine::beginEnding(std::deque<TimedSignal> schedule) {
   if (std::exchange(ending_, true)) return;
-  reminders_ = std::move(reminders);
+  schedule_ = std::move(schedule);
   ending_since_ = std::chrono::steady_clock::now();
   hasEnded();
 }
 
 bool LocalEngine::hasEnded() {
-  if (engine_->exitStatus()) {
+  if (engine_->ended()) {
     if (std::exchange(cancelled_, false)) removeUnusedFiles();
     return true;
   }
-  if (!reminders_.empty() && std::chrono::steady_clock::now() >= ending_since_ + reminders_.front().after) {
-    if (const int signal = reminders_.front().signal; signal != 0) {
-      kill(engine_->id(), signal);
+  if (!schedule_.empty() && std::chrono::steady_clock::now() >= ending_since_ + schedule_.front().after) {
+    if (const int signal = schedule_.front().signal; signal != 0) {
+      engine_->send_signal(signal);
     } else {
       fmt::print(stderr, "Waiting for the engine (process {}) to finish writing {}\n", engine_->id(),
                  run_folder_.string());
     }
-    reminders_.pop_front();
+    schedule_.pop_front();
   }
   return false;
 }
@@ -101,7 +106,7 @@ std::filesystem::path LocalEngine::logPath() const { return folder_.filePath("en
 bool LocalEngine::isListening() const { return QFile::exists(run_folder_ / kConnectionFile); }
 
 std::string LocalEngine::failure() {
-  const int status = engine_->exitStatus().value_or(0);
+  const int status = engine_->ended().value_or(ProcessExit()).status;
   if (status == 0) return {};
   QFile log(logPath());
   if (log.open(QIODevice::ReadOnly)) log.seek(std::max<qint64>(0, log.size() - kMostLogBytes));

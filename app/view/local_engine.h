@@ -4,11 +4,12 @@
 #include <deque>
 #include <filesystem>
 
-#include "app/view/child.h"
+#include "engine/base/child_process.h"
+#include "engine/base/descriptor.h"
 
 namespace spikehelm::view {
 
-// An engine that lives no longer than this object.
+// An engine that lives no longer than this object. Make it on the main thread, whose end stops the engine.
 class LocalEngine {
  public:
   // `command` is a `spikehelm run` with --listen and without --out. `kept` is its run folder, which must be
@@ -18,23 +19,22 @@ class LocalEngine {
 
   const std::filesystem::path& runFolder() const { return run_folder_; }
   bool isListening() const;
-  Child& process() { return *engine_; }
-  std::string failure();  // empty unless it has ended badly; then with its last words
+  const ChildProcess& process() const { return *engine_; }
+  std::string failure();  // empty unless it has ended badly; then with its error message
 
   // These return at once, and hasEnded() carries them on. Only the first call counts.
   // A kept run ends in order, however long its files take. A temporary one is killed after `patience`.
   void finish(bool told_to_stop, std::chrono::milliseconds patience = std::chrono::seconds(30));
   void cancel();  // promptly, and without the files of a run that never began
-  bool isEnding() const { return ending_; }
   bool hasEnded();
 
  private:
-  struct Reminder {
+  struct TimedSignal {
     std::chrono::milliseconds after;  // the ending began
-    int signal;                       // 0 only tells the user why the program lingers
+    int signal;                       // 0 only tells the user why the program has not ended
   };
 
-  void beginEnding(std::deque<Reminder> reminders);
+  void beginEnding(std::deque<TimedSignal> schedule);
   void removeUnusedFiles() const;
   std::filesystem::path logPath() const;
 
@@ -42,9 +42,9 @@ class LocalEngine {
   std::filesystem::path run_folder_;
   bool is_kept_, folder_is_new_ = true, ending_ = false, cancelled_ = false;
   std::chrono::steady_clock::time_point ending_since_;
-  std::deque<Reminder> reminders_;
-  Pipe lifeline_;
-  std::unique_ptr<Child> sweeper_, engine_;
+  std::deque<TimedSignal> schedule_;
+  Pipe in_use_;  // its reader sees the end once the window and the engine are both gone
+  std::optional<ChildProcess> cleaner_, engine_;
 };
 
 }  // namespace spikehelm::view

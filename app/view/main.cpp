@@ -12,10 +12,10 @@
 #include "app/view/lesson.h"
 #include "app/view/options.h"
 #include "app/view/pictures.h"
-#include "app/view/probe.h"
+#include "app/view/self_check.h"
 #include "app/view/tour.h"
 #include "app/view/viewer.h"
-#include "catalyst/tunnel_keeper.h"
+#include "catalyst/tunnel/reconnecting_tunnel.h"
 #include "engine/base/files.h"
 #include "ui/shell/start/recent_items.h"
 #include "ui/shell/start/run_request.h"
@@ -81,7 +81,7 @@ void run(Options options, char* program) {
   }
 
   // Before the signals are taken over, so that Ctrl-C ends a login that waits for a password.
-  std::optional<TunnelKeeper> tunnel;
+  std::optional<ReconnectingTunnel> tunnel;
   if (remote && options.run) tunnel.emplace(options.ssh, *options.run);
 
   const Descriptor ending_signals(takeOverSignals());
@@ -135,11 +135,10 @@ void run(Options options, char* program) {
 
 int main(int argc, char** argv) try {
   using namespace spikehelm;
-  if (argc == 2 && std::string_view(argv[1]) == "--probe") return view::probeGraphics(argv[0]);
+  if (argc == 2 && std::string_view(argv[1]) == "--self-check") return view::checkGraphics(argv[0]);
   const view::Options options = view::parseOptions({argv + 1, argv + argc});
-  if (options.help) {
-    std::fputs((options.teach ? view::lessonUsage() : view::usage()).c_str(), stdout);
-  } else if (options.list_figures) {
+  if (options.help) return kExitDone;
+  if (options.list_figures) {
     std::fputs(view::listFigures(argv[0]).c_str(), stdout);
   } else {
     view::run(options, argv[0]);

@@ -3,12 +3,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 
-#include "engine/base/error.h"
+#include "engine/base/arguments/options.h"
 #include "engine/base/run_files.h"
-#include "engine/base/text.h"
 #include "ui/shell/main_window.h"
 #include "ui/widgets/saving.h"
 #include "ui/workspaces/collectives/lessons.h"
@@ -17,6 +15,7 @@ namespace spikehelm::view {
 namespace {
 
 namespace fs = std::filesystem;
+using cli::Text;
 
 constexpr int kLargestSide = 8192;
 constexpr int kFewestRanks = 2, kMostRanks = 64;
@@ -33,24 +32,9 @@ QSize parseSize(std::string_view word) {
   return {static_cast<int>(width), static_cast<int>(height)};
 }
 
-std::string parseWorkspace(std::string_view word) {
-  const std::vector<std::string> names = ui::MainWindow::workspaceNames();
-  const auto found = std::ranges::find(names, to_lower(word));
-  if (found == names.end()) refuse("unknown workspace {}; {}", in_quotes(word), suggest(word, names));
-  return *found;
-}
-
-int parseWhole(std::string_view what, std::string_view word, int least, int most) {
-  const double number = parse_number(word).value_or(0);
-  if (!(number >= least && number <= most) || number != static_cast<int>(number))
-    refuse("{} must be a whole number from {} to {}, not {}", what, least, most, in_quotes(word));
-  return static_cast<int>(number);
-}
-
 double parseTime(std::string_view word) {
   const double time_ms = parse_number(word).value_or(0);
-  if (!(time_ms > 0) || !std::isfinite(time_ms))
-    refuse("--time must be a model time in ms, above 0, not {}", in_quotes(word));
+  if (!(time_ms > 0)) refuse("--time must be a model time in ms, above 0, not {}", in_quotes(word));
   return time_ms;
 }
 
@@ -66,46 +50,74 @@ void checkFigureOptions(const Options& options) {
   checkPicturePath(*options.out);
 }
 
+cli::Option nameOption(Text name, Text value, Text help, auto& target) {
+  return {name, value, help, [&target](Text text) {
+            if (text.empty()) refuse("the name is empty");
+            target = text;
+          }};
+}
+
+std::vector<cli::Option> windowOptions(Options& options) {
+  const auto take_theme = [&](Text text) {
+    options.theme = to_lower(text);
+    if (options.theme != "dark" && options.theme != "light")
+      refuse("--theme must be dark or light, not {}", in_quotes(text));
+  };
+  return {nameOption("--screenshot", "FILE", "Saves a PNG of the window once data has arrived, then exits",
+                     options.screenshot),
+          {"--size", "WxH", "The size of the window, as in 1280x720",
+           [&](Text text) { options.size = parseSize(text); }},
+          {"--theme", "NAME", "dark or light", take_theme, {"dark", "light"}}};
+}
+
+cli::Usage lessonUsage(Options& options) {
+  std::vector<std::string> lessons(ui::kLessonCount);
+  for (int i = 0; i < ui::kLessonCount; ++i) lessons[i] = fmt::format("{} ({})", i + 1, ui::kLessonTitles[i]);
+  cli::Usage usage{
+      "spikehelm lesson",
+      "Starts a small cortex, and opens the window on lesson N (default 1).",
+      {cli::whole_option("N", "", join(lessons), options.lesson, 1, ui::kLessonCount),
+       cli::whole_option(
+           "--ranks", "R",
+           fmt::format("MPI ranks, from {} to {} (default {})", kFewestRanks, kMostRanks, options.ranks),
+           options.ranks, kFewestRanks, kMostRanks),
+       cli::flag("--present", "Starts in presenter mode, with large text", options.present),
+       cli::flag(
+           "--rehearse",
+           "Goes through lesson N, or all, and prints the answers and the delays, before any screenshot",
+           options.rehearse)}};
+  usage.options[0].optional = true;
+  usage.why_no_extra = "the window opens on one lesson";
+  usage.add(windowOptions(options));
+  return usage;
+}
+
+cli::Usage viewUsage(Options& options) {
+  cli::Usage usage{
+      "spikehelm view",
+      "Opens the window on the engine that is running in DIR, or on its recording if the run has ended.",
+      {nameOption("DIR", "", "A run folder, or a copy of its connection.json or watch.json", options.run),
+       cli::choice_option("--workspace", "NAME", "The workspace to show", ui::MainWindow::workspaceNames(),
+                          options.workspace, [&](Text name) { options.workspace = name; }),
+       nameOption("--figure", "NAME", "Saves one figure to the file of --out, then exits; needs no display",
+                  options.figure),
+       nameOption("--out", "FILE", "Ends in .png, .svg, .pdf, or .csv for the figure's data", options.out),
+       cli::flag("--list-figures", "Prints the figures' names, then exits", options.list_figures),
+       {"--time", "MS", "The cursor's model time in the figure or screenshot (default: the end)",
+        [&](Text text) { options.time_ms = parseTime(text); }},
+       nameOption("--area", "NAME", "The area that is selected there", options.area),
+       cli::flag(
+           "--tour",
+           "With no DIR: starts cortex, stimulates V1, rebalances, prints the result and saves a picture",
+           options.tour)}};
+  usage.options[0].optional = true;
+  usage.why_no_extra = "the window shows one run";
+  usage.add(windowOptions(options));
+  usage.add(options.ssh.options());
+  return usage;
+}
+
 }  // namespace
-
-std::string lessonUsage() {
-  std::string titles;
-  for (int i = 0; i < ui::kLessonCount; ++i) titles += fmt::format("  {}  {}\n", i + 1, ui::kLessonTitles[i]);
-  return fmt::format(R"(Usage: spikehelm lesson [N] [OPTIONS]
-
-Starts a small cortex, and opens the window on lesson N (default 1).
-
-{}
-  --ranks R          MPI ranks, from {} to {} (default 16)
-  --present          start in presenter mode, with large text
-  --rehearse         go through lesson N, or all, print the answers and the delays, then exit
-  --screenshot FILE  save a PNG of the window, after the runner if there is one, then exit
-  --size WxH         the size of the window, as in 1280x720
-  --theme NAME       dark or light
-)",
-                     titles, kFewestRanks, kMostRanks);
-}
-
-std::string usage() {
-  return fmt::format(R"(Usage: spikehelm view DIR [OPTIONS]
-       spikehelm --tour [OPTIONS]
-
-Opens the window on the engine that is running in DIR, or on its recording if the run has ended.
-DIR is a run folder or a copy of its connection.json or watch.json.
-
-  --workspace NAME   the workspace to show: {}
-  --screenshot FILE  save a PNG of the window once data has arrived, then exit
-  --size WxH         the size of the window, as in 1280x720
-  --theme NAME       dark or light
-  --figure NAME      save one figure to the file of --out, then exit; needs no display
-  --out FILE         ends in .png, .svg, .pdf, or .csv for the figure's data
-  --list-figures     print the figures' names, then exit
-  --time MS          the cursor's model time in the figure or screenshot (default: the end)
-  --area NAME        the area that is selected there
-  --tour             start cortex, stimulate V1, rebalance, print the result and save a picture
-{})",
-                     join(ui::MainWindow::workspaceNames()), SshOptions::help());
-}
 
 void checkPicturePath(const fs::path& path) {
   refuse_run_file(path);
@@ -120,75 +132,14 @@ void checkPicturePath(const fs::path& path) {
 }
 
 Options parseOptions(const std::vector<std::string>& arguments) {
-  static const std::vector<std::string> kKnown = [] {
-    std::vector<std::string> names = SshOptions::names();
-    names.insert(names.begin(), {"--workspace", "--screenshot", "--size", "--tour", "--theme", "--figure",
-                                 "--out", "--list-figures", "--time", "--area", "--help"});
-    return names;
-  }();
-  static const std::vector<std::string> kKnownToLessons = {
-      "--ranks", "--present", "--rehearse", "--theme", "--screenshot", "--size", "--help"};
   Options options;
   options.teach = !arguments.empty() && arguments[0] == "--lesson";
   if (options.teach) options.workspace = "collectives";
-  const std::vector<std::string>& known = options.teach ? kKnownToLessons : kKnown;
-  bool options_ended = false;
-  for (size_t i = options.teach ? 1 : 0; i < arguments.size(); ++i) {
-    const std::string& word = arguments[i];
-    const std::string name = word.substr(0, word.find('='));
-    const auto value = [&] {
-      std::string given = name != word               ? word.substr(name.size() + 1)
-                          : i + 1 < arguments.size() ? arguments[++i]
-                                                     : "";
-      if (given.empty() || given.starts_with("--")) refuse("{} needs a value", name);
-      return given;
-    };
-    if (options.teach && !word.starts_with('-')) {
-      if (options.lesson) refuse("unexpected {}: the window opens on one lesson", in_quotes(word));
-      options.lesson = parseWhole("the lesson", word, 1, ui::kLessonCount);
-    } else if (options.teach && name == "--ranks") {
-      options.ranks = parseWhole(name, value(), kFewestRanks, kMostRanks);
-    } else if (options.teach && word == "--present") {
-      options.present = true;
-    } else if (options.teach && word == "--rehearse") {
-      options.rehearse = true;
-    } else if (!options.teach && word == "--" && !options_ended) {
-      options_ended = true;
-    } else if (options_ended || !word.starts_with('-')) {
-      if (options.run) refuse("unexpected {}: the window shows one run", in_quotes(word));
-      if (word.empty()) refuse("the name of the run folder is empty");
-      options.run = word;
-    } else if (!options.teach && name == "--workspace") {
-      options.workspace = parseWorkspace(value());
-    } else if (name == "--screenshot") {
-      options.screenshot = value();
-    } else if (name == "--theme") {
-      options.theme = to_lower(value());
-      if (options.theme != "dark" && options.theme != "light")
-        refuse("--theme must be dark or light, not {}", in_quotes(*options.theme));
-    } else if (!options.teach && name == "--figure") {
-      options.figure = value();
-    } else if (!options.teach && name == "--out") {
-      options.out = value();
-    } else if (!options.teach && name == "--area") {
-      options.area = value();
-    } else if (!options.teach && name == "--time") {
-      options.time_ms = parseTime(value());
-    } else if (!options.teach && word == "--list-figures") {
-      options.list_figures = true;
-    } else if (name == "--size") {
-      options.size = parseSize(value());
-    } else if (!options.teach && word == "--tour") {
-      options.tour = true;
-    } else if (word == "--help" || word == "-h") {
-      options.help = true;
-    } else if (options.teach || !options.ssh.take(name, value)) {
-      refuse("unknown option {}; {}", in_quotes(word), suggest(word, known));
-    }
-  }
+  options.help = options.teach ? !parse_arguments(lessonUsage(options), cli::Words(arguments).subspan(1))
+                               : !parse_arguments(viewUsage(options), arguments);
   if (options.tour && options.run) refuse("--tour starts an engine of its own, so it takes no run folder");
   options.ssh.check();
-  if (!options.ssh.host.empty() && !options.run && !options.help)
+  if (!options.ssh.host.empty() && !options.run)
     refuse("--ssh needs the run's folder on that machine, or a copy of its connection file");
   checkFigureOptions(options);
   return options;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "catalyst/tunnel.h"
+#include "catalyst/tunnel/tunnel.h"
 
 namespace spikehelm::view {
 
@@ -22,7 +22,7 @@ struct Options {
   std::optional<double> time_ms;
   bool list_figures = false;
   bool tour = false;
-  bool help = false;
+  bool help = false;  // the parser has answered --help, --manual or --complete, and nothing is left to do
 
   // Of `spikehelm lesson`, which arrives as a first argument --lesson.
   bool teach = false;
@@ -30,9 +30,6 @@ struct Options {
   int ranks = 16;
   bool present = false, rehearse = false;
 };
-
-std::string usage();
-std::string lessonUsage();
 
 // Throws InputError.
 Options parseOptions(const std::vector<std::string>& arguments);

@@ -3,7 +3,7 @@
 #include <functional>
 #include <optional>
 
-#include "catalyst/connection_file.h"
+#include "catalyst/wire/connection_file.h"
 
 namespace spikehelm::view {
 

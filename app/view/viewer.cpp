@@ -175,7 +175,7 @@ void Viewer::watch() {
   if (!leaving_) {
     if (engine_) watchEngine();
     if (waiting_) showProgress();
-    if (!waiting_ && (!engine_ || engine_->process().exitStatus())) watch_.stop();
+    if (!waiting_ && (!engine_ || engine_->process().ended())) watch_.stop();
     return;
   }
   if (engine_ && !engine_->hasEnded()) return;
@@ -190,7 +190,7 @@ void Viewer::watch() {
 }
 
 void Viewer::watchEngine() try {
-  if (engine_->process().exitStatus()) {
+  if (engine_->process().ended()) {
     if (const std::string failure = engine_->failure(); !failure.empty()) {
       if (link_) link_->stop();
       fail("{}", failure);
@@ -237,7 +237,7 @@ void Viewer::waitUntil(const std::function<bool()>& done) {
   silence.start();
   for (double heard_ms = session_.latestMs(); !done(); loop.processEvents(QEventLoop::WaitForMoreEvents)) {
     // A dying engine breaks the link first, but its own last words say more.
-    if (failure_ && engine_ && engine_->process().waitFor(5s)) watchEngine();
+    if (failure_ && engine_ && engine_->process().wait_for(5s)) watchEngine();
     throwIfFailed();
     if (!window_.isVisible()) fail("interrupted");
     if (session_.link() == LinkState::finished) fail("the run ended too early");

@@ -1,2 +1,3 @@
 add_subdirectory(collective)
 spikehelm_library(protocol PUBLIC spikehelm_base spikehelm_collective PRIVATE nlohmann_json::nlohmann_json)
+add_subdirectory(help)

@@ -5,9 +5,9 @@
 #include <list>
 #include <thread>
 
-#include "catalyst/connection_file.h"
+#include "catalyst/wire/connection_file.h"
 #include "engine/base/files.h"
-#include "tests/catalyst/stage.h"
+#include "tests/catalyst/relay_harness.h"
 
 using namespace spikehelm;
 using namespace spikehelm::test;
@@ -70,12 +70,12 @@ class AccessTest : public QObject {
   void a_folder_gives_the_best_token_that_can_be_read() {
     const QTemporaryDir temporary;
     const fs::path folder = temporary.path().toStdString();
-    write_watch_file(folder / kWatchFile, {"localhost", 1, "deck"});
-    QCOMPARE(read_connection(folder).token, "deck");
-    write_connection_file(folder / kConnectionFile, {"localhost", 1, "helm"});
-    QCOMPARE(read_connection(folder).token, "helm");
+    write_watch_file(folder / kWatchFile, {"localhost", 1, "observer"});
+    QCOMPARE(read_connection(folder).token, "observer");
+    write_connection_file(folder / kConnectionFile, {"localhost", 1, "steerer"});
+    QCOMPARE(read_connection(folder).token, "steerer");
     fs::permissions(folder / kConnectionFile, fs::perms::none);
-    QCOMPARE(read_connection(folder).token, geteuid() == 0 ? "helm" : "deck");
+    QCOMPARE(read_connection(folder).token, geteuid() == 0 ? "steerer" : "observer");
   }
 
   void watchers_cannot_lock_out_the_one_who_steers() {

@@ -14,7 +14,7 @@
 #include <thread>
 
 #include "engine/base/error.h"
-#include "tests/catalyst/stage.h"
+#include "tests/catalyst/relay_harness.h"
 
 namespace spikehelm::test {
 namespace {
@@ -24,12 +24,12 @@ namespace fs = std::filesystem;
 
 constexpr size_t kViewers = 30, kFrozenAtEnd = 3, kMostRawPeers = 12;
 constexpr uint64_t kHopelessLagFrames = 100;
-constexpr int kSteeringSeats = 5;  // they hold the steering token, and do not use it
+constexpr int kSteeringViewers = 5;  // they hold the steering token, and do not use it
 constexpr int kRoundsPerCommand = 10, kLongestFreezeRounds = 40;
 constexpr int kLeastRounds = 6 * kRoundsPerCommand;  // each kind of command, however slow the machine
 
 // One viewer. It keeps no frames, so that it can run for long.
-class Seat {
+class CrowdViewer {
  public:
   void attach(const fs::path& file, bool wants_history) {
     leave();
@@ -54,7 +54,7 @@ class Seat {
     frozen_.notify_all();
   }
 
-  ~Seat() { leave(); }
+  ~CrowdViewer() { leave(); }
 
   bool is_attached() const { return link_ != nullptr; }
   bool is_leaving() const { return leaving_.valid() && leaving_.wait_for(0s) != std::future_status::ready; }
@@ -83,9 +83,9 @@ class Seat {
   std::future<void> leaving_;
 };
 
-class Helm {
+class Steerer {
  public:
-  explicit Helm(const fs::path& folder) : link_({folder, "helm", false, 120s}, handlers()) {}
+  explicit Steerer(const fs::path& folder) : link_({folder, "steerer", false, 120s}, handlers()) {}
 
   void send(const std::string& command) {
     command_ = command;
@@ -127,8 +127,8 @@ class Crowd {
   // A twin gets the same commands at the same moments, and no viewers.
   Crowd(fs::path folder, uint64_t seed, const std::optional<fs::path>& twin)
       : folder_(std::move(folder)), random_(seed) {
-    helms_.emplace_back(folder_);
-    if (twin) helms_.emplace_back(*twin);
+    steerers_.emplace_back(folder_);
+    if (twin) steerers_.emplace_back(*twin);
   }
 
   void run(std::chrono::seconds duration, std::chrono::milliseconds period) {
@@ -144,11 +144,11 @@ class Crowd {
     }
     steer("pause");
     gather();
-    for (size_t i = 0; i < kFrozenAtEnd; ++i) seats_[i].freeze(true);
+    for (size_t i = 0; i < kFrozenAtEnd; ++i) viewers_[i].freeze(true);
     report();
     for (size_t i = kFrozenAtEnd; i < kViewers; ++i) {
-      wait_until([&] { return seats_[i].is_closed(); }, "the end of the run");
-      if (seats_[i].saw_the_end()) count("saw_the_end");
+      wait_until([&] { return viewers_[i].is_closed(); }, "the end of the run");
+      if (viewers_[i].saw_the_end()) count("saw_the_end");
     }
     report();
   }
@@ -160,50 +160,52 @@ class Crowd {
 
   void report() {
     int disorders = 0;
-    for (const Seat& seat : seats_) disorders += seat.disorders();
+    for (const CrowdViewer& viewer : viewers_) disorders += viewer.disorders();
     counts_["frames_out_of_order"] = disorders;
     fmt::print("{}\n", QJsonDocument(counts_).toJson(QJsonDocument::Compact).constData());
     std::fflush(stdout);
   }
 
-  void bring_back(Seat& seat, bool wants_history) {
-    if (seat.is_attached() && seat.is_closed()) count("dropped");
-    seat.freeze(false);
-    seat.back_in_round = 0;
-    if (seat.is_attached() && !seat.is_closed()) return;
-    seat.attach(folder_ / (&seat - seats_.data() < kSteeringSeats ? kConnectionFile : kWatchFile),
-                wants_history);
+  void bring_back(CrowdViewer& viewer, bool wants_history) {
+    if (viewer.is_attached() && viewer.is_closed()) count("dropped");
+    viewer.freeze(false);
+    viewer.back_in_round = 0;
+    if (viewer.is_attached() && !viewer.is_closed()) return;
+    viewer.attach(folder_ / (&viewer - viewers_.data() < kSteeringViewers ? kConnectionFile : kWatchFile),
+                  wants_history);
     count("attached");
   }
 
   // All must get a frame that is made after the last of them has come.
   void gather() {
-    const uint64_t newest = helms_.front().newest();
-    for (Seat& seat : seats_) {
-      if (newest > kHopelessLagFrames && !seat.has_seen(newest - kHopelessLagFrames) && !seat.is_closed())
-        seat.leave();
-      bring_back(seat, false);
+    const uint64_t newest = steerers_.front().newest();
+    for (CrowdViewer& viewer : viewers_) {
+      if (newest > kHopelessLagFrames && !viewer.has_seen(newest - kHopelessLagFrames) && !viewer.is_closed())
+        viewer.leave();
+      bring_back(viewer, false);
     }
     steer("status");
-    const uint64_t sequence = helms_.front().newest();
-    for (const Seat& seat : seats_) wait_until([&] { return seat.has_seen(sequence); }, "a viewer's frame");
-    counts_["watching_at_once"] = static_cast<int>(std::ranges::count(seats_, false, &Seat::is_closed));
+    const uint64_t sequence = steerers_.front().newest();
+    for (const CrowdViewer& viewer : viewers_)
+      wait_until([&] { return viewer.has_seen(sequence); }, "a viewer's frame");
+    counts_["watching_at_once"] =
+        static_cast<int>(std::ranges::count(viewers_, false, &CrowdViewer::is_closed));
   }
 
   void disturb_a_viewer(int round) {
-    for (Seat& seat : seats_) {
-      if (seat.back_in_round == 0 || seat.back_in_round > round || seat.is_leaving()) continue;
-      bring_back(seat, seat.will_want_history);
+    for (CrowdViewer& viewer : viewers_) {
+      if (viewer.back_in_round == 0 || viewer.back_in_round > round || viewer.is_leaving()) continue;
+      bring_back(viewer, viewer.will_want_history);
     }
-    Seat& seat = seats_[below(kViewers)];
+    CrowdViewer& viewer = viewers_[below(kViewers)];
     const bool dies = below(2) == 0, wants_history = below(4) == 0;
     const int absence = 1 + static_cast<int>(below(dies ? 3 : kLongestFreezeRounds));
-    if (!seat.is_attached()) return;
-    if (seat.is_closed()) count("dropped");
-    dies ? seat.leave() : seat.freeze(true);
+    if (!viewer.is_attached()) return;
+    if (viewer.is_closed()) count("dropped");
+    dies ? viewer.leave() : viewer.freeze(true);
     count(dies ? "died" : "froze");
-    seat.back_in_round = round + absence;
-    seat.will_want_history = wants_history;
+    viewer.back_in_round = round + absence;
+    viewer.will_want_history = wants_history;
   }
 
   void send_nonsense() {
@@ -220,7 +222,7 @@ class Crowd {
                                 joining + noise,
                                 joining + asking_for_update() + reply_with("<ParaView/>"),
                                 joining + word_message(tag::kStateSize, INT32_MAX)};
-    Channel& peer = raw_peers_.emplace_back(dial(address.host, address.port, 60s));
+    Channel& peer = raw_peers_.emplace_back(connect_to(address.host, address.port, 60s));
     const linger reset_on_close{1, 0};
     setsockopt(peer.descriptor(), SOL_SOCKET, SO_LINGER, &reset_on_close, sizeof reset_on_close);
     peer.queue(streams[below(streams.size())]);
@@ -230,10 +232,10 @@ class Crowd {
   }
 
   void steer(const std::string& command) {
-    for (Helm& helm : helms_) helm.send(command);
-    for (Helm& helm : helms_) helm.wait_for_outcome();
+    for (Steerer& steerer : steerers_) steerer.send(command);
+    for (Steerer& steerer : steerers_) steerer.wait_for_outcome();
     const QString verb = QString::fromStdString(command).section(' ', 0, 0);
-    count(helms_.front().wait_for_outcome() ? verb : "refused");
+    count(steerers_.front().wait_for_outcome() ? verb : "refused");
   }
 
   // Each kind comes once before any comes again.
@@ -255,8 +257,8 @@ class Crowd {
 
   fs::path folder_;
   std::mt19937_64 random_;
-  std::list<Helm> helms_;
-  std::array<Seat, kViewers> seats_;
+  std::list<Steerer> steerers_;
+  std::array<CrowdViewer, kViewers> viewers_;
   std::deque<Channel> raw_peers_;
   std::vector<std::string> commands_;
   QJsonObject counts_;

@@ -7,11 +7,11 @@
 #include <csignal>
 #include <thread>
 
-#include "catalyst/connection_file.h"
+#include "catalyst/wire/connection_file.h"
 #include "engine/base/error.h"
 #include "engine/base/files.h"
 #include "engine/protocol/command.h"
-#include "tests/catalyst/stage.h"
+#include "tests/catalyst/relay_harness.h"
 #include "tests/support/paths.h"
 
 using namespace spikehelm;
@@ -289,7 +289,7 @@ class LinkTest : public QObject {
     }
     cuts.push_back(stream.size());
 
-    const Descriptor listener = listen_on_loopback();
+    const Descriptor listener = listen_on("127.0.0.1");
     const fs::path file = engine.folder() / "replay.json";
     write_connection_file(file, {"127.0.0.1", port_of(listener), "token"});
     for (const size_t cut : cuts) {

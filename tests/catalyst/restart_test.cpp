@@ -2,9 +2,9 @@
 #include <QTest>
 #include <csignal>
 
-#include "catalyst/connection_file.h"
+#include "catalyst/wire/connection_file.h"
 #include "engine/base/files.h"
-#include "tests/catalyst/stage.h"
+#include "tests/catalyst/relay_harness.h"
 
 using namespace spikehelm;
 using namespace spikehelm::test;
@@ -65,12 +65,13 @@ class RestartTest : public QObject {
  private slots:
   void a_new_relay_has_the_port_the_tokens_and_the_picture_of_a_paused_run() {
     ListeningRun run("--ranks 2 --paused");
-    const Connection helm = read_connection(run.path()), deck = read_connection(run.path() / kWatchFile);
+    const Connection steerer = read_connection(run.path()),
+                     observer = read_connection(run.path() / kWatchFile);
     fs::permissions(run.path() / kWatchFile, fs::perms::others_read, fs::perm_options::add);
     QSet<QString> origins;
     double time_ms = 0;
     for (const int signal : {SIGKILL, SIGTERM}) {
-      Viewer before({.name = "window", .address = helm});
+      Viewer before({.name = "window", .address = steerer});
       const Outcome stepped = ask(before, "step 10");
       time_ms += 10;
       QCOMPARE(stepped.time_ms, time_ms);
@@ -80,7 +81,7 @@ class RestartTest : public QObject {
 
       run.replace_relay(signal);
       QVERIFY(!before.wait_for_close().finished);
-      Viewer watcher({.name = "watcher", .address = deck});
+      Viewer watcher({.name = "watcher", .address = observer});
       const Viewer::Heard heard = watcher.wait_for_frame(newest);
       QCOMPARE(heard.runs.at(0).model, "cortex");
       QVERIFY(heard.frames.back()->paused && heard.frames.back()->end_ms == time_ms);
@@ -91,7 +92,7 @@ class RestartTest : public QObject {
     QVERIFY((fs::status(run.path() / kWatchFile).permissions() & fs::perms::others_read) != fs::perms::none);
     for (const char* name : {"cmdline", "environ"}) {
       const std::string shown = process_file(run.relay(), name).toStdString();
-      QVERIFY(!shown.empty() && !has(shown, helm.token) && !has(shown, deck.token));
+      QVERIFY(!shown.empty() && !has(shown, steerer.token) && !has(shown, observer.token));
     }
 
     QCOMPARE(spikehelm_program("steer " + run.folder() + " stop").status, 0);
@@ -140,9 +141,9 @@ class RestartTest : public QObject {
                                     finished = in_order;
                                     closed = true;
                                   }});
-    Viewer helm({run.path(), "window"});
-    for (int i = 0; i < 90; ++i) helm.send("status");  // each makes a frame
-    helm.send("resume");
+    Viewer steerer({run.path(), "window"});
+    for (int i = 0; i < 90; ++i) steerer.send("status");  // each makes a frame
+    steerer.send("resume");
     QCOMPARE(run.finish().status, 0);
     engine_ended = true;
     QVERIFY(!run.has_files());

@@ -6,12 +6,12 @@
 #include <array>
 #include <random>
 
-#include "catalyst/connection_file.h"
-#include "catalyst/peer.h"
+#include "catalyst/relay/peer.h"
+#include "catalyst/wire/connection_file.h"
 #include "engine/base/error.h"
 #include "engine/base/files.h"
 #include "engine/protocol/command.h"
-#include "tests/catalyst/stage.h"
+#include "tests/catalyst/relay_harness.h"
 
 using namespace spikehelm;
 using namespace spikehelm::test;
@@ -54,7 +54,7 @@ std::vector<Request> requests_in(std::string_view stream, Random& random) {
 }
 
 // One Peer on a socket pair, with a clock that the test sets.
-struct Bench {
+struct PeerFixture {
   static Descriptor connect(std::optional<RawPeer>& other) {
     std::array<int, 2> ends{};
     socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data());
@@ -71,12 +71,13 @@ struct Bench {
         asking_for_update());
     peer.serve(false, now);  // the first update
   }
-  std::string last_words() { return viewer ? viewer->receive_until_closed() : ""; }
+  std::string closing_message() { return viewer ? viewer->receive_until_closed() : ""; }
 
   std::optional<RawPeer> viewer;
   Peer::Time now = LinkClock::now();
-  Hub hub{Channel(Descriptor()), {{"helm", Role::steer}, {"deck", Role::watch}}, History(1000)};
-  Peer peer{connect(viewer), hub, now};
+  RelayState relay{
+      Channel(Descriptor()), {{"steerer", Role::steer}, {"observer", Role::watch}}, History(1000)};
+  Peer peer{connect(viewer), relay, now};
 };
 
 }  // namespace
@@ -133,13 +134,13 @@ class WireTest : public QObject {
     int admitted = 0;
     for (int trial = 0; trial < 2000; ++trial) {
       const std::string hello =
-          damaged(encode_hello({"helm", link_version(), random_text(random, 60)}), random);
-      Bench bench;
-      bench.say(hello);
-      if (!bench.peer.is_admitted()) continue;
+          damaged(encode_hello({"steerer", link_version(), random_text(random, 60)}), random);
+      PeerFixture fixture;
+      fixture.say(hello);
+      if (!fixture.peer.is_admitted()) continue;
       ++admitted;
-      QVERIFY(hello.find("helm") != std::string::npos);
-      QVERIFY(QRegularExpression("^[A-Za-z0-9_]{1,24}-1$").match(bench.peer.origin().c_str()).hasMatch());
+      QVERIFY(hello.find("steerer") != std::string::npos);
+      QVERIFY(QRegularExpression("^[A-Za-z0-9_]{1,24}-1$").match(fixture.peer.origin().c_str()).hasMatch());
     }
     QVERIFY(admitted > 0 && admitted < 1000);
   }
@@ -155,64 +156,66 @@ class WireTest : public QObject {
 
   void only_the_steering_role_reaches_the_engine() {
     const std::string reply = reply_with(to_steering_state({"", 1, "stop"}));
-    Bench helm, deck;
-    helm.join("helm");
-    helm.say(reply);
-    QVERIFY(helm.hub.feed.unsent() > 0);
-    deck.join("deck");
-    QVERIFY(deck.peer.is_admitted());
-    deck.say(reply);
-    QCOMPARE(deck.hub.feed.unsent(), 0U);
-    QVERIFY(deck.last_words().find("no steering") != std::string::npos);
+    PeerFixture steerer, observer;
+    steerer.join("steerer");
+    steerer.say(reply);
+    QVERIFY(steerer.relay.feed.unsent() > 0);
+    observer.join("observer");
+    QVERIFY(observer.peer.is_admitted());
+    observer.say(reply);
+    QCOMPARE(observer.relay.feed.unsent(), 0U);
+    QVERIFY(observer.closing_message().find("no steering") != std::string::npos);
   }
 
   void places_are_limited_and_a_silent_peer_loses_its_own() {
-    Bench full;
-    full.hub.steering = 64;
-    full.join("helm");
-    QVERIFY(full.last_words().find("64 viewers") != std::string::npos);
+    PeerFixture full;
+    full.relay.steering = 64;
+    full.join("steerer");
+    QVERIFY(full.closing_message().find("64 viewers") != std::string::npos);
 
-    Bench silent;
-    silent.join("helm");
+    PeerFixture silent;
+    silent.join("steerer");
     silent.peer.serve(false, silent.now + 59s);
-    QCOMPARE(silent.hub.steering, 1U);
+    QCOMPARE(silent.relay.steering, 1U);
     silent.peer.serve(false, silent.now + 61s);
-    QCOMPARE(silent.hub.steering, 0U);
-    QVERIFY(silent.last_words().find("no reply") != std::string::npos);
+    QCOMPARE(silent.relay.steering, 0U);
+    QVERIFY(silent.closing_message().find("no reply") != std::string::npos);
   }
 
   void an_ending_run_waits_for_a_peer_only_while_it_answers() {
-    Bench bench;
-    bench.join("deck");
-    bench.hub.ending = Closing{true, "the run has finished"};
-    bench.peer.serve(false, bench.now + 3s);
-    QVERIFY(bench.peer.is_admitted());
-    bench.peer.serve(false, bench.now + 5s);
-    QVERIFY(has(bench.last_words(), "the run has finished"));
+    PeerFixture fixture;
+    fixture.join("observer");
+    fixture.relay.ending = Closing{true, "the run has finished"};
+    fixture.peer.serve(false, fixture.now + 3s);
+    QVERIFY(fixture.peer.is_admitted());
+    fixture.peer.serve(false, fixture.now + 5s);
+    QVERIFY(has(fixture.closing_message(), "the run has finished"));
   }
 
   void a_stranger_has_five_seconds() {
-    Bench bench;
-    bench.say(encode_hello({"helm", link_version(), "slow"}).substr(0, 20));
-    bench.peer.serve(false, bench.now + 4s);
-    QVERIFY(!bench.peer.is_gone());
-    bench.peer.serve(false, bench.now + 6s);
-    QVERIFY(bench.peer.is_gone());
+    PeerFixture fixture;
+    fixture.say(encode_hello({"steerer", link_version(), "slow"}).substr(0, 20));
+    fixture.peer.serve(false, fixture.now + 4s);
+    QVERIFY(!fixture.peer.is_gone());
+    fixture.peer.serve(false, fixture.now + 6s);
+    QVERIFY(fixture.peer.is_gone());
   }
 
   void updates_and_commands_are_rationed() {
     const std::string command = reply_with(to_steering_state({"", 1, "status"}));
-    for (const auto& [token, reply] : {std::pair("helm", command), std::pair("deck", reply_with(""))}) {
-      Bench bench;
-      bench.join(token);
+    for (const auto& [token, reply] :
+         {std::pair("steerer", command), std::pair("observer", reply_with(""))}) {
+      PeerFixture fixture;
+      fixture.join(token);
       int rounds = 0;
-      for (const Peer::Time end = bench.now + 2s; bench.now < end; ++rounds) {
-        bench.say(reply + asking_for_update());
-        const bool must_wait = bench.peer.due() < bench.now + 1s;  // otherwise its next update has gone out
-        if (must_wait) bench.now = bench.peer.due();
-        bench.peer.serve(false, bench.now);
-        QVERIFY(bench.peer.is_admitted());
-        while (bench.viewer && bench.viewer->receive().tag != tag::kIdCount) continue;
+      for (const Peer::Time end = fixture.now + 2s; fixture.now < end; ++rounds) {
+        fixture.say(reply + asking_for_update());
+        const bool must_wait =
+            fixture.peer.due() < fixture.now + 1s;  // otherwise its next update has gone out
+        if (must_wait) fixture.now = fixture.peer.due();
+        fixture.peer.serve(false, fixture.now);
+        QVERIFY(fixture.peer.is_admitted());
+        while (fixture.viewer && fixture.viewer->receive().tag != tag::kIdCount) continue;
       }
       // A burst of one second's worth, and two seconds.
       QVERIFY(std::abs(rounds - (reply == command ? 150 : 300)) <= 2);
@@ -220,23 +223,23 @@ class WireTest : public QObject {
   }
 
   void commands_for_a_deaf_engine_do_not_pile_up() {
-    Bench bench;
-    bench.join("helm");
-    bench.hub.feed.queue(std::string((1 << 20) + 1, 'x'));
-    bench.say(reply_with(to_steering_state({"", 1, "status"})));
-    QVERIFY(has(bench.last_words(), "not taking commands"));
+    PeerFixture fixture;
+    fixture.join("steerer");
+    fixture.relay.feed.queue(std::string((1 << 20) + 1, 'x'));
+    fixture.say(reply_with(to_steering_state({"", 1, "status"})));
+    QVERIFY(has(fixture.closing_message(), "not taking commands"));
   }
 
   void old_frames_wait_for_the_peers_turn() {
-    Bench bench;
-    bench.hub.history = History(100'000);
-    while (bench.hub.history.is_recent(0))
-      bench.hub.history.add({{"text", std::vector{std::string(300, 'x')}}});
-    bench.join("deck");
-    QVERIFY(bench.peer.waits_to_catch_up(bench.now) && bench.peer.next_frame() == 0);
-    bench.hub.catching_up = &bench.peer;
-    bench.peer.serve(false, bench.now);
-    QCOMPARE(bench.peer.next_frame(), 16U);
+    PeerFixture fixture;
+    fixture.relay.history = History(100'000);
+    while (fixture.relay.history.is_recent(0))
+      fixture.relay.history.add({{"text", std::vector{std::string(300, 'x')}}});
+    fixture.join("observer");
+    QVERIFY(fixture.peer.waits_to_catch_up(fixture.now) && fixture.peer.next_frame() == 0);
+    fixture.relay.catching_up = &fixture.peer;
+    fixture.peer.serve(false, fixture.now);
+    QCOMPARE(fixture.peer.next_frame(), 16U);
   }
 
   void the_history_keeps_the_newest_frames_that_fit() {

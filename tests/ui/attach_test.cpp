@@ -9,7 +9,7 @@
 
 #include "app/view/link_keeper.h"
 #include "app/view/local_engine.h"
-#include "catalyst/registry.h"
+#include "catalyst/wire/registry.h"
 #include "engine/base/error.h"
 #include "engine/base/files.h"
 #include "tests/ui/desktop_driving.h"
@@ -51,14 +51,14 @@ class Tunnel {
     if (Descriptor caller = accept_from(listener_); caller && cut_) {
       ++turned_away_;
     } else if (caller) {
-      pairs_.emplace_back(Channel(std::move(caller)), Channel(dial(far_end_.host, far_end_.port, 8s)));
+      pairs_.emplace_back(Channel(std::move(caller)), Channel(connect_to(far_end_.host, far_end_.port, 8s)));
     }
     pairs_.remove_if(
         [](auto& pair) { return !pass(pair.first, pair.second) || !pass(pair.second, pair.first); });
   }
 
   Connection far_end_;
-  Descriptor listener_ = listen_on_loopback();
+  Descriptor listener_ = listen_on("127.0.0.1");
   std::list<std::pair<Channel, Channel>> pairs_;
   QTimer pump_;
   bool cut_ = false;
@@ -124,7 +124,7 @@ class AttachTest : public QObject {
     QTRY_VERIFY_WITH_TIMEOUT(own.desktop.viewers().empty(), kPatienceMs);
     QCOMPARE(list_engines().size(), 1);
     engine.finish(false);
-    QVERIFY(engine.process().waitFor(60s));
+    QVERIFY(engine.process().wait_for(60s));
     QVERIFY(QDir(own.path("engines")).isEmpty());
   }
 

@@ -109,7 +109,7 @@ class StartTest : public QObject {
       for (int look = 0; look < 5; ++look) engine.hasEnded();
       QFile::remove(busy);
       await("it ends", [&] { return engine.hasEnded(); });
-      QCOMPARE(engine.process().exitStatus().value_or(-1), kept ? 0 : 128 + SIGKILL);
+      QCOMPARE(engine.process().ended().value_or(ProcessExit{-1}).status, kept ? 0 : 128 + SIGKILL);
     }
   }
 

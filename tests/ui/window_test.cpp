@@ -227,7 +227,7 @@ class WindowTest : public QObject {
     second.session().publish();
     click(second.window(), "Stop");
     QTRY_COMPARE_WITH_TIMEOUT(second.session().link(), LinkState::finished, kPatienceMs);
-    QVERIFY(engine.process().waitFor(60s));
+    QVERIFY(engine.process().wait_for(60s));
     QCOMPARE(engine.failure(), "");
 
     Viewer replay;

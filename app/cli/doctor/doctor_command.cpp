@@ -8,7 +8,6 @@ namespace spikehelm::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using Text = const std::string&;
 
 struct Topic {
   const char* title;
@@ -19,8 +18,8 @@ constexpr std::array kTopics = {Topic{"Machine", check_machine}, Topic{"MPI", ch
                                 Topic{"GPU", check_gpu},         Topic{"ParaView", check_paraview},
                                 Topic{"OpenGL", check_opengl},   Topic{"SSH", check_ssh}};
 
-// Side by side, so that the limit holds for all together.
-std::vector<Finding> examine(double seconds) {
+// They run at the same time, so that the time limit holds for all together.
+std::vector<Finding> run_checks(double seconds) {
   std::vector<std::future<Finding>> pending;
   pending.reserve(kTopics.size());
   for (const Topic& topic : kTopics) pending.push_back(std::async(std::launch::async, topic.check, seconds));
@@ -72,15 +71,15 @@ int doctor_command(Words words) {
   double seconds = 30;
   bool as_json = false;
   const Usage usage{
-      "doctor",
+      "spikehelm doctor",
       "Tries MPI, the GPU, ParaView, OpenGL and ssh, and says what is missing and how to get it.\n"
       "The exit status is 1 if something is broken, and 0 if only optional parts are missing.",
-      {{"--timeout", "SECONDS", "The longest wait for an answer (default 30)",
-        [&](Text text) { seconds = number_from(text, 0.1, 3600); }},
-       {"--json", "", "Prints JSON, for programs", [&](Text) { as_json = true; }}}};
+      {number_option("--timeout", "SECONDS", "The longest wait for an answer (default 30)", seconds, 0.1,
+                     3600),
+       json_flag(as_json)}};
   if (!parse_arguments(usage, words)) return kExitDone;
 
-  const std::vector<Finding> findings = examine(seconds);
+  const std::vector<Finding> findings = run_checks(seconds);
   std::vector<std::string> broken;
   for (size_t i = 0; i < findings.size(); ++i) {
     if (findings[i].health == Health::broken) broken.emplace_back(kTopics.at(i).title);

@@ -1,9 +1,10 @@
 // What the engine needs: cores and memory, MPI, and perhaps a GPU.
+#include "app/cli/doctor/capture.h"
 #include "app/cli/doctor/findings.h"
-#include "app/cli/doctor/probe.h"
-#include "app/cli/launcher.h"
+#include "engine/base/files.h"
 #include "engine/base/memory.h"
 #include "engine/comm/host.h"
+#include "engine/comm/job.h"
 #include "engine/network/kernels.h"
 
 namespace spikehelm::cli {
@@ -26,11 +27,11 @@ Finding check_machine(double /*seconds*/) {
   const uint64_t cores = count_cores(), memory = available_bytes();
   const std::string simd = kernel::select_kernels().name;
   Finding finding;
-  finding.note("cores", cores);
-  finding.note("simd", simd);
-  finding.note("free_bytes", memory);
-  return finding.judge(Health::ok, fmt::format("{} core{}, {} kernels, {} of memory free", cores,
-                                               cores == 1 ? "" : "s", simd, format_bytes(memory)));
+  finding.add_fact("cores", cores);
+  finding.add_fact("simd", simd);
+  finding.add_fact("free_bytes", memory);
+  return finding.conclude(Health::ok, fmt::format("{} core{}, {} kernels, {} of memory free", cores,
+                                                  cores == 1 ? "" : "s", simd, format_bytes(memory)));
 }
 
 Finding check_mpi(double seconds) {
@@ -38,23 +39,24 @@ Finding check_mpi(double seconds) {
   const std::string cost = "Runs have one rank. The demo and the lessons do not start.";
   const std::optional<std::filesystem::path> mpirun = find_on_path("mpirun");
   Finding finding;
-  finding.note("library", library);
-  finding.note("mpirun", mpirun ? mpirun->string() : "");
+  finding.add_fact("library", library);
+  finding.add_fact("mpirun", mpirun ? mpirun->string() : "");
   if (inside_mpi_job())
-    return finding.judge(Health::ok, library + "; this is a rank of a job, so no other ranks were started");
+    return finding.conclude(Health::ok,
+                            library + "; this is a rank of a job, so no other ranks were started");
   if (!mpirun) {
-    return finding.judge(Health::broken, library + ", but there is no mpirun on the PATH", cost,
-                         "apt install openmpi-bin, or load the module of that MPI.");
+    return finding.conclude(Health::broken, library + ", but there is no mpirun on the PATH", cost,
+                            "apt install openmpi-bin, or load the module of that MPI.");
   }
   const Captured job = capture(
       {this_program(), "collective", "allreduce", "--algorithm", "ring", "--ranks", "2", "--json"}, seconds);
   const bool worked = job.failure.empty() && job.out.find("\"matches_mpi\": true") != std::string::npos;
-  finding.note("two_ranks_work", worked);
+  finding.add_fact("two_ranks_work", worked);
   if (worked) {
-    return finding.judge(Health::ok,
-                         fmt::format("{}; {} started two ranks, and they talked", library, mpirun->string()));
+    return finding.conclude(
+        Health::ok, fmt::format("{}; {} started two ranks, and they talked", library, mpirun->string()));
   }
-  return finding.judge(
+  return finding.conclude(
       Health::broken,
       fmt::format("{}, but a job of two ranks from {} {}", library, mpirun->string(),
                   job.failure.empty() ? "gave no right answer" : job.explanation()),
@@ -63,37 +65,37 @@ Finding check_mpi(double seconds) {
 }
 
 Finding check_gpu(double seconds) {
-  const Probe probe("spikehelm", seconds);
-  const std::string driver = probe.value("driver"), seen = probe.value("seen");
-  const std::vector<std::string> devices = probe.values("device");
+  const Captured report = run_self_check("spikehelm", seconds);
+  const std::string driver = report.value("driver"), seen = report.value("seen");
+  const std::vector<std::string> devices = report.values("device");
   const std::string cost = "Networks run on the CPU, with the same spikes.";
   Finding finding;
-  finding.note("built_with_cuda", kBuiltWithCuda);
-  finding.note("driver_cuda_version", driver);
-  finding.note("devices", devices);
-  if (!probe.failure.empty()) {
-    return finding.judge(Health::broken, "the search for GPUs " + probe.explanation(),
-                         "A run may fail in the same way, unless it has --backend cpu.",
-                         "Check the driver with nvidia-smi.");
+  finding.add_fact("built_with_cuda", kBuiltWithCuda);
+  finding.add_fact("driver_cuda_version", driver);
+  finding.add_fact("devices", devices);
+  if (!report.failure.empty()) {
+    return finding.conclude(Health::broken, "the search for GPUs " + report.explanation(),
+                            "A run may fail in the same way, unless it has --backend cpu.",
+                            "Check the driver with nvidia-smi.");
   }
   if (!devices.empty())
-    return finding.judge(Health::ok, fmt::format("{}; the driver is for CUDA {}", join(devices), driver));
+    return finding.conclude(Health::ok, fmt::format("{}; the driver is for CUDA {}", join(devices), driver));
   const std::string of_driver =
       driver.empty() ? "there is no NVIDIA driver"
                      : fmt::format("the driver, for CUDA {}, sees {} GPU{}", driver,
                                    seen.empty() ? "no" : seen, seen.empty() || seen == "1" ? "" : "s");
   if (!kBuiltWithCuda) {
-    return finding.judge(Health::missing, "this build has no CUDA, and " + of_driver, cost,
-                         "Build with the CUDA toolkit's nvcc on the PATH, and run on an NVIDIA GPU.");
+    return finding.conclude(Health::missing, "this build has no CUDA, and " + of_driver, cost,
+                            "Build with the CUDA toolkit's nvcc on the PATH, and run on an NVIDIA GPU.");
   }
   if (seen.empty()) {
-    return finding.judge(
+    return finding.conclude(
         Health::missing, "this build has CUDA, but " + of_driver, cost,
         "Use a machine with an NVIDIA GPU and its driver. On a cluster, ask for one in the job.");
   }
-  return finding.judge(Health::broken,
-                       fmt::format("{}, which this build cannot use: {}", of_driver, probe.value("why_none")),
-                       cost, "Update the driver, or build with a CUDA toolkit that is no newer than it.");
+  return finding.conclude(
+      Health::broken, fmt::format("{}, which this build cannot use: {}", of_driver, report.value("why_none")),
+      cost, "Update the driver, or build with a CUDA toolkit that is no newer than it.");
 }
 
 }  // namespace spikehelm::cli

@@ -19,9 +19,10 @@ struct Finding {
   std::string found, cost, remedy;
   std::vector<std::pair<std::string, Value>> facts;  // for --json
 
-  void note(std::string key, const Value& value) { facts.emplace_back(std::move(key), value); }
+  void add_fact(std::string key, const Value& value) { facts.emplace_back(std::move(key), value); }
 
-  Finding& judge(Health verdict, std::string what, std::string its_cost = "", std::string its_remedy = "") {
+  Finding& conclude(Health verdict, std::string what, std::string its_cost = "",
+                    std::string its_remedy = "") {
     health = verdict;
     found = std::move(what);
     cost = std::move(its_cost);

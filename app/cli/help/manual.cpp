@@ -1,8 +1,9 @@
+#include "app/cli/help/manual.h"
+
 #include <fmt/core.h>
 
-#include "app/cli/help/help_text.h"
-#include "engine/base/text.h"
-#include "engine/protocol/verbs.h"
+#include "engine/base/arguments/help.h"
+#include "engine/protocol/help/steering_help.h"
 
 namespace spikehelm::cli {
 namespace {
@@ -50,54 +51,15 @@ spikehelm steer runs/live stop
 The full manual and example models are in share/doc/spikehelm, under the prefix of the installation.
 )";
 
-// Text that roff prints as it is.
-std::string escaped(std::string_view text) {
-  std::string out = "\\&";
-  for (const char c : text) {
-    out += c == '\\'   ? "\\e"
-           : c == '-'  ? "\\-"
-           : c == '"'  ? "\\(dq"
-           : c == '\'' ? "\\(aq"
-                       : std::string(1, c);
-  }
-  return out;
-}
-
-std::string section(const std::vector<std::string>& command, const std::string& arguments,
-                    const std::string& summary) {
-  const HelpText help = ask_for_help(command);
-  std::string page = ".SS " + escaped(trim("spikehelm " + join(command, " ") + " " + arguments)) + '\n';
-  if (help.prose.empty())
-    page += escaped(summary + ". It needs the desktop part, whose --help says more.") + '\n';
-  for (const std::string& line : help.prose)
-    page += escaped(line) + (line.ends_with('.') || line.ends_with(',') ? "\n" : "\n.br\n");
-  for (const HelpRow& row : help.rows) {
-    page += row.is_option()
-                ? fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n", escaped(row.name()), escaped(row.value()))
-                : fmt::format(".TP\n\\fI{}\\fR\n", escaped(row.term));
-    page += escaped(row.description) + '\n';
-  }
-  return page;
-}
-
 }  // namespace
 
-std::string manual_page(std::span<const Subcommand> commands) {
-  std::string page = kOpening;
-  for (const Subcommand& command : commands) {
-    const std::vector<std::string> branches = branches_of(command);
-    if (branches.empty()) page += section({command.name}, command.arguments, command.summary);
-    for (const std::string& branch : branches) {
-      page += section({command.name, branch}, command.arguments.substr(command.arguments.find(' ') + 1),
-                      command.summary);
-    }
-  }
-  page += kSteering;
-  page += ".PP\n";
-  for (const std::string& verb : steering_verbs())
-    page += fmt::format(".in +4\n.ti -4\n\\fB{}\\fR{}\n.in -4\n", escaped(verb),
-                        escaped(steering_usage(verb).substr(verb.size())));
-  return page + kClosing;
+void print_manual_page(const CommandGroup& program) {
+  fmt::print("{}", kOpening);
+  program.run(std::vector<std::string>{"--manual"});
+  fmt::print("{}", kSteering);
+  for (const VerbHelp& verb : steering_help())
+    fmt::print(".TP\n\\fB{}\\fR\n{}\n", to_roff(verb.usage), to_roff(verb.description));
+  fmt::print("{}", kClosing);
 }
 
 }  // namespace spikehelm::cli

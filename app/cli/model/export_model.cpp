@@ -1,8 +1,8 @@
 #include <cerrno>
 #include <cstring>
 
-#include "app/cli/model/subcommands.h"
-#include "app/cli/model_arguments.h"
+#include "app/cli/model/model_commands.h"
+#include "app/cli/model/model_options.h"
 #include "engine/base/files.h"
 #include "engine/base/run_files.h"
 #include "engine/formats/toml/toml_writer.h"
@@ -46,7 +46,8 @@ int export_model(Words words) {
   ModelOptions options;
   std::optional<fs::path> out;
   bool force = false;
-  Usage usage{"model export", "Writes a model as TOML that gives the same spikes.", model_arguments(options)};
+  Usage usage{"spikehelm model export", "Writes a model as TOML that gives the same spikes.",
+              model_options(options)};
   usage.options.push_back({"--out", "FILE",
                            "A .toml file, with any tables beside it (default: standard output)",
                            [&](const std::string& text) {
@@ -54,8 +55,7 @@ int export_model(Words words) {
                              if (to_lower(out->extension().string()) != ".toml")
                                refuse("the name must end in .toml");
                            }});
-  usage.options.push_back(
-      {"--force", "", "Overwrites existing files", [&](const std::string&) { force = true; }});
+  usage.options.push_back(flag("--force", "Overwrites existing files", force));
   if (!parse_arguments(usage, words)) return kExitDone;
 
   const Model model = load_model(options);

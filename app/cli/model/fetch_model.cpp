@@ -4,7 +4,7 @@
 #include <iostream>
 
 #include "app/cli/model/download.h"
-#include "app/cli/model/subcommands.h"
+#include "app/cli/model/model_commands.h"
 #include "engine/base/error.h"
 #include "engine/base/files.h"
 #include "engine/base/text.h"
@@ -93,26 +93,27 @@ std::string base_address(std::string url) {
 }  // namespace
 
 int fetch_model(Words words) {
-  using Text = const std::string&;
   FetchOptions options;
-  const Usage usage{"model fetch",
-                    "Downloads the data of the multi-area model, and verifies their checksums.",
-                    {{"MODEL", "", "multi-area",
-                      [](Text text) {
-                        if (to_lower(text) != "multi-area")
-                          refuse("only multi-area has data to fetch, not {}", in_quotes(text));
-                      }},
-                     {"--out", "DIR", "The folder for the files (default multi-area-model)",
-                      [&](Text text) {
-                        if (text.empty()) refuse("the name is empty");
-                        options.out = text;
-                      }},
-                     {"--accept-licence", "", "Accepts CC BY-NC-SA 4.0 without being asked",
-                      [&](Text) { options.accepted = true; }},
-                     {"--from", "URL", "A mirror of the upstream repository's root",
-                      [&](Text text) { options.from = base_address(text); }},
-                     {"--force", "", "Replaces files that differ from the pinned ones",
-                      [&](Text) { options.force = true; }}}};
+  const Usage usage{
+      "spikehelm model fetch",
+      "Downloads the data of the multi-area model, and verifies their checksums.",
+      {{"MODEL",
+        "",
+        "multi-area",
+        [](Text text) {
+          if (to_lower(text) != "multi-area")
+            refuse("only multi-area has data to fetch, not {}", in_quotes(text));
+        },
+        {"multi-area"}},
+       {"--out", "DIR", "The folder for the files (default multi-area-model)",
+        [&](Text text) {
+          if (text.empty()) refuse("the name is empty");
+          options.out = text;
+        }},
+       flag("--accept-licence", "Accepts CC BY-NC-SA 4.0 without being asked", options.accepted),
+       {"--from", "URL", "A mirror of the upstream repository's root",
+        [&](Text text) { options.from = base_address(text); }},
+       flag("--force", "Replaces files that differ from the pinned ones", options.force)}};
   if (!parse_arguments(usage, words)) return kExitDone;
 
   const std::vector<PinnedFile> missing = missing_files(options);

@@ -1,4 +1,4 @@
-#include "app/cli/commands.h"
+#include "app/cli/results/commands.h"
 #include "engine/base/error.h"
 #include "engine/output/results/comparison.h"
 #include "engine/output/results/text_output.h"
@@ -7,16 +7,15 @@ namespace spikehelm::cli {
 
 // The exit status is that of cmp and diff, so no failure may give 1.
 int compare_command(Words words) try {
-  using Text = const std::string&;
   constexpr int kExitDifferent = 1;
   std::string a, b;
   bool as_json = false;
   const Usage usage{
-      "compare",
+      "spikehelm compare",
       "Says whether two runs have the same spikes (exit status 0) or not (1), and how they differ.",
-      {{"A", "", "A run folder", [&](Text text) { a = text; }},
-       {"B", "", "The run folder to compare it with", [&](Text text) { b = text; }},
-       {"--json", "", "Prints JSON, for programs", [&](Text) { as_json = true; }}}};
+      {{"A", "", "A run folder", [&](Text text) { a = text; }, {kFileNames}},
+       {"B", "", "The run folder to compare it with", [&](Text text) { b = text; }, {kFileNames}},
+       json_flag(as_json)}};
   if (!parse_arguments(usage, words)) return kExitDone;
   const results::StoredRun run_a = results::open_run(a), run_b = results::open_run(b);
   const results::RunComparison comparison = results::compare(run_a, run_b);

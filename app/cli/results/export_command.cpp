@@ -1,4 +1,4 @@
-#include "app/cli/commands.h"
+#include "app/cli/results/commands.h"
 #include "engine/base/error.h"
 #include "engine/output/results/exports.h"
 #include "engine/output/results/text_output.h"
@@ -6,8 +6,6 @@
 
 namespace spikehelm::cli {
 namespace {
-
-using Text = const std::string&;
 
 struct Format {
   std::string name, summary;
@@ -25,13 +23,17 @@ const std::vector<Format> kFormats = {
     {"otf2", "the same trace as an OTF2 archive, in a folder", trace::export_otf2, false, true},
 };
 
+std::vector<std::string> format_names() {
+  std::vector<std::string> names(kFormats.size());
+  std::ranges::transform(kFormats, names.begin(), &Format::name);
+  return names;
+}
+
 const Format& format_from(Text text) {
-  std::vector<std::string> names;
-  for (const Format& format : kFormats) {
-    if (format.name == to_lower(text)) return format;
-    names.push_back(format.name);
-  }
-  refuse("unknown format {}; {}", in_quotes(text), suggest(text, names));
+  const auto format = std::ranges::find(kFormats, to_lower(text), &Format::name);
+  if (format == kFormats.end())
+    refuse("unknown format {}; {}", in_quotes(text), suggest(text, format_names()));
+  return *format;
 }
 
 std::string describe_formats() {
@@ -49,16 +51,16 @@ int export_command(Words words) {
   bool partial = false;
   results::ExportRequest request;
   const Usage usage{
-      "export",
+      "spikehelm export",
       "Writes a run's spikes, rates, potentials or timeline in another format.",
-      {{"DIR", "", "A run folder", [&](Text text) { folder = text; }},
-       {"--format", "F", describe_formats(), [&](Text text) { format = &format_from(text); }},
+      {text_option("DIR", "", "A run folder", folder),
+       {"--format", "F", describe_formats(), [&](Text text) { format = &format_from(text); }, format_names()},
        {"--out", "PATH", "The file or folder to write (default: standard output)",
         [&](Text text) { request.out = text == "-" ? "" : text; }},
-       {"--bin", "MS", "The width of the time bins of rates (default 10)",
-        [&](Text text) { request.bin_ms = number_from(text, limits::kShortestStepMs, limits::kDurationMs); }},
-       {"--partial", "", "Takes what a killed or failed run has left", [&](Text) { partial = true; }},
-       {"--force", "", "Replaces an existing file", [&](Text) { request.force = true; }}}};
+       number_option("--bin", "MS", "The width of the time bins of rates (default 10)", request.bin_ms,
+                     limits::kShortestStepMs, limits::kDurationMs),
+       flag("--partial", "Takes what a killed or failed run has left", partial),
+       flag("--force", "Replaces an existing file", request.force)}};
   if (!parse_arguments(usage, words)) return kExitDone;
   if (format == nullptr) refuse("--format is missing: {}", describe_formats());
   if (request.bin_ms && !format->takes_bin) refuse("--bin has no meaning for the format {}", format->name);

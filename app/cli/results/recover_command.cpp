@@ -1,4 +1,4 @@
-#include "app/cli/commands.h"
+#include "app/cli/results/commands.h"
 #include "engine/base/error.h"
 #include "engine/output/results/journal.h"
 
@@ -6,9 +6,9 @@ namespace spikehelm::cli {
 
 int recover_command(Words words) {
   std::filesystem::path folder;
-  const Usage usage{"recover",
+  const Usage usage{"spikehelm recover",
                     "Writes the spike and voltage files of a killed or damaged run afresh, from its journal.",
-                    {{"DIR", "", "a run folder", [&](const std::string& text) { folder = text; }}}};
+                    {text_option("DIR", "", "A run folder", folder)}};
   if (parse_arguments(usage, words)) fmt::print("{}\n", results::recover_run(folder));
   return kExitDone;
 }

@@ -17,21 +17,21 @@ constexpr size_t kMostUnsentBytes = size_t{64} << 20;
 constexpr size_t kMostRepeatedBytes = size_t{1} << 20;
 constexpr unsigned kMostRestartsInARow = 5;
 constexpr double kFirstDelaySeconds = 0.1;
-constexpr double kHealthySeconds = 60;  // a relay that has lived this long ends a row of deaths
-constexpr double kSecondsToDie = 2;
+constexpr double kHealthySeconds = 60;  // a relay that has run this long resets the count of exits in a row
+constexpr double kSecondsToExit = 2;
 
 }  // namespace
 
 RelayFeed::RelayFeed(std::filesystem::path connection_file, std::vector<std::string> arguments)
     : connection_file_(std::move(connection_file)),
       arguments_(std::move(arguments)),
-      locker_(std::in_place, SOCK_DGRAM) {
+      handover_(std::in_place, SOCK_DGRAM) {
   start();
 }
 
 RelayFeed::~RelayFeed() {
   if (relay_) {
-    relay_->see_off([&, feed = relay_->feed()] {
+    relay_->wait_for_exit([&, feed = relay_->feed()] {
       const bool took_some = flush();
       if (unsent_.empty()) shutdown(feed, SHUT_WR);
       return took_some;
@@ -50,7 +50,7 @@ void RelayFeed::remove_files() const {
 }
 
 void RelayFeed::enter(State state) {
-  if (state_ == State::running && in_state_.elapsed() > kHealthySeconds) early_deaths_ = 0;
+  if (state_ == State::running && in_state_.elapsed() > kHealthySeconds) exits_in_a_row_ = 0;
   state_ = state;
   in_state_.lap();
 }
@@ -59,23 +59,25 @@ void RelayFeed::start() {
   std::vector<std::string> words = {"--connection-file", connection_file_, "--restarts",
                                     std::to_string(restarts_)};
   words.insert(words.end(), arguments_.begin(), arguments_.end());
-  if (locker_) relay_.emplace(words, *locker_);
+  if (handover_) relay_.emplace(words, *handover_);
   reader_ = {};
   enter(State::running);
 }
 
-void RelayFeed::revive() {
-  if (state_ == State::dying && relay_) {
-    if (in_state_.elapsed() > kSecondsToDie) relay_->kill();
-    if (const std::optional<RelayProcess::Death> death = relay_->death()) mourn(*death);
+void RelayFeed::restart_if_due() {
+  if (state_ == State::exiting && relay_) {
+    if (in_state_.elapsed() > kSecondsToExit) relay_->process().kill();
+    // A relay that has refused its arguments would do so again.
+    if (const auto exit = relay_->process().ended())
+      handle_exit(exit->describe(), exit->status == kExitBadInput);
   }
-  if (state_ != State::waiting) return;
-  if (in_state_.elapsed() < std::ldexp(kFirstDelaySeconds, static_cast<int>(early_deaths_) - 1)) return;
+  if (state_ != State::awaiting_restart) return;
+  if (in_state_.elapsed() < std::ldexp(kFirstDelaySeconds, static_cast<int>(exits_in_a_row_) - 1)) return;
   try {
     ++restarts_;
     start();
   } catch (const std::runtime_error& error) {
-    return mourn({fmt::format("did not start ({})", error.what())});
+    return handle_exit(fmt::format("did not start ({})", error.what()), false);
   }
   // What the old relay took last may not have reached its viewers, and a paused engine sends nothing new.
   unsent_.insert(unsent_.begin(), std::move_iterator(sent_.begin()), std::move_iterator(sent_.end()));
@@ -88,17 +90,16 @@ void RelayFeed::revive() {
   sent_of_first_ = 0;
 }
 
-void RelayFeed::mourn(const RelayProcess::Death& death) {
+void RelayFeed::handle_exit(const std::string& how, bool is_final) {
   relay_.reset();
-  if (!death.is_final && ++early_deaths_ <= kMostRestartsInARow) {
-    print_error(fmt::format("the relay {}; starting it again", death.how));
-    return enter(State::waiting);
+  if (!is_final && ++exits_in_a_row_ <= kMostRestartsInARow) {
+    print_error(fmt::format("the relay {}; starting it again", how));
+    return enter(State::awaiting_restart);
   }
-  print_error(
-      fmt::format("the relay {}{}; the run goes on, but cannot be watched or steered", death.how,
-                  death.is_final ? "" : fmt::format(", after {} restarts in a row", kMostRestartsInARow)));
+  print_error(fmt::format("the relay {}{}; the run goes on, but cannot be watched or steered", how,
+                          is_final ? "" : fmt::format(", after {} restarts in a row", kMostRestartsInARow)));
   enter(State::given_up);
-  locker_.reset();  // which closes the port
+  handover_.reset();  // which closes the port
   remove_files();
   sent_.clear();
   unsent_.clear();
@@ -140,7 +141,7 @@ bool RelayFeed::flush() {
 }
 
 std::optional<Request> RelayFeed::next_request(double patience_s) {
-  revive();
+  restart_if_due();
   flush();
   for (const Stopwatch watch;;) {
     try {
@@ -149,8 +150,8 @@ std::optional<Request> RelayFeed::next_request(double patience_s) {
       }
     } catch (const InputError&) {
       print_error("the relay sent a damaged message");
-      if (relay_) relay_->kill();
-      enter(State::dying);
+      if (relay_) relay_->process().kill();
+      enter(State::exiting);
     }
     pollfd readable{relay_ && state_ == State::running ? relay_->feed() : -1, POLLIN, 0};
     const timespec timeout{0, static_cast<long>(std::max(patience_s - watch.elapsed(), 0.0) * 1e9)};
@@ -160,7 +161,7 @@ std::optional<Request> RelayFeed::next_request(double patience_s) {
     if (received > 0) {
       reader_.feed({bytes.data(), static_cast<size_t>(received)});
     } else if (received == 0 || (errno != EAGAIN && errno != EINTR)) {
-      enter(State::dying);
+      enter(State::exiting);
     }
   }
 }

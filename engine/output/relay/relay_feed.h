@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "engine/base/clock.h"
-#include "engine/protocol/message.h"
 #include "engine/output/relay/relay_process.h"
+#include "engine/protocol/message.h"
 
 namespace spikehelm {
 
@@ -16,36 +16,36 @@ class RelayFeed {
   explicit RelayFeed(std::filesystem::path connection_file, std::vector<std::string> arguments = {});
   RelayFeed(const RelayFeed&) = delete;
   RelayFeed& operator=(const RelayFeed&) = delete;
-  ~RelayFeed();  // lets a living relay take the last frames and finalise its scripts
+  ~RelayFeed();  // lets a working relay take the last frames and finalise its scripts
 
   // Messages wait until the relay takes them. Once very many wait, only the essential ones are added.
   // The first must be the RunInfo. A new relay gets that again, and the last few after it.
   void send(std::string message, bool essential);
 
-  // Waits up to `patience_s` if there is none. It also looks after a dead relay, so call it often.
+  // Waits up to `patience_s` if there is none. It also restarts a dead relay, so call it often.
   std::optional<Request> next_request(double patience_s);
 
   bool is_given_up() const { return state_ == State::given_up; }
 
  private:
-  enum class State { running, dying, waiting, given_up };
+  enum class State { running, exiting, awaiting_restart, given_up };
 
   void start();
-  void revive();
-  void mourn(const RelayProcess::Death& death);
+  void restart_if_due();
+  void handle_exit(const std::string& how, bool is_final);
   void enter(State state);
   bool flush();
   void remove_files() const;
 
   std::filesystem::path connection_file_;
   std::vector<std::string> arguments_;  // for the relay
-  std::optional<SocketPair> locker_;    // in it the first relay leaves its listening socket and its tokens
+  std::optional<SocketPair> handover_;  // keeps the listening socket and the tokens from relay to relay
   std::optional<RelayProcess> relay_;
   State state_ = State::running;
   Stopwatch in_state_;
-  unsigned restarts_ = 0, early_deaths_ = 0;  // the second counts those in a row
+  unsigned restarts_ = 0, exits_in_a_row_ = 0;
 
-  std::string run_;
+  std::string run_;  // the first message
   std::deque<std::string> sent_, unsent_;
   size_t sent_bytes_ = 0, unsent_bytes_ = 0, sent_of_first_ = 0;
   bool dropping_ = false;

@@ -1,58 +1,29 @@
 #pragma once
 
-#include <sys/types.h>
-
-#include <array>
 #include <functional>
-#include <optional>
-#include <string>
-#include <vector>
+
+#include "engine/base/child_process.h"
+#include "engine/base/socket.h"
 
 namespace spikehelm {
 
-// Two connected local sockets.
-class SocketPair {
- public:
-  explicit SocketPair(int type);
-  SocketPair(const SocketPair&) = delete;
-  SocketPair& operator=(const SocketPair&) = delete;
-  ~SocketPair();
-
-  int ours() const { return ends_[0]; }
-  int theirs() const { return ends_[1]; }
-  void close_theirs();
-
- private:
-  std::array<int, 2> ends_{-1, -1};
-};
-
-// One life of the relay program.
+// One spikehelm-relay process, and rank 0's sockets to it. The destructor kills it, unless it has ended or
+// was left to serve its viewers.
 class RelayProcess {
  public:
-  struct Death {
-    std::string how;
-    bool is_final = false;  // it refused its arguments, and would do so again
-  };
+  // `handover` outlives the process, which leaves its port and tokens there for the next relay.
+  RelayProcess(const std::vector<std::string>& arguments, const SocketPair& handover);
 
-  // `locker` outlives the process, and carries what it leaves for the next one.
-  RelayProcess(const std::vector<std::string>& arguments, const SocketPair& locker);
-  RelayProcess(const RelayProcess&) = delete;
-  RelayProcess& operator=(const RelayProcess&) = delete;
-  ~RelayProcess();  // kills it, unless it has ended or was left to its viewers
+  int feed() const { return feed_.ours.get(); }
+  const ChildProcess& process() const { return process_; }
 
-  int feed() const { return feed_.ours(); }
-  void kill() const;
-  std::optional<Death> death();  // never waits
-
-  // Waits for the end of a relay for as long as it shows signs of life. `feed_more` sends what it can, and
-  // says whether that was anything.
-  void see_off(const std::function<bool()>& feed_more);
+  // Waits for as long as the relay makes progress. `feed_more` sends what it can, and says whether that was
+  // anything.
+  void wait_for_exit(const std::function<bool()>& feed_more);
 
  private:
-  double cpu_seconds() const;
-
-  SocketPair feed_, pulse_;
-  pid_t id_ = -1;
+  SocketPair feed_, heartbeat_;
+  ChildProcess process_;
 };
 
 }  // namespace spikehelm

@@ -1,2 +1,0 @@
-target_sources(spikehelm PRIVATE compare_command.cpp export_command.cpp recover_command.cpp)
-target_link_libraries(spikehelm PRIVATE spikehelm_results spikehelm_trace)

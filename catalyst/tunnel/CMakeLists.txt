@@ -1,0 +1,1 @@
+spikehelm_library(tunnel PUBLIC spikehelm_arguments spikehelm_wire)

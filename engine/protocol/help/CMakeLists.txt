@@ -1,0 +1,1 @@
+spikehelm_library(steering_help PUBLIC spikehelm_protocol)
