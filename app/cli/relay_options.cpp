@@ -66,12 +66,8 @@ std::vector<Option> RelayChoices::options() {
       {"--bind", "ADDRESS", "Listens there, as in 0.0.0.0, instead of on loopback; the link is not encrypted",
        [this](Text text) { bind_ = address_from(text); }},
       flag("--no-hints", "Does not print the commands that watch from another machine", no_hints_),
-      {"--catalyst-script",
-       "FILE",
-       "Runs a ParaView Catalyst Python script on the frames; repeatable",
-       [this](Text text) { scripts_.push_back(script_from(text)); },
-       {},
-       true},
+      repeated_option("--catalyst-script", "FILE", "Runs a ParaView Catalyst Python script on the frames",
+                      [this](Text text) { scripts_.push_back(script_from(text)); }),
       {"--paraview-live", "[HOST:]PORT", "Connects to a ParaView that you trust, through Catalyst Live",
        [this](Text text) { paraview_ = paraview_from(text); }}};
 }

@@ -33,49 +33,35 @@ std::vector<Option> engine_options(RunOptions& run) {
       whole_option("--ranks", "R", "MPI ranks (default 1)", run.ranks, 1, 1 << 20),
       whole_option("--threads", "T", "Threads in each rank (default: the cores, shared among the ranks)",
                    run.threads, 1, 1024),
-      {"--backend",
-       "B",
-       "auto (default), cpu or cuda",
-       [&](Text text) { run.backend = parse_name<BackendKind>(text); },
-       {"auto", "cpu", "cuda"}},
+      listed_option("--backend", "B", "What computes", {"auto", "cpu", "cuda"}, "auto",
+                    [&](Text text) { run.backend = parse_name<BackendKind>(text); }),
       choice_option("--build-on", "WHERE", "Where a GPU's synapses are drawn", {"device", "host"}, "device",
                     [&](Text where) { run.build_on_host = where == "host"; }),
-      {"--simd",
-       "SET",
-       "auto, scalar, sse4 or avx2",
-       [&](Text text) { run.simd = text; },
-       {"auto", "scalar", "sse4", "avx2"}},
+      listed_option("--simd", "SET", "The CPU's instructions", {"auto", "scalar", "sse4", "avx2"}, "auto",
+                    [&](Text text) { run.simd = text; }),
       enum_option<MemoryLevel>("--memory-level", "L", "How synapses are stored", run.memory_level,
                                run.memory_level),
       {"--memory-limit", "SIZE", "For each rank's host and device, as in 512MiB (default: what is free)",
        [&](Text text) { run.memory_limit = size_from(text); }},
       enum_option<ExchangeKind>("--exchange", "E", "How spikes travel", run.exchange, run.exchange),
       enum_option<ExecutorKind>("--executor", "E", "The order of a rank's work", run.executor, run.executor),
-      enum_option<PlacementKind>("--placement", "P", "Of tiles on ranks", run.placement, run.placement),
-      {"--place",
-       "AREA=RANK",
-       "Starts a whole area on that rank instead; repeatable",
-       [&](Text text) { run.pins.push_back(pin_from(text)); },
-       {},
-       true},
+      enum_option<PlacementKind>("--placement", "P", "Where tiles start", run.placement, run.placement),
+      repeated_option("--place", "AREA=RANK", "Starts a whole area on that rank instead",
+                      [&](Text text) { run.pins.push_back(pin_from(text)); }),
       choice_option("--balance", "B", "Moves tiles whenever that pays", {"off", "auto"}, "off",
                     [&](Text mode) { run.balance.automatic = mode == "auto"; }),
   };
 }
 
 std::vector<Option> steering_options(RunOptions& run) {
+  Option at = repeated_option("--at", "MS:COMMAND", "A steering command at a model time", [&](Text text) {
+    run.script.push_back(parse_timed_command(text, "--at", "--at " + in_quotes(text)));
+  });
+  at.complete = complete_timed_command;
   return {
       {"--commands", "FILE", "Repeats the commands.log of an earlier run",
        [&](Text text) { run.script = read_script(text); }},
-      {.name = "--at",
-       .value = "MS:COMMAND",
-       .help = "A steering command at a model time; repeatable",
-       .take =
-           [&](Text text) {
-             run.script.push_back(parse_timed_command(text, "--at", "--at " + in_quotes(text)));
-           },
-       .repeats = true,
-       .complete = complete_timed_command},
+      at,
       flag("--listen", "Lets 'spikehelm view' and 'spikehelm steer' attach", run.listen),
       flag("--paused", "Builds the network, then waits for 'resume'", run.paused),
   };
@@ -85,12 +71,9 @@ std::vector<Option> output_options(RunOptions& run) {
   return {
       choice_option("--record", "WHAT", "What is written", {"spikes", "none"}, "spikes",
                     [&](Text what) { run.record_spikes = what == "spikes"; }),
-      {"--record-voltage",
-       "POPULATION:INDICES",
-       "Writes membrane potentials, as in L4E:0-9,20; repeatable",
-       [&](Text text) { run.recorded_voltages.push_back(text); },
-       {},
-       true},
+      repeated_option("--record-voltage", "POPULATION:INDICES",
+                      "Writes membrane potentials, as in L4E:0-9,20",
+                      [&](Text text) { run.recorded_voltages.push_back(text); }),
       text_option("--out", "DIR", "The run folder (default: a new one under runs/)", run.out),
       flag("--force", "Replaces an earlier run in that folder", run.force),
   };

@@ -24,15 +24,8 @@ int run(Words words) {
        text_option("--connection-file", "FILE", "The run's connection.json", relay.connection_file),
        whole_option("--history-bytes", "N", "The limit on the frames that it keeps", relay.history_bytes, 0,
                     SIZE_MAX),
-       {.name = "--script",
-        .value = "FILE",
-        .help = "A Catalyst script; repeatable",
-        .take =
-            [&](Text text) {
-              if (!std::filesystem::exists(text)) refuse("{}: there is no such script", text);
-              relay.scripts.push_back(text);
-            },
-        .repeats = true},
+       repeated_option("--script", "FILE", "A Catalyst script",
+                       [&](Text text) { relay.scripts.push_back(text); }),
        text_option("--paraview-live", "HOST:PORT", "A stock ParaView to connect to", relay.paraview_live),
        {"--no-listen", "", "Opens no port", [&](Text) { relay.listen = false; }},
        text_option("--bind", "ADDRESS", "Where it listens (default 127.0.0.1)", relay.bind),

@@ -8,8 +8,7 @@
 
 #include "catalyst/tunnel/ssh_session.h"
 #include "catalyst/wire/host_names.h"
-#include "engine/base/error.h"
-#include "engine/base/text.h"
+#include "engine/base/arguments/options.h"
 
 namespace spikehelm {
 namespace {
@@ -135,18 +134,14 @@ std::vector<cli::Option> SshOptions::options() {
       refuse("--ssh-option must be KEY=VALUE, as in Port=2222, not {}", in_quotes(text));
     settings.push_back(text);
   };
-  return {{"--ssh", "[USER@]HOST",
-           "Reaches the engine through a tunnel; DIR is a path on HOST, or a connection file here",
-           [this](Text text) { host = destination_from("--ssh", text, "._-@:/[]"); }},
-          {"--ssh-jump", "HOST", "Goes through this host first, as with ssh -J",
-           [this](Text text) { jump = destination_from("--ssh-jump", text, "._-@:/[],"); }},
-          {"--ssh-config", "FILE", "Replaces ~/.ssh/config", take_config},
-          {"--ssh-option",
-           "KEY=VALUE",
-           "A setting for ssh, as in Port=2222; repeatable",
-           take_setting,
-           {},
-           true}};
+  return {
+      {"--ssh", "[USER@]HOST",
+       "Reaches the engine through a tunnel; DIR is a path on HOST, or a connection file here",
+       [this](Text text) { host = destination_from("--ssh", text, "._-@:/[]"); }},
+      {"--ssh-jump", "HOST", "Goes through this host first, as with ssh -J",
+       [this](Text text) { jump = destination_from("--ssh-jump", text, "._-@:/[],"); }},
+      {"--ssh-config", "FILE", "Replaces ~/.ssh/config", take_config},
+      cli::repeated_option("--ssh-option", "KEY=VALUE", "A setting for ssh, as in Port=2222", take_setting)};
 }
 
 void SshOptions::check() const {

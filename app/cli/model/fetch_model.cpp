@@ -82,6 +82,10 @@ void fetch_file(const PinnedFile& file, const FetchOptions& options) {
   fmt::print(stderr, "{}: {}, checksum verified\n", file.path, format_bytes(file.bytes));
 }
 
+void check_model_name(Text text) {
+  if (to_lower(text) != "multi-area") refuse("only multi-area has data to fetch, not {}", in_quotes(text));
+}
+
 std::string base_address(std::string url) {
   if (!url.starts_with("https://") && !url.starts_with("http://")) {
     refuse("expected an address that starts with https:// or http://, not {}", in_quotes(url));
@@ -97,14 +101,7 @@ int fetch_model(Words words) {
   const Usage usage{
       "spikehelm model fetch",
       "Downloads the data of the multi-area model, and verifies their checksums.",
-      {{"MODEL",
-        "",
-        "multi-area",
-        [](Text text) {
-          if (to_lower(text) != "multi-area")
-            refuse("only multi-area has data to fetch, not {}", in_quotes(text));
-        },
-        {"multi-area"}},
+      {{"MODEL", "", "multi-area", check_model_name, {"multi-area"}},
        {"--out", "DIR", "The folder for the files (default multi-area-model)",
         [&](Text text) {
           if (text.empty()) refuse("the name is empty");

@@ -21,11 +21,8 @@ inline std::vector<Option> model_options(ModelOptions& model) {
       number_option("--indegree-scale", "K", "Factor on the in-degrees (default 1)", model.indegree_scale,
                     1e-9, 1e9),
       data_option(model),
-      {"--state",
-       "S",
-       "For multi-area: ground (default) or metastable",
-       [&](Text text) { model.state = text; },
-       {"ground", "metastable"}}};
+      listed_option("--state", "S", "For multi-area", {"ground", "metastable"}, "ground",
+                    [&](Text text) { model.state = text; })};
 }
 
 }  // namespace spikehelm::cli

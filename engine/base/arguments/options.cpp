@@ -29,19 +29,27 @@ Option flag(Text name, Text help, bool& target) {
   return {name, "", help, [&target](Text) { target = true; }};
 }
 
-Option choice_option(Text name, Text value, Text purpose, const std::vector<std::string>& choices,
+Option repeated_option(Text name, Text value, Text help, const std::function<void(Text)>& take) {
+  return {.name = name, .value = value, .help = help + "; repeatable", .take = take, .repeats = true};
+}
+
+Option listed_option(Text name, Text value, Text purpose, const std::vector<std::string>& choices,
                      Text default_choice, const std::function<void(Text)>& take) {
   std::string help = purpose + ':';
   for (Text choice : choices) {
     const char* separator = &choice == &choices.front() ? "" : &choice == &choices.back() ? " or" : ",";
     help += fmt::format("{} {}{}", separator, choice, choice == default_choice ? " (default)" : "");
   }
-  const auto take_choice = [=](Text text) {
+  return {name, value, help, take, choices};
+}
+
+Option choice_option(Text name, Text value, Text purpose, const std::vector<std::string>& choices,
+                     Text default_choice, const std::function<void(Text)>& take) {
+  return listed_option(name, value, purpose, choices, default_choice, [=](Text text) {
     if (std::ranges::count(choices, to_lower(text)) == 0)
       refuse("unknown value {}; {}", in_quotes(text), suggest(text, choices));
     take(to_lower(text));
-  };
-  return {name, value, help, take_choice, choices};
+  });
 }
 
 }  // namespace spikehelm::cli

@@ -31,7 +31,14 @@ Option whole_option(Text name, Text value, Text help, auto& target, uint64_t low
   return {name, value, help, [=, &target](Text text) { target = whole_number_from(text, low, high); }};
 }
 
-// Its help is "PURPOSE: a (default), b or c". `take` gets the choice in lower case.
+// It may be given many times, and `take` gets each value.
+Option repeated_option(Text name, Text value, Text help, const std::function<void(Text)>& take);
+
+// Its help is "PURPOSE: a (default), b or c". `take` gets the text as it was typed, and must check it.
+Option listed_option(Text name, Text value, Text purpose, const std::vector<std::string>& choices,
+                     Text default_choice, const std::function<void(Text)>& take);
+
+// The same, but it refuses other values, and `take` gets the choice in lower case.
 Option choice_option(Text name, Text value, Text purpose, const std::vector<std::string>& choices,
                      Text default_choice, const std::function<void(Text)>& take);
 
@@ -40,10 +47,9 @@ template <class Enum>
 Option enum_option(Text name, Text value, Text purpose, auto& target,
                    std::optional<Enum> default_choice = {}) {
   const auto& all = Names<Enum>::all;
-  Option option = choice_option(name, value, purpose, {all.begin(), all.end()},
-                                default_choice ? name_of(*default_choice) : "", {});
-  option.take = [&target](Text text) { target = parse_name<Enum>(text); };
-  return option;
+  return listed_option(name, value, purpose, {all.begin(), all.end()},
+                       default_choice ? name_of(*default_choice) : "",
+                       [&target](Text text) { target = parse_name<Enum>(text); });
 }
 
 }  // namespace spikehelm::cli
