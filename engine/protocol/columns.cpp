@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstring>
+#include <numeric>
 
 #include "engine/base/error.h"
 
@@ -22,6 +23,26 @@ void write(std::string& out, double value) {
 void write(std::string& out, const std::string& text) {
   write(out, uint64_t{text.size()});
   out += text;
+}
+
+template <class T>
+void write(std::string& out, const std::vector<T>& cells) {
+  write(out, uint64_t{cells.size()});
+  for (const T& cell : cells) write(out, cell);
+}
+
+// Most of a frame is whole numbers, so they are written without a check of the room for each byte.
+void write(std::string& out, const std::vector<uint64_t>& cells) {
+  write(out, uint64_t{cells.size()});
+  const uint64_t all_bits = std::reduce(cells.begin(), cells.end(), uint64_t{1}, std::bit_or());
+  const size_t begin = out.size();
+  out.resize(begin + cells.size() * ((std::bit_width(all_bits) + 6) / 7));
+  char* next = &out[begin];
+  for (uint64_t value : cells) {
+    for (; value >= 0x80; value >>= 7) *next++ = static_cast<char>(value | 0x80);
+    *next++ = static_cast<char>(value);
+  }
+  out.resize(next - out.data());
 }
 
 class Reader {
@@ -79,12 +100,7 @@ std::string encode_columns(const Columns& columns) {
   for (const auto& [name, column] : columns) {
     write(out, name);
     write(out, uint64_t{column.index()});
-    std::visit(
-        [&](const auto& cells) {
-          write(out, uint64_t{cells.size()});
-          for (const auto& cell : cells) write(out, cell);
-        },
-        column);
+    std::visit([&](const auto& cells) { write(out, cells); }, column);
   }
   return out;
 }

@@ -22,6 +22,16 @@ std::vector<TileSample> by_tile(const std::vector<TileSample>& samples, const Pl
   return tiles;
 }
 
+// A counting sort.
+std::vector<SampledSpike> by_time(const std::vector<SampledSpike>& spikes, Step steps) {
+  std::vector<uint32_t> next(steps + 1);
+  for (const SampledSpike& spike : spikes) ++next[spike.steps];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  std::vector<SampledSpike> sorted(spikes.size());
+  for (const SampledSpike& spike : spikes) sorted[next[spike.steps - 1]++] = spike;
+  return sorted;
+}
+
 }  // namespace
 
 uint32_t raster_stride(const Model& model, uint32_t population) {
@@ -41,8 +51,11 @@ Monitor::Monitor(const Network& network, const Communicator& world, RankRunner& 
       warmup_(warmup),
       bin_steps_(steps_per_bin(network.model())) {
   totals_.ranks.resize(world.is_root() ? world.size() : 0);
-  for (uint32_t p = 0; p < network.model().populations.size(); ++p)
-    raster_strides_.push_back(raster_stride(network.model(), p));
+  for (uint32_t tile = 0; tile < network.tiles().size(); ++tile) {
+    const auto [p, first, size] = network.tiles()[tile];
+    tiles_.push_back({network.population(p).first_neuron + first, first, p, network.population(p).area,
+                      raster_stride(network.model(), p), network.model().populations[p].simulated()});
+  }
 }
 
 void Monitor::restore(const SavedRun& run) {
@@ -57,7 +70,12 @@ void Monitor::tell(const std::function<void(Observer&)>& call) const {
 }
 
 void Monitor::send(Frame frame) {
-  const double start_s = thread_seconds();
+  double start_s = thread_seconds();
+  if (frame.finished) {  // the last frame is the last that can report what the statistics cost
+    runner_.tiles().statistics().count_all();
+    const double counted_s = thread_seconds();
+    last_cost_s_ += counted_s - std::exchange(start_s, counted_s);
+  }
   Activity own = runner_.take_activity();
   const Step begin = std::exchange(last_step_, runner_.now());
   count_spikes(own, begin, frame);
@@ -96,25 +114,27 @@ void Monitor::count_spikes(const Activity& own, Step begin, Frame& frame) {
   const std::span traffic = std::span(sums_).subspan(bins + cells);
 
   Statistics& statistics = runner_.tiles().statistics();
-  const auto bin_steps = static_cast<uint32_t>(bin_steps_),
-             into_bin = static_cast<uint32_t>(begin % bin_steps_);
+  std::vector<uint32_t> first_of_bin(steps);  // in by_bin, for each step
+  for (Step offset = 0; offset < steps; ++offset)
+    first_of_bin[offset] = ((begin + offset) / bin_steps_ - frame.first_bin) * model.populations.size();
   uint64_t digest = 0;
-  spikes_.clear();
+  size_t simulated = 0;
+  spikes_.resize(own.spikes.size());
   for (const Spike spike : own.spikes) {
-    const Tile& tile = network_.tiles()[spike.tile()];
-    const Network::PopulationFacts& facts = network_.population(tile.population);
+    const TileFacts& tile = tiles_[spike.tile()];
     const Step step = spike.step(end);
     const auto offset = static_cast<uint32_t>(step - begin - 1);
     const uint32_t neuron = tile.first + spike.index();
-    ++by_bin[(into_bin + offset) / bin_steps * model.populations.size() + tile.population];
-    ++by_step[facts.area * steps + offset];
-    if (neuron % raster_strides_[tile.population] == 0)
-      frame.raster.push_back({tile.population, neuron, offset + 1});
-    if (!model.populations[tile.population].simulated()) continue;
-    spikes_.push_back({step, tile.population, neuron});
-    digest += hash_words(step, facts.first_neuron + neuron);
-    if (step > warmup_) statistics.add(spike.tile(), spike.index(), step - warmup_);
+    ++by_bin[first_of_bin[offset] + tile.population];
+    ++by_step[tile.area * steps + offset];
+    if (neuron % tile.raster_stride == 0) frame.raster.push_back({tile.population, neuron, offset + 1});
+    if (!tile.simulated) continue;
+    spikes_[simulated++] = {step, tile.population, neuron};
+    digest += hash_words(step, tile.first_of_model + spike.index());
+    if (step > warmup_)
+      statistics.add(spike.tile(), spike.index(), step - warmup_, begin - std::min(begin, warmup_));
   }
+  spikes_.resize(simulated);
   for (const Traffic& each : own.traffic) traffic_.add(each, traffic);
 
   if (steps > 0) {
@@ -122,7 +142,7 @@ void Monitor::count_spikes(const Activity& own, Step begin, Frame& frame) {
     world_.add_up(added);
     totals_.spikes += added[0];
     totals_.digest += added[1];
-    statistics.share(world_, runner_.plan().placement);
+    statistics.update(world_, runner_.plan().placement, end - std::min(end, warmup_));
     frame.raster = world_.gather<SampledSpike>(frame.raster);
   }
   world_.reduce(sums_, MPI_SUM);
@@ -131,13 +151,15 @@ void Monitor::count_spikes(const Activity& own, Step begin, Frame& frame) {
   frame.spikes = totals_.spikes;
   frame.spike_digest = totals_.digest;
   frame.spike_counts.assign(by_bin.begin(), by_bin.end());
+  size_t listed = 0;  // without a branch, as empty cells are not predictable
   for (size_t cell = 0; cell < cells; ++cell) {
-    if (by_step[cell] > 0) frame.step_counts.push_back(by_step[cell] * cells + cell);
+    const uint64_t count = by_step[cell];
+    by_step[listed] = count * cells + cell;
+    listed += count > 0 ? 1 : 0;
   }
+  frame.step_counts.assign(by_step.begin(), by_step.begin() + static_cast<ptrdiff_t>(listed));
   frame.traffic = traffic_.read(traffic);
-  std::ranges::sort(frame.raster, {}, [](const SampledSpike& spike) {
-    return std::tuple(spike.steps, spike.population, spike.neuron);
-  });
+  frame.raster = by_time(frame.raster, steps);
 }
 
 void Monitor::gather_work(const Activity& own, Frame& frame) {

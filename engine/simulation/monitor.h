@@ -34,6 +34,13 @@ class Monitor {
   Totals summarise();  // all ranks call it; it adds the times and the populations' statistics
 
  private:
+  // What counting a spike needs to know of its tile, close together.
+  struct TileFacts {
+    uint64_t first_of_model = 0;  // among the simulated neurons
+    uint32_t first = 0, population = 0, area = 0, raster_stride = 1;
+    bool simulated = false;
+  };
+
   void count_spikes(const Activity& own, Step begin, Frame& frame);
   void gather_work(const Activity& own, Frame& frame);
   void add_work(const Frame& frame);
@@ -45,7 +52,7 @@ class Monitor {
   const std::vector<Observer*>& observers_;
   Probes probes_;
   TrafficMatrix traffic_;
-  std::vector<uint32_t> raster_strides_;
+  std::vector<TileFacts> tiles_;
   Step warmup_, bin_steps_, last_step_ = 0, resumed_at_ = 0;
   uint64_t frames_ = 0;
   double last_cost_s_ = 0;

@@ -15,8 +15,7 @@ class Simulation;
 // What one rank's own neurons did in steps (begin, end].
 struct RankActivity {
   Step begin = 0, end = 0;
-  // Of the simulated neurons. Each neuron's spikes are in order of time, and there is no other order.
-  std::span<const RecordedSpike> spikes;
+  std::span<const RecordedSpike> spikes;  // of the simulated neurons, in no order
   std::span<const Potential> potentials;  // of the neurons that the model records
 };
 

@@ -6,8 +6,9 @@
 namespace spikehelm {
 namespace {
 
-// A Correlation is cheap to update only while it is in cache, so its spikes are saved up.
-constexpr size_t kSpikesPerUpdate = 1024;
+constexpr size_t kBatchSpikes = 2048;
+constexpr Step kLongestBatch =
+    Spike::kStepPeriod - 2 * kLongestFrame;  // in steps, so that they fit their bits
 
 // Until a Correlation has all its neurons it wants every spike. But it is sure to pass over one that comes
 // after the spikes of enough lower neurons.
@@ -33,45 +34,102 @@ struct TileSummary {
 
 Statistics::Statistics(const Network& network)
     : network_(network),
+      batches_(network.tiles().size()),
       neurons_(network.tiles().size()),
       correlations_(network.model().populations.size(), Correlation(steps_per_bin(network.model()))),
-      highest_wanted_(correlations_.size(), ~0U) {}
+      highest_wanted_(correlations_.size(), ~0U),
+      from_later_tiles_(correlations_.size()) {}
 
-void Statistics::share(const Communicator& world, const Placement& placement) {
-  const auto holder = [&](uint32_t population) {
-    return placement[network_.tiles().of_population(population).begin];
-  };
-  const auto take = [&](const RecordedSpike& spike) {
-    correlations_[spike.population].add(spike.step, spike.neuron);
-  };
-  std::vector<std::vector<RecordedSpike>> leaving(world.size());
-  for (const RecordedSpike& spike : correlated_) {
-    const uint32_t rank = holder(spike.population);
-    rank == world.rank() ? take(spike) : leaving[rank].push_back(spike);
+// By the rank that holds their Correlation. A first tile's own spikes reach it when they are counted.
+std::vector<std::vector<RecordedSpike>> Statistics::find_wanted(const Placement& placement, uint32_t ranks) {
+  std::vector<std::vector<RecordedSpike>> wanted(ranks);
+  for (uint32_t tile = 0; tile < batches_.size(); ++tile) {
+    Batch& batch = batches_[tile];
+    const Tile& span = network_.tiles()[tile];
+    const std::span fresh = std::span(batch.spikes).subspan(std::exchange(batch.shared, batch.spikes.size()));
+    if (holds_correlation(tile) || span.first > highest_wanted_[span.population]) continue;
+    std::vector<RecordedSpike>& of_holder =
+        wanted[placement[network_.tiles().of_population(span.population).begin]];
+    for (const uint32_t spike : fresh) {
+      if (const uint32_t neuron = span.first + spike % kMaxTileSize;
+          neuron <= highest_wanted_[span.population])
+        of_holder.push_back({batch.first_step + spike / kMaxTileSize, span.population, neuron});
+    }
   }
-  correlated_.clear();
+  return wanted;
+}
+
+void Statistics::update(const Communicator& world, const Placement& placement, Step step) {
+  std::vector<std::vector<RecordedSpike>> leaving = find_wanted(placement, world.size());
+  const auto take = [&](const RecordedSpike& spike) {
+    from_later_tiles_[spike.population].emplace_back(spike.step, spike.neuron);
+  };
+  std::ranges::for_each(std::exchange(leaving[world.rank()], {}), take);
 
   // One sum tells all ranks what each Correlation wants, and in its last place whether any spike has to
   // travel.
   std::vector<uint64_t> shared(correlations_.size() + 1);
-  for (uint32_t p = 0; p < correlations_.size(); ++p)
-    shared[p] = holder(p) == world.rank() ? correlations_[p].highest_wanted() : 0;
+  for (uint32_t p = 0; p < correlations_.size(); ++p) {
+    if (placement[network_.tiles().of_population(p).begin] == world.rank())
+      shared[p] = correlations_[p].highest_wanted();
+  }
   for (std::vector<RecordedSpike>& spikes : leaving) {
     keep_lowest_neurons(spikes);
     shared.back() += spikes.size();
   }
   world.add_up(shared);
+  highest_wanted_.assign(shared.begin(), shared.end() - 1);
   if (shared.back() > 0) std::ranges::for_each(world.all_to_all(leaving), take);
 
-  for (uint32_t p = 0; p < correlations_.size(); ++p) {
-    highest_wanted_[p] = shared[p];
-    const bool others_wait = shared[p] == ~0U && network_.tiles().of_population(p).size() > 1;
-    if (others_wait || correlations_[p].waiting() >= kSpikesPerUpdate) correlations_[p].settle();
+  for (uint32_t tile = 0; tile < batches_.size(); ++tile) {
+    const Batch& batch = batches_[tile];
+    const uint32_t p = network_.tiles()[tile].population;
+    const size_t others = holds_correlation(tile) ? from_later_tiles_[p].size() : 0;
+    // Counting at once soon gives the other tiles a limit to what they send.
+    if (batch.spikes.size() + others >= kBatchSpikes || (others > 0 && highest_wanted_[p] == ~0U) ||
+        (!batch.spikes.empty() && step - batch.first_step > kLongestBatch))
+      count(tile);
   }
+}
+
+void Statistics::count_all() {
+  for (uint32_t tile = 0; tile < batches_.size(); ++tile) count(tile);
+}
+
+void Statistics::count(uint32_t tile) {
+  Batch& batch = batches_[tile];
+  const Tile& span = network_.tiles()[tile];
+  if (!std::ranges::is_sorted(batch.spikes))
+    std::ranges::sort(batch.spikes);  // a GPU gives them in any order
+  if (!batch.spikes.empty()) neurons_[tile].resize(span.size);
+  for (const uint32_t spike : batch.spikes) {
+    const Step step = batch.first_step + spike / kMaxTileSize;
+    Neuron& neuron = neurons_[tile][spike % kMaxTileSize];
+    if (neuron.spikes++ == 0) neuron.first = neuron.last = step;
+    const auto interval = static_cast<double>(step - std::exchange(neuron.last, step));
+    neuron.interval_squares += interval * interval;
+  }
+  if (holds_correlation(tile)) {
+    Correlation& correlation = correlations_[span.population];
+    correlation.prefetch();
+    std::vector<std::pair<Step, uint32_t>> others = std::exchange(from_later_tiles_[span.population], {});
+    std::ranges::sort(others);
+    auto other = others.begin();
+    for (const uint32_t spike : batch.spikes) {
+      const Step step = batch.first_step + spike / kMaxTileSize;
+      for (; other != others.end() && other->first < step; ++other)
+        correlation.add(other->first, other->second);
+      correlation.add(step, spike % kMaxTileSize);
+    }
+    for (; other != others.end(); ++other) correlation.add(other->first, other->second);
+  }
+  batch.spikes.clear();
+  batch.shared = 0;
 }
 
 std::vector<PopulationSummary> Statistics::summarise(const Communicator& world, const Placement& placement,
                                                      Step steps) {
+  count_all();
   std::vector<TileSummary> tiles;
   for (const uint32_t tile : tiles_owned(placement, world.rank())) {
     TileSummary& sums = tiles.emplace_back(TileSummary{tile});
@@ -112,6 +170,7 @@ std::vector<PopulationSummary> Statistics::summarise(const Communicator& world, 
 }
 
 void Statistics::save(TileSnapshot& snapshot) {
+  count(snapshot.tile);
   for (const Neuron& neuron : neurons_[snapshot.tile]) {
     snapshot.spikes.push_back(neuron.spikes);
     snapshot.first_steps.push_back(neuron.first);
@@ -138,6 +197,7 @@ bool Statistics::restore(const TileSnapshot& snapshot) {
 }
 
 void Statistics::forget(uint32_t tile) {
+  batches_[tile] = Batch();
   neurons_[tile] = std::vector<Neuron>();
   if (holds_correlation(tile))
     correlations_[network_.tiles()[tile].population] = Correlation(steps_per_bin(network_.model()));

@@ -15,22 +15,19 @@ class Statistics {
  public:
   explicit Statistics(const Network& network);
 
-  // Each neuron's spikes must come in order of time.
-  void add(uint32_t tile, uint32_t index, Step step) {
-    std::vector<Neuron>& neurons = neurons_[tile];
-    const Tile& span = network_.tiles()[tile];
-    if (neurons.empty()) neurons.resize(span.size);
-    Neuron& neuron = neurons[index];
-    if (neuron.spikes++ == 0) neuron.first = neuron.last = step;
-    const auto interval = static_cast<double>(step - std::exchange(neuron.last, step));
-    neuron.interval_squares += interval * interval;
-    if (span.first + index <= highest_wanted_[span.population])
-      correlated_.push_back({step, span.population, span.first + index});
+  // `earliest` is a step that no spike still to come precedes. A spike is only noted here, because a tile's
+  // figures are cheap to update only in a batch, while they are in cache.
+  void add(uint32_t tile, uint32_t index, Step step, Step earliest) {
+    Batch& batch = batches_[tile];
+    if (batch.spikes.empty()) batch.first_step = earliest;
+    batch.spikes.push_back(static_cast<uint32_t>(step - batch.first_step) << kTileBits | index);
+    __builtin_prefetch(&batch.spikes.back() + kCacheLine / sizeof(uint32_t));
   }
 
-  // All ranks call it after they have added the spikes up to the same step. It brings the few that a
-  // Correlation wants to the rank that holds it.
-  void share(const Communicator& world, const Placement& placement);
+  // All ranks call it after they have added the spikes up to this step. It brings the few that a Correlation
+  // wants to the rank that holds it, and counts the batches that are large enough.
+  void update(const Communicator& world, const Placement& placement, Step step);
+  void count_all();
 
   // All ranks call it. On rank 0 it gives the simulated populations' figures over so many steps.
   std::vector<PopulationSummary> summarise(const Communicator& world, const Placement& placement, Step steps);
@@ -46,13 +43,23 @@ class Statistics {
     uint64_t spikes = 0;
   };
 
+  struct Batch {
+    Step first_step = 0;
+    std::vector<uint32_t> spikes;  // the steps since the first, and in the low bits the neuron's index
+    size_t shared = 0;             // so many have been searched for those that a Correlation wants
+  };
+
   bool holds_correlation(uint32_t tile) const { return network_.tiles()[tile].first == 0; }
+  std::vector<std::vector<RecordedSpike>> find_wanted(const Placement& placement, uint32_t ranks);
+  void count(uint32_t tile);
 
   const Network& network_;
-  std::vector<std::vector<Neuron>> neurons_;  // by tile; empty until the tile has fired on this rank
-  std::vector<Correlation> correlations_;     // by population, as is the next
+  std::vector<Batch> batches_;                // by tile, as is the next
+  std::vector<std::vector<Neuron>> neurons_;  // empty until the tile has fired on this rank
+  std::vector<Correlation> correlations_;     // by population, as are the next
   std::vector<uint32_t> highest_wanted_;
-  std::vector<RecordedSpike> correlated_;  // since the last share()
+  std::vector<std::vector<std::pair<Step, uint32_t>>>
+      from_later_tiles_;  // spikes, for the first tile's next batch
 };
 
 }  // namespace spikehelm

@@ -6,7 +6,6 @@
 #include "engine/comm/host.h"
 #include "engine/backends/cpu/row_index.h"
 #include "engine/protocol/recording.h"
-#include "engine/simulation/small_sums.h"
 #include "tests/checkpoint/runs.h"
 #include "tests/support/model_run.h"
 
@@ -90,27 +89,6 @@ class MemoryTest : public QObject {
         QVERIFY(std::ranges::equal(
             index.rows(), rows, [](auto a, auto b) { return a.source == b.source && a.bytes == b.bytes; }));
       }
-    }
-  }
-
-  void small_sums_stay_exact() {
-    std::mt19937 random(2);
-    SmallSums sums;
-    std::vector<uint64_t> plain;
-    for (int change = 0; change < 20'000; ++change) {
-      if (change % 500 == 0) {
-        plain.push_back(0);
-        sums.resize(plain.size());
-      }
-      const size_t i = random() % plain.size();
-      const uint64_t amount = random() >> (change % 100 == 99 ? 0 : 19);
-      if (random() % 50 == 0) {
-        sums.reset(i);
-        plain[i] = 0;
-      }
-      sums.add(i, amount);
-      plain[i] += amount;
-      for (size_t each = 0; each < plain.size(); ++each) QCOMPARE(sums[each], plain[each]);
     }
   }
 

@@ -122,6 +122,7 @@ class SimulationTest : public QObject {
       simulation.replan(shuffled(simulation.plan(), world_.size(), random));
     }
     const Totals totals = simulation.finish().totals;
+    warmed.backend = BackendKind::cuda_emulated;  // which emits spikes in any order
     Simulation still(sparse_model(), warmed, alone_);
     still.run(311);
     const Totals unmoved = still.finish().totals;
@@ -147,6 +148,26 @@ class SimulationTest : public QObject {
       QVERIFY(found.cv_isi == unmoved.populations[p].cv_isi &&
               found.correlation == unmoved.populations[p].correlation);
     }
+  }
+
+  // The counts are so large that the sums of their products pass 16 bits, also across a snapshot.
+  void a_correlation_stays_exact_for_large_counts_and_late_low_neurons() {
+    std::mt19937 random(3);
+    Correlation correlation(20);
+    std::vector<std::vector<double>> trains(260);
+    for (uint32_t step = 1; step <= 12'000; ++step) {
+      for (uint32_t neuron = 0; neuron < trains.size(); ++neuron) {
+        if (random() % 100 >= (step % 200 < 100 ? 95U : 30U) || (neuron < 40 && step < 290 * neuron))
+          continue;
+        correlation.add(step, neuron);
+        trains[neuron].push_back(step);
+      }
+      if (step != 1005 && step != 9005) continue;
+      TileSnapshot saved;
+      std::exchange(correlation, Correlation(20)).save(saved);
+      QVERIFY(correlation.restore(saved, trains.size()));
+    }
+    QVERIFY(std::abs(correlation.mean(12'000).value() - from_trains(trains, 600).correlation.value()) < 1e-9);
   }
 
   void a_snapshot_of_one_rank_goes_on_alike_on_any_number() {
