@@ -57,6 +57,7 @@ function(spikehelm_test name)
 endfunction()
 
 add_subdirectory(dynamics)
+add_subdirectory(layers)
 add_subdirectory(model)
 add_subdirectory(toml)
 add_subdirectory(sonata)

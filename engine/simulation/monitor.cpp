@@ -78,9 +78,9 @@ void Monitor::send(Frame frame) {
   }
   Activity own = runner_.take_activity();
   const Step begin = std::exchange(last_step_, runner_.now());
-  count_spikes(own, begin, frame);
+  const std::span<const RecordedSpike> spikes = count_spikes(own, begin, frame);
   probes_.gather(own.potentials, world_, begin, last_step_, frame);
-  for (Observer* observer : observers_) observer->on_activity({begin, last_step_, spikes_, own.potentials});
+  for (Observer* observer : observers_) observer->on_activity({begin, last_step_, spikes, own.potentials});
   // Rank 0 ends these only after every rank has begun them, so no frame is ahead of any rank's observers.
   gather_work(own, frame);
   runner_.tracer().gather(begin, last_step_, frame);
@@ -102,7 +102,7 @@ void Monitor::send(Frame frame) {
 }
 
 // All that is a sum over the ranks travels in one reduction: the bins, the steps' counts and the traffic.
-void Monitor::count_spikes(const Activity& own, Step begin, Frame& frame) {
+std::span<const RecordedSpike> Monitor::count_spikes(const Activity& own, Step begin, Frame& frame) {
   const Model& model = network_.model();
   const Step end = last_step_, steps = end - begin;
   frame.first_bin = begin / bin_steps_;
@@ -114,39 +114,53 @@ void Monitor::count_spikes(const Activity& own, Step begin, Frame& frame) {
   const std::span traffic = std::span(sums_).subspan(bins + cells);
 
   Statistics& statistics = runner_.tiles().statistics();
-  std::vector<uint32_t> first_of_bin(steps);  // in by_bin, for each step
-  for (Step offset = 0; offset < steps; ++offset)
-    first_of_bin[offset] = ((begin + offset) / bin_steps_ - frame.first_bin) * model.populations.size();
+  struct StepFacts {
+    uint64_t hash;  // hash_words(step, neuron) is hash_words(hash + neuron)
+    uint64_t* bin;  // of the first population
+  };
+  std::vector<StepFacts> by_offset(steps);
+  for (Step offset = 0, bin = 0, in_bin = begin % bin_steps_; offset < steps; ++offset) {
+    by_offset[offset] = {hash_words(begin + offset + 1), &by_bin[bin * model.populations.size()]};
+    if (++in_bin < bin_steps_) continue;
+    in_bin = 0;
+    ++bin;
+  }
+  // This loop runs for every spike. It writes each to both lists and keeps it or not, which spares it
+  // branches.
+  spikes_.resize(std::max(spikes_.size(), own.spikes.size()));
+  sampled_.resize(spikes_.size());
+  RecordedSpike* next_spike = spikes_.data();
+  SampledSpike* next_sampled = sampled_.data();
+  const TileFacts* const tiles = tiles_.data();
+  const Step warmup = warmup_, earliest = begin - std::min(begin, warmup);
   uint64_t digest = 0;
-  size_t simulated = 0;
-  spikes_.resize(own.spikes.size());
   for (const Spike spike : own.spikes) {
-    const TileFacts& tile = tiles_[spike.tile()];
+    const TileFacts& tile = tiles[spike.tile()];
     const Step step = spike.step(end);
     const auto offset = static_cast<uint32_t>(step - begin - 1);
     const uint32_t neuron = tile.first + spike.index();
-    ++by_bin[first_of_bin[offset] + tile.population];
+    ++by_offset[offset].bin[tile.population];
     ++by_step[tile.area * steps + offset];
-    if (neuron % tile.raster_stride == 0) frame.raster.push_back({tile.population, neuron, offset + 1});
+    *next_sampled = {tile.population, neuron, offset + 1};
+    next_sampled += neuron % tile.raster_stride == 0 ? 1 : 0;
     if (!tile.simulated) continue;
-    spikes_[simulated++] = {step, tile.population, neuron};
-    digest += hash_words(step, tile.first_of_model + spike.index());
-    if (step > warmup_)
-      statistics.add(spike.tile(), spike.index(), step - warmup_, begin - std::min(begin, warmup_));
+    *next_spike++ = {step, tile.population, neuron};
+    digest += hash_words(by_offset[offset].hash + tile.first_of_model + spike.index());
+    if (step > warmup) statistics.add(spike.tile(), spike.index(), step - warmup, earliest);
   }
-  spikes_.resize(simulated);
+  const std::span<const RecordedSpike> simulated(spikes_.data(), next_spike);
   for (const Traffic& each : own.traffic) traffic_.add(each, traffic);
 
   if (steps > 0) {
-    std::array<uint64_t, 2> added = {spikes_.size(), digest};
+    std::array<uint64_t, 2> added = {simulated.size(), digest};
     world_.add_up(added);
     totals_.spikes += added[0];
     totals_.digest += added[1];
     statistics.update(world_, runner_.plan().placement, end - std::min(end, warmup_));
-    frame.raster = world_.gather<SampledSpike>(frame.raster);
+    frame.raster = world_.gather<SampledSpike>({sampled_.data(), next_sampled});
   }
   world_.reduce(sums_, MPI_SUM);
-  if (!world_.is_root()) return;
+  if (!world_.is_root()) return simulated;
 
   frame.spikes = totals_.spikes;
   frame.spike_digest = totals_.digest;
@@ -160,6 +174,7 @@ void Monitor::count_spikes(const Activity& own, Step begin, Frame& frame) {
   frame.step_counts.assign(by_step.begin(), by_step.begin() + static_cast<ptrdiff_t>(listed));
   frame.traffic = traffic_.read(traffic);
   frame.raster = by_time(frame.raster, steps);
+  return simulated;
 }
 
 void Monitor::gather_work(const Activity& own, Frame& frame) {

@@ -41,7 +41,7 @@ class Monitor {
     bool simulated = false;
   };
 
-  void count_spikes(const Activity& own, Step begin, Frame& frame);
+  std::span<const RecordedSpike> count_spikes(const Activity& own, Step begin, Frame& frame);
   void gather_work(const Activity& own, Frame& frame);
   void add_work(const Frame& frame);
 
@@ -57,7 +57,9 @@ class Monitor {
   uint64_t frames_ = 0;
   double last_cost_s_ = 0;
   Totals totals_;
-  std::vector<RecordedSpike> spikes_;  // this rank's, of the last frame
+  // Kept from frame to frame only for their room.
+  std::vector<RecordedSpike> spikes_;
+  std::vector<SampledSpike> sampled_;
   std::vector<uint64_t> sums_;
 };
 

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from balancing import balance, executor, move, planning
 from checkpoints import checkpoints
+from even_ranks import even_ranks
 from programs import BIN, ROOT, live_run, microbenchmarks, output_of, run, run_nest, run_once, show, total
 from replay import replay
 from soak import soak
@@ -252,7 +253,7 @@ def full(options):
 
 def main():
     listed = nest, micro, scaling, watching, balance, executor, move, planning, window, replay, genn, full
-    parts = {part.__name__: part for part in (*listed, checkpoints, soak, versus)}
+    parts = {part.__name__: part for part in (*listed, checkpoints, even_ranks, soak, versus)}
     data = Path(os.environ.get("SPIKEHELM_DATA", ROOT.parent / "shared/data")) / "multi-area-model"
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default the first four")
