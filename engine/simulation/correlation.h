@@ -28,9 +28,9 @@ class Correlation {
   // and with them the rounding of the mean, never depend on the ranks.
   void add(Step step, uint32_t neuron) {
     if (neuron > highest_wanted()) return;
-    if (step > (bin_ + 1) * bin_steps_) open_bin((step - 1) / bin_steps_);
     if (neuron >= places_.size() || places_[neuron] == 0) admit(neuron);
-    count(places_[neuron] - 1, 1);
+    const uint64_t bin = (step - 1) / bin_steps_;
+    count(places_[neuron] - 1, std::exchange(bin_, bin) == bin ? firing_ : 0);
   }
 
   // Asks for the sums in one sweep, which is far quicker than missing the cache for each.
@@ -47,31 +47,50 @@ class Correlation {
 
  private:
   struct Member {
-    uint32_t neuron = 0, in_bin = 0;
-    uint64_t spikes = 0;  // in the closed bins
+    uint32_t neuron = 0;
+    uint64_t spikes = 0;
+  };
+  struct InBin {
+    uint32_t place = 0, spikes = 0;
   };
 
-  static size_t pair(size_t later, size_t earlier) { return later * (later + 1) / 2 + earlier; }
-  uint64_t product(size_t pair) const {
-    return small_products_[pair] + (products_.empty() ? 0 : products_[pair]);
+  static uint32_t pair(uint32_t a, uint32_t b) {
+    return std::max(a, b) * (std::max(a, b) + 1) / 2 + std::min(a, b);
   }
-
-  void count(uint32_t place, uint32_t spikes) {
-    members_[place].in_bin += spikes;
-    active_[place / 64] |= uint64_t{1} << place % 64;
+  uint64_t product(uint32_t at) const {
+    return small_products_[at] + (products_.empty() ? 0 : products_[at]);
   }
   void admit(uint32_t neuron);
-  void open_bin(uint64_t bin);
+  void add_large(uint32_t at, uint64_t amount);
+
+  void add_product(uint32_t at, uint64_t amount) {
+    if (small_products_[at] + amount > UINT16_MAX) return add_large(at, amount);
+    small_products_[at] += amount;
+  }
+
+  // One more spike adds each count of the bin to its product with this member. `firing` members have one.
+  void count(uint32_t place, uint32_t firing) {
+    uint32_t own = firing;
+    in_bin_[own] = {place, 0};
+    for (uint32_t i = 0; i < firing; ++i) {
+      add_product(pair(place, in_bin_[i].place), in_bin_[i].spikes);
+      own = in_bin_[i].place == place ? i : own;
+    }
+    add_product(pair(place, place), ++in_bin_[own].spikes);
+    firing_ = firing + (own == firing ? 1 : 0);
+    ++members_[place].spikes;
+  }
 
   Step bin_steps_;
   uint64_t bin_ = 0;
   std::vector<Member> members_;
   std::vector<uint8_t> places_;  // by neuron: 1 + its place in members_, or 0
   uint32_t highest_ = 0;
-  std::array<uint64_t, (kNeurons + 63) / 64> active_{};  // a bit for each member that has fired in this bin
+  std::vector<InBin> in_bin_;  // the first firing_ have fired in this bin
+  uint32_t firing_ = 0;
 
-  // The products of two members' counts, summed over the closed bins. They take two bytes each, which keeps
-  // them in cache, and are added to the wide ones before they can overflow.
+  // The products of two members' counts, summed over the bins. Each takes two bytes, which keeps them in
+  // cache, and moves to the second list before it overflows.
   std::vector<uint16_t> small_products_;
   std::vector<uint64_t> products_;
 };

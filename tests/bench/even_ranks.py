@@ -28,7 +28,9 @@ def measure(words):
 def even_ranks(_options):
     rows = []
     for model, duration in ("brunel", "3000"), ("balanced", "2000"), ("cortex", "2000"):
-        runs = [measure([model, "--duration", duration, "--checkpoint-every", "1000"]) for _ in range(REPEATS)]
+        runs = [
+            measure([model, "--duration", duration, "--checkpoint-every", "1000"]) for _ in range(REPEATS)
+        ]
         row = [model]
         for pairs in zip(*runs, strict=True):
             first, median = sorted(pairs, key=lambda pair: pair[0] / pair[1])[REPEATS // 2]
