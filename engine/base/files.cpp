@@ -34,7 +34,7 @@ void write_and_rename(const fs::path& path, std::string_view bytes, mode_t mode,
 
 }  // namespace
 
-std::string read_file(const fs::path& path, uint64_t max_bytes) {
+uint64_t checked_file_size(const fs::path& path, uint64_t max_bytes) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   if (error) refuse("{}: {}", path.string(), to_lower(error.message()));
@@ -44,9 +44,13 @@ std::string read_file(const fs::path& path, uint64_t max_bytes) {
     refuse("{}: the file has {}, and the limit is {}", path.string(), format_bytes(size),
            format_bytes(max_bytes));
   }
-  std::string bytes(size, '\0');
+  return size;
+}
+
+std::string read_file(const fs::path& path, uint64_t max_bytes) {
+  std::string bytes(checked_file_size(path, max_bytes), '\0');
   std::ifstream stream(path, std::ios::binary);
-  if (!stream.read(bytes.data(), static_cast<std::streamsize>(size))) {
+  if (!stream.read(bytes.data(), std::ssize(bytes))) {
     refuse("{}: cannot be read: {}", path.string(), std::strerror(errno));
   }
   return bytes;

@@ -9,11 +9,13 @@
 
 namespace spikehelm {
 
+// The size of a user's file. Throws InputError if it is no file, or larger than `max_bytes`.
+uint64_t checked_file_size(const std::filesystem::path& path, uint64_t max_bytes);
+
 // The bytes of a user's file. Throws InputError if it is unreadable or larger than `max_bytes`.
 std::string read_file(const std::filesystem::path& path, uint64_t max_bytes);
 
-// The same for text as people save it. The result is UTF-8 with \n line ends and no byte-order mark, whether
-// the file is UTF-8, UTF-16 or Windows-1252.
+// The same for a text file, decoded as TextReader does it.
 std::string read_text_file(const std::filesystem::path& path, uint64_t max_bytes);
 
 // Writes under a temporary name and renames, so that a half-written file never passes for whole. The disk has

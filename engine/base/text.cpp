@@ -1,6 +1,6 @@
 #include "engine/base/text.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -37,10 +37,10 @@ std::optional<double> parse_number(std::string_view text) {
 }
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view kBlank = " \t\r\n";
-  const size_t first = text.find_first_not_of(kBlank);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(kBlank) - first + 1);
+  const auto is_blank = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
 }
 
 std::string to_lower(std::string_view text) {
@@ -52,12 +52,7 @@ std::string to_lower(std::string_view text) {
 }
 
 std::string join(std::span<const std::string> words, std::string_view separator) {
-  std::string joined;
-  for (size_t i = 0; i < words.size(); ++i) {
-    if (i > 0) joined += separator;
-    joined += words[i];
-  }
-  return joined;
+  return fmt::format("{}", fmt::join(words, separator));
 }
 
 std::string in_quotes(std::string_view text) {

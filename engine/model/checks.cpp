@@ -1,7 +1,8 @@
 #include "engine/model/checks.h"
 
+#include <utf8cpp/utf8/core.h>
+
 #include <algorithm>
-#include <bit>
 
 #include "engine/model/limits.h"
 
@@ -10,23 +11,6 @@ namespace {
 
 // About 35 standard deviations out. Beyond it, a neuron's share of the tail is too small for a double.
 constexpr double kSmallestKeptShare = 1e-280;
-
-bool is_utf8(std::string_view text) {
-  constexpr std::array<uint32_t, 5> kFirstOfLength = {0, 0, 0x80, 0x800, 0x10000};
-  for (size_t at = 0; at < text.size();) {
-    const auto lead = static_cast<unsigned char>(text[at++]);
-    const int length = std::countl_one(lead);
-    if (length == 0) continue;
-    if (length == 1 || length > 4) return false;
-    uint32_t code = lead & (0x7F >> length);
-    for (int i = 1; i < length; ++i, ++at) {
-      if (at == text.size() || (text[at] & 0xC0) != 0x80) return false;
-      code = code << 6 | (text[at] & 0x3F);
-    }
-    if (code < kFirstOfLength[length] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) return false;
-  }
-  return true;
-}
 
 }  // namespace
 
@@ -38,7 +22,7 @@ bool is_valid_delay(double ms, double dt_ms) {
 void Checker::name(std::string_view text) const {
   if (trim(text).empty()) refuse("the name is empty");
   if (text.size() > limits::kNameBytes) refuse("the name is longer than {} bytes", limits::kNameBytes);
-  if (!is_utf8(text)) refuse("the name is not UTF-8 text");
+  if (!utf8::is_valid(text.begin(), text.end())) refuse("the name is not UTF-8 text");
   if (std::any_of(text.begin(), text.end(), [](unsigned char c) { return c < 0x20 || c == 0x7F; })) {
     refuse("the name {} has a control character", in_quotes(text));
   }

@@ -5,6 +5,7 @@
 engine_packages=(
   g++ cmake ninja-build ccache libopenmpi-dev openmpi-bin libfmt-dev nlohmann-json3-dev libcli11-dev libhdf5-dev
   libtomlplusplus-dev libmetis-dev libcurl4-openssl-dev libssl-dev ca-certificates libotf2-trace-dev
+  libmagic-dev libutfcpp-dev
 )
 desktop_packages=(
   paraview paraview-dev python3-paraview qt6-base-dev libqt6opengl6-dev qt6-qpa-plugins qt6-svg-dev

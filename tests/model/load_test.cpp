@@ -6,7 +6,9 @@
 #include <random>
 
 #include "engine/base/files.h"
-#include "engine/formats/common/data_files.h"
+#include "engine/formats/common/file_limits.h"
+#include "engine/formats/common/json_value.h"
+#include "engine/formats/common/npy.h"
 #include "engine/model/counts.h"
 #include "tests/model/refusal.h"
 #include "tests/support/paths.h"
@@ -64,7 +66,7 @@ class LoadTest : public QObject {
   }
 
   double json_number(std::string_view text) {
-    return JsonFile(file("t.json", text)).number({"a", "b"}, {0, 9});
+    return JsonValue::read(file("t.json", text)).at("a").at("b").number({0, 9});
   }
   std::vector<double> matrix(std::string_view bytes) {
     return read_npy_matrix(file("t.npy", bytes), 2, 3, {0, 9});
@@ -172,10 +174,11 @@ class LoadTest : public QObject {
 
   void each_missing_or_cut_data_file_is_named() {
     SKIP_WITHOUT_DATA();
-    for (const std::string name : kDataFiles) file(name, read_file(upstream() / name, kDataFileBytes));
+    for (const std::string name : kDataFiles)
+      file(name, read_file(upstream() / name, limits::kDataFileBytes));
     const ModelOptions options{"multi-area", 0.01, 0.01, folder_.path().toStdString()};
     for (const std::string name : kDataFiles) {
-      const std::string whole = read_file(upstream() / name, kDataFileBytes);
+      const std::string whole = read_file(upstream() / name, limits::kDataFileBytes);
       const fs::path path = file(name, whole.substr(0, whole.size() / 2));
       VERIFY_CONTAINS(verdict(options), QString::fromStdString(name + ": the file is cut short"));
       fs::remove(path);
@@ -188,20 +191,21 @@ class LoadTest : public QObject {
   void json_as_python_and_editors_leave_it() {
     QCOMPARE(json_number("\xEF\xBB\xBF{\r\n\"x\": [NaN, -Infinity, Infinity],\r\n\"a\": {\"b\": 2.5}}\r\n"),
              2.5);
-    const JsonFile keys(file("keys.json", "{\"\\\\\": {\"\\\"NaN[\": 4}}"));
-    QCOMPARE(keys.number({"\\", "\"NaN["}, {0, 9}), 4.0);
+    const JsonValue keys = JsonValue::read(file("keys.json", "{\"\\\\\": {\"\\\"NaN[\": 4}}"));
+    QCOMPARE(keys.at("\\").at("\"NaN[").number({0, 9}), 4.0);
   }
 
   void damaged_json() {
     VERIFY_CONTAINS(json_verdict(" \n"), "t.json: the file is empty");
     VERIFY_CONTAINS(json_verdict("{\"a\": NaN,\n\"b\": oops}"), "t.json: line 2: this is not valid JSON");
-    VERIFY_CONTAINS(json_verdict("{\"a\": {\"b\": NaN}}"), "a.b is not a number");
+    VERIFY_CONTAINS(json_verdict("{\"a\": {\"b\": NaN}}"), "a.b: expected a number");
     VERIFY_CONTAINS(json_verdict("{\"a\": {\"b\": -1}}"), "a.b is -1");
-    VERIFY_CONTAINS(json_verdict("{\"a\": [1]}"), "a.b is missing");
+    VERIFY_CONTAINS(json_verdict("{\"a\": [1]}"), "a: expected an object");
+    VERIFY_CONTAINS(json_verdict("{\"a\": {}}"), "a: b is missing");
     VERIFY_CONTAINS(json_verdict("{\"a\": 1e999}"), "too large");
-    VERIFY_CONTAINS(json_verdict(std::string("{}\0x", 4)), "zero byte");
+    VERIFY_CONTAINS(json_verdict(std::string("{}\0x", 4)), "not a text file");
     VERIFY_CONTAINS(json_verdict(std::string(1'000'000, '[')), "nested more than 64 deep");
-    VERIFY_CONTAINS(json_verdict(std::string(kDataFileBytes + 1, ' ')), "the limit is 16.0 MiB");
+    VERIFY_CONTAINS(json_verdict(std::string(limits::kDataFileBytes + 1, ' ')), "the limit is 16.0 MiB");
   }
 
   void npy_in_both_orders() {
@@ -212,9 +216,10 @@ class LoadTest : public QObject {
   void damaged_npy() {
     VERIFY_CONTAINS(npy_verdict("<html>Not found</html>"), "t.npy: this is not a NumPy");
     VERIFY_CONTAINS(npy_verdict(replaced(npy(), "\1", "\4")), "version is 4");
-    VERIFY_CONTAINS(npy_verdict(npy(replaced(kNpyHeader, "<f8", "<i8"))), "type '<i8'");
-    VERIFY_CONTAINS(npy_verdict(npy(replaced(kNpyHeader, "2, 3", "3, 2"))), "shape is '(3,2)'");
-    VERIFY_CONTAINS(npy_verdict(npy(replaced(kNpyHeader, "shape", "shap"))), "gives no shape");
+    VERIFY_CONTAINS(npy_verdict(npy(replaced(kNpyHeader, "<f8", "<i8"))), "descr:<i8");
+    VERIFY_CONTAINS(npy_verdict(npy(replaced(kNpyHeader, "2, 3", "3, 2"))),
+                    "(3,2),}', and must describe 2 by 3 doubles");
+    VERIFY_CONTAINS(npy_verdict(npy(replaced(kNpyHeader, "shape", "shap"))), "must describe 2 by 3");
     VERIFY_CONTAINS(npy_verdict(npy() + "x"), "too long");
     VERIFY_CONTAINS(npy_verdict(npy(kNpyHeader, {1, 2, 3, 4, 5, NAN})), "value at [1, 2] is nan");
     for (size_t size = 0; size < npy().size(); ++size) {

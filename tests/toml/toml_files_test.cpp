@@ -80,8 +80,8 @@ class TomlFilesTest : public QObject {
              {"", "m.toml: the model has no population"},
              {"dt_ms = 0,1", "line 1: 'dt_ms = 0,1' is not valid TOML"},
              {"dt_ms = 0", "line 1: dt_ms is 0"},
-             {"name = \u201Cx\u201D", "line 1: outside quotes"},
-             {"[\n", "line 1: a name must follow"},
+             {"name = \u201Cx\u201D", "write straight quotes"},
+             {"[\n", "line 1: '[' is not valid TOML"},
              {kTwoPopulations + "nueron = 1", "line 7: unknown key 'nueron'; did you mean 'neuron'?"},
              {kTwoPopulations + "neuron = 'iaf_psc_epx'", "line 7: unknown neuron model"},
              {kTwoPopulations + "SIZE = 1", "repeats"},
@@ -105,9 +105,12 @@ class TomlFilesTest : public QObject {
              {kSpikeSource + "spikes = [[0, -1]]", "line 5: the time is -1 ms"},
              {kSpikeSource + "spikes = [[3, 1]]", "line 5: the neuron is 3"},
              {kSpikeSource + "file = 'absent.csv'", "absent.csv: no such file"},
-             {"a = " + repeated("[", 100'000), "nested more than 16"},
+             {"a = " + repeated("[", 100'000), "maximum nested value depth"},
              {repeated("a.", 100'000) + "a = 1", "more than 16 dotted parts"},
              {"[" + repeated("'a'.", 100'000) + "a]", "more than 16 dotted parts"},
+             {repeated("',\"' . \"=\\\"\".", 20) + "a = 1", "line 1: a key has more than 16 dotted parts"},
+             {repeated("a.b = 1\n[c.d]\n", 50'001),
+              "line 100001: the file's keys have more than 100,000 dots"},
              {"a = [" + repeated("1,", 4'000'000), "more than 4,000,000 values"}}) {
       VERIFY_CONTAINS(refusal([&, &text = toml] { folder_.load(text); }), message);
     }
@@ -157,6 +160,40 @@ class TomlFilesTest : public QObject {
       QCOMPARE(synapses_of(folder_.load(kListedProjection + "weight_scale = 1", table)),
                "0 1200 87.5 1.5;3 2 -1250 0.3;");
     }
+  }
+
+  // The characters beyond ASCII are few, and come at every offset from the end of a block.
+  void encodings_give_the_same_synapses() {
+    for (size_t padding = 32'700; padding < 32'780; ++padding) {
+      const QString text = QString("# %1\r\n").arg(QString(padding, 'x')) +
+                           "source;target;weight;delay (\u00B5s)\r\n0;1\u00A0200;\u20135;1500\r\n";
+      const std::u16string little = (QChar(0xFEFF) + text).toStdU16String();
+      std::string utf16(reinterpret_cast<const char*>(little.data()), 2 * little.size()), swapped = utf16;
+      for (size_t i = 0; i < utf16.size(); ++i) swapped[i] = utf16[i ^ 1];
+      const std::string windows = QString(text).replace(QChar(0x2013), QChar(0x96)).toLatin1().toStdString();
+      for (const std::string& table : {text.toStdString(), windows, utf16, swapped}) {
+        QCOMPARE(synapses_of(folder_.load(kListedProjection, table)), "0 1200 -5 1.5;");
+      }
+    }
+    QCOMPARE(folder_.load("description = 'so\x85'\n" + kTwoPopulations).description, "so\u2026");
+    for (const std::string& table : {std::string("0\0,\0001\0", 6),
+                                     std::string("\xFF\xFE"
+                                                 "0\0,",
+                                                 5),
+                                     "# \u00B5" + repeated("\n0,1", 20'000) + " # \xB5"}) {
+      VERIFY_CONTAINS(refusal([&] { folder_.load(kListedProjection, table); }),
+                      "t.csv: this is not a text file");
+    }
+  }
+
+  void long_tables_keep_their_rows_and_line_numbers() {
+    const std::string rows =
+        repeated("1,2,\"a\r\nb\"\r\n", 100'000) + "3,4," + std::string(700'000, 'x') + "\r\n";
+    const std::string table = "source,target,note\r\n" + rows + "5,6";
+    QCOMPARE(synapses_of(folder_.load(kListedProjection, table)).toStdString(),
+             repeated("1 2 1 1;", 100'000) + "3 4 1 1;5 6 1 1;");
+    VERIFY_CONTAINS(refusal([&] { folder_.load(kListedProjection, table + "x"); }),
+                    "t.csv: line 200003: the target");
   }
 
   void the_projection_completes_the_table() {

@@ -4,7 +4,8 @@
 
 #include "engine/formats/builtin/builtin.h"
 #include "engine/formats/builtin/cortical.h"
-#include "engine/formats/common/data_files.h"
+#include "engine/formats/common/json_value.h"
+#include "engine/formats/common/npy.h"
 
 namespace spikehelm {
 namespace {
@@ -68,22 +69,22 @@ Anatomy read_anatomy(const std::filesystem::path& folder) {
   if (!std::filesystem::is_directory(folder, ignored)) {
     refuse("--data {}: there is no such folder", folder.string());
   }
-  const JsonFile processed(folder / kProcessedFile), raw(folder / kRawFile), rates(folder / kRatesFile);
+  const JsonValue counts = JsonValue::read(folder / kProcessedFile).at("realistic_neuronal_numbers");
+  const JsonValue raw = JsonValue::read(folder / kRawFile), rates = JsonValue::read(folder / kRatesFile);
   Anatomy anatomy;
   for (size_t area = 0; area < kAreas.size(); ++area) {
     const std::string_view name = kAreas[area].name;
-    const double surface_mm2 = raw.number({"surface_data", name}, {1, 1e5});
+    const double surface_mm2 = raw.at("surface_data").at(name).number({1, 1e5});
     for (const Type type : kTypes) {
       if (name == "TH" && (type == k4E || type == k4I)) continue;  // it has no layer 4
-      const double neurons =
-          processed.number({"realistic_neuronal_numbers", name, kTypeNames[type]}, {0, 1e10});
+      const double neurons = counts.at(name).at(kTypeNames[type]).number({0, 1e10});
       anatomy.cells.push_back(
-          {area, type, neurons / surface_mm2, rates.number({name, kTypeNames[type]}, {0, 1000})});
+          {area, type, neurons / surface_mm2, rates.at(name).at(kTypeNames[type]).number({0, 1000})});
     }
     for (size_t other = 0; other < kAreas.size(); ++other) {
       if (other == area) continue;
       anatomy.distance_mm[area][other] =
-          raw.number({"median_distance_data", name, kAreas[other].name}, {0.1, 1000});
+          raw.at("median_distance_data").at(name).at(kAreas[other].name).number({0.1, 1000});
     }
   }
   const size_t count = anatomy.cells.size();

@@ -1,6 +1,7 @@
 // The cells of a text table, and the numbers in them, as spreadsheets and scripts write them.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -8,6 +9,11 @@
 #include <vector>
 
 namespace spikehelm {
+
+// A place in a message, as in "synapses.csv: line 7".
+inline std::string file_line(const std::string& file, uint64_t line) {
+  return file + ": line " + std::to_string(line);
+}
 
 // Splits the row at the start of `text` and returns its length, with the line end. A blank as the separator
 // stands for any run of blanks and tabs. Cells are trimmed and lose their outer quotes. Past

@@ -2,9 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <optional>
-#include <string>
 #include <string_view>
 
 namespace spikehelm {
@@ -17,9 +15,6 @@ class MemoryBudget {
   // Throws InputError, starting with `what`, unless `bytes` more are free and within the limit. What was
   // asked for earlier counts only once it has been written to.
   void require(std::string_view what, uint64_t bytes);
-
-  // read_text_file(), if there is room for the text and then for `bytes_per_line` for each of its lines.
-  std::string read_text(const std::filesystem::path& path, uint64_t max_bytes, uint64_t bytes_per_line = 0);
 
  private:
   std::optional<uint64_t> limit_;

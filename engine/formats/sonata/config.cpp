@@ -1,7 +1,8 @@
 #include "engine/formats/sonata/config.h"
 
-#include "engine/model/checks.h"
+#include "engine/formats/common/paths.h"
 #include "engine/formats/sonata/file_limits.h"
+#include "engine/model/checks.h"
 
 namespace spikehelm::sonata {
 namespace {
@@ -11,20 +12,6 @@ namespace fs = std::filesystem;
 bool is_file(const fs::path& path) {
   std::error_code ignored;
   return fs::is_regular_file(path, ignored);
-}
-
-bool is_file_name(std::string_view name) {
-  return !name.empty() && std::ranges::none_of(name, [](unsigned char c) { return c < 0x20; });
-}
-
-// A name written on Windows has backslashes.
-fs::path below(const fs::path& folder, std::string name) {
-  if (std::error_code ignored; !fs::exists(folder / name, ignored)) std::ranges::replace(name, '\\', '/');
-  fs::path path;
-  for (const fs::path& piece : folder / name) {
-    if (piece != ".") path /= piece;
-  }
-  return path;
 }
 
 bool is_name_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
@@ -152,7 +139,7 @@ double Config::number(const JsonValue& value, Range allowed) const {
 fs::path Config::path(const JsonValue& value) const {
   const std::string name = text(value);
   if (!is_file_name(name)) value.refuse("{} is not a path; write folders with /", in_quotes(name));
-  return below(value.file().parent_path(), name);
+  return path_below(value.file().parent_path(), name);
 }
 
 fs::path Config::file(const JsonValue& value) const {
@@ -167,7 +154,7 @@ JsonValue Config::parameters(const std::string& folder_key, std::string name,
   for (const JsonValue& components : all("components")) {
     const auto folder = components.find(folder_key);
     if (!folder) continue;
-    const fs::path found = below(path(*folder), std::move(name));
+    const fs::path found = path_below(path(*folder), std::move(name));
     if (!is_file(found)) spikehelm::refuse("{}: there is no file {}", named_at, found.string());
     return JsonValue::read(found);
   }
@@ -181,9 +168,9 @@ void Config::check_keys(const JsonValue& object, const std::vector<std::string>&
   for (const std::string& key : object.keys()) {
     if (std::ranges::count(used, key) > 0) continue;
     // SONATA lets simulators add keys, and some of theirs are close to ours: dL to dt, node_set to node_sets.
-    const bool may_be_slip =
+    const bool may_be_misspelled =
         (key.size() > 3 && key != "node_set") || std::ranges::count(absent, to_lower(key)) > 0;
-    if (may_be_slip && !absent.empty()) {
+    if (may_be_misspelled && !absent.empty()) {
       const std::string hint = suggest(key, absent);
       if (hint.starts_with("did you mean")) object.refuse("unknown key {}; {}", in_quotes(key), hint);
     }

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "engine/formats/common/data_files.h"
+#include "engine/formats/common/json_value.h"
 #include "engine/formats/sonata/notes.h"
 
 namespace spikehelm::sonata {

@@ -1,7 +1,7 @@
 // The most that the SONATA reader takes. docs/sonata.md states these for users.
 #pragma once
 
-#include <cstdint>
+#include "engine/formats/common/file_limits.h"
 
 namespace spikehelm::sonata {
 
@@ -16,6 +16,6 @@ constexpr uint64_t kGroupMembers = 10'000;
 constexpr uint64_t kChunkBytes = 256 << 20;
 constexpr uint64_t kTextBytes = 4096;  // of a path, a variable's value or a text in an HDF5 file
 constexpr int kReferenceDepth = 32;    // of variables, and of compound node sets
-constexpr double kLargestId = 9e15;    // ids are read as doubles, which are exact up to here
+using limits::kLargestId;
 
 }  // namespace spikehelm::sonata

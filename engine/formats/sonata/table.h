@@ -1,14 +1,9 @@
-// A text table with a header: node types, edge types, input spikes or currents. SONATA separates cells with
-// blanks; tables that a spreadsheet saved with tabs, commas or semicolons are read too.
+// A SONATA table, held in memory: node types, edge types, input spikes or currents. SONATA separates cells
+// with blanks. Tables that a spreadsheet saved with tabs, commas or semicolons are read too.
 #pragma once
 
-#include <filesystem>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "engine/base/error.h"
 #include "engine/formats/common/memory_budget.h"
+#include "engine/formats/common/table_reader.h"
 
 namespace spikehelm::sonata {
 
@@ -23,17 +18,22 @@ class Table {
   // The header is the first line that has one of the columns `keys`.
   Table(const std::filesystem::path& file, const std::vector<std::string>& keys, MemoryBudget& budget);
 
-  const std::string& file() const { return file_; }
+  const std::string& file() const { return file_.path(); }
   size_t rows() const { return lines_.size(); }
   const std::vector<std::string>& headings() const { return headings_; }
   std::optional<size_t> find(std::string_view heading) const;
   size_t column(const std::vector<std::string>& headings) const;  // the first that exists
 
-  std::string_view text(size_t row, size_t column) const;  // empty for NULL
-  double number(size_t row, size_t column) const;
-  double id(size_t row, size_t column) const;  // a whole number from 0
+  // Empty for NULL.
+  std::string_view text(size_t row, size_t column) const { return cells_[row * headings_.size() + column]; }
+  double number(size_t row, size_t column) const {
+    return file_.number(text(row, column), column, lines_[row]);
+  }
+  double id(size_t row, size_t column) const {
+    return file_.whole_number(text(row, column), column, lines_[row]);
+  }
 
-  std::string place(size_t row) const;
+  std::string place(size_t row) const { return file_.place(lines_[row]); }
 
   template <class... Args>
   [[noreturn]] void refuse(size_t row, fmt::format_string<Args...> format, Args&&... args) const {
@@ -41,19 +41,11 @@ class Table {
   }
 
  private:
-  struct Marks {
-    bool point = false, comma = false;
-  };
+  void add_row(const TableReader& row);
 
-  bool take_header(std::string_view line, const std::vector<std::string>& keys);
-  void add_row(std::string_view line, std::vector<std::string> cells, size_t number);
-  Marks decimal_marks() const;
-
-  std::string file_;
-  char separator_ = ' ';
+  TableFile file_;
   std::vector<std::string> headings_, cells_;
-  std::vector<size_t> lines_;
-  mutable std::optional<Marks> marks_;  // looked for when the first cell such as 1,234 needs them
+  std::vector<uint64_t> lines_;
 };
 
 }  // namespace spikehelm::sonata

@@ -8,13 +8,10 @@
 #include <vector>
 
 #include "engine/base/names.h"
+#include "engine/formats/common/cells.h"
 #include "engine/formats/common/memory_budget.h"
 
 namespace spikehelm {
-
-inline std::string file_line(std::string_view file, uint64_t line) {
-  return fmt::format("{}: line {}", file, line);
-}
 
 struct TomlValue {
   enum class Kind { text, integer, real, boolean, list, table, date };

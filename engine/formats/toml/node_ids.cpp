@@ -2,13 +2,14 @@
 
 #include <map>
 
+#include "engine/formats/common/file_limits.h"
 #include "engine/model/checks.h"
 #include "engine/model/node_names.h"
 
 namespace spikehelm {
 namespace {
 
-constexpr uint64_t kLargestId = 9'000'000'000'000'000;  // a double is exact up to here
+using limits::kLargestId;
 
 IdRange read_range(const TomlValue& item) {
   if (item.kind != TomlValue::Kind::list)

@@ -3,9 +3,9 @@
 
 #include <map>
 
+#include "engine/formats/toml/lists.h"
 #include "engine/model/model.h"
 #include "engine/model/options.h"
-#include "engine/formats/toml/table_reader.h"
 
 namespace spikehelm {
 

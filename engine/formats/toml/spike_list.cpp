@@ -1,9 +1,9 @@
 #include <cmath>
 #include <map>
 
+#include "engine/formats/toml/lists.h"
 #include "engine/model/checks.h"
 #include "engine/model/node_names.h"
-#include "engine/formats/toml/lists.h"
 
 namespace spikehelm {
 namespace {
@@ -56,15 +56,17 @@ class SpikeCollector {
   std::vector<InputSpike> spikes_;
 };
 
-std::string choose_population(const TomlValue& section, const Population& population, TableReader& table) {
+std::string choose_population(const TomlValue& section, const Population& population,
+                              const TableFile& table) {
   // An apostrophe keeps a spreadsheet from running a name such as "=E" as a formula.
   std::map<std::string, std::string> cells;
-  for (std::string_view last; table.next();) {
-    const std::string_view cell = table.cell(kPopulation);
-    if (cell.empty()) table.refuse("the population is missing");
+  std::string last;
+  for (TableReader row(table); row.next();) {
+    const std::string_view cell = row.cell(kPopulation);
+    if (cell.empty()) row.refuse("the population is missing");
     if (cell != last) cells.emplace(cell_text(cell), cell);
     if (cells.size() > limits::kPopulations)
-      table.refuse("there are more than {} populations", limits::kPopulations);
+      row.refuse("there are more than {} populations", limits::kPopulations);
     last = cell;
   }
   const TomlValue* chosen = section.find("file_population");
@@ -77,46 +79,45 @@ std::string choose_population(const TomlValue& section, const Population& popula
   names.reserve(cells.size());
   for (const auto& entry : cells) names.push_back(entry.first);
   if (chosen != nullptr)
-    chosen->refuse("{} has no spike of {}; {}", table.file(), in_quotes(wanted), suggest(wanted, names));
+    chosen->refuse("{} has no spike of {}; {}", table.path(), in_quotes(wanted), suggest(wanted, names));
   section.require("file").refuse("{} holds spikes of {} populations; name one, as in file_population = {}",
-                                 table.file(), names.size(), in_quotes(names[0]));
+                                 table.path(), names.size(), in_quotes(names[0]));
 }
 
 // NEST numbers all its nodes in one sequence, so its ids say which neuron is the first only if they span the
 // whole population.
-uint64_t first_nest_id(const TomlValue& section, const Population& population, TableReader& table) {
+uint64_t first_nest_id(const TomlValue& section, const Population& population, const TableFile& table) {
   uint64_t lowest = UINT64_MAX, highest = 0;
-  while (table.next()) {
-    const uint64_t id = table.whole_number(kNeuron);
+  for (TableReader row(table); row.next();) {
+    const uint64_t id = row.whole_number(kNeuron);
     lowest = std::min(lowest, id);
     highest = std::max(highest, id);
   }
   if (lowest > highest || highest - lowest + 1 == population.size) return lowest;
   section.require("file").refuse(
       "{} has NEST's node ids, from {} to {}, which do not say which of the {} neurons is the first; give "
-      "its "
-      "id, as in first_id = 1",
-      table.file(), lowest, highest, population.size);
+      "its id, as in first_id = 1",
+      table.path(), lowest, highest, population.size);
 }
 
-uint64_t neuron_of_node(TableReader& table, const Population& population) {
-  const uint64_t id = table.whole_number(kNeuron);
+uint64_t neuron_of_node(const TableReader& row, const Population& population) {
+  const uint64_t id = row.whole_number(kNeuron);
   const std::optional<uint32_t> neuron = neuron_with_id(population, id);
-  if (!neuron) table.refuse("{} is not among the node_ids of {}", id, in_quotes(population.name));
+  if (!neuron) row.refuse("{} is not among the node_ids of {}", id, in_quotes(population.name));
   return *neuron;
 }
 
 void read_table(const TomlValue& section, const Population& population, TableContext& context,
                 SpikeCollector& spikes) {
-  TableReader table(section.require("file"), context, kColumns, kPlainWidths, sizeof(InputSpike));
-  spikes.reserve(table.most_rows());
+  const auto [table, most_rows] =
+      open_table(section.require("file"), context, kColumns, kPlainWidths, sizeof(InputSpike));
+  spikes.reserve(most_rows);
   const double to_ms = table.factor_to_ms(kTime);
   std::string chosen;  // as the cells spell it
   if (table.has(kPopulation)) {
     chosen = choose_population(section, population, table);
-    table.rewind();
   } else if (const TomlValue* key = section.find("file_population")) {
-    key->refuse("{} has no column 'population'", table.file());
+    key->refuse("{} has no column 'population'", table.path());
   }
   uint64_t first_id = 0;
   if (const TomlValue* key = section.find("first_id")) {
@@ -125,18 +126,16 @@ void read_table(const TomlValue& section, const Population& population, TableCon
     table.refuse("if these neurons are counted from 1, give the population first_id = 1");
   } else if (table.heading(kNeuron).name.starts_with("sender")) {
     first_id = first_nest_id(section, population, table);
-    table.rewind();
   }
   const bool by_node_id = !population.node_ids.empty() && section.find("first_id") == nullptr &&
                           table.heading(kNeuron).name.starts_with("node");
-  while (table.next()) {
-    if (table.cell(kPopulation) != chosen) continue;
-    const uint64_t id = by_node_id ? neuron_of_node(table, population) : table.whole_number(kNeuron);
+  for (TableReader row(table); row.next();) {
+    if (row.cell(kPopulation) != chosen) continue;
+    const uint64_t id = by_node_id ? neuron_of_node(row, population) : row.whole_number(kNeuron);
     if (first_id > 0 && (id < first_id || id - first_id >= population.size)) {
-      table.refuse("the id {} is not among the {} that begin at first_id = {}", id, population.size,
-                   first_id);
+      row.refuse("the id {} is not among the {} that begin at first_id = {}", id, population.size, first_id);
     }
-    spikes.add(table, id - first_id, table.number(kTime) * to_ms);
+    spikes.add(row, id - first_id, row.number(kTime) * to_ms);
   }
 }
 

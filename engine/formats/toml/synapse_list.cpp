@@ -24,7 +24,7 @@ void add_correction(TableContext& context, const std::string& sentence) {
 }
 
 // The factor from the table's weights to the target's unit, where the projection gives no weight_scale.
-double unit_factor(const TableReader& table, const Population& target, TableContext& context) {
+double unit_factor(const TableFile& table, const Population& target, TableContext& context) {
   const std::string ours(target.neuron->weight_unit);
   const Heading& heading = table.heading(kWeight);
   const std::string unit = heading.name == "weightpa" ? "pa" : heading.unit;
@@ -37,7 +37,7 @@ double unit_factor(const TableReader& table, const Population& target, TableCont
   if (!table.has(kWeight) || !unit.empty() || ours == "mV") return 1;
   if (table.layout().pynn) {
     context.notes.push_back(
-        fmt::format("{} is PyNN's, so its weights are converted from nA to pA", table.file()));
+        fmt::format("{} is PyNN's, so its weights are converted from nA to pA", table.path()));
     add_correction(context, "The weights in PyNN's lists are now read as nA, and not as pA.");
     return kPicoampsPerNanoamp;
   }
@@ -54,7 +54,7 @@ double unit_factor(const TableReader& table, const Population& target, TableCont
 // Columns that are not read, and yet would change a synapse unless they hold a certain value.
 class UnsupportedColumns {
  public:
-  explicit UnsupportedColumns(const TableReader& table) : table_(table) {
+  explicit UnsupportedColumns(const TableFile& table) {
     for (const TableLayout::Ignored& column : table.layout().ignored) {
       // PyNN's further columns are the parameters of a synapse that is not static.
       if (table.layout().pynn)
@@ -66,45 +66,42 @@ class UnsupportedColumns {
     }
   }
 
-  void check_row() const {
+  void check(const TableReader& row) const {
     for (const auto& [column, harmless] : columns_) {
-      const std::string_view cell = table_.cell_at(column.position);
+      const std::string_view cell = row.cell_at(column.position);
       const std::optional<double> number = parse_number(cell);
       if (cell.empty() || to_lower(cell) == harmless || (number && number == parse_number(harmless)))
         continue;
-      table_.refuse("{} is {}, and only {} is supported", in_quotes(column.heading), in_quotes(cell),
-                    harmless);
+      row.refuse("{} is {}, and only {} is supported", in_quotes(column.heading), in_quotes(cell), harmless);
     }
   }
 
  private:
-  const TableReader& table_;
   std::vector<std::pair<TableLayout::Ignored, std::string_view>> columns_;
 };
 
 // NEST's default must not take the place of numbers that stand under another heading. A first column is
 // taken to count the rows.
-void check_default_applies(TableReader& table, const std::string& key) {
-  const bool has_row = table.next();
+void check_default_applies(const TableFile& table, const std::string& key) {
+  TableReader row(table);
+  if (!row.next()) return;
   for (const auto& [position, heading] : table.layout().ignored) {
-    if (!has_row || position == 0 || !read_cell(table.cell_at(position)).any()) continue;
-    table.rewind();
+    if (position == 0 || !read_cell(row.cell_at(position)).any()) continue;
     table.refuse("there is no column '{0}', and {1} holds numbers; rename it, or give the projection a {0}",
                  key, in_quotes(heading));
   }
-  table.rewind();
 }
 
 // The projection's own weight or delay, which stands in for a missing column or an empty cell.
-std::optional<double> stand_in(const TomlValue& section, TableReader& table, Column column,
-                               TableContext& context) {
+std::optional<double> fallback_value(const TomlValue& section, const TableFile& table, Column column,
+                                     TableContext& context) {
   const std::string& key = kColumns[column].names[0];
   const TomlValue* given = section.find(key);
   if (given == nullptr) {
     if (table.has(column)) return std::nullopt;
     check_default_applies(table, key);
     context.notes.push_back(fmt::format(
-        "neither {} nor its projection gives a {}, so it is NEST's default, 1", table.file(), key));
+        "neither {} nor its projection gives a {}, so it is NEST's default, 1", table.path(), key));
     return 1;
   }
   if (given->kind == TomlValue::Kind::table)
@@ -114,16 +111,16 @@ std::optional<double> stand_in(const TomlValue& section, TableReader& table, Col
   if (column == kDelay) check.delay(key, given->number(), context.dt_ms);
   if (table.has(column)) {
     context.notes.push_back(
-        fmt::format("{}: this {} is used only for empty cells of {}", given->place(), key, table.file()));
+        fmt::format("{}: this {} is used only for empty cells of {}", given->place(), key, table.path()));
   }
   return given->number();
 }
 
-uint32_t read_neuron(TableReader& table, Column column, const Population& population) {
-  const uint64_t index = table.whole_number(column);
+uint32_t read_neuron(const TableReader& row, Column column, const Population& population) {
+  const uint64_t index = row.whole_number(column);
   if (index >= population.size) {
-    table.refuse("the {} is {}, but {} has {} neurons, counted from 0", kColumns[column].names[0], index,
-                 in_quotes(population.name), population.size);
+    row.refuse("the {} is {}, but {} has {} neurons, counted from 0", kColumns[column].names[0], index,
+               in_quotes(population.name), population.size);
   }
   return static_cast<uint32_t>(index);
 }
@@ -135,7 +132,8 @@ std::vector<ListedSynapse> read_synapse_list(const TomlValue& section, const Pro
                                              TableContext& context) {
   const Population& source = model.populations[projection.source];
   const Population& target = model.populations[projection.target];
-  TableReader table(section.require("file"), context, kColumns, kPlainWidths, sizeof(ListedSynapse));
+  const auto [table, most_rows] =
+      open_table(section.require("file"), context, kColumns, kPlainWidths, sizeof(ListedSynapse));
   for (const Column column : {kSource, kTarget}) {
     if (table.heading(column).unit.find('1') != std::string::npos)
       table.refuse("neurons must be counted from 0, not from 1");
@@ -143,33 +141,33 @@ std::vector<ListedSynapse> read_synapse_list(const TomlValue& section, const Pro
   const UnsupportedColumns unsupported(table);
   const double to_weight = weight_scale ? *weight_scale : unit_factor(table, target, context);
   const double to_ms = table.factor_to_ms(kDelay);
-  const std::optional<double> weight = stand_in(section, table, kWeight, context);
-  const std::optional<double> delay = stand_in(section, table, kDelay, context);
+  const std::optional<double> weight = fallback_value(section, table, kWeight, context);
+  const std::optional<double> delay = fallback_value(section, table, kDelay, context);
 
   std::vector<ListedSynapse> synapses;
-  synapses.reserve(table.most_rows());
+  synapses.reserve(most_rows);
   bool stood_in = false;
-  while (table.next()) {
-    unsupported.check_row();
-    const bool lacks_weight = weight && table.cell(kWeight).empty();
+  for (TableReader row(table); row.next();) {
+    unsupported.check(row);
+    const bool lacks_weight = weight && row.cell(kWeight).empty();
     stood_in |= lacks_weight;
     const ListedSynapse synapse{
-        read_neuron(table, kSource, source), read_neuron(table, kTarget, target),
-        lacks_weight ? *weight * weight_scale.value_or(1) : table.number(kWeight) * to_weight,
-        delay && table.cell(kDelay).empty() ? *delay : table.number(kDelay) * to_ms};
-    if (!within(synapse.weight, kAnySign)) Checker(table.place()).weight("the weight", synapse.weight);
+        read_neuron(row, kSource, source), read_neuron(row, kTarget, target),
+        lacks_weight ? *weight * weight_scale.value_or(1) : row.number(kWeight) * to_weight,
+        delay && row.cell(kDelay).empty() ? *delay : row.number(kDelay) * to_ms};
+    if (!within(synapse.weight, kAnySign)) Checker(row.place()).weight("the weight", synapse.weight);
     if (!is_valid_delay(synapse.delay_ms, context.dt_ms)) {
-      Checker(table.place()).delay("the delay", synapse.delay_ms, context.dt_ms);
+      Checker(row.place()).delay("the delay", synapse.delay_ms, context.dt_ms);
     }
     if (skips_self(projection) && synapse.source == synapse.target) {
-      table.refuse("neuron {} is joined to itself, but allow_autapses is false", synapse.source);
+      row.refuse("neuron {} is joined to itself, but allow_autapses is false", synapse.source);
     }
     synapses.push_back(synapse);
   }
   if (stood_in && table.has(kWeight) && weight_scale.value_or(1) != 1)
     add_correction(context,
                    "weight_scale now also scales the projection's weight where it fills an empty cell.");
-  if (synapses.empty()) context.notes.push_back(fmt::format("{} lists no synapse", table.file()));
+  if (synapses.empty()) context.notes.push_back(fmt::format("{} lists no synapse", table.path()));
   return synapses;
 }
 

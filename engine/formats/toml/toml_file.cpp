@@ -1,112 +1,40 @@
 // The one place that uses toml++.
+#include <regex.h>
 #include <toml++/toml.h>
 
-#include <cstring>
-
+#include "engine/base/files.h"
 #include "engine/formats/common/file_limits.h"
 #include "engine/formats/toml/document.h"
 
 namespace spikehelm {
 namespace {
 
-// Walks the text before toml++ does, which recurses once for each level and keeps every value in memory.
-class Survey {
- public:
-  Survey(std::string& text, const std::string& file) : text_(text), file_(file) {}
-
-  // Gives the number of values.
-  uint64_t run() {
-    while (at_ < text_.size()) {
-      const char c = text_[at_];
-      if (c == '#') {
-        at_ = std::min(text_.find('\n', at_), text_.size());
-      } else if (c == '"' || c == '\'') {
-        skip_string(c);
-      } else if ((c & 0x80) != 0) {
-        blank_out_wide_space();
-      } else {
-        note_symbol(c);
-        ++at_;
-      }
-    }
-    return values_;
+// Where the match after the first `allowed` ones begins, if there are that many.
+std::optional<size_t> find_excess(const std::string& text, const std::string& pattern, uint64_t allowed) {
+  regex_t compiled;
+  if (regcomp(&compiled, pattern.c_str(), REG_EXTENDED | REG_NEWLINE) != 0) throw std::bad_alloc();
+  const std::unique_ptr<regex_t, void (*)(regex_t*)> owner(&compiled, regfree);
+  for (regmatch_t match{0, 0};;) {
+    match = {match.rm_eo, static_cast<regoff_t>(text.size())};
+    if (regexec(&compiled, text.c_str(), 1, &match, REG_STARTEND) != 0) return std::nullopt;
+    if (allowed-- == 0) return match.rm_so;
   }
+}
 
- private:
-  [[noreturn]] void stop(const std::string& cause) const {
-    refuse("{}: {}", file_line(file_, 1 + std::count(text_.data(), text_.data() + at_, '\n')), cause);
+// toml++ limits the nesting of brackets, but not dotted keys. It recurses once for each part of a key, and
+// its time grows with the square of their number.
+void check_dotted_keys(const std::string& text, const std::string& file) {
+  const std::string part = R"(\.[[:blank:]]*([[:alnum:]_-]+|"([^"\]|\\.)*"|'[^']*')[[:blank:]]*)";
+  const auto place = [&](size_t at) { return file_line(file, 1 + std::count(&text[0], &text[at], '\n')); };
+  // A key's dot is followed by another dot or by =, or else it stands in a table's header.
+  const std::string key_dot = part + R"([.=]|^[[:blank:]]*\[[^],.]*\.[^],]*]+[[:blank:]]*(#|$))";
+  if (const auto at = find_excess(text, key_dot, limits::kTomlKeyDots)) {
+    refuse("{}: the file's keys have more than {} dots; write tables in {{ }}", place(*at),
+           format_count(limits::kTomlKeyDots));
   }
-
-  std::string_view rest() const { return std::string_view(text_).substr(std::min(at_, text_.size())); }
-
-  void skip_string(char quote) {
-    const std::string triple(3, quote);
-    const bool long_form = rest().starts_with(triple);
-    for (at_ += long_form ? 3 : 1; at_ < text_.size(); ++at_) {
-      if (text_[at_] == '\\' && quote == '"') {
-        ++at_;
-      } else if (!long_form && (text_[at_] == quote || text_[at_] == '\n')) {
-        ++at_;
-        return;
-      } else if (long_form && rest().starts_with(triple)) {
-        at_ = text_.find_first_not_of(quote, at_);
-        return;
-      }
-    }
-  }
-
-  // Text pasted from a web page brings no-break spaces.
-  void blank_out_wide_space() {
-    if (!rest().starts_with("\u00A0")) {
-      stop(
-          "outside quotes and comments only plain characters can stand; write straight quotes and a plain "
-          "minus");
-    }
-    text_[at_] = text_[at_ + 1] = ' ';
-  }
-
-  // toml++ 3.3 takes for granted that a key follows the opening bracket.
-  void check_header() const {
-    std::string_view key = rest().substr(rest().starts_with("[[") ? 2 : 1);
-    key.remove_prefix(std::min(key.find_first_not_of(" \t"), key.size()));
-    if (key.empty() ||
-        (std::isalnum(static_cast<unsigned char>(key[0])) == 0 && std::strchr("_-\"'", key[0]) == nullptr)) {
-      stop("a name must follow the bracket, as in [[population]]");
-    }
-  }
-
-  void note_symbol(char c) {
-    if (c == '.' && ++dots_ >= limits::kTomlDepth) {
-      stop(fmt::format("a key has more than {} dotted parts", limits::kTomlDepth));
-    }
-    if (std::strchr("=,[]{}\n", c) == nullptr) return;
-    if (c == '=' || (c == ']' && !in_value_)) key_dots_ += dots_;
-    dots_ = 0;
-    if (c == '[' && depth_ == 0 && !in_value_) check_header();
-    if (c == '=') in_value_ = true;
-    if (c == '\n' && depth_ == 0) in_value_ = false;
-    if (c == '[' || c == '{') ++depth_;
-    if ((c == ']' || c == '}') && depth_ > 0) --depth_;
-    if (c == '=' || c == ',' || c == '[') ++values_;
-    if (depth_ > limits::kTomlDepth)
-      stop(fmt::format("brackets are nested more than {} deep", limits::kTomlDepth));
-    if (values_ > limits::kTomlValues) {
-      stop(fmt::format("the file has more than {} values; put long lists of spikes in a table",
-                       format_count(limits::kTomlValues)));
-    }
-    if (key_dots_ > limits::kTomlKeyDots) {
-      stop(fmt::format("the file's keys have more than {} dots; write tables in {{ }}",
-                       format_count(limits::kTomlKeyDots)));
-    }
-  }
-
-  std::string& text_;
-  const std::string& file_;
-  size_t at_ = 0;
-  uint64_t values_ = 0, key_dots_ = 0;
-  uint32_t depth_ = 0, dots_ = 0;
-  bool in_value_ = false;
-};
+  if (const auto at = find_excess(text, fmt::format("({}){{{}}}", part, limits::kTomlKeyParts), 0))
+    refuse("{}: a key has more than {} dotted parts", place(*at), limits::kTomlKeyParts);
+}
 
 TomlValue convert(const toml::node& node, std::string_view key,
                   const std::shared_ptr<const std::string>& file) {
@@ -144,22 +72,44 @@ std::string_view line_of(std::string_view text, uint32_t line) {
   return trim(text.substr(0, text.find('\n')));
 }
 
+TomlValue parse(std::string& text, const std::shared_ptr<const std::string>& file) try {
+  return convert(toml::parse(text), "model", file);
+} catch (const toml::parse_error& error) {
+  const uint32_t number = error.source().begin.line;
+  const std::string_view line = line_of(text, number);
+  // Text pasted from a web page brings no-break spaces, which TOML does not take for blanks.
+  constexpr std::string_view kNoBreakSpace = "\u00A0";
+  if (line.find(kNoBreakSpace) != std::string_view::npos) {
+    for (size_t at = 0; (at = text.find(kNoBreakSpace, at)) != std::string::npos;)
+      text[at] = text[at + 1] = ' ';
+    check_dotted_keys(text, *file);
+    return parse(text, file);
+  }
+  std::string cause(error.description());
+  std::ranges::replace_if(
+      cause, [](unsigned char c) { return c < 0x20; }, ' ');
+  if (std::ranges::any_of(line, [](unsigned char c) { return c >= 0x80; }))
+    cause += "; outside quotes and comments, write straight quotes and a plain minus";
+  refuse("{}: {} is not valid TOML. {}", file_line(*file, number), in_quotes(line), cause);
+}
+
 }  // namespace
 
 TomlValue read_toml_file(const std::filesystem::path& path, MemoryBudget& budget) {
   constexpr uint64_t kBytesPerValue = 2 * sizeof(TomlValue);  // with that of toml++
   const auto file = std::make_shared<const std::string>(path.string());
-  std::string text = budget.read_text(path, limits::kTomlBytes);
-  budget.require(*file, Survey(text, *file).run() * kBytesPerValue);
-  try {
-    return convert(toml::parse(text), "model", file);
-  } catch (const toml::parse_error& error) {
-    const uint32_t line = error.source().begin.line;
-    std::string cause(error.description());
-    std::replace_if(
-        cause.begin(), cause.end(), [](unsigned char c) { return c < 0x20; }, ' ');
-    refuse("{}: {} is not valid TOML. {}", file_line(*file, line), in_quotes(line_of(text, line)), cause);
+  budget.require(*file, checked_file_size(path, limits::kTomlBytes));
+  std::string text = read_text_file(path, limits::kTomlBytes);
+  // Every value follows one of these marks.
+  const uint64_t values =
+      std::ranges::count_if(text, [](char c) { return c == '=' || c == ',' || c == '['; });
+  if (values > limits::kTomlValues) {
+    refuse("{}: the file has more than {} values; put long lists of spikes in a table", *file,
+           format_count(limits::kTomlValues));
   }
+  budget.require(*file, values * kBytesPerValue);
+  check_dotted_keys(text, *file);
+  return parse(text, file);
 }
 
 }  // namespace spikehelm

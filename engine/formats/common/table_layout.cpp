@@ -1,24 +1,27 @@
-#include "engine/formats/toml/table_layout.h"
+#include "engine/formats/common/table_layout.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "engine/base/error.h"
+#include "engine/base/text.h"
 #include "engine/formats/common/file_limits.h"
-#include "engine/formats/toml/document.h"
 
 namespace spikehelm {
 namespace {
 
 constexpr std::string_view kSeparators = ";\t|, ";
-constexpr size_t kLongestQuotedBreak = 1 << 16;  // how far a heading in quotes may run on past its line
 
 using Cells = std::vector<std::string_view>;
 
+// A line that may be the header.
 struct Header {
   std::vector<std::string> cells;
   char separator = 0;  // 0 for a header in a comment, which says nothing about the rows
   size_t start = 0, end = 0;
-  size_t known = 0;
-  bool complete = false, pynn = false;
+  size_t known = 0;       // how many of the wanted columns it names
+  bool complete = false;  // whether it names all the required ones
+  bool pynn = false;
 };
 
 bool is_comment(std::string_view text) {
@@ -54,7 +57,7 @@ class LayoutFinder {
       return from_header(best);
     if (!first_numbers) {
       refuse("{}: no header with the columns {} is among the first {} lines", file_,
-             our_names(plain_widths.front()), limits::kTableTitleRows);
+             standard_names(plain_widths.front()), limits::kTableTitleRows);
     }
     return without_header(*first_numbers, last_title, plain_widths);
   }
@@ -62,13 +65,13 @@ class LayoutFinder {
  private:
   std::string_view line_at(size_t at) const { return text_.substr(at, text_.find('\n', at) - at); }
   std::string_view row_at(size_t at) const {
-    return text_.substr(at, line_at(at).size() + kLongestQuotedBreak);
+    return text_.substr(at, line_at(at).size() + limits::kTableQuotedBytes);
   }
   uint64_t line_number(size_t at) const { return 1 + std::count(text_.data(), text_.data() + at, '\n'); }
   std::string place(size_t at) const { return file_line(file_, line_number(at)); }
-  std::string_view separators() const { return stated_.empty() ? kSeparators : stated_; }
+  std::string_view separators() const { return stated_separator_.empty() ? kSeparators : stated_separator_; }
 
-  std::string our_names(size_t count) const {
+  std::string standard_names(size_t count) const {
     std::vector<std::string> names;
     for (const TableColumn& column : columns_.first(count)) names.push_back(column.names[0]);
     return join(names);
@@ -92,7 +95,7 @@ class LayoutFinder {
   bool read_separator_line(std::string_view line) {
     if (line.starts_with('"')) line.remove_prefix(1);
     if (to_lower(line.substr(0, 4)) != "sep=") return false;
-    if (line.size() > 4) stated_ = line.substr(4, 1);
+    if (line.size() > 4) stated_separator_ = line.substr(4, 1);
     return true;
   }
 
@@ -133,7 +136,7 @@ class LayoutFinder {
     return std::nullopt;
   }
 
-  void grade(Header& header) const {
+  void count_known(Header& header) const {
     std::vector<bool> seen(columns_.size());
     for (const std::string& cell : header.cells) {
       if (const auto column = column_of(cell)) seen[*column] = true;
@@ -157,7 +160,7 @@ class LayoutFinder {
     header.cells.assign(cells.begin(), cells.end());
     if (column_of(cells[0]) != 0U && column_of(cells[0]) != 1U)
       header.cells.insert(header.cells.begin(), {"i", "j"});
-    grade(header);
+    count_known(header);
     return header;
   }
 
@@ -180,7 +183,7 @@ class LayoutFinder {
           header.cells.emplace_back(cell);
         }
       }
-      grade(header);
+      count_known(header);
       // A sentence such as "Synapses from source to target" is a title.
       if ((separator == ' ' || comment) && header.complete && !fits_next_row(header)) continue;
       if (header.known > best.known) best = header;
@@ -210,7 +213,7 @@ class LayoutFinder {
                        header.end,
                        header.cells.size(),
                        line_number(header.start),
-                       std::string(line_at(header.start)),
+                       std::string(trim(line_at(header.start))),
                        header.pynn};
     const auto row = next_row(header.end);
     if (row && (header.separator == 0 || line_at(*row).find(header.separator) == std::string_view::npos)) {
@@ -227,7 +230,8 @@ class LayoutFinder {
         refuse("{}: both {} and {} could be the column '{}'; rename one", place(header.start),
                in_quotes(header.cells[found->position]), in_quotes(cell), columns_[*column].names[0]);
       } else {
-        found = {position, read_heading(cell)};
+        found = {position, "the " + columns_[*column].names[0], read_heading(cell)};
+        layout.starts_with_text |= position == 0 && columns_[*column].text;
       }
     }
     check_missing(header, layout);
@@ -278,21 +282,22 @@ class LayoutFinder {
     // Taking an unknown header, or a damaged first row, for a title would misread the table.
     if (title != std::string_view::npos && cells_at(title, layout.separator).size() == layout.width) {
       refuse("{}: {} does not name the columns {}; if it is a title, start it with #", place(title),
-             in_quotes(line_at(title)), our_names(plain_widths.back()));
+             in_quotes(line_at(title)), standard_names(plain_widths.back()));
     }
     if (std::ranges::count(plain_widths, layout.width) == 0) {
       refuse("{}: the meaning of these {} columns is not clear; add a header with names from {}", place(row),
-             layout.width, our_names(columns_.size()));
+             layout.width, standard_names(columns_.size()));
     }
     layout.columns.resize(columns_.size());
-    for (size_t i = 0; i < layout.width; ++i) layout.columns[i] = {i, {columns_[i].names[0], ""}};
+    for (size_t i = 0; i < layout.width; ++i)
+      layout.columns[i] = {i, "the " + columns_[i].names[0], {columns_[i].names[0], ""}};
     return layout;
   }
 
   std::string_view text_;
   const std::string& file_;
   std::span<const TableColumn> columns_;
-  std::string_view stated_;  // by a "sep=" line
+  std::string_view stated_separator_;  // by a "sep=" line
 };
 
 }  // namespace

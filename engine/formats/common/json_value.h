@@ -1,40 +1,20 @@
-// Readers for the two formats in which Python programs leave their tables. Every fault is an InputError that
-// names the file.
 #pragma once
 
 #include <filesystem>
-#include <initializer_list>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "engine/model/distribution.h"
 
 namespace spikehelm {
 
-constexpr uint64_t kDataFileBytes = 16 << 20;
-constexpr int kJsonDepth = 64;
-
-// JSON as Python writes it: the bare words NaN and Infinity are taken, as values that are no number.
-class JsonFile {
- public:
-  explicit JsonFile(std::filesystem::path path);
-
-  // The number reached through nested objects by `keys`.
-  double number(std::initializer_list<std::string_view> keys, Range allowed) const;
-
- private:
-  std::filesystem::path path_;
-  std::shared_ptr<const nlohmann::json> root_;
-};
-
-// A value in such a file, for a reader that walks it. It keeps the file alive, and knows its own place.
+// A value in a user's JSON file. It keeps the file's contents alive and knows its own place, so that every
+// refusal names both. Python's bare words NaN and Infinity are read as null.
 class JsonValue {
  public:
-  // The file may be in any encoding that read_text_file() knows.
   static JsonValue read(const std::filesystem::path& path);
 
   const std::filesystem::path& file() const;
@@ -54,8 +34,8 @@ class JsonValue {
   double number(Range allowed) const;
   const std::string& text() const;
   std::vector<std::string> keys() const;  // in alphabetical order
-  std::optional<JsonValue> find(const std::string& key) const;
-  JsonValue at(const std::string& key) const;
+  std::optional<JsonValue> find(std::string_view key) const;
+  JsonValue at(std::string_view key) const;
 
   // Anything but a list counts as a list of one.
   std::vector<JsonValue> items() const;
@@ -77,9 +57,5 @@ class JsonValue {
   const nlohmann::json* value_;
   std::string place_;
 };
-
-// A NumPy .npy file of doubles with the given shape, row by row.
-std::vector<double> read_npy_matrix(const std::filesystem::path& path, size_t rows, size_t columns,
-                                    Range allowed);
 
 }  // namespace spikehelm
