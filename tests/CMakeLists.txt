@@ -43,7 +43,7 @@ function(spikehelm_test name)
   cmake_parse_arguments(arg "DISPLAY" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name}_test ${name}_test.cpp ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE Qt6::Test fmt::fmt ${arg_LIBRARIES})
-  if(arg_LIBRARIES MATCHES "spikehelm_(ui|viewer)|Qt6::Widgets")
+  if(arg_LIBRARIES MATCHES "spikehelm_(shell|viewer)|Qt6::Widgets")
     target_precompile_headers(${name}_test REUSE_FROM precompiled_window_test)
   elseif(NOT "Qt6::Network" IN_LIST arg_LIBRARIES) # with which QTest includes still more
     target_precompile_headers(${name}_test REUSE_FROM precompiled_test)

@@ -8,7 +8,7 @@
 namespace spikehelm::view {
 namespace {
 
-constexpr int kSweepMs = 100;
+constexpr int kRemovalMs = 100;
 
 std::vector<ui::FoundEngine> findEngines() {
   std::vector<ui::FoundEngine> found;
@@ -23,8 +23,8 @@ std::vector<ui::FoundEngine> findEngines() {
 }  // namespace
 
 Desktop::Desktop(QString engine_program) : engine_program_(std::move(engine_program)) {
-  sweeper_.setInterval(kSweepMs);
-  connect(&sweeper_, &QTimer::timeout, this, &Desktop::sweep);
+  removal_timer_.setInterval(kRemovalMs);
+  connect(&removal_timer_, &QTimer::timeout, this, &Desktop::removeClosedViewers);
 }
 
 // All engines are told first, so that they end side by side.
@@ -42,7 +42,8 @@ std::shared_ptr<Viewer> Desktop::addViewer() {
     openFrom(*viewer, [&](Viewer& next) { next.start(command, request.folder.toStdString()); });
   };
   handlers.open = [this, viewer](const QString& path) {
-    openFrom(*viewer, [&](Viewer& next) { next.open(path.toStdString(), Viewer::Dialling::in_background); });
+    openFrom(*viewer,
+             [&](Viewer& next) { next.open(path.toStdString(), Viewer::Connecting::in_background); });
   };
   handlers.attach = [this, viewer, open = handlers.open](const ui::AttachRequest& request) {
     if (!request.path.isEmpty()) return open(request.path);
@@ -54,7 +55,7 @@ std::shared_ptr<Viewer> Desktop::addViewer() {
   viewer->offer((new ui::StartMenu(window, *window.fileMenu(), engine_program_, handlers))->actions());
   connect(&window, &ui::MainWindow::closed, this, [this, viewer] {
     last_failure_ = viewer->failure();
-    sweeper_.start();
+    removal_timer_.start();
   });
   return viewers_.back();
 }
@@ -67,7 +68,7 @@ void Desktop::openFrom(Viewer& origin, const std::function<void(Viewer&)>& load)
     std::erase(viewers_, next);
     throw;
   }
-  // A window that has nothing to show gives up its place.
+  // The new window replaces one that has nothing to show.
   const bool replaces = origin.isEmpty() && origin.window().isVisible();
   next->window().resize(origin.window().size());
   if (replaces) next->window().move(origin.window().pos());
@@ -83,10 +84,10 @@ void Desktop::throwIfFailed() const {
   if (last_failure_) std::rethrow_exception(last_failure_);
 }
 
-void Desktop::sweep() {
+void Desktop::removeClosedViewers() {
   const auto is_closed = [](const std::shared_ptr<Viewer>& viewer) { return !viewer->window().isVisible(); };
   std::erase_if(viewers_, [](const std::shared_ptr<Viewer>& viewer) { return viewer->hasShutDown(); });
-  if (std::ranges::none_of(viewers_, is_closed)) sweeper_.stop();
+  if (std::ranges::none_of(viewers_, is_closed)) removal_timer_.stop();
 }
 
 }  // namespace spikehelm::view

@@ -23,11 +23,11 @@ class Desktop : public QObject {
 
  private:
   void openFrom(Viewer& origin, const std::function<void(Viewer&)>& load);
-  void sweep();
+  void removeClosedViewers();
 
   QString engine_program_;
   std::vector<std::shared_ptr<Viewer>> viewers_;
-  QTimer sweeper_;
+  QTimer removal_timer_;
   std::exception_ptr last_failure_;
 };
 

@@ -16,7 +16,8 @@
 namespace spikehelm::view {
 namespace {
 
-// It includes the loading of libraries, and the time as `spikehelm` before that handed over.
+// The time since this process started. That includes loading libraries, and its time as `spikehelm` before
+// the exec.
 double processAgeSeconds() {
   QFile status("/proc/self/stat");
   if (!status.open(QIODevice::ReadOnly)) fail("/proc/self/stat cannot be read");
@@ -47,7 +48,7 @@ class StallWatch {
   qint64 longest_ms_ = 0;
 };
 
-void linger(Viewer& viewer) {
+void processEventsBriefly(Viewer& viewer) {
   QElapsedTimer waited;
   waited.start();
   viewer.waitUntil([&] { return waited.hasExpired(30); });
@@ -57,7 +58,7 @@ std::string takeLesson(Viewer& viewer, int number) {
   const ui::LessonPage& page = ui::CollectivesWorkspace::in(viewer.window()).openLesson(number);
   const auto press = [&](const char* name) {
     page.findChild<QAbstractButton*>(name)->click();
-    linger(viewer);
+    processEventsBriefly(viewer);
   };
   press("Choice 1");
   QElapsedTimer running;
@@ -67,8 +68,8 @@ std::string takeLesson(Viewer& viewer, int number) {
   const double seconds = running.elapsed() / 1e3;
   if (!page.finding()) fail("lesson {} failed: {}", number, page.problem().toStdString());
 
-  const ui::Finding& finding = *page.finding();
-  if (const ui::ExperimentPtr& quicker = finding.exhibit.rounds[1]) {
+  const ui::LessonResult& finding = *page.finding();
+  if (const ui::ExperimentPtr& quicker = finding.figures.rounds[1]) {
     auto* round = page.findChild<QSlider*>("Round");
     while (round->value() < round->maximum()) press("Next");
     round->setValue(std::max<int>(quicker->rounds - 1, 1));  // where a picture shows both at work
@@ -106,7 +107,7 @@ std::vector<std::string> lessonEngineCommand(int ranks) {
 std::string rehearse(Viewer& viewer, std::optional<int> lesson) {
   viewer.waitUntil([&] { return viewer.session().canSteer(); });
   viewer.session().publish();
-  linger(viewer);
+  processEventsBriefly(viewer);
   const double start_s = processAgeSeconds();
   const StallWatch watch;
   std::string report;

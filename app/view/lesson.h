@@ -11,8 +11,8 @@ class Viewer;
 
 std::vector<std::string> lessonEngineCommand(int ranks);
 
-// Goes through one lesson, or all, with the buttons. Returns what the runs showed, how long the start took
-// and how long the window was ever deaf to its user.
+// Goes through one lesson, or all, with the buttons. Returns what the runs showed, how long the start took,
+// and the longest time for which the window did not respond.
 std::string rehearse(Viewer& viewer, std::optional<int> lesson);
 
 }  // namespace spikehelm::view

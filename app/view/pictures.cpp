@@ -49,7 +49,7 @@ void focusAsAsked(ui::Session& session, const Options& options) {
 // Some plots suit themselves to their size, which the first refresh may change.
 void settle(Viewer& viewer) {
   for (int pass = 0; pass < 2; ++pass) {
-    viewer.session().setFocus(viewer.session().focus());
+    viewer.session().refreshViews();
     viewer.session().publish();
     QCoreApplication::processEvents();
     viewer.waitUntil([&] { return !viewer.isLoading() && !viewer.window().workspace().isWorking(); });
@@ -61,7 +61,7 @@ void settle(Viewer& viewer) {
 void setUpLook(const Options& options) {
   if (!options.screenshot && !options.figure && !options.rehearse)
     ui::keepPreferencesIn(ui::usersPreferencesFile());
-  const std::string theme = options.theme.value_or(ui::recalled("theme").toString().toStdString());
+  const std::string theme = options.theme.value_or(ui::readPreference("theme").toString().toStdString());
   ui::applyTheme(theme == "light" ? ui::Look::light : ui::Look::dark);
 }
 

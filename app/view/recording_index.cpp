@@ -6,23 +6,16 @@ namespace spikehelm::view {
 namespace {
 
 constexpr uint64_t kLeastWeight = 16 << 10;  // even an empty frame takes time to decode
-constexpr uint64_t kBinOverhead = 64;
-
-template <class T>
-uint64_t bytesOf(const std::vector<T>& values) {
-  return values.size() * sizeof(T);
-}
 
 uint64_t weightOf(const Frame& frame, const RunInfo& run) {
   const uint64_t bins = frame.spike_counts.size() / std::max<size_t>(run.populations.size(), 1);
-  const uint64_t spikes =
-      bytesOf(frame.spike_counts) + bins * (kBinOverhead + run.areas.size() * sizeof(uint64_t));
-  const uint64_t work = sizeof frame + frame.diagnosis.size() + bytesOf(frame.ranks) + bytesOf(frame.tiles) +
-                        bytesOf(frame.traffic);
-  const uint64_t traces = 2 * (bytesOf(frame.instructions) + bytesOf(frame.dependencies));  // as vectors grow
-  const uint64_t neurons =
-      bytesOf(frame.raster) + bytesOf(frame.probes) + bytesOf(frame.potentials) + bytesOf(frame.step_counts);
-  return std::max(kLeastWeight, spikes + work + traces + neurons);
+  const uint64_t rates =
+      bins * (sizeof(ui::Sample) + (run.areas.size() + run.populations.size()) * sizeof(double));
+  const uint64_t others =
+      sizeof frame + ui::heapBytes(frame.diagnosis, frame.ranks, frame.tiles, frame.traffic,
+                                   frame.instructions, frame.dependencies, frame.raster, frame.probes,
+                                   frame.potentials, frame.step_counts);
+  return std::max({kLeastWeight, rates, others});
 }
 
 }  // namespace
@@ -52,7 +45,7 @@ std::shared_ptr<const Frame> RecordingIndex::read(RecordingReader& reader, size_
   return std::make_shared<const Frame>(std::move(*found));
 }
 
-void Stretch::aim(FrameSpan wanted) {
+void ExcerptReader::request(FrameSpan wanted) {
   if (wanted.first < held_.first || wanted.first > held_.end) {
     history_.reset();
     held_ = {wanted.first, wanted.first};
@@ -60,24 +53,19 @@ void Stretch::aim(FrameSpan wanted) {
   goal_ = wanted.end;
 }
 
-void Stretch::drop() {
+void ExcerptReader::drop() {
   history_.reset();
   held_ = {};
   goal_ = 0;
 }
 
-void Stretch::readUntil(QDeadlineTimer deadline) {
+void ExcerptReader::readUntil(QDeadlineTimer deadline) {
   while (!isComplete()) {
     std::shared_ptr<const Frame> frame = index_.read(reader_, held_.end);
     if (!history_) {
-      history_ = std::make_shared<ui::History>(reader_.run(), ui::HistoryLimits{.bin_bytes = most_weight_,
-                                                                                .frame_bytes = most_weight_,
-                                                                                .outcomes = 0,
-                                                                                .load_bytes = most_weight_,
-                                                                                .trace_bytes = most_weight_,
-                                                                                .neuron_bytes = most_weight_,
-                                                                                .summary_bytes = 0,
-                                                                                .step_bytes = most_weight_});
+      ui::HistoryLimits limits = ui::HistoryLimits::each(most_weight_);
+      limits.summary_bytes = limits.outcomes = 0;  // the session's own history has those of the whole run
+      history_ = std::make_shared<ui::History>(reader_.run(), limits);
     }
     history_->add(std::move(frame));
     ++held_.end;

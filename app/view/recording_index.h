@@ -1,4 +1,4 @@
-// Where each frame of a recording lies in its file, and stretches of frames read again from there.
+// Where each frame of a recording lies in its file, and excerpts that are read again from there.
 #pragma once
 
 #include <QDeadlineTimer>
@@ -23,7 +23,7 @@ class RecordingIndex {
   // The frames that touch a range of time, with those on either side. Never empty, unless the index is.
   FrameSpan spanOf(ui::TimeRange range, size_t before, size_t after) const;
 
-  // No less than what these frames take in any one part of a History.
+  // An upper bound on the bytes that these frames take in any one part of a History.
   uint64_t weight(FrameSpan span) const { return weightBefore(span.end) - weightBefore(span.first); }
 
   // Throws InputError if the file no longer has that frame.
@@ -41,16 +41,17 @@ class RecordingIndex {
   std::deque<Place> places_;
 };
 
-// A History of some consecutive frames. It rolls forward, as playing does, and starts afresh on a jump.
-class Stretch {
+// Reads some consecutive frames into a History. While the cursor moves forwards it adds to them, and after a
+// jump it starts afresh.
+class ExcerptReader {
  public:
-  Stretch(const RecordingIndex& index, RecordingReader& reader, size_t most_weight)
+  ExcerptReader(const RecordingIndex& index, RecordingReader& reader, size_t most_weight)
       : index_(index), reader_(reader), most_weight_(most_weight) {}
 
   bool fits(FrameSpan span) const {
     return span.end - span.first <= 1 || index_.weight(span) <= most_weight_;
   }
-  void aim(FrameSpan wanted);  // one that fits
+  void request(FrameSpan wanted);  // one that fits
   void drop();
 
   // Reads at least one frame, if any is missing.

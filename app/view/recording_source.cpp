@@ -36,14 +36,10 @@ RecordingSource::RecordingSource(const std::filesystem::path& path, ui::Session&
       held_weight_(file_bytes_ <= kShortFileBytes ? kWholeWeight : kEndWeight),
       at_cursor_(index_, again_, kCursorWeight),
       on_show_(index_, again_, kShowWeight) {
-  session_.begin(first_pass_.run(), {.bin_bytes = held_weight_,
-                                     .frame_bytes = held_weight_,
-                                     .trace_bytes = held_weight_,
-                                     .neuron_bytes = held_weight_,
-                                     .step_bytes = held_weight_});
+  session_.begin(first_pass_.run(), ui::HistoryLimits::each(held_weight_));
   session_.setLink(LinkState::recording, "Reading the recording…");
   connect(&indexing_, &QTimer::timeout, this, &RecordingSource::indexMore);
-  connect(&refining_, &QTimer::timeout, this, &RecordingSource::refine);
+  connect(&reading_, &QTimer::timeout, this, &RecordingSource::readMore);
   connect(&session_, &ui::Session::aboutToShow, this, &RecordingSource::followFocus);
   indexing_.start();
 }
@@ -84,41 +80,41 @@ void RecordingSource::followFocus() try {
 
   const double cursor_ms = session_.cursorMs();
   if (indexing_.isActive() && !session_.focus().cursor_ms) {
-    at_cursor_.drop();  // the end races ahead, and the session has it
+    at_cursor_.drop();  // the end is still moving, and the session's own history has it
   } else {
     FrameSpan near = index_.spanOf({cursor_ms, cursor_ms}, kFramesBeforeCursor, 0);
     while (!at_cursor_.fits(near)) ++near.first;
-    at_cursor_.aim(near);
+    at_cursor_.request(near);
     at_cursor_.readUntil(QDeadlineTimer::Forever);
   }
 
   if (const FrameSpan shown = index_.spanOf(session_.visible(), kMarginFrames, kMarginFrames);
       on_show_.fits(shown)) {
-    on_show_.aim(shown);
+    on_show_.request(shown);
     on_show_.readUntil(QDeadlineTimer(kSliceMs));
   } else {
     on_show_.drop();
   }
-  on_show_.isComplete() ? refining_.stop() : refining_.start();
-  session_.recall({at_cursor_.history(), on_show_.history()});
+  on_show_.isComplete() ? reading_.stop() : reading_.start();
+  session_.setExcerpts({at_cursor_.history(), on_show_.history()});
 } catch (const std::exception&) {
-  giveUpRecalling();
+  stopReadingExcerpts();
 }
 
-void RecordingSource::refine() try {
+void RecordingSource::readMore() try {
   on_show_.readUntil(QDeadlineTimer(kSliceMs));
   if (!on_show_.isComplete()) return;
-  refining_.stop();
-  session_.recall({at_cursor_.history(), on_show_.history()});
+  reading_.stop();
+  session_.setExcerpts({at_cursor_.history(), on_show_.history()});
 } catch (const std::exception&) {
-  giveUpRecalling();
+  stopReadingExcerpts();
 }
 
-void RecordingSource::giveUpRecalling() {
+void RecordingSource::stopReadingExcerpts() {
   indexing_.stop();
-  refining_.stop();
+  reading_.stop();
   disconnect(&session_, &ui::Session::aboutToShow, this, nullptr);
-  session_.recall({});
+  session_.setExcerpts({});
   on_failure_(std::current_exception());
 }
 

@@ -19,15 +19,15 @@ class RecordingSource : public QObject {
   // frames before it stay open.
   RecordingSource(const std::filesystem::path& path, ui::Session& session, OnFailure on_failure);
 
-  bool isLoading() const { return indexing_.isActive() || refining_.isActive(); }
+  bool isLoading() const { return indexing_.isActive() || reading_.isActive(); }
   size_t indexBytes() const { return index_.bytes(); }
 
  private:
   void indexMore();
   void finishIndex();
   void followFocus();
-  void refine();
-  void giveUpRecalling();
+  void readMore();
+  void stopReadingExcerpts();
 
   ui::Session& session_;
   OnFailure on_failure_;
@@ -36,8 +36,8 @@ class RecordingSource : public QObject {
   size_t held_weight_;               // the session's own history forgets nothing up to this
   std::optional<double> gap_at_ms_;  // where frames are first missing
   RecordingIndex index_;
-  Stretch at_cursor_, on_show_;
-  QTimer indexing_, refining_;
+  ExcerptReader at_cursor_, on_show_;
+  QTimer indexing_, reading_;
 };
 
 }  // namespace spikehelm::view

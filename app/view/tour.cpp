@@ -15,7 +15,7 @@ constexpr double kStageMs = 600;
 constexpr double kSettlingMs = 150;  // left out after each command
 constexpr std::array kAreasReported = {"V1", "V2", "V4", "MT", "FEF"};
 
-void say(const char* step) { std::fprintf(stderr, "%s\n", step); }
+void reportStep(const char* step) { std::fprintf(stderr, "%s\n", step); }
 
 Outcome press(Viewer& viewer, const QString& button) {
   const std::deque<Outcome>& outcomes = viewer.session().history()->outcomes();
@@ -51,21 +51,22 @@ std::string rateTable(const ui::History& history, ui::TimeRange before, ui::Time
 }
 
 std::string balanceLine(const ui::History& history, std::string_view when, ui::TimeRange range) {
-  return fmt::format("  {:<24}{:>8.2f}\n", when, history.work(range).balance().value_or(NAN));
+  return fmt::format("  {:<24}{:>8.2f}\n", when,
+                     efficiencyOver(history, range).value_or(ui::Efficiency{NAN}).balance);
 }
 
 }  // namespace
 
 std::string runTour(Viewer& viewer, const std::filesystem::path& picture) {
   ui::Session& session = viewer.session();
-  say("Building the network...");
+  reportStep("Building the network...");
   viewer.waitUntil([&] { return session.canSteer(); });
-  say("Watching the cortex at rest...");
+  reportStep("Watching the cortex at rest...");
   const ui::TimeRange resting = watchStage(viewer, kWarmUpMs);
-  say("Stimulating V1...");
+  reportStep("Stimulating V1...");
   const Outcome stimulus = press(viewer, "Stimulate");
   const ui::TimeRange driven = watchStage(viewer, stimulus.time_ms);
-  say("Rebalancing...");
+  reportStep("Rebalancing...");
   const Outcome rebalance = press(viewer, "Rebalance");
   const ui::TimeRange repaired = watchStage(viewer, rebalance.time_ms);
   session.setSpan(session.latestMs() - resting.from_ms);

@@ -1,17 +1,16 @@
 #include "app/view/viewer.h"
 
-#include <QBuffer>
 #include <QElapsedTimer>
 #include <QEventLoop>
 
-#include "app/view/link_keeper.h"
 #include "app/view/local_engine.h"
+#include "app/view/reconnecting_link.h"
 #include "app/view/recording_source.h"
-#include "engine/base/files.h"
 #include "engine/protocol/construction.h"
 #include "engine/protocol/recording.h"
 #include "ui/shell/start/waiting_controls.h"
 #include "ui/store/wording.h"
+#include "ui/widgets/saving.h"
 
 namespace spikehelm::view {
 namespace {
@@ -53,7 +52,7 @@ void Viewer::start(const std::vector<std::string>& command, const fs::path& kept
   beginWaiting();
 }
 
-void Viewer::open(const fs::path& path, Dialling dialling) {
+void Viewer::open(const fs::path& path, Connecting connecting) {
   std::error_code error;
   const fs::file_status status = fs::status(path, error);
   if (error) refuse("{}: {}", path.string(), to_lower(error.message()));
@@ -66,7 +65,7 @@ void Viewer::open(const fs::path& path, Dialling dialling) {
       const bool is_original = path.filename() == kConnectionFile || path.filename() == kWatchFile;
       folder_ = is_folder ? path : is_original ? fs::absolute(path).parent_path() : "";
       makeLink(path);
-      dialling == Dialling::now ? link_->dialAndWait() : link_->dial();
+      connecting == Connecting::now ? link_->connectAndWait() : link_->startConnecting();
       return beginWaiting();
     } catch (const InputError&) {
       throw;
@@ -87,12 +86,12 @@ void Viewer::attach(const Connection& address) {
 
 void Viewer::attach(const std::string& name, Route route) {
   makeLink(name, std::move(route));
-  link_->dial();
+  link_->startConnecting();
   beginWaiting();
 }
 
 void Viewer::makeLink(const fs::path& place, Route route) {
-  LinkKeeper::Handlers handlers;
+  ReconnectingLink::Handlers handlers;
   handlers.on_up = [this](bool again) {
     failure_ = nullptr;
     session_.setWatchOnly(link_->isWatchOnly());
@@ -106,7 +105,7 @@ void Viewer::makeLink(const fs::path& place, Route route) {
     session_.setLink(LinkState::finished, "The run has ended. What it sent stays on show.");
   };
   handlers.on_down = [this](const std::exception_ptr& cause, bool again) { linkDown(cause, again); };
-  link_ = std::make_unique<LinkKeeper>(place, std::move(route), std::move(handlers));
+  link_ = std::make_unique<ReconnectingLink>(place, std::move(route), std::move(handlers));
 }
 
 void Viewer::takeFrame(const std::shared_ptr<const Frame>& frame) {
@@ -184,7 +183,7 @@ void Viewer::watch() {
     endWaiting();
     session_.setLink(LinkState::lost, "Cancelled.");
   }
-  if (link_ && link_->isDialling()) return;
+  if (link_ && link_->isConnecting()) return;
   link_.reset();
   watch_.stop();
 }
@@ -198,7 +197,7 @@ void Viewer::watchEngine() try {
     if (!link_ && !failure_) fail("the engine ended before the window could join it");
   } else if (!link_ && !failure_ && engine_->isListening()) {
     makeLink(folder_);
-    link_->dial();
+    link_->startConnecting();
   }
 } catch (const std::exception&) {
   reportFailure(std::current_exception());
@@ -236,7 +235,7 @@ void Viewer::waitUntil(const std::function<bool()>& done) {
   QElapsedTimer silence;
   silence.start();
   for (double heard_ms = session_.latestMs(); !done(); loop.processEvents(QEventLoop::WaitForMoreEvents)) {
-    // A dying engine breaks the link first, but its own last words say more.
+    // A dying engine breaks the link first, but its own error message says more than the link's.
     if (failure_ && engine_ && engine_->process().wait_for(5s)) watchEngine();
     throwIfFailed();
     if (!window_.isVisible()) fail("interrupted");
@@ -250,9 +249,7 @@ void Viewer::waitUntil(const std::function<bool()>& done) {
 
 void Viewer::saveScreenshot(const fs::path& path) {
   session_.publish();
-  QBuffer png;
-  if (!window_.grab().save(&png, "PNG")) fail("{}: the picture cannot be encoded", path.string());
-  write_file(path, png.data().toStdString());
+  ui::savePicture(window_.grab(), path);
 }
 
 }  // namespace spikehelm::view

@@ -14,7 +14,7 @@ class WaitingControls;
 
 namespace spikehelm::view {
 
-class LinkKeeper;
+class ReconnectingLink;
 class LocalEngine;
 class RecordingSource;
 
@@ -25,7 +25,7 @@ class Viewer : public QObject {
   Viewer();
   ~Viewer() override;
 
-  enum class Dialling { now, in_background };
+  enum class Connecting { now, in_background };
 
   // `command` is a `spikehelm run` with --listen and without --out. Without a `kept` folder, the run is
   // temporary.
@@ -33,9 +33,9 @@ class Viewer : public QObject {
 
   // Joins the engine of a run folder or connection file, or else opens the folder's recording. Throws if
   // neither is possible; what goes wrong in the background is shown in the window.
-  void open(const std::filesystem::path& path, Dialling dialling = Dialling::now);
+  void open(const std::filesystem::path& path, Connecting connecting = Connecting::now);
 
-  // Both dial in the background. `name` stands for the engine in messages.
+  // Both connect in the background. `name` stands for the engine in messages.
   void attach(const Connection& address);
   void attach(const std::string& name, Route route);
 
@@ -75,7 +75,7 @@ class Viewer : public QObject {
   ui::Session session_;
   ui::MainWindow window_{session_};
   std::unique_ptr<LocalEngine> engine_;
-  std::unique_ptr<LinkKeeper> link_;
+  std::unique_ptr<ReconnectingLink> link_;
   std::unique_ptr<RecordingSource> recording_;
   ui::WaitingControls* controls_;
   std::filesystem::path folder_;  // of the run, if it is known

@@ -52,13 +52,30 @@ class ScalingTest : public QObject {
     QCOMPARE(totals_of(profile, Mapped::ranks, 64).mean_hops(), 16.0);
   }
 
-  void an_older_recording_gives_its_traffic_but_cannot_be_dealt_out() {
+  void a_run_without_an_exchange_interval_cannot_be_placed_afresh() {
     RunProfile profile = made_profile();
     profile.run.window_steps = 0;
-    profile.run.projections.clear();
-    QCOMPARE(totals_of(profile, Mapped::ranks, 4).bytes, 32.0);
     QVERIFY_THROWS_EXCEPTION(InputError, totals_of(profile, Mapped::tiles, 4));
     QVERIFY_THROWS_EXCEPTION(InputError, predict_scaling(profile, {}));
+  }
+
+  void blocks_of_ranks_are_mapped_only_to_nodes_that_hold_them_whole() {
+    RunInfo run{.ranks = 1024, .dt_ms = 0.1, .window_steps = 10, .ranks_per_block = 8};
+    Frame frame{.end_ms = 1000, .exchange = "p2p", .ranks = std::vector<RankSample>(1024)};
+    frame.traffic = {{0, 0, 56'000, 1'000'000}, {0, 8, 64'000, 128'000}, {8, 1016, 64'000, 256'000}};
+    RunProfile profile(run);
+    profile.add(frame);
+    QCOMPARE(totals_of(profile, Mapped::ranks, 128).bytes, 128.0 + 256);
+    QCOMPARE(totals_of(profile, Mapped::ranks, 128).messages, 128.0);
+    QCOMPARE(totals_of(profile, Mapped::ranks, 64).bytes, 256.0);
+    for (const uint32_t nodes : {100, 256, 1024}) {
+      try {
+        totals_of(profile, Mapped::ranks, nodes);
+        QFAIL("a block was split");
+      } catch (const InputError& error) {
+        QVERIFY(QString(error.what()).contains("blocks of 8 ranks"));
+      }
+    }
   }
 
   void a_spike_goes_to_the_nodes_that_have_a_synapse_from_it() {
@@ -93,9 +110,9 @@ class ScalingTest : public QObject {
       double before_s = INFINITY;
       for (uint32_t nodes = 1; nodes < 12; ++nodes) {
         for (const Spread& spread : {spread_tiles(profile, nodes), spread_grown(profile, nodes)}) {
-          QVERIFY(spread.holdings.size() <= nodes);
+          QVERIFY(spread.shares_by_node.size() <= nodes);
           std::array<double, 2> shares{};
-          for (const auto& held : spread.holdings) {
+          for (const auto& held : spread.shares_by_node) {
             for (const auto& [population, share] : held) shares.at(population) += share;
           }
           QVERIFY(std::abs(shares[0] - 1) < 1e-6 && std::abs(shares[1] - 1) < 1e-6);

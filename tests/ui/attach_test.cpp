@@ -7,11 +7,13 @@
 #include <csignal>
 #include <list>
 
-#include "app/view/link_keeper.h"
 #include "app/view/local_engine.h"
+#include "app/view/reconnecting_link.h"
+#include "catalyst/wire/channel.h"
 #include "catalyst/wire/registry.h"
 #include "engine/base/error.h"
 #include "engine/base/files.h"
+#include "engine/base/socket.h"
 #include "tests/ui/desktop_driving.h"
 #include "ui/shell/start/recent_items.h"
 
@@ -158,14 +160,15 @@ class AttachTest : public QObject {
     // A second link through the same tunnel shows exactly which frames a window is given.
     std::vector<uint64_t> sequences;
     int runs = 0, returns = 0;
-    view::LinkKeeper witness("tunnel", [&] { return tunnel.nearEnd(); },
-                             {.on_up = [&](bool again) { returns += again ? 1 : 0; },
-                              .on_run = [&](const RunInfo&) { ++runs; },
-                              .on_frame = [&](const auto& frame) { sequences.push_back(frame->sequence); },
-                              .on_outcome = [](const Outcome&) {},
-                              .on_finish = [] {},
-                              .on_down = [](const std::exception_ptr&, bool) {}});
-    witness.dial();
+    view::ReconnectingLink witness(
+        "tunnel", [&] { return tunnel.nearEnd(); },
+        {.on_up = [&](bool again) { returns += again ? 1 : 0; },
+         .on_run = [&](const RunInfo&) { ++runs; },
+         .on_frame = [&](const auto& frame) { sequences.push_back(frame->sequence); },
+         .on_outcome = [](const Outcome&) {},
+         .on_finish = [] {},
+         .on_down = [](const std::exception_ptr&, bool) {}});
+    witness.startConnecting();
     const Session& session = own.session();
     click(own.window(), "Stimulate");
     QTRY_VERIFY_WITH_TIMEOUT(!session.history()->outcomes().empty() && !sequences.empty(), kPatienceMs);
@@ -199,7 +202,7 @@ class AttachTest : public QObject {
     Tunnel first(read_connection(engine.runFolder())), second(read_connection(engine.runFolder()));
     const fs::path copy = own.path("tunnel.json").toStdString();
     write_connection_file(copy, first.nearEnd());
-    own.viewer().open(copy, view::Viewer::Dialling::in_background);
+    own.viewer().open(copy, view::Viewer::Connecting::in_background);
     own.awaitFrames();
 
     write_connection_file(copy, second.nearEnd());
@@ -234,14 +237,14 @@ class AttachTest : public QObject {
   void aWatcherSeesWhatAnotherSteersAndBothOutliveTheRelay() {
     OwnDesktop own;
     ListeningEngine engine(own.path("live"));
-    own.viewer().open(engine.runFolder(), view::Viewer::Dialling::in_background);
+    own.viewer().open(engine.runFolder(), view::Viewer::Connecting::in_background);
     own.awaitFrames();
     view::Viewer& lecturer = own.viewer();
     QVERIFY(!lecturer.window().findChild<QWidget*>("Watching only")->isVisible());
 
     QDir().mkdir(own.path("class"));
     QVERIFY(QFile::copy(own.path("live/watch.json"), own.path("class/watch.json")));
-    own.desktop.addViewer()->open(own.path("class").toStdString(), view::Viewer::Dialling::in_background);
+    own.desktop.addViewer()->open(own.path("class").toStdString(), view::Viewer::Connecting::in_background);
     own.window().show();
     own.awaitFrames();
     const Session& student = own.session();
@@ -266,7 +269,7 @@ class AttachTest : public QObject {
   void anEngineThatDiesIsNotWaitedFor() {
     OwnDesktop own;
     ListeningEngine engine(own.path("live"));
-    own.viewer().open(engine.runFolder(), view::Viewer::Dialling::in_background);
+    own.viewer().open(engine.runFolder(), view::Viewer::Connecting::in_background);
     own.awaitFrames();
     kill(engine.process().id(), SIGKILL);
     QTRY_VERIFY_WITH_TIMEOUT(line(own.window(), "Notice").contains("cannot be restored"), kPatienceMs);
@@ -278,7 +281,7 @@ class AttachTest : public QObject {
     dead_end.cut();
     write_connection_file(engine.runFolder() / kConnectionFile,
                           {"127.0.0.1", dead_end.nearEnd().port, "old"});
-    own.desktop.addViewer()->open(engine.runFolder(), view::Viewer::Dialling::in_background);
+    own.desktop.addViewer()->open(engine.runFolder(), view::Viewer::Connecting::in_background);
     own.awaitFrames();
     QVERIFY(own.session().link() == LinkState::recording && dead_end.turnedAway() == 1);
   }

@@ -15,7 +15,7 @@
 #include "ui/store/wording.h"
 #include "ui/widgets/plot_view.h"
 #include "ui/workspaces/collectives/cost_plots.h"
-#include "ui/workspaces/collectives/logbook.h"
+#include "ui/workspaces/collectives/experiment_log.h"
 #include "ui/workspaces/collectives/round_view.h"
 
 using namespace spikehelm;
@@ -157,19 +157,19 @@ class CollectivesPanelTest : public QObject {
     QCOMPARE(describeFit({2e-6, 0}), "Fit: 2 µs, whatever the size.");
   }
 
-  void theLogbookOutlivesTheHistorysOutcomes() {
+  void theExperimentLogOutlivesTheHistorysOutcomes() {
     History history(madeRun(2, 2), {.outcomes = 3});
-    Logbook logbook;
-    for (uint64_t ticket = 1; ticket <= Logbook::kMostKept + 5; ++ticket) {
+    ExperimentLog log;
+    for (uint64_t ticket = 1; ticket <= ExperimentLog::kMostKept + 5; ++ticket) {
       const auto frame = madeFrame(history.run(), 0, 0);
       frame->outcomes = {madeOutcome({.bytes = ticket}, 2, ticket)};
       history.add(frame);
-      logbook.follow(history);
-      logbook.follow(history);
-      QCOMPARE(logbook.entries(), ticket);
+      log.follow(history);
+      log.follow(history);
+      QCOMPARE(log.entries(), ticket);
     }
-    QCOMPARE(logbook.experiments().front()->spec.bytes, uint64_t{6});
-    QCOMPARE(logbook.rivals().size(), size_t{1});
+    QCOMPARE(log.experiments().front()->spec.bytes, uint64_t{6});
+    QCOMPARE(log.newestByAlgorithm().size(), size_t{1});
   }
 
   void aLostEngineEndsTheWait() {

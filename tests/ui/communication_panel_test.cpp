@@ -1,12 +1,14 @@
 // The Communication workspace: first on made frames, then against real ranks.
 #include <QApplication>
 #include <QRandomGenerator>
+#include <QTabBar>
 #include <numeric>
 
 #include "app/view/viewer.h"
 #include "tests/ui/driving.h"
 #include "ui/store/exchange_wording.h"
 #include "ui/widgets/plot_view.h"
+#include "ui/widgets/workspace.h"
 #include "ui/workspaces/communication/area_traffic.h"
 #include "ui/workspaces/communication/flow_view.h"
 
@@ -167,7 +169,7 @@ class CommunicationPanelTest : public QObject {
     };
     QCOMPARE(row("ring"), "measured|12,000|320 kB|25%|500 ms|2.5 s|10");
     QCOMPARE(row("bruck"), "measured|not tried|||||");
-    choose(made.window, "Unit of the table", "window");
+    choose(made.window, "Unit of the table", "interval");
     QCOMPARE(row("alltoall"), "logical|2|12 B|67%|500 µs|2.5 ms|10 (limited)");
 
     click(made.window, "Switch to alltoall");
@@ -180,17 +182,71 @@ class CommunicationPanelTest : public QObject {
     QVERIFY(made.window.findChild<QWidget*>("Stop")->isVisible());
   }
 
-  void anOlderRecordingSaysWhatItLacks() {
-    MadeWorkspace made(madeRun(4, 4));
-    made.show(frameOf(made.run, 0, "p2p", {{0, 1, 10, 800, 100}}));
-    QCOMPARE(line(made.window, "Useful share of p2p"), "100%");
-    made.show(frameOf(made.run, 1, "allgather", {{0, 1, 10, 1000, 100}}));
-    QCOMPARE(line(made.window, "Useful share of allgather"), "unknown");
-    QVERIFY(line(made.window, "Total traffic").endsWith("80% spikes, 20% padding"));
-    QVERIFY(viewOf(made.window, kAreas).plot().note.contains("older version"));
-    QVERIFY(!made.window.findChild<QWidget*>("Unit of the table")->isEnabled());
-    choose(made.window, "Measure", "Unneeded bytes");
-    QVERIFY(viewOf(made.window, kRanks).plot().note.contains("older version"));
+  void blocksOfRanksAreShownAsBlocks() {
+    RunInfo run = wiredRun(300, 1024);
+    run.ranks_per_block = 8;
+    MadeWorkspace made(run);
+    // Each block sends 8,000 bytes to the next, and twice as many within itself.
+    std::vector<Traffic> traffic;
+    for (uint32_t first = 0; first < 1024; first += 8) {
+      traffic.push_back({first, first, 600, 16'000, 1800, 500});
+      traffic.push_back({first, (first + 8) % 1024, 300, 8000, 900, 250});
+    }
+    for (const uint64_t tenth : {0, 1}) {
+      made.show(frameOf(run, tenth, tenth == 0 ? "ring" : "p2p", traffic));
+      for (const char* name : {kRanks, kAreas}) QVERIFY(isNear(sumOf(cellsOf(made.window, name)), 128 * 240));
+    }
+    QVERIFY(QTest::qWaitForWindowExposed(&made.window));
+    QVERIFY(hasPanel(made.window, "Between blocks of 8 ranks (measured)"));
+    PlotView& matrix = viewOf(made.window, kRanks);
+    const int per_cell = 1024 / cellsOf(made.window, kRanks).rows;
+    QCOMPARE(matrix.plot().y.categories.first(), QString("0–%1").arg(per_cell - 1));
+    QCOMPARE(viewOf<FlowView>(made.window, kFlow).arcCount(), 32);
+
+    // The first click opens a cell, down to single blocks, and the second selects a block's first rank.
+    for (int clicks = 0; clicks < 2; ++clicks) {
+      QTest::mouseClick(&matrix, Qt::LeftButton, {},
+                        dataArea(matrix.plot(), matrix.rect()).bottomRight().toPoint() - QPoint(2, 2));
+      made.session.publish();
+    }
+    QCOMPARE(matrix.plot().y.categories.last(), "1016–1023");
+    QCOMPARE(cellsOf(made.window, kRanks).at(0, 0), 160);
+    QCOMPARE(cellsOf(made.window, kRanks).at(0, 1), 80);
+    QVERIFY(made.session.focus().rank == 1016 && matrix.plot().selected_row == 7);
+
+    made.window.selectWorkspace("overview");
+    QCOMPARE(cellsOf(made.window, "Communication").at(127, 127), 160);
+    QCOMPARE(cellsOf(made.window, "Communication").at(127, 0), 80);
+  }
+
+  void aRunWithoutNeuronsShowsOnlyTheWorkspacesThatItCanFill() {
+    MadeWindow made(madeRun(4, 4));
+    const auto offered = [&] {
+      const auto* tabs = made.window.findChild<QTabBar*>("Workspaces");
+      QStringList names;
+      for (int tab = 0; tab < tabs->count(); ++tab) {
+        if (tabs->isTabVisible(tab)) names << tabs->tabText(tab);
+      }
+      return names;
+    };
+    QCOMPARE(offered().size(), MainWindow::workspaceNames().size());
+
+    const RunInfo run = madeRun(0, 4);
+    made.session.begin(run);
+    const auto frame = frameOf(run, 0, "p2p", roundTheRing(4));
+    frame->memory_level.clear();
+    made.show(frame);
+    QCOMPARE(offered(), QStringList({"Load", "Communication", "Collectives", "Machines"}));
+    QVERIFY(made.window.findChild<QWidget*>("Time of each rank")->isVisible());
+    for (const std::string& name : MainWindow::workspaceNames()) {
+      made.window.selectWorkspace(name);
+      QVERIFY(made.window.workspace().hasItsColumns() && !made.window.grab().isNull());
+    }
+    made.window.selectWorkspace("communication");
+    QCOMPARE(cellsOf(made.window, kRanks).at(3, 0), 80);
+
+    made.show(frameOf(run, 1, "p2p", {}));
+    QVERIFY(offered().contains("Memory"));
   }
 
   // Ranks 0 to 2 form a ring, in which area 0 feeds area 2 through rank 1. Ranks 3 and 4 are another group.

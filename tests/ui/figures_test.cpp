@@ -6,9 +6,10 @@
 
 #include "engine/base/hash.h"
 #include "tests/ui/made_run.h"
-#include "ui/plot/run_plots.h"
+#include "ui/plot/table.h"
 #include "ui/scene/layout.h"
 #include "ui/store/wording.h"
+#include "ui/workspaces/overview/plots.h"
 
 using namespace spikehelm;
 using namespace spikehelm::ui;
@@ -16,6 +17,15 @@ using test::madeFrame;
 using test::madeRun;
 
 namespace {
+
+using enum Metric::Statistic;
+
+const Metric kPeakWaiting("Waiting", "s/s", peak_rate, &RankSample::wait_s);
+const Metric kResident("Resident", "B", mean, &RankSample::rss_bytes);
+
+double balanceOf(const History& history, TimeRange range) {
+  return efficiencyOver(history, range).value_or(Efficiency{}).balance;
+}
 
 bool anyOverlap(const std::vector<QRectF>& boxes) {
   for (size_t i = 0; i < boxes.size(); ++i) {
@@ -54,7 +64,7 @@ class FiguresTest : public QObject {
       QVERIFY(history.rates(Grouping::areas, {open_bin, open_bin + 1}).empty());
       QCOMPARE(history.work({3.33, 20}).model_ms, 20 - 3.33);
       QCOMPARE(history.work({10, 20}).useful_s.at(1), 0.2);
-      QCOMPARE(history.work({0, 50}).balance().value_or(0), 0.75);
+      QCOMPARE(balanceOf(history, {0, 50}), 0.75);
     }
   }
 
@@ -72,12 +82,11 @@ class FiguresTest : public QObject {
 
   void memoryIsBounded() {
     const RunInfo run = madeRun(4, 4);
-    History history(run, {.bin_bytes = 20'000,
+    History history(run, {.series_bytes = 15'000,
                           .frame_bytes = 30'000,
-                          .outcomes = 5,
-                          .load_bytes = 10'000,
                           .neuron_bytes = 10'000,
-                          .summary_bytes = 0});
+                          .summary_bytes = 0,
+                          .outcomes = 5});
     for (uint64_t i = 0; i < 2000; ++i) {
       const auto frame = madeFrame(run, 25 * i, 25 * i + 25);
       frame->outcomes.push_back({.ticket = i});
@@ -95,8 +104,12 @@ class FiguresTest : public QObject {
     const RunInfo run = madeRun(1, 3);
     for (uint32_t seed = 0; seed < 20; ++seed) {
       QRandomGenerator random(seed);
-      const size_t limit = random.bounded(1000, 9000);
-      LoadHistory merged(run, limit), whole(run, 1 << 30);
+      const size_t limit = random.bounded(10'000, 90'000);
+      SeriesStore store(run, Metric::Sampling::per_frame, 1000, limit);
+      History merged(run, {.series_bytes = 1000, .summary_bytes = limit}), whole(run);
+      const auto peaks = [](const History& history, TimeRange range) {
+        return history.series(kPeakWaiting, range).over(range);
+      };
       std::vector<std::shared_ptr<Frame>> frames;
       uint64_t now = 0;
       while (now < 20'000) {
@@ -104,33 +117,67 @@ class FiguresTest : public QObject {
         const auto& frame = frames.emplace_back(madeFrame(run, begin, now));
         frame->wall_s *= 5;
         for (RankSample& rank : frame->ranks) rank.wait_s = std::pow(random.bounded(1.0), 20);
-        merged.add(*frame);
-        whole.add(*frame);
-        QVERIFY(merged.bytes() <= limit);
+        store.add(run, *frame);
+        merged.add(frame);
+        whole.add(frame);
+        QVERIFY(store.bytes() <= 1000 + limit);
       }
       const TimeRange all{0, now * run.dt_ms};
-      QCOMPARE(merged.peaks(Phase::wait, all), whole.peaks(Phase::wait, all));
-      QVERIFY(std::abs(merged.efficiency(all)->parallel() - 2.0 / 5) < 1e-4);
+      QVERIFY(merged.series(kPeakWaiting, all).resolution_ms > run.bin_ms);
+      QCOMPARE(peaks(merged, all), peaks(whole, all));
+      QVERIFY(std::abs(efficiencyOver(merged, all)->parallel() - 2.0 / 5) < 1e-4);
       for (const auto& frame : frames) {
         const TimeRange range{frame->begin_ms, frame->end_ms};
-        const double own = frame->ranks[1].wait_s / (range.length() / 1000);
-        QCOMPARE(whole.peaks(Phase::wait, range).at(1), double{static_cast<float>(own)});
-        QVERIFY(merged.peaks(Phase::wait, range).at(1) >= static_cast<float>(own));
+        const double own = frame->ranks[1].wait_s * (1000 / range.length());
+        QCOMPARE(peaks(whole, range).at(1), own);
+        QVERIFY(peaks(merged, range).at(1) >= own);
       }
     }
   }
 
+  void aNewMetricIsKeptPlottedAndExported() {
+    const RunInfo run = madeRun(1, 2);
+    History forgetful(run, HistoryLimits::each(1)), whole(run);
+    for (uint64_t tenth = 0; tenth < 10; ++tenth) {
+      // A short frame at 1,000 bytes, then one three times as long at 2,000.
+      for (const auto& [begin, end, bytes] : {std::tuple(0, 250, 1000), {250, 1000, 2000}}) {
+        const auto frame = madeFrame(run, 1000 * tenth + begin, 1000 * tenth + end);
+        frame->ranks[1].rss_bytes = bytes;
+        for (History* each : {&forgetful, &whole}) each->add(frame);
+      }
+    }
+    for (const History* history : {&forgetful, &whole}) {
+      const QByteArrayList rows = toCsv(tableOf(metricPlot(*history, kResident, {0, 1000}, 10))).split('\n');
+      QCOMPARE(rows[0], R"csv("Rank","Model time from (ms)","Model time to (ms)","Resident (B)")csv");
+      QCOMPARE(rows[1], R"("0",0,100,0)");
+      QCOMPARE(rows[11], R"("1",0,100,1750)");
+    }
+  }
+
+  void absurdTimesTakeNeitherLongNorMuchMemory() {
+    RunInfo run = madeRun(1, 2);
+    run.dt_ms = run.bin_ms = 1e-9;
+    History history(run);
+    for (const double end_ms : {1.0, 1e14, 1e14 + 1}) {
+      const auto frame = madeFrame(run, 0, 10);
+      frame->begin_ms = history.kept().to_ms;
+      frame->end_ms = end_ms;
+      history.add(frame);
+    }
+    QVERIFY(history.bytes() < 32 << 20);
+    QVERIFY(std::abs(history.pace() * 0.03 / 1e14 - 1) < 1e-6);
+  }
+
   void aMovingHotSpotIsNoBalance() {
     const RunInfo run = madeRun(1, 2);
-    History history(run, {.bin_bytes = 1, .frame_bytes = 1}), whole(run);
+    History history(run, {.series_bytes = 1, .frame_bytes = 1}), whole(run);
     for (uint64_t step = 0; step < 4000; step += 1000) {
       const auto frame = madeFrame(run, step, step + 1000);
       if (step % 2000 == 0) std::swap(frame->ranks[0], frame->ranks[1]);
       for (History* each : {&history, &whole}) each->add(frame);
     }
-    QCOMPARE(whole.work({0, 400}).balance().value_or(0), 0.75);
-    QCOMPARE(history.overviewWork({0, 400}).balance().value_or(0), 0.75);
-    QCOMPARE(history.load().efficiency({0, 400}).value_or(Efficiency{}).balance, 0.75);
+    QCOMPARE(balanceOf(whole, {0, 400}), 0.75);
+    QCOMPARE(balanceOf(history, {0, 400}), 0.75);
   }
 
   void communicationEfficiencyIsPerThread() {
@@ -138,17 +185,17 @@ class FiguresTest : public QObject {
     run.threads = 8;
     History history(run);
     history.add(madeFrame(run, 0, 1000));
-    const Efficiency efficiency = history.load().efficiency({0, 100}).value_or(Efficiency{});
+    const Efficiency efficiency = efficiencyOver(history, {0, 100}).value_or(Efficiency{});
     QCOMPARE(efficiency.balance, 2.5 / 4);
     QCOMPARE(efficiency.communication, 4.0 / 8);
-    QVERIFY(!history.load().efficiency({100, 200}));
+    QVERIFY(!efficiencyOver(history, {100, 200}));
 
     const auto limited = madeFrame(run, 1000, 2000);
     limited->speed_limit = 0.1;
     limited->ranks[0].exchange_s = 0.5;
     limited->ranks[3].exchange_s = 9;  // while rank 0 sleeps for the limit
     history.add(limited);
-    QCOMPARE(history.load().efficiency({100, 200}).value_or(Efficiency{}).communication, 0.5 / 0.625);
+    QCOMPARE(efficiencyOver(history, {100, 200}).value_or(Efficiency{}).communication, 0.5 / 0.625);
   }
 
   void tracesAreCheckedSplitAndBounded() {
@@ -180,9 +227,9 @@ class FiguresTest : public QObject {
     for (int i = 0; i < 100; ++i) history.add(madeFrame(run, 3000, 3000));
     const TimeRange recent = history.recent(1, history.latest()->end_ms);
     QCOMPARE(recent.from_ms, 180.0);
-    QCOMPARE(history.work(recent).balance().value_or(0), 2.5 / 4);
+    QCOMPARE(balanceOf(history, recent), 2.5 / 4);
     QCOMPARE(history.work(recent).busiestRank(), 3U);
-    QVERIFY(!history.work({400, 500}).balance());
+    QVERIFY(!efficiencyOver(history, {400, 500}));
   }
 
   void ticksAreNiceAndInRange() {
@@ -278,16 +325,17 @@ class FiguresTest : public QObject {
     QCOMPARE(read(rates, 0.9, 0.9), "");
     const Plot load = loadPlot(history, {0, 200}, 0);
     QCOMPARE(read(load, 0.255, 0.6), "Rank 2, 50 to 52 ms\n30 CPU s/s");
-    QCOMPARE(read(balancePlot(history, load), 0.255, 0.5), "Balance 62.5 % at 51 ms");
-    QCOMPARE(read(trafficPlot(history, {0, 100}, 0), 0.1, 0.9), "Sending rank 3, receiving rank 0\n100 kB/s");
+    QCOMPARE(read(balancePlot(history, {0, 200}), 0.255, 0.5), "Balance 62.5 % at 51 ms");
+    QCOMPARE(read(trafficPlot(run, rankTraffic(history, {0, 100}), 0), 0.1, 0.9),
+             "Sending rank 3, receiving rank 0\n100 kB/s");
   }
 
   void smallAndLargeRunsGetSensibleFigures() {
     const History single(madeRun(1, 1));
     QCOMPARE(ratePlot(single, {0, 100}, 0).y.categories, QStringList({"E", "I"}));
     QCOMPARE(groupNoun(single.run()), "Population");
-    QVERIFY(trafficPlot(single, {0, 100}, 0).note.contains("no traffic"));
-    QCOMPARE(trafficPlot(History(madeRun(2, 1024)), {0, 100}, 0).x.categories.last(), "1016–1023");
+    QVERIFY(trafficPlot(single.run(), {}, 0).note.contains("no traffic"));
+    QCOMPARE(trafficPlot(madeRun(2, 1024), {}, 0).x.categories.last(), "1016–1023");
   }
 
   void outcomesArePutInWords() {

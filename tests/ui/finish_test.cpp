@@ -187,7 +187,7 @@ class FinishTest : public QObject {
     trigger(again.window, "Reset layout");
     QTRY_COMPARE(placesOf(area), usual);
 
-    remember("layout/memory/ranks", QByteArray("damaged"));
+    writePreference("layout/memory/ranks", QByteArray("damaged"));
     MadeWindow damaged;
     turnTo(damaged, "memory");
     QTRY_COMPARE(placesOf(*DockArea::in(damaged.window.workspace())), usual);
@@ -197,7 +197,7 @@ class FinishTest : public QObject {
     const QString copy = folder_.filePath("format-1.ini");
     QVERIFY(QFile::copy(qEnvironmentVariable("SPIKEHELM_SOURCE") + "/tests/fixtures/window-1.ini", copy));
     keepPreferencesIn(copy);
-    QCOMPARE(recalled("recent").toStringList(), (QStringList{"runs/first", "models/a, b.toml"}));
+    QCOMPARE(readPreference("recent").toStringList(), (QStringList{"runs/first", "models/a, b.toml"}));
     MadeWindow made;
     turnTo(made, "memory");
     const DockArea& area = *DockArea::in(made.window.workspace());

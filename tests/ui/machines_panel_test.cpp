@@ -56,7 +56,7 @@ class MachinesPanelTest : public QObject {
     QCOMPARE(line(window, "Bisection width"), "16");
     QVERIFY(line(window, "Source of the link figures").contains("assumptions"));
 
-    auto& table = find<ComparisonView>(window, "Comparison");
+    auto& table = find<TopologyComparisonView>(window, "Comparison");
     QTest::mouseClick(&table, Qt::LeftButton, {}, QPoint(20, table.height() * 9 / 16));
     QCOMPARE(chosen(window, "Topology"), "hypercube");
     choose(window, "Machine traffic", "allreduce");
@@ -78,8 +78,8 @@ class MachinesPanelTest : public QObject {
     QVERIFY(settles(window));
     QVERIFY(line(window, "Bisection width").contains(" to "));
 
-    // A made run, like an older recording, has no projections.
-    QVERIFY(find<PlotView>(window, "Strong scaling").plot().note.contains("earlier version"));
+    // A made run has no tiles.
+    QVERIFY(find<PlotView>(window, "Strong scaling").plot().note.contains("measured no costs"));
     click(window, "Measure the links");
     QCOMPARE(made.sent, QStringList{"ping-pong"});
   }
@@ -143,7 +143,7 @@ class MachinesPanelTest : public QObject {
 
     const auto messages = [&](const char* mapping) {
       choose(window, "Machine traffic", mapping);
-      const auto& totals = find<ComparisonView>(window, "Comparison").comparison().rows.back().totals;
+      const auto& totals = find<TopologyComparisonView>(window, "Comparison").comparison().rows.back().totals;
       viewer.waitUntil([&] { return totals.has_value(); });
       return totals->messages;
     };

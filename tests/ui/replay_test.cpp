@@ -238,12 +238,12 @@ class ReplayTest : public QObject {
     QCOMPARE(history.outcomes().size(), 72U);
     QVERIFY(opened.source.indexBytes() < 2 * kMiB);
 
-    const double width_ms = history.resolutionMs(session.visible());
+    const double width_ms = history.series(firingRates(Grouping::areas), session.visible()).resolution_ms;
     QCOMPARE(width_ms, 100.0);
     for (const double from_ms : {0.0, 300'100.0, 755'900.0}) {
       const TimeRange column{from_ms, from_ms + width_ms};
-      QCOMPARE(history.overviewRates(Grouping::areas, column).at(0), expectedRate(column));
-      QVERIFY(std::abs(history.overviewWork(column).useful_s.at(1) - 2) < 1e-6);
+      QCOMPARE(history.series(firingRates(Grouping::areas), column).over(column).at(0), expectedRate(column));
+      QVERIFY(std::abs(history.series(kUsefulTime, column).total(column).values.at(1) - 2) < 1e-6);
     }
 
     QRandomGenerator random(3);
@@ -263,7 +263,7 @@ class ReplayTest : public QObject {
 
       const TimeRange shown = session.visible();
       QVERIFY(shown.from_ms <= cursor_ms && cursor_ms <= shown.to_ms);
-      QCOMPARE(history.resolutionMs(shown), 1.0);
+      QCOMPARE(history.series(firingRates(Grouping::areas), shown).resolution_ms, 1.0);
       for (const double from_ms :
            {std::ceil(shown.from_ms), std::floor(cursor_ms) - 1, std::floor(shown.to_ms) - 1}) {
         const TimeRange bin{from_ms, from_ms + 1};
@@ -293,18 +293,24 @@ class ReplayTest : public QObject {
     const RunInfo run = madeRun(2, 3);
     for (uint32_t seed = 0; seed < 20; ++seed) {
       QRandomGenerator random(seed);
-      const size_t limit = random.bounded(3000, 30'000);
-      Summary summary(run, limit);
+      const size_t limit = random.bounded(8000, 80'000);
+      SeriesStore bins(run, Metric::Sampling::per_bin, 1000, limit),
+          frames(run, Metric::Sampling::per_frame, 1000, limit);
       for (uint64_t now = 0; now < 30'000;) {
         const uint64_t begin = std::exchange(now, std::min<uint64_t>(now + random.bounded(1, 700), 30'000));
-        summary.add(*madeFrame(run, begin, now, spikesInStep), run);
-        QVERIFY(summary.bytes() <= limit);
+        for (SeriesStore* store : {&bins, &frames}) {
+          store->add(run, *madeFrame(run, begin, now, spikesInStep));
+          QVERIFY(store->bytes() <= 1000 + limit);
+        }
       }
-      for (TimeRange range{0, summary.bucketMs()}; range.to_ms <= 3000;
-           range = {range.to_ms, range.to_ms + summary.bucketMs()}) {
-        QVERIFY(std::abs(summary.rates(Grouping::areas, range, run).at(0) / expectedRate(range) - 1) < 1e-9);
-        QVERIFY(std::abs(summary.work(range).useful_s.at(2) - 0.03 * range.length()) < 1e-9);
-      }
+      const Series rates = bins.summary(run, firingRates(Grouping::areas)),
+                   work = frames.summary(run, kUsefulTime);
+      for (TimeRange range{0, rates.resolution_ms}; range.to_ms <= 3000;
+           range = {range.to_ms, range.to_ms + range.length()})
+        QVERIFY(std::abs(rates.over(range).at(0) / expectedRate(range) - 1) < 1e-9);
+      for (TimeRange range{0, work.resolution_ms}; range.to_ms <= 3000;
+           range = {range.to_ms, range.to_ms + range.length()})
+        QVERIFY(std::abs(work.total(range).values.at(2) - 0.03 * range.length()) < 1e-9);
     }
   }
 

@@ -145,7 +145,7 @@ class WindowTest : public QObject {
   // This fails if a shader does not compile, or if VTK and the labels disagree about where things are.
   void theShadersColourEachBallWhereItsLabelExpectsIt() {
     const CortexLayout layout = layOut(test::madeRun(4, 1));
-    CortexView cortex;
+    CortexView cortex([](uint32_t) {});
     cortex.resize(600, 400);
     cortex.setModel(layout);
     cortex.setValues({10, 0, 0, 0}, {ColorMap::inferno, 10}, {"Rate", "spikes/s"});

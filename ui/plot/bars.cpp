@@ -20,7 +20,8 @@ QRectF boxOf(const Mapping& map, const Bar& bar) {
           QPointF(std::max(x(bar.to), x(bar.from) + 1), map.y(bar.bottom))};
 }
 
-// What a link leads to may have begun already, as a receive has, and then the link meets its end.
+// A link ends at the start of the later bar. If that bar began earlier, as a receive does, it ends at its
+// end.
 QLineF lineOf(const Mapping& map, const BarLink& link) {
   const Bar& before = map.plot.bars[link.before];
   const Bar& after = map.plot.bars[link.after];

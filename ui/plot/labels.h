@@ -10,7 +10,8 @@ struct Flag {
   double x = 0, width = 0;
 };
 
-// Each flag touches its x with one end, in one of the lanes that divide `strip`. Later flags choose first.
+// Divides `strip` into lanes, and puts each flag in one with its left or right end at its x. Later flags
+// choose first.
 std::vector<QRectF> placeFlags(const std::vector<Flag>& flags, const QRectF& strip, int lanes);
 
 struct Disc {

@@ -21,6 +21,18 @@ struct Mapping {
     return plot.x.logarithmic ? plot.x.low * std::pow(plot.x.high / plot.x.low, part)
                               : plot.x.low + part * (plot.x.high - plot.x.low);
   }
+  std::optional<uint32_t> rowAt(double pixel) const {
+    return categoryAt(plot.y, (pixel - area.top()) / area.height());
+  }
+  std::optional<uint32_t> columnAt(double pixel) const {
+    return categoryAt(plot.x, (pixel - area.left()) / area.width());
+  }
+
+  static std::optional<uint32_t> categoryAt(const Axis& axis, double part) {
+    const double place = part * axis.categories.size();
+    return place >= 0 && place < axis.categories.size() ? std::optional<uint32_t>(place) : std::nullopt;
+  }
+
   bool shows(const Mark& mark) const { return mark.x >= plot.x.low && mark.x <= plot.x.high; }
 
   // On a logarithmic axis, 0 and less lie a decade below its low end.

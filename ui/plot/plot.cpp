@@ -40,7 +40,7 @@ std::vector<double> ticksOf(const Axis& axis, int most) {
   return axis.logarithmic ? decadeTicks(axis.low, axis.high, most) : niceTicks(axis.low, axis.high, most);
 }
 
-// Reads upwards. Where the whole title is too long for its axis, the unit alone stands for it.
+// Draws an axis's title turned upright. If the title is too long for the axis, only the unit is drawn.
 void drawUpright(QPainter& painter, double left, const QRectF& beside, const Quantity& quantity) {
   const double room = beside.height() + 20;
   const bool whole = quantity.unit.isEmpty() || widthOf(painter, quantity.title()) <= room;
@@ -166,25 +166,20 @@ void paintHeatmap(QPainter& painter, const Mapping& map, const Heatmap& heat) {
   if (heat.prints_values && heat.values.size() <= kMostPrintedCells) paintCellValues(painter, map, heat);
 }
 
-void paintTrace(QPainter& painter, const Mapping& map, const std::vector<QPointF>& trace, const QColor& color,
-                Qt::PenStyle stroke = Qt::SolidLine) {
+void paintLine(QPainter& painter, const Mapping& map, const Line& line) {
   painter.setRenderHint(QPainter::Antialiasing);
   // Qt takes far longer over a thick line, and a dense trace reads better thin.
-  painter.setPen(
-      QPen(themed(color), trace.size() > kMostThickPoints ? 0 : 1.8, stroke, Qt::RoundCap, Qt::BevelJoin));
-  QPolygonF line;
-  for (const QPointF& point : trace) {
+  painter.setPen(QPen(themed(line.color), line.points.size() > kMostThickPoints ? 0 : 1.8, line.stroke,
+                      Qt::RoundCap, Qt::BevelJoin));
+  QPolygonF piece;
+  for (const QPointF& point : line.points) {
     if (std::isnan(point.y())) {
-      drawCroppedPolyline(painter, std::exchange(line, {}), map.area);
+      drawCroppedPolyline(painter, std::exchange(piece, {}), map.area);
     } else {
-      line << QPointF(map.x(point.x()), map.y(point.y()));
+      piece << QPointF(map.x(point.x()), map.y(point.y()));
     }
   }
-  drawCroppedPolyline(painter, line, map.area);
-}
-
-void paintLine(QPainter& painter, const Mapping& map, const Line& line) {
-  paintTrace(painter, map, line.points, line.color, line.stroke);
+  drawCroppedPolyline(painter, piece, map.area);
   if (!line.markers) return;
   painter.setPen(Qt::NoPen);
   painter.setBrush(themed(line.color));
@@ -275,14 +270,14 @@ QString readCell(const Mapping& map, const Heatmap& heat, QPointF point) {
            std::isnan(value) ? heat.absent : exact(value, 6) + ' ' + heat.quantity.unit);
 }
 
-QString readTrace(const Mapping& map, const std::vector<QPointF>& trace, const QString& name, QPointF point) {
+QString readLine(const Mapping& map, const Line& line, QPointF point) {
   const auto distance = [&](QPointF p) {
     return std::isnan(p.y()) ? 1e9 : std::abs(map.x(p.x()) - point.x());
   };
-  const auto nearest = std::ranges::min_element(trace, {}, distance);
-  if (nearest == trace.end() || distance(*nearest) > 20) return {};
+  const auto nearest = std::ranges::min_element(line.points, {}, distance);
+  if (nearest == line.points.end() || distance(*nearest) > 20) return {};
   return QString("%1 %2 %3 at %4 %5")
-      .arg(name, exact(nearest->y(), 4), map.plot.y.quantity.unit, exact(nearest->x()),
+      .arg(line.name, exact(nearest->y(), 4), map.plot.y.quantity.unit, exact(nearest->x()),
            map.plot.x.quantity.unit);
 }
 
@@ -291,8 +286,8 @@ QString readData(const Mapping& map, QPointF point) {
   if (plot.heatmap) return readCell(map, *plot.heatmap, point);
   if (!plot.raster.empty()) return readRaster(map, point);
   if (const auto bar = barAt(map, point)) return plot.bars[*bar].detail;
-  QStringList values{readTrace(map, plot.trace, plot.y.quantity.name, point)};
-  for (const Line& line : plot.lines) values << readTrace(map, line.points, line.name, point);
+  QStringList values;
+  for (const Line& line : plot.lines) values << readLine(map, line, point);
   values.removeAll(QString());
   return values.join('\n');
 }
@@ -325,7 +320,6 @@ void paintPlot(QPainter& painter, const QRectF& bounds, const Plot& plot) {
     if (plot.heatmap) paintHeatmap(painter, map, *plot.heatmap);
     paintBars(painter, map);
     paintRaster(painter, map);
-    paintTrace(painter, map, plot.trace, theme().accent);
     for (const Line& line : plot.lines) paintLine(painter, map, line);
     paintFocus(painter, map, QPen(theme().window, 4));  // a rim, so that it shows on any colour
     paintFocus(painter, map, QPen(theme().accent, 2));

@@ -53,11 +53,11 @@ struct Mark {
   bool is_problem = false;
 };
 
-// One of several traces, named beside the plot.
+// Its name stands beside the plot.
 struct Line {
   QString name;
   QRgb color = 0;
-  std::vector<QPointF> points;          // as in Plot::trace
+  std::vector<QPointF> points;          // ascending in x; a NaN breaks the line
   bool markers = false;                 // a dot on each point, for what was measured
   Qt::PenStyle stroke = Qt::SolidLine;  // Qt::NoPen leaves the dots alone
 };
@@ -104,7 +104,6 @@ constexpr double kColorBarWidth = 68;  // with its ticks and title
 struct Plot {
   Axis x, y;
   std::optional<Heatmap> heatmap;
-  std::vector<QPointF> trace;  // ascending in x; a NaN breaks the line
   std::vector<Mark> marks;
   int mark_lanes = 0;            // rows of labels above the plot
   double left_margin = 94;       // plots with equal margins and widths line up

@@ -15,12 +15,12 @@ std::vector<double> niceTicks(double low, double high, int most);
 // Powers of ten within [low, high], or also their doubles and fivefolds if there is room; `most` at most.
 std::vector<double> decadeTicks(double low, double high, int most);
 
-// The top of a colour scale that holds `peak`. It stays at `previous` while that will do, to keep colours
-// calm.
+// The top of a colour scale that holds `peak`. It stays at `previous` if that fits well enough, so that the
+// colours do not flicker.
 double steadyTop(double previous, double peak);
 
-// Each grows steadily lighter, so it reads without colour vision and in grey; `opposed`, for signed values,
-// does so from both ends, one blue and one red.
+// Each map grows steadily lighter, so that it reads without colour vision and in grey. `opposed` is for
+// signed values: it is blue at one end, red at the other, and lightest in the middle.
 enum class ColorMap { inferno, viridis, ice, opposed };
 
 std::span<const QRgb> colorStops(ColorMap map);  // evenly spaced

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "engine/base/csv.h"
 #include "ui/plot/plot.h"
 
 namespace spikehelm::ui {
@@ -39,14 +40,12 @@ Table cellsOf(const Plot& plot, const Heatmap& heat) {
 
 Table pointsOf(const Plot& plot) {
   Table table{{"Series", titleOf(plot.x, "x"), titleOf(plot.y, "y")}};
-  const auto add = [&](const QString& name, const std::vector<QPointF>& points) {
-    for (const QPointF& point : points) {
+  for (const Line& line : plot.lines) {
+    for (const QPointF& point : line.points) {
       if (!std::isnan(point.y()))
-        table.rows.push_back({name, placeOn(plot.x, point.x()), placeOn(plot.y, point.y())});
+        table.rows.push_back({line.name, placeOn(plot.x, point.x()), placeOn(plot.y, point.y())});
     }
-  };
-  add(plot.y.quantity.name, plot.trace);
-  for (const Line& line : plot.lines) add(line.name, line.points);
+  }
   return table;
 }
 
@@ -78,10 +77,10 @@ Table spikesOf(const Plot& plot) {
   return table;
 }
 
-QString quoted(QString words) {
-  const QString start = words.trimmed().left(1);
-  if (!start.isEmpty() && QString("=+-@").contains(start)) words.prepend('\'');
-  return '"' + words.replace('"', "\"\"") + '"';
+// All text is quoted, so that a reader can tell an area that is called 46 from the number.
+QString quoted(const QString& words) {
+  const QString field = QString::fromStdString(csv_field(words.toStdString()));
+  return field.startsWith('"') ? field : '"' + field + '"';
 }
 
 QString field(const QVariant& cell) {

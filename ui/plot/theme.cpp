@@ -10,7 +10,7 @@ namespace {
 
 Look present_look = Look::dark;
 
-// No colour is in both, so themed() can tell where one came from.
+// No colour is in both themes, so themed() can tell which theme a colour came from.
 const Theme& themeOf(Look which) {
   static const Theme kDark{.window = 0x0e1117,
                            .panel = 0x181d27,

@@ -11,6 +11,13 @@ namespace {
 constexpr double kMostCells = 100'000;
 constexpr size_t kMostMarks = 200;
 
+Axis rowsOf(const Metric& metric, const RunInfo& run) {
+  if (metric.rows == Metric::Rows::one) return Axis::of({}, {"All"});
+  if (metric.rows == Metric::Rows::ranks) return Axis::of("Rank", rankNames(run.ranks));
+  const Grouping grouping = metric.rows == Metric::Rows::areas ? Grouping::areas : Grouping::populations;
+  return Axis::of(groupNoun(run, grouping), groupNames(run, grouping));
+}
+
 }  // namespace
 
 // A few outliers, such as the burst with which a network starts, must not darken everything else.
@@ -23,30 +30,46 @@ double typicalPeak(const Heatmap& heat, double quantile) {
   return *peak > 0 ? *peak : *std::max_element(peak, values.end());
 }
 
-Plot timeHeatmap(const History& history, TimeRange range, const Axis& rows, double columns,
-                 const ColumnOf& column_of) {
-  const double bin_ms = history.run().bin_ms;
-  Heatmap heat;
-  heat.rows = static_cast<int>(rows.categories.size());
-  columns = std::clamp(kMostCells / std::max(heat.rows, 1), 10.0, columns);
-  heat.column_width = bin_ms * niceAbove(std::max(1.0, range.length() / columns / bin_ms));
-  heat.column_width = std::max(heat.column_width, history.resolutionMs(range));
-  heat.left = std::floor(range.from_ms / heat.column_width) * heat.column_width;
-  heat.columns = static_cast<int>(std::ceil((range.to_ms - heat.left) / heat.column_width));
-  heat.values.assign(static_cast<size_t>(heat.rows) * heat.columns, NAN);
-  for (int column = 0; column < heat.columns; ++column) {
-    const double from_ms = heat.left + column * heat.column_width;
-    const std::vector<double> values = column_of(TimeRange{from_ms, from_ms + heat.column_width});
-    for (size_t row = 0; row < values.size(); ++row) heat.at(static_cast<int>(row), column) = values[row];
-  }
-  return {.x = {{"Model time", "ms"}, range.from_ms, range.to_ms}, .y = rows, .heatmap = std::move(heat)};
+TimeColumns::TimeColumns(const Series& series, TimeRange range, double most)
+    : width_ms(series.resolution_ms * niceAbove(std::max(1.0, range.length() / most / series.resolution_ms))),
+      left_ms(std::floor(range.from_ms / width_ms) * width_ms),
+      count(static_cast<int>(std::ceil((range.to_ms - left_ms) / width_ms))) {}
+
+Plot metricPlot(const History& history, const Metric& metric, TimeRange range, double most_columns) {
+  return metricPlot(history, metric, range, most_columns, rowsOf(metric, history.run()), nullptr);
 }
 
-void colorBy(Plot& plot, const Quantity& quantity, ColorScale scale, double quantile, double least_top) {
-  if (!plot.heatmap) return;
+Plot metricPlot(const History& history, const Metric& metric, TimeRange range, double most_columns,
+                const Axis& rows, const MapRows& map_rows) {
+  const Series series = history.series(metric, range);
+  const auto row_count = static_cast<int>(rows.categories.size());
+  const TimeColumns columns(series, range,
+                            std::max(10.0, std::min(kMostCells / std::max(row_count, 1), most_columns)));
+  Heatmap heat{.quantity = {metric.name, metric.unit},
+               .rows = row_count,
+               .columns = columns.count,
+               .left = columns.left_ms,
+               .column_width = columns.width_ms,
+               .values = std::vector<double>(static_cast<size_t>(row_count) * columns.count, NAN)};
+  for (int column = 0; column < columns.count; ++column) {
+    std::vector<double> values = series.over(columns[column]);
+    if (map_rows && !values.empty()) values = map_rows(values);
+    for (int row = 0; row < std::ssize(values); ++row) heat.at(row, column) = values[row];
+  }
+  return {.x = timeAxis(range), .y = rows, .heatmap = std::move(heat)};
+}
+
+void colorBy(Plot& plot, ColorScale scale, double quantile, double least_top) {
   scale.top = steadyTop(scale.top, std::max(least_top, typicalPeak(*plot.heatmap, quantile)));
   plot.heatmap->scale = scale;
-  plot.heatmap->quantity = quantity;
+}
+
+Plot ratePlot(const History& history, TimeRange range, double previous_top) {
+  constexpr double kColumns = 400;
+  constexpr double kLeastTopHz = 40;  // so that a cortex at rest looks dark, and a stimulus lights it up
+  Plot plot = metricPlot(history, firingRates(groupingFor(history.run())), range, kColumns);
+  colorBy(plot, {ColorMap::inferno, previous_top, true}, 0.997, kLeastTopHz);
+  return plot;
 }
 
 QStringList rankNames(uint32_t ranks, uint32_t per_name) {

@@ -8,16 +8,36 @@
 
 namespace spikehelm::ui {
 
-// A value for each row over a stretch of time; empty where there is no data.
-using ColumnOf = std::function<std::vector<double>(TimeRange)>;
+// Equal columns that cover a range. They start at multiples of their width, so that they stay the same as the
+// axis scrolls.
+struct TimeColumns {
+  // There are about `most` or fewer, and each is a whole number of the series' samples wide.
+  TimeColumns(const Series& series, TimeRange range, double most);
 
-// Has `columns` columns at most. They are whole bins and start at multiples of their width, so they stay the
-// same as the axis scrolls.
-Plot timeHeatmap(const History& history, TimeRange range, const Axis& rows, double columns,
-                 const ColumnOf& column_of);
+  TimeRange operator[](int column) const {
+    return {left_ms + column * width_ms, left_ms + (column + 1) * width_ms};
+  }
 
-// Fits a heatmap's scale to a quantile of its values. `scale.top` is the last top, which it keeps if it can.
-void colorBy(Plot& plot, const Quantity& quantity, ColorScale scale, double quantile, double least_top = 0);
+  double width_ms, left_ms;
+  int count;
+};
+
+inline Axis timeAxis(TimeRange range) { return {{"Model time", "ms"}, range.from_ms, range.to_ms}; }
+
+// Makes the rows of a plot from those of a metric.
+using MapRows = std::function<std::vector<double>(const std::vector<double>&)>;
+
+// A metric as a heatmap with a row for each of its ranks, areas or populations. It needs colorBy() next.
+Plot metricPlot(const History& history, const Metric& metric, TimeRange range, double most_columns);
+Plot metricPlot(const History& history, const Metric& metric, TimeRange range, double most_columns,
+                const Axis& rows, const MapRows& map_rows);
+
+// Fits a heatmap's scale to a quantile of its values. To keep the colours calm, `scale.top` should be the top
+// of the last scale, which stays if it can.
+void colorBy(Plot& plot, ColorScale scale, double quantile, double least_top = 0);
+
+// The firing rates of the areas, or of the populations of a model with one area.
+Plot ratePlot(const History& history, TimeRange range, double previous_top);
 
 QStringList rankNames(uint32_t ranks, uint32_t per_name = 1);
 

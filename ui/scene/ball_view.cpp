@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "ui/plot/theme.h"
-#include "ui/scene/stage.h"
+#include "ui/scene/quad_renderer.h"
 #include "ui/widgets/figure.h"
 
 namespace spikehelm::ui {
@@ -17,13 +17,9 @@ constexpr float kDegreesPerPixel = 0.4F;
 
 }  // namespace
 
-BallView::BallView(const QString& name, Style style) : style_(std::move(style)) {
-  setObjectName(name);
-  setAccessibleName(name);
-  setMouseTracking(true);
+BallView::BallView(const QString& name, Style style, std::function<void(uint32_t)> on_click)
+    : Canvas(name), style_(std::move(style)), on_click_(std::move(on_click)) {
   setCursor(Qt::OpenHandCursor);
-  setAttribute(Qt::WA_OpaquePaintEvent);
-  setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
   markAs3d(this);
   offerTable(this, [this] {
     Table table{{"Name", quantity_.title()}};
@@ -96,7 +92,7 @@ void BallView::cameraMoved() {
   reshape();
 }
 
-// The glow is translucent, so the far balls come first.
+// The balls are listed from back to front, as their glow is translucent.
 std::vector<Corner> BallView::ballQuads() const {
   const std::vector<float> level = levels();
   std::vector<Corner> corners;
@@ -110,32 +106,35 @@ std::vector<Corner> BallView::ballQuads() const {
   return corners;
 }
 
-void BallView::setBallUniforms(Stage& stage, QSize pixels) const {
-  stage.setVertexNumber(kBallLayer, "aspect", static_cast<float>(pixels.width()) / pixels.height());
+void BallView::setBallUniforms(QuadRenderer& renderer, QSize pixels) const {
+  renderer.setVertexNumber(kBallLayer, "aspect", static_cast<float>(pixels.width()) / pixels.height());
 }
 
 void BallView::renderScene() {
-  if (!stage_) stage_ = std::make_unique<Stage>(QStringList{style_.link_shader, style_.ball_shader});
+  if (!renderer_)
+    renderer_ = std::make_unique<QuadRenderer>(QStringList{style_.link_shader, style_.ball_shader});
   const QSize pixels = viewport().size() * devicePixelRatioF();
   if (!std::exchange(shaped_, true)) {
-    stage_->setQuads(kLinkLayer, linkQuads());
-    stage_->setQuads(kBallLayer, ballQuads());
-    stage_->setRamp(kBallLayer, scale_.map);
-    setBallUniforms(*stage_, pixels);
+    renderer_->setQuads(kLinkLayer, linkQuads());
+    renderer_->setQuads(kBallLayer, ballQuads());
+    renderer_->setRamp(kBallLayer, scale_.map);
+    setBallUniforms(*renderer_, pixels);
   }
-  setLinkUniforms(*stage_);
-  picture_ = stage_->render(orbit_, pixels);
+  setLinkUniforms(*renderer_);
+  picture_ = renderer_->render(orbit_, pixels);
   if (!picture_.isNull()) return;
   flat_ = true;
-  stage_.reset();
+  renderer_.reset();
   unsetCursor();
   resetCamera();
 }
 
-void BallView::paintEvent(QPaintEvent* /*event*/) {
+void BallView::paintEvent(QPaintEvent* event) {
   if (!isFlat() && picture_.isNull()) renderScene();
-  QPainter painter(this);
-  painter.fillRect(rect(), theme().panel);
+  Canvas::paintEvent(event);
+}
+
+void BallView::paint(QPainter& painter) {
   if (!isFlat()) painter.drawImage(viewport(), picture_);
   paintColorBar(painter, QRectF(viewport().width(), 8, kColorBarWidth, viewport().bottom() - 15), scale_,
                 quantity_);
@@ -145,8 +144,15 @@ void BallView::paintEvent(QPaintEvent* /*event*/) {
   paintLabels(painter);
   paintFooter(painter);
   paintOver(painter);
-  if (const auto ball = mouse_ ? ballAt(*mouse_) : std::nullopt)
-    paintReadOut(painter, rect(), *mouse_, describeBall(*ball));
+}
+
+QString BallView::describeAt(QPointF point) const {
+  const std::optional<size_t> ball = ballAt(point);
+  return ball ? describeBall(*ball) : QString();
+}
+
+void BallView::clickAt(QPointF point) {
+  if (const auto ball = ballAt(point)) on_click_(static_cast<uint32_t>(*ball));
 }
 
 void BallView::paintFlatMap(QPainter& painter) const {
@@ -229,17 +235,14 @@ void BallView::resizeEvent(QResizeEvent* /*event*/) {
   cameraMoved();
 }
 
-void BallView::mousePressEvent(QMouseEvent* event) { mouse_ = event->position(); }
-
 void BallView::mouseMoveEvent(QMouseEvent* event) {
-  if (mouse_ && !isFlat() && event->buttons().testFlag(Qt::LeftButton)) {
-    const QVector2D moved(event->position() - *mouse_);
+  if (mouse() && !isFlat() && event->buttons().testFlag(Qt::LeftButton)) {
+    const QVector2D moved(event->position() - *mouse());
     orbit_.azimuth += kDegreesPerPixel * moved.x();
     orbit_.elevation = std::clamp(orbit_.elevation + kDegreesPerPixel * moved.y(), -90.0F, 90.0F);
     cameraMoved();
   }
-  mouse_ = event->position();
-  update();
+  Canvas::mouseMoveEvent(event);
 }
 
 void BallView::mouseDoubleClickEvent(QMouseEvent* /*event*/) { resetCamera(); }
@@ -249,11 +252,6 @@ void BallView::wheelEvent(QWheelEvent* event) {
   orbit_.half_height =
       std::clamp(orbit_.half_height * std::pow(0.999F, 1.0F * event->angleDelta().y()), 0.15F, 3.0F);
   cameraMoved();
-}
-
-void BallView::leaveEvent(QEvent* /*event*/) {
-  mouse_.reset();
-  update();
 }
 
 }  // namespace spikehelm::ui

@@ -1,14 +1,13 @@
 #pragma once
 
-#include <QWidget>
-
 #include "ui/plot/plot.h"
-#include "ui/scene/stage.h"
+#include "ui/scene/quad_renderer.h"
+#include "ui/widgets/canvas.h"
 
 namespace spikehelm::ui {
 
 // Labelled balls coloured by a value: in 3D, or as a flat map without OpenGL. A subclass draws their links.
-class BallView : public QWidget {
+class BallView : public Canvas {
  public:
   ~BallView() override;
 
@@ -28,13 +27,14 @@ class BallView : public QWidget {
     Orbit home, flat_home;
     int header = 0;  // pixels left free above the balls
     QString ball_shader = "area";
-    bool fills_disc = true;  // a narrower shape needs a line to its label
+    bool fills_disc = true;  // if not, the line to its label starts nearer to its middle
   };
 
-  BallView(const QString& name, Style style);
+  // A subclass that gives no `on_click` must override clickAt().
+  BallView(const QString& name, Style style, std::function<void(uint32_t ball)> on_click);
 
   virtual std::vector<Corner> linkQuads() const = 0;
-  virtual void setLinkUniforms(Stage& stage) const = 0;
+  virtual void setLinkUniforms(QuadRenderer& renderer) const = 0;
   virtual void paintFlatLinks(QPainter& painter) const = 0;
   virtual void paintOver(QPainter& painter) const = 0;
   virtual QString remark() const = 0;  // for the footer
@@ -42,7 +42,7 @@ class BallView : public QWidget {
 
   // For other shapes than balls, with a ball_shader of their own.
   virtual std::vector<Corner> ballQuads() const;
-  virtual void setBallUniforms(Stage& stage, QSize pixels) const;
+  virtual void setBallUniforms(QuadRenderer& renderer, QSize pixels) const;
   virtual void paintFlatBall(QPainter& painter, size_t ball) const;
 
   void paintCompass(QPainter& painter) const;  // if the places are real
@@ -56,18 +56,18 @@ class BallView : public QWidget {
   const Quantity& quantity() const { return quantity_; }
   double value(size_t ball) const { return values_[ball]; }
   std::vector<float> levels() const;  // each ball's place on the colour map
-  std::optional<QPointF> mouse() const { return mouse_; }
   bool hasPicture() const { return !picture_.isNull(); }
   QRect viewport() const;
   std::optional<size_t> ballAt(QPointF point) const;
 
+  void paint(QPainter& painter) override;
+  QString describeAt(QPointF point) const override;
+  void clickAt(QPointF point) override;
   void paintEvent(QPaintEvent* event) override;
   void resizeEvent(QResizeEvent* event) override;
-  void mousePressEvent(QMouseEvent* event) override;
   void mouseMoveEvent(QMouseEvent* event) override;
   void mouseDoubleClickEvent(QMouseEvent* event) override;
   void wheelEvent(QWheelEvent* event) override;
-  void leaveEvent(QEvent* event) override;
 
  private:
   void resetCamera();
@@ -79,20 +79,20 @@ class BallView : public QWidget {
   void paintFooter(QPainter& painter) const;
 
   Style style_;
+  std::function<void(uint32_t)> on_click_;
   CortexLayout layout_;
   std::vector<double> values_;
   ColorScale scale_;
   Quantity quantity_;
   Orbit orbit_;
-  std::unique_ptr<Stage>
-      stage_;  // made by the first painting, so a view that is never shown costs no context
+  // The first painting makes this, so a view that is never shown needs no OpenGL context.
+  std::unique_ptr<QuadRenderer> renderer_;
   bool flat_ = false, shaped_ = false;
   QImage picture_;  // null when it is out of date
   std::vector<Disc> discs_;
   std::vector<QRectF> labels_;
   std::optional<uint32_t> ringed_;
   std::vector<uint32_t> related_;
-  std::optional<QPointF> mouse_;
 };
 
 }  // namespace spikehelm::ui

@@ -1,7 +1,5 @@
 #include "ui/scene/cortex_view.h"
 
-#include <QApplication>
-#include <QMouseEvent>
 #include <QPainter>
 #include <cmath>
 
@@ -11,19 +9,8 @@
 
 namespace spikehelm::ui {
 
-CortexView::CortexView() : BallView("Cortex", {"pathway", {.azimuth = -4, .elevation = 9}, {}}) {}
-
-void CortexView::mousePressEvent(QMouseEvent* event) {
-  pressed_at_ = event->position();
-  BallView::mousePressEvent(event);
-}
-
-void CortexView::mouseReleaseEvent(QMouseEvent* event) {
-  const bool dragged =
-      (event->position() - pressed_at_).manhattanLength() >= QApplication::startDragDistance();
-  if (event->button() != Qt::LeftButton || dragged || !pick_) return;
-  if (const auto ball = ballAt(event->position())) pick_(static_cast<uint32_t>(*ball));
-}
+CortexView::CortexView(std::function<void(uint32_t)> on_click)
+    : BallView("Cortex", {"pathway", {.azimuth = -4, .elevation = 9}, {}}, std::move(on_click)) {}
 
 std::vector<Corner> CortexView::linkQuads() const {
   const QVector3D eye = orbit().eye();
@@ -41,7 +28,7 @@ std::vector<Corner> CortexView::linkQuads() const {
   return corners;
 }
 
-void CortexView::setLinkUniforms(Stage& stage) const { stage.setRamp(kLinkLayer, scale().map); }
+void CortexView::setLinkUniforms(QuadRenderer& renderer) const { renderer.setRamp(kLinkLayer, scale().map); }
 
 void CortexView::paintFlatLinks(QPainter& painter) const {
   for (const CortexLayout::Link& link : model().links) {

@@ -5,8 +5,6 @@
 #include <numbers>
 #include <numeric>
 
-#include "ui/store/wording.h"
-
 namespace spikehelm::ui {
 namespace {
 
@@ -15,7 +13,8 @@ using Node = CortexLayout::Node;
 constexpr size_t kMostLinks = 100, kLinksPerTarget = 3;
 constexpr size_t kMostInSimpleShape = 16;
 
-// Populations usually come in pairs, layer by layer; areas go on a ring, and many of either on a sphere.
+// Places a group that has no position. A few populations go in two columns, as they usually come in pairs for
+// each layer. A few areas go on a ring, and many of either on a sphere.
 QVector3D inventedPosition(size_t index, size_t count, Grouping grouping) {
   if (count <= kMostInSimpleShape && grouping == Grouping::populations) {
     return {static_cast<float>(index % 2) * 1.4F, -std::floor(index / 2.0F), 0};

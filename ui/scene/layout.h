@@ -2,12 +2,11 @@
 #pragma once
 
 #include <QMatrix4x4>
-#include <QStringList>
 #include <QVector3D>
 #include <vector>
 
 #include "ui/plot/labels.h"
-#include "ui/store/history.h"
+#include "ui/store/grouping.h"
 
 namespace spikehelm::ui {
 

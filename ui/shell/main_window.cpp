@@ -1,6 +1,5 @@
 #include "ui/shell/main_window.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>
 #include <QPushButton>
@@ -21,8 +20,10 @@
 #include "ui/store/preferences.h"
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/figure.h"
 #include "ui/widgets/icons.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/notes.h"
 #include "ui/widgets/panel.h"
 
@@ -48,10 +49,10 @@ MainWindow::MainWindow(Session& session)
       release_(makeReleaseButton()),
       notes_(makeNotesButton()),
       waiting_words_(new QLabel),
-      model_(new TextLine(Type::title, true)),
+      model_(new TextLine({}, Type::title, true)),
       description_(new TextLine),
-      size_(new TextLine),
-      notice_(new TextLine(Type::control)) {
+      size_(new TextLine("Size and back end")),
+      notice_(new TextLine("Notice", Type::control)) {
   setWindowTitle("Spikehelm");
   setWindowIcon(applicationIcon());
   addToolBar(steering_);
@@ -64,7 +65,7 @@ MainWindow::MainWindow(Session& session)
   setCentralWidget(pages_);
   setMinimumSize(kLeastSize);
   resize(QSize(1600, 900).boundedTo(screen()->availableSize()));
-  restoreGeometry(recalled("geometry").toByteArray());
+  restoreGeometry(readPreference("geometry").toByteArray());
 
   connect(&session_, &Session::began, this, &MainWindow::showRun);
   connect(&session_, &Session::stateChanged, this, &MainWindow::showState);
@@ -80,8 +81,12 @@ std::vector<std::string> MainWindow::workspaceNames() {
 
 void MainWindow::selectWorkspace(const std::string& name) {
   for (size_t i = 0; i < workspaceTabs().size(); ++i) {
-    if (name == to_lower(workspaceTabs()[i].title)) tabs_->setCurrentIndex(static_cast<int>(i));
+    if (name == to_lower(workspaceTabs()[i].title)) selectTab(static_cast<int>(i));
   }
+}
+
+void MainWindow::selectTab(int index) {
+  if (tabs_->isTabVisible(index)) tabs_->setCurrentIndex(index);
 }
 
 Workspace& MainWindow::workspace() const { return *static_cast<Workspace*>(workspaces_->currentWidget()); }
@@ -106,14 +111,11 @@ void MainWindow::addMenus() {
   int menus_width = 0;
   for (const QAction* menu : bar->actions())
     menus_width += bar->fontMetrics().horizontalAdvance(menu->iconText()) + 16;
-  auto* row = new QHBoxLayout(bar);
-  row->setContentsMargins(menus_width + 14, 0, 8, 0);
-  row->addWidget(about_row_);
+  bar->setLayout(makeRow({about_row_}, -1, {menus_width + 14, 0, 8, 0}));
 }
 
 void MainWindow::addWorkspaces() {
-  tabs_->setObjectName("Workspaces");
-  tabs_->setAccessibleName("Workspaces");
+  nameWidget(tabs_, "Workspaces");
   tabs_->setDrawBase(false);
   tabs_->setUsesScrollButtons(false);
   tabs_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
@@ -132,36 +134,26 @@ void MainWindow::addWorkspaces() {
     const QString keys = QString("Ctrl+%1").arg(index + 1);
     tabs_->setTabToolTip(index, keys);
     (new QShortcut(QKeySequence(keys), this, [this, index] {
-      tabs_->setCurrentIndex(index);
+      selectTab(index);
     }))->setWhatsThis(QString("%1 workspace").arg(workspace.title));
   }
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-  remember("geometry", saveGeometry());
+  writePreference("geometry", saveGeometry());
   QMainWindow::closeEvent(event);
   emit closed();
 }
 
 QWidget* MainWindow::makeWaitingPage() {
-  auto* heading = new TextLine(Type::heading, true);
-  heading->setText("Spikehelm");
-  heading->setAlignment(Qt::AlignHCenter);
   waiting_words_->setObjectName("Progress");
   waiting_words_->setTextFormat(Qt::PlainText);
   waiting_words_->setTextInteractionFlags(Qt::TextSelectableByMouse);
   waiting_words_->setAlignment(Qt::AlignCenter);
   waiting_words_->setWordWrap(true);
 
-  auto* page = new QWidget;
-  auto* column = new QVBoxLayout(page);
-  column->setContentsMargins(120, 0, 120, 0);
-  column->setSpacing(14);
-  column->addStretch();
-  column->addWidget(heading);
-  column->addWidget(waiting_words_);
-  column->addStretch();
-  return page;
+  TextLine* heading = TextLine::caption("Spikehelm", Type::heading, true, Qt::AlignHCenter);
+  return widgetWith(makeColumn({spacer(), heading, waiting_words_, spacer()}, 14, {120, 0, 120, 0}));
 }
 
 void MainWindow::addToWaitingPage(QWidget* controls) {
@@ -170,42 +162,16 @@ void MainWindow::addToWaitingPage(QWidget* controls) {
 }
 
 QWidget* MainWindow::makeRunPage() {
-  auto* about = new QHBoxLayout(about_row_);
-  about->setContentsMargins(14, 0, 2, 0);
-  about->setSpacing(12);
-  about->addWidget(tabs_);
-  about->addWidget(model_);
-  about->addStretch(1);
-  about->addWidget(size_, 1000);
+  about_row_->setLayout(makeRow({tabs_, model_, spacer(1), {size_, 1000}}, 12, {14, 0, 2, 0}));
 
-  size_->setObjectName("Size and back end");
-  notice_->setObjectName("Notice");
-  // The row keeps its height without the choice.
+  // The row must keep its height when the list of time spans is hidden.
   for (TextLine* line : {notice_, description_}) line->setFixedHeight(span_->sizeHint().height());
-  auto* news = new QHBoxLayout(news_row_);
-  news->setContentsMargins(4, 0, 0, 3);
-  news->setSpacing(12);
-  news->addWidget(notice_, 1);
-  news->addWidget(description_, 1);
-  news->addWidget(release_);
-  news->addWidget(notes_);
-  news->addWidget(span_);
-
-  auto* page = new QWidget;
-  auto* column = new QVBoxLayout(page);
-  column->setContentsMargins(8, 4, 8, 6);
-  column->setSpacing(2);
-  column->addWidget(news_row_);
-  column->addWidget(workspaces_, 1);
-  return page;
+  news_row_->setLayout(makeRow({{notice_, 1}, {description_, 1}, release_, notes_, span_}, 12, {4, 0, 0, 3}));
+  return widgetWith(makeColumn({news_row_, {workspaces_, 1}}, 2, {8, 4, 8, 6}));
 }
 
 QComboBox* MainWindow::makeSpanChoice() {
-  auto* box = new QComboBox;
-  box->setObjectName("Time shown");
-  box->setAccessibleName("Time shown");
-  box->setToolTip("How much model time the plots show.");
-  box->setFont(ui::font(Type::body));
+  QComboBox* box = makeChoice("Time shown", "How much model time the plots show.");
   box->addItem("Time shown: auto", 0.0);
   for (const double ms : {200, 500, 1000, 2000, 5000, 20000}) box->addItem("Last " + formatDuration(ms), ms);
   box->addItem("All that is kept", double{INFINITY});
@@ -217,9 +183,8 @@ QComboBox* MainWindow::makeSpanChoice() {
 
 QPushButton* MainWindow::makeReleaseButton() {
   auto* button = new QPushButton;
-  button->setObjectName("Back to now");
-  button->setToolTip("Drops the cursor and the zoom, and follows the newest data again (Esc).");
-  button->setFont(ui::font(Type::body));
+  nameControl(button, "Back to now",
+              "Drops the cursor and the zoom, and follows the newest data again (Esc).");
   button->setFixedHeight(span_->sizeHint().height());
   const auto release = [this] { session_.backToNow(); };
   connect(button, &QPushButton::clicked, this, release);
@@ -231,9 +196,8 @@ QPushButton* MainWindow::makeReleaseButton() {
 
 QPushButton* MainWindow::makeNotesButton() {
   auto* button = new QPushButton;
-  button->setObjectName("Show notes");
-  button->setToolTip("What the engine left out or assumed as it read the model and chose a back end.");
-  button->setFont(ui::font(Type::body));
+  nameControl(button, "Show notes",
+              "What the engine left out or assumed as it read the model and chose a back end.");
   button->setFixedHeight(span_->sizeHint().height());
   connect(button, &QPushButton::clicked, this, [this] {
     QStringList notes;
@@ -257,13 +221,18 @@ void MainWindow::showRun() {
                                   format_count(run.synapses), run.ranks, run.ranks == 1 ? "rank" : "ranks")) +
                      describeBackend(run),
                  theme().muted);
-  // It gives way to the tabs, as a GPU's name can be long.
+  // This line shrinks before the tabs do, as a GPU's name can be long.
   size_->setMaximumWidth(size_->fontMetrics().horizontalAdvance(size_->text()) + 2);
 }
 
 void MainWindow::showState() {
   const Frame* frame = session_.latest();
   const Notice& notice = session_.notice();
+  for (int tab = 0; tab < tabs_->count(); ++tab) {
+    const bool offered =
+        frame == nullptr || static_cast<Workspace*>(workspaces_->widget(tab))->hasItsColumns();
+    if (tabs_->isTabVisible(tab) != offered) tabs_->setTabVisible(tab, offered);
+  }
   pages_->setCurrentIndex(frame == nullptr ? 0 : 1);
   about_row_->setVisible(frame != nullptr);
   news_row_->setVisible(!presenting_ || notice.kind == Notice::Kind::problem);

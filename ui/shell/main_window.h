@@ -27,15 +27,14 @@ class MainWindow : public QMainWindow {
   explicit MainWindow(Session& session);
 
   static std::vector<std::string> workspaceNames();
-  void selectWorkspace(const std::string& name);
-  Workspace& workspace() const;  // the one on show
+  void selectWorkspace(const std::string& name);  // unless the run lacks its columns
+  Workspace& workspace() const;                   // the one on show
 
   QMenu* fileMenu() const { return file_menu_; }
   void addToWaitingPage(QWidget* controls);  // below the words that stand in for the first frame
 
   // Gives the present workspace the whole window, until Esc or a change of workspace.
   void setPresenting(bool presenting);
-  bool isPresenting() const { return presenting_; }
 
  signals:
   void closed();
@@ -51,6 +50,7 @@ class MainWindow : public QMainWindow {
   QPushButton* makeNotesButton();
   void addMenus();
   void addWorkspaces();
+  void selectTab(int index);
   void showRun();
   void showState();
 

@@ -67,8 +67,8 @@ void addViewMenu(MainWindow& window, Session& session) {
   menu->addSeparator();
   QAction* light = addItem(window, menu, "&Light theme", QKeySequence("Ctrl+Shift+T"), [&session] {
     applyTheme(look() == Look::dark ? Look::light : Look::dark);
-    remember("theme", look() == Look::dark ? "dark" : "light");
-    session.setFocus(session.focus());  // the 3D views keep their pictures until the next refresh
+    writePreference("theme", look() == Look::dark ? "dark" : "light");
+    session.refreshViews();  // the 3D views keep their pictures until the next refresh
   });
   light->setCheckable(true);
   addItem(window, menu, "&Full screen", QKeySequence(Qt::Key_F11),

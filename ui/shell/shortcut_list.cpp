@@ -6,14 +6,14 @@
 #include <QShortcut>
 #include <QTreeWidget>
 
+#include "ui/widgets/controls.h"
 #include "ui/widgets/list_dialog.h"
 
 namespace spikehelm::ui {
 
 void showShortcuts(QWidget& window) {
   auto* list = new QTreeWidget;
-  list->setObjectName("Shortcuts");
-  list->setAccessibleName("Shortcuts");
+  nameWidget(list, "Shortcuts");
   list->setHeaderLabels({"Does", "Keys"});
   list->setRootIsDecorated(false);
   list->setAlternatingRowColors(true);

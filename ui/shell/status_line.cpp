@@ -14,20 +14,19 @@ StatusLine::StatusLine(const Session& session)
       time_(addField("Model time", "How much time the network has lived through.", 18)),
       speed_(addField("Speed", "The real-time factor is wall time over model time, less pauses.", 31)),
       memory_(addField("Memory", "The memory of all ranks. The Memory workspace has the details.", 38)),
-      digest_(addField(
-          "Spike digest",
-          "A hash of every spike so far. It depends on the model, the seed and the stimuli alone.", 24)) {
+      digest_(
+          addField("Spike digest",
+                   "A hash of every spike so far. It depends on the model, the seed and the stimuli alone.",
+                   24, Qt::AlignRight)) {
   setSizeGripEnabled(false);
   setContentsMargins(10, 0, 10, 2);
-  digest_->setAlignment(Qt::AlignRight);
   connect(&session_, &Session::stateChanged, this, &StatusLine::showState);
   showState();
 }
 
-TextLine* StatusLine::addField(const QString& name, const QString& help, int stretch) {
-  auto* field = new TextLine;
-  field->setObjectName(name);
-  field->setAccessibleName(name);
+TextLine* StatusLine::addField(const QString& name, const QString& help, int stretch,
+                               Qt::Alignment alignment) {
+  auto* field = new TextLine(name, Type::body, false, alignment);
   field->setToolTip(asTooltip(help));
   addPermanentWidget(field, stretch);
   return field;

@@ -13,7 +13,8 @@ class StatusLine : public QStatusBar {
   explicit StatusLine(const Session& session);
 
  private:
-  TextLine* addField(const QString& name, const QString& help, int stretch);
+  TextLine* addField(const QString& name, const QString& help, int stretch,
+                     Qt::Alignment alignment = Qt::AlignLeft);
   void showLink();
   void showState();
 

@@ -12,6 +12,7 @@
 #include "ui/store/memory_wording.h"
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/icons.h"
 #include "ui/widgets/panel.h"
 #include "ui/widgets/stimulus_form.h"
@@ -87,8 +88,7 @@ void showChoice(QComboBox* box, const QString& argument, const QString& label) {
 }
 
 QWidget* makeWatchOnlyLabel() {
-  auto* label = new TextLine(Type::control);
-  label->setObjectName("Watching only");
+  auto* label = new TextLine("Watching only", Type::control);
   label->setText("Watch only", theme().accent);
   label->reserve(label->text() + " ");
   label->setToolTip(asTooltip(
@@ -141,7 +141,7 @@ SteeringBar::SteeringBar(Session& session) : session_(session), stimulus_form_(n
   explanation->setVisible(false);
   addButton("Stop", Glyph::stop, "End the run for good. The window keeps what it has received.",
             [] { return "stop"; });
-  // The bar has no room for both.
+  // The bar has no room for both Stop and the label, so the label takes the button's place.
   connect(&session_, &Session::stateChanged, this, [this, explanation, stop = actions().back()] {
     stop->setVisible(!session_.watchOnly());
     explanation->setVisible(session_.watchOnly());
@@ -170,9 +170,7 @@ QToolButton* SteeringBar::addButton(const QString& name, Glyph glyph, const QStr
 QComboBox* SteeringBar::addChoice(const QString& name, const QString& help, const QString& verb) {
   auto* label = new QLabel(' ' + name);
   auto* box = new QComboBox;
-  box->setObjectName(name);
-  box->setAccessibleName(name);
-  box->setToolTip(asTooltip(help));
+  nameWidget(box, name, help);
   label->setToolTip(box->toolTip());
   addWidget(label);
   addWidget(box);
@@ -187,8 +185,7 @@ void SteeringBar::addStimulus() {
   stimulate_ =
       addButton("Stimulate", Glyph::stimulate, {}, [this] { return to_text(stimulus_form_->stimulus()); });
   auto* options = new QToolButton;
-  options->setObjectName("Stimulus options");
-  options->setAccessibleName("Stimulus options");
+  nameWidget(options, "Stimulus options");
   options->setText("▾");
   options->setToolTip("Choose the target, input and duration.");
   options->setPopupMode(QToolButton::InstantPopup);

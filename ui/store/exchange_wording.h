@@ -27,9 +27,13 @@ inline const ExchangeWords* findExchange(const std::string& name) {
   return found == kExchangeWords.end() ? nullptr : found;
 }
 
-inline const char* trafficKind(const std::string& exchange) {
+inline bool isMeasured(const std::string& exchange) {
   const ExchangeWords* words = findExchange(exchange);
-  return words != nullptr && words->measured ? "measured" : "logical";
+  return words != nullptr && words->measured;
+}
+
+inline const char* trafficKind(const std::string& exchange) {
+  return isMeasured(exchange) ? "measured" : "logical";
 }
 
 }  // namespace spikehelm::ui

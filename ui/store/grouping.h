@@ -11,7 +11,9 @@ enum class Grouping { areas, populations };
 
 // A model with one area is shown by its populations.
 Grouping groupingFor(const RunInfo& run);
-QStringList groupNames(const RunInfo& run);
-QString groupNoun(const RunInfo& run);  // "Area" or "Population"
+QStringList groupNames(const RunInfo& run, Grouping grouping);
+QString groupNoun(const RunInfo& run, Grouping grouping);  // "Area" or "Population"
+inline QStringList groupNames(const RunInfo& run) { return groupNames(run, groupingFor(run)); }
+inline QString groupNoun(const RunInfo& run) { return groupNoun(run, groupingFor(run)); }
 
 }  // namespace spikehelm::ui

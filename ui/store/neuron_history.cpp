@@ -10,11 +10,6 @@ constexpr double kSlack = 1e-4;  // of a step, for the rounding of times
 
 }  // namespace
 
-size_t NeuronHistory::Piece::bytes() const {
-  return sizeof(Piece) + spikes.size() * sizeof(SampledSpike) + probes.size() * sizeof(ProbedNeuron) +
-         potentials.size() * sizeof(float);
-}
-
 std::span<const SampledSpike> NeuronHistory::Piece::spikesOf(uint32_t population) const {
   const auto first = std::ranges::lower_bound(spikes, population, {}, &SampledSpike::population);
   return {first, std::ranges::upper_bound(first, spikes.end(), population, {}, &SampledSpike::population)};
@@ -22,7 +17,7 @@ std::span<const SampledSpike> NeuronHistory::Piece::spikesOf(uint32_t population
 
 void NeuronHistory::add(const Frame& frame) {
   if (!(frame.end_ms > frame.begin_ms)) return;
-  if (!pieces_.empty() && frame.begin_ms < pieces_.back().time.to_ms - dt_ms_ / 2) return;
+  if (!pieces_.items().empty() && frame.begin_ms < pieces_.newest().time.to_ms - dt_ms_ / 2) return;
   Piece piece{{frame.begin_ms, frame.end_ms}, frame.raster, frame.probes, {}};
   std::ranges::sort(piece.spikes, {}, [](const SampledSpike& s) { return std::pair(s.population, s.steps); });
   if (const size_t probes = piece.probes.size(); probes > 0) {
@@ -31,38 +26,27 @@ void NeuronHistory::add(const Frame& frame) {
     for (size_t i = 0; i < piece.potentials.size(); ++i)
       piece.potentials[i % probes * steps + i / probes] = static_cast<float>(frame.potentials[i]);
   }
-  bytes_ += piece.bytes();
-  pieces_.push_back(std::move(piece));
-  while (pieces_.size() > 1 && bytes_ > most_bytes_) {
-    bytes_ -= pieces_.front().bytes();
-    pieces_.pop_front();
-  }
-}
-
-std::vector<const NeuronHistory::Piece*> NeuronHistory::piecesIn(TimeRange range) const {
-  std::vector<const Piece*> found;
-  auto piece = std::partition_point(pieces_.begin(), pieces_.end(),
-                                    [&](const Piece& p) { return p.time.to_ms <= range.from_ms; });
-  for (; piece != pieces_.end() && piece->time.from_ms < range.to_ms; ++piece) found.push_back(&*piece);
-  return found;
+  const size_t bytes = heapBytes(piece.spikes, piece.probes, piece.potentials);
+  pieces_.push(std::move(piece), bytes);
 }
 
 std::vector<TimeRange> NeuronHistory::covered(TimeRange range) const {
   std::vector<TimeRange> parts;
-  for (const Piece* piece : piecesIn(range)) {
-    if (parts.empty() || piece->time.from_ms > parts.back().to_ms + dt_ms_ / 2)
-      parts.push_back({std::max(piece->time.from_ms, range.from_ms), 0});
-    parts.back().to_ms = std::min(piece->time.to_ms, range.to_ms);
+  for (const Piece& piece : piecesIn(range)) {
+    if (parts.empty() || piece.time.from_ms > parts.back().to_ms + dt_ms_ / 2)
+      parts.push_back({std::max(piece.time.from_ms, range.from_ms), 0});
+    parts.back().to_ms = std::min(piece.time.to_ms, range.to_ms);
   }
   return parts;
 }
 
 TimeRange NeuronHistory::newest(TimeRange range, std::span<const uint32_t> populations, size_t most) const {
-  const std::vector<const Piece*> pieces = piecesIn(range);
+  const auto pieces = piecesIn(range);
   size_t count = 0;
-  for (auto piece = pieces.rbegin(); piece != pieces.rend(); ++piece) {
-    for (const uint32_t population : populations) count += (*piece)->spikesOf(population).size();
-    if (count > most && piece != pieces.rbegin()) return {(*piece)->time.to_ms, range.to_ms};
+  for (auto piece = pieces.end(); piece != pieces.begin();) {
+    --piece;
+    for (const uint32_t population : populations) count += piece->spikesOf(population).size();
+    if (count > most && piece + 1 != pieces.end()) return {piece->time.to_ms, range.to_ms};
   }
   return range;
 }
@@ -70,9 +54,9 @@ TimeRange NeuronHistory::newest(TimeRange range, std::span<const uint32_t> popul
 std::vector<TimedSpike> NeuronHistory::spikes(uint32_t population, TimeRange range) const {
   std::vector<TimedSpike> found;
   const double slack_ms = kSlack * dt_ms_;
-  for (const Piece* piece : piecesIn(range)) {
-    for (const SampledSpike& spike : piece->spikesOf(population)) {
-      const double time_ms = piece->time.from_ms + spike.steps * dt_ms_;
+  for (const Piece& piece : piecesIn(range)) {
+    for (const SampledSpike& spike : piece.spikesOf(population)) {
+      const double time_ms = piece.time.from_ms + spike.steps * dt_ms_;
       if (time_ms > range.from_ms + slack_ms && time_ms <= range.to_ms + slack_ms)
         found.push_back({time_ms, spike.neuron});
     }
@@ -82,9 +66,10 @@ std::vector<TimedSpike> NeuronHistory::spikes(uint32_t population, TimeRange ran
 
 std::vector<ProbedNeuron> NeuronHistory::probed(TimeRange range) const {
   std::vector<ProbedNeuron> found;
-  const std::vector<const Piece*> pieces = piecesIn(range);
-  for (auto piece = pieces.rbegin(); piece != pieces.rend(); ++piece) {
-    for (auto probe = (*piece)->probes.rbegin(); probe != (*piece)->probes.rend(); ++probe) {
+  const auto pieces = piecesIn(range);
+  for (auto piece = pieces.end(); piece != pieces.begin();) {
+    --piece;
+    for (auto probe = piece->probes.rbegin(); probe != piece->probes.rend(); ++probe) {
       if (std::ranges::find(found, *probe) == found.end()) found.push_back(*probe);
     }
   }
@@ -93,19 +78,19 @@ std::vector<ProbedNeuron> NeuronHistory::probed(TimeRange range) const {
 
 std::vector<PotentialRun> NeuronHistory::potentials(ProbedNeuron neuron, TimeRange range) const {
   std::vector<PotentialRun> runs;
-  for (const Piece* piece : piecesIn(range)) {
-    const auto probe = std::ranges::find(piece->probes, neuron);
-    if (probe == piece->probes.end()) continue;
-    const size_t steps = piece->potentials.size() / piece->probes.size();
+  for (const Piece& piece : piecesIn(range)) {
+    const auto probe = std::ranges::find(piece.probes, neuron);
+    if (probe == piece.probes.end()) continue;
+    const size_t steps = piece.potentials.size() / piece.probes.size();
     const auto steps_until = [&](double time_ms) {
-      const double whole = std::floor((time_ms - piece->time.from_ms) / dt_ms_ + kSlack);
+      const double whole = std::floor((time_ms - piece.time.from_ms) / dt_ms_ + kSlack);
       return static_cast<size_t>(std::clamp(whole, 0.0, static_cast<double>(steps)));
     };
     const size_t first = steps_until(range.from_ms), end = steps_until(range.to_ms);
     if (first >= end) continue;
-    const size_t offset = (probe - piece->probes.begin()) * steps + first;
-    runs.push_back({piece->time.from_ms + static_cast<double>(first + 1) * dt_ms_,
-                    std::span(piece->potentials).subspan(offset, end - first)});
+    const size_t offset = (probe - piece.probes.begin()) * steps + first;
+    runs.push_back({piece.time.from_ms + static_cast<double>(first + 1) * dt_ms_,
+                    std::span(piece.potentials).subspan(offset, end - first)});
   }
   return runs;
 }

@@ -1,11 +1,11 @@
 // The sampled spikes and the probed potentials of the newest frames, within a budget of memory.
 #pragma once
 
-#include <deque>
 #include <span>
 #include <vector>
 
 #include "engine/protocol/frame.h"
+#include "ui/store/bounded_log.h"
 #include "ui/store/time_range.h"
 
 namespace spikehelm::ui {
@@ -23,17 +23,17 @@ struct PotentialRun {
 
 class NeuronHistory {
  public:
-  NeuronHistory(double dt_ms, size_t most_bytes) : dt_ms_(dt_ms), most_bytes_(most_bytes) {}
+  NeuronHistory(double dt_ms, size_t most_bytes) : dt_ms_(dt_ms), pieces_(most_bytes) {}
 
   // Beyond the budget it forgets the oldest frames. One that goes back in time is ignored.
   void add(const Frame& frame);
-  size_t bytes() const { return bytes_; }
+  size_t bytes() const { return pieces_.bytes(); }
 
   // The parts of a range of which frames are kept, in order. Elsewhere nothing is known, not even silence.
   std::vector<TimeRange> covered(TimeRange range) const;
 
-  // The end of a range, cut at whole frames so that it has `most` spikes of these populations at most, or
-  // else one frame.
+  // The last whole frames of a range that together have at most `most` spikes of these populations. It is
+  // never less than one frame.
   TimeRange newest(TimeRange range, std::span<const uint32_t> populations, size_t most) const;
 
   std::vector<TimedSpike> spikes(uint32_t population, TimeRange range) const;  // in order of time
@@ -47,15 +47,13 @@ class NeuronHistory {
     std::vector<ProbedNeuron> probes;
     std::vector<float> potentials;  // by probe, then step
 
-    size_t bytes() const;
     std::span<const SampledSpike> spikesOf(uint32_t population) const;
   };
 
-  std::vector<const Piece*> piecesIn(TimeRange range) const;
+  auto piecesIn(TimeRange range) const { return overlapping(pieces_.items(), range); }
 
   double dt_ms_;
-  size_t most_bytes_, bytes_ = 0;
-  std::deque<Piece> pieces_;
+  BoundedLog<Piece> pieces_;
 };
 
 }  // namespace spikehelm::ui

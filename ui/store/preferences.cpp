@@ -22,11 +22,11 @@ QString usersPreferencesFile() {
 
 void keepPreferencesIn(const QString& file) { keptIn() = file; }
 
-QVariant recalled(const QString& key) {
+QVariant readPreference(const QString& key) {
   return keptIn().isEmpty() ? QVariant() : QSettings(keptIn(), QSettings::IniFormat).value(kSection + key);
 }
 
-void remember(const QString& key, const QVariant& value) {
+void writePreference(const QString& key, const QVariant& value) {
   if (keptIn().isEmpty()) return;
   QSettings settings(keptIn(), QSettings::IniFormat);
   value.isValid() ? settings.setValue(kSection + key, value) : settings.remove(kSection + key);

@@ -9,7 +9,7 @@ namespace spikehelm::ui {
 QString usersPreferencesFile();
 void keepPreferencesIn(const QString& file);  // empty: nowhere
 
-QVariant recalled(const QString& key);                     // invalid if there is none
-void remember(const QString& key, const QVariant& value);  // an invalid value forgets it
+QVariant readPreference(const QString& key);                      // invalid if there is none
+void writePreference(const QString& key, const QVariant& value);  // an invalid value forgets it
 
 }  // namespace spikehelm::ui

@@ -1,9 +1,9 @@
-// The load at the cursor, as every workspace states it.
+// The load at the cursor. All workspaces take it from here, so that they show the same figures.
 #pragma once
 
 #include <QString>
 
-#include "ui/store/load_history.h"
+#include "ui/store/run_metrics.h"
 
 namespace spikehelm::ui {
 

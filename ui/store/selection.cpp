@@ -45,6 +45,10 @@ std::vector<uint32_t> areasOfSelectedRank(const Session& session) {
   return {areas.begin(), areas.end()};
 }
 
+void toggleGroup(Session& session, uint32_t group) {
+  if (groupingFor(session.history()->run()) == Grouping::areas) session.toggleArea(group);
+}
+
 QString describeSelection(const Session& session) {
   if (session.latest() == nullptr) return {};
   const std::vector<AreaInfo>& areas = session.history()->run().areas;

@@ -12,7 +12,18 @@ constexpr int kRefreshMs = 15;  // gathers what arrives together, and leaves inp
 constexpr double kSecondsOnShow = 12;  // of wall time, when the span follows the pace
 constexpr double kSpansOfShortRecording = 3;
 
-// Memory also changes while the engine is paused.
+template <class Record>
+void noteColumns(const Record& record, std::set<std::string_view>& names) {
+  Record::fields(record, [&](const char* name, const auto& member) {
+    if constexpr (requires { member.empty(); }) {
+      if (!member.empty()) names.insert(name);
+    } else if (member != 0) {
+      names.insert(name);
+    }
+  });
+}
+
+// Memory use is compared too, as it can change while the engine is paused.
 bool differsInViews(const Frame& last, const Frame& next) {
   return next.end_ms > last.end_ms || !next.outcomes.empty() || !next.instructions.empty() ||
          next.diagnosis != last.diagnosis || next.memory_level != last.memory_level ||
@@ -28,6 +39,8 @@ Session::Session() {
 }
 
 void Session::begin(RunInfo run, HistoryLimits limits) {
+  columns_.clear();
+  noteColumns(run, columns_);
   history_.emplace(std::move(run), limits);
   focus_ = {};
   emit began();
@@ -40,17 +53,18 @@ void Session::add(std::shared_ptr<const Frame> frame) {
   for (const Outcome& outcome : frame->outcomes) {
     if (outcome.time_ms > 0 || !outcome.applied) announce(outcome);
   }
+  noteColumns(*frame, columns_);
   history_->add(std::move(frame));
   schedule(has_news);
 }
 
-void Session::recall(Recalled stretches) {
-  history_->recall(std::move(stretches));
+void Session::setExcerpts(Excerpts excerpts) {
+  history_->setExcerpts(std::move(excerpts));
   schedule(true);
 }
 
 void Session::announce(const Outcome& outcome) {
-  // A measured gain follows its move so soon that it would leave no time to read about the move.
+  // A rebalance's measured gain arrives so soon that its notice would replace that of the move unread.
   if (isQuery(outcome) || isRebalanceResult(outcome) || link_ != LinkState::live) return;
   notice_ = {isProblem(outcome) ? Notice::Kind::problem : Notice::Kind::done,
              QString("At %1: %2").arg(formatModelTime(outcome.time_ms), describe(outcome))};
@@ -75,10 +89,15 @@ void Session::setFocus(const Focus& focus) {
   schedule(true);
 }
 
+void Session::toggle(std::optional<uint32_t>& selected, uint32_t clicked) {
+  selected = selected == clicked ? std::nullopt : std::optional(clicked);
+  schedule(true);
+}
+
 void Session::seek(double time_ms) {
   if (latest() == nullptr) return;
   const TimeRange kept = history_->kept();
-  // A time belongs to the frame that it ends, so the very start would show nothing.
+  // A frame covers the time after its start, so no frame has the run's very first moment.
   const double first_ms = std::min(kept.from_ms + history_->run().bin_ms, kept.to_ms);
   const double cursor_ms = std::clamp(time_ms, first_ms, kept.to_ms);
   focus_.cursor_ms = cursor_ms;

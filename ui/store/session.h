@@ -6,6 +6,7 @@
 #include <QTimer>
 #include <optional>
 
+#include <set>
 #include "engine/protocol/command.h"
 #include "ui/store/focus.h"
 #include "ui/store/history.h"
@@ -28,13 +29,17 @@ class Session : public QObject {
 
   void begin(RunInfo run, HistoryLimits limits = {});
   void add(std::shared_ptr<const Frame> frame);
-  void recall(Recalled stretches);
+  void setExcerpts(Excerpts excerpts);
   void announce(const Outcome& outcome);
   void setLink(LinkState state, const QString& explanation = {});
 
   const History* history() const { return history_ ? &*history_ : nullptr; }  // null before begin()
   const Frame* latest() const { return history_ ? history_->latest() : nullptr; }
   double latestMs() const { return latest() != nullptr ? latest()->end_ms : 0; }
+  // Whether a member of RunInfo or Frame, by its name in fields(), has been other than empty or 0 in this
+  // run.
+  bool hasColumn(std::string_view name) const { return columns_.contains(name); }
+
   LinkState link() const { return link_; }
   const Notice& notice() const { return notice_; }
   bool isLive() const { return link_ == LinkState::live && latest() != nullptr; }
@@ -47,18 +52,21 @@ class Session : public QObject {
 
   const Focus& focus() const { return focus_; }
   void setFocus(const Focus& focus);
+  void toggleRank(uint32_t rank) { toggle(focus_.rank, rank); }  // selects it, or drops it if it was selected
+  void toggleArea(uint32_t area) { toggle(focus_.area, area); }
+  void refreshViews() { schedule(true); }
 
   // Moves the cursor, within the run, and takes the time axes along where it would leave them.
   void seek(double time_ms);
   void backToNow();  // drops the cursor and the zoom
 
-  // How much model time the time axes show; setting it ends a zoom. Empty suits it to the run's pace;
-  // infinity shows all.
+  // Sets how much model time the time axes show, and ends a zoom. If it is empty, the span suits the run's
+  // pace. Infinity shows the whole run.
   void setSpan(std::optional<double> span_ms);
   std::optional<double> span() const { return span_ms_; }
   TimeRange visible() const;
 
-  // The model time that views without a time axis show, and the stretch before it that they average.
+  // Views without a time axis show the model time cursorMs(), and average over recent().
   double cursorMs() const { return focus_.cursor_ms.value_or(latestMs()); }
   const Frame* frameAtCursor() const { return history_ ? history_->frameAt(cursorMs()) : nullptr; }
   // The frame whose settings the controls show: the engine's present ones while it is live.
@@ -69,16 +77,18 @@ class Session : public QObject {
 
  signals:
   void began();
-  void aboutToShow();   // the last chance to recall() what the cursor and the time axes need
+  void aboutToShow();   // the last chance to read again what the cursor and the time axes need
   void stateChanged();  // the latest frame, the link or the notice
   void viewsChanged();  // anything that a plot shows
   void commandRequested(const std::string& command);
 
  private:
+  void toggle(std::optional<uint32_t>& selected, uint32_t clicked);
   void schedule(bool views_too);
   void suitSpanToPace();
 
   std::optional<History> history_;
+  std::set<std::string_view> columns_;
   LinkState link_ = LinkState::starting;
   Notice notice_;
   Focus focus_;

@@ -1,11 +1,11 @@
 // The areas' spike counts in every step of the newest frames, within a budget of memory.
 #pragma once
 
-#include <deque>
 #include <optional>
 #include <vector>
 
 #include "engine/protocol/frame.h"
+#include "ui/store/bounded_log.h"
 #include "ui/store/time_range.h"
 
 namespace spikehelm::ui {
@@ -18,12 +18,13 @@ struct StepCounts {
 class StepHistory {
  public:
   StepHistory(const RunInfo& run, size_t most_bytes)
-      : dt_ms_(run.dt_ms), areas_(run.areas.size()), most_bytes_(most_bytes) {}
+      : dt_ms_(run.dt_ms), areas_(run.areas.size()), pieces_(most_bytes) {}
 
-  void add(const Frame& frame);  // one in which time passed, after those before it
-  size_t bytes() const { return bytes_; }
+  void add(const Frame& frame);  // time must have passed in it, after the frame before
+  size_t bytes() const { return pieces_.bytes(); }
 
-  // Of one area or of all, in the last unbroken run of steps in the range, `most` at most.
+  // The spikes of one area, or of all, in the last steps of the range. It goes back `most` steps, or to a
+  // gap.
   StepCounts counts(std::optional<uint32_t> area, TimeRange range, size_t most) const;
 
  private:
@@ -35,13 +36,11 @@ class StepHistory {
     int64_t begin = 0, end = 0;    // steps
     std::vector<Count> counts;     // by area
     std::vector<uint32_t> starts;  // of each area's counts, and their end
-
-    size_t bytes() const;
   };
 
   double dt_ms_;
-  size_t areas_, most_bytes_, bytes_ = 0;
-  std::deque<Piece> pieces_;
+  size_t areas_;
+  BoundedLog<Piece> pieces_;
 };
 
 }  // namespace spikehelm::ui

@@ -6,7 +6,7 @@ namespace spikehelm::ui {
 
 std::vector<std::string> stimulusTargets(const RunInfo& run) {
   std::set<uint32_t> areas;
-  std::set<std::string_view> sources;  // the engine refuses their names, even if an area has one too
+  std::set<std::string_view> sources;  // the engine refuses a spike source's name, even if an area shares it
   for (const PopulationInfo& population : run.populations) {
     if (population.takes_input()) areas.insert(population.area);
     if (!population.takes_input()) sources.insert(population.name);

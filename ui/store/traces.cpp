@@ -7,12 +7,7 @@ namespace spikehelm::ui {
 namespace {
 
 constexpr uint32_t kLeftOut = ~0U;
-constexpr size_t kLongestKind = 15;  // fits inside a std::string, so bytesOf is true
-
-size_t bytesOf(const Trace& trace) {
-  return sizeof trace + trace.instructions.capacity() * sizeof(InstructionSpan) +
-         trace.dependencies.capacity() * sizeof(Dependency);
-}
+constexpr size_t kLongestKind = 15;  // a longer string would take memory that is not counted
 
 Trace extract(const Frame& frame, const RunInfo& run, bool changes_plan) {
   Trace trace{.time_ms = frame.end_ms};
@@ -39,18 +34,16 @@ void Traces::add(const Frame& frame, const RunInfo& run) {
   for (const bool changes_plan : {false, true}) {
     Trace trace = extract(frame, run, changes_plan);
     if (trace.instructions.empty()) continue;
-    bytes_ += bytesOf(trace);
-    traces_.push_back(std::make_shared<const Trace>(std::move(trace)));
-  }
-  while (traces_.size() > 2 && bytes_ > most_bytes_) {
-    bytes_ -= bytesOf(*traces_.front());
-    traces_.pop_front();
+    trace.instructions.shrink_to_fit();
+    trace.dependencies.shrink_to_fit();
+    const size_t bytes = sizeof trace + heapBytes(trace.instructions, trace.dependencies);
+    traces_.push(std::make_shared<const Trace>(std::move(trace)), bytes);
   }
 }
 
 std::shared_ptr<const Trace> Traces::nearest(double time_ms, bool changes_plan) const {
   const std::shared_ptr<const Trace>* best = nullptr;
-  for (const auto& trace : traces_) {
+  for (const auto& trace : traces_.items()) {
     if (trace->instructions.front().changes_plan != changes_plan) continue;
     if (best == nullptr || std::abs(trace->time_ms - time_ms) <= std::abs((*best)->time_ms - time_ms))
       best = &trace;

@@ -1,14 +1,15 @@
 // The instructions that the engine traced, from which the oldest are forgotten.
 #pragma once
 
-#include <deque>
 #include <memory>
 
 #include "engine/protocol/frame.h"
+#include "ui/store/bounded_log.h"
 
 namespace spikehelm::ui {
 
-// Either the windows or the change of plan that one frame held. Its ranks, times and places are valid.
+// One frame's instructions, either those of its steps or those of its change of plan. Invalid ones are left
+// out.
 struct Trace {
   double time_ms = 0;  // the model time of its first instruction
   std::vector<InstructionSpan> instructions;
@@ -17,17 +18,16 @@ struct Trace {
 
 class Traces {
  public:
-  explicit Traces(size_t most_bytes) : most_bytes_(most_bytes) {}
+  explicit Traces(size_t most_bytes) : traces_(most_bytes) {}
 
   void add(const Frame& frame, const RunInfo& run);
-  size_t bytes() const { return bytes_; }
+  size_t bytes() const { return traces_.bytes(); }
 
   // Null if there is none of that kind.
   std::shared_ptr<const Trace> nearest(double time_ms, bool changes_plan) const;
 
  private:
-  size_t most_bytes_, bytes_ = 0;
-  std::deque<std::shared_ptr<const Trace>> traces_;
+  BoundedLog<std::shared_ptr<const Trace>> traces_;
 };
 
 }  // namespace spikehelm::ui

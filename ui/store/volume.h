@@ -6,23 +6,18 @@
 
 namespace spikehelm::ui {
 
-// An amount of traffic. Its bytes are useful, unneeded or padding.
+// An amount of traffic. Its bytes are useful spikes, spikes that the receiver does not need, or padding.
 struct Volume {
-  double messages = 0, bytes = 0, spikes = 0;
-  double needed_spikes = 0;  // means nothing unless countsNeeded()
+  double messages = 0, bytes = 0, spikes = 0, needed_spikes = 0;
 
-  // `p2p` defines what is needed, so its recordings tell that even without the count.
-  static bool countsNeeded(const RunInfo& run, const std::string& exchange) {
-    return run.window_steps > 0 || exchange == "p2p";
-  }
-  static Volume of(const Traffic& pair, bool by_p2p) {
+  static Volume of(const Traffic& pair) {
     return {1.0 * pair.messages, 1.0 * pair.bytes, 1.0 * pair.spikes,
-            1.0 * (by_p2p ? pair.spikes : std::min(pair.needed_spikes, pair.spikes))};
+            1.0 * std::min(pair.needed_spikes, pair.spikes)};
   }
+
   static Volume of(const Frame& frame) {
-    const bool by_p2p = frame.exchange == "p2p";
     Volume sum;
-    for (const Traffic& pair : frame.traffic) sum += of(pair, by_p2p);
+    for (const Traffic& pair : frame.traffic) sum += of(pair);
     return sum;
   }
 

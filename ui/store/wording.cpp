@@ -18,6 +18,13 @@ QString grouped(double value, int decimals) {
   return QLocale(QLocale::English).toString(value, 'f', decimals);
 }
 
+// Each unit is a thousand times the one before.
+QString inLargestUnit(double value, const std::array<const char*, 4>& units) {
+  size_t unit = 0;
+  for (; value >= 999.5 && unit + 1 < units.size(); ++unit) value /= 1000;
+  return formatValue(value) + units[unit];
+}
+
 Words stimulusWords(const command::Stimulate& stimulus) {
   const QString input = stimulus.rate_hz != 0 || stimulus.weight != 0
                             ? QString("Poisson input of %1 spikes/s and weight %2")
@@ -36,14 +43,14 @@ Words rebalanceWords(const Command& rebalance, const QJsonObject& details) {
     return {"Preview",
             QString("A rebalance would take load balance from %1 to a predicted %2.").arg(before, predicted)};
   }
-  if (rebalance.has("undo")) return {"Undo", "Moved " + formatTiles(moved) + " back."};
+  if (rebalance.has("undo")) return {"Undo", "Moved " + formatCount(moved, "tile") + " back."};
   if (moved == 0)
     return {"Rebalance: no move", QString("Rebalance moved nothing at a balance of %1.").arg(before)};
-  return {
-      "Rebalance",
-      QString("Rebalance moved %1 of neurons between ranks: balance %2 before, %3 predicted. "
-              "The run stood still for %4.")
-          .arg(formatTiles(moved), before, predicted, formatDuration(1000 * details["stall_s"].toDouble()))};
+  return {"Rebalance",
+          QString("Rebalance moved %1 of neurons between ranks: balance %2 before, %3 predicted. "
+                  "The run stood still for %4.")
+              .arg(formatCount(moved, "tile"), before, predicted,
+                   formatDuration(1000 * details["stall_s"].toDouble()))};
 }
 
 Words resultWords(const QJsonObject& details) {
@@ -136,7 +143,8 @@ QString asSentence(QString words) {
   return words.endsWith('.') || words.endsWith('?') ? words : words + '.';
 }
 
-// Marks are worded at every refresh, and a collective's list of messages can take a megabyte.
+// Parses the details without a collective's list of messages. That can take a megabyte, and the marks on the
+// time axes are put into words at every refresh.
 QJsonObject briefDetails(std::string_view json) {
   const size_t begin = json.find('[', json.find("\"message_list\":")), end = json.find(']', begin);
   const std::string brief = end == std::string_view::npos
@@ -186,7 +194,9 @@ QString formatPercent(double fraction) { return QString::number(100 * fraction, 
 
 QString formatSpeedup(double factor) { return std::isfinite(factor) ? grouped(factor, 2) + "×" : "–"; }
 
-QString formatTiles(int tiles) { return tiles == 1 ? QString("1 tile") : grouped(tiles, 0) + " tiles"; }
+QString formatSeconds(double seconds) { return inLargestUnit(1e9 * seconds, {" ns", " µs", " ms", " s"}); }
+
+QString formatTraffic(double bytes) { return inLargestUnit(bytes, {" B", " kB", " MB", " GB"}); }
 
 QString formatCount(int64_t count, const QString& noun) {
   return grouped(static_cast<double>(count), 0) + ' ' + noun + (count == 1 ? "" : "s");
@@ -194,6 +204,10 @@ QString formatCount(int64_t count, const QString& noun) {
 
 QString asTooltip(const QString& plain) {
   return "<qt>" + plain.toHtmlEscaped().replace('\n', "<br>") + "</qt>";
+}
+
+QJsonObject detailsOf(const Outcome& outcome) {
+  return QJsonDocument::fromJson(QByteArray::fromStdString(outcome.details)).object();
 }
 
 bool isQuery(const Outcome& outcome) {

@@ -3,6 +3,7 @@
 
 #include <QString>
 
+#include <QJsonObject>
 #include "engine/protocol/outcome.h"
 
 namespace spikehelm::ui {
@@ -14,12 +15,15 @@ QString formatDuration(double ms);       // 200 ms, 1.5 s
 QString formatModelTime(double ms);      // 1,234.5 ms
 QString formatPercent(double fraction);  // 62%
 QString formatSpeedup(double factor);    // 1.25×
-QString formatTiles(int tiles);          // 1 tile, 1,234 tiles
+QString formatSeconds(double seconds);   // 450 ns, 12.3 µs, 4.5 ms
+QString formatTraffic(double bytes);     // 1.23 MB, in powers of 1,000
 
 QString formatCount(int64_t count, const QString& noun);  // 1 round, 1,234 rounds
 
 // For a widget that guesses whether its text is HTML, as tooltips do.
 QString asTooltip(const QString& plain);
+
+QJsonObject detailsOf(const Outcome& outcome);
 
 bool isQuery(const Outcome& outcome);            // it changed nothing, and is not worth showing
 bool isRebalanceResult(const Outcome& outcome);  // a measured gain, which answers no command

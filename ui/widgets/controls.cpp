@@ -1,18 +1,28 @@
 #include "ui/widgets/controls.h"
 
 #include <QComboBox>
+#include <QDoubleSpinBox>
+#include <QLabel>
+#include <QMessageBox>
 #include <QPushButton>
+#include <cmath>
 
-#include "ui/plot/theme.h"
-#include "ui/store/session.h"
+#include "engine/protocol/verbs.h"
 #include "ui/store/wording.h"
 
 namespace spikehelm::ui {
 
+void nameWidget(QWidget* widget, QString name, const QString& help) {
+  name.remove('&');
+  widget->setObjectName(name);
+  widget->setAccessibleName(name);
+  if (help.isEmpty()) return;
+  widget->setAccessibleDescription(help);
+  widget->setToolTip(asTooltip(help));
+}
+
 void nameControl(QWidget* control, const QString& name, const QString& help) {
-  control->setObjectName(name);
-  control->setAccessibleName(name);
-  control->setToolTip(asTooltip(help));
+  nameWidget(control, name, help);
   control->setFont(font(Type::body));
 }
 
@@ -26,13 +36,36 @@ QPushButton* makeButton(const QString& label, const QString& name, const QString
 QComboBox* makeChoice(const QString& name, const QString& help) {
   auto* box = new QComboBox;
   nameControl(box, name, help);
+  box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   return box;
 }
 
-void toggleRank(Session& session, uint32_t rank) {
-  Focus focus = session.focus();
-  focus.rank = focus.rank == rank ? std::nullopt : std::optional(rank);
-  session.setFocus(focus);
+QLabel* makeLabel(const QString& words) {
+  auto* label = new QLabel(words);
+  label->setFont(font(Type::body));
+  return label;
+}
+
+void followSchema(QDoubleSpinBox* box, const char* verb, const char* argument, int decimals) {
+  const Argument& schema = find_verb(verb).argument(argument);
+  box->setDecimals(decimals);
+  // The box would round a small lower limit down to 0.
+  box->setRange(schema.low < 0 ? schema.low : std::max(schema.low, std::pow(10, -decimals)), schema.high);
+  if (!schema.default_value.empty()) box->setValue(text(schema.default_value).toDouble());
+}
+
+void followSchema(QComboBox* box, const char* verb, const char* argument, const QString& prefix) {
+  const Argument& schema = find_verb(verb).argument(argument);
+  for (const std::string& choice : schema.choices) box->addItem(prefix + text(choice), text(choice));
+  box->setCurrentIndex(std::max(0, box->findData(text(schema.default_value))));
+}
+
+void showProblem(QWidget& window, const QString& title, const QString& words) {
+  auto* box = new QMessageBox(QMessageBox::Warning, title, words, QMessageBox::Close, &window);
+  nameWidget(box, "Error");
+  box->setTextFormat(Qt::PlainText);
+  box->setAttribute(Qt::WA_DeleteOnClose);
+  box->open();
 }
 
 }  // namespace spikehelm::ui

@@ -1,20 +1,30 @@
-// Small controls for a panel, each with its accessible name.
+// Small controls and lines of text. Each has a name, by which screen readers and tests find it.
 #pragma once
 
-#include <QString>
+#include "ui/plot/theme.h"
 
 class QComboBox;
+class QDoubleSpinBox;
+class QLabel;
 class QPushButton;
 class QWidget;
 
 namespace spikehelm::ui {
 
-class Session;
+// A & in the name marks a shortcut, and is left out. `help` becomes the tooltip.
+void nameWidget(QWidget* widget, QString name, const QString& help = {});
+void nameControl(QWidget* control, const QString& name,
+                 const QString& help = {});  // with a panel's smaller font
 
-void nameControl(QWidget* control, const QString& name, const QString& help);
-QPushButton* makeButton(const QString& label, const QString& name, const QString& help);
+QPushButton* makeButton(const QString& label, const QString& name, const QString& help);  // of a fixed width
 QComboBox* makeChoice(const QString& name, const QString& help);
+QLabel* makeLabel(const QString& words);
 
-void toggleRank(Session& session, uint32_t rank);
+// These give a control the range or the choices of a command's argument, and its default if it has one.
+void followSchema(QDoubleSpinBox* box, const char* verb, const char* argument, int decimals);
+void followSchema(QComboBox* box, const char* verb, const char* argument, const QString& prefix = {});
+
+// Shows a warning in plain text, and returns at once.
+void showProblem(QWidget& window, const QString& title, const QString& words);
 
 }  // namespace spikehelm::ui

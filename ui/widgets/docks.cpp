@@ -1,13 +1,14 @@
 #include "ui/widgets/docks.h"
 
 #include <QAction>
-#include <QBoxLayout>
 #include <QDockWidget>
 #include <QMouseEvent>
 #include <QPainter>
 
 #include "ui/store/preferences.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/figure.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/panel.h"
 
 namespace spikehelm::ui {
@@ -17,7 +18,7 @@ constexpr const char* kName = "Panels";
 constexpr int kGap = 8;  // as the style sheet has it
 constexpr int kLeastPanelWidth = 200;
 
-// The panel's header is its handle.
+// A dock that is dragged by its panel's header.
 class Dock : public QDockWidget {
  public:
   explicit Dock(Panel* panel) : QDockWidget(figureName(*panel)) {
@@ -60,16 +61,13 @@ Arrangement down(std::vector<Arrangement> parts, int share) {
 }
 
 void dockPanels(QWidget* workspace, Arrangement usual, QWidget* strip) {
-  auto* column = new QVBoxLayout(workspace);
-  column->setContentsMargins(0, 0, 0, 0);
-  column->setSpacing(kGap);
-  if (strip != nullptr) column->addWidget(strip);
-  column->addWidget(new DockArea(std::move(usual)), 1);
+  QBoxLayout* column = makeColumn({{new DockArea(std::move(usual)), 1}}, kGap);
+  if (strip != nullptr) column->insertWidget(0, strip);
+  workspace->setLayout(column);
 }
 
 DockArea::DockArea(Arrangement usual) : usual_(std::move(usual)) {
-  setObjectName(kName);
-  setAccessibleName(kName);
+  nameWidget(this, kName);
   setWindowFlags(Qt::Widget);
   setDockOptions(AllowNestedDocks | AllowTabbedDocks);
   setTabPosition(Qt::AllDockWidgetAreas, QTabWidget::North);
@@ -141,11 +139,11 @@ QString DockArea::key() const { return "layout/" + figureId(*firstDock(usual_)->
 void DockArea::resetLayout() {
   arrangeAsUsual();
   shareOut(usual_, size());
-  remember(key(), {});
+  writePreference(key(), {});
 }
 
-void DockArea::recallLayout() {
-  const QByteArray state = recalled(key()).toByteArray();
+void DockArea::restoreLayout() {
+  const QByteArray state = readPreference(key()).toByteArray();
   if (state.isEmpty()) return;
   changed_ = restoreState(state);
   if (!changed_) resetLayout();
@@ -154,7 +152,7 @@ void DockArea::recallLayout() {
 void DockArea::followWorkspace(bool shown) {
   for (QDockWidget* dock : std::exchange(put_away_, {})) dock->show();
   if (shown) return;
-  if (changed_) remember(key(), saveState());
+  if (changed_) writePreference(key(), saveState());
   for (QDockWidget* dock : docks_) {
     if (!dock->isFloating() || dock->isHidden()) continue;
     put_away_ << dock;
@@ -165,9 +163,9 @@ void DockArea::followWorkspace(bool shown) {
 bool DockArea::event(QEvent* event) {
   const QEvent::Type type = event->type();
   if (type == QEvent::MouseButtonPress && childAt(static_cast<QMouseEvent*>(event)->pos()) == nullptr)
-    changed_ = true;  // on a gap
+    changed_ = true;  // a press on the gap between two docks starts to resize them
   const bool handled = QMainWindow::event(event);
-  if (type == QEvent::Show && !std::exchange(recalled_, true)) recallLayout();
+  if (type == QEvent::Show && !std::exchange(restored_, true)) restoreLayout();
   if (type == QEvent::Show || type == QEvent::Hide) followWorkspace(type == QEvent::Show);
   if ((type == QEvent::Show || type == QEvent::Resize) && !changed_) {
     shareOut(usual_, size());

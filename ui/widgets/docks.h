@@ -22,8 +22,8 @@ Arrangement down(std::vector<Arrangement> parts, int share = 1);
 // Lays a workspace out, below a strip that stays in place. The panels' figure names must differ.
 void dockPanels(QWidget* workspace, Arrangement usual, QWidget* strip = nullptr);
 
-// It keeps the usual arrangement at every size, until the user changes it. The user's is remembered whenever
-// it is hidden.
+// The docks of one workspace. They keep their usual shares at every size until the user rearranges them. The
+// user's layout is saved whenever the area is hidden.
 class DockArea : public QMainWindow {
  public:
   explicit DockArea(Arrangement usual);
@@ -41,14 +41,14 @@ class DockArea : public QMainWindow {
   void split(const Arrangement& part);
   void arrangeAsUsual();
   void shareOut(const Arrangement& part, QSize room);
-  void recallLayout();
+  void restoreLayout();
   void followWorkspace(bool shown);
   QString key() const;
 
   Arrangement usual_;
   QList<QDockWidget*> docks_;
   QList<QDockWidget*> put_away_;  // floating, but hidden with their workspace
-  bool recalled_ = false, changed_ = false;
+  bool restored_ = false, changed_ = false;
 };
 
 }  // namespace spikehelm::ui

@@ -1,4 +1,5 @@
-// A figure is a named part of the window that can be saved. Every Panel is one.
+// A figure is a named part of the window that can be saved. Every Panel is one, and its workspace is its
+// group.
 #pragma once
 
 #include <QWidget>

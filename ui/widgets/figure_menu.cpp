@@ -1,15 +1,12 @@
 #include "ui/widgets/figure_menu.h"
 
-#include <QBuffer>
 #include <QDockWidget>
 #include <QFileDialog>
 #include <QMenu>
-#include <QMessageBox>
 #include <QToolButton>
 
-#include "engine/base/files.h"
-#include "engine/base/run_files.h"
 #include "ui/store/preferences.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/figure.h"
 
 namespace spikehelm::ui {
@@ -29,7 +26,7 @@ std::vector<FigureFormat> formatsOf(const QWidget& figure) {
 
 void ask(QWidget& parent, const QString& name, const std::vector<FigureFormat>& formats, FigureFormat offered,
          const std::function<void(const std::filesystem::path&)>& save) {
-  auto* dialog = new QFileDialog(parent.window(), "Save " + name, recalled("figure-folder").toString());
+  auto* dialog = new QFileDialog(parent.window(), "Save " + name, readPreference("figure-folder").toString());
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   QStringList filters;
@@ -44,13 +41,9 @@ void ask(QWidget& parent, const QString& name, const std::vector<FigureFormat>& 
   QObject::connect(dialog, &QFileDialog::fileSelected, &parent, [&parent, save](const QString& file) {
     try {
       save(file.toStdString());
-      remember("figure-folder", QFileInfo(file).absolutePath());
+      writePreference("figure-folder", QFileInfo(file).absolutePath());
     } catch (const std::exception& error) {
-      auto* box =
-          new QMessageBox(QMessageBox::Warning, "Not saved", error.what(), QMessageBox::Ok, parent.window());
-      box->setTextFormat(Qt::PlainText);
-      box->setAttribute(Qt::WA_DeleteOnClose);
-      box->open();
+      showProblem(*parent.window(), "Not saved", error.what());
     }
   });
   dialog->open();
@@ -72,9 +65,7 @@ void fill(QMenu& menu, QWidget* figure) {
 
 QWidget* makeFigureButton(QWidget* figure) {
   auto* button = new QToolButton;
-  button->setObjectName("Figure menu");
-  button->setAccessibleName("Figure menu");
-  button->setToolTip("Save this figure or its data");
+  nameWidget(button, "Figure menu", "Save this figure or its data");
   button->setText("⋮");
   button->setProperty("quiet", true);
   button->setFixedSize(18, 24);
@@ -92,12 +83,7 @@ void askToSave(QWidget& figure, FigureFormat offered) {
 
 void askToSavePicture(QWidget& window) {
   ask(window, "window", {FigureFormat::png}, FigureFormat::png,
-      [picture = window.grab()](const std::filesystem::path& file) {
-        refuse_run_file(file);
-        QBuffer png;
-        picture.save(&png, "PNG");
-        write_file(file, png.data().toStdString());
-      });
+      [picture = window.grab()](const std::filesystem::path& file) { savePicture(picture, file); });
 }
 
 }  // namespace spikehelm::ui

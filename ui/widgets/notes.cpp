@@ -1,12 +1,12 @@
 #include "ui/widgets/notes.h"
 
+#include "ui/widgets/controls.h"
 #include "ui/widgets/list_dialog.h"
 
 namespace spikehelm::ui {
 
 NoteList::NoteList() {
-  setObjectName("Notes");
-  setAccessibleName("Notes");
+  nameWidget(this, "Notes");
   setReadOnly(true);
   setTabChangesFocus(true);
 }

@@ -1,20 +1,29 @@
 #include "ui/widgets/panel.h"
 
-#include <QBoxLayout>
 #include <QHelpEvent>
 #include <QPainter>
 #include <QToolTip>
 
 #include "ui/store/wording.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/figure.h"
 #include "ui/widgets/figure_menu.h"
+#include "ui/widgets/layouts.h"
 
 namespace spikehelm::ui {
 
-TextLine::TextLine(Type type, bool bold) {
+TextLine::TextLine(const QString& name, Type type, bool bold, Qt::Alignment alignment)
+    : alignment_(alignment) {
+  nameWidget(this, name);
   setFont(ui::font(type, bold));
   setFixedHeight(fontMetrics().height() + 2);
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+}
+
+TextLine* TextLine::caption(const QString& words, Type type, bool bold, Qt::Alignment alignment) {
+  auto* line = new TextLine({}, type, bold, alignment);
+  line->setText(words, bold ? theme().text : theme().muted);
+  return line;
 }
 
 void TextLine::setText(const QString& words, const QColor& color) {
@@ -43,26 +52,13 @@ void TextLine::paintEvent(QPaintEvent* /*event*/) {
 }
 
 Panel::Panel()
-    : title_(new TextLine(Type::title, true)),
+    : title_(new TextLine({}, Type::title, true)),
       explanation_(new TextLine),
-      header_(new QWidget),
-      beside_title_(new QHBoxLayout(header_)),
-      body_(new QVBoxLayout) {
-  auto* words = new QVBoxLayout;
-  words->setSpacing(0);
-  words->addWidget(title_);
-  words->addWidget(explanation_);
-  beside_title_->setContentsMargins(12, 6, 4, 2);
-  beside_title_->setSpacing(2);
-  beside_title_->addLayout(words, 1);
-  beside_title_->addWidget(makeFigureButton(this));
-  body_->setContentsMargins(12, 0, 10, 6);
-  body_->setSpacing(0);
-  auto* column = new QVBoxLayout(this);
-  column->setContentsMargins(0, 0, 0, 0);
-  column->setSpacing(0);
-  column->addWidget(header_);
-  column->addLayout(body_, 1);
+      beside_title_(
+          makeRow({{makeColumn({title_, explanation_}, 0), 1}, makeFigureButton(this)}, 2, {12, 6, 4, 2})),
+      body_(makeColumn({}, 0, {12, 0, 10, 6})),
+      header_(widgetWith(beside_title_)) {
+  setLayout(makeColumn({header_, {body_, 1}}, 0));
 }
 
 void Panel::describe(const QString& title, const QString& explanation) {

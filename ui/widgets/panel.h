@@ -4,8 +4,7 @@
 
 #include "ui/plot/theme.h"
 
-class QHBoxLayout;
-class QVBoxLayout;
+class QBoxLayout;
 
 namespace spikehelm::ui {
 
@@ -13,11 +12,15 @@ namespace spikehelm::ui {
 // shown whole in a tooltip.
 class TextLine : public QWidget {
  public:
-  explicit TextLine(Type type = Type::body, bool bold = false);
+  // A line with a name becomes a row of its figure's data. A caption has fixed words, muted unless they are
+  // bold.
+  explicit TextLine(const QString& name = {}, Type type = Type::body, bool bold = false,
+                    Qt::Alignment alignment = Qt::AlignLeft);
+  static TextLine* caption(const QString& words, Type type, bool bold = false,
+                           Qt::Alignment alignment = Qt::AlignLeft);
 
   void setText(const QString& words, const QColor& color = theme().text);
   const QString& text() const { return text_; }
-  void setAlignment(Qt::Alignment alignment) { alignment_ = alignment; }
   void reserve(const QString& widest);  // fixes the width
 
  protected:
@@ -27,7 +30,7 @@ class TextLine : public QWidget {
  private:
   QString text_;
   QColor color_;
-  Qt::Alignment alignment_ = Qt::AlignLeft;
+  Qt::Alignment alignment_;
 };
 
 // The background of a part of a workspace.
@@ -49,9 +52,8 @@ class Panel : public Card {
 
  private:
   TextLine *title_, *explanation_;
+  QBoxLayout *beside_title_, *body_;
   QWidget* header_;
-  QHBoxLayout* beside_title_;
-  QVBoxLayout* body_;
 };
 
 }  // namespace spikehelm::ui

@@ -1,29 +1,27 @@
 #pragma once
 
-#include <QWidget>
-
-#include "ui/plot/plot.h"
+#include "ui/plot/mapping.h"
+#include "ui/widgets/canvas.h"
 
 namespace spikehelm::ui {
 
-// Shows a Plot, and the values under the mouse.
-class PlotView : public QWidget {
+// Shows a Plot, and offers its data for saving.
+class PlotView : public Canvas {
  public:
   explicit PlotView(const QString& name);
 
   virtual void setPlot(Plot plot);
   const Plot& plot() const { return plot_; }
-  void setMagnification(double factor);  // of text and lines
+  double scaleTop() const { return plot_.heatmap ? plot_.heatmap->scale.top : 0; }  // for the next colorBy()
 
  protected:
-  void paintEvent(QPaintEvent* event) override;
-  void mouseMoveEvent(QMouseEvent* event) override;
-  void leaveEvent(QEvent* event) override;
+  Mapping mapping() const { return {plot_, dataArea(plot_, bounds())}; }
+
+  void paint(QPainter& painter) override;
+  QString describeAt(QPointF point) const override { return readOut(plot_, bounds(), point); }
 
  private:
   Plot plot_;
-  std::optional<QPointF> mouse_;
-  double magnification_ = 1;
 };
 
 }  // namespace spikehelm::ui

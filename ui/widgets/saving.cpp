@@ -29,7 +29,8 @@ void paintChoice(QPainter& painter, const QWidget& control, const QString& words
   painter.drawText(control.rect(), Qt::AlignVCenter | Qt::TextSingleLine, words);
 }
 
-// A choice becomes its text; other controls are left out.
+// Paints a widget for a saved figure. A list or a number box is painted as its text, and other controls are
+// left out.
 void paintPart(QPainter& painter, QWidget& part) {
   if (qobject_cast<QAbstractButton*>(&part) != nullptr || qobject_cast<QAbstractSlider*>(&part) != nullptr)
     return;
@@ -106,6 +107,13 @@ void checkFormat(const QWidget& figure, FigureFormat format) {
   if (is3d(figure) && (format == FigureFormat::svg || format == FigureFormat::pdf))
     refuse("{} is a 3D view, which can be saved only as .png, or its data as .csv",
            figureId(figure).toStdString());
+}
+
+void savePicture(const QPixmap& picture, const std::filesystem::path& file) {
+  refuse_run_file(file);
+  QBuffer png;
+  if (!picture.save(&png, "PNG")) fail("{}: the picture cannot be encoded", file.string());
+  write_file(file, png.data().toStdString());
 }
 
 void saveFigure(QWidget& figure, const std::filesystem::path& file) {

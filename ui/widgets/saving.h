@@ -3,6 +3,7 @@
 #include <array>
 #include <filesystem>
 
+class QPixmap;
 class QWidget;
 
 namespace spikehelm::ui {
@@ -16,6 +17,8 @@ FigureFormat figureFormatOf(const std::filesystem::path& file);  // by its suffi
 
 // Throws InputError if a figure cannot have that format.
 void checkFormat(const QWidget& figure, FigureFormat format);
+
+void savePicture(const QPixmap& picture, const std::filesystem::path& file);  // as a PNG; throws if it cannot
 
 // Saves a figure as it is on show, without its buttons. Throws if it cannot.
 void saveFigure(QWidget& figure, const std::filesystem::path& file);

@@ -8,6 +8,7 @@
 
 #include "ui/store/targets.h"
 #include "ui/store/wording.h"
+#include "ui/widgets/controls.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -18,21 +19,18 @@ constexpr double kWeightPa = 87.8, kWeightMv = 0.15;  // in the cortical models,
 
 StimulusForm::StimulusForm() : form_(new QFormLayout(this)), target_(new QComboBox), input_(new QComboBox) {
   form_->setContentsMargins(12, 12, 12, 12);
-  target_->setObjectName("Target");
-  target_->setAccessibleName("Target");
+  nameWidget(target_, "Target");
   target_->setStyleSheet("combobox-popup: 0");  // a list that scrolls, since there may be hundreds
   target_->setMaxVisibleItems(20);
   target_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-  input_->setObjectName("Input");
-  input_->setAccessibleName("Input");
+  nameWidget(input_, "Input");
   input_->addItems({"Steady current", "Poisson spikes"});
   form_->addRow("Area or population", target_);
   form_->addRow("Input to each neuron", input_);
-  current_ = addNumber("Current", "pA", -1e6, 1e6, 200);
-  rate_ = addNumber("Rate", "spikes/s", 0.1, 1e6, 4000);
-  weight_ = addNumber("Weight", "pA", -1e6, 1e6, kWeightPa);
-  weight_->setDecimals(3);
-  duration_ = addNumber("Duration in model time", "ms", 0.1, 1e9, 10000);
+  current_ = addNumber("Current", "current", "pA", 200);
+  rate_ = addNumber("Rate", "rate", "spikes/s", 4000);
+  weight_ = addNumber("Weight", "weight", "pA", kWeightPa, 3);
+  duration_ = addNumber("Duration in model time", "duration", "ms", 10000);
   auto* submit = new QPushButton("Stimulate");
   form_->addRow(submit);
   showFieldsOfInput();
@@ -42,13 +40,11 @@ StimulusForm::StimulusForm() : form_(new QFormLayout(this)), target_(new QComboB
   connect(input_, &QComboBox::currentIndexChanged, this, &StimulusForm::showFieldsOfInput);
 }
 
-QDoubleSpinBox* StimulusForm::addNumber(const QString& name, const QString& unit, double low, double high,
-                                        double value) {
+QDoubleSpinBox* StimulusForm::addNumber(const QString& name, const char* argument, const QString& unit,
+                                        double value, int decimals) {
   auto* box = new QDoubleSpinBox;
-  box->setObjectName(name);
-  box->setAccessibleName(name);
-  box->setDecimals(1);
-  box->setRange(low, high);
+  nameWidget(box, name);
+  followSchema(box, "stimulate", argument, decimals);
   box->setStepType(QAbstractSpinBox::AdaptiveDecimalStepType);
   box->setSuffix(' ' + unit);
   box->setValue(value);

@@ -32,7 +32,8 @@ class StimulusForm : public QWidget {
   void keyPressEvent(QKeyEvent* event) override;
 
  private:
-  QDoubleSpinBox* addNumber(const QString& name, const QString& unit, double low, double high, double value);
+  QDoubleSpinBox* addNumber(const QString& name, const char* argument, const QString& unit, double value,
+                            int decimals = 1);
   void showFieldsOfInput();
   void suitWeightToTarget();
 

@@ -37,15 +37,8 @@ double TimePlotView::timeAt(double x, TimeRange range) const {
   return range.from_ms + std::clamp((x - area().left()) / area().width(), 0.0, 1.0) * range.length();
 }
 
-std::optional<uint32_t> TimePlotView::rowAt(double y) const {
-  const auto rows = static_cast<double>(plot().y.categories.size());
-  const double row = std::floor((y - area().top()) / area().height() * rows);
-  if (row < 0 || row >= rows) return std::nullopt;
-  return static_cast<uint32_t>(row);
-}
-
 std::optional<uint32_t> TimePlotView::chosenBy(const Drag& click) const {
-  const std::optional<uint32_t> row = rowAt(click.from.y());
+  const std::optional<uint32_t> row = mapping().rowAt(click.from.y());
   const std::optional<Heatmap>& heat = plot().heatmap;
   if (!row || per_row_ == 1 || !heat) return row;
   if (!area().contains(click.from)) return choose_(*row, click.axis);

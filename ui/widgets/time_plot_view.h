@@ -40,7 +40,6 @@ class TimePlotView : public PlotView {
   QRectF area() const { return dataArea(plot(), rect()); }
   TimeRange axis() const { return {plot().x.low, plot().x.high}; }
   double timeAt(double x, TimeRange range) const;
-  std::optional<uint32_t> rowAt(double y) const;
   std::optional<uint32_t> chosenBy(const Drag& click) const;
   void pick(const Drag& click);
   void zoomTo(TimeRange range);

@@ -4,15 +4,20 @@
 
 namespace spikehelm::ui {
 
-Workspace::Workspace(Session& session) : session_(session) {
+Workspace::Workspace(Session& session, std::vector<const char*> columns)
+    : session_(session), columns_(std::move(columns)) {
   connect(&session_, &Session::began, this, &Workspace::showRun);
   connect(&session_, &Session::viewsChanged, this, &Workspace::refreshIfShown);
+}
+
+bool Workspace::hasItsColumns() const {
+  return std::ranges::all_of(columns_, [&](const char* name) { return session_.hasColumn(name); });
 }
 
 void Workspace::showEvent(QShowEvent* /*event*/) { refreshIfShown(); }
 
 void Workspace::refreshIfShown() {
-  if (isVisible() && session_.latest() != nullptr) refresh();
+  if (isVisible() && session_.latest() != nullptr && hasItsColumns()) refresh();
 }
 
 }  // namespace spikehelm::ui

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QWidget>
+#include <vector>
 
 namespace spikehelm::ui {
 
@@ -11,7 +12,10 @@ class Workspace : public QWidget {
   Q_OBJECT
 
  public:
-  explicit Workspace(Session& session);
+  // `columns` names the members of RunInfo and Frame that it needs, as Session::hasColumn takes them.
+  Workspace(Session& session, std::vector<const char*> columns);
+
+  bool hasItsColumns() const;  // its tab is shown only then
 
   virtual bool hasTimeAxis() const { return true; }
   virtual bool isWorking() const { return false; }    // what it shows is still being worked out
@@ -22,7 +26,7 @@ class Workspace : public QWidget {
 
  protected:
   virtual void showRun() = 0;  // the session has begun
-  virtual void refresh() = 0;  // the data or the focus changed; there is at least one frame
+  virtual void refresh() = 0;  // the data or the focus changed; there is a frame, and the columns are there
 
   Session& session() const { return session_; }
   void showEvent(QShowEvent* event) override;
@@ -31,6 +35,7 @@ class Workspace : public QWidget {
   void refreshIfShown();
 
   Session& session_;
+  std::vector<const char*> columns_;
 };
 
 }  // namespace spikehelm::ui

@@ -6,8 +6,8 @@
 
 namespace spikehelm {
 
-// The fewest links whose loss parts half of the nodes from the rest. Switches may lie on either side.
-// Finding it is NP-hard, so it is closed in from above and below.
+// The fewest links whose loss parts half of the nodes from the rest. Switches may lie on either side. Finding
+// it is NP-hard, so a search gives an upper bound and the routes give a lower one.
 struct Bisection {
   uint32_t width = 0;          // of the best cut found
   uint32_t at_least = 0;       // no cut has fewer links

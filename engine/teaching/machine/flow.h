@@ -1,4 +1,4 @@
-// Sends rounds of messages through a machine on paper: what each link carries, and how long that takes.
+// Models rounds of messages on a machine: what each link carries, and how long that takes.
 #pragma once
 
 #include "engine/teaching/machine/machine.h"
@@ -84,7 +84,8 @@ class Flow {
   std::vector<LinkLoad> busiest_links(size_t most) const;
 
  private:
-  // Where long legs begin and end. The count tells an idle channel from a rounding error.
+  // A leg of several channels adds its bytes at its first channel and takes them off after its last, so a
+  // running sum gives each channel's load. The count of legs tells an idle channel from a rounding error.
   struct Change {
     double bytes = 0;
     int64_t legs = 0;

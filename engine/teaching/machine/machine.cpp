@@ -1,5 +1,5 @@
-// Each topology numbers its links so that a route can be worked out with no table. Its two halves stand
-// together here, as they must agree on that numbering.
+// Each topology numbers its links so that a route can be worked out with no table. Its building and its
+// routing stand together here, as they must agree on that numbering.
 #include "engine/teaching/machine/machine.h"
 
 #include <bit>
@@ -92,7 +92,7 @@ void Machine::build_lattice() {
   }
 }
 
-// If both ways round are equally long, messages take turns.
+// If both ways round are equally long, the choice alternates with the nodes' numbers, which evens the load.
 void Machine::route_in_line(Route& route, uint32_t first_link, uint32_t length, uint32_t from, uint32_t to,
                             uint32_t tie_break) const {
   const uint32_t low = std::min(from, to), high = std::max(from, to), direct = high - low;

@@ -37,20 +37,29 @@ void send_collective(Flow& flow, const CollectiveSpec& spec) {
   flow.end_round(repeats);
 }
 
-void check_recorded(const RunProfile& profile) {
-  if (profile.traffic.empty() || !(profile.traffic_windows() > 0)) {
+void check_recorded(const RunProfile& profile, uint32_t nodes) {
+  if (profile.traffic.empty()) {
     refuse("{}, so there is no recorded traffic; map its tiles instead",
            profile.run.ranks == 1 ? "this run has one rank" : "this run's ranks sent no message");
+  }
+  // A block's sum does not tell which of its ranks sent or received, so the block must lie on one node.
+  const uint32_t ranks = profile.run.ranks, per_block = std::max(profile.run.ranks_per_block, 1U);
+  for (uint32_t rank = 0; rank < ranks; ++rank) {
+    if (node_of_rank(rank, ranks, nodes) == node_of_rank(rank - rank % per_block, ranks, nodes)) continue;
+    refuse(
+        "this run's traffic is summed over blocks of {} ranks, which {} nodes would split; choose nodes that "
+        "hold whole blocks, or map its tiles instead",
+        per_block, nodes);
   }
 }
 
 void send_recorded(Flow& flow, const RunProfile& profile) {
-  check_recorded(profile);
   const uint32_t ranks = profile.run.ranks, nodes = flow.machine().nodes();
-  const double windows = profile.traffic_windows();
+  check_recorded(profile, nodes);
+  const double exchanges = profile.traffic_ms / profile.interval_ms();
   for (const auto& [pair, sent] : profile.traffic) {
     flow.send(node_of_rank(pair.first, ranks, nodes), node_of_rank(pair.second, ranks, nodes),
-              sent.bytes / sent.messages, sent.messages / windows);
+              sent.bytes / sent.messages, sent.messages / exchanges);
   }
   flow.end_round();
 }
@@ -85,14 +94,14 @@ std::string describe_mapping(const Pattern& pattern, uint32_t nodes) {
   const RunProfile& profile = *traffic->profile;
   if (traffic->mapped == Mapped::tiles) {
     check_spreadable(profile);
-    const size_t used = spread_tiles(profile, nodes).holdings.size();
+    const size_t used = spread_tiles(profile, nodes).shares_by_node.size();
     return fmt::format(
-        "A mean window of p2p. The {} tiles lie in order on {}.", format_count(profile.tile_s.size()),
+        "A mean exchange by p2p. The {} tiles lie in order on {}.", format_count(profile.tile_s.size()),
         used == nodes ? "all nodes" : format_count(used) + " of the nodes, as more gain nothing");
   }
-  check_recorded(profile);
+  check_recorded(profile, nodes);
   const uint32_t ranks = profile.run.ranks;
-  return fmt::format("A mean recorded window. The {} ranks {}.", format_count(ranks),
+  return fmt::format("A mean recorded exchange. The {} ranks {}.", format_count(ranks),
                      ranks == nodes  ? "have a node each"
                      : ranks < nodes ? "lie evenly spaced; other nodes only forward"
                                      : "share nodes in order; messages within a node are free");

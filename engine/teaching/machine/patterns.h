@@ -9,7 +9,7 @@
 
 namespace spikehelm {
 
-// `ranks` keeps the recorded ranks and their messages. `tiles` deals the model out afresh.
+// `ranks` keeps the recorded ranks and their messages. `tiles` places the tiles on the nodes afresh.
 enum class Mapped { ranks, tiles };
 
 template <>
@@ -18,7 +18,7 @@ struct Names<Mapped> {
   static constexpr std::array all = {"ranks", "tiles"};
 };
 
-// One mean window of a run's exchange, as a single round.
+// A run's mean exchange of spikes, as a single round.
 struct SpikeTraffic {
   std::shared_ptr<const RunProfile> profile;
   Mapped mapped = Mapped::ranks;

@@ -9,7 +9,7 @@
 namespace spikehelm {
 namespace {
 
-// Nothing checks a recording's times when it is read.
+// A recording's times are not checked when it is read, so impossible ones count as 0 here.
 double usable(double seconds) { return std::isfinite(seconds) && seconds > 0 ? seconds : 0; }
 
 }  // namespace
@@ -47,13 +47,6 @@ void RunProfile::add(const Frame& frame) {
 }
 
 double RunProfile::useful_s() const { return std::accumulate(tile_s.begin(), tile_s.end(), 0.0); }
-
-double RunProfile::traffic_windows() const {
-  if (run.window_steps > 0) return traffic_ms / (run.window_steps * run.dt_ms);
-  double most = 0;
-  for (const auto& [pair, sent] : traffic) most = std::max(most, sent.messages);
-  return most;
-}
 
 std::optional<LinkCosts> measured_costs(const Outcome& outcome, LinkCosts assumed) {
   if (!outcome.applied || to_lower(trim(outcome.command)) != "ping-pong") return std::nullopt;

@@ -1,12 +1,12 @@
-// What a run measured, boiled down to what predictions for other machines need.
+// What a run measured, summed up for predictions about other machines.
 #pragma once
 
 #include <filesystem>
 #include <map>
 #include <optional>
 
-#include "engine/teaching/machine/flow.h"
 #include "engine/protocol/frame.h"
+#include "engine/teaching/machine/flow.h"
 
 namespace spikehelm {
 
@@ -24,8 +24,7 @@ struct RunProfile {
   double model_s() const { return model_ms / 1000; }
   double useful_s() const;
 
-  // Those of `traffic`. An older recording does not say, and its busiest pair's messages stand in.
-  double traffic_windows() const;
+  double interval_ms() const { return std::max(run.window_steps, 1U) * run.dt_ms; }  // between two exchanges
 
   RunInfo run;
   double model_ms = 0, wall_s = 0;
@@ -37,7 +36,7 @@ struct RunProfile {
   // Since the last change of exchange or of placement.
   std::string exchange;
   double traffic_ms = 0, needed_spikes = 0;
-  std::map<std::pair<uint32_t, uint32_t>, Sent> traffic;  // by sender and receiver
+  std::map<std::pair<uint32_t, uint32_t>, Sent> traffic;  // as in Frame::traffic
 };
 
 // `assumed`, with the latency and bandwidth of a ping-pong. Empty for any other outcome.

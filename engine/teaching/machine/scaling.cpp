@@ -9,19 +9,19 @@ Scaling predict_scaling(const RunProfile& profile, const ScalingOptions& options
   check_spreadable(profile);
   const double work_s = profile.useful_s() / profile.model_s(),
                serial_s = profile.serial_s / profile.model_s();
-  const double windows = 1000 / (profile.run.window_steps * profile.run.dt_ms);
+  const double exchanges = 1000 / profile.interval_ms();
   Scaling scaling{serial_s / (serial_s + work_s)};
   for (uint32_t nodes = 1; nodes <= options.most_nodes; nodes *= 2) {
     std::optional<Machine> machine;
     if (nodes > 1) machine.emplace(options.topology, nodes);
     const auto predict = [&](const Spread& spread) {
-      ScalingPoint point{nodes, static_cast<uint32_t>(spread.holdings.size())};
+      ScalingPoint point{nodes, static_cast<uint32_t>(spread.shares_by_node.size())};
       point.compute_s = spread.busiest_s / profile.model_s();
       point.serial_s = serial_s * spread.growth;  // rank 0 collects every spike
       if (machine) {
         Flow flow(*machine, options.costs, Flow::Keep::times, stop);
         send_spread(flow, profile, spread);
-        point.exchange_s = windows * flow.totals().timing(options.switching).seconds();
+        point.exchange_s = exchanges * flow.totals().timing(options.switching).seconds();
       }
       point.speedup = spread.growth * (work_s + serial_s) / point.seconds();
       point.speedup_without_serial = spread.growth * work_s / (point.compute_s + point.exchange_s);

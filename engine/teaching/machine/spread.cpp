@@ -14,11 +14,11 @@ double neurons_of(const RunInfo& run, uint32_t population) {
 
 Spread spread_by(const RunProfile& profile, const std::vector<uint32_t>& owners) {
   const size_t nodes = owners.empty() ? 0 : std::ranges::max(owners) + 1;
-  Spread spread{std::vector<std::vector<Spread::Holding>>(nodes)};
+  Spread spread{std::vector<std::vector<Spread::PopulationShare>>(nodes)};
   std::vector<double> node_s(nodes);
   for (size_t i = 0; i < owners.size(); ++i) {
     const TileInfo& tile = profile.run.tiles[i];
-    auto& held = spread.holdings[owners[i]];
+    auto& held = spread.shares_by_node[owners[i]];
     if (held.empty() || held.back().population != tile.population) held.push_back({tile.population});
     held.back().share += tile.neurons / neurons_of(profile.run, tile.population);
     spread.busiest_s = std::max(spread.busiest_s, node_s[owners[i]] += profile.tile_s[i]);
@@ -45,9 +45,8 @@ std::vector<uint32_t> fill_in_order(const std::vector<double>& costs, double cap
 }  // namespace
 
 void check_spreadable(const RunProfile& profile) {
-  if (profile.run.window_steps == 0)
-    refuse("this recording is from an earlier version, which left out the model's projections; run it again");
   if (!(profile.useful_s() > 0)) refuse("this run has measured no costs");
+  if (profile.run.window_steps == 0) refuse("this run does not say how often its ranks exchange spikes");
 }
 
 Spread spread_tiles(const RunProfile& profile, uint32_t nodes) {
@@ -62,7 +61,7 @@ Spread spread_tiles(const RunProfile& profile, uint32_t nodes) {
 }
 
 Spread spread_grown(const RunProfile& profile, uint32_t nodes) {
-  Spread spread{std::vector<std::vector<Spread::Holding>>(nodes), static_cast<double>(nodes),
+  Spread spread{std::vector<std::vector<Spread::PopulationShare>>(nodes), static_cast<double>(nodes),
                 profile.useful_s()};
   std::vector<double> widths(profile.run.populations.size());  // in nodes
   for (size_t tile = 0; tile < profile.tile_s.size(); ++tile)
@@ -71,10 +70,10 @@ Spread spread_grown(const RunProfile& profile, uint32_t nodes) {
   for (uint32_t population = 0; population < widths.size(); ++population) {
     const double width = widths[population], end = begin + width;
     const uint32_t first = std::min(static_cast<uint32_t>(begin), nodes - 1);
-    if (width < 1e-6) spread.holdings[first].push_back({population, 1});
+    if (width < 1e-6) spread.shares_by_node[first].push_back({population, 1});
     for (uint32_t node = first; width >= 1e-6 && node < nodes && node < end; ++node) {
       const double overlap = std::min(end, node + 1.0) - std::max<double>(begin, node);
-      if (overlap > 1e-9) spread.holdings[node].push_back({population, overlap / width});
+      if (overlap > 1e-9) spread.shares_by_node[node].push_back({population, overlap / width});
     }
     begin = end;
   }
@@ -83,17 +82,17 @@ Spread spread_grown(const RunProfile& profile, uint32_t nodes) {
 
 void for_each_message(const RunProfile& profile, const Spread& spread, const SpikeMessage& use) {
   const RunInfo& run = profile.run;
-  const size_t nodes = spread.holdings.size();
+  const size_t nodes = spread.shares_by_node.size();
   std::vector<std::vector<std::pair<uint32_t, double>>> holders(run.populations.size());
   for (uint32_t node = 0; node < nodes; ++node) {
-    for (const auto& [population, share] : spread.holdings[node])
+    for (const auto& [population, share] : spread.shares_by_node[node])
       holders[population].emplace_back(node, share);
   }
   std::vector<std::vector<PathwayInfo>> outgoing(run.populations.size());
   for (const PathwayInfo& projection : run.projections) outgoing[projection.source].push_back(projection);
 
-  // By node, the share of a population's neurons that have a synapse there. Nodes come in the model's order,
-  // so one population is worth keeping.
+  // By node, the share of a population's neurons that have a synapse there. Consecutive nodes hold the same
+  // population, so the last result is kept.
   std::vector<double> reached(nodes);
   std::optional<uint32_t> reached_by;
   const auto find_reach = [&](uint32_t source) {
@@ -107,12 +106,12 @@ void for_each_message(const RunProfile& profile, const Spread& spread, const Spi
   };
 
   constexpr double kSilent = -1;
-  const double windows = profile.model_ms / (run.window_steps * run.dt_ms);
+  const double exchanges = profile.model_ms / profile.interval_ms();
   for (uint32_t from = 0; from < nodes; ++from) {
     std::vector<double> spikes(nodes, kSilent);
-    for (const auto& [population, share] : spread.holdings[from]) {
+    for (const auto& [population, share] : spread.shares_by_node[from]) {
       find_reach(population);
-      const double fired = profile.spikes[population] * spread.growth * share / windows;
+      const double fired = profile.spikes[population] * spread.growth * share / exchanges;
       for (size_t to = 0; to < nodes; ++to) {
         if (reached[to] > 0) spikes[to] = std::max(spikes[to], 0.0) + fired * reached[to];
       }
@@ -128,7 +127,7 @@ std::optional<double> modelled_over_recorded(const RunProfile& profile) {
   double modelled = 0;
   for_each_message(profile, spread_by(profile, profile.owners),
                    [&](uint32_t, uint32_t, double spikes) { modelled += spikes; });
-  return modelled * profile.traffic_windows() / profile.needed_spikes;
+  return modelled * profile.traffic_ms / profile.interval_ms() / profile.needed_spikes;
 }
 
 }  // namespace spikehelm

@@ -1,4 +1,4 @@
-// A run's model dealt out to other numbers of nodes, and the spikes that those would exchange.
+// A run's model placed on other numbers of nodes, and the spikes that those would exchange.
 #pragma once
 
 #include <functional>
@@ -8,14 +8,15 @@
 namespace spikehelm {
 
 struct Spread {
-  struct Holding {
+  struct PopulationShare {
     uint32_t population = 0;
     double share = 0;  // of its neurons
   };
 
-  std::vector<std::vector<Holding>> holdings;  // by node; those at the end that hold nothing are left out
-  double growth = 1;                           // of every population, at equal rates and in-degrees
-  double busiest_s = 0;                        // the CPU time of a node, over the profile's stretch
+  std::vector<std::vector<PopulationShare>>
+      shares_by_node;    // by node; those at the end that hold nothing are left out
+  double growth = 1;     // of every population, at equal rates and in-degrees
+  double busiest_s = 0;  // the CPU time of a node, over the profile's stretch
 };
 
 // Throws InputError unless the profile has what the functions below need.
@@ -28,11 +29,12 @@ Spread spread_tiles(const RunProfile& profile, uint32_t nodes);
 Spread spread_grown(const RunProfile& profile, uint32_t nodes);
 
 // As `p2p` would: one message for each pair of nodes that a projection joins, even if it is empty. `spikes`
-// is the mean of a window.
+// is the mean of one exchange.
 using SpikeMessage = std::function<void(uint32_t from, uint32_t to, double spikes)>;
 void for_each_message(const RunProfile& profile, const Spread& spread, const SpikeMessage& use);
 
-// Those spikes on the run's own ranks, over the spikes that it recorded as needed. Empty if there were none.
+// A check of the model: the spikes that it predicts for the run's own placement, divided by those that the
+// run recorded as needed. Empty if there were none.
 std::optional<double> modelled_over_recorded(const RunProfile& profile);
 
 }  // namespace spikehelm

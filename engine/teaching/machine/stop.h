@@ -1,4 +1,4 @@
-// The largest machines take seconds to work out, so a window must be able to give them up.
+// The largest machines take seconds to work out, so the work can be cancelled. It then throws this.
 #pragma once
 
 #include <exception>

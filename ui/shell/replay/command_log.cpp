@@ -6,6 +6,7 @@
 #include "ui/plot/theme.h"
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
+#include "ui/widgets/controls.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -42,8 +43,7 @@ CommandLog::CommandLog(Session& session)
     : QDockWidget("Command log"), session_(session), entries_(new ShortList) {
   setObjectName("Command log dock");
   setAccessibleName("Command log");
-  entries_->setObjectName("Commands");
-  entries_->setAccessibleName("Commands");
+  nameWidget(entries_, "Commands");
   entries_->setFont(ui::font(Type::body));
   entries_->setHeaderLabels({"Model time", "Who", "Command", "Status", "Outcome"});
   entries_->setRootIsDecorated(false);

@@ -18,7 +18,8 @@ class Player : public QObject {
   void pause();
   void setSpeed(double factor) { speed_ = factor; }
 
-  // What the clock does while playing. At the end a live window returns to now, and any other stops.
+  // Moves the cursor on by so much wall time. At the end a live window follows the run again, and any other
+  // stops playing.
   void advance(double wall_s);
 
  private:

@@ -1,6 +1,5 @@
 #include "ui/shell/replay/replay_bar.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QMainWindow>
 #include <QMenu>
@@ -11,7 +10,9 @@
 #include "ui/store/selection.h"
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/icons.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/panel.h"
 
 namespace spikehelm::ui {
@@ -23,8 +24,7 @@ constexpr int kSelectionWidth = 270;
 QToolButton* buttonFor(QAction* action, const QString& words = {}) {
   auto* button = new QToolButton;
   button->setProperty("quiet", true);
-  button->setObjectName(action->iconText());
-  button->setAccessibleName(action->iconText());
+  nameWidget(button, action->iconText());
   const QString keys = action->shortcut().toString(QKeySequence::NativeText);
   button->setToolTip(QString("%1 (%2)").arg(action->iconText(), keys));
   button->setText(words);
@@ -44,10 +44,9 @@ ReplayBar::ReplayBar(Session& session, QAction* command_log)
       player_(session),
       scrubber_(new Scrubber(session)),
       speed_(makeSpeedChoice()),
-      time_(new TextLine),
-      selection_(new TextLine) {
-  setObjectName("Replay");
-  setAccessibleName("Replay");
+      time_(new TextLine("Cursor time")),
+      selection_(new TextLine("Selection", Type::body, false, Qt::AlignRight)) {
+  nameWidget(this, "Replay");
   setMovable(false);
   setStyleSheet("QToolBar { padding: 1px 6px 0px 6px; }");
   toggleViewAction()->setVisible(false);
@@ -61,30 +60,26 @@ ReplayBar::ReplayBar(Session& session, QAction* command_log)
   clear_ = buttonFor(addKey("Clear the selection", "Ctrl+Shift+A", [this] { clearSelection(); }), "×");
   addKeysWithoutButtons();
 
-  time_->setObjectName("Cursor time");
-  time_->setAccessibleName("Cursor time");
-  selection_->setObjectName("Selection");
-  selection_->setAccessibleName("Selection");
   selection_->setFixedWidth(kSelectionWidth);
-  selection_->setAlignment(Qt::AlignRight);
 
-  auto* content = new QWidget;
+  QWidget* content = widgetWith(makeRow({play_,
+                                         speed_,
+                                         start,
+                                         {scrubber_, 1},
+                                         end_,
+                                         time_,
+                                         selection_,
+                                         clear_,
+                                         buttonFor(command_log, "Command log")},
+                                        4));
   content->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
-  auto* row = new QHBoxLayout(content);
-  row->setContentsMargins(0, 0, 0, 0);
-  row->setSpacing(4);
-  for (QWidget* part :
-       std::initializer_list<QWidget*>{play_, speed_, start, scrubber_, end_, time_, selection_, clear_,
-                                       buttonFor(command_log, "Command log")}) {
-    row->addWidget(part, part == scrubber_ ? 1 : 0);
-  }
   addWidget(content);
 
   connect(&session_, &Session::stateChanged, this, &ReplayBar::showState);
   showState();
 }
 
-// The keys belong to the scrubber, as a toolbar would make a button of each.
+// The actions are added to the scrubber, as the toolbar would show a button for each.
 QAction* ReplayBar::addKey(const QString& name, const char* keys, const std::function<void()>& act) {
   auto* action = new QAction(name, this);
   action->setShortcut(QKeySequence(keys));
@@ -118,12 +113,8 @@ void ReplayBar::addKeysWithoutButtons() {
 }
 
 QComboBox* ReplayBar::makeSpeedChoice() {
-  auto* box = new QComboBox;
-  box->setObjectName("Replay speed");
-  box->setAccessibleName("Replay speed");
-  box->setToolTip(
-      asTooltip("The speed of playing, as a multiple of the pace at which the run went ([ and ])."));
-  box->setFont(ui::font(Type::body));
+  QComboBox* box = makeChoice(
+      "Replay speed", "The speed of playing, as a multiple of the pace at which the run went ([ and ]).");
   box->setFixedHeight(kControlHeight);
   for (const double factor : {0.02, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 10.0, 60.0})
     box->addItem("Play " + formatValue(factor) + "×", QString::number(factor));

@@ -7,6 +7,7 @@
 #include "ui/plot/theme.h"
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
+#include "ui/widgets/controls.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -17,8 +18,7 @@ constexpr double kHandleRadius = 6, kTrackHeight = 4, kTickHeight = 6;
 }  // namespace
 
 Scrubber::Scrubber(Session& session) : QSlider(Qt::Horizontal), session_(session) {
-  setObjectName("Time cursor");
-  setAccessibleName("Time cursor");
+  nameWidget(this, "Time cursor");
   setRange(0, kSteps);
   setSingleStep(kSteps / 200);
   setPageStep(kSteps / 10);

@@ -15,6 +15,7 @@
 #include "ui/shell/start/form_parts.h"
 #include "ui/shell/start/run_request.h"
 #include "ui/store/wording.h"
+#include "ui/widgets/layouts.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -84,12 +85,7 @@ QWidget* AttachDialog::makeListPage() {
   engines_->setTextElideMode(Qt::ElideMiddle);
   engines_->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
   engines_->header()->setSectionResizeMode(kFolderColumn, QHeaderView::Stretch);
-  auto* page = new QWidget;
-  auto* column = new QVBoxLayout(page);
-  column->setContentsMargins(0, 10, 0, 0);
-  column->addWidget(engines_, 1);
-  column->addWidget(list_words_);
-  return page;
+  return widgetWith(makeColumn({{engines_, 1}, list_words_}, -1, {0, 10, 0, 0}));
 }
 
 QWidget* AttachDialog::makeFilePage() {

@@ -6,20 +6,10 @@
 #include <QLineEdit>
 #include <QPushButton>
 
-#include "ui/plot/theme.h"
 #include "ui/shell/start/run_request.h"
-#include "ui/store/wording.h"
+#include "ui/widgets/layouts.h"
 
 namespace spikehelm::ui {
-
-void nameWidget(QWidget* widget, QString label, const QString& help) {
-  label.remove('&');
-  widget->setObjectName(label);
-  widget->setAccessibleName(label);
-  if (help.isEmpty()) return;
-  widget->setAccessibleDescription(help);
-  widget->setToolTip(asTooltip(help));
-}
 
 void addField(QFormLayout* form, const QString& label, QWidget* field, const QString& help) {
   nameWidget(field, label, help);
@@ -39,11 +29,7 @@ QWidget* addPathField(QFormLayout* form, const QString& label, QLineEdit* field,
                  field->setModified(true);
                });
   });
-  auto* row = new QWidget;
-  auto* line = new QHBoxLayout(row);
-  line->setContentsMargins({});
-  line->addWidget(field, 1);
-  line->addWidget(browse);
+  QWidget* row = widgetWith(makeRow({{field, 1}, browse}));
   auto* title = new QLabel(label);
   title->setBuddy(field);
   form->addRow(title, row);

@@ -4,16 +4,12 @@
 #include <QString>
 #include <functional>
 
-class QColor;
+#include "ui/widgets/controls.h"
+
 class QFormLayout;
-class QLabel;
 class QLineEdit;
-class QWidget;
 
 namespace spikehelm::ui {
-
-// Gives a widget its name for screen readers and tests. A & in `label` marks a shortcut, and is left out.
-void nameWidget(QWidget* widget, QString label, const QString& help = {});
 
 void addField(QFormLayout* form, const QString& label, QWidget* field, const QString& help);
 

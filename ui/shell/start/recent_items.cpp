@@ -10,7 +10,7 @@ constexpr const char* kKey = "recent";
 }  // namespace
 
 QStringList recentItems() {
-  QStringList paths = recalled(kKey).toStringList();
+  QStringList paths = readPreference(kKey).toStringList();
   paths.removeAll(QString());
   return paths.mid(0, kMostRecentItems);
 }
@@ -19,14 +19,14 @@ void rememberItem(const QString& path) {
   QStringList paths = recentItems();
   paths.removeAll(path);
   paths.prepend(path);
-  remember(kKey, paths.mid(0, kMostRecentItems));
+  writePreference(kKey, paths.mid(0, kMostRecentItems));
 }
 
 void forgetItem(const QString& path) {
   QStringList paths = recentItems();
-  if (paths.removeAll(path) > 0) remember(kKey, paths);
+  if (paths.removeAll(path) > 0) writePreference(kKey, paths);
 }
 
-void forgetAllItems() { remember(kKey, {}); }
+void forgetAllItems() { writePreference(kKey, {}); }
 
 }  // namespace spikehelm::ui

@@ -3,7 +3,6 @@
 #include <QDir>
 #include <QDropEvent>
 #include <QMenu>
-#include <QMessageBox>
 #include <QMimeData>
 
 #include "engine/base/error.h"
@@ -129,12 +128,7 @@ bool StartMenu::attempt(const std::function<void()>& work) try {
   work();
   return true;
 } catch (const std::exception& error) {
-  auto* box = new QMessageBox(QMessageBox::Warning, "Spikehelm", QString::fromUtf8(error.what()),
-                              QMessageBox::Close, &window_);
-  nameWidget(box, "Error");
-  box->setTextFormat(Qt::PlainText);
-  box->setAttribute(Qt::WA_DeleteOnClose);
-  box->open();
+  showProblem(window_, "Spikehelm", QString::fromUtf8(error.what()));
   return false;
 }
 

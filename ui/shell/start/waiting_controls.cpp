@@ -1,12 +1,12 @@
 #include "ui/shell/start/waiting_controls.h"
 
 #include <QAction>
-#include <QBoxLayout>
 #include <QLabel>
 #include <QProgressBar>
 #include <QPushButton>
 
 #include "ui/shell/start/form_parts.h"
+#include "ui/widgets/layouts.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -31,10 +31,7 @@ WaitingControls::WaitingControls(const std::function<void()>& cancel)
   progress->addWidget(words_);
   progress->addWidget(bar_, 0, Qt::AlignHCenter);
   progress->addWidget(button, 0, Qt::AlignHCenter);
-  auto* column = new QVBoxLayout(this);
-  column->setContentsMargins({});
-  column->addWidget(waiting_);
-  column->addWidget(idle_);
+  setLayout(makeColumn({waiting_, idle_}));
   showIdle();
 }
 

@@ -1,6 +1,5 @@
 #include "ui/workspaces/activity/activity_workspace.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QPushButton>
 #include <QStackedWidget>
@@ -9,24 +8,21 @@
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/layouts.h"
 #include "ui/workspaces/activity/alarm_controls.h"
 #include "ui/workspaces/activity/pages.h"
 
 namespace spikehelm::ui {
 
 ActivityWorkspace::ActivityWorkspace(Session& session)
-    : Workspace(session),
+    : Workspace(session, {"populations"}),
       stimulator_(session, this, [this] { showResponse(); }),
       pages_(activity::makePages(session, stimulator_)),
       stack_(new QStackedWidget),
       area_(
           makeChoice("Selected area", "The area that the traces, the raster and the statistics are about.")) {
   for (activity::Page* page : pages_) stack_->addWidget(page);
-  auto* column = new QVBoxLayout(this);
-  column->setContentsMargins(0, 0, 0, 0);
-  column->setSpacing(6);
-  column->addLayout(makeStrip());
-  column->addWidget(stack_, 1);
+  setLayout(makeColumn({makeStrip(), {stack_, 1}}, 6));
 }
 
 QLayout* ActivityWorkspace::makeStrip() {
@@ -63,13 +59,8 @@ QLayout* ActivityWorkspace::makeStrip() {
                       stimulate->mapToGlobal(stimulate->rect().bottomLeft()));
   });
 
-  auto* row = new QHBoxLayout;
-  row->addWidget(tabs);
-  row->addSpacing(8);
-  row->addWidget(area_);
-  row->addWidget(stimulate);
-  row->addStretch(1);
-  row->addWidget(new activity::AlarmControls(session()));
+  QBoxLayout* row = makeRow({tabs, area_, stimulate, spacer(1), new activity::AlarmControls(session())});
+  row->insertSpacing(1, 8);
   return row;
 }
 

@@ -23,7 +23,7 @@ class AlarmControls : public QWidget {
 
   Session& session_;
   QCheckBox* on_;
-  QDoubleSpinBox *rate_, *window_;
+  QDoubleSpinBox *rate_, *span_;
   QComboBox* action_;
   std::string shown_;  // the last frame's Frame::alarm
   bool is_on_ = false;

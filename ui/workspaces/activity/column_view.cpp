@@ -1,6 +1,5 @@
 #include "ui/workspaces/activity/column_view.h"
 
-#include <QMouseEvent>
 #include <QPainter>
 #include <QtMath>
 
@@ -33,7 +32,8 @@ CortexLayout columnsOf(const RunInfo& run, const LayerTable& table) {
 }  // namespace
 
 ColumnView::ColumnView(std::function<void(Target)> pick)
-    : BallView("Cortical columns", {"pulse", {.azimuth = -4, .elevation = 14}, {}, 0, "column", false}),
+    : BallView("Cortical columns", {"pulse", {.azimuth = -4, .elevation = 14}, {}, 0, "column", false},
+               nullptr),
       pick_(std::move(pick)) {
   next_picture_.setSingleShot(true);
   connect(&next_picture_, &QTimer::timeout, this, &ColumnView::rerender);
@@ -146,9 +146,9 @@ std::vector<Corner> ColumnView::ballQuads() const {
   return corners;
 }
 
-void ColumnView::setBallUniforms(Stage& stage, QSize /*pixels*/) const {
-  stage.setVertexNumber(kBallLayer, "tilt", tilt());
-  stage.setColor(kBallLayer, "rimColor", theme().muted);
+void ColumnView::setBallUniforms(QuadRenderer& renderer, QSize /*pixels*/) const {
+  renderer.setVertexNumber(kBallLayer, "tilt", tilt());
+  renderer.setColor(kBallLayer, "rimColor", theme().muted);
 }
 
 void ColumnView::paintFlatBall(QPainter& painter, size_t ball) const {
@@ -169,7 +169,8 @@ std::vector<Corner> ColumnView::linkQuads() const {
     const QVector3D from = model().nodes[link.source].position, to = model().nodes[link.target].position;
     const QVector3D side =
         QVector3D::crossProduct(to - from, eye - from).normalized() * orbit().half_height * 0.016F;
-    const float start = 0.618F * (corners.size() / 4.0F);  // so that the pulses do not march in step
+    const float start =
+        0.618F * (corners.size() / 4.0F);  // so that the pulses of different links are out of phase
     const float end = start + kPulsesPerLength * (to - from).length();
     corners.push_back({from - side, {-1, start, link.strength, level[link.source]}});
     corners.push_back({from + side, {1, start, link.strength, level[link.source]}});
@@ -179,10 +180,10 @@ std::vector<Corner> ColumnView::linkQuads() const {
   return corners;
 }
 
-void ColumnView::setLinkUniforms(Stage& stage) const {
-  stage.setVertexNumber(kLinkLayer, "travelled", static_cast<float>(travelled_));
-  stage.setColor(kLinkLayer, "threadColor", theme().muted);
-  stage.setRamp(kLinkLayer, scale().map);
+void ColumnView::setLinkUniforms(QuadRenderer& renderer) const {
+  renderer.setVertexNumber(kLinkLayer, "travelled", static_cast<float>(travelled_));
+  renderer.setColor(kLinkLayer, "threadColor", theme().muted);
+  renderer.setRamp(kLinkLayer, scale().map);
 }
 
 void ColumnView::paintFlatLinks(QPainter& painter) const {
@@ -238,7 +239,7 @@ QString ColumnView::describeBall(size_t ball) const {
                      : name + ": no neurons");
 }
 
-// New rates move the pulses too, so the timer only fills long gaps between them.
+// New rates cause a repaint, which moves the pulses. The timer only fills long gaps between them.
 void ColumnView::paintEvent(QPaintEvent* event) {
   const bool moving = hasPulses() && since_progress_.isValid() && !since_progress_.hasExpired(kCoastMs);
   if (moving && since_picture_.isValid())
@@ -251,14 +252,8 @@ void ColumnView::paintEvent(QPaintEvent* event) {
     next_picture_.start(static_cast<int>(std::max(kPictureMs, since_picture_.elapsed())));
 }
 
-void ColumnView::mousePressEvent(QMouseEvent* event) {
-  pressed_at_ = event->position();
-  BallView::mousePressEvent(event);
-}
-
-void ColumnView::mouseReleaseEvent(QMouseEvent* event) {
-  if (event->button() != Qt::LeftButton || (event->position() - pressed_at_).manhattanLength() > 4) return;
-  if (const std::optional<Target> target = targetAt(event->position())) pick_(*target);
+void ColumnView::clickAt(QPointF point) {
+  if (const std::optional<Target> target = targetAt(point)) pick_(*target);
 }
 
 }  // namespace spikehelm::ui::activity

@@ -25,8 +25,7 @@ class ColumnView : public BallView {
 
  protected:
   void paintEvent(QPaintEvent* event) override;
-  void mousePressEvent(QMouseEvent* event) override;
-  void mouseReleaseEvent(QMouseEvent* event) override;
+  void clickAt(QPointF point) override;
 
  private:
   // One population's part of a layer: right and down from the column's middle, in the column's radii.
@@ -41,10 +40,10 @@ class ColumnView : public BallView {
   double rateAt(size_t column, size_t kind) const;  // NaN with no neurons, or no data
 
   std::vector<Corner> ballQuads() const override;
-  void setBallUniforms(Stage& stage, QSize pixels) const override;
+  void setBallUniforms(QuadRenderer& renderer, QSize pixels) const override;
   void paintFlatBall(QPainter& painter, size_t ball) const override;
   std::vector<Corner> linkQuads() const override;
-  void setLinkUniforms(Stage& stage) const override;
+  void setLinkUniforms(QuadRenderer& renderer) const override;
   void paintFlatLinks(QPainter& painter) const override;
   void paintOver(QPainter& painter) const override;
   QString describeBall(size_t ball) const override;
@@ -58,7 +57,6 @@ class ColumnView : public BallView {
   double travelled_ = 0;  // in pulses
   QTimer next_picture_;
   QElapsedTimer since_picture_, since_progress_;
-  QPointF pressed_at_;
 };
 
 }  // namespace spikehelm::ui::activity

@@ -9,7 +9,7 @@
 
 namespace spikehelm::ui::activity {
 
-struct Captioned {
+struct CaptionedPlot {
   QString title, explanation;
   Plot plot;
 };
@@ -30,18 +30,18 @@ RateSeries rateSeries(const History& history, Grouping grouping, size_t groups, 
 
 ColorScale rateScale(std::span<const double> rates);
 Plot rateMap(const LayerTable& table, std::span<const double> rates, const ColorScale& scale);
-Captioned areaTraces(const History& history, const Scope& scope, TimeRange range, double last_top);
-Captioned populationTraces(const History& history, const Scope& scope, TimeRange range, double last_top);
-Captioned correlationMatrix(const History& history, TimeRange range);
+CaptionedPlot areaTraces(const History& history, const Scope& scope, TimeRange range, double last_top);
+CaptionedPlot populationTraces(const History& history, const Scope& scope, TimeRange range, double last_top);
+CaptionedPlot correlationMatrix(const History& history, TimeRange range);
 
 // spectrum_figure.cpp: from the spikes of each step, as bins would fold fast rhythms onto slow ones.
 
-Captioned powerSpectrum(const History& history, const Scope& scope, TimeRange range);
+CaptionedPlot powerSpectrum(const History& history, const Scope& scope, TimeRange range);
 
 // neuron_figures.cpp: from single neurons.
 
-Captioned spikeRaster(const History& history, const Scope& scope, TimeRange range);
-Captioned membranePotentials(const History& history, TimeRange range, int columns);
+CaptionedPlot spikeRaster(const History& history, const Scope& scope, TimeRange range);
+CaptionedPlot membranePotentials(const History& history, TimeRange range, int columns);
 
 // statistics_figures.cpp: from the trains of the sampled neurons.
 
@@ -49,19 +49,19 @@ struct TrainSample {
   TimeRange time;                          // the last unbroken stretch of the range
   std::vector<std::vector<Train>> trains;  // by population of the scope, then neuron
   std::vector<double> weights;             // by population: the neurons that each train stands for
-  QString lack;                            // why there are no trains, if so
+  QString why_empty;                       // why there are no trains, if so
 };
 
 TrainSample sampleTrains(const History& history, const Scope& scope, TimeRange range);
-Captioned rateDistribution(const TrainSample& sample, const Scope& scope, double last_top);
-Captioned intervalDistribution(const TrainSample& sample, const Scope& scope, double last_top);
-Captioned variationDistribution(const TrainSample& sample, const Scope& scope, double last_top);
-Captioned synchronyBars(const TrainSample& sample, const Scope& scope, double last_top);
+CaptionedPlot rateDistribution(const TrainSample& sample, const Scope& scope, double last_top);
+CaptionedPlot intervalDistribution(const TrainSample& sample, const Scope& scope, double last_top);
+CaptionedPlot variationDistribution(const TrainSample& sample, const Scope& scope, double last_top);
+CaptionedPlot synchronyBars(const TrainSample& sample, const Scope& scope, double last_top);
 
 // response_figures.cpp
 
 struct ResponseFigures {
-  Captioned latencies, course;
+  CaptionedPlot latencies, course;
   std::vector<uint32_t> groups;  // of their rows, from the top; areas, or the populations of a lone area
 };
 

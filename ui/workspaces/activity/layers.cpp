@@ -97,7 +97,7 @@ uint32_t sampledNeurons(const PopulationInfo& population) {
   return std::min(kMost, (population.neurons + population.raster_stride - 1) / population.raster_stride);
 }
 
-// Cool and warm in turns, as excitatory and inhibitory populations usually are.
+// Cool and warm colours alternate, as excitatory and inhibitory populations usually do.
 QRgb seriesColor(size_t index) {
   constexpr std::array<QRgb, kMostInScope> kOnDark = {
       0x56b4e9, 0xf08a4b, 0x3fcf9f, 0xf0e442, 0xa99bff, 0xf08fbf, 0xdde6f0, 0xc49a6c,

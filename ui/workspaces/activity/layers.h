@@ -45,8 +45,8 @@ Scope scopeOf(const RunInfo& run, std::optional<uint32_t> selected);
 // The neurons of a population whose spikes the frames carry.
 uint32_t sampledNeurons(const PopulationInfo& population);
 
-// Legible on the present theme, and the first eight are told apart without colour vision. Each population of
-// a scope has its own.
+// A colour for each population of a scope. All are legible on the present theme, and the first eight can be
+// told apart without colour vision.
 QRgb seriesColor(size_t index);
 
 }  // namespace spikehelm::ui::activity

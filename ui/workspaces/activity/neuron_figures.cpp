@@ -1,7 +1,6 @@
 #include <cmath>
 
 #include "engine/protocol/command.h"
-#include "ui/plot/theme.h"
 #include "ui/plot/time_plots.h"
 #include "ui/store/wording.h"
 #include "ui/workspaces/activity/figures.h"
@@ -14,7 +13,7 @@ constexpr double kLeftMargin = 76, kRightMargin = 116;  // the same in both figu
 constexpr double kAxisStepMv = 5;
 
 Plot overTime(const History& history, TimeRange range) {
-  return {.x = {{"Model time", "ms"}, range.from_ms, range.to_ms},
+  return {.x = timeAxis(range),
           .marks = commandMarks(history, range),
           .left_margin = kLeftMargin,
           .right_margin = kRightMargin};
@@ -87,9 +86,9 @@ std::vector<QPointF> thinned(const std::vector<PotentialRun>& runs, double dt_ms
 
 }  // namespace
 
-Captioned spikeRaster(const History& history, const Scope& scope, TimeRange range) {
+CaptionedPlot spikeRaster(const History& history, const Scope& scope, TimeRange range) {
   const RunInfo& run = history.run();
-  Captioned figure{"Spikes in " + scope.name + scope.remark, {}, overTime(history, range)};
+  CaptionedPlot figure{"Spikes in " + scope.name + scope.remark, {}, overTime(history, range)};
   Plot& plot = figure.plot;
   plot.y = Axis::of("Population", scope.names);
   plot.mark_lanes = 1;
@@ -127,9 +126,9 @@ Captioned spikeRaster(const History& history, const Scope& scope, TimeRange rang
   return figure;
 }
 
-Captioned membranePotentials(const History& history, TimeRange range, int columns) {
+CaptionedPlot membranePotentials(const History& history, TimeRange range, int columns) {
   const RunInfo& run = history.run();
-  Captioned figure{"Membrane potentials", {}, overTime(history, range)};
+  CaptionedPlot figure{"Membrane potentials", {}, overTime(history, range)};
   Plot& plot = figure.plot;
   const double column_ms = niceAbove(range.length() / std::max(columns, 1));
   double low = INFINITY, high = -INFINITY;

@@ -18,11 +18,11 @@ namespace spikehelm::ui::activity {
 namespace {
 
 // A plot in its panel.
-struct Framed {
-  explicit Framed(PlotView* plot_view) : view(plot_view) { panel->addView(view); }
+struct PlotPanel {
+  explicit PlotPanel(PlotView* plot_view) : view(plot_view) { panel->addView(view); }
 
   double top() const { return view->plot().y.high; }
-  void show(Captioned figure) const {
+  void show(CaptionedPlot figure) const {
     panel->describe(figure.title, figure.explanation);
     view->setPlot(std::move(figure.plot));
   }
@@ -40,16 +40,16 @@ class CortexPage : public Page {
  public:
   CortexPage(Session& session, Stimulator& stimulator)
       : Page("Cortex", session),
-        columns_(new ColumnView([&session](Target target) { toggleArea(session, target.area); })),
+        columns_(new ColumnView([&session](Target target) { session.toggleArea(target.area); })),
         map_(new RowView("Rate map", session, stimulator,
                          [this, &session](size_t row, std::optional<size_t> kind) {
                            return table_.targetAt(session.history()->run(), row, kind);
                          })) {
-    stimulator.serve(columns_, [this](QPointF point) { return columns_->targetAt(point); });
+    stimulator.addContextMenuTo(columns_, [this](QPointF point) { return columns_->targetAt(point); });
     for (const double ms : {20, 50, 200, 1000, 5000})
       average_->addItem("Over " + formatDuration(ms), QString::number(ms));
     average_->setCurrentIndex(2);
-    connect(average_, &QComboBox::activated, this, [&session] { session.setFocus(session.focus()); });
+    connect(average_, &QComboBox::activated, this, [&session] { session.refreshViews(); });
     nameControl(animate_, "Animate pulses",
                 "Moves the pulses while model time passes. Drawing takes processor time, which ranks on this "
                 "machine may miss.");
@@ -89,7 +89,7 @@ class CortexPage : public Page {
  private:
   LayerTable table_;
   ColumnView* columns_;
-  Framed map_;
+  PlotPanel map_;
   Panel* columns_panel_ = new Panel;
   QComboBox* average_ =
       makeChoice("Averaging", "How much model time before the cursor the rates are taken over.");
@@ -112,7 +112,7 @@ class RatesPage : public Page {
   }
 
  private:
-  Framed area_, populations_;
+  PlotPanel area_, populations_;
 };
 
 class SpikesPage : public Page {
@@ -134,8 +134,8 @@ class SpikesPage : public Page {
 
   void refresh(const Scope& scope) override {
     const History& history = *session().history();
-    Captioned raster = spikeRaster(history, scope, session().visible());
-    Captioned potentials = membranePotentials(history, session().visible(), potentials_.view->width());
+    CaptionedPlot raster = spikeRaster(history, scope, session().visible());
+    CaptionedPlot potentials = membranePotentials(history, session().visible(), potentials_.view->width());
     if (session().canSteer()) {
       raster.explanation += " Click a row to probe its neuron, Shift+click to look back, drag to zoom.";
       if (!potentials.plot.note.isEmpty()) {
@@ -151,7 +151,7 @@ class SpikesPage : public Page {
 
  private:
   RasterView* raster_view_;
-  Framed raster_, potentials_;
+  PlotPanel raster_, potentials_;
 };
 
 class StatisticsPage : public Page {
@@ -170,8 +170,8 @@ class StatisticsPage : public Page {
   }
 
  private:
-  Framed rates_{new PlotView("Rate distribution")}, intervals_{new PlotView("Interval distribution")};
-  Framed variation_{new PlotView("CV distribution")}, synchrony_{new PlotView("Synchrony")};
+  PlotPanel rates_{new PlotView("Rate distribution")}, intervals_{new PlotView("Interval distribution")};
+  PlotPanel variation_{new PlotView("CV distribution")}, synchrony_{new PlotView("Synchrony")};
 };
 
 class RhythmsPage : public Page {
@@ -191,7 +191,7 @@ class RhythmsPage : public Page {
   }
 
  private:
-  Framed spectrum_{new PlotView("Power spectrum")}, correlation_;
+  PlotPanel spectrum_{new PlotView("Power spectrum")}, correlation_;
 };
 
 class ResponsePage : public Page {
@@ -218,7 +218,7 @@ class ResponsePage : public Page {
   }
 
   std::vector<uint32_t> groups_;
-  Framed latencies_, course_;
+  PlotPanel latencies_, course_;
 };
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include "ui/plot/theme.h"
 #include "ui/plot/time_plots.h"
-#include "ui/scene/layout.h"
 #include "ui/store/wording.h"
 #include "ui/workspaces/activity/alarm_setting.h"
 #include "ui/workspaces/activity/figures.h"
@@ -28,11 +27,11 @@ double networkRate(const RunInfo& run, std::span<const double> by_area) {
   return spikes / neurons;
 }
 
-// A line for each name, through the middles of the columns of a heat map.
-Captioned traces(const History& history, TimeRange range, const QStringList& names, double points,
-                 double last_top, const ColumnOf& column_of) {
-  Plot plot = timeHeatmap(history, range, Axis::of({}, names), points, column_of);
-  const Heatmap heat = std::exchange(plot.heatmap, std::nullopt).value_or(Heatmap{});
+// A line for each name, through the middles of the columns of a heatmap.
+CaptionedPlot traces(const History& history, Grouping grouping, TimeRange range, const QStringList& names,
+                     double points, double last_top, const MapRows& map_rows) {
+  Plot plot = metricPlot(history, firingRates(grouping), range, points, Axis::of({}, names), map_rows);
+  const Heatmap heat = *std::exchange(plot.heatmap, std::nullopt);
   for (int row = 0; row < heat.rows; ++row) {
     plot.lines.push_back({names[row], seriesColor(row)});
     for (int column = 0; column < heat.columns; ++column)
@@ -89,15 +88,14 @@ Plot rateMap(const LayerTable& table, std::span<const double> rates, const Color
           .heatmap = std::move(heat)};
 }
 
-Captioned areaTraces(const History& history, const Scope& scope, TimeRange range, double last_top) {
+CaptionedPlot areaTraces(const History& history, const Scope& scope, TimeRange range, double last_top) {
   const RunInfo& run = history.run();
   const QStringList names = scope.area ? QStringList{scope.name, "Network"} : QStringList{"Network"};
-  Captioned figure = traces(history, range, names, kAreaPoints, last_top, [&](TimeRange column) {
-    const std::vector<double> rates = history.overviewRates(Grouping::areas, column);
-    if (rates.empty()) return std::vector<double>();
-    return scope.area ? std::vector{rates[*scope.area], networkRate(run, rates)}
-                      : std::vector{networkRate(run, rates)};
-  });
+  CaptionedPlot figure =
+      traces(history, Grouping::areas, range, names, kAreaPoints, last_top, [&](const Signal& rates) {
+        return scope.area ? std::vector{rates[*scope.area], networkRate(run, rates)}
+                          : std::vector{networkRate(run, rates)};
+      });
   if (scope.area) figure.plot.lines.back().color = theme().muted.rgb();
   figure.title = "Rate of " + scope.name;
   figure.explanation += " Click to look back, drag to zoom.";
@@ -112,23 +110,24 @@ Captioned areaTraces(const History& history, const Scope& scope, TimeRange range
   return figure;
 }
 
-Captioned populationTraces(const History& history, const Scope& scope, TimeRange range, double last_top) {
-  Captioned figure = traces(history, range, scope.names, kPopulationPoints, last_top, [&](TimeRange column) {
-    const std::vector<double> all = history.overviewRates(Grouping::populations, column);
-    std::vector<double> rates;
-    if (all.empty()) return rates;
-    for (const uint32_t population : scope.populations) rates.push_back(all[population]);
-    return rates;
-  });
+CaptionedPlot populationTraces(const History& history, const Scope& scope, TimeRange range, double last_top) {
+  CaptionedPlot figure = traces(history, Grouping::populations, range, scope.names, kPopulationPoints,
+                                last_top, [&](const Signal& all) {
+                                  Signal rates;
+                                  rates.reserve(scope.populations.size());
+                                  for (const uint32_t population : scope.populations)
+                                    rates.push_back(all[population]);
+                                  return rates;
+                                });
   figure.title = "Rates of the populations of " + scope.name + scope.remark;
   return figure;
 }
 
-Captioned correlationMatrix(const History& history, TimeRange range) {
+CaptionedPlot correlationMatrix(const History& history, TimeRange range) {
   const RunInfo& run = history.run();
   const QString noun = groupNoun(run);
   const QStringList all = groupNames(run), names = all.mid(0, kMostCorrelated);
-  Captioned figure{"Correlation between " + noun.toLower() + 's'};
+  CaptionedPlot figure{"Correlation between " + noun.toLower() + 's'};
   if (names.size() < all.size())
     figure.title += QString(" (the first %1 of %2)").arg(names.size()).arg(all.size());
   const double bin_ms = run.bin_ms * std::max(1.0, std::round(kCorrelationBinMs / run.bin_ms));

@@ -1,8 +1,6 @@
 #include <cmath>
 
-#include "engine/base/error.h"
 #include "engine/protocol/command.h"
-#include "ui/scene/layout.h"
 #include "ui/store/wording.h"
 #include "ui/workspaces/activity/figures.h"
 #include "ui/workspaces/activity/latency.h"
@@ -32,7 +30,8 @@ std::vector<Stimulus> stimuliUpTo(const History& history, double now_ms) {
   return stimuli;
 }
 
-// The start of the run, and either end of an earlier stimulus, would pass for the baseline's own spread.
+// The length of the baseline. It avoids the start of the run and both ends of earlier stimuli, as their
+// transients would inflate its deviation.
 double baselineMs(std::span<const Stimulus> stimuli, double onset_ms) {
   double changed_ms = 0;
   for (const auto& [outcome, setting] : stimuli) {

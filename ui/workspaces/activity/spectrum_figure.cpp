@@ -9,7 +9,8 @@ namespace {
 
 constexpr size_t kMostSteps = size_t{1} << 17;
 constexpr double kShortestMs = 200;
-constexpr size_t kBandsInFrequency = 200;  // a band is this part of its frequency wide, or one value
+constexpr size_t kBandsInFrequency =
+    200;  // a band's width is its frequency over this, and at least one value
 
 // Spikes/s per neuron in each step.
 struct StepRates {
@@ -34,7 +35,7 @@ StepRates countedRates(const History& history, const Scope& scope, TimeRange ran
   return {counts.time, std::move(counts.spikes), poisson};
 }
 
-// Where frames count only in bins, the raster's spikes still have their steps.
+// Version 0.1 counted all spikes only in bins. The raster's sampled spikes still give their exact steps.
 StepRates sampledRates(const History& history, const Scope& scope, TimeRange range) {
   const RunInfo& run = history.run();
   const std::vector<TimeRange> parts = history.neurons().covered(range);
@@ -83,9 +84,9 @@ QString describePeak(const Spectrum& spectrum, const Band& highest) {
 
 }  // namespace
 
-Captioned powerSpectrum(const History& history, const Scope& scope, TimeRange range) {
+CaptionedPlot powerSpectrum(const History& history, const Scope& scope, TimeRange range) {
   const RunInfo& run = history.run();
-  Captioned figure{"Power spectrum of " + scope.name};
+  CaptionedPlot figure{"Power spectrum of " + scope.name};
   const auto only = [&](const QString& note) {
     figure.plot.note = note;
     return figure;
@@ -104,7 +105,7 @@ Captioned powerSpectrum(const History& history, const Scope& scope, TimeRange ra
     return only("The rate does not vary in this time.");
 
   Spectrum spectrum = spectrumOf(signal.rates, run.dt_ms);
-  spectrum.density.back() *= 2;  // the highest frequency stands for half a step of them
+  spectrum.density.back() *= 2;  // the last value covers only half a frequency step
   const std::vector<Band> bands = bandsOf(spectrum.density);
   const auto [lowest, highest] = std::ranges::minmax(bands, {}, &Band::density);
   if (!(highest.density > 0)) return only("The rate does not vary in this time.");

@@ -68,19 +68,19 @@ QString counted(size_t count, const char* noun) { return formatCount(static_cast
 TrainSample sampleTrains(const History& history, const Scope& scope, TimeRange range) {
   const NeuronHistory& neurons = history.neurons();
   const std::vector<TimeRange> parts = neurons.covered(range);
-  if (parts.empty()) return {.lack = "No single spikes of this time are kept."};
+  if (parts.empty()) return {.why_empty = "No single spikes of this time are kept."};
   TrainSample sample{parts.back()};
   sample.time.from_ms = std::max(sample.time.from_ms, sample.time.to_ms - kLongestMs);
   sample.time = neurons.newest(sample.time, scope.populations, kMostSpikes);
   if (sample.time.length() < kShortestMs)
-    return {.lack = "This needs " + formatDuration(kShortestMs) + " of model time."};
-  sample.lack = "No neuron of " + scope.name + " is sampled.";
+    return {.why_empty = "This needs " + formatDuration(kShortestMs) + " of model time."};
+  sample.why_empty = "No neuron of " + scope.name + " is sampled.";
   for (const uint32_t index : scope.populations) {
     const PopulationInfo& population = history.run().populations[index];
     std::vector<Train>& trains = sample.trains.emplace_back(sampledNeurons(population));
     sample.weights.push_back(static_cast<double>(population.neurons) / std::max<size_t>(trains.size(), 1));
     if (trains.empty()) continue;
-    sample.lack.clear();
+    sample.why_empty.clear();
     for (const TimedSpike& spike : neurons.spikes(index, sample.time)) {
       const size_t row = spike.neuron / population.raster_stride;
       if (row < trains.size()) trains[row].push_back(spike.time_ms);
@@ -89,13 +89,14 @@ TrainSample sampleTrains(const History& history, const Scope& scope, TimeRange r
   return sample;
 }
 
-Captioned rateDistribution(const TrainSample& sample, const Scope& scope, double last_top) {
-  Captioned figure{"Rates of single neurons in " + scope.name + scope.remark, {}, {.note = sample.lack}};
-  if (!sample.lack.isEmpty()) return figure;
+CaptionedPlot rateDistribution(const TrainSample& sample, const Scope& scope, double last_top) {
+  CaptionedPlot figure{
+      "Rates of single neurons in " + scope.name + scope.remark, {}, {.note = sample.why_empty}};
+  if (!sample.why_empty.isEmpty()) return figure;
   const double spike_hz = 1000 / sample.time.length();
   const std::vector<Weighted> rates =
       pooled(sample, [&](const Train& train) { return std::vector{train.size() * spike_hz}; });
-  // Each bar holds as many of the possible counts, or the bars would show a comb.
+  // Every bar must cover the same number of whole spike counts, or the bars would be high and low in turn.
   const double top_count = niceAbove(std::max(10.0, highest(rates) / spike_hz + 1));
   const double per_bar = niceAbove(std::ceil(top_count / kMostRateBars));
   std::vector<double> edges = evenEdges(per_bar, top_count / per_bar);
@@ -107,9 +108,9 @@ Captioned rateDistribution(const TrainSample& sample, const Scope& scope, double
   return figure;
 }
 
-Captioned intervalDistribution(const TrainSample& sample, const Scope& scope, double last_top) {
-  Captioned figure{"Intervals between spikes in " + scope.name, {}, {.note = sample.lack}};
-  if (!sample.lack.isEmpty()) return figure;
+CaptionedPlot intervalDistribution(const TrainSample& sample, const Scope& scope, double last_top) {
+  CaptionedPlot figure{"Intervals between spikes in " + scope.name, {}, {.note = sample.why_empty}};
+  if (!sample.why_empty.isEmpty()) return figure;
   const std::vector<Weighted> intervals = pooled(sample, intervalsOf);
   if (intervals.empty()) {
     figure.plot.note = "No sampled neuron fired twice in this time.";
@@ -128,9 +129,9 @@ Captioned intervalDistribution(const TrainSample& sample, const Scope& scope, do
   return figure;
 }
 
-Captioned variationDistribution(const TrainSample& sample, const Scope& scope, double last_top) {
-  Captioned figure{"Irregularity in " + scope.name, {}, {.note = sample.lack}};
-  if (!sample.lack.isEmpty()) return figure;
+CaptionedPlot variationDistribution(const TrainSample& sample, const Scope& scope, double last_top) {
+  CaptionedPlot figure{"Irregularity in " + scope.name, {}, {.note = sample.why_empty}};
+  if (!sample.why_empty.isEmpty()) return figure;
   const std::vector<Weighted> variations = pooled(sample, [](const Train& train) {
     const std::optional<double> variation = variationOf(train);
     return variation ? std::vector{*variation} : std::vector<double>();
@@ -146,9 +147,9 @@ Captioned variationDistribution(const TrainSample& sample, const Scope& scope, d
   return figure;
 }
 
-Captioned synchronyBars(const TrainSample& sample, const Scope& scope, double last_top) {
-  Captioned figure{"Synchrony in " + scope.name, {}, {.note = sample.lack}};
-  if (!sample.lack.isEmpty()) return figure;
+CaptionedPlot synchronyBars(const TrainSample& sample, const Scope& scope, double last_top) {
+  CaptionedPlot figure{"Synchrony in " + scope.name, {}, {.note = sample.why_empty}};
+  if (!sample.why_empty.isEmpty()) return figure;
   Plot& plot = figure.plot;
   plot = {.x = Axis::of("Population", scope.names), .left_margin = kLeftMargin, .right_margin = 84};
   Line independent{.name = "Independent", .color = theme().text.rgb()};

@@ -31,7 +31,7 @@ QString describeInput(const command::Stimulate& stimulus, const QString& unit) {
 Stimulator::Stimulator(Session& session, QWidget* owner, std::function<void()> on_sent)
     : session_(session), owner_(owner), on_sent_(std::move(on_sent)) {}
 
-void Stimulator::serve(QWidget* view, std::function<std::optional<Target>(QPointF)> target_at) {
+void Stimulator::addContextMenuTo(QWidget* view, std::function<std::optional<Target>(QPointF)> target_at) {
   view->setContextMenuPolicy(Qt::CustomContextMenu);
   QObject::connect(view, &QWidget::customContextMenuRequested, owner_,
                    [this, view, target_at = std::move(target_at)](QPoint point) {

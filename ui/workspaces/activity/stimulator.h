@@ -21,7 +21,7 @@ class Stimulator {
   Stimulator(Session& session, QWidget* owner, std::function<void()> on_sent);
 
   // Gives a view its context menu.
-  void serve(QWidget* view, std::function<std::optional<Target>(QPointF)> target_at);
+  void addContextMenuTo(QWidget* view, std::function<std::optional<Target>(QPointF)> target_at);
   void popUp(std::optional<Target> target, QPoint on_screen);
 
  private:

@@ -11,29 +11,15 @@ namespace {
 
 constexpr double kLeastDrag = 6;  // pixels, as for every plot over time
 
-std::optional<size_t> categoryAt(const Axis& axis, double offset, double length) {
-  const double place = std::floor(offset / length * axis.categories.size());
-  return place >= 0 && place < axis.categories.size() ? std::optional(static_cast<size_t>(place))
-                                                      : std::nullopt;
-}
-
-std::optional<size_t> rowUnder(const PlotView& view, QPointF point) {
-  const QRectF area = dataArea(view.plot(), view.rect());
-  if (!view.plot().note.isEmpty() || point.x() > area.right()) return std::nullopt;
-  return categoryAt(view.plot().y, point.y() - area.top(), area.height());
+std::optional<uint32_t> rowUnder(const Mapping& map, QPointF point) {
+  return map.plot.note.isEmpty() && point.x() <= map.area.right() ? map.rowAt(point.y()) : std::nullopt;
 }
 
 }  // namespace
 
-void toggleArea(Session& session, uint32_t area) {
-  Focus focus = session.focus();
-  focus.area = focus.area == area ? std::nullopt : std::optional(area);
-  session.setFocus(focus);
-}
-
 RowView::RowView(const QString& name, Session& session, Stimulator& stimulator, TargetOf target_of)
     : PlotView(name), session_(session), target_of_(std::move(target_of)) {
-  stimulator.serve(this, [this](QPointF point) { return targetAt(point); });
+  stimulator.addContextMenuTo(this, [this](QPointF point) { return targetAt(point); });
 }
 
 void RowView::setPlot(Plot plot) {
@@ -48,20 +34,18 @@ void RowView::setPlot(Plot plot) {
 }
 
 std::optional<Target> RowView::targetAt(QPointF point) const {
-  const QRectF area = dataArea(plot(), rect());
-  const std::optional<size_t> row = rowUnder(*this, point);
-  return row ? target_of_(*row, categoryAt(plot().x, point.x() - area.left(), area.width())) : std::nullopt;
+  const std::optional<size_t> row = rowUnder(mapping(), point);
+  return row ? target_of_(*row, mapping().columnAt(point.x())) : std::nullopt;
 }
 
-void RowView::mouseReleaseEvent(QMouseEvent* event) {
-  if (event->button() != Qt::LeftButton) return;
-  if (const std::optional<Target> target = targetAt(event->position())) toggleArea(session_, target->area);
+void RowView::clickAt(QPointF point) {
+  if (const std::optional<Target> target = targetAt(point)) session_.toggleArea(target->area);
 }
 
 RasterView::RasterView(Session& session, Stimulator& stimulator)
     : TimePlotView("Spike raster", session), session_(session) {
-  stimulator.serve(this, [this](QPointF point) -> std::optional<Target> {
-    const std::optional<size_t> band = rowUnder(*this, point);
+  stimulator.addContextMenuTo(this, [this](QPointF point) -> std::optional<Target> {
+    const std::optional<size_t> band = rowUnder(mapping(), point);
     if (!band) return std::nullopt;
     return Target{session_.history()->run().populations[populations_[*band]].area, populations_[*band]};
   });
@@ -70,7 +54,7 @@ RasterView::RasterView(Session& session, Stimulator& stimulator)
 void RasterView::mousePressEvent(QMouseEvent* event) {
   pressed_at_ = event->position();
   pressed_on_.reset();
-  const std::optional<RasterRow> row = rasterRowAt({plot(), dataArea(plot(), rect())}, pressed_at_);
+  const std::optional<RasterRow> row = rasterRowAt(mapping(), pressed_at_);
   if (row && event->button() == Qt::LeftButton && !event->modifiers().testFlag(Qt::ShiftModifier))
     pressed_on_ = {populations_[row->band], row->neuron};
   TimePlotView::mousePressEvent(event);

@@ -6,8 +6,6 @@
 
 namespace spikehelm::ui::activity {
 
-void toggleArea(Session& session, uint32_t area);
-
 // Each row stands for an area or a population. A click selects its area, and its context menu stimulates it.
 class RowView : public PlotView {
  public:
@@ -19,7 +17,7 @@ class RowView : public PlotView {
   void setPlot(Plot plot) override;
 
  protected:
-  void mouseReleaseEvent(QMouseEvent* event) override;
+  void clickAt(QPointF point) override;
 
  private:
   std::optional<Target> targetAt(QPointF point) const;

@@ -1,6 +1,5 @@
 #include "ui/workspaces/collectives/collectives_workspace.h"
 
-#include <QBoxLayout>
 #include <QPushButton>
 #include <QShortcut>
 #include <QStackedWidget>
@@ -9,11 +8,12 @@
 
 #include "ui/store/session.h"
 #include "ui/widgets/figure.h"
+#include "ui/widgets/layouts.h"
 #include "ui/workspaces/collectives/cost_page.h"
 #include "ui/workspaces/collectives/lesson_page.h"
 #include "ui/workspaces/collectives/magnify.h"
-#include "ui/workspaces/collectives/parts.h"
 #include "ui/workspaces/collectives/rounds_page.h"
+#include "ui/workspaces/collectives/scalable_controls.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -23,14 +23,14 @@ constexpr const char* kName = "Collectives workspace";
 }  // namespace
 
 CollectivesWorkspace::CollectivesWorkspace(Session& session)
-    : Workspace(session),
+    : Workspace(session, {"ranks"}),
       tabs_(new QTabBar),
       pages_(new QStackedWidget),
       lessons_(new LessonPage(session)),
       present_(makeAction("Present", "Fills the window, with large text (F5). F11 fills the screen.",
                           [this] { togglePresenting(); })) {
   setObjectName(kName);
-  introduce(tabs_, "Pages");
+  nameControl(tabs_, "Pages");
   tabs_->setDrawBase(false);
   tabs_->setUsesScrollButtons(false);
   const auto add = [this](const char* title, LaboratoryPage* added) {
@@ -38,22 +38,14 @@ CollectivesWorkspace::CollectivesWorkspace(Session& session)
     pages_->addWidget(added);
     tabs_->addTab(title);
   };
-  add("Rounds", new RoundsPage(session, logbook_));
-  add("What a message costs", new CostPage(session, logbook_));
+  add("Rounds", new RoundsPage(session, log_));
+  add("What a message costs", new CostPage(session, log_));
   add("Lessons", lessons_);
   for (QWidget* part : lessons_->findChildren<QWidget*>()) {
     if (!figureName(*part).isEmpty()) nameFigure(part, "Lesson " + figureName(*part).toLower());
   }
 
-  auto* row = new QHBoxLayout;
-  row->addWidget(tabs_);
-  row->addWidget(lessons_->chooser());
-  row->addStretch();
-  row->addWidget(present_);
-  auto* column = new QVBoxLayout(this);
-  column->setContentsMargins(0, 0, 0, 0);
-  column->addLayout(row);
-  column->addWidget(pages_, 1);
+  setLayout(makeColumn({makeRow({tabs_, lessons_->chooser(), spacer(), present_}), {pages_, 1}}));
   pages_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
   lessons_->chooser()->hide();
 
@@ -83,12 +75,12 @@ LaboratoryPage& CollectivesWorkspace::page(int index) const {
 }
 
 void CollectivesWorkspace::showRun() {
-  logbook_ = {};
+  log_ = {};
   for (int index = 0; index < pages_->count(); ++index) page(index).showRun();
 }
 
 void CollectivesWorkspace::refresh() {
-  logbook_.follow(*session().history());
+  log_.follow(*session().history());
   page(pages_->currentIndex()).refresh();
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/widgets/workspace.h"
-#include "ui/workspaces/collectives/logbook.h"
+#include "ui/workspaces/collectives/experiment_log.h"
 
 class QPushButton;
 class QStackedWidget;
@@ -33,7 +33,7 @@ class CollectivesWorkspace : public Workspace {
   void togglePresenting();
   void suitTextToRoom();
 
-  Logbook logbook_;
+  ExperimentLog log_;
   QTabBar* tabs_;
   QStackedWidget* pages_;
   LessonPage* lessons_;

@@ -1,23 +1,23 @@
 #include "ui/workspaces/collectives/cost_page.h"
 
-#include <QBoxLayout>
 #include <QLabel>
 #include <QPushButton>
 
 #include "ui/store/memory_wording.h"
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/panel.h"
 #include "ui/widgets/plot_view.h"
 #include "ui/workspaces/collectives/cost_plots.h"
-#include "ui/workspaces/collectives/parts.h"
 #include "ui/workspaces/collectives/problem_form.h"
+#include "ui/workspaces/collectives/scalable_controls.h"
 
 namespace spikehelm::ui {
 
-CostPage::CostPage(Session& session, const Logbook& logbook)
+CostPage::CostPage(Session& session, const ExperimentLog& log)
     : session_(session),
-      logbook_(logbook),
+      log_(log),
       form_(new ProblemForm([] {})),
       measure_(makeAction("Measure", "Runs a ping-pong, and then this collective by each of its algorithms.",
                           [this] { measure(); })),
@@ -32,61 +32,51 @@ CostPage::CostPage(Session& session, const Logbook& logbook)
   link_panel->addView(fit_, 0);
   times_panel_->addView(times_);
 
-  auto* controls = new QHBoxLayout;
-  controls->addWidget(form_);
-  controls->addWidget(measure_);
-  controls->addStretch();
-  auto* panels = new QHBoxLayout;
-  panels->setSpacing(8);
-  panels->addWidget(link_panel, 1);
-  panels->addWidget(times_panel_, 1);
-  auto* column = new QVBoxLayout(this);
-  column->setContentsMargins(0, 0, 0, 0);
-  column->addLayout(controls);
-  column->addWidget(remark_);
-  column->addLayout(panels, 1);
+  setLayout(makeColumn({makeRow({form_, measure_, spacer()}),
+                        remark_,
+                        {makeRow({{link_panel, 1}, {times_panel_, 1}}, 8), 1}}));
 }
 
 void CostPage::showRun() {
-  errand_ = {};
+  batch_ = {};
   entries_shown_.reset();
   form_->setRanks(session_.history()->run().ranks);
 }
 
 void CostPage::refresh() {
-  if (errand_.follow(session_) || entries_shown_ != logbook_.entries()) showResults();
-  measure_->setEnabled(session_.canSteer() && !errand_.isUnderWay());
-  measure_->setText(errand_.isUnderWay() ? "Measuring…" : "Measure");
+  if (batch_.follow(session_) || entries_shown_ != log_.entries()) showResults();
+  measure_->setEnabled(session_.canSteer() && !batch_.isUnderWay());
+  measure_->setText(batch_.isUnderWay() ? "Measuring…" : "Measure");
 }
 
 void CostPage::measure() {
   std::vector<std::string> commands = {"ping-pong"};
   for (const Algorithm each : algorithms_for(form_->collective()))
     commands.emplace_back(to_text(form_->spec(each)));
-  errand_.start(session_, commands);
+  batch_.start(session_, commands);
   refresh();
 }
 
 void CostPage::showResults() {
-  entries_shown_ = logbook_.entries();
-  const std::optional<LinkTrial>& link = logbook_.link();
+  entries_shown_ = log_.entries();
+  const std::optional<LinkTrial>& link = log_.link();
   ping_pong_->setPlot(link ? pingPongPlot(*link)
                            : Plot{.note = "No samples yet. On a running engine, press Measure."});
-  say(fit_, link ? describeFit(link->fit) : QString());
+  setParagraph(fit_, link ? describeFit(link->fit) : QString());
 
-  const std::vector<ExperimentPtr> rivals = logbook_.rivals();
-  times_->setPlot(timesPlot(rivals));
-  QString title = "A whole collective", crowding = link ? link->crowding : QString();
-  if (!rivals.empty()) {
-    const Experiment& any = *rivals.back();
+  const std::vector<ExperimentPtr> timings = log_.newestByAlgorithm();
+  times_->setPlot(timesPlot(timings));
+  QString title = "A whole collective", oversubscription = link ? link->oversubscription : QString();
+  if (!timings.empty()) {
+    const Experiment& any = *timings.back();
     title = QString("%1 of %2 blocks on %3")
                 .arg(text(name_of(any.spec.collective)), formatBytes(any.spec.bytes),
                      formatCount(any.ranks, "rank"));
-    crowding = any.crowding;
+    oversubscription = any.oversubscription;
   }
   times_panel_->describe(title, "The model gives each rank a core and a link of its own.");
-  errand_.problem().isEmpty() ? say(remark_, crowding, theme().warning)
-                              : say(remark_, errand_.problem(), theme().problem);
+  batch_.problem().isEmpty() ? setParagraph(remark_, oversubscription, theme().warning)
+                             : setParagraph(remark_, batch_.problem(), theme().problem);
 }
 
 }  // namespace spikehelm::ui

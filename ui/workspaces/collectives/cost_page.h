@@ -1,7 +1,8 @@
 #pragma once
 
+#include "ui/workspaces/collectives/command_batch.h"
+#include "ui/workspaces/collectives/experiment_log.h"
 #include "ui/workspaces/collectives/laboratory_page.h"
-#include "ui/workspaces/collectives/logbook.h"
 
 class QLabel;
 class QPushButton;
@@ -15,7 +16,7 @@ class ProblemForm;
 // What a message costs, and how well that predicts each algorithm.
 class CostPage : public LaboratoryPage {
  public:
-  CostPage(Session& session, const Logbook& logbook);
+  CostPage(Session& session, const ExperimentLog& log);
 
   void showRun() override;
   void refresh() override;
@@ -25,8 +26,8 @@ class CostPage : public LaboratoryPage {
   void showResults();
 
   Session& session_;
-  const Logbook& logbook_;
-  Errand errand_;
+  const ExperimentLog& log_;
+  CommandBatch batch_;
   std::optional<size_t> entries_shown_;
   ProblemForm* form_;
   QPushButton* measure_;

@@ -11,6 +11,6 @@ Plot pingPongPlot(const LinkTrial& trial);
 QString describeFit(const LinkModel& fit);
 
 // Each algorithm's modelled time beside its measured one, and then the library's.
-Plot timesPlot(const std::vector<ExperimentPtr>& rivals);
+Plot timesPlot(const std::vector<ExperimentPtr>& timings);
 
 }  // namespace spikehelm::ui

@@ -11,33 +11,33 @@ namespace {
 
 constexpr std::array kTried = {ExchangeKind::p2p, ExchangeKind::ring, ExchangeKind::recursive_doubling};
 constexpr double kTrialMs = 20;
-constexpr double kMargin =
-    1.02;  // other spikes are fired in each trial, so equals need not count exactly alike
+// Each trial sees other spikes, so figures within this factor count as equal.
+constexpr double kMargin = 1.02;
 constexpr const char* kMessagesTitle = "Messages in each exchange, measured";
 constexpr const char* kBytesTitle = "Bytes for each spike fired, measured";
 
-struct Trial {
-  double messages_per_window = 0, bytes_per_spike = 0;
+struct Measured {
+  double messages_per_exchange = 0, bytes_per_spike = 0;
 };
 
 using MessageCounts = std::map<std::pair<uint32_t, uint32_t>, uint64_t>;  // by sender and receiver
 
-// Commands and frames cut windows short, so time does not tell their number. But a pair of ranks has one
-// message in each window, or in a ring one for each other member.
-double windowsOf(const MessageCounts& counts, ExchangeKind kind) {
+// Commands and frames cut exchange intervals short, so the time does not tell how many exchanges there were.
+// The messages do: a pair of ranks has one in each exchange, or in a ring one for each other member.
+double exchangesIn(const MessageCounts& counts, ExchangeKind kind) {
   const auto& [first, messages] = *counts.begin();
-  size_t per_window = 1;
+  size_t per_exchange = 1;
   if (kind == ExchangeKind::ring) {
     for (auto link = counts.lower_bound({first.second, 0});
-         link != counts.end() && link->first.second != first.first && per_window < counts.size();
-         ++per_window)
+         link != counts.end() && link->first.second != first.first && per_exchange < counts.size();
+         ++per_exchange)
       link = counts.lower_bound({link->first.second, 0});
   }
-  return static_cast<double>(messages) / per_window;
+  return static_cast<double>(messages) / per_exchange;
 }
 
 // No frame mixes two exchanges, or spans a pause.
-Trial trialFrom(const History& history, ExchangeKind kind, double start_ms) {
+Measured trialFrom(const History& history, ExchangeKind kind, double start_ms) {
   const double half_step_ms = history.run().dt_ms / 2;
   const Frame* earlier = history.frameAt(start_ms - half_step_ms);
   const uint64_t spikes_before = earlier->end_ms < start_ms + half_step_ms ? earlier->spikes : 0;
@@ -54,14 +54,14 @@ Trial trialFrom(const History& history, ExchangeKind kind, double start_ms) {
   }
   if (spikes == 0 || counts.empty())
     fail("No spikes passed between ranks by {}. Stimulate the network, and try again.", name_of(kind));
-  return {messages / windowsOf(counts, kind), static_cast<double>(bytes) / spikes};
+  return {messages / exchangesIn(counts, kind), static_cast<double>(bytes) / spikes};
 }
 
-Plot barsOf(const std::vector<Trial>& trials, double Trial::*figure, const Quantity& quantity,
+Plot barsOf(const std::vector<Measured>& trials, double Measured::*figure, const Quantity& quantity,
             const QColor& color) {
   Plot plot{.x = {quantity, 0, 0}, .left_margin = 134, .right_margin = 24};
   QStringList names;
-  for (const Trial& trial : trials) {
+  for (const Measured& trial : trials) {
     const double row = names.size(), value = trial.*figure;
     names << text(name_of(kTried[names.size()]));
     plot.bars.push_back({0, value, row + 0.15, row + 0.85, color.rgb(), formatValue(value),
@@ -72,25 +72,29 @@ Plot barsOf(const std::vector<Trial>& trials, double Trial::*figure, const Quant
   return plot;
 }
 
-Finding judge(const std::vector<Outcome>& outcomes, const History& history) {
-  std::vector<Trial> trials;
+LessonResult evaluate(const std::vector<Outcome>& outcomes, const History& history) {
+  if (history.run().ranks_per_block > 1)
+    fail(
+        "This lesson counts the messages of each pair of ranks, but this run sums them over blocks of "
+        "ranks.");
+  std::vector<Measured> trials;
   for (const ExchangeKind kind : kTried) {
     const auto start = std::ranges::find(outcomes, "exchange " + name_of(kind), &Outcome::command);
     if (start == outcomes.end()) fail("The engine did not switch to {}.", name_of(kind));
     trials.push_back(trialFrom(history, kind, start->time_ms));
   }
-  const Trial &direct = trials.front(), &doubling = trials.back();
-  const bool fewer_messages = kMargin * doubling.messages_per_window < direct.messages_per_window;
+  const Measured &direct = trials.front(), &doubling = trials.back();
+  const bool fewer_messages = kMargin * doubling.messages_per_exchange < direct.messages_per_exchange;
   const bool more_bytes = doubling.bytes_per_spike > kMargin * direct.bytes_per_spike;
   return {
       (fewer_messages ? 0 : 2) + (more_bytes ? 1 : 0),
       QString("It sent %1 messages in each exchange, against %2, and %3 bytes for each spike, against %4.")
-          .arg(formatValue(doubling.messages_per_window), formatValue(direct.messages_per_window),
+          .arg(formatValue(doubling.messages_per_exchange), formatValue(direct.messages_per_exchange),
                formatValue(doubling.bytes_per_spike), formatValue(direct.bytes_per_spike)),
-      {.plots = {{kMessagesTitle,
-                  barsOf(trials, &Trial::messages_per_window, {"Messages of all ranks"}, theme().accent)},
+      {.plots = {{kMessagesTitle, barsOf(trials, &Measured::messages_per_exchange, {"Messages of all ranks"},
+                                         theme().accent)},
                  {kBytesTitle,
-                  barsOf(trials, &Trial::bytes_per_spike, {"Bytes, with padding"}, theme().warning)}}}};
+                  barsOf(trials, &Measured::bytes_per_spike, {"Bytes, with padding"}, theme().warning)}}}};
 }
 
 }  // namespace
@@ -109,7 +113,7 @@ Lesson exchangeLesson(const History& history) {
       .before = {.plots = {{kMessagesTitle, {.note = "Not run yet"}},
                            {kBytesTitle, {.note = "Not run yet"}}}},
       .commands = {"pause", "speed max"},
-      .judge = judge,
+      .evaluate = evaluate,
       .moral =
           "Doubling takes log₂ p messages from each rank, where p2p takes up to p − 1. It pays with spikes "
           "that nobody needs, the lengths of their blocks, and rounds that wait for each other."};

@@ -1,7 +1,6 @@
 #include "ui/workspaces/collectives/experiments.h"
 
 #include <QJsonArray>
-#include <QJsonDocument>
 #include <QJsonObject>
 
 #include "engine/protocol/command.h"
@@ -10,18 +9,14 @@
 namespace spikehelm::ui {
 namespace {
 
-QJsonObject detailsOf(const Outcome& outcome) {
-  return QJsonDocument::fromJson(QByteArray::fromStdString(outcome.details)).object();
-}
-
 uint64_t count(const QJsonValue& value) { return std::max<qint64>(value.toInteger(), 0); }
 
-// Whatever passes can be put on a logarithmic axis.
+// A time that a logarithmic axis could not show reads as 0.
 double seconds(const QJsonValue& value) {
   return value.toDouble() >= 1e-12 && value.toDouble() <= 1e6 ? value.toDouble() : 0;
 }
 
-QString crowdingOf(const QJsonObject& details) {
+QString oversubscriptionOf(const QJsonObject& details) {
   return details["oversubscribed"].toBool() ? details["note"].toString() + '.' : QString();
 }
 
@@ -51,7 +46,7 @@ ExperimentPtr readExperiment(const Outcome& outcome, uint32_t ranks) {
                   .measured_s = seconds(details["measured_s"]),
                   .predicted_s = seconds(details["predicted_s"]),
                   .mpi_s = seconds(details["mpi_s"]),
-                  .crowding = crowdingOf(details)};
+                  .oversubscription = oversubscriptionOf(details)};
   const QJsonArray list = details["message_list"].toArray();
   for (const auto& entry : list) {
     const QJsonObject message = entry.toObject();
@@ -72,7 +67,7 @@ std::optional<LinkTrial> readLinkTrial(const Outcome& outcome) {
   const QJsonObject details = detailsOf(outcome);
   const double bandwidth = details["bandwidth_bytes_per_s"].toDouble();  // null if size made no difference
   LinkTrial trial{
-      {}, {seconds(details["latency_s"]), bandwidth >= 1 ? 1 / bandwidth : 0}, crowdingOf(details)};
+      {}, {seconds(details["latency_s"]), bandwidth >= 1 ? 1 / bandwidth : 0}, oversubscriptionOf(details)};
   const QJsonArray list = details["samples"].toArray();
   for (const auto& entry : list) {
     const QJsonObject fields = entry.toObject();
@@ -85,10 +80,6 @@ std::optional<LinkTrial> readLinkTrial(const Outcome& outcome) {
 
 ExperimentPtr planExperiment(const CollectiveSpec& spec, uint32_t ranks) {
   return std::make_shared<const Experiment>(Experiment{spec, ranks});
-}
-
-QString formatSeconds(double seconds) {
-  return seconds < 1e-3 ? formatValue(1e6 * seconds) + " µs" : formatDuration(1e3 * seconds);
 }
 
 QString formatSigned(int32_t number) { return QString::number(number).replace('-', "−"); }

@@ -29,7 +29,7 @@ struct Experiment {
   bool matches_mpi = false;
   int32_t result = 0, mpi_result = 0, in_order = 0;  // of a reduction's first numbers
   double measured_s = 0, predicted_s = 0, mpi_s = 0;
-  QString crowding;  // a sentence, if ranks outnumber cores
+  QString oversubscription;  // a sentence, if ranks outnumber cores
 
   QString title() const;  // allgather by ring
 };
@@ -39,7 +39,7 @@ using ExperimentPtr = std::shared_ptr<const Experiment>;
 struct LinkTrial {
   std::vector<PingPong> samples;  // ascending in size, and never empty
   LinkModel fit;
-  QString crowding;
+  QString oversubscription;
 };
 
 // Each is empty for any other outcome, and for one that does not fit the run, as a damaged recording's might.
@@ -48,7 +48,6 @@ std::optional<LinkTrial> readLinkTrial(const Outcome& outcome);
 
 ExperimentPtr planExperiment(const CollectiveSpec& spec, uint32_t ranks);
 
-QString formatSeconds(double seconds);  // 12.3 µs, 4.5 ms
-QString formatSigned(int32_t number);   // with a true minus sign
+QString formatSigned(int32_t number);  // with a true minus sign
 
 }  // namespace spikehelm::ui

@@ -1,6 +1,5 @@
 #include "ui/workspaces/collectives/lesson_page.h"
 
-#include <QBoxLayout>
 #include <QButtonGroup>
 #include <QLabel>
 #include <QPushButton>
@@ -9,10 +8,11 @@
 
 #include "ui/store/session.h"
 #include "ui/widgets/figure.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/panel.h"
 #include "ui/widgets/plot_view.h"
-#include "ui/workspaces/collectives/comparison.h"
-#include "ui/workspaces/collectives/parts.h"
+#include "ui/workspaces/collectives/scalable_controls.h"
+#include "ui/workspaces/collectives/side_by_side_rounds.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -35,22 +35,18 @@ LessonPage::LessonPage(Session& session)
                       [this] { run(); })),
       again_(makeAction("Again", "Starts this lesson afresh.", [this] { begin(); })),
       next_(makeAction("Next lesson", {}, [this] { open(number() + 1); })),
-      exhibits_(new QStackedWidget),
-      comparison_(new Comparison(session)) {
-  introduce(chooser_, "Lesson");
+      figures_(new QStackedWidget),
+      rounds_(new SideBySideRounds(session)) {
+  nameControl(chooser_, "Lesson");
   chooser_->setDrawBase(false);
   chooser_->setUsesScrollButtons(false);
   for (const char* title : kLessonTitles)
     chooser_->setTabToolTip(chooser_->addTab(QString::number(chooser_->count() + 1)), title);
-  exhibits_->addWidget(comparison_);
-  exhibits_->addWidget(makePlots());
-  exhibits_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+  figures_->addWidget(rounds_);
+  figures_->addWidget(makePlots());
+  figures_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
 
-  auto* row = new QHBoxLayout(this);
-  row->setContentsMargins(0, 0, 0, 0);
-  row->setSpacing(8);
-  row->addWidget(makeText(), 34);
-  row->addWidget(exhibits_, 66);
+  setLayout(makeRow({{makeText(), 34}, {figures_, 66}}, 8));
   connect(chooser_, &QTabBar::currentChanged, this, &LessonPage::begin);
   connect(choices_, &QButtonGroup::idClicked, this, &LessonPage::showText);
 }
@@ -59,10 +55,8 @@ QWidget* LessonPage::makeText() {
   auto* card = new Card;
   card->setObjectName("Lesson text");
   card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-  auto* column = new QVBoxLayout(card);
-  column->setContentsMargins(12, 8, 12, 8);
-  column->setSpacing(8);
-  for (QLabel* paragraph : {title_, story_, question_}) column->addWidget(paragraph);
+  QBoxLayout* column = makeColumn({title_, story_, question_}, 8, {12, 8, 12, 8});
+  card->setLayout(column);
   for (int index = 0; index < kMostChoices; ++index) {
     auto* choice = new QPushButton;
     choice->setObjectName(QString("Choice %1").arg(index + 1));
@@ -73,9 +67,7 @@ QWidget* LessonPage::makeText() {
     column->addWidget(choice);
   }
   for (QLabel* paragraph : {verdict_, evidence_, moral_}) column->addWidget(paragraph);
-  auto* buttons = new QHBoxLayout;
-  for (QPushButton* button : {run_, again_, next_}) buttons->addWidget(button);
-  column->addLayout(buttons);
+  column->addLayout(makeRow({run_, again_, next_}));
   column->addStretch();
   return card;
 }
@@ -106,7 +98,7 @@ void LessonPage::open(int number) {
 void LessonPage::showRun() { begin(); }
 
 void LessonPage::begin() {
-  errand_ = {};
+  batch_ = {};
   finding_.reset();
   problem_.clear();
   choices_->setExclusive(false);
@@ -119,39 +111,40 @@ void LessonPage::begin() {
   } else {
     lesson_ = makeLesson(number(), *session_.history());
   }
-  showExhibit(lesson_.before);
+  showFigures(lesson_.before);
   showText();
 }
 
 void LessonPage::refresh() {
   if (!has_begun_) begin();
-  if (errand_.follow(session_)) conclude();
-  comparison_->followFocus();
+  if (batch_.follow(session_)) conclude();
+  rounds_->followFocus();
   showText();
 }
 
 void LessonPage::run() {
   problem_.clear();
-  lesson_ = makeLesson(number(), *session_.history());  // it puts the engine back as it is now
-  errand_.start(session_, lesson_.commands);
+  lesson_ =
+      makeLesson(number(), *session_.history());  // its last commands restore the engine's present settings
+  batch_.start(session_, lesson_.commands);
   showText();
 }
 
 void LessonPage::conclude() try {
-  problem_ = errand_.problem();
+  problem_ = batch_.problem();
   if (!problem_.isEmpty()) return;
-  finding_ = lesson_.judge(errand_.answers(), *session_.history());
-  showExhibit(finding_->exhibit);
+  finding_ = lesson_.evaluate(batch_.answers(), *session_.history());
+  showFigures(finding_->figures);
 } catch (const std::runtime_error& error) {
   problem_ = QString::fromUtf8(error.what());
 }
 
 void LessonPage::showText() {
   const int predicted = choices_->checkedId();
-  const bool open_to_choice = !finding_ && !errand_.isUnderWay();
-  say(title_, QString("%1. %2").arg(number()).arg(kLessonTitles[number() - 1]), theme().accent);
-  say(story_, finding_ ? QString() : lesson_.story);
-  say(question_, lesson_.question);
+  const bool open_to_choice = !finding_ && !batch_.isUnderWay();
+  setParagraph(title_, QString("%1. %2").arg(number()).arg(kLessonTitles[number() - 1]), theme().accent);
+  setParagraph(story_, finding_ ? QString() : lesson_.story);
+  setParagraph(question_, lesson_.question);
   for (int index = 0; index < kMostChoices; ++index) {
     QAbstractButton* choice = choices_->button(index);
     choice->setText(lesson_.choices.value(index));
@@ -159,21 +152,21 @@ void LessonPage::showText() {
   }
 
   if (finding_ && finding_->answer == predicted) {
-    say(verdict_, "As you predicted.", theme().good);
+    setParagraph(verdict_, "As you predicted.", theme().good);
   } else if (finding_) {
-    say(verdict_, "The run says: " + lesson_.choices.value(finding_->answer, "None of these") + '.',
-        theme().warning);
+    setParagraph(verdict_, "The run says: " + lesson_.choices.value(finding_->answer, "None of these") + '.',
+                 theme().warning);
   } else if (!problem_.isEmpty()) {
-    say(verdict_, problem_, theme().problem);
-  } else if (errand_.isUnderWay()) {
-    say(verdict_, "The ranks are at work…", theme().muted);
+    setParagraph(verdict_, problem_, theme().problem);
+  } else if (batch_.isUnderWay()) {
+    setParagraph(verdict_, "The ranks are at work…", theme().muted);
   } else if (session_.isLive() && session_.watchOnly()) {
-    say(verdict_, "This window only watches, so it cannot run a lesson.", theme().warning);
+    setParagraph(verdict_, "This window only watches, so it cannot run a lesson.", theme().warning);
   } else {
-    say(verdict_, session_.isLive() ? "" : "A lesson needs a running engine.", theme().warning);
+    setParagraph(verdict_, session_.isLive() ? "" : "A lesson needs a running engine.", theme().warning);
   }
-  say(evidence_, finding_ ? finding_->evidence : QString());
-  say(moral_, finding_ ? lesson_.moral : QString(), theme().muted);
+  setParagraph(evidence_, finding_ ? finding_->evidence : QString());
+  setParagraph(moral_, finding_ ? lesson_.moral : QString(), theme().muted);
 
   run_->setVisible(!finding_ && !lesson_.commands.empty());
   run_->setEnabled(open_to_choice && predicted >= 0 && session_.canSteer());
@@ -182,14 +175,14 @@ void LessonPage::showText() {
   next_->setVisible(finding_ && number() < kLessonCount);
 }
 
-void LessonPage::showExhibit(const Exhibit& exhibit) {
-  comparison_->setExperiments(exhibit.rounds);
-  exhibits_->setCurrentIndex(exhibit.rounds[0] ? 0 : 1);
+void LessonPage::showFigures(const LessonFigures& figures) {
+  rounds_->setExperiments(figures.rounds);
+  figures_->setCurrentIndex(figures.rounds[0] ? 0 : 1);
   for (size_t i = 0; i < plots_.size(); ++i) {
-    const bool used = i < exhibit.plots.size();
-    say(plot_titles_[i], used ? exhibit.plots[i].first : QString());
+    const bool used = i < figures.plots.size();
+    setParagraph(plot_titles_[i], used ? figures.plots[i].first : QString());
     plots_[i]->setVisible(used);
-    if (used) plots_[i]->setPlot(exhibit.plots[i].second);
+    if (used) plots_[i]->setPlot(figures.plots[i].second);
   }
 }
 

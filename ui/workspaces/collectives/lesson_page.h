@@ -1,8 +1,8 @@
 #pragma once
 
+#include "ui/workspaces/collectives/command_batch.h"
 #include "ui/workspaces/collectives/laboratory_page.h"
 #include "ui/workspaces/collectives/lessons.h"
-#include "ui/workspaces/collectives/logbook.h"
 
 class QButtonGroup;
 class QLabel;
@@ -12,7 +12,7 @@ class QTabBar;
 
 namespace spikehelm::ui {
 
-class Comparison;
+class SideBySideRounds;
 class PlotView;
 
 // Leads through a lesson: read, predict, run, and see what the ranks did.
@@ -23,7 +23,7 @@ class LessonPage : public LaboratoryPage {
   QWidget* chooser() const;  // of the lesson; for the owner to place
   void open(int number);     // from 1, and from its beginning
 
-  const std::optional<Finding>& finding() const { return finding_; }
+  const std::optional<LessonResult>& finding() const { return finding_; }
   const QString& problem() const { return problem_; }  // why there can be no finding
   const Lesson& lesson() const { return lesson_; }
 
@@ -38,21 +38,21 @@ class LessonPage : public LaboratoryPage {
   void run();
   void conclude();
   void showText();
-  void showExhibit(const Exhibit& exhibit);
+  void showFigures(const LessonFigures& figures);
 
   Session& session_;
   Lesson lesson_;
   bool has_begun_ = false;
-  Errand errand_;
-  std::optional<Finding> finding_;
+  CommandBatch batch_;
+  std::optional<LessonResult> finding_;
   QString problem_;
 
   QTabBar* chooser_;
   QLabel *title_, *story_, *question_, *verdict_, *evidence_, *moral_;
   QButtonGroup* choices_;
   QPushButton *run_, *again_, *next_;
-  QStackedWidget* exhibits_;
-  Comparison* comparison_;
+  QStackedWidget* figures_;
+  SideBySideRounds* rounds_;
   std::array<QLabel*, 2> plot_titles_{};
   std::array<PlotView*, 2> plots_{};
 };

@@ -15,19 +15,19 @@ using Runs = std::vector<ExperimentPtr>;
 
 // Runs these collectives. The first two are on show.
 void setExperiments(Lesson& lesson, const std::vector<CollectiveSpec>& specs, uint32_t ranks,
-                    const std::function<Finding(const Runs&)>& conclude) {
+                    const std::function<LessonResult(const Runs&)>& conclude) {
   lesson.before.rounds = {planExperiment(specs[0], ranks), planExperiment(specs[1], ranks)};
   for (const CollectiveSpec& spec : specs) lesson.commands.emplace_back(to_text(spec));
-  lesson.judge = [commands = lesson.commands, ranks, conclude](const std::vector<Outcome>& outcomes,
-                                                               const History& /*history*/) {
+  lesson.evaluate = [commands = lesson.commands, ranks, conclude](const std::vector<Outcome>& outcomes,
+                                                                  const History& /*history*/) {
     Runs runs;
     for (const std::string& command : commands) {
       const auto outcome = std::ranges::find(outcomes, command, &Outcome::command);
       runs.push_back(outcome != outcomes.end() ? readExperiment(*outcome, ranks) : nullptr);
       if (!runs.back()) fail("The answer to “{}” cannot be read.", command);
     }
-    Finding finding = conclude(runs);
-    finding.exhibit.rounds = {runs[0], runs[1]};
+    LessonResult finding = conclude(runs);
+    finding.figures.rounds = {runs[0], runs[1]};
     return finding;
   };
 }
@@ -53,8 +53,8 @@ Lesson broadcastLesson(uint32_t ranks) {
         const auto tally = [](const ExperimentPtr& run) {
           return formatCount(run->rounds, "round") + " and " + formatCount(run->messages, "message");
         };
-        return Finding{choices.indexOf(formatCount(runs[1]->rounds, "round")),
-                       QString("The tree took %1. Linear took %2.").arg(tally(runs[1]), tally(runs[0]))};
+        return LessonResult{choices.indexOf(formatCount(runs[1]->rounds, "round")),
+                            QString("The tree took %1. Linear took %2.").arg(tally(runs[1]), tally(runs[0]))};
       });
   return lesson;
 }
@@ -81,7 +81,7 @@ Lesson allgatherLesson(uint32_t ranks) {
                      return formatBytes(run->total_bytes) + " in " + formatCount(run->messages, "message");
                    };
                    const uint64_t ring = runs[0]->total_bytes, other = runs[1]->total_bytes;
-                   return Finding{
+                   return LessonResult{
                        other < ring    ? 0
                        : other == ring ? 1
                                        : 2,
@@ -108,7 +108,7 @@ Lesson subtractionLesson(uint32_t ranks) {
       specs.push_back({.collective = Collective::reduce, .algorithm = algorithm, .op = op});
   }
   setExperiments(lesson, specs, ranks, [](const Runs& runs) {
-    return Finding{
+    return LessonResult{
         (runs[0]->result != runs[1]->result ? 1 : 0) + (runs[2]->result != runs[3]->result ? 2 : 0),
         QString("The sums were %1 and %2. The differences were %3 and %4.")
             .arg(formatSigned(runs[2]->result), formatSigned(runs[3]->result), formatSigned(runs[0]->result),
@@ -117,7 +117,7 @@ Lesson subtractionLesson(uint32_t ranks) {
   return lesson;
 }
 
-Finding judgePingPong(const std::vector<Outcome>& outcomes, const History& /*history*/) {
+LessonResult evaluatePingPong(const std::vector<Outcome>& outcomes, const History& /*history*/) {
   const std::optional<LinkTrial> trial = readLinkTrial(outcomes.at(0));
   if (!trial) fail("The ping-pong's samples cannot be read.");
   const auto seconds = [&](uint64_t bytes) {
@@ -129,7 +129,7 @@ Finding judgePingPong(const std::vector<Outcome>& outcomes, const History& /*his
   QString evidence = QString("1 byte took %1 and 64 took %2, or %3 as long. ")
                          .arg(formatSeconds(seconds(1)), formatSeconds(seconds(64)), formatSpeedup(ratio)) +
                      describeFit(trial->fit);
-  if (!trial->crowding.isEmpty()) evidence += " Ranks outnumber cores, which distorts the times.";
+  if (!trial->oversubscription.isEmpty()) evidence += " Ranks outnumber cores, which distorts the times.";
   return {ratio < 4    ? 0
           : ratio < 32 ? 1
                        : 2,
@@ -146,7 +146,7 @@ Lesson pingPongLesson() {
       .choices = {"Under 4 times as long", "4 to 32 times as long", "Over 32 times as long"},
       .before = {.plots = {{"Half a round trip, from the first rank to the last", {.note = "Not run yet"}}}},
       .commands = {"ping-pong"},
-      .judge = judgePingPong,
+      .evaluate = evaluatePingPong,
       .moral = "Below the size at which the terms are equal, save messages. Above it, save bytes."};
 }
 

@@ -1,4 +1,4 @@
-// The guided lessons. None holds its own answer: that is worked out from what the ranks did.
+// The guided lessons. None stores its answer, which is worked out from what the ranks did.
 #pragma once
 
 #include <QStringList>
@@ -18,25 +18,25 @@ constexpr std::array kLessonTitles = {"Telling everybody", "Rounds or bytes?", "
 constexpr int kLessonCount = kLessonTitles.size();
 
 // Either two experiments to step through, or plots.
-struct Exhibit {
+struct LessonFigures {
   std::array<ExperimentPtr, 2> rounds;
   std::vector<std::pair<QString, Plot>> plots;  // with their titles; two at most
 };
 
-struct Finding {
+struct LessonResult {
   qsizetype answer = -1;  // a place in the choices
   QString evidence;
-  Exhibit exhibit;
+  LessonFigures figures;
 };
 
 struct Lesson {
   QString story, question;
   QStringList choices;
-  Exhibit before;
+  LessonFigures before;
   std::vector<std::string> commands;
 
   // Takes the commands' outcomes, all applied. Throws std::runtime_error if they do not settle the question.
-  std::function<Finding(const std::vector<Outcome>&, const History&)> judge;
+  std::function<LessonResult(const std::vector<Outcome>&, const History&)> evaluate;
   QString moral;
 };
 

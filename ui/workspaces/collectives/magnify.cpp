@@ -2,9 +2,8 @@
 
 #include <QVariant>
 
+#include "ui/widgets/canvas.h"
 #include "ui/widgets/panel.h"
-#include "ui/widgets/plot_view.h"
-#include "ui/workspaces/collectives/round_view.h"
 
 namespace spikehelm::ui {
 
@@ -21,8 +20,7 @@ void magnify(QWidget& root, double factor) {
     larger.setPixelSize(qRound(factor * widget->property(kUsualSize).toInt()));
     widget->setFont(larger);
     if (auto* line = dynamic_cast<TextLine*>(widget)) line->setFixedHeight(line->fontMetrics().height() + 2);
-    if (auto* plot = dynamic_cast<PlotView*>(widget)) plot->setMagnification(factor);
-    if (auto* rounds = dynamic_cast<RoundView*>(widget)) rounds->setMagnification(factor);
+    if (auto* canvas = dynamic_cast<Canvas*>(widget)) canvas->setMagnification(factor);
   }
 }
 

@@ -1,34 +1,31 @@
 #include "ui/workspaces/collectives/problem_form.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QSpinBox>
 
 #include "ui/store/memory_wording.h"
-#include "ui/workspaces/collectives/parts.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/layouts.h"
 
 namespace spikehelm::ui {
 
 ProblemForm::ProblemForm(const std::function<void()>& on_change)
-    : collective_(makeList("Collective", "What all ranks do together.")),
-      size_(
-          makeList("Block size", "One block: what one rank has for another, or the vector of a reduction.")),
+    : collective_(makeChoice("Collective", "What all ranks do together.")),
+      size_(makeChoice("Block size",
+                       "One block: what one rank has for another, or the vector of a reduction.")),
       operator_(
-          makeList("Operator", "What a reduction does with two numbers. Subtraction is not associative.")),
+          makeChoice("Operator", "What a reduction does with two numbers. Subtraction is not associative.")),
       root_(new QSpinBox) {
-  for (const char* name : Names<Collective>::all) collective_->addItem(name, name);
-  for (const char* name : Names<Operator>::all) operator_->addItem(name, name);
+  followSchema(collective_, "collective", "name");
+  followSchema(operator_, "collective", "operator");
   for (int bytes = 4; bytes <= 1 << 20; bytes *= 4)
     size_->addItem(formatBytes(bytes), QString::number(bytes));
   collective_->setCurrentIndex(static_cast<int>(Collective::allgather));
   size_->setCurrentIndex(size_->findData("1024"));
-  introduce(root_, "Root", "The rank that has the data at the start, or the result at the end.");
+  nameControl(root_, "Root", "The rank that has the data at the start, or the result at the end.");
   root_->setPrefix("root ");
 
-  auto* row = new QHBoxLayout(this);
-  row->setContentsMargins(0, 0, 0, 0);
-  for (QWidget* control : std::initializer_list<QWidget*>{collective_, root_, size_, operator_})
-    row->addWidget(control);
+  setLayout(makeRow({collective_, root_, size_, operator_}));
   for (QComboBox* box : {collective_, size_, operator_}) connect(box, &QComboBox::activated, this, on_change);
   connect(root_, &QSpinBox::valueChanged, this, on_change);
   connect(collective_, &QComboBox::currentIndexChanged, this, &ProblemForm::enableWhatApplies);

@@ -84,7 +84,8 @@ void paintRankLabels(QPainter& painter, const Layout& layout, const RoundFigure&
   }
 }
 
-// A stripe for each operand, in their order. If those would not show, it fills up as they join.
+// Paints a stripe for each rank whose value the block includes. If stripes would be too thin, the block fills
+// up with the number of those ranks.
 void paintOrigins(QPainter& painter, QRectF box, const Content& content, uint32_t ranks) {
   const size_t count = content.origins.size();
   if (count > 1 && box.width() < ranks) {

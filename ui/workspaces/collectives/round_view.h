@@ -1,34 +1,28 @@
 #pragma once
 
-#include <QWidget>
 #include <functional>
 
+#include "ui/widgets/canvas.h"
 #include "ui/workspaces/collectives/round_figure.h"
 
 namespace spikehelm::ui {
 
 // Shows a RoundFigure, and what is under the mouse.
-class RoundView : public QWidget {
+class RoundView : public Canvas {
  public:
   RoundView(const QString& name, std::function<void(uint32_t rank)> on_click);
 
   void setFigure(RoundFigure figure);
   const RoundFigure& figure() const { return figure_; }
-  void setMagnification(double factor);
 
  protected:
-  void paintEvent(QPaintEvent* event) override;
-  void mousePressEvent(QMouseEvent* event) override;
-  void mouseMoveEvent(QMouseEvent* event) override;
-  void leaveEvent(QEvent* event) override;
+  void paint(QPainter& painter) override { paintRounds(painter, bounds(), figure_); }
+  QString describeAt(QPointF point) const override { return readOut(figure_, bounds(), point); }
+  void clickAt(QPointF point) override;
 
  private:
-  QRectF bounds() const { return {QPointF(), QSizeF(size()) / magnification_}; }
-
   std::function<void(uint32_t)> on_click_;
   RoundFigure figure_;
-  std::optional<QPointF> mouse_;
-  double magnification_ = 1;
 };
 
 }  // namespace spikehelm::ui

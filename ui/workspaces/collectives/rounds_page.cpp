@@ -1,6 +1,5 @@
 #include "ui/workspaces/collectives/rounds_page.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>
 #include <QPushButton>
@@ -8,8 +7,9 @@
 #include "ui/store/memory_wording.h"
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
-#include "ui/workspaces/collectives/parts.h"
+#include "ui/widgets/layouts.h"
 #include "ui/workspaces/collectives/problem_form.h"
+#include "ui/workspaces/collectives/scalable_controls.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -36,39 +36,29 @@ bool subtracts(const ExperimentPtr& experiment) {
 
 }  // namespace
 
-RoundsPage::RoundsPage(Session& session, const Logbook& logbook)
+RoundsPage::RoundsPage(Session& session, const ExperimentLog& log)
     : session_(session),
-      logbook_(logbook),
+      log_(log),
       form_(new ProblemForm([this] { showPlan(); })),
-      algorithms_{makeList("Left algorithm", "The algorithm on the left."),
-                  makeList("Right algorithm", "The algorithm on the right.")},
-      shown_{makeList("Left experiment", "Any of this run's experiments, newest first."),
-             makeList("Right experiment", "Any of this run's experiments, newest first.")},
+      algorithms_{makeChoice("Left algorithm", "The algorithm on the left."),
+                  makeChoice("Right algorithm", "The algorithm on the right.")},
+      shown_{makeChoice("Left experiment", "Any of this run's experiments, newest first."),
+             makeChoice("Right experiment", "Any of this run's experiments, newest first.")},
       run_(makeAction("Run", "The engine's ranks carry out both, while the simulation waits.",
                       [this] { run(); })),
-      comparison_(new Comparison(session)),
+      rounds_(new SideBySideRounds(session)),
       remark_(makeParagraph("Remark", Type::body)) {
-  auto* against = new QLabel("and");
-  auto* by = new QLabel("by");
-  for (QLabel* word : {against, by}) word->setFont(ui::font(Type::body));
-  auto* row = new QHBoxLayout;
-  for (QWidget* part :
-       std::initializer_list<QWidget*>{form_, by, algorithms_[0], against, algorithms_[1], run_})
-    row->addWidget(part);
-  row->addStretch();
-  auto* column = new QVBoxLayout(this);
-  column->setContentsMargins(0, 0, 0, 0);
-  column->addLayout(row);
-  column->addWidget(remark_);
-  column->addWidget(comparison_, 1);
+  QLayout* controls =
+      makeRow({form_, makeLabel("by"), algorithms_[0], makeLabel("and"), algorithms_[1], run_, spacer()});
+  setLayout(makeColumn({controls, remark_, {rounds_, 1}}));
 
   for (const size_t side : {0, 1}) {
     shown_[side]->setFont(ui::font(Type::control, true));
     shown_[side]->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-    comparison_->replaceTitle(side, shown_[side]);
+    rounds_->replaceTitle(side, shown_[side]);
     connect(algorithms_[side], &QComboBox::activated, this, &RoundsPage::showPlan);
     connect(shown_[side], &QComboBox::activated, this, [this, side](int index) {
-      Comparison::Pair pair = comparison_->experiments();
+      SideBySideRounds::Pair pair = rounds_->experiments();
       pair[side] = offered_[index];
       present(pair);
     });
@@ -77,23 +67,23 @@ RoundsPage::RoundsPage(Session& session, const Logbook& logbook)
 }
 
 void RoundsPage::showRun() {
-  errand_ = {};
+  batch_ = {};
   newest_.reset();
   form_->setRanks(session_.history()->run().ranks);
   showPlan();
 }
 
 void RoundsPage::refresh() {
-  const bool ended = errand_.follow(session_);
-  const std::deque<ExperimentPtr>& all = logbook_.experiments();
-  if (!errand_.isUnderWay() && !all.empty() && all.back() != newest_) {
+  const bool ended = batch_.follow(session_);
+  const std::deque<ExperimentPtr>& all = log_.experiments();
+  if (!batch_.isUnderWay() && !all.empty() && all.back() != newest_) {
     showNewest();
   } else if (ended) {
-    present(comparison_->experiments());
+    present(rounds_->experiments());
   }
-  run_->setEnabled(session_.canSteer() && !errand_.isUnderWay());
-  run_->setText(errand_.isUnderWay() ? "Running…" : "Run");
-  comparison_->followFocus();
+  run_->setEnabled(session_.canSteer() && !batch_.isUnderWay());
+  run_->setText(batch_.isUnderWay() ? "Running…" : "Run");
+  rounds_->followFocus();
 }
 
 CollectiveSpec RoundsPage::chosenSpec(size_t side) const {
@@ -115,21 +105,22 @@ void RoundsPage::offerAlgorithms() {
 void RoundsPage::showPlan() {
   offerAlgorithms();
   if (session_.history() == nullptr) return;
-  if (!errand_.isUnderWay()) errand_ = {};
+  if (!batch_.isUnderWay()) batch_ = {};
   const uint32_t ranks = session_.history()->run().ranks;
   present({planExperiment(chosenSpec(0), ranks), planExperiment(chosenSpec(1), ranks)});
 }
 
 void RoundsPage::showNewest() {
-  const std::deque<ExperimentPtr>& all = logbook_.experiments();
+  const std::deque<ExperimentPtr>& all = log_.experiments();
   newest_ = all.back();
   const bool paired = all.size() > 1 && all[all.size() - 2]->spec.collective == newest_->spec.collective;
-  present(paired ? Comparison::Pair{all[all.size() - 2], newest_} : Comparison::Pair{newest_, nullptr});
+  present(paired ? SideBySideRounds::Pair{all[all.size() - 2], newest_}
+                 : SideBySideRounds::Pair{newest_, nullptr});
 }
 
-void RoundsPage::present(const Comparison::Pair& pair) {
-  comparison_->setExperiments(pair);
-  offered_.assign(logbook_.experiments().rbegin(), logbook_.experiments().rend());
+void RoundsPage::present(const SideBySideRounds::Pair& pair) {
+  rounds_->setExperiments(pair);
+  offered_.assign(log_.experiments().rbegin(), log_.experiments().rend());
   for (const size_t side : {0, 1}) {
     QComboBox* box = shown_[side];
     box->clear();
@@ -138,18 +129,19 @@ void RoundsPage::present(const Comparison::Pair& pair) {
     const auto place = std::ranges::find(offered_, pair[side]);
     box->setCurrentIndex(place == offered_.end() ? -1 : static_cast<int>(place - offered_.begin()));
   }
-  if (!errand_.problem().isEmpty()) return say(remark_, errand_.problem(), theme().problem);
-  say(remark_,
-      subtracts(pair[0]) || subtracts(pair[1]) ? "Each algorithm sets its own brackets, and (a − b) − c is "
-                                                 "not a − (b − c). So a reduction needs an "
-                                                 "associative operator."
-                                               : "",
-      theme().warning);
+  if (!batch_.problem().isEmpty()) return setParagraph(remark_, batch_.problem(), theme().problem);
+  setParagraph(remark_,
+               subtracts(pair[0]) || subtracts(pair[1])
+                   ? "Each algorithm sets its own brackets, and (a − b) − c is "
+                     "not a − (b − c). So a reduction needs an "
+                     "associative operator."
+                   : "",
+               theme().warning);
 }
 
 void RoundsPage::run() {
   showPlan();
-  errand_.start(session_, {to_text(chosenSpec(0)), to_text(chosenSpec(1))});
+  batch_.start(session_, {to_text(chosenSpec(0)), to_text(chosenSpec(1))});
   refresh();
 }
 

@@ -1,30 +1,30 @@
+// Where the engine sums traffic over blocks of ranks, each block counts here as one large rank.
 #include "ui/workspaces/communication/area_traffic.h"
 
 #include <cmath>
 #include <numeric>
 #include <unordered_map>
 
-#include "ui/scene/layout.h"
 #include "ui/store/exchange_wording.h"
 
 namespace spikehelm::ui {
 namespace {
 
 // The part of a population that lies on one rank.
-struct Holding {
+struct PopulationShare {
   uint32_t population = 0;
   double share = 0;
   double spikes = 0;  // only their proportions matter
 };
 
-std::vector<std::vector<Holding>> holdingsByRank(const RunInfo& run, const std::vector<uint32_t>& owners,
-                                                 const std::vector<double>& rates) {
-  std::vector<std::vector<Holding>> by_rank(run.ranks);
-  for (size_t i = 0; i < owners.size(); ++i) {
+std::vector<std::vector<PopulationShare>> sharesByRank(const RunInfo& run, const RankTraffic& traffic,
+                                                       const std::vector<double>& rates) {
+  std::vector<std::vector<PopulationShare>> by_rank(run.ranks);
+  for (size_t i = 0; i < traffic.owners.size(); ++i) {
     const TileInfo& tile = run.tiles[i];
     const uint64_t neurons = run.populations[tile.population].neurons;
     if (neurons == 0) continue;
-    std::vector<Holding>& held = by_rank[owners[i]];
+    std::vector<PopulationShare>& held = by_rank[traffic.owners[i] / traffic.ranks_per_block];
     if (held.empty() || held.back().population != tile.population) held.push_back({tile.population});
     held.back().share += 1.0 * tile.neurons / neurons;
     held.back().spikes += tile.neurons * (rates.empty() ? 1 : rates[tile.population]);
@@ -32,7 +32,7 @@ std::vector<std::vector<Holding>> holdingsByRank(const RunInfo& run, const std::
   return by_rank;
 }
 
-// For each rank, one rank that stands for all that its messages join it to.
+// Finds the groups of ranks that messages connect. Returns each rank's group, named by one of its members.
 std::vector<uint32_t> groupLeaders(uint32_t ranks, const std::vector<Flow>& flows) {
   std::vector<uint32_t> parents(ranks);
   std::iota(parents.begin(), parents.end(), 0);
@@ -48,14 +48,14 @@ std::vector<uint32_t> groupLeaders(uint32_t ranks, const std::vector<Flow>& flow
   return parents;
 }
 
-// Works through the receivers one by one.
+// Shares the traffic out among pairs of areas, one receiving rank at a time.
 class Splitter {
  public:
-  Splitter(const RunInfo& run, std::vector<std::vector<Holding>> holdings)
+  Splitter(const RunInfo& run, std::vector<std::vector<PopulationShare>> shares)
       : run_(run),
         by_area_(groupingFor(run) == Grouping::areas),
         none_(by_area_ ? run.areas.size() : run.populations.size()),
-        holdings_(std::move(holdings)),
+        shares_(std::move(shares)),
         incoming_(run.populations.size()),
         sources_(run.populations.size()) {
     for (const PathwayInfo& projection : run.projections) {
@@ -69,7 +69,8 @@ class Splitter {
       sources_[input.source].synapses += synapses;
     });
     for (size_t p = 0; p < sources_.size(); ++p) {
-      // A spike travels once however many synapses it has there, and those fall on the neurons at random.
+      // A spike is sent once, however many synapses it has on the receiver. The synapses are spread over the
+      // source neurons at random, so a neuron has none with the Poisson probability of 0.
       sources_[p].reach =
           -std::expm1(-sources_[p].synapses / std::max<uint64_t>(run_.populations[p].neurons, 1));
     }
@@ -77,26 +78,27 @@ class Splitter {
 
   // `volume` came to the receiver with the spikes of these ranks.
   void take(std::span<const uint32_t> origins, const Volume& volume) {
-    const auto forHoldings = [&](auto use) {
+    const auto forShares = [&](auto use) {
       for (const uint32_t origin : origins) {
-        for (const Holding& held : holdings_[origin]) use(held, sources_[held.population]);
+        for (const PopulationShare& held : shares_[origin]) use(held, sources_[held.population]);
       }
     };
     double expected = 0;
-    forHoldings([&](const Holding& held, const Source& source) { expected += held.spikes * source.reach; });
+    forShares(
+        [&](const PopulationShare& held, const Source& source) { expected += held.spikes * source.reach; });
     const double fit = expected > 0 ? volume.needed_spikes / expected : 0;
-    const auto spare = [&](const Holding& held, const Source& source) {
+    const auto spare = [&](const PopulationShare& held, const Source& source) {
       return held.spikes * (1 - source.reach);
     };
     double all = 0, unreached = 0;
-    forHoldings([&](const Holding& held, Source& source) {
+    forShares([&](const PopulationShare& held, Source& source) {
       source.needed += fit * held.spikes * source.reach;
       all += held.spikes;
       unreached += spare(held, source);
     });
     const double unneeded = std::max(0.0, volume.spikes - volume.needed_spikes);
     if (unneeded > 0 && all > 0) {
-      forHoldings([&](const Holding& held, Source& source) {
+      forShares([&](const PopulationShare& held, Source& source) {
         source.unneeded += unneeded * (unreached > 0 ? spare(held, source) / unreached : held.spikes / all);
       });
     }
@@ -134,7 +136,7 @@ class Splitter {
 
   template <class Use>
   void forInputsOf(uint32_t rank, Use use) const {
-    for (const Holding& held : holdings_[rank]) {
+    for (const PopulationShare& held : shares_[rank]) {
       for (const PathwayInfo* input : incoming_[held.population]) use(*input, held.share * input->synapses);
     }
   }
@@ -154,7 +156,7 @@ class Splitter {
   const RunInfo& run_;
   bool by_area_;
   uint32_t none_;
-  std::vector<std::vector<Holding>> holdings_;
+  std::vector<std::vector<PopulationShare>> shares_;
   std::vector<std::vector<const PathwayInfo*>> incoming_;  // by target population
   std::vector<Source> sources_;
   std::unordered_map<uint64_t, Flow> cells_;
@@ -172,17 +174,20 @@ std::vector<Flow> areaTraffic(const RunInfo& run, const RankTraffic& traffic,
   const std::vector<uint32_t> leaders =
       direct ? std::vector<uint32_t>() : groupLeaders(run.ranks, traffic.flows);
 
-  Splitter splitter(run, holdingsByRank(run, traffic.owners, rates));
+  Splitter splitter(run, sharesByRank(run, traffic, rates));
   for (uint32_t receiver = 0; receiver < run.ranks; ++receiver) {
     if (arriving[receiver].empty()) continue;
     splitter.beginReceiver(receiver);
     if (direct) {
       for (const Flow* flow : arriving[receiver]) splitter.take({&flow->from, 1}, flow->volume);
     } else {
-      // A hop carries other ranks' spikes, but all hops into a rank bring the rest of its group's just once.
+      // A relayed message carries other ranks' spikes too. Together, the messages into a rank bring the
+      // spikes of each other rank in its group once.
       std::vector<uint32_t> origins;
       for (uint32_t rank = 0; rank < run.ranks; ++rank) {
-        if (rank != receiver && leaders[rank] == leaders[receiver]) origins.push_back(rank);
+        // The ranks of a block also send to each other.
+        if ((rank != receiver || traffic.ranks_per_block > 1) && leaders[rank] == leaders[receiver])
+          origins.push_back(rank);
       }
       Volume sum;
       for (const Flow* flow : arriving[receiver]) sum += flow->volume;

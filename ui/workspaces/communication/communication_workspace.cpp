@@ -23,38 +23,28 @@ namespace {
 
 constexpr double kLeastColumnWidth = 4;
 
-void toggleArea(Session& session, uint32_t area) {
-  if (groupingFor(session.history()->run()) != Grouping::areas) return;
-  Focus focus = session.focus();
-  focus.area = focus.area == area ? std::nullopt : std::optional(area);
-  session.setFocus(focus);
-}
-
-TextLine* makeFootnote(const QString& name) {
-  auto* line = new TextLine(Type::tick);
-  line->setObjectName(name);
-  line->setAccessibleName(name);
-  return line;
-}
+double exchangeIntervalMs(const RunInfo& run) { return std::max(run.window_steps, 1U) * run.dt_ms; }
 
 }  // namespace
 
 CommunicationWorkspace::CommunicationWorkspace(Session& session)
-    : Workspace(session),
+    : Workspace(session, {"ranks"}),
       measure_(makeChoice("Measure",
                           "What the matrices and the arcs show, per model second. Bytes are useful "
                           "(spikes that the receiver needs), unneeded (other spikes) or padding.")),
-      unit_(makeChoice("Unit of the table", "Ranks exchange spikes once in every window.")),
+      unit_(makeChoice("Unit of the table", "Ranks exchange spikes once in every exchange interval.")),
       animate_(new QCheckBox("Animate")),
-      ranks_(
-          new MatrixView("Traffic between ranks", [&session](uint32_t rank) { toggleRank(session, rank); })),
-      areas_(
-          new MatrixView("Traffic between areas", [&session](uint32_t area) { toggleArea(session, area); })),
-      flow_(new FlowView([&session](uint32_t rank) { toggleRank(session, rank); })),
+      ranks_(new MatrixView("Traffic between ranks",
+                            [&session](uint32_t block) {
+                              session.toggleRank(block * ranksPerBlock(session.history()->run()));
+                            })),
+      areas_(new MatrixView("Traffic between areas",
+                            [&session](uint32_t group) { toggleGroup(session, group); })),
+      flow_(new FlowView([&session](uint32_t rank) { session.toggleRank(rank); })),
       table_(new ExchangeTable(session)),
       over_time_(new TimePlotView("Bytes over time", session)),
-      rank_total_(makeFootnote("Total traffic")),
-      area_remark_(makeFootnote("Remark on areas")),
+      rank_total_(new TextLine("Total traffic", Type::tick)),
+      area_remark_(new TextLine("Remark on areas", Type::tick)),
       ranks_panel_(new Panel),
       areas_panel_(new Panel),
       flow_panel_(new Panel),
@@ -79,7 +69,7 @@ CommunicationWorkspace::CommunicationWorkspace(Session& session)
 void CommunicationWorkspace::makeControls() {
   for (const Measure each : kMeasures) measure_->addItem(quantityOf(each).name, quantityOf(each).name);
   unit_->addItem("Per model second", "second");
-  unit_->addItem("Per window", "window");
+  unit_->addItem("Per interval", "interval");
   nameControl(animate_, "Animate",
               "Moves the darts while the engine runs. Drawing takes processor time, which ranks on this "
               "machine may miss.");
@@ -97,13 +87,8 @@ Measure CommunicationWorkspace::measure() const { return kMeasures[measure_->cur
 
 void CommunicationWorkspace::showRun() {
   const RunInfo& run = session().history()->run();
-  const bool knows_window = run.window_steps > 0;
-  unit_->setItemText(
-      1, knows_window ? "Per window of " + formatDuration(run.window_steps * run.dt_ms) : "Per window");
-  unit_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  unit_->setEnabled(knows_window);
-  if (!knows_window) unit_->setCurrentIndex(0);
-  flow_->setRanks(run.ranks);
+  unit_->setItemText(1, "Per interval of " + formatDuration(exchangeIntervalMs(run)));
+  flow_->setRun(run);
 }
 
 void CommunicationWorkspace::refresh() {
@@ -116,19 +101,17 @@ void CommunicationWorkspace::refresh() {
   } else if (!traffic) {
     showNoTraffic(session().focus().cursor_ms ? "The traffic of this time is not kept."
                                               : "No model time has passed yet.");
-  } else if (restsOnNeeded(measure()) && !traffic->counts_needed) {
-    showNoTraffic("This recording is of an older version, which did not count the spikes that were needed.");
   } else {
     showTraffic(std::move(*traffic));
   }
 }
 
-// These follow the engine's state, which can change while no model time passes.
+// These controls follow the engine's state, which can change while no model time passes.
 void CommunicationWorkspace::refreshControls() {
   if (!isVisible() || session().latest() == nullptr) return;
   animate_->setEnabled(session().isLive());
   flow_->setMoving(animate_->isChecked() && session().isLive() && !session().latest()->paused);
-  table_->refresh(unit_->currentIndex() == 1);
+  table_->refresh(unit_->currentIndex() == 1 ? exchangeIntervalMs(session().history()->run()) : 1000);
 }
 
 void CommunicationWorkspace::refreshTimePlot() {
@@ -148,23 +131,25 @@ void CommunicationWorkspace::refreshTimePlot() {
 void CommunicationWorkspace::showTraffic(RankTraffic traffic) {
   const QString kind = trafficKind(traffic.exchange);
   const Quantity quantity = quantityOf(measure());
+  const uint32_t per_block = traffic.ranks_per_block;
+  const QString units = per_block == 1 ? "ranks" : QString("blocks of %1 ranks").arg(per_block);
   ranks_panel_->describe(
-      "Between ranks (" + kind + ')',
-      QString("%1, %2 to %3 ms")
+      "Between " + units + " (" + kind + ')',
+      QString(per_block == 1 ? "%1, %2 to %3 ms" : "%1, %2 to %3 ms. The diagonal stays within a block.")
           .arg(text(traffic.exchange), formatValue(traffic.range.from_ms), formatValue(traffic.range.to_ms)));
   flow_panel_->describe("Flow between ranks (" + kind + ')',
                         "The width of an arc shows " + quantity.name.toLower() + '.');
   rank_total_->setText(
-      QString("%1/model s: %2")
-          .arg(formatTraffic(traffic.total.bytes), describeParts(traffic.total, traffic.counts_needed)));
+      QString("%1/model s: %2").arg(formatTraffic(traffic.total.bytes), describeParts(traffic.total)));
   const std::optional<uint32_t> rank = session().focus().rank;
   showAreas(traffic);
   flow_->setTraffic(traffic, measure(), rank);
   if (flow_->discs().size() == session().history()->run().ranks)  // a ball for each rank
     flow_->setRings(std::nullopt, ranksOfSelectedArea(session()));
-  ranks_->setMatrix({"Sending rank", "Receiving rank", rankNames(session().history()->run().ranks),
-                     std::move(traffic.flows), traffic.counts_needed},
-                    measure(), rank);
+  const QString noun = per_block == 1 ? " rank" : " ranks";
+  ranks_->setMatrix({"Sending" + noun, "Receiving" + noun,
+                     rankNames(session().history()->run().ranks, per_block), std::move(traffic.flows)},
+                    measure(), rank ? std::optional(*rank / per_block) : std::nullopt);
 }
 
 void CommunicationWorkspace::showAreas(const RankTraffic& traffic) {
@@ -175,16 +160,12 @@ void CommunicationWorkspace::showAreas(const RankTraffic& traffic) {
   areas_panel_->describe("Between " + noun + "s (modelled)",
                          of_messages ? "Spikes, as a message belongs to no one " + noun + '.'
                                      : "The same traffic, shared out by firing rates and synapses.");
-  if (run.window_steps == 0) {
-    area_remark_->setText({});
-    return areas_->setNote("This recording is of an older version, which did not list the projections.");
-  }
+
   area_remark_->setText("Last column: unneeded spikes. Last row: padding. Scroll to zoom.", theme().muted);
-  areas_->setMatrix(
-      {"Source " + noun, "Target " + noun, groupNames(run),
-       areaTraffic(run, traffic, history.rates(Grouping::populations, traffic.range)), true, true},
-      of_messages ? Measure::spikes : measure(),
-      groupingFor(run) == Grouping::areas ? session().focus().area : std::nullopt);
+  areas_->setMatrix({"Source " + noun, "Target " + noun, groupNames(run),
+                     areaTraffic(run, traffic, history.rates(Grouping::populations, traffic.range)), true},
+                    of_messages ? Measure::spikes : measure(),
+                    groupingFor(run) == Grouping::areas ? session().focus().area : std::nullopt);
 }
 
 void CommunicationWorkspace::showNoTraffic(const QString& why) {
@@ -193,7 +174,7 @@ void CommunicationWorkspace::showNoTraffic(const QString& why) {
   flow_panel_->describe("Flow between ranks", why);
   for (MatrixView* view : {ranks_, areas_}) view->setNote(why);
   for (TextLine* line : {rank_total_, area_remark_}) line->setText({});
-  flow_->setTraffic({.counts_needed = true}, measure(), std::nullopt);
+  flow_->setTraffic({}, measure(), std::nullopt);
 }
 
 }  // namespace spikehelm::ui

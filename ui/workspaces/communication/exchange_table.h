@@ -1,45 +1,31 @@
 #pragma once
 
-#include <QWidget>
-#include <vector>
-
-class QGridLayout;
-class QPushButton;
+#include "ui/widgets/setting_table.h"
 
 namespace spikehelm::ui {
 
 class PartsBar;
-class Session;
 class TextLine;
-struct ExchangeCost;
 struct ExchangeWords;
 
-// A row for each exchange: what it cost when it was last in use, and a button to switch to it.
-class ExchangeTable : public QWidget {
+// What each exchange cost when it was last in use.
+class ExchangeTable : public SettingTable {
  public:
   explicit ExchangeTable(Session& session);
 
-  void refresh(bool per_window);  // needs a frame
-
- protected:
-  void paintEvent(QPaintEvent* event) override;
+  void refresh(double unit_ms);  // gives the costs for so much model time; needs a frame
 
  private:
   struct Row {
     const ExchangeWords* words;
     TextLine *name, *kind, *messages, *bytes, *useful, *transfer, *waiting, *factor;
     PartsBar* parts;
-    QPushButton* button;
   };
 
-  void addHeadings();
-  void addRow(const ExchangeWords& words);
-  void showCost(const Row& row, const ExchangeCost& cost, bool per_window, double most_bytes_per_ms);
+  void addExchange(const ExchangeWords& words);
+  void showCost(const Row& row, const Trial& trial, double unit_s, double most_bytes);
 
-  Session& session_;
-  QGridLayout* grid_;
   std::vector<Row> rows_;
-  int row_in_use_ = -1;
 };
 
 }  // namespace spikehelm::ui

@@ -1,6 +1,5 @@
 #include "ui/workspaces/communication/flow_view.h"
 
-#include <QMouseEvent>
 #include <QPainter>
 #include <cmath>
 #include <numbers>
@@ -36,8 +35,8 @@ CortexLayout ringOf(const QStringList& names) {
 }  // namespace
 
 FlowView::FlowView(std::function<void(uint32_t)> pick)
-    : BallView("Flow between ranks", {"flow", {.azimuth = 12, .elevation = 46}, {.elevation = 90}, kKeyRoom}),
-      pick_(std::move(pick)) {
+    : BallView("Flow between ranks", {"flow", {.azimuth = 12, .elevation = 46}, {.elevation = 90}, kKeyRoom},
+               [this, pick = std::move(pick)](uint32_t ball) { pick(ball * per_ball_); }) {
   next_picture_.setSingleShot(true);
   next_picture_.setTimerType(Qt::PreciseTimer);
   connect(&next_picture_, &QTimer::timeout, this, [this] {
@@ -47,25 +46,25 @@ FlowView::FlowView(std::function<void(uint32_t)> pick)
   });
 }
 
-void FlowView::setRanks(uint32_t ranks) {
-  per_ball_ = (ranks + kMostBalls - 1) / kMostBalls;
+void FlowView::setRun(const RunInfo& run) {
+  per_ball_ = ranksPerGroup(run, kMostBalls);
   arcs_.clear();
   selected_ball_.reset();
-  setModel(ringOf(rankNames(ranks, per_ball_)));
+  setModel(ringOf(rankNames(run.ranks, per_ball_)));
   totals_.assign(model().nodes.size(), {});
 }
 
 void FlowView::setTraffic(const RankTraffic& traffic, Measure measure, std::optional<uint32_t> selected) {
   const size_t balls = model().nodes.size();
   measure_ = measure;
-  counts_needed_ = traffic.counts_needed;
   selected_ball_.reset();
   if (selected && *selected / per_ball_ < balls) selected_ball_ = *selected / per_ball_;
 
   totals_.assign(balls, {});
   arcs_.assign(balls * balls, {});
+  const uint32_t blocks_per_ball = per_ball_ / traffic.ranks_per_block;
   for (const Flow& flow : traffic.flows) {
-    const uint32_t from = flow.from / per_ball_, to = flow.to / per_ball_;
+    const uint32_t from = flow.from / blocks_per_ball, to = flow.to / blocks_per_ball;
     totals_[from].sent += flow.volume;
     totals_[to].received += flow.volume;
     if (from == to || (selected_ball_ && selected_ball_ != from && selected_ball_ != to)) continue;
@@ -112,14 +111,14 @@ std::vector<Corner> FlowView::linkQuads() const {
   for (auto arc = arcs_.rbegin(); arc != arcs_.rend(); ++arc) {
     const Volume& volume = arc->flow.volume;
     const auto spikes = static_cast<float>(volume.bytes > 0 ? 1 - volume.paddingBytes() / volume.bytes : 0);
-    const auto useful =
-        counts_needed_ && spikes > 0 ? static_cast<float>(volume.usefulBytes() / volume.bytes) : spikes;
+    const auto useful = spikes > 0 ? static_cast<float>(volume.usefulBytes() / volume.bytes) : spikes;
     const std::vector<QVector3D> path = pathOf(arc->flow);
     const auto side = [&](int i) {
       const QVector3D ahead = path[std::min(i + 1, kSegments)] - path[std::max(i - 1, 0)];
       return QVector3D::crossProduct(ahead, eye - path[i]).normalized() * widest * std::max(0.2F, arc->width);
     };
-    float along = 3.37F * arc->flow.from + 7.71F * arc->flow.to;  // or all arcs would show the same few darts
+    float along = 3.37F * arc->flow.from +
+                  7.71F * arc->flow.to;  // the offset keeps the arcs from showing the same pattern of darts
     for (int i = 0; i < kSegments; ++i) {
       const float begin = std::exchange(along, along + kDartsPerLength * (path[i + 1] - path[i]).length());
       corners.push_back({path[i] - side(i), {-1, begin, useful, spikes}});
@@ -131,13 +130,13 @@ std::vector<Corner> FlowView::linkQuads() const {
   return corners;
 }
 
-void FlowView::setLinkUniforms(Stage& stage) const {
-  const std::vector<BytePart> parts = partsOf({}, counts_needed_);
-  stage.setVertexNumber(kLinkLayer, "travelled", static_cast<float>(travelled_));
-  stage.setColor(kLinkLayer, "usefulColor", parts.front().kind.color);
-  stage.setColor(kLinkLayer, "unneededColor", parts[1].kind.color);
-  stage.setColor(kLinkLayer, "paddingColor", parts.back().kind.color);
-  stage.setColor(kLinkLayer, "trackColor", theme().muted);
+void FlowView::setLinkUniforms(QuadRenderer& renderer) const {
+  const std::vector<BytePart> parts = partsOf({});
+  renderer.setVertexNumber(kLinkLayer, "travelled", static_cast<float>(travelled_));
+  renderer.setColor(kLinkLayer, "usefulColor", parts.front().kind.color);
+  renderer.setColor(kLinkLayer, "unneededColor", parts[1].kind.color);
+  renderer.setColor(kLinkLayer, "paddingColor", parts.back().kind.color);
+  renderer.setColor(kLinkLayer, "trackColor", theme().muted);
 }
 
 // An arrow for each arc, coloured along its length by the kinds of bytes.
@@ -150,7 +149,7 @@ void FlowView::paintFlatLinks(QPainter& painter) const {
     const Volume& volume = arc->flow.volume;
     QLinearGradient colors(line.first(), line.last());
     double share = 0;
-    for (const BytePart& part : partsOf(volume, counts_needed_)) {
+    for (const BytePart& part : partsOf(volume)) {
       if (!(part.bytes > 0)) continue;
       colors.setColorAt(std::min(share + 1e-4, 1.0), QColor(part.kind.color));
       share = std::min(share + part.bytes / volume.bytes, 1.0);
@@ -173,7 +172,7 @@ void FlowView::paintFlatLinks(QPainter& painter) const {
 void FlowView::paintOver(QPainter& painter) const {
   int left = 0;
   painter.setPen(theme().text);
-  for (const BytePart& part : partsOf({}, counts_needed_)) {
+  for (const BytePart& part : partsOf({})) {
     painter.fillRect(left, 3, 9, 9, QColor(part.kind.color));
     painter.drawText(QRect(left + 12, 0, width(), kKeyRoom), Qt::AlignVCenter, part.kind.name);
     left += painter.fontMetrics().horizontalAdvance(part.kind.name) + 22;
@@ -199,7 +198,8 @@ QString FlowView::describeBall(size_t ball) const {
            formatValue(amountOf(totals_[ball].received, measure_)), unit, formatValue(value(ball)));
 }
 
-// Each picture asks for the next, so a hidden view rests. A slow renderer rests as long as it has worked.
+// Each painting schedules the next, so a hidden view costs nothing. A slow renderer pauses for as long as it
+// took, which leaves time for input.
 void FlowView::paintEvent(QPaintEvent* event) {
   QElapsedTimer painting;
   painting.start();
@@ -207,17 +207,6 @@ void FlowView::paintEvent(QPaintEvent* event) {
   if (!moving_ || isFlat() || arcs_.empty() || next_picture_.isActive()) return;
   since_picture_ = painting;
   next_picture_.start(static_cast<int>(std::max(kPictureMs - painting.elapsed(), painting.elapsed())));
-}
-
-void FlowView::mousePressEvent(QMouseEvent* event) {
-  pressed_at_ = event->position();
-  BallView::mousePressEvent(event);
-}
-
-void FlowView::mouseReleaseEvent(QMouseEvent* event) {
-  const std::optional<size_t> ball = ballAt(event->position());
-  if (ball && event->button() == Qt::LeftButton && QLineF(pressed_at_, event->position()).length() < 4)
-    pick_(*ball * per_ball_);
 }
 
 }  // namespace spikehelm::ui

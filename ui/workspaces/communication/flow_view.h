@@ -15,7 +15,7 @@ class FlowView : public BallView {
  public:
   explicit FlowView(std::function<void(uint32_t rank)> pick);
 
-  void setRanks(uint32_t ranks);
+  void setRun(const RunInfo& run);
 
   // With a selected rank, only its arcs are drawn.
   void setTraffic(const RankTraffic& traffic, Measure measure, std::optional<uint32_t> selected);
@@ -26,8 +26,6 @@ class FlowView : public BallView {
 
  protected:
   void paintEvent(QPaintEvent* event) override;
-  void mousePressEvent(QMouseEvent* event) override;
-  void mouseReleaseEvent(QMouseEvent* event) override;
 
  private:
   struct Arc {
@@ -40,23 +38,21 @@ class FlowView : public BallView {
 
   std::vector<QVector3D> pathOf(const Flow& flow) const;
   std::vector<Corner> linkQuads() const override;
-  void setLinkUniforms(Stage& stage) const override;
+  void setLinkUniforms(QuadRenderer& renderer) const override;
   void paintFlatLinks(QPainter& painter) const override;
   void paintOver(QPainter& painter) const override;
   QString describeBall(size_t ball) const override;
 
-  std::function<void(uint32_t)> pick_;
   uint32_t per_ball_ = 1;
   std::vector<Arc> arcs_;  // the heaviest first
   size_t arcs_left_out_ = 0;
   std::vector<Totals> totals_;  // by ball
   std::optional<size_t> selected_ball_;
   Measure measure_ = Measure::bytes;
-  bool counts_needed_ = true, moving_ = false;
+  bool moving_ = false;
   double travelled_ = 0;  // in darts
   QTimer next_picture_;
   QElapsedTimer since_picture_;
-  QPointF pressed_at_;
 };
 
 }  // namespace spikehelm::ui

@@ -1,7 +1,7 @@
 #include "ui/workspaces/communication/matrix_view.h"
 
-#include <QMouseEvent>
 #include <QPushButton>
+#include <QWheelEvent>
 #include <bit>
 
 #include "ui/widgets/controls.h"
@@ -49,8 +49,7 @@ void MatrixView::replot() {
   const auto pixels = static_cast<uint32_t>(std::max(64, std::min(room.width(), room.height())));
   part_.per_cell = std::bit_ceil((part_.span * kLeastCell + pixels - 1) / pixels);
   const bool shows_parts = !matrix_.of_areas && part_.cells() * kLeastCellForParts <= pixels;
-  Plot made =
-      matrixPlot(matrix_, measure_, part_, shows_parts, plot().heatmap ? plot().heatmap->scale.top : 0);
+  Plot made = matrixPlot(matrix_, measure_, part_, shows_parts, scaleTop());
   if (selected_row_ && *selected_row_ >= part_.row && *selected_row_ - part_.row < part_.span)
     made.selected_row = (*selected_row_ - part_.row) / part_.per_cell;
   setPlot(std::move(made));
@@ -80,9 +79,9 @@ void MatrixView::resizeEvent(QResizeEvent* /*event*/) {
   replot();
 }
 
-void MatrixView::mousePressEvent(QMouseEvent* event) {
-  const std::optional<QPointF> place = placeAt(event->position());
-  if (!place || event->button() != Qt::LeftButton) return;
+void MatrixView::clickAt(QPointF point) {
+  const std::optional<QPointF> place = placeAt(point);
+  if (!place) return;
   const auto row = static_cast<uint32_t>(place->y());
   if (part_.per_cell == 1) {
     if (row < part_.row + part_.span) pick_(row);

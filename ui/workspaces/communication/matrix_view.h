@@ -20,7 +20,7 @@ class MatrixView : public PlotView {
 
  protected:
   void resizeEvent(QResizeEvent* event) override;
-  void mousePressEvent(QMouseEvent* event) override;
+  void clickAt(QPointF point) override;
   void wheelEvent(QWheelEvent* event) override;
 
  private:

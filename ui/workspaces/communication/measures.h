@@ -4,6 +4,7 @@
 #include <array>
 
 #include "ui/plot/plot.h"
+#include "ui/store/history.h"
 #include "ui/store/volume.h"
 
 namespace spikehelm::ui {
@@ -15,20 +16,23 @@ inline constexpr std::array kMeasures = {Measure::bytes,   Measure::useful, Meas
 
 Quantity quantityOf(Measure measure);
 double amountOf(const Volume& volume, Measure measure);  // in that quantity's unit
-inline bool restsOnNeeded(Measure measure) {
-  return measure == Measure::useful || measure == Measure::unneeded;
-}
 
 struct BytePart {
   KeyEntry kind;
   double bytes = 0;
 };
 
-// Useful, unneeded and padding; or spikes and padding, if what was needed is not known.
-std::vector<BytePart> partsOf(const Volume& volume, bool counts_needed);
+// Useful, unneeded and padding, in that order.
+std::vector<BytePart> partsOf(const Volume& volume);
 
-QString formatShare(double share);                                // never rounded to all or nothing
-QString describeParts(const Volume& volume, bool counts_needed);  // 71% useful, 27% unneeded, 2% padding
-QString formatTraffic(double bytes);                              // 1.23 MB
+QString formatShare(double share);            // never rounded to all or nothing
+QString describeParts(const Volume& volume);  // 71% useful, 27% unneeded, 2% padding
+
+// The traffic of all ranks per model second.
+Volume volumeOf(const Trial& trial);
+std::optional<Volume> volumeOver(const History& history, TimeRange range);  // empty if it is not known
+
+// "measured", "logical" or both, by the exchanges in use in that time. Empty if it is not known.
+QString trafficKinds(const History& history, TimeRange range);
 
 }  // namespace spikehelm::ui

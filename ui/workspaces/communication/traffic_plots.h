@@ -10,7 +10,6 @@ struct Matrix {
   QString row_title, column_title;
   QStringList names;
   std::vector<Flow> flows;
-  bool counts_needed = true;
   bool of_areas = false;  // then a last row and column stand for no area
 };
 
@@ -28,7 +27,5 @@ Plot matrixPlot(const Matrix& matrix, Measure measure, MatrixPart part, bool sho
 
 // All ranks' bytes over time, stacked by kind.
 Plot bytesPlot(const History& history, TimeRange range, double columns, double previous_top);
-
-QString trafficKinds(const History& history, TimeRange range);  // "measured", "logical", or both
 
 }  // namespace spikehelm::ui

@@ -4,8 +4,6 @@
 #include <QGridLayout>
 #include <QLabel>
 
-#include "ui/plot/run_plots.h"
-#include "ui/scene/layout.h"
 #include "ui/store/present_load.h"
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
@@ -28,13 +26,6 @@ struct Words {
   const char *name, *meaning;
 };
 
-// In the order of Phase.
-constexpr std::array kPhases = {Words{"Useful work", "CPU time for updates and delivery"},
-                                Words{"Update", "CPU time for updating neurons"},
-                                Words{"Deliver", "CPU time for delivering spikes"},
-                                Words{"Transfer", "Time for packing, sending and receiving"},
-                                Words{"Waiting", "Time with nothing to do but wait"}};
-
 constexpr std::array kFigures = {
     Words{"Balance", "Load balance: the mean rank's useful time over the busiest rank's."},
     Words{
@@ -43,31 +34,21 @@ constexpr std::array kFigures = {
         "to other programs on the same cores lowers it too."},
     Words{"= Efficiency", "Parallel efficiency: the share of all ranks' time that was useful."}};
 
-double topOf(const PlotView* view) {
-  const std::optional<Heatmap>& heatmap = view->plot().heatmap;
-  return heatmap ? heatmap->scale.top : 0;
-}
-
-void toggleArea(Session& session, const Bar* bar) {
-  if (bar == nullptr || !bar->area) return;
-  Focus focus = session.focus();
-  focus.area = focus.area == bar->area ? std::nullopt : bar->area;
-  session.setFocus(focus);
-}
-
 }  // namespace
 
 LoadWorkspace::LoadWorkspace(Session& session)
-    : Workspace(session),
+    : Workspace(session, {"ranks"}),
       diagnosis_(new QLabel),
       phase_(makeChoice("Phase", "The part of the ranks' time that the middle plot shows.")),
       rates_(new TimePlotView("Firing rates beside the load", session)),
       phases_(new TimePlotView("Time of each rank", session)),
       efficiency_(new TimePlotView("Efficiency over time", session)),
       placement_(new PagedBars("Placement", 17,
-                               [&session](uint32_t rank, const Bar*) { toggleRank(session, rank); })),
+                               [&session](uint32_t rank, const Bar*) { session.toggleRank(rank); })),
       tiles_(new PagedBars("Tiles of a rank", 14,
-                           [&session](uint32_t, const Bar* bar) { toggleArea(session, bar); })),
+                           [&session](uint32_t, const Bar* bar) {
+                             if (bar != nullptr && bar->area) session.toggleArea(*bar->area);
+                           })),
       time_panel_(new Panel),
       placement_panel_(new Panel),
       tiles_panel_(new Panel),
@@ -99,15 +80,12 @@ QWidget* LoadWorkspace::makeDiagnosis() {
   grid->addWidget(diagnosis_, 0, 0, 2, 1);
   grid->setColumnStretch(0, 1);
   for (int i = 0; i < std::ssize(kFigures); ++i) {
-    auto* caption = new TextLine(Type::tick);
-    caption->setText(kFigures[i].name, theme().muted);
+    TextLine* caption = TextLine::caption(kFigures[i].name, Type::tick, false, Qt::AlignHCenter);
     caption->reserve(caption->text());
-    figures_[i] = new TextLine(Type::heading, true);
-    figures_[i]->setObjectName(caption->text().section(' ', -1) + " figure");
-    figures_[i]->setAccessibleName(figures_[i]->objectName());
+    figures_[i] =
+        new TextLine(caption->text().section(' ', -1) + " figure", Type::heading, true, Qt::AlignHCenter);
     figures_[i]->reserve("100%");
     for (TextLine* line : {caption, figures_[i]}) {
-      line->setAlignment(Qt::AlignHCenter);
       line->setToolTip(asTooltip(kFigures[i].meaning));
       grid->addWidget(line, line == caption ? 0 : 1, i + 1, Qt::AlignHCenter);
     }
@@ -116,7 +94,7 @@ QWidget* LoadWorkspace::makeDiagnosis() {
 }
 
 void LoadWorkspace::makeTimePanel() {
-  for (const Words& words : kPhases) phase_->addItem(words.name, words.name);
+  for (const Phase& each : kPhases) phase_->addItem(each.name, each.name);
   connect(phase_, &QComboBox::activated, this, &LoadWorkspace::refreshTimePlots);
   phases_->setRows(&Focus::rank);
   time_panel_->addBesideTitle(phase_);
@@ -125,7 +103,7 @@ void LoadWorkspace::makeTimePanel() {
   time_panel_->addView(efficiency_, 34);
 }
 
-Phase LoadWorkspace::phase() const { return static_cast<Phase>(phase_->currentIndex()); }
+const Phase& LoadWorkspace::phase() const { return kPhases[phase_->currentIndex()]; }
 
 void LoadWorkspace::showRun() {
   rates_->setRows(groupingFor(session().history()->run()) == Grouping::areas ? &Focus::area : nullptr);
@@ -161,13 +139,14 @@ void LoadWorkspace::refreshTimePlots() {
     return peakRank(*session().history(), phase(), time, per_row, row);
   });
 
-  QString explanation = QString(kPhases[phase_->currentIndex()].meaning) + " per model second, at its peak";
+  QString explanation = QString(phase().meaning) + " per model second, at its peak";
   if (per_row > 1) explanation += QString(" among %1 ranks").arg(per_row);
   explanation += '.';
   time_panel_->describe("Activity, load and efficiency", explanation);
 
-  Plot rates = ratePlot(history, range, topOf(rates_));
-  Plot phases = phasePlot(history, phase(), range, per_row, room.width() / kLeastColumnWidth, topOf(phases_));
+  Plot rates = ratePlot(history, range, rates_->scaleTop());
+  Plot phases =
+      phasePlot(history, phase(), range, per_row, room.width() / kLeastColumnWidth, phases_->scaleTop());
   Plot efficiency = efficiencyPlot(history, range);
   rates.marks = phases.marks = efficiency.marks = commandMarks(history, range);
   rates.mark_lanes = 1;
@@ -183,7 +162,7 @@ void LoadWorkspace::refreshPlacement() {
   const Frame& frame = *session().frameAtCursor();
   const auto placed = std::make_shared<PlacedTiles>(
       PlacedTiles{history.run(), history.tiles(session().recent()), {}, focus.area});
-  // A paused run moves tiles in a frame that measures nothing.
+  // A paused run moves tiles in a frame that measures no costs, so the owners come from the cursor's frame.
   for (size_t tile = 0; tile < placed->tiles.size(); ++tile)
     placed->tiles[tile].owner = frame.tiles[tile].owner;
   if (std::ranges::equal(frame.tiles, history.latest()->tiles, {}, &TileSample::owner, &TileSample::owner))

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "ui/store/load_history.h"
+#include <optional>
 #include "ui/widgets/workspace.h"
 
 class QComboBox;
@@ -16,6 +16,7 @@ class RebalancePanel;
 class TextLine;
 class TimelinePanel;
 class TimePlotView;
+struct Phase;
 
 // Where the ranks' time goes, why, and what moving neurons would gain.
 class LoadWorkspace : public Workspace {
@@ -30,7 +31,7 @@ class LoadWorkspace : public Workspace {
   void refreshDiagnosis();
   void refreshTimePlots();
   void refreshPlacement();
-  Phase phase() const;
+  const Phase& phase() const;
 
   QLabel* diagnosis_;
   std::array<TextLine*, 3> figures_{};

@@ -1,8 +1,8 @@
 #include "ui/workspaces/load/paged_bars.h"
 
 #include <QCoreApplication>
-#include <QMouseEvent>
 #include <QScrollBar>
+#include <QWheelEvent>
 
 #include "ui/plot/bars.h"
 
@@ -71,13 +71,11 @@ void PagedBars::showPage() {
 
 void PagedBars::resizeEvent(QResizeEvent* /*event*/) { showPage(); }
 
-void PagedBars::mouseReleaseEvent(QMouseEvent* event) {
-  const Mapping map{plot(), dataArea(plot(), rect())};
-  const double down = (event->position().y() - map.area.top()) / map.area.height();
-  if (!make_ || event->button() != Qt::LeftButton || !(down >= 0 && down < 1)) return;
-  const std::optional<size_t> bar = barAt(map, event->position());
-  on_click_(scroll_->value() + static_cast<uint32_t>(down * plot().y.categories.size()),
-            bar ? &plot().bars[*bar] : nullptr);
+void PagedBars::clickAt(QPointF point) {
+  const std::optional<uint32_t> row = mapping().rowAt(point.y());
+  if (!row) return;
+  const std::optional<size_t> bar = barAt(mapping(), point);
+  on_click_(scroll_->value() + *row, bar ? &plot().bars[*bar] : nullptr);
 }
 
 void PagedBars::wheelEvent(QWheelEvent* event) {

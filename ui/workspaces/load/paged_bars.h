@@ -31,7 +31,7 @@ class PagedBars : public PlotView {
 
  protected:
   void resizeEvent(QResizeEvent* event) override;
-  void mouseReleaseEvent(QMouseEvent* event) override;
+  void clickAt(QPointF point) override;
   void wheelEvent(QWheelEvent* event) override;
 
  private:

@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "ui/scene/layout.h"
 #include "ui/store/wording.h"
 
 namespace spikehelm::ui {
@@ -46,8 +45,7 @@ Bar barOf(const PlacedTiles& placed, const Piece& piece, const QString& name, do
   bar.color = moves ? kMoves : bar.area && bar.area == placed.selected_area ? kSelected : kStays;
   bar.detail =
       QString("%1 on rank %2: %3 of %4 neurons\n%5 CPU ms and %6 synaptic events per model second")
-          .arg(name, QString::number(piece.owner),
-               piece.tiles == 1 ? QString("1 tile") : QString("%1 tiles").arg(piece.tiles),
+          .arg(name, QString::number(piece.owner), formatCount(piece.tiles, "tile"),
                formatValue(piece.neurons), formatValue(1000 * piece.cost_s), formatValue(piece.events));
   if (moves) bar.detail += QString("\nWould move to rank %1").arg(piece.destination);
   return bar;

@@ -1,6 +1,5 @@
 #include "ui/workspaces/load/rebalance_figures.h"
 
-#include <QJsonDocument>
 #include <QJsonObject>
 
 #include "engine/protocol/command.h"
@@ -10,10 +9,6 @@
 namespace spikehelm::ui {
 namespace {
 
-QJsonObject detailsOf(const Outcome& outcome) {
-  return QJsonDocument::fromJson(QByteArray::fromStdString(outcome.details)).object();
-}
-
 QString percent(const QJsonValue& value) { return value.isDouble() ? formatPercent(value.toDouble()) : "–"; }
 
 QString factor(const QJsonValue& value) { return value.isDouble() ? formatSpeedup(value.toDouble()) : "–"; }
@@ -21,7 +16,7 @@ QString factor(const QJsonValue& value) { return value.isDouble() ? formatSpeedu
 QString remarkOn(const QJsonObject& details, bool preview) {
   const int tiles = details[preview ? "tiles_to_move" : "tiles_moved"].toInt();
   if (tiles == 0) return details["note"].toString("Nothing to move.");
-  QString words = formatTiles(tiles);
+  QString words = formatCount(tiles, "tile");
   if (const double bytes = details["bytes_to_move"].toDouble(); bytes > 0 && bytes < 1e18)
     words += " (" + formatBytes(static_cast<uint64_t>(bytes)) + ')';
   words += preview ? " to move" : " moved";

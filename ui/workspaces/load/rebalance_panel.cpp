@@ -11,6 +11,7 @@
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/layouts.h"
 #include "ui/workspaces/load/rebalance_figures.h"
 
 namespace spikehelm::ui {
@@ -18,19 +19,13 @@ namespace {
 
 constexpr std::array kColumns = {"Before", "Predicted", "Measured", "Ceiling"};
 
-QLabel* makeLabel(const QString& words) {
-  auto* label = new QLabel(words);
-  label->setFont(font(Type::body));
-  return label;
-}
-
 }  // namespace
 
 RebalancePanel::RebalancePanel(Session& session)
     : session_(session),
       controls_(new QWidget),
-      heading_(new TextLine(Type::body, true)),
-      remark_(new TextLine) {
+      heading_(new TextLine("Last rebalance", Type::body, true)),
+      remark_(new TextLine("Cost of the move")) {
   describe("Balancing", "Moves neurons between ranks. The spikes do not change.");
   automatic_ = new QCheckBox("Automatic");
   nameControl(automatic_, "Automatic balancing",
@@ -40,22 +35,12 @@ RebalancePanel::RebalancePanel(Session& session)
     session_.request(to_text(command::Balance{on, strategy()}));
   });
 
-  auto* rows = new QVBoxLayout(controls_);
-  rows->setContentsMargins(0, 2, 0, 5);
-  rows->setSpacing(4);
-  rows->addLayout(makeMoveControls());
-  rows->addLayout(makeCostControls());
+  controls_->setLayout(makeColumn({makeMoveControls(), makeCostControls()}, 4, {0, 2, 0, 5}));
   addView(controls_, 0);
 
-  heading_->setObjectName("Last rebalance");
-  remark_->setObjectName("Cost of the move");
-  for (TextLine* line : {heading_, remark_}) {
-    line->setAccessibleName(line->objectName());
-    addView(line, 0);
-  }
-  auto* figures = new QWidget;
-  figures->setLayout(makeFigures());
-  addView(figures, 0);
+  addView(heading_, 0);
+  addView(remark_, 0);
+  addView(widgetWith(makeFigures()), 0);
 
   connect(&session_, &Session::stateChanged, this, &RebalancePanel::showState);
   showState();
@@ -67,7 +52,7 @@ QLayout* RebalancePanel::makeMoveControls() {
   strategy_ = makeChoice("Strategy",
                          "knapsack evens the cost and prefers present owners. sfc keeps neighbouring areas "
                          "together. graph weighs the traffic between tiles too.");
-  for (const char* name : Names<Strategy>::all) strategy_->addItem(name, name);
+  followSchema(strategy_, "rebalance", "strategy");
   connect(strategy_, &QComboBox::activated, this, [this] {
     if (automatic_->isChecked()) session_.request(to_text(command::Balance{true, strategy()}));
   });
@@ -82,12 +67,7 @@ QLayout* RebalancePanel::makeMoveControls() {
   connect(apply, &QPushButton::clicked, this, [rebalance] { rebalance(""); });
   connect(undo, &QPushButton::clicked, this, [this] { session_.request("rebalance undo"); });
 
-  auto* row = new QHBoxLayout;
-  row->addWidget(makeLabel("Strategy"));
-  row->addWidget(strategy_);
-  row->addStretch();
-  for (QPushButton* button : {preview, apply, undo}) row->addWidget(button);
-  return row;
+  return makeRow({makeLabel("Strategy"), strategy_, spacer(), preview, apply, undo});
 }
 
 QLayout* RebalancePanel::makeCostControls() {
@@ -95,18 +75,17 @@ QLayout* RebalancePanel::makeCostControls() {
       makeChoice("Cost source",
                  "How a tile's cost is found: from counts of neurons and synaptic events, by a timer, or on "
                  "a CUDA device by its clock or by CUPTI.");
-  for (const char* name : Names<CostSource>::all) cost_->addItem(name, name);
+  followSchema(cost_, "cost", "source");
   cost_->setPlaceholderText("–");
   connect(cost_, &QComboBox::activated, this,
-          [this](int index) { session_.request("cost " + name_of(static_cast<CostSource>(index))); });
+          [this] { session_.request("cost " + cost_->currentText().toStdString()); });
 
   const QString help = "Makes one rank slower, to try out the diagnosis and the strategies. 1× ends it.";
   slow_rank_ = new QSpinBox;
   nameControl(slow_rank_, "Rank to slow", help);
   slow_factor_ = new QDoubleSpinBox;
   nameControl(slow_factor_, "Slowdown", help);
-  slow_factor_->setDecimals(1);
-  slow_factor_->setRange(1, 10);
+  followSchema(slow_factor_, "slow-rank", "factor", 1);
   slow_factor_->setSingleStep(0.5);
   slow_factor_->setValue(2);
   slow_factor_->setSuffix("×");
@@ -115,37 +94,23 @@ QLayout* RebalancePanel::makeCostControls() {
     session_.request(fmt::format("slow-rank {} {}", slow_rank_->value(), slow_factor_->value()));
   });
 
-  auto* row = new QHBoxLayout;
   QLabel* label = makeLabel("Cost");
   label->setMinimumWidth(label->fontMetrics().horizontalAdvance("Strategy"));
-  row->addWidget(label);
-  row->addWidget(cost_);
-  row->addStretch();
-  row->addWidget(makeLabel("Slow rank"));
-  row->addWidget(slow_rank_);
-  row->addWidget(slow_factor_);
-  row->addWidget(slow);
-  return row;
+  return makeRow({label, cost_, spacer(), makeLabel("Slow rank"), slow_rank_, slow_factor_, slow});
 }
 
 QLayout* RebalancePanel::makeFigures() {
   auto* grid = new QGridLayout;
   grid->setContentsMargins(0, 2, 0, 0);
   grid->setSpacing(0);
-  for (int column = 0; column < std::ssize(kColumns); ++column) {
-    auto* heading = new TextLine(Type::tick);
-    heading->setText(kColumns[column], theme().muted);
-    heading->setAlignment(Qt::AlignRight);
-    grid->addWidget(heading, 0, column + 1);
-  }
+  for (int column = 0; column < std::ssize(kColumns); ++column)
+    grid->addWidget(TextLine::caption(kColumns[column], Type::tick, false, Qt::AlignRight), 0, column + 1);
   const auto addRow = [&](int row, const QString& name, FigureRow& cells) {
     grid->addWidget(makeLabel(name), row, 0);
     for (int column = 0; column < std::ssize(kColumns); ++column) {
-      TextLine* cell = cells[column] = new TextLine(Type::control, true);
-      cell->setObjectName(name + ' ' + QString(kColumns[column]).toLower());
-      cell->setAccessibleName(cell->objectName());
-      cell->setAlignment(Qt::AlignRight);
-      grid->addWidget(cell, row, column + 1);
+      cells[column] =
+          new TextLine(name + ' ' + QString(kColumns[column]).toLower(), Type::control, true, Qt::AlignRight);
+      grid->addWidget(cells[column], row, column + 1);
     }
   };
   addRow(1, "Load balance", balance_);

@@ -5,7 +5,6 @@
 #include <QWheelEvent>
 #include <cmath>
 
-#include "ui/plot/mapping.h"
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
 #include "ui/widgets/controls.h"
@@ -17,7 +16,7 @@ namespace spikehelm::ui {
 class TimelineView : public PagedBars {
  public:
   explicit TimelineView(Session& session)
-      : PagedBars("Instructions", 22, [&session](uint32_t rank, const Bar*) { toggleRank(session, rank); }) {}
+      : PagedBars("Instructions", 22, [&session](uint32_t rank, const Bar*) { session.toggleRank(rank); }) {}
 
   bool isZoomed() const { return zoom_.has_value(); }
   void dropZoom() { zoom_.reset(); }
@@ -31,7 +30,7 @@ class TimelineView : public PagedBars {
  protected:
   void wheelEvent(QWheelEvent* event) override {
     constexpr double kDeepest = 1e-5;
-    const Mapping map{plot(), dataArea(plot(), rect())};
+    const Mapping map = mapping();
     if (plot().bars.empty() || !map.area.contains(event->position())) return PagedBars::wheelEvent(event);
     const double shown = plot().x.high - plot().x.low;
     const double length =

@@ -40,7 +40,8 @@ QString detailOf(const InstructionSpan& span) {
   return span.bytes > 0 ? words + ", " + formatBytes(span.bytes) : words;
 }
 
-// Also those on ranks that are off the page, to which no line leads.
+// Links each bar to the instructions that it waits for, and names them in its detail. Those on ranks that are
+// off the page get no link, but are named too.
 void nameDependencies(const Trace& trace, const std::vector<size_t>& bar_of, Plot& plot) {
   constexpr int kMostNamed = 4;
   std::vector<int> named(plot.bars.size());

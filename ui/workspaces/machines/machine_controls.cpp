@@ -1,6 +1,5 @@
 #include "ui/workspaces/machines/machine_controls.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>
 #include <QPushButton>
@@ -11,7 +10,8 @@
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
 #include "ui/widgets/controls.h"
-#include "ui/workspaces/machines/comparison.h"
+#include "ui/widgets/layouts.h"
+#include "ui/workspaces/machines/topology_comparison.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -48,8 +48,7 @@ class DoublingBox : public QSpinBox {
 };
 
 void addLabelled(QHBoxLayout* row, const QString& words, QWidget* control) {
-  auto* label = new QLabel(words);
-  label->setFont(font(Type::body));
+  QLabel* label = makeLabel(words);
   label->setBuddy(control);
   if (row->count() == 0) label->setFixedWidth(label->fontMetrics().horizontalAdvance("Topology "));
   row->addWidget(label);
@@ -72,13 +71,9 @@ MachineControls::MachineControls(Session& session, std::function<void()> changed
       measure_(
           makeButton("Measure", "Measure the links",
                      "Takes the latency and bandwidth from a ping-pong between two of the run's ranks.")),
-      sample_(new TextLine),
-      source_(new TextLine) {
-  auto* rows = new QVBoxLayout(this);
-  rows->setContentsMargins(12, 6, 10, 6);
-  rows->setSpacing(4);
-  rows->addLayout(makeTrafficRow(sample));
-  rows->addLayout(makeLinkRow());
+      sample_(new TextLine("Sample", Type::body, false, Qt::AlignRight)),
+      source_(new TextLine("Source of the link figures")) {
+  setLayout(makeColumn({makeTrafficRow(sample), makeLinkRow()}, 4, {12, 6, 10, 6}));
   listAlgorithms();
   showCosts();
 
@@ -99,8 +94,6 @@ QLayout* MachineControls::makeTrafficRow(const std::function<void()>& sample) {
   algorithm_->addItem("recursive-doubling", "recursive-doubling");
   algorithm_->setFixedWidth(algorithm_->sizeHint().width());
   bytes_->setSuffix(" B");
-  sample_->setObjectName("Sample");
-  sample_->setAlignment(Qt::AlignRight);
 
   connect(traffic_, &QComboBox::activated, this, &MachineControls::listAlgorithms);
   for (QComboBox* box : {topology_, traffic_, algorithm_})
@@ -141,7 +134,6 @@ QLayout* MachineControls::makeLinkRow() {
     addLabelled(row, figure.name, box);
   }
   connect(measure_, &QPushButton::clicked, this, [this] { session_.request("ping-pong"); });
-  source_->setObjectName("Source of the link figures");
   row->addWidget(measure_);
   row->addSpacing(6);
   row->addWidget(source_, 1);

@@ -24,10 +24,10 @@ class MachineControls : public Card {
   void setTopology(Topology topology);
   uint32_t nodes() const;
   const LinkCosts& costs() const { return costs_; }
-  Pattern pattern(std::shared_ptr<const RunProfile> profile) const;  // which a collective does without
+  Pattern pattern(std::shared_ptr<const RunProfile> profile) const;  // a collective needs no profile
 
   void showSample(const QString& words);
-  void followPingPong();  // takes the figures of one that it has not seen
+  void followPingPong();  // takes the link figures of a new ping-pong
 
  private:
   QLayout* makeTrafficRow(const std::function<void()>& sample);

@@ -3,12 +3,12 @@
 #include <QGridLayout>
 
 #include "ui/store/session.h"
+#include "ui/store/wording.h"
 #include "ui/widgets/docks.h"
 #include "ui/widgets/figure.h"
 #include "ui/workspaces/machines/machine_controls.h"
 #include "ui/workspaces/machines/network_view.h"
 #include "ui/workspaces/machines/scaling_panel.h"
-#include "ui/workspaces/machines/units.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -35,22 +35,19 @@ bool isWholeSample(const Session& session) {
 // The kept frames have no spikes, so those come from the rates.
 std::shared_ptr<const RunProfile> profileOf(const History& history, TimeRange& range) {
   const RunInfo& run = history.run();
-  std::vector<const Frame*> frames;
-  size_t entries = 0;
-  for (double end_ms = range.to_ms;
-       end_ms > range.from_ms + run.dt_ms / 2 && entries < kMostSampledEntries;) {
-    const Frame* frame = history.frameAt(end_ms - run.dt_ms / 2);
-    if (frame->begin_ms >= end_ms) break;
-    frames.push_back(frame);
-    entries += frame->tiles.size() + frame->traffic.size();
-    end_ms = frame->begin_ms;
+  const std::vector<FramePart> parts =
+      history.framesIn({range.from_ms + run.dt_ms / 2, range.to_ms - run.dt_ms / 4});
+  if (parts.empty()) return nullptr;
+  auto first = parts.end();
+  for (size_t entries = 0; first != parts.begin() && entries < kMostSampledEntries;) {
+    --first;
+    entries += first->frame->tiles.size() + first->frame->traffic.size();
   }
-  if (frames.empty()) return nullptr;
-  range = {frames.back()->begin_ms, frames.front()->end_ms};
+  range = {first->frame->begin_ms, parts.back().frame->end_ms};
   const std::vector<double> rates = history.rates(Grouping::populations, range);
   if (rates.empty()) return nullptr;
   auto profile = std::make_shared<RunProfile>(run);
-  for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) profile->add(**frame);
+  for (; first != parts.end(); ++first) profile->add(*first->frame);
   for (size_t p = 0; p < rates.size(); ++p) {
     const uint64_t neurons = run.populations[p].neurons;
     profile->spikes[p] = neurons > 0 ? rates[p] * neurons * profile->model_s() : 0;
@@ -71,15 +68,15 @@ bool MachinesWorkspace::Question::equals(const Question& other) const {
 }
 
 MachinesWorkspace::MachinesWorkspace(Session& session)
-    : Workspace(session),
+    : Workspace(session, {}),
       controls_(new MachineControls(
           session, [this] { ask(); }, [this] { sample(); })),
       network_panel_(new Panel),
       network_(new NetworkView),
-      traffic_(new TextLine),
-      comparison_(new ComparisonView([this](Topology topology) { controls_->setTopology(topology); })),
+      traffic_(new TextLine("Traffic on the machine")),
+      comparison_(
+          new TopologyComparisonView([this](Topology topology) { controls_->setTopology(topology); })),
       scaling_(new ScalingPanel) {
-  traffic_->setObjectName("Traffic on the machine");
   network_panel_->addView(traffic_, 0);
   network_panel_->addView(makeFigures(), 0);
   network_panel_->addView(network_);
@@ -101,11 +98,8 @@ QWidget* MachinesWorkspace::makeFigures() {
   grid->setContentsMargins(0, 4, 0, 0);
   grid->setSpacing(0);
   for (int i = 0; i < std::ssize(kFigures); ++i) {
-    captions_[i] = new TextLine(Type::tick);
-    captions_[i]->setText(kFigures[i].name, theme().muted);
-    figures_[i] = new TextLine(Type::heading, true);
-    figures_[i]->setObjectName(kFigures[i].name);
-    figures_[i]->setAccessibleName(kFigures[i].name);
+    captions_[i] = TextLine::caption(kFigures[i].name, Type::tick);
+    figures_[i] = new TextLine(kFigures[i].name, Type::heading, true);
     for (TextLine* line : {captions_[i], figures_[i]}) {
       line->setToolTip(asTooltip(kFigures[i].meaning));
       grid->addWidget(line, line == captions_[i] ? 0 : 1, i);
@@ -121,7 +115,8 @@ bool MachinesWorkspace::isWorking() const {
 
 void MachinesWorkspace::showRun() { profile_.reset(); }
 
-// Predicting takes cores from the engine, so a whole sample stays for as long as the run goes on.
+// Predicting takes cores from the engine, so a live run is not sampled again once the sample has its full
+// length.
 void MachinesWorkspace::refresh() {
   controls_->followPingPong();
   const bool stands_still = session().link() != LinkState::live || session().latest()->paused;
@@ -184,7 +179,7 @@ void MachinesWorkspace::ask() {
   for (const Topology each : kTopologies) {
     if (each != selected && !answers_.contains(each)) wanted.push_back(each);
   }
-  background_.start([this, question, wanted, graphs = graphs_](const Background::Job& job) {
+  worker_.start([this, question, wanted, graphs = graphs_](const BackgroundWorker::Job& job) {
     for (const Topology topology : wanted) {
       const auto known = graphs.contains(topology) ? std::optional(graphs.at(topology)) : std::nullopt;
       job.deliver([this, topology, found = answer(topology, question, known, job.stop)] {
@@ -198,7 +193,7 @@ void MachinesWorkspace::ask() {
 
 void MachinesWorkspace::showAnswers() {
   const Topology selected = controls_->topology();
-  Comparison comparison{.selected = selected};
+  TopologyComparison comparison{.selected = selected};
   for (const auto& [topology, found] : answers_) comparison.row(topology) = found.row;
   comparison_->setComparison(std::move(comparison));
 

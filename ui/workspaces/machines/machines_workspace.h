@@ -5,8 +5,8 @@
 #include "engine/teaching/machine/patterns.h"
 #include "ui/store/time_range.h"
 #include "ui/widgets/workspace.h"
-#include "ui/workspaces/machines/background.h"
-#include "ui/workspaces/machines/comparison.h"
+#include "ui/workspaces/machines/background_worker.h"
+#include "ui/workspaces/machines/topology_comparison.h"
 
 namespace spikehelm::ui {
 
@@ -36,7 +36,7 @@ class MachinesWorkspace : public Workspace {
   };
 
   struct Answer {
-    ComparisonRow row;
+    TopologyRow row;
     QString machine, traffic;  // sentences
     QString problem;           // why the traffic is missing
     std::shared_ptr<const NetworkFigure> figure;
@@ -57,7 +57,7 @@ class MachinesWorkspace : public Workspace {
   NetworkView* network_;
   TextLine* traffic_;
   std::array<TextLine*, 4> figures_{}, captions_{};
-  ComparisonView* comparison_;
+  TopologyComparisonView* comparison_;
   ScalingPanel* scaling_;
 
   std::shared_ptr<const RunProfile> profile_;
@@ -67,8 +67,8 @@ class MachinesWorkspace : public Workspace {
 
   Question question_;
   std::map<Topology, Answer> answers_;
-  std::map<Topology, GraphFigures> graphs_;  // of question_.nodes, which outlast a change of traffic
-  Background background_;
+  std::map<Topology, GraphFigures> graphs_;  // for question_.nodes; the traffic does not change them
+  BackgroundWorker worker_;
 };
 
 }  // namespace spikehelm::ui

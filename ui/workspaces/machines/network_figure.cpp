@@ -6,7 +6,7 @@
 
 #include "ui/plot/plot.h"
 #include "ui/plot/theme.h"
-#include "ui/workspaces/machines/units.h"
+#include "ui/store/wording.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -53,7 +53,7 @@ void paintScale(QPainter& painter, const QRectF& bounds, double top) {
   painter.setPen(theme().text);
   for (const double level : {0.0, 0.5, 1.0}) {
     painter.drawText(QPointF(bar.right() + 4, bar.bottom() - level * bar.height() + 4),
-                     formatSize(level * top));
+                     formatTraffic(level * top));
   }
 }
 
@@ -142,7 +142,7 @@ QString readOut(const NetworkFigure& figure, const QRectF& bounds, QPointF point
   if (nearest == nullptr) return {};
   return QString("%1 to %2: %3\n%2 to %1: %4")
       .arg(text(vertex_name(nearest->link.a, figure.nodes)), text(vertex_name(nearest->link.b, figure.nodes)),
-           formatSize(nearest->forward_bytes), formatSize(nearest->backward_bytes));
+           formatTraffic(nearest->forward_bytes), formatTraffic(nearest->backward_bytes));
 }
 
 }  // namespace spikehelm::ui

@@ -34,7 +34,8 @@ NetworkFigure networkFigure(const Flow& flow);
 
 void paintNetwork(QPainter& painter, const QRectF& bounds, const NetworkFigure& figure);
 
-// Its two layers. The links take long, and need no theme and no font, so any thread may paint them.
+// These paint the figure's two layers. The links are slow to paint but need no theme or font, so any thread
+// may do it.
 void paintLinks(QPainter& painter, const QRectF& bounds, const NetworkFigure& figure, const QColor& idle,
                 const std::stop_token& stop = {});
 void paintVerticesAndKey(QPainter& painter, const QRectF& bounds, const NetworkFigure& figure);

@@ -1,6 +1,5 @@
 #include "ui/workspaces/machines/network_view.h"
 
-#include <QMouseEvent>
 #include <QPainter>
 
 #include "ui/plot/cropping.h"
@@ -10,12 +9,8 @@
 
 namespace spikehelm::ui {
 
-NetworkView::NetworkView() {
-  setObjectName("Network");
-  setAccessibleName("Network");
-  setMouseTracking(true);
+NetworkView::NetworkView() : Canvas("Network") {
   setCursor(Qt::CrossCursor);
-  setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
   offerTable(this, [this] {
     Table table{{"From vertex", "To vertex", "Forward (bytes)", "Backward (bytes)"}};
     if (!figure_) return table;
@@ -33,7 +28,7 @@ void NetworkView::setFigure(std::shared_ptr<const NetworkFigure> figure) {
 }
 
 void NetworkView::setNote(const QString& note) {
-  background_.giveUp();
+  worker_.cancel();
   figure_.reset();
   asked_ = drawn_ = std::nullopt;
   note_ = note;
@@ -45,7 +40,7 @@ void NetworkView::askForLinks() {
   const Drawing wanted{figure_, rect(), devicePixelRatioF(), theme().line};
   if (!figure_ || asked_ == wanted || rect().isEmpty()) return;
   asked_ = wanted;
-  background_.start([this, wanted](const Background::Job& job) {
+  worker_.start([this, wanted](const BackgroundWorker::Job& job) {
     QImage image(wanted.bounds.size() * wanted.pixel_ratio, QImage::Format_ARGB32_Premultiplied);
     image.setDevicePixelRatio(wanted.pixel_ratio);
     image.fill(Qt::transparent);
@@ -61,25 +56,17 @@ void NetworkView::askForLinks() {
   });
 }
 
-// The last drawing stays, whole, until the next is ready.
-void NetworkView::paintEvent(QPaintEvent* /*event*/) {
+// The last drawing stays on show until the next is ready.
+void NetworkView::paint(QPainter& painter) {
   askForLinks();
-  QPainter painter(this);
   if (!drawn_) return paintPlot(painter, rect(), {.note = note_});
   if (paintsVectors(painter)) return paintNetwork(painter, drawn_->bounds, *drawn_->figure);
   painter.drawImage(0, 0, links_);
   paintVerticesAndKey(painter, drawn_->bounds, *drawn_->figure);
-  if (mouse_) paintReadOut(painter, rect(), *mouse_, readOut(*drawn_->figure, drawn_->bounds, *mouse_));
 }
 
-void NetworkView::mouseMoveEvent(QMouseEvent* event) {
-  mouse_ = event->position();
-  update();
-}
-
-void NetworkView::leaveEvent(QEvent* /*event*/) {
-  mouse_.reset();
-  update();
+QString NetworkView::describeAt(QPointF point) const {
+  return drawn_ ? readOut(*drawn_->figure, drawn_->bounds, point) : QString();
 }
 
 }  // namespace spikehelm::ui

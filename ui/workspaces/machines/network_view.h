@@ -1,16 +1,16 @@
 #pragma once
 
-#include <QWidget>
 #include <memory>
 #include <optional>
 
-#include "ui/workspaces/machines/background.h"
+#include "ui/widgets/canvas.h"
+#include "ui/workspaces/machines/background_worker.h"
 #include "ui/workspaces/machines/network_figure.h"
 
 namespace spikehelm::ui {
 
 // Shows a NetworkFigure, and the loads under the mouse. Its links are painted off the window's thread.
-class NetworkView : public QWidget {
+class NetworkView : public Canvas {
  public:
   NetworkView();
 
@@ -20,9 +20,8 @@ class NetworkView : public QWidget {
   bool isDrawn() const { return !figure_ || (drawn_ && drawn_ == asked_); }
 
  protected:
-  void paintEvent(QPaintEvent* event) override;
-  void mouseMoveEvent(QMouseEvent* event) override;
-  void leaveEvent(QEvent* event) override;
+  void paint(QPainter& painter) override;
+  QString describeAt(QPointF point) const override;
 
  private:
   struct Drawing {
@@ -40,8 +39,7 @@ class NetworkView : public QWidget {
   QString note_;
   std::optional<Drawing> asked_, drawn_;
   QImage links_;  // of drawn_
-  std::optional<QPointF> mouse_;
-  Background background_;
+  BackgroundWorker worker_;
 };
 
 }  // namespace spikehelm::ui

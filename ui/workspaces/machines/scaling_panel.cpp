@@ -1,13 +1,13 @@
 #include "ui/workspaces/machines/scaling_panel.h"
 
-#include <QBoxLayout>
 #include <QComboBox>
 #include <cmath>
 
 #include "ui/store/wording.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/plot_view.h"
-#include "ui/workspaces/machines/comparison.h"
+#include "ui/workspaces/machines/topology_comparison.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -68,23 +68,17 @@ ScalingPanel::ScalingPanel()
     : switching_(makeChoice("Switching", "How messages pass through the nodes and switches on their way.")),
       strong_(new PlotView("Strong scaling")),
       weak_(new PlotView("Weak scaling")),
-      summary_(new TextLine) {
+      summary_(new TextLine("Scaling summary")) {
   for (const char* name : Names<Switching>::all) switching_->addItem(name, name);
   switching_->setCurrentIndex(static_cast<int>(options_.switching));
   connect(switching_, &QComboBox::activated, this, [this](int index) {
     options_.switching = kSwitchings.at(index);
     start();
   });
-  summary_->setObjectName("Scaling summary");
   summary_->setToolTip(asTooltip(
       "Amdahl is the bound that this serial part alone sets. No serial is the prediction without it."));
-  auto* plots = new QWidget;
-  auto* row = new QHBoxLayout(plots);
-  row->setContentsMargins(0, 0, 0, 0);
-  row->addWidget(strong_);
-  row->addWidget(weak_);
   addBesideTitle(switching_);
-  addView(plots);
+  addView(widgetWith(makeRow({strong_, weak_})));
   addView(summary_, 0);
   start();
 }
@@ -108,12 +102,12 @@ void ScalingPanel::showNote(const QString& note) {
 void ScalingPanel::start() {
   describe(kTitle, topologyLabel(options_.topology) +
                        "; a node is one core. Weak scaling grows the model with the nodes.");
-  background_.giveUp();
+  worker_.cancel();
   if (!profile_) return showNote("The run has measured nothing yet.");
   if (strong_->plot().lines.empty()) showNote(" ");
   working_ = true;
   summary_->setText("Working it out…", theme().muted);
-  background_.start([this, profile = profile_, options = options_](const Background::Job& job) {
+  worker_.start([this, profile = profile_, options = options_](const BackgroundWorker::Job& job) {
     try {
       job.deliver([this, scaling = predict_scaling(*profile, options, job.stop)] {
         working_ = false;

@@ -5,7 +5,7 @@
 #include "engine/teaching/machine/scaling.h"
 #include "ui/plot/plot.h"
 #include "ui/widgets/panel.h"
-#include "ui/workspaces/machines/background.h"
+#include "ui/workspaces/machines/background_worker.h"
 
 class QComboBox;
 
@@ -34,7 +34,7 @@ class ScalingPanel : public Panel {
   std::shared_ptr<const RunProfile> profile_;
   ScalingOptions options_;
   bool working_ = false;
-  Background background_;
+  BackgroundWorker worker_;
 };
 
 }  // namespace spikehelm::ui

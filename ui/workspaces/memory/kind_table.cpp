@@ -36,22 +36,15 @@ KindTable::KindTable() : grid_(new QGridLayout(this)) {
 
 void KindTable::addRow(const QString& name, const QString& meaning, const QColor& color) {
   const int row = static_cast<int>(rows_.size());
-  auto* swatch = new Swatch(color);
-  auto* title = new TextLine(Type::control, true);
-  title->setText(name);
+  TextLine* title = TextLine::caption(name, Type::control, true);
   title->reserve("Synapses");
-  auto* explanation = new TextLine;
-  explanation->setText(meaning, theme().muted);
-  grid_->addWidget(swatch, row, 0);
+  grid_->addWidget(new Swatch(color), row, 0);
   grid_->addWidget(title, row, 1);
-  grid_->addWidget(explanation, row, 2);
+  grid_->addWidget(TextLine::caption(meaning, Type::body), row, 2);
   grid_->setRowStretch(row, 1);
 
   const auto addFigure = [&](const QString& place, int column) {
-    auto* figure = new TextLine(Type::control);
-    figure->setObjectName(name + " on " + place);
-    figure->setAccessibleName(figure->objectName());
-    figure->setAlignment(Qt::AlignRight);
+    auto* figure = new TextLine(name + " on " + place, Type::control, false, Qt::AlignRight);
     figure->reserve("1000 MiB ");
     grid_->addWidget(figure, row, column);
     return figure;

@@ -3,7 +3,7 @@
 #include <QWidget>
 #include <vector>
 
-#include "ui/store/level_trials.h"
+#include "ui/store/memory_use.h"
 
 class QGridLayout;
 

@@ -1,11 +1,10 @@
 #include "ui/workspaces/memory/memory_workspace.h"
 
-#include <QBoxLayout>
-
 #include "ui/store/memory_wording.h"
 #include "ui/store/session.h"
 #include "ui/widgets/docks.h"
 #include "ui/widgets/figure.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/panel.h"
 #include "ui/workspaces/memory/kind_table.h"
 #include "ui/workspaces/memory/level_table.h"
@@ -14,22 +13,17 @@
 namespace spikehelm::ui {
 
 MemoryWorkspace::MemoryWorkspace(Session& session)
-    : Workspace(session),
+    : Workspace(session, {"memory_level"}),
       levels_(new LevelTable(session)),
-      host_(new RankBars("Host memory", [this](uint32_t rank) { toggleRank(rank); })),
-      device_(new RankBars("Device memory", [this](uint32_t rank) { toggleRank(rank); })),
+      host_(new RankBars("Host memory", [&session](uint32_t rank) { session.toggleRank(rank); })),
+      device_(new RankBars("Device memory", [&session](uint32_t rank) { session.toggleRank(rank); })),
       kinds_(new KindTable),
       ranks_panel_(new Panel),
       kinds_panel_(new Panel) {
-  auto* charts = new QWidget;
-  auto* side_by_side = new QHBoxLayout(charts);
-  side_by_side->setContentsMargins(0, 0, 0, 0);
-  side_by_side->addWidget(host_);
-  side_by_side->addWidget(device_);
   ranks_panel_->describe("Memory of each rank",
                          "One bar for each process (rank): the network in colour, the rest of what is "
                          "resident in grey. Click a bar for its figures.");
-  ranks_panel_->addView(charts);
+  ranks_panel_->addView(widgetWith(makeRow({host_, device_})));
   kinds_panel_->addView(kinds_);
 
   auto* levels_panel = new Panel;
@@ -57,7 +51,7 @@ void MemoryWorkspace::refresh() {
   const std::optional<uint32_t> selected = session().focus().rank;
   std::vector<RankBar> host, device;
   for (const RankSample& rank : ranks) {
-    const MemoryUse use = MemoryUse::of(rank);
+    const MemoryUse use = MemoryUse::of({&rank, 1});
     host.push_back({use.host, use.resident});
     device.push_back({use.device});
   }
@@ -67,19 +61,13 @@ void MemoryWorkspace::refresh() {
   if (selected && *selected < ranks.size()) {
     kinds_panel_->describe(QString("What rank %1 holds").arg(*selected),
                            "Measured. Click its bar again for all ranks.");
-    kinds_->setUse(MemoryUse::of(ranks[*selected]));
+    kinds_->setUse(MemoryUse::of({&ranks[*selected], 1}));
   } else {
     kinds_panel_->describe(ranks.size() == 1 ? "What the rank holds" : "What all ranks hold",
                            "Measured. Resident is what the operating system counts.");
     kinds_->setUse(MemoryUse::of(ranks));
   }
   levels_->refresh();
-}
-
-void MemoryWorkspace::toggleRank(uint32_t rank) {
-  Focus focus = session().focus();
-  focus.rank = focus.rank == rank ? std::nullopt : std::optional(rank);
-  session().setFocus(focus);
 }
 
 }  // namespace spikehelm::ui

@@ -19,7 +19,6 @@ class MemoryWorkspace : public Workspace {
  private:
   void showRun() override;
   void refresh() override;
-  void toggleRank(uint32_t rank);
 
   LevelTable* levels_;
   RankBars *host_, *device_;

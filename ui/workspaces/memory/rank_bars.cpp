@@ -1,10 +1,8 @@
 #include "ui/workspaces/memory/rank_bars.h"
 
-#include <QMouseEvent>
 #include <QPainter>
 #include <cmath>
 
-#include "ui/plot/plot.h"
 #include "ui/plot/theme.h"
 #include "ui/store/memory_wording.h"
 #include "ui/store/wording.h"
@@ -16,6 +14,8 @@ namespace {
 
 constexpr double kLeastColumn = 4, kWidestBar = 110, kLine = 14;
 constexpr double kHeadroom = 1.12;  // for the figure above the tallest bar
+
+const Plot kMargins{.mark_lanes = 1, .left_margin = 54, .right_margin = 14};  // the lane holds the title
 
 Table tableOf(const std::vector<RankBar>& bars) {
   Table table{{"Rank"}};
@@ -32,12 +32,8 @@ Table tableOf(const std::vector<RankBar>& bars) {
 }  // namespace
 
 RankBars::RankBars(const QString& name, std::function<void(uint32_t)> on_click)
-    : on_click_(std::move(on_click)) {
-  setObjectName(name);
-  setAccessibleName(name);
-  setMouseTracking(true);
+    : Canvas(name), on_click_(std::move(on_click)) {
   setCursor(Qt::PointingHandCursor);
-  setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
   offerTable(this, [this] { return tableOf(bars_); });
 }
 
@@ -52,7 +48,25 @@ void RankBars::setBars(const QString& title, std::vector<RankBar> bars, std::opt
   update();
 }
 
-QRectF RankBars::area() const { return QRectF(rect()).adjusted(62, 26, -14, -2 * kLine - 4); }
+QRectF RankBars::area() const { return dataArea(kMargins, bounds()); }
+
+Plot RankBars::axes() const {
+  constexpr std::array kUnits = {"B", "KiB", "MiB", "GiB", "TiB"};
+  const int power = std::clamp(static_cast<int>(std::log2(top_ / 2) / 10), 0, int{kUnits.size()} - 1);
+  const uint32_t per_column = ranksPerColumn();
+  QStringList names;
+  for (uint32_t column = 0; column < columns(); ++column) names << QString::number(column * per_column);
+  Plot plot = kMargins;
+  plot.x = Axis::of(
+      per_column == 1 ? "Rank" : QString("Rank (each bar is the fullest of %1)").arg(per_column), names);
+  plot.y = {{"Memory", kUnits[power]}, 0, top_ / std::exp2(10 * power)};
+  if (selected_ && *selected_ < bars_.size()) {
+    const uint32_t column = *selected_ / per_column;
+    plot.bars = {{1.0 * column, column + 1.0, plot.y.high, 0, theme().control.rgb()},
+                 {1.0 * column, column + 1.0, plot.y.high, 0.98 * plot.y.high, theme().accent.rgb()}};
+  }
+  return plot;
+}
 
 uint32_t RankBars::ranksPerColumn() const {
   const double least = kLeastColumn * bars_.size() / std::max(area().width(), kLeastColumn);
@@ -77,49 +91,14 @@ std::optional<uint32_t> RankBars::rankAt(QPointF point) const {
   return fullestIn(std::min<uint32_t>((point.x() - area().left()) / cell(0).width(), columns() - 1));
 }
 
-void RankBars::paintEvent(QPaintEvent* /*event*/) {
+void RankBars::paint(QPainter& painter) {
   if (bars_.empty() || !area().isValid()) return;
-  QPainter painter(this);
   painter.setFont(ui::font(Type::body, true));
   painter.setPen(theme().text);
   painter.drawText(QRectF(area().left(), 0, area().width(), area().top()), Qt::AlignVCenter, title_);
+  paintPlot(painter, bounds(), axes());
   painter.setFont(ui::font(Type::tick));
-  painter.fillRect(area(), theme().well);
-  if (selected_ && *selected_ < bars_.size()) {
-    const QRectF chosen = cell(*selected_ / ranksPerColumn());
-    painter.fillRect(chosen, theme().control);
-    painter.fillRect(QRectF(chosen.topLeft(), QSizeF(chosen.width(), 3)), theme().accent);
-  }
-  paintAxes(painter);
   for (uint32_t column = 0; column < columns(); ++column) paintColumn(painter, column);
-  if (!mouse_) return;
-  if (const auto rank = rankAt(*mouse_)) paintReadOut(painter, rect(), *mouse_, describe(*rank));
-}
-
-void RankBars::paintAxes(QPainter& painter) const {
-  const QRectF box = area();
-  constexpr std::array kUnits = {" B", " KiB", " MiB", " GiB", " TiB"};
-  const int power = std::clamp(static_cast<int>(std::log2(top_ / 2) / 10), 0, int{kUnits.size()} - 1);
-  const double unit = std::exp2(10 * power);
-  for (const double value : niceTicks(0, top_ / unit, std::clamp(qFloor(box.height() / 24), 3, 9))) {
-    const double y = box.bottom() - value * unit / top_ * box.height();
-    painter.setPen(theme().control);
-    painter.drawLine(QLineF(box.left() - 3, y, box.right(), y));
-    painter.setPen(theme().text);
-    painter.drawText(QRectF(0, y - kLine / 2, box.left() - 5, kLine), Qt::AlignRight | Qt::AlignVCenter,
-                     formatValue(value) + kUnits[power]);
-  }
-
-  const double room = painter.fontMetrics().horizontalAdvance(QString::number(bars_.size())) + 12;
-  const auto stride = static_cast<uint32_t>(niceAbove(std::max(1.0, room / cell(0).width())));
-  for (uint32_t column = 0; column < columns(); column += stride) {
-    painter.drawText(QRectF(cell(column).center().x() - 40, box.bottom() + 3, 80, kLine), Qt::AlignCenter,
-                     QString::number(column * ranksPerColumn()));
-  }
-  painter.setPen(theme().muted);
-  painter.drawText(
-      QRectF(box.left(), box.bottom() + 3 + kLine, box.width(), kLine), Qt::AlignCenter,
-      ranksPerColumn() == 1 ? "Rank" : QString("Rank (each bar is the fullest of %1)").arg(ranksPerColumn()));
 }
 
 void RankBars::paintColumn(QPainter& painter, uint32_t column) const {
@@ -147,27 +126,19 @@ void RankBars::paintColumn(QPainter& painter, uint32_t column) const {
                    Qt::AlignCenter, formatBytes(bar.height()));
 }
 
-QString RankBars::describe(uint32_t rank) const {
-  const RankBar& bar = bars_[rank];
-  QString words = QString("Rank %1").arg(rank);
+void RankBars::clickAt(QPointF point) {
+  if (const auto rank = rankAt(point)) on_click_(*rank);
+}
+
+QString RankBars::describeAt(QPointF point) const {
+  const std::optional<uint32_t> rank = rankAt(point);
+  if (!rank) return {};
+  const RankBar& bar = bars_[*rank];
+  QString words = QString("Rank %1").arg(*rank);
   for (const MemoryKind& kind : kMemoryKinds) {
     words += QString("\n%1 %2").arg(kind.name, formatBytes(bar.bytes.*kind.bytes));
   }
   return bar.resident > 0 ? words + "\nResident " + formatBytes(bar.resident) : words;
-}
-
-void RankBars::mouseMoveEvent(QMouseEvent* event) {
-  mouse_ = event->position();
-  update();
-}
-
-void RankBars::mousePressEvent(QMouseEvent* event) {
-  if (const auto rank = rankAt(event->position())) on_click_(*rank);
-}
-
-void RankBars::leaveEvent(QEvent* /*event*/) {
-  mouse_.reset();
-  update();
 }
 
 }  // namespace spikehelm::ui

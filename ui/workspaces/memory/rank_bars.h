@@ -1,11 +1,12 @@
 #pragma once
 
-#include <QWidget>
 #include <functional>
 #include <optional>
 #include <vector>
 
 #include "engine/protocol/footprint.h"
+#include "ui/plot/plot.h"
+#include "ui/widgets/canvas.h"
 
 namespace spikehelm::ui {
 
@@ -17,7 +18,7 @@ struct RankBar {
 };
 
 // A stacked bar for each rank. Where bars would be too thin, one stands for the fullest of several ranks.
-class RankBars : public QWidget {
+class RankBars : public Canvas {
  public:
   RankBars(const QString& name, std::function<void(uint32_t rank)> on_click);
 
@@ -25,10 +26,9 @@ class RankBars : public QWidget {
   std::optional<uint32_t> rankAt(QPointF point) const;
 
  protected:
-  void paintEvent(QPaintEvent* event) override;
-  void mouseMoveEvent(QMouseEvent* event) override;
-  void mousePressEvent(QMouseEvent* event) override;
-  void leaveEvent(QEvent* event) override;
+  void paint(QPainter& painter) override;
+  QString describeAt(QPointF point) const override;
+  void clickAt(QPointF point) override;
 
  private:
   QRectF area() const;
@@ -36,16 +36,14 @@ class RankBars : public QWidget {
   uint32_t columns() const;
   QRectF cell(uint32_t column) const;
   uint32_t fullestIn(uint32_t column) const;
-  void paintAxes(QPainter& painter) const;
+  Plot axes() const;
   void paintColumn(QPainter& painter, uint32_t column) const;
-  QString describe(uint32_t rank) const;
 
   std::function<void(uint32_t)> on_click_;
   QString title_;
   std::vector<RankBar> bars_;
   std::optional<uint32_t> selected_;
   double top_ = 1;  // bytes
-  std::optional<QPointF> mouse_;
 };
 
 }  // namespace spikehelm::ui

@@ -2,17 +2,16 @@
 
 #include <QGridLayout>
 
-#include "ui/plot/run_plots.h"
 #include "ui/scene/cortex_view.h"
 #include "ui/store/exchange_wording.h"
 #include "ui/store/present_load.h"
-#include "ui/store/rank_traffic.h"
 #include "ui/store/selection.h"
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
 #include "ui/widgets/docks.h"
 #include "ui/widgets/panel.h"
 #include "ui/widgets/time_plot_view.h"
+#include "ui/workspaces/overview/plots.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -20,16 +19,11 @@ namespace {
 constexpr double kGlowWallSeconds = 0.15;  // short enough to show activity travelling
 constexpr double kEvenBalance = 0.8;
 
-double topOf(const PlotView* view) {
-  const std::optional<Heatmap>& heatmap = view->plot().heatmap;
-  return heatmap ? heatmap->scale.top : 0;
-}
-
 }  // namespace
 
 OverviewWorkspace::OverviewWorkspace(Session& session)
-    : Workspace(session),
-      cortex_(new CortexView),
+    : Workspace(session, {"populations"}),
+      cortex_(new CortexView([&session](uint32_t group) { toggleGroup(session, group); })),
       rates_(new TimePlotView("Firing rates", session)),
       load_(new TimePlotView("Load", session)),
       balance_(new TimePlotView("Load balance over time", session)),
@@ -38,12 +32,7 @@ OverviewWorkspace::OverviewWorkspace(Session& session)
       rates_panel_(new Panel),
       traffic_panel_(new Panel) {
   load_->setRows(&Focus::rank);
-  cortex_->onClick([&session](uint32_t area) {
-    if (groupingFor(session.history()->run()) != Grouping::areas) return;
-    Focus focus = session.focus();
-    focus.area = focus.area == area ? std::nullopt : std::optional(area);
-    session.setFocus(focus);
-  });
+
   cortex_panel_->addView(cortex_);
   rates_panel_->addView(rates_);
   traffic_panel_->addView(traffic_);
@@ -60,13 +49,10 @@ OverviewWorkspace::OverviewWorkspace(Session& session)
 }
 
 QWidget* OverviewWorkspace::makeBalanceFigure() {
-  figure_ = new TextLine(Type::figure, true);
-  figure_->setObjectName("Load balance");
+  figure_ = new TextLine("Load balance", Type::figure, true, Qt::AlignRight);
   figure_->reserve("100%");
-  verdict_ = new TextLine(Type::tick);
+  verdict_ = new TextLine({}, Type::tick, false, Qt::AlignRight);
   verdict_->reserve("rank 000 is busiest");
-  auto* caption = new TextLine(Type::body, true);
-  caption->setText("Load balance");
 
   auto* block = new QWidget;
   block->setToolTip(
@@ -75,10 +61,9 @@ QWidget* OverviewWorkspace::makeBalanceFigure() {
   auto* grid = new QGridLayout(block);
   grid->setContentsMargins(0, 0, 0, 0);
   grid->setVerticalSpacing(0);
-  grid->addWidget(caption, 0, 0, Qt::AlignBottom);
+  grid->addWidget(TextLine::caption("Load balance", Type::body, true, Qt::AlignRight), 0, 0, Qt::AlignBottom);
   grid->addWidget(verdict_, 1, 0, Qt::AlignTop);
   grid->addWidget(figure_, 0, 1, 2, 1);
-  for (TextLine* line : {caption, verdict_, figure_}) line->setAlignment(Qt::AlignRight);
   return block;
 }
 
@@ -103,20 +88,18 @@ void OverviewWorkspace::refresh() {
   cortex_panel_->describe(session().focus().cursor_ms ? "Activity at the cursor" : "Activity now",
                           cortex_explanation_);
 
-  Plot rates = ratePlot(history, range, topOf(rates_));
-  Plot load = loadPlot(history, range, topOf(load_));
-  Plot balance = balancePlot(history, load);
+  Plot rates = ratePlot(history, range, rates_->scaleTop());
+  Plot load = loadPlot(history, range, load_->scaleTop());
+  Plot balance = balancePlot(history, range);
   rates.marks = load.marks = balance.marks = commandMarks(history, range);
   rates.mark_lanes = 2;
   load.mark_lanes = 1;
   load.x.labelled = false;
 
-  if (rates.heatmap) {
-    TimeRange now = session().recent(kGlowWallSeconds);
-    now.from_ms = std::min(now.from_ms, now.to_ms - 2 * history.run().bin_ms);
-    cortex_->setValues(history.rates(groupingFor(history.run()), now), rates.heatmap->scale,
-                       rates.heatmap->quantity);
-  }
+  TimeRange now = session().recent(kGlowWallSeconds);
+  now.from_ms = std::min(now.from_ms, now.to_ms - 2 * history.run().bin_ms);
+  cortex_->setValues(history.rates(groupingFor(history.run()), now), rates.heatmap->scale,
+                     rates.heatmap->quantity);
   if (groupingFor(history.run()) == Grouping::areas)
     cortex_->setRings(session().focus().area, areasOfSelectedRank(session()));
   rates_->setPlot(std::move(rates));
@@ -128,14 +111,11 @@ void OverviewWorkspace::refresh() {
 
 void OverviewWorkspace::refreshTraffic() {
   const History& history = *session().history();
-  TimeRange range = session().recent();
-  QString title = "Communication";
-  if (const std::vector<FramePart> parts = steadyFrames(history, range); !parts.empty()) {
-    range.from_ms = parts.front().frame->begin_ms;
-    title += QString(" (%1)").arg(trafficKind(parts.front().frame->exchange));
-  }
-  traffic_panel_->describe(title, "Kilobytes sent from rank to rank in each model second.");
-  traffic_->setPlot(trafficPlot(history, range, topOf(traffic_)));
+  const std::optional<RankTraffic> traffic = rankTraffic(history, session().recent());
+  traffic_panel_->describe(
+      traffic ? QString("Communication (%1)").arg(trafficKind(traffic->exchange)) : "Communication",
+      "Kilobytes sent from rank to rank in each model second.");
+  traffic_->setPlot(trafficPlot(history.run(), traffic, traffic_->scaleTop()));
 }
 
 void OverviewWorkspace::refreshBalanceFigure() {

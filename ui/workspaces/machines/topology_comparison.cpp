@@ -1,11 +1,10 @@
-#include "ui/workspaces/machines/comparison.h"
+#include "ui/workspaces/machines/topology_comparison.h"
 
-#include <QMouseEvent>
 #include <QPainter>
 
 #include "ui/plot/theme.h"
+#include "ui/store/wording.h"
 #include "ui/widgets/figure.h"
-#include "ui/workspaces/machines/units.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -22,14 +21,14 @@ constexpr std::array kColumns = {Column{"Topology", 0.125},    Column{"Links", 0
 constexpr int kFirstTime = 5;
 constexpr int kLines = kTopologies.size() + 1;
 
-QStringList cellsOf(Topology topology, const ComparisonRow& row) {
+QStringList cellsOf(Topology topology, const TopologyRow& row) {
   QStringList cells{topologyLabel(topology)};
   if (!row.exists) return cells;
   cells << (row.links > 0 ? formatValue(row.links) : "…");
   cells << (row.figures ? formatValue(row.figures->diameter) : "…");
   cells << (row.figures ? formatBisection(row.figures->bisection) : "…");
   if (!row.totals) return cells;
-  cells << formatSize(row.totals->busiest_bytes);
+  cells << formatTraffic(row.totals->busiest_bytes);
   for (const Timing& timing : row.totals->timings)
     cells << formatSeconds(timing.seconds()) +
                  (timing.seconds() > 0 ? " · " + text(name_of(timing.bottleneck())) : "");
@@ -53,11 +52,11 @@ void paintLine(QPainter& painter, const QRectF& bounds, int line, const QStringL
   }
 }
 
-Table tableOf(const Comparison& comparison) {
+Table tableOf(const TopologyComparison& comparison) {
   Table table{{"Topology", "Links", "Diameter", "Bisection at least", "Bisection at most",
                "Busiest link (bytes)", "Store-and-forward (s)", "Cut-through (s)"}};
   for (size_t i = 0; i < kTopologies.size(); ++i) {
-    const ComparisonRow& row = comparison.rows.at(i);
+    const TopologyRow& row = comparison.rows.at(i);
     if (!row.figures) continue;
     const Bisection& cut = row.figures->bisection;
     QVariantList cells{topologyLabel(kTopologies.at(i)), 1.0 * row.links, 1.0 * row.figures->diameter,
@@ -87,9 +86,9 @@ QString formatBisection(const Bisection& cut) {
   return (cut.proven() ? "" : formatValue(cut.at_least) + " to ") + formatValue(cut.width);
 }
 
-void paintComparison(QPainter& painter, const QRectF& bounds, const Comparison& comparison) {
+void paintComparison(QPainter& painter, const QRectF& bounds, const TopologyComparison& comparison) {
   double longest_s = 0;
-  for (const ComparisonRow& row : comparison.rows) {
+  for (const TopologyRow& row : comparison.rows) {
     if (row.totals)
       longest_s = std::max(longest_s, row.totals->timing(Switching::store_and_forward).seconds());
   }
@@ -100,7 +99,7 @@ void paintComparison(QPainter& painter, const QRectF& bounds, const Comparison& 
   painter.setPen(theme().muted);
   paintLine(painter, bounds, 0, titles);
   for (int line = 1; line < kLines; ++line) {
-    const ComparisonRow& row = comparison.rows.at(line - 1);
+    const TopologyRow& row = comparison.rows.at(line - 1);
     const Topology topology = kTopologies.at(line - 1);
     const QRectF first = cellOf(bounds, line, 0);
     if (topology == comparison.selected)
@@ -123,16 +122,15 @@ void paintComparison(QPainter& painter, const QRectF& bounds, const Comparison& 
   painter.restore();
 }
 
-ComparisonView::ComparisonView(std::function<void(Topology)> clicked) : clicked_(std::move(clicked)) {
-  setObjectName("Comparison");
+TopologyComparisonView::TopologyComparisonView(std::function<void(Topology)> clicked)
+    : Canvas("Comparison"), clicked_(std::move(clicked)) {
   setAccessibleName("Comparison of topologies");
   setCursor(Qt::PointingHandCursor);
   setMinimumHeight(17 * kLines);
-  setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
   offerTable(this, [this] { return tableOf(comparison_); });
 }
 
-void ComparisonView::setComparison(Comparison comparison) {
+void TopologyComparisonView::setComparison(TopologyComparison comparison) {
   comparison_ = std::move(comparison);
   QStringList lines;
   for (const Topology topology : kTopologies)
@@ -141,13 +139,8 @@ void ComparisonView::setComparison(Comparison comparison) {
   update();
 }
 
-void ComparisonView::paintEvent(QPaintEvent* /*event*/) {
-  QPainter painter(this);
-  paintComparison(painter, rect(), comparison_);
-}
-
-void ComparisonView::mousePressEvent(QMouseEvent* event) {
-  const int line = event->pos().y() * kLines / height();
+void TopologyComparisonView::clickAt(QPointF point) {
+  const int line = point.toPoint().y() * kLines / height();
   if (line > 0 && line < kLines) clicked_(kTopologies.at(line - 1));
 }
 

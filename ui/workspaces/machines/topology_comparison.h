@@ -1,48 +1,48 @@
 // The seven topologies side by side: a plain value, its painting, and its widget.
 #pragma once
 
-#include <QWidget>
 #include <functional>
 #include <optional>
 
 #include "engine/teaching/machine/figures.h"
 #include "engine/teaching/machine/flow.h"
+#include "ui/widgets/canvas.h"
 
 namespace spikehelm::ui {
 
-struct ComparisonRow {
+struct TopologyRow {
   bool exists = true;
   size_t links = 0;
   std::optional<GraphFigures> figures;  // these two are empty until they are worked out
   std::optional<FlowTotals> totals;
 };
 
-struct Comparison {
-  std::array<ComparisonRow, kTopologies.size()> rows;
+struct TopologyComparison {
+  std::array<TopologyRow, kTopologies.size()> rows;
   Topology selected = Topology::ring;
 
-  ComparisonRow& row(Topology topology) { return rows.at(static_cast<size_t>(topology)); }
+  TopologyRow& row(Topology topology) { return rows.at(static_cast<size_t>(topology)); }
 };
 
 QString topologyLabel(Topology topology);       // "Fat tree"
 QString formatBisection(const Bisection& cut);  // "16" if it is proven, or else "15 to 18"
 
-void paintComparison(QPainter& painter, const QRectF& bounds, const Comparison& comparison);
+void paintComparison(QPainter& painter, const QRectF& bounds, const TopologyComparison& comparison);
 
-class ComparisonView : public QWidget {
+class TopologyComparisonView : public Canvas {
  public:
-  explicit ComparisonView(std::function<void(Topology)> clicked);
+  explicit TopologyComparisonView(std::function<void(Topology)> clicked);
 
-  void setComparison(Comparison comparison);
-  const Comparison& comparison() const { return comparison_; }
+  void setComparison(TopologyComparison comparison);
+  const TopologyComparison& comparison() const { return comparison_; }
 
  protected:
-  void paintEvent(QPaintEvent* event) override;
-  void mousePressEvent(QMouseEvent* event) override;
+  void paint(QPainter& painter) override { paintComparison(painter, rect(), comparison_); }
+  void clickAt(QPointF point) override;
 
  private:
   std::function<void(Topology)> clicked_;
-  Comparison comparison_;
+  TopologyComparison comparison_;
 };
 
 }  // namespace spikehelm::ui

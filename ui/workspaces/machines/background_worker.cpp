@@ -1,17 +1,17 @@
-#include "ui/workspaces/machines/background.h"
+#include "ui/workspaces/machines/background_worker.h"
 
 namespace spikehelm::ui {
 
-void Background::Job::deliver(std::function<void()> show) const {
-  home->post([token = stop, show = std::move(show)] {
+void BackgroundWorker::Job::deliver(std::function<void()> show) const {
+  queue->post([token = stop, show = std::move(show)] {
     if (!token.stop_requested()) show();
   });
 }
 
-void Background::start(std::function<void(const Job&)> work) {
-  giveUp();
+void BackgroundWorker::start(std::function<void(const Job&)> work) {
+  cancel();
   source_ = std::stop_source();
-  auto run = [job = Job{source_.get_token(), &home_}, work = std::move(work),
+  auto run = [job = Job{source_.get_token(), &queue_}, work = std::move(work),
               before = std::move(last_)]() mutable {
     before = {};  // waits for the job before
     try {

@@ -13,16 +13,16 @@
 
 namespace spikehelm::ui {
 
-// Every fourth corner closes a quad. The layer's shader says what `shape` means.
+// Four corners in a row make a quad. The layer's shader says what `shape` means.
 struct Corner {
   QVector3D at;
   std::array<float, 4> shape{};
 };
 
-class Stage {
+class QuadRenderer {
  public:
-  explicit Stage(const QStringList& shaders);  // a layer for each, from back to front
-  ~Stage();
+  explicit QuadRenderer(const QStringList& shaders);  // a layer for each, from back to front
+  ~QuadRenderer();
 
   void setQuads(size_t layer, const std::vector<Corner>& corners);
 

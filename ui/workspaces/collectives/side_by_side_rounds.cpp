@@ -1,4 +1,4 @@
-#include "ui/workspaces/collectives/comparison.h"
+#include "ui/workspaces/collectives/side_by_side_rounds.h"
 
 #include <QGridLayout>
 #include <QLabel>
@@ -8,22 +8,19 @@
 
 #include "ui/store/session.h"
 #include "ui/widgets/figure.h"
+#include "ui/widgets/layouts.h"
 #include "ui/widgets/panel.h"
-#include "ui/workspaces/collectives/parts.h"
 #include "ui/workspaces/collectives/round_view.h"
+#include "ui/workspaces/collectives/scalable_controls.h"
 
 namespace spikehelm::ui {
 
-Comparison::Comparison(Session& session)
+SideBySideRounds::SideBySideRounds(Session& session)
     : session_(session),
       round_(new QSlider(Qt::Horizontal)),
       position_(new QLabel),
       key_(makeParagraph("Key", Type::tick)) {
-  const auto select = [this](uint32_t rank) {
-    Focus focus = session_.focus();
-    focus.rank = focus.rank == rank ? std::nullopt : std::optional(rank);
-    session_.setFocus(focus);
-  };
+  const auto select = [&session](uint32_t rank) { session.toggleRank(rank); };
   auto* grid = new QGridLayout(this);
   grid->setContentsMargins(0, 0, 0, 0);
   grid->setHorizontalSpacing(8);
@@ -33,10 +30,8 @@ Comparison::Comparison(Session& session)
     card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     views_[side] = new RoundView(side == 0 ? "Left rounds" : "Right rounds", select);
     nameFigure(card, views_[side]->objectName());
-    sides_[side] = new QVBoxLayout(card);
-    sides_[side]->setContentsMargins(10, 6, 10, 6);
-    sides_[side]->setSpacing(3);
-    sides_[side]->addWidget(views_[side], 1);
+    sides_[side] = makeColumn({{views_[side], 1}}, 3, {10, 6, 10, 6});
+    card->setLayout(sides_[side]);
     grid->addWidget(card, 0, side);
     grid->setColumnStretch(side, 1);
   }
@@ -45,7 +40,7 @@ Comparison::Comparison(Session& session)
   grid->addWidget(stepper_, 2, 0, 1, 2);
   grid->setRowStretch(0, 1);
 
-  connect(round_, &QSlider::valueChanged, this, &Comparison::showRound);
+  connect(round_, &QSlider::valueChanged, this, &SideBySideRounds::showRound);
   connect(&player_, &QTimer::timeout, this, [this] {
     round_->setValue(round_->value() + 1);
     if (round_->value() == round_->maximum()) setPlaying(false);
@@ -53,20 +48,15 @@ Comparison::Comparison(Session& session)
   showRound();
 }
 
-QWidget* Comparison::makeStepper() {
-  introduce(round_, "Round");
-  introduce(position_, "Position");
+QWidget* SideBySideRounds::makeStepper() {
+  nameControl(round_, "Round");
+  nameControl(position_, "Position");
   round_->setRange(0, 0);
   play_ =
       makeAction("Play", "Goes through the rounds by itself.", [this] { setPlaying(!player_.isActive()); });
-  auto* stepper = new QWidget;
-  auto* row = new QHBoxLayout(stepper);
-  row->setContentsMargins(0, 0, 4, 0);
-  row->addWidget(makeAction("Back", "One round back (Left, or Page Up).", [this] { stepBy(-1); }));
-  row->addWidget(makeAction("Next", "One round on (Right, or Page Down).", [this] { stepBy(1); }));
-  row->addWidget(play_);
-  row->addWidget(round_, 1);
-  row->addWidget(position_);
+  QPushButton* back = makeAction("Back", "One round back (Left, or Page Up).", [this] { stepBy(-1); });
+  QPushButton* next = makeAction("Next", "One round on (Right, or Page Down).", [this] { stepBy(1); });
+  QWidget* stepper = widgetWith(makeRow({back, next, play_, {round_, 1}, position_}, -1, {0, 0, 4, 0}));
 
   // A lecturer's remote control sends Page Up and Page Down.
   constexpr int kAll = 1 << 20;
@@ -84,7 +74,7 @@ QWidget* Comparison::makeStepper() {
   return stepper;
 }
 
-void Comparison::setExperiments(const Pair& pair) {
+void SideBySideRounds::setExperiments(const Pair& pair) {
   if (pair == pair_) return;
   pair_ = pair;
   setPlaying(false);
@@ -94,27 +84,27 @@ void Comparison::setExperiments(const Pair& pair) {
   showRound();
 }
 
-void Comparison::replaceTitle(size_t side, QWidget* widget) { sides_[side]->insertWidget(0, widget); }
+void SideBySideRounds::replaceTitle(size_t side, QWidget* widget) { sides_[side]->insertWidget(0, widget); }
 
-void Comparison::followFocus() {
+void SideBySideRounds::followFocus() {
   if (std::exchange(selected_rank_, session_.focus().rank) != session_.focus().rank) showRound();
 }
 
-void Comparison::hideEvent(QHideEvent* /*event*/) { setPlaying(false); }
+void SideBySideRounds::hideEvent(QHideEvent* /*event*/) { setPlaying(false); }
 
-void Comparison::stepBy(int rounds) {
+void SideBySideRounds::stepBy(int rounds) {
   setPlaying(false);
   round_->setValue(round_->value() + rounds);
 }
 
-void Comparison::setPlaying(bool playing) {
+void SideBySideRounds::setPlaying(bool playing) {
   play_->setText(playing ? "Hold" : "Play");
   if (!playing) return player_.stop();
   if (round_->value() == round_->maximum()) round_->setValue(0);
   player_.start(std::clamp(15'000 / std::max(round_->maximum(), 1), 250, 1200));
 }
 
-void Comparison::showRound() {
+void SideBySideRounds::showRound() {
   QStringList keys;
   for (const int side : {0, 1}) {
     RoundFigure figure{.note = "No experiment is chosen."};
@@ -126,7 +116,7 @@ void Comparison::showRound() {
     views_[side]->setFigure(std::move(figure));
   }
   keys.removeDuplicates();
-  say(key_, keys.size() == 2 ? "Left: " + keys.join(" Right: ") : keys.join(' '), theme().muted);
+  setParagraph(key_, keys.size() == 2 ? "Left: " + keys.join(" Right: ") : keys.join(' '), theme().muted);
   stepper_->setEnabled(round_->maximum() > 0);
   position_->setVisible(round_->maximum() > 0);
   // Figure spaces keep its width, or the slider would move under the mouse.

@@ -5,14 +5,14 @@
 
 #include "app/view/route.h"
 #include "catalyst/link/viewer_link.h"
-#include "ui/store/mailbox.h"
+#include "ui/store/gui_thread_queue.h"
 
 namespace spikehelm::view {
 
-// A link to one run that comes back by itself after it breaks. Dialling never holds up the window.
-class LinkKeeper : public QObject {
+// A link to one run that reconnects by itself after it breaks. Connecting never holds up the window.
+class ReconnectingLink : public QObject {
  public:
-  // All are called from the event loop, and must not destroy the keeper.
+  // All are called from the event loop, and must not destroy the link.
   struct Handlers {
     std::function<void(bool again)> on_up;
     std::function<void(const RunInfo&)> on_run;                         // once
@@ -25,23 +25,23 @@ class LinkKeeper : public QObject {
 
   // Without a `route`, the address is read from `place`; this throws if that is no readable connection file
   // or folder with one.
-  LinkKeeper(std::filesystem::path place, Route route, Handlers handlers);
-  ~LinkKeeper() override;  // waits for a try that is under way
+  ReconnectingLink(std::filesystem::path place, Route route, Handlers handlers);
+  ~ReconnectingLink() override;  // waits for a try that is under way
 
-  void dial();
-  void dialAndWait();  // throws instead of calling on_down
+  void startConnecting();
+  void connectAndWait();  // throws instead of calling on_down
 
   void send(std::string command);
   void stop();  // no more tries or calls; commands can still be sent
   bool isWatchOnly() const { return link_ && link_->is_watch_only(); }
   bool hasCaughtUp() const;  // whether it has passed on every frame that the run had when it joined
-  bool isDialling() const { return dialling_.valid(); }
+  bool isConnecting() const { return connecting_.valid(); }
 
  private:
   std::unique_ptr<ViewerLink> makeLink(const Connection& address);
   void post(std::function<void()> work);
-  void adopt();
-  void lose(bool finished, const std::string& why);
+  void finishConnecting();
+  void handleClose(bool finished, const std::string& why);
   void retry();
   void retryLater();
   void giveUp(const std::string& reason);
@@ -54,9 +54,9 @@ class LinkKeeper : public QObject {
   std::string loss_;  // why the link last broke
   bool stopped_ = false, has_run_ = false;
   std::optional<uint64_t> last_sequence_;
-  ui::Mailbox mailbox_;  // before the two below, whose threads post to it
+  ui::GuiThreadQueue queue_;  // before the two below, whose threads post to it
   std::unique_ptr<ViewerLink> link_;
-  std::future<std::unique_ptr<ViewerLink>> dialling_;
+  std::future<std::unique_ptr<ViewerLink>> connecting_;
 };
 
 }  // namespace spikehelm::view

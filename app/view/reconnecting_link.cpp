@@ -1,4 +1,4 @@
-#include "app/view/link_keeper.h"
+#include "app/view/reconnecting_link.h"
 
 #include <QScopeGuard>
 
@@ -17,47 +17,47 @@ Connection firstAddress(const Route& route, const std::filesystem::path& place) 
 
 }  // namespace
 
-LinkKeeper::LinkKeeper(std::filesystem::path place, Route route, Handlers handlers)
+ReconnectingLink::ReconnectingLink(std::filesystem::path place, Route route, Handlers handlers)
     : place_(std::move(place)),
       route_(std::move(route)),
       address_(route_ ? firstAddress(route_, place_) : read_connection(place_)),
       handlers_(std::move(handlers)) {
   retry_.setSingleShot(true);
-  connect(&retry_, &QTimer::timeout, this, &LinkKeeper::retry);
+  connect(&retry_, &QTimer::timeout, this, &ReconnectingLink::retry);
 }
 
-LinkKeeper::~LinkKeeper() {
-  if (dialling_.valid()) dialling_.wait();
+ReconnectingLink::~ReconnectingLink() {
+  if (connecting_.valid()) connecting_.wait();
 }
 
-void LinkKeeper::dial() {
-  dialling_ = std::async(std::launch::async, [this, address = address_] {
-    // Whichever way this ends, the window's thread comes for the result.
+void ReconnectingLink::startConnecting() {
+  connecting_ = std::async(std::launch::async, [this, address = address_] {
+    // Whether this succeeds or throws, the GUI thread must wake up to fetch the result.
     const auto wake = qScopeGuard([this] { post([] {}); });
     return makeLink(address);
   });
 }
 
-void LinkKeeper::dialAndWait() {
+void ReconnectingLink::connectAndWait() {
   link_ = makeLink(address_);
   handlers_.on_up(false);
 }
 
-void LinkKeeper::send(std::string command) {
+void ReconnectingLink::send(std::string command) {
   if (link_) link_->send(std::move(command));
 }
 
-bool LinkKeeper::hasCaughtUp() const {
+bool ReconnectingLink::hasCaughtUp() const {
   return link_ && last_sequence_ && *last_sequence_ + 1 >= link_->frames_at_joining();
 }
 
-void LinkKeeper::stop() {
+void ReconnectingLink::stop() {
   stopped_ = true;
   retry_.stop();
 }
 
 // The link's handlers run on its own thread.
-std::unique_ptr<ViewerLink> LinkKeeper::makeLink(const Connection& address) {
+std::unique_ptr<ViewerLink> ReconnectingLink::makeLink(const Connection& address) {
   ViewerLink::Handlers handlers;
   handlers.on_run = [this](const RunInfo& run) {
     post([this, run] {
@@ -76,23 +76,24 @@ std::unique_ptr<ViewerLink> LinkKeeper::makeLink(const Connection& address) {
     post([this, outcome] { handlers_.on_outcome(outcome); });
   };
   handlers.on_close = [this](bool finished, const std::string& why) {
-    post([this, finished, why] { lose(finished, why); });
+    post([this, finished, why] { handleClose(finished, why); });
   };
   return std::make_unique<ViewerLink>(
       ViewerLink::Options{.connection = place_, .name = "window", .address = address}, std::move(handlers));
 }
 
-// A link may speak just before its constructor has returned, so any news first adopts it.
-void LinkKeeper::post(std::function<void()> work) {
-  mailbox_.post([this, work = std::move(work)] {
-    if (isDialling()) adopt();
+// A link may call a handler just before its constructor has returned, so each call first takes the new link
+// over.
+void ReconnectingLink::post(std::function<void()> work) {
+  queue_.post([this, work = std::move(work)] {
+    if (isConnecting()) finishConnecting();
     if (!stopped_) work();
   });
 }
 
-void LinkKeeper::adopt() {
+void ReconnectingLink::finishConnecting() {
   try {
-    link_ = dialling_.get();
+    link_ = connecting_.get();
   } catch (const std::exception& error) {
     if (stopped_) return;
     if (loss_.empty()) return handlers_.on_down(std::current_exception(), false);
@@ -102,7 +103,7 @@ void LinkKeeper::adopt() {
   if (!stopped_) handlers_.on_up(!loss_.empty());
 }
 
-void LinkKeeper::lose(bool finished, const std::string& why) {
+void ReconnectingLink::handleClose(bool finished, const std::string& why) {
   link_.reset();
   if (finished) return handlers_.on_finish();
   loss_ = "the link to the engine was lost: " + why;
@@ -110,8 +111,8 @@ void LinkKeeper::lose(bool finished, const std::string& why) {
   handlers_.on_down(std::make_exception_ptr(std::runtime_error(loss_)), true);
 }
 
-// The file is read again, as a new tunnel may have another port. The token tells one run from the next.
-void LinkKeeper::retry() {
+// The file is read again, as a new tunnel may have another port. Another token means another run.
+void ReconnectingLink::retry() {
   try {
     const std::optional<Connection> now = route_ ? route_() : read_connection(place_);
     if (!now) return retryLater();
@@ -122,12 +123,12 @@ void LinkKeeper::retry() {
   } catch (const std::runtime_error& error) {
     return giveUp(error.what());
   }
-  dial();
+  startConnecting();
 }
 
-void LinkKeeper::retryLater() { retry_.start(std::min(2 * retry_.interval(), kLongestRetryMs)); }
+void ReconnectingLink::retryLater() { retry_.start(std::min(2 * retry_.interval(), kLongestRetryMs)); }
 
-void LinkKeeper::giveUp(const std::string& reason) {
+void ReconnectingLink::giveUp(const std::string& reason) {
   handlers_.on_down(std::make_exception_ptr(std::runtime_error(loss_ + ". It cannot be restored: " + reason)),
                     false);
 }

@@ -8,9 +8,9 @@
 
 namespace spikehelm::ui {
 
-// Takes work from any thread, and does it in order on the window's. A queued call of Qt's would do the same,
-// but under a lock that ThreadSanitizer cannot see.
-class Mailbox : public QObject {
+// Takes work from any thread, and does it in order on the GUI thread. Qt's queued calls do the same, but
+// their lock is invisible to ThreadSanitizer, which then reports false races.
+class GuiThreadQueue : public QObject {
  public:
   void post(std::function<void()> work) {
     {

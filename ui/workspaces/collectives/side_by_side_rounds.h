@@ -9,7 +9,7 @@
 class QLabel;
 class QPushButton;
 class QSlider;
-class QVBoxLayout;
+class QBoxLayout;
 
 namespace spikehelm::ui {
 
@@ -17,11 +17,11 @@ class RoundView;
 class Session;
 
 // Two experiments side by side, which step through their rounds together.
-class Comparison : public QWidget {
+class SideBySideRounds : public QWidget {
  public:
   using Pair = std::array<ExperimentPtr, 2>;  // either may be null
 
-  explicit Comparison(Session& session);
+  explicit SideBySideRounds(Session& session);
 
   void setExperiments(const Pair& pair);  // goes to round 1, if they are others than before
   const Pair& experiments() const { return pair_; }
@@ -39,7 +39,7 @@ class Comparison : public QWidget {
 
   Session& session_;
   Pair pair_;
-  std::array<QVBoxLayout*, 2> sides_{};
+  std::array<QBoxLayout*, 2> sides_{};
   std::array<RoundView*, 2> views_{};
   std::optional<uint32_t> selected_rank_;
   QSlider* round_;

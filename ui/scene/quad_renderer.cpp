@@ -1,4 +1,4 @@
-#include "ui/scene/stage.h"
+#include "ui/scene/quad_renderer.h"
 
 #include <vtkActor.h>
 #include <vtkCamera.h>
@@ -94,7 +94,7 @@ class Quads {
 
 }  // namespace
 
-class Stage::Parts {
+class QuadRenderer::Parts {
  public:
   explicit Parts(const QStringList& shaders) {
     for (const QString& shader : shaders) layers_.emplace_back(renderer_, shader);
@@ -169,25 +169,27 @@ class Stage::Parts {
   vtkNew<vtkUnsignedCharArray> readback_;
 };
 
-Stage::Stage(const QStringList& shaders) {
+QuadRenderer::QuadRenderer(const QStringList& shaders) {
   loadShaderResources();
   parts_ = std::make_unique<Parts>(shaders);
 }
 
-Stage::~Stage() = default;
+QuadRenderer::~QuadRenderer() = default;
 
-void Stage::setQuads(size_t layer, const std::vector<Corner>& corners) { parts_->layer(layer).set(corners); }
+void QuadRenderer::setQuads(size_t layer, const std::vector<Corner>& corners) {
+  parts_->layer(layer).set(corners);
+}
 
-void Stage::setVertexNumber(size_t layer, const char* name, float value) {
+void QuadRenderer::setVertexNumber(size_t layer, const char* name, float value) {
   parts_->layer(layer).shaders()->GetVertexCustomUniforms()->SetUniformf(name, value);
 }
 
-void Stage::setColor(size_t layer, const char* name, const QColor& color) {
+void QuadRenderer::setColor(size_t layer, const char* name, const QColor& color) {
   const std::array rgb = {color.redF(), color.greenF(), color.blueF()};
   parts_->layer(layer).shaders()->GetFragmentCustomUniforms()->SetUniform3f(name, rgb.data());
 }
 
-void Stage::setRamp(size_t layer, ColorMap map) {
+void QuadRenderer::setRamp(size_t layer, ColorMap map) {
   float ramp[kRampStops][3];
   for (int i = 0; i < kRampStops; ++i) {
     QColor(colorAt(map, i / (kRampStops - 1.0))).getRgbF(&ramp[i][0], &ramp[i][1], &ramp[i][2]);
@@ -197,6 +199,6 @@ void Stage::setRamp(size_t layer, ColorMap map) {
     uniforms->SetUniform3fv("rampStops", kRampStops, ramp);
 }
 
-QImage Stage::render(const Orbit& orbit, QSize pixels) { return parts_->render(orbit, pixels); }
+QImage QuadRenderer::render(const Orbit& orbit, QSize pixels) { return parts_->render(orbit, pixels); }
 
 }  // namespace spikehelm::ui

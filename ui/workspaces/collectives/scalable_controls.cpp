@@ -1,33 +1,16 @@
-#include "ui/workspaces/collectives/parts.h"
+#include "ui/workspaces/collectives/scalable_controls.h"
 
-#include <QComboBox>
 #include <QLabel>
 #include <QPushButton>
 #include <QRegularExpression>
 
-#include "ui/store/wording.h"
-
 namespace spikehelm::ui {
-
-void introduce(QWidget* control, const QString& name, const QString& help) {
-  control->setObjectName(name);
-  control->setAccessibleName(name);
-  if (!help.isEmpty()) control->setToolTip(asTooltip(help));
-  control->setFont(font(Type::body));
-}
 
 QPushButton* makeAction(const QString& name, const QString& help, const std::function<void()>& action) {
   auto* button = new QPushButton(name);
-  introduce(button, name, help);
+  nameControl(button, name, help);
   QObject::connect(button, &QPushButton::clicked, button, action);
   return button;
-}
-
-QComboBox* makeList(const QString& name, const QString& help) {
-  auto* box = new QComboBox;
-  introduce(box, name, help);
-  box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  return box;
 }
 
 QLabel* makeParagraph(const QString& name, Type type, bool bold) {
@@ -39,9 +22,9 @@ QLabel* makeParagraph(const QString& name, Type type, bool bold) {
   return label;
 }
 
-void say(QLabel* paragraph, const QString& words, const QColor& color) {
+void setParagraph(QLabel* paragraph, const QString& words, const QColor& color) {
   static const QRegularExpression kBeforeUnitOrAroundMinus(
-      R"((?<=\d) (?=µs|ms|[KMG]i?B|byte)| (?=− )|(?<= −) )");
+      R"((?<=\d) (?=ns|µs|ms|[KMG]i?B|byte)| (?=− )|(?<= −) )");
   paragraph->setText(QString(words).replace(kBeforeUnitOrAroundMinus, QChar(QChar::Nbsp)));
   paragraph->setVisible(!words.isEmpty());
   if (paragraph->palette().color(QPalette::WindowText) == color) return;

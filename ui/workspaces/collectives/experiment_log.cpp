@@ -1,16 +1,15 @@
-#include "ui/workspaces/collectives/logbook.h"
+#include "ui/workspaces/collectives/experiment_log.h"
 
 #include <map>
 #include <tuple>
 
-#include "ui/store/session.h"
-#include "ui/store/wording.h"
+#include "ui/store/history.h"
 
 namespace spikehelm::ui {
 
-void Logbook::follow(const History& history) {
+void ExperimentLog::follow(const History& history) {
   const std::vector<const Outcome*> fresh = cursor_.takeNew(history);
-  // Newest first, so that a long recording is not read only to be forgotten.
+  // Outcomes are read newest first, so that those beyond kMostKept need no parsing.
   std::vector<ExperimentPtr> found;
   std::optional<LinkTrial> link;
   for (auto each = fresh.rbegin(); each != fresh.rend(); ++each) {
@@ -24,7 +23,7 @@ void Logbook::follow(const History& history) {
   while (experiments_.size() > kMostKept) experiments_.pop_front();
 }
 
-std::vector<ExperimentPtr> Logbook::rivals() const {
+std::vector<ExperimentPtr> ExperimentLog::newestByAlgorithm() const {
   const auto problem = [](const ExperimentPtr& e) {
     return std::tie(e->spec.collective, e->spec.root, e->spec.bytes, e->spec.op);
   };
@@ -36,30 +35,6 @@ std::vector<ExperimentPtr> Logbook::rivals() const {
   list.reserve(newest.size());
   for (const auto& entry : newest) list.push_back(entry.second);
   return list;
-}
-
-void Errand::start(Session& session, const std::vector<std::string>& commands) {
-  *this = {};
-  if (!session.canSteer()) return;
-  cursor_.takeNew(*session.history());
-  awaited_.assign(commands.begin(), commands.end());
-  for (const std::string& command : commands) session.request(command);
-}
-
-bool Errand::follow(const Session& session) {
-  if (!isUnderWay()) return false;
-  for (const Outcome* outcome : cursor_.takeNew(*session.history())) {
-    const auto place = std::ranges::find(awaited_, outcome->command);
-    if (place == awaited_.end()) continue;
-    awaited_.erase(place);
-    answers_.push_back(*outcome);
-    if (!outcome->applied && problem_.isEmpty()) problem_ = describe(*outcome);
-  }
-  if (isUnderWay() && !session.canSteer()) {
-    awaited_.clear();
-    problem_ = "The engine went away before it had answered.";
-  }
-  return !isUnderWay();
 }
 
 }  // namespace spikehelm::ui

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+
+namespace spikehelm::ui {
+
+// A list that forgets its oldest items to stay within a budget. The newest two stay whatever their size.
+template <class Item>
+class BoundedLog {
+ public:
+  explicit BoundedLog(size_t most_bytes, size_t most_items = SIZE_MAX)
+      : most_bytes_(most_bytes), most_items_(most_items) {}
+
+  // `heap_bytes` is what the item owns beyond its own size.
+  void push(Item item, size_t heap_bytes) {
+    items_.push_back(std::move(item));
+    bytes_ += sizes_.emplace_back(sizeof(Item) + heap_bytes);
+    while (items_.size() > most_items_ || (items_.size() > 2 && bytes_ > most_bytes_)) {
+      bytes_ -= sizes_.front();
+      sizes_.pop_front();
+      items_.pop_front();
+    }
+  }
+
+  const std::deque<Item>& items() const { return items_; }
+  Item& newest() { return items_.back(); }
+  size_t bytes() const { return bytes_; }
+
+ private:
+  size_t most_bytes_, most_items_, bytes_ = 0;
+  std::deque<Item> items_;
+  std::deque<size_t> sizes_;
+};
+
+// The summed sizes of the elements of some vectors or strings.
+size_t heapBytes(const auto&... lists) { return (... + (lists.size() * sizeof lists[0])); }
+
+}  // namespace spikehelm::ui

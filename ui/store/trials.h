@@ -1,0 +1,38 @@
+// What was measured under each value of a setting that can be switched during a run, such as the exchange.
+#pragma once
+
+#include <map>
+
+#include "ui/store/memory_use.h"
+#include "ui/store/series.h"
+
+namespace spikehelm::ui {
+
+// The last two seconds of running with one value of the setting.
+struct Trial {
+  MemoryUse memory;
+  double speed_limit = 0;     // 0 for none
+  std::deque<Sample> frames;  // their values are by Metric::index; empty until time has passed
+
+  TimeRange time() const { return {frames.front().time.from_ms, frames.back().time.to_ms}; }
+  double perModelSecond(const Metric& metric) const;  // summed over its rows; it must be sampled per frame
+  bool isLimited() const;                             // whether the speed limit sets the speed
+};
+
+class Trials {
+ public:
+  explicit Trials(std::string Frame::*setting) : setting_(setting) {}
+
+  void add(const Frame& frame, const Sample& totals);  // takes totalsOf() that frame
+  const Trial* find(const std::string& value) const;   // null if it has not been tried
+
+ private:
+  std::string Frame::*setting_;
+  std::map<std::string, Trial> trials_;
+  std::string running_with_;  // the value in the last frame in which time passed
+};
+
+// Each metric that is sampled per frame, summed over its rows.
+Sample totalsOf(const RunInfo& run, const Frame& frame);
+
+}  // namespace spikehelm::ui
