@@ -26,7 +26,7 @@ class Correlation {
 
   // Steps count from 1. Spikes must come in order of step and then of neuron, so that the members' places,
   // and with them the rounding of the mean, never depend on the ranks.
-  void add(Step step, uint32_t neuron) {
+  [[gnu::always_inline]] void add(Step step, uint32_t neuron) {
     if (neuron > highest_wanted()) return;
     if (neuron >= places_.size() || places_[neuron] == 0) admit(neuron);
     const uint64_t bin = (step - 1) / bin_steps_;
@@ -54,9 +54,8 @@ class Correlation {
     uint32_t place = 0, spikes = 0;
   };
 
-  static uint32_t pair(uint32_t a, uint32_t b) {
-    return std::max(a, b) * (std::max(a, b) + 1) / 2 + std::min(a, b);
-  }
+  // The place in a lower triangle. It is written so that it compiles without a branch.
+  static uint32_t pair(uint32_t a, uint32_t b) { return std::max(a * (a + 1) / 2 + b, b * (b + 1) / 2 + a); }
   uint64_t product(uint32_t at) const {
     return small_products_[at] + (products_.empty() ? 0 : products_[at]);
   }
