@@ -31,18 +31,24 @@ void write(std::string& out, const std::vector<T>& cells) {
   for (const T& cell : cells) write(out, cell);
 }
 
-// Most of a frame is whole numbers, so they are written without a check of the room for each byte.
+// Most of a frame is small whole numbers. Their lengths cannot be predicted, so they are written without a
+// branch.
 void write(std::string& out, const std::vector<uint64_t>& cells) {
+  if (std::reduce(cells.begin(), cells.end(), uint64_t{0}, std::bit_or()) >> 28 > 0)
+    return write<uint64_t>(out, cells);
   write(out, uint64_t{cells.size()});
-  const uint64_t all_bits = std::reduce(cells.begin(), cells.end(), uint64_t{1}, std::bit_or());
-  const size_t begin = out.size();
-  out.resize(begin + cells.size() * ((std::bit_width(all_bits) + 6) / 7));
-  char* next = &out[begin];
-  for (uint64_t value : cells) {
-    for (; value >= 0x80; value >>= 7) *next++ = static_cast<char>(value | 0x80);
-    *next++ = static_cast<char>(value);
+  size_t end = out.size();
+  out.resize(end + cells.size() * sizeof(uint32_t));
+  char* const bytes = out.data();
+  for (const uint32_t value : cells) {
+    const uint32_t septets =
+        (value & 0x7F) | (value << 1 & 0x7F00) | (value << 2 & 0x7F0000) | (value << 3 & 0x7F000000);
+    const uint32_t further = (std::bit_width(septets | 1) - 1) / 8;
+    const uint32_t word = septets | 0x808080U >> (24 - 8 * further);
+    std::memcpy(bytes + end, &word, sizeof word);
+    end += 1 + further;
   }
-  out.resize(next - out.data());
+  out.resize(end);
 }
 
 class Reader {
@@ -96,7 +102,11 @@ class Reader {
 }  // namespace
 
 std::string encode_columns(const Columns& columns) {
+  size_t cells_in_all = 0;
+  for (const auto& entry : columns)
+    cells_in_all += std::visit([](const auto& cells) { return cells.size(); }, entry.second);
   std::string out;
+  out.reserve(cells_in_all * sizeof(uint32_t));
   for (const auto& [name, column] : columns) {
     write(out, name);
     write(out, uint64_t{column.index()});

@@ -53,14 +53,16 @@ void put(Columns& columns, const std::string& name, const std::vector<T>& values
     cells_to_write<T>(columns, name).assign(values.begin(), values.end());
   } else {
     if (values.empty()) return;
-    std::vector<void*> targets;  // looked up once
+    std::vector<void*> firsts;  // the first cell of each column, looked up once
     T::fields(values[0], [&]<class V>(const char* field, const V&) {
-      targets.push_back(&cells_to_write<V>(columns, name + '.' + field));
+      std::vector<Cell<V>>& cells = cells_to_write<V>(columns, name + '.' + field);
+      cells.resize(values.size());
+      firsts.push_back(cells.data());
     });
-    for (const T& row : values) {
+    for (size_t row = 0; row < values.size(); ++row) {
       size_t member = 0;
-      T::fields(row, [&]<class V>(const char*, const V& value) {
-        static_cast<std::vector<Cell<V>>*>(targets[member++])->push_back(value);
+      T::fields(values[row], [&]<class V>(const char*, const V& value) {
+        static_cast<Cell<V>*>(firsts[member++])[row] = value;
       });
     }
   }

@@ -110,6 +110,17 @@ class ProtocolTest : public QObject {
     QVERIFY(refusal_of("probe v1 1.5").contains("whole number"));
   }
 
+  void whole_numbers_of_every_length_survive_encoding() {
+    std::mt19937_64 random(4);
+    for (int bits = 1; bits <= 64; ++bits) {
+      std::vector<uint64_t> cells = {0, ~uint64_t{0} >> (64 - bits)};
+      while (cells.size() < 200) cells.push_back(random() >> (64 - bits) >> random() % bits);
+      const Columns columns = {{"a", cells}, {"b", std::vector<uint64_t>()}};
+      QVERIFY(decode_columns(encode_columns(columns)) == columns);
+    }
+    QCOMPARE(encode_columns({{"a", std::vector<uint64_t>{127, 300}}}), std::string("\1a\0\2\x7F\xAC\2", 7));
+  }
+
   void a_script_reads_the_same_however_it_was_saved() {
     const QTemporaryDir folder;
     const QString text = "# spikehelm commands 1\n\n10:pause\n 20.5 : stimulate é current=1 duration=2";

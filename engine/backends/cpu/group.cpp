@@ -85,10 +85,11 @@ std::vector<TileSample> Group::take_sample(RankSample& sample) {
     const Bundle& bundle = wiring_.bundles()[b];
     const uint64_t count = std::exchange(delivery_.event_counts()[b], 0);
     sample.events += count;
+    const double rows = static_cast<double>(count) / bundle.plan.mean_length(),
+                 cost = relative_event_cost(bundle);
     for (const Block& block : bundle.plan.blocks) {
-      const double share = static_cast<double>(count) * block.mean_length / bundle.plan.mean_length();
-      tiles[block.member].events += share;
-      events[block.member] += share * relative_event_cost(bundle);
+      tiles[block.member].events += rows * block.mean_length;
+      events[block.member] += rows * block.mean_length * cost;
     }
   }
   sample.synapse_bytes += wiring_.synapse_bytes();
