@@ -355,7 +355,7 @@ class SonataTest : public QObject {
         {"edges.csv", "1.5", "0", "line 2: delay is 0 ms"},
         {"edges.csv", "1.5", "NaN", "line 2: delay is 'NaN'"},
         {"e.json", "tau_m", "tau_n", "did you mean 'tau_m'"},
-        {"e.json", "tau_m", "V_min", "'V_min' is not supported; has only C_m"},
+        {"e.json", "tau_m", "V_min", "'V_min' is not supported; iaf_psc_exp has only C_m"},
         {"edges.csv", "-4", "NULL", "edges.csv: line 3: there is no syn_weight"},
         {"edges.csv", "delay", "delay_ms", "there is no delay, but there is 'delay_ms'"},
         {"edges.csv", "syn_weight", "is_gap_junction", "line 2: gap junctions are not supported"},
