@@ -10,6 +10,11 @@ size_t packed_state_bytes(const Network& network, uint32_t tile) {
 }
 
 std::span<const Spike> OwnTiles::in_flight(Step now) {
+  if (!std::exchange(oldest_first_, true)) {
+    std::ranges::sort(spikes_.begin(), spikes_.begin() + static_cast<ptrdiff_t>(reported_), {},
+                      [&](Spike spike) { return spike.step(now); });
+    expired_ = 0;
+  }
   while (expired_ < spikes_.size() && spikes_[expired_].step(now) + network_.longest_delay() <= now)
     ++expired_;
   return std::span(spikes_).subspan(expired_);
@@ -28,10 +33,12 @@ std::span<const Spike> OwnTiles::take_unreported(Step now) {
 
 void OwnTiles::save(std::span<const uint32_t> tiles, const Backend& backend, Step now,
                     const std::function<void(TileSnapshot)>& take) {
-  std::vector<Spike> recent;
-  std::ranges::copy_if(in_flight(now), std::back_inserter(recent), [&](Spike spike) {
-    return now - spike.step(now) < network_.longest_delay() &&
-           std::ranges::binary_search(tiles, spike.tile());
+  if (tiles.empty()) return;
+  // They are sorted where they are, because a checkpoint must be possible when memory is short.
+  oldest_first_ = false;
+  const auto recent = std::ranges::partition(spikes_, [&](Spike spike) {
+    return now - spike.step(now) >= network_.longest_delay() ||
+           !std::ranges::binary_search(tiles, spike.tile());
   });
   std::ranges::sort(recent, {},
                     [&](Spike spike) { return std::tuple(spike.tile(), spike.step(now), spike.index()); });
@@ -78,7 +85,7 @@ std::map<uint32_t, TileState> OwnTiles::keep_only(const Placement& placement, ui
   std::erase_if(spikes_, [&](Spike spike) {
     return placement[spike.tile()] != rank || now - spike.step(now) >= network_.longest_delay();
   });
-  if (!arrived_.empty()) std::ranges::sort(spikes_, {}, [&](Spike spike) { return spike.step(now); });
+  oldest_first_ = oldest_first_ && arrived_.empty();
   expired_ = 0;
   reported_ = spikes_.size();
   for (uint32_t tile = 0; tile < placement.size(); ++tile) {

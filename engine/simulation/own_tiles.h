@@ -41,6 +41,7 @@ class OwnTiles {
   Statistics statistics_;
   std::vector<Spike> spikes_;
   size_t expired_ = 0, reported_ = 0;
+  bool oldest_first_ = true;
   std::map<uint32_t, TileState> arrived_;
 };
 
