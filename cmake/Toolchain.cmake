@@ -92,7 +92,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(MPI REQUIRED COMPONENTS C)
 spikehelm_precompile(precompiled_standard)
 
-# One rank does all the reading and writing, so the serial library is enough.
+# One rank lays a file out and the others fill it with plain writes, so the serial library is enough.
 set(HDF5_PREFER_PARALLEL OFF)
 find_package(HDF5 REQUIRED COMPONENTS C)
 add_library(spikehelm_hdf5 INTERFACE)

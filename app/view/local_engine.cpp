@@ -96,7 +96,7 @@ bool LocalEngine::hasEnded() {
 void LocalEngine::removeUnusedFiles() const {
   std::error_code ignored;
   if (fs::exists(run_folder_ / kReportFile, ignored)) return;
-  for (const std::string_view name : kRunFiles) fs::remove(run_folder_ / name, ignored);
+  for (const std::string_view name : kRunFiles) fs::remove_all(run_folder_ / name, ignored);
   remove_construction(run_folder_);
   if (folder_is_new_) fs::remove(run_folder_, ignored);  // only if it is empty
 }

@@ -32,6 +32,8 @@ MpiSession::MpiSession() {
 MpiSession::~MpiSession() { MPI_Finalize(); }
 
 Communicator::Communicator(MPI_Comm handle) : handle_(handle) {
+  // With MPI_COMM_SELF, sums and gathers call no MPI, so a program that never starts MPI can use them.
+  if (handle_ == MPI_COMM_SELF) return;
   int rank = 0, size = 0;
   MPI_Comm_rank(handle_, &rank);
   MPI_Comm_size(handle_, &size);
@@ -89,6 +91,7 @@ int Communicator::byte_count(size_t bytes) {
 
 std::vector<int> Communicator::share_sizes(size_t bytes) const {
   const int mine = byte_count(bytes);
+  if (size_ == 1) return {mine};
   std::vector<int> sizes(size_);
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Iallgather(&mine, 1, MPI_INT, sizes.data(), 1, MPI_INT, handle_, &request);
@@ -100,6 +103,10 @@ void Communicator::join_bytes(std::span<const std::byte> mine, const std::vector
                               bool everywhere) const {
   const std::vector<int> offsets = offsets_of(sizes);
   if (offsets.back() + sizes.back() == 0) return;
+  if (size_ == 1) {
+    std::ranges::copy(mine, static_cast<std::byte*>(all));
+    return;
+  }
   MPI_Request request = MPI_REQUEST_NULL;
   if (everywhere) {
     MPI_Iallgatherv(mine.data(), sizes[rank_], MPI_BYTE, all, sizes.data(), offsets.data(), MPI_BYTE, handle_,

@@ -18,6 +18,8 @@ void on_every_rank(const Communicator& world, Work work) {
   std::string failure;  // the exit status as one character, then the message
   try {
     work();
+  } catch (const SharedFailure& error) {  // of a smaller group of ranks
+    failure = static_cast<char>(error.status) + error_text(error);
   } catch (const std::exception& error) {
     failure = static_cast<char>(exit_status(error)) + error_text(error);
   }

@@ -16,13 +16,14 @@ def measure(model, folder):
     first = json.loads((folder / "report.json").read_text())
     resumed = run_once(["--resume", folder, "--ranks", "2"])
     size = first["commands"][-1]["bytes"]
+    journal = sum(part.stat().st_size for part in folder.glob("**/*.bin"))
     return [
         " ".join(model),
         f"{first['neurons']:,}",
         f"{size / 2**20:.1f}",
         f"{size / first['neurons']:.0f}",
         f"{1000 * statistics.median(outcome['stall_s'] for outcome in first['commands']):.0f}",
-        f"{(folder / 'journal.bin').stat().st_size / first['spikes']:.1f}",
+        f"{journal / first['spikes']:.1f}",
         f"{first['construction_s']:.2f} / {resumed['construction_s']:.2f}",
     ]
 

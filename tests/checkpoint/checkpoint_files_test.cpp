@@ -1,9 +1,11 @@
 // The files of checkpoints and journals, whole and damaged.
+#include <sys/resource.h>
+
 #include <QtTest/QTest>
 #include <random>
 
 #include "engine/base/error.h"
-#include "engine/output/checkpoint/checkpoint_file.h"
+#include "engine/output/checkpoint/checkpoint_reader.h"
 #include "engine/output/results/journal.h"
 #include "tests/checkpoint/runs.h"
 
@@ -14,10 +16,11 @@ namespace {
 
 QString refusal(const QString& place, bool with_spikes = true) {
   try {
-    open_checkpoint(place.toStdString(), with_spikes);
+    const Communicator alone(MPI_COMM_SELF);
+    const OpenCheckpoint opened(alone, place.toStdString(), with_spikes);
     return "";
-  } catch (const InputError& error) {
-    return error.what();
+  } catch (const SharedFailure& error) {
+    return error.status == kExitBadInput ? error.what() : "the wrong exit status";
   }
 }
 
@@ -67,9 +70,9 @@ class CheckpointFilesTest : public QObject {
     QVERIFY(!QFile::exists(refused.folder()));
     QCOMPARE(Run("--resume " + checkpoint(0)).digest(), run_.digest());
 
-    save(checkpoint(2), QByteArray(whole).replace("checkpoint 2\n", "checkpoint 3\n"));
+    save(checkpoint(2), QByteArray(whole).replace("checkpoint 3\n", "checkpoint 4\n"));
     QVERIFY(
-        refusal(run_.folder()).contains("has format 3, and this version of Spikehelm reads formats up to 2"));
+        refusal(run_.folder()).contains("has format 4, and this version of Spikehelm reads formats up to 3"));
     save(checkpoint(1), before);
     save(checkpoint(2), whole);
     QCOMPARE(refusal(run_.folder()), "");
@@ -97,43 +100,98 @@ class CheckpointFilesTest : public QObject {
     save(journal, whole);
   }
 
-  void a_journal_gives_back_every_stretch_that_is_whole() {
+  void a_journal_gives_back_every_frame_that_all_parts_have_whole() {
     Model model;
     model.populations = {{"a", 3}, {"input", 5, dynamics::spike_source()}, {"empty", 0}, {"b", 70'000}};
     model.populations[3].recorded_neurons = {4, 9};
     const QTemporaryDir folder;
-    const QString path = folder.filePath("journal.bin");
+    const std::filesystem::path path = folder.path().toStdString();
+    const QString second_part = folder.filePath("journal.parts/1.bin");
+    results::JournalWriter first(path, model, true, {0, 2}), second(path, model, true, {1, 2});
     std::mt19937 random(3);
-    std::vector<results::JournalReader::Stretch> stretches;
+    std::vector<results::Stretch> frames;
     std::vector<qint64> sizes;
-    results::JournalWriter writer(path.toStdString(), model, true);
-    for (Step end = 0; stretches.size() < 30;) {
-      auto& stretch = stretches.emplace_back();
+    for (Step end = 0; frames.size() < 30;) {
+      results::Stretch& frame = frames.emplace_back();
+      std::array<results::Stretch, 2> own;
       for (const Step last = end + 1 + random() % 20; end < last;) {
         ++end;
-        for (uint32_t neuron = random() % 6; neuron < 3; ++neuron) stretch.spikes.push_back({end, 0, neuron});
+        const auto fire = [&](uint32_t population, uint32_t simulated, uint32_t neuron) {
+          own[random() % 2].spikes.push_back({end, population, neuron});
+          frame.spikes.push_back({end, simulated, neuron});
+        };
+        for (uint32_t neuron = random() % 6; neuron < 3; ++neuron) fire(0, 0, neuron);
         for (uint32_t neuron = random() % 90'000; neuron < 70'000; neuron += 1 + random() % 30'000)
-          stretch.spikes.push_back({end, 3, neuron});
-        stretch.potentials.insert(stretch.potentials.end(), {static_cast<float>(random()), -70.0F});
+          fire(3, 2, neuron);
+        for (const uint32_t column : {0, 1}) {
+          frame.potentials.push_back({end, column, static_cast<float>(random())});
+          own[random() % 2].potentials.push_back(frame.potentials.back());
+        }
       }
-      writer.add(stretch.end = end, stretch.spikes, stretch.potentials);
-      sizes.push_back(QFileInfo(path).size());
+      std::ranges::shuffle(own[0].spikes, random);
+      first.add(frame.end = end, own[0].spikes, own[0].potentials);
+      second.add(end, own[1].spikes, own[1].potentials);
+      sizes.push_back(QFileInfo(second_part).size());
     }
     const auto same = [](const RecordedSpike& a, const RecordedSpike& b) {
       return a.step == b.step && a.population == b.population && a.neuron == b.neuron;
     };
     for (qint64 size = sizes.back(); size > sizes.front(); size -= 1 + static_cast<qint64>(random() % 100)) {
-      QFile::resize(path, size);
-      results::JournalReader reader(path.toStdString());
+      QFile::resize(second_part, size);
+      results::JournalReader reader(path);
       QVERIFY(results::records_alike(reader.outline(), model));
       for (size_t i = 0; i < sizes.size() && sizes[i] <= size; ++i) {
-        const auto stretch = reader.next().value_or(results::JournalReader::Stretch{});
-        QCOMPARE(stretch.end, stretches[i].end);
-        QCOMPARE(stretch.potentials, stretches[i].potentials);
-        QVERIFY(std::ranges::equal(stretch.spikes, stretches[i].spikes, same));
+        results::Stretch frame = reader.next().value_or(results::Stretch{});
+        QCOMPARE(frame.end, frames[i].end);
+        QVERIFY(std::ranges::equal(results::potential_tables(frame, reader.nodes())[2], frames[i].potentials,
+                                   {}, {}, &Potential::mv));
+        results::sort_by_time(frame, reader.nodes());
+        QVERIFY(std::ranges::equal(frame.spikes, frames[i].spikes, same));
       }
       QVERIFY(!reader.next());
     }
+
+    const results::JournalWriter of_another_run(path, model, true, {1, 2}, 7);
+    QVERIFY_THROWS_EXCEPTION(InputError, results::JournalReader{path});
+    QFile::remove(second_part);
+    QVERIFY_THROWS_EXCEPTION(InputError, results::JournalReader{path});
+  }
+
+  // Two ranks wrote it, and it has no other files. If this fails, mend the reader and not the fixture.
+  void checkpoint_format_3_and_journal_format_2_still_open() {
+    const QString model = qt_path(source_path("tests/fixtures/small.toml")) + " --threads 1 ";
+    const QString stored = qt_path(source_path("tests/fixtures/checkpoint-3"));
+    Run undisturbed(model), resumed(model + "--ranks 3 --resume " + stored);
+    QCOMPARE(resumed.report()["resumed_from_ms"].toDouble(), 30.0);
+    QCOMPARE(science(resumed.report()), science(undisturbed.report()));
+    for (const QString format : {"csv", "voltages"}) {
+      QCOMPARE(exported(resumed.folder(), format), exported(undisturbed.folder(), format));
+      QCOMPARE(exported(stored, format + " --partial"), exported(undisturbed.folder(), format));
+    }
+  }
+
+  void the_journal_of_1024_ranks_is_read_with_few_open_files() {
+    constexpr uint32_t kRanks = 1024;
+    Model model;
+    model.populations = {{"a", kRanks}};
+    const QTemporaryDir folder;
+    for (uint32_t rank = 0; rank < kRanks; ++rank) {
+      results::JournalWriter part(folder.path().toStdString(), model, true, {rank, kRanks});
+      for (const Step step : {1, 2})
+        part.add(step, std::array{RecordedSpike{step, 0, kRanks - 1 - rank}}, {});
+    }
+    QString expected = "population,node_id,time_ms\n";
+    for (uint32_t row = 0; row < 2 * kRanks; ++row)
+      expected += QString("a,%1,0.%2\n").arg(row % kRanks).arg(1 + row / kRanks);
+
+    rlimit usual{};
+    getrlimit(RLIMIT_NOFILE, &usual);
+    const rlimit few{100, usual.rlim_max};
+    setrlimit(RLIMIT_NOFILE, &few);
+    const auto restore = qScopeGuard([&] { setrlimit(RLIMIT_NOFILE, &usual); });
+    QCOMPARE(exported(folder.path(), "csv --partial"), expected);
+    QCOMPARE(spikehelm_program("recover " + folder.path()).status, 0);
+    QCOMPARE(exported(folder.path(), "csv --partial"), expected);
   }
 };
 

@@ -116,7 +116,8 @@ class FaultsTest : public QObject {
     QVERIFY2(finished.err.contains("the engine died"), qPrintable(finished.err));
     QTRY_VERIFY_WITH_TIMEOUT(processes_of(run.folder()).isEmpty(), 30'000);
 
-    save(run.file("spikes.h5"), contents(run.file("spikes.h5")).left(3000));  // as a kill in a write can
+    const QByteArray released = contents(qt_path(source_path("tests/fixtures/format-1/spikes.h5")));
+    save(run.file("spikes.h5"), released.left(3000));  // as a kill of an earlier version could leave it
     const Finished damaged = spikehelm_program("export " + run.folder() + " --format csv --partial");
     QVERIFY2(damaged.status == 2 && damaged.err.contains("spikehelm recover"), qPrintable(damaged.err));
     const Finished recovered = spikehelm_program("recover " + run.folder());
@@ -144,6 +145,7 @@ class FaultsTest : public QObject {
                       R"(--out "$1/run"; status=$?; cp -r "$1/run" "$2"; exit $status)");
     QVERIFY2(finished.status == 1 && finished.err.contains("cannot be written: No space left on device"),
              qPrintable(finished.err));
+    QCOMPARE(finished.err.count("spikehelm: "), 1);
     Run resumed("--duration 40 --resume " + kept), undisturbed(kSmall + "--duration 40");
     QCOMPARE(science(resumed.report()), science(undisturbed.report()));
     const QString written = exported(kept, "csv --partial");

@@ -1,6 +1,4 @@
 // No command, damage or failure of the disk loses a run's results, or changes them, without a word.
-#include <sys/file.h>
-
 #include <QtEndian>
 #include <QtTest/QTest>
 
@@ -160,15 +158,15 @@ class LostDataTest : public QObject {
     const qsizetype named = calls.indexOf("rename report.json"),
                     removed = calls.indexOf("remove journal.bin");
     for (const char* file :
-         {"spikes.h5", "voltages.h5", "telemetry.rec", "commands.log", "report.json.partial"})
+         {"spikes.h5.partial", "voltages.h5.partial", "telemetry.rec", "commands.log", "report.json.partial"})
       QVERIFY2(calls.first(std::max<qsizetype>(named, 0)).contains(QByteArray("fsync ") + file), file);
     QVERIFY(named < removed && calls.sliced(named, removed - named).contains("fsync synced"));
   }
 
   void a_late_failure_of_the_disk_keeps_the_journal() {
-    for (const char* fault :
-         {"fsync spikes.h5", "close spikes.h5", "close voltages.h5", "close telemetry.rec",
-          "fsync report.json.partial", "close report.json.partial"}) {
+    for (const char* fault : {"fsync spikes.h5.partial", "close spikes.h5.partial",
+                              "close voltages.h5.partial", "close journal.bin", "close telemetry.rec",
+                              "fsync report.json.partial", "close report.json.partial"}) {
       const QString folder = scratch_.filePath(QString::number(++copies_));
       const Finished finished = on_faulty_disk(folder, fault);
       QVERIFY2(finished.status == 1 && finished.err.contains(QString(fault).section(' ', 1)),
@@ -179,27 +177,19 @@ class LostDataTest : public QObject {
     }
   }
 
-  void a_live_run_is_locked_against_all_but_our_own_export() {
+  void a_live_run_has_no_half_written_results_and_can_be_exported() {
     Run run(small() + R"(--duration 1e9 --at 100:status --at "100:speed 0.01")");
     QTRY_VERIFY_WITH_TIMEOUT(contents(run.file("commands.log")).contains("speed"), kPatienceMs);
-    const auto can_lock = [&](const char* name) {
-      QFile file(run.file(name));
-      return file.open(QIODevice::ReadOnly) && flock(file.handle(), LOCK_SH | LOCK_NB) == 0;
-    };
-    QVERIFY(!can_lock("spikes.h5") && !can_lock("voltages.h5"));
-    const auto partial = [&] {
-      return with_settings({"HDF5_USE_FILE_LOCKING=TRUE"}, "export --format csv --partial " + run.folder());
-    };
-    QTRY_COMPARE_WITH_TIMEOUT(partial().status, 0, 10'000);
+    QVERIFY(QDir(run.folder()).entryList({"*.h5*"}).isEmpty());
+    QTRY_VERIFY_WITH_TIMEOUT(last_field(exported(run.folder(), "csv --partial")).toDouble() > 90,
+                             kPatienceMs);
 
-    // No lock stops this.
-    QVERIFY(QFile::remove(run.file("spikes.h5")));
+    QVERIFY(QFile::resize(run.file("journal.bin"), QFileInfo(run.file("journal.bin")).size() / 2));
     run.process().terminate();
     const Finished finished = run.finish();
-    QVERIFY2(finished.status == 1 && finished.err.contains("spikehelm recover"), qPrintable(finished.err));
-    QVERIFY(can_lock("voltages.h5"));
-    QCOMPARE(spikehelm_program("recover " + run.folder()).status, 0);
-    QVERIFY(last_field(exported(run.folder(), "csv --partial")).toDouble() > 90);
+    QVERIFY2(finished.status == 1 && finished.err.contains("journal.bin: the journal is damaged"),
+             qPrintable(finished.err));
+    QVERIFY(QDir(run.folder()).entryList({"*.h5*", "report.json"}).isEmpty());
   }
 };
 

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "engine/base/hash.h"
+#include "engine/model/counts.h"
+#include "engine/output/results/spike_reader.h"
 #include "engine/output/run/report.h"
 #include "engine/output/run/run_folder.h"
-#include "engine/output/results/spike_reader.h"
 #include "tests/support/program.h"
 
 namespace spikehelm::test {
@@ -28,7 +29,7 @@ inline uint64_t digest_of(const Spikes& spikes, const std::vector<PopulationSumm
 }
 
 inline std::string report_of(const Model& model, const Spikes& spikes, Step end) {
-  Report report;
+  Summary report;
   report.run.model = model.name;
   report.run.dt_ms = model.dt_ms;
   for (const Population& population : model.populations)
@@ -40,12 +41,36 @@ inline std::string report_of(const Model& model, const Spikes& spikes, Step end)
   report.peaks = {0};
   report.totals.spikes = spikes.size();
   report.totals.digest = digest_of(spikes, report.totals.populations);
-  return to_json(report);
+  return report_json(report, {}, {});
 }
 
+// A RunFolder of one rank, without MPI.
+class MadeFolder {
+ public:
+  MadeFolder(const QString& path, const Model& model, bool record_spikes)
+      : columns_(recorded_count(model)),
+        folder_(alone_, path.toStdString(), model, true, record_spikes, "") {}
+
+  // `table` has a row of potentials for each step since the last call.
+  void write_steps(Step end, const Spikes& spikes, std::span<const float> table = {}) {
+    std::vector<Potential> potentials;
+    potentials.reserve(table.size());
+    for (size_t i = 0; i < table.size(); ++i)
+      potentials.push_back({end_ + 1 + i / columns_, static_cast<uint32_t>(i % columns_), table[i]});
+    folder_.write_steps(end_ = end, spikes, potentials);
+  }
+  void finish(const std::string& report) { folder_.finish(report); }
+
+ private:
+  const Communicator alone_{MPI_COMM_SELF};
+  size_t columns_;
+  Step end_ = 0;
+  RunFolder folder_;
+};
+
 inline QString make_folder(const QString& path, const Model& model, const Spikes& spikes, Step end) {
-  RunFolder folder(path.toStdString(), model, true, true);
-  folder.write_spikes(spikes);
+  MadeFolder folder(path, model, true);
+  folder.write_steps(end, spikes);
   folder.finish(report_of(model, spikes, end));
   return path;
 }

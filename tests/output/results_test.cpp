@@ -83,6 +83,28 @@ class ResultsTest : public QObject {
     QCOMPARE(compare_runs(one.folder(), three.folder()).status, 0);
   }
 
+  // Each rank has several times what one round of the merge holds, and the ranks have unequal amounts.
+  void a_long_journal_is_merged_alike_on_any_ranks() {
+    const QString model = save(path("busy.toml"),
+                               "format = 1\n[[population]]\nname = 'a'\nsize = 9000\nneuron = 'iaf_psc_exp'\n"
+                               "params = { I_e = 4000, t_ref = 0.5 }\n[[population]]\nname = 'b'\nsize = 7\n"
+                               "neuron = 'iaf_psc_exp'\nparams = { I_e = 500 }\n");
+    const QString words = model +
+                          " --threads 1 --duration 250 --at 100:checkpoint --record-voltage a:4000-4199 "
+                          "--record-voltage b:2 --ranks ";
+    Run one(words + "1"), three(words + "3");
+    QVERIFY(one.report()["spikes"].toInt() > 1'000'000);
+    three.report();
+    Run resumed("--ranks 2 --threads 1 --resume " + three.folder());
+    resumed.report();
+    const QString voltages = export_run(one.folder(), "voltages").out;
+    QCOMPARE(voltages.count('\n'), 1 + 201 * 2500);
+    for (const Run* run : {&three, &resumed}) {
+      QCOMPARE(compare_runs(one.folder(), run->folder()).status, 0);
+      QVERIFY(export_run(run->folder(), "voltages").out == voltages);
+    }
+  }
+
   void a_run_without_spikes_gives_rates_and_compares() {
     const QString words = fixture("small.toml") + " --duration 2003.5 ";
     Run full(words), bare(words + "--record none"), other(words + "--record none --warmup 1");
@@ -155,14 +177,15 @@ class ResultsTest : public QObject {
         model.populations.push_back({std::to_string(p), p == 1 ? 0U : 40U});
       Spikes spikes;
       Step step = 0;
-      RunFolder folder(path("run").toStdString(), model, true, true);
+      MadeFolder folder(path("run"), model, true);
       for (int frame = 0; frame < 12; ++frame) {
-        if (frame == 7) step += Step{1} << 33;
+        if (frame == 7) folder.write_steps(step += Step{1} << 33, {});
         const Step first = step + 1;
         Spikes some = everyone_fires(model, first, step += 1 + random() % (3000 / populations));
         std::erase_if(some, [&](const RecordedSpike&) { return random() % 4 == 0; });
-        folder.write_spikes(some);
         spikes.insert(spikes.end(), some.begin(), some.end());
+        std::ranges::shuffle(some, random);
+        folder.write_steps(step, some);
       }
       folder.finish(report_of(model, spikes, step));
       QVERIFY(same(read_spikes(path("run")), spikes));
@@ -171,11 +194,11 @@ class ResultsTest : public QObject {
     Model model = model_of({"a", "b", "c"});
     model.populations[0].recorded_neurons = {2};
     model.populations[2].recorded_neurons = {0, 9};
-    RunFolder folder(path("run").toStdString(), model, true, false);
+    MadeFolder folder(path("run"), model, false);
     QString expected = "population,node_id,time_ms,V_m\n";
     for (int step = 1; step <= 9000; ++step) {
       const auto mv = static_cast<float>(step);
-      folder.write_potentials(std::array{mv, -mv, mv + 0.5F});
+      folder.write_steps(step, {}, std::array{mv, -mv, mv + 0.5F});
       expected += QString("a,2,%1,%2\nc,0,%1,-%2\nc,9,%1,%2.5\n").arg(step / 10.0).arg(step);
     }
     folder.finish(report_of(model, {}, 9000));
@@ -190,16 +213,16 @@ class ResultsTest : public QObject {
     model.populations[0].recorded_neurons = {0};
     model.populations[2].recorded_neurons = {0, 1};
     const auto write = [&](const QString& name, const Spikes& spikes) {
-      RunFolder folder(path(name).toStdString(), model, true, true);
+      MadeFolder folder(path(name), model, true);
       folder.write_steps(1, spikes, std::array{-4.0F, -3.0F, -9.0F});
-      if (name != "killed") folder.finish(report_of(model, spikes, 1));
+      if (!name.startsWith("killed")) folder.finish(report_of(model, spikes, 1));
       return path(name);
     };
     const Spikes spikes = {{1, 0, 0}, {1, 0, 1}, {1, 1, 1}, {1, 2, 0}};
     const QString run = write("run", spikes), killed = write("killed", spikes);
-    QFile::remove(killed + "/spikes.h5");
-    QCOMPARE(spikehelm_program("recover " + killed).status, 0);
-    for (const QString& folder : {run, killed}) {
+    const QString recovered = write("killed-and-recovered", spikes);
+    QCOMPARE(spikehelm_program("recover " + recovered).status, 0);
+    for (const QString& folder : {run, killed, recovered}) {
       QCOMPARE(export_run(folder, "csv --partial").out,
                "population,node_id,time_ms\nv1,3,0.1\nv1,4,0.1\nv1,1099511627776,0.1\nlgn,1,0.1\n");
       QCOMPARE(export_run(folder, "voltages --partial").out,
@@ -226,11 +249,11 @@ class ResultsTest : public QObject {
     model.populations[0].node_population = model.populations[1].node_population = "a";
     for (Population& population : model.populations) population.recorded_neurons = {0, 2};
     std::mt19937 random(5);
-    std::vector<float> potentials(6 * 8200);  // more than one chunk
+    std::vector<float> potentials(6 * 8200);
     for (float& mv : potentials) mv = static_cast<float>(random() % 1000);
     {
-      RunFolder writer(folder.toStdString(), model, true, false);
-      writer.write_potentials(potentials);
+      MadeFolder writer(folder, model, false);
+      writer.write_steps(8200, {}, potentials);
       writer.finish(report_of(model, {}, 8200));
     }
     const auto read = [&] {
@@ -310,6 +333,7 @@ class ResultsTest : public QObject {
               QString(" --threads 1 --duration %1").arg(spikes.back().step / 10.0, 0, 'f', 1));
     whole.report();
     QVERIFY(same(spikes, read_spikes(whole.folder())));
+    QCOMPARE(spikehelm_program("recover " + killed.folder()).status, 0);
     save(killed.file("report.json"), contents(whole.file("report.json")));
     VERIFY_FAILS(export_run(killed.folder(), "csv"), 2, "not written to its end");
   }
@@ -319,10 +343,19 @@ class ResultsTest : public QObject {
                                "format = 1\n[[population]]\nname = 'a'\nsize = 1000\nneuron = 'iaf_psc_exp'\n"
                                "params = { I_e = 1e6, t_ref = 0.0 }\n");
     const Finished run = in_shell("ulimit -f 20000; \"$0\" run \"$1\" --out \"$2\"", {model, path("run")});
-    QVERIFY2(run.err.contains("spikes.h5: cannot be written: File too large"), qPrintable(run.err));
+    QVERIFY2(run.err.contains("journal.bin: cannot be written: File too large"), qPrintable(run.err));
     QCOMPARE(run.status, 1);
     const size_t kept = read_spikes(path("run")).size();
     QVERIFY2(kept > 1'000'000 && kept % 1000 == 0, qPrintable(QString::number(kept)));  // whole steps
+
+    // The journal fits, and spikes.h5 does not.
+    const QString late = path("late");
+    VERIFY_FAILS(in_shell("ulimit -f 20000; \"$0\" run \"$1\" --backend cpu --duration 200 --out \"$2\"",
+                          {model, late}),
+                 1, "spikes.h5.partial: cannot be written: File too large");
+    QVERIFY(QDir(late).entryList({"spikes.h5*", "report.json"}).isEmpty());
+    QCOMPARE(spikehelm_program("recover " + late).status, 0);
+    QCOMPARE(read_spikes(late).size(), 2'000'000UL);
   }
 
   void damage_is_told_and_never_changes_the_spikes() {

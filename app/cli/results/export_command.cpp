@@ -67,13 +67,9 @@ int export_command(Words words) {
 
   request.run = results::open_run(folder);
   if (!request.run.report && !partial && !format->is_trace) {
-    refuse(
-        "{}: this run has not finished: it has no {}. If it was killed or failed, --partial exports what it "
-        "left, and 'spikehelm recover' first adds what was still in its buffers",
-        folder, kReportFile);
+    refuse("{}: this run has not finished: it has no {}. --partial exports what it has recorded", folder,
+           kReportFile);
   }
-  // HDF5 lets this setting overrule ours, and a live run's lock would then shut us out too.
-  unsetenv("HDF5_USE_FILE_LOCKING");
 
   results::write_text([&] { format->write(request); });
   if (!request.run.report && !partial)

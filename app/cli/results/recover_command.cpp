@@ -1,6 +1,6 @@
 #include "app/cli/results/commands.h"
 #include "engine/base/error.h"
-#include "engine/output/results/journal.h"
+#include "engine/output/results/recovery.h"
 
 namespace spikehelm::cli {
 

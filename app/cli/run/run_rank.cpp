@@ -74,10 +74,10 @@ void run(RunOptions options, const Communicator& world) {
   on_root(world, [&] {
     if (options.listen || !options.relay_arguments.empty()) {
       simulation.attach(
-          relay.emplace(simulation.info(), recorder.folder()->connection_file(), options.relay_arguments));
+          relay.emplace(simulation.info(), recorder.folder().connection_file(), options.relay_arguments));
       simulation.listen_to(*relay);
     }
-    progress.announce(options.listen ? recorder.folder()->path().string() : "");
+    progress.announce(options.listen ? recorder.folder().path().string() : "");
   });
   if (resumption) resumption->carry_over(simulation, recorder, options);
 
@@ -89,7 +89,7 @@ void run(RunOptions options, const Communicator& world) {
   recorder.finish(summary);
   on_root(world, [&] {
     progress.clear();
-    tell_how_it_ended(summary, recorder.folder()->path(), options.listen);
+    tell_how_it_ended(summary, recorder.folder().path(), options.listen);
   });
 }
 

@@ -14,7 +14,6 @@ namespace {
 static_assert(std::is_same_v<hid_t, int64_t>);
 
 constexpr size_t kRecordCacheBytes = 512 << 10;
-constexpr unsigned kChunkIndexOrder = 4;  // a node of the default order takes 18 kB of memory
 
 // HDF5's clean-up at exit crashes on a file that it could not close, and our handles close themselves. This
 // must come before any other call of the library.
@@ -47,11 +46,9 @@ hid_t native(Type type) {
   return types.at(static_cast<size_t>(type));
 }
 
-int rank_of(Shape shape) { return shape.columns == 0 ? 1 : 2; }
-
-Handle space_of(Shape shape, bool grows = false) {
-  const Extent now{shape.rows, shape.columns}, most{H5S_UNLIMITED, shape.columns};
-  return Handle(H5Screate_simple(rank_of(shape), now.data(), grows ? most.data() : nullptr));
+Handle space_of(Shape shape) {
+  const Extent extent{shape.rows, shape.columns};
+  return Handle(H5Screate_simple(shape.columns == 0 ? 1 : 2, extent.data(), nullptr));
 }
 
 Handle select_rows(const Handle& dataset, uint64_t first, Shape shape) {
@@ -141,30 +138,13 @@ void Handle::close() {
 
 Handle create_file(const std::filesystem::path& path) {
   const Handle access = file_access();
-  // The 1.8 format has small groups and checksums. Later ones mark a file as open, and after a kill no
-  // reader would take it.
+  // The 1.8 format has small groups and checksums, and every SONATA tool reads it.
   check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
-  const Handle creation(H5Pcreate(H5P_FILE_CREATE));
-  check(H5Pset_istore_k(creation, kChunkIndexOrder));
-  return Handle(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, access));
+  return Handle(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
 }
 
-Handle open_file(const std::filesystem::path& path) {
-  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, file_access()));
-}
-
-void flush(const Handle& file) { check(H5Fflush(file, H5F_SCOPE_LOCAL)); }
-
-uint64_t file_size(const Handle& file) {
-  hsize_t size = 0;
-  check(H5Fget_filesize(file, &size));
-  return size;
-}
-
-int descriptor(const Handle& file) {
-  void* handle = nullptr;
-  check(H5Fget_vfd_handle(file, H5P_DEFAULT, &handle));
-  return *static_cast<int*>(handle);
+Handle open_file(const std::filesystem::path& path, bool writable) {
+  return Handle(H5Fopen(path.c_str(), writable ? H5F_ACC_RDWR : H5F_ACC_RDONLY, file_access()));
 }
 
 Handle create_group(const Handle& parent, const std::string& name) {
@@ -205,20 +185,16 @@ bool has_member(const Handle& group, const std::string& name) {
   return exists > 0;
 }
 
-void remove(const Handle& parent, const std::string& name) {
-  check(H5Ldelete(parent, name.c_str(), H5P_DEFAULT));
-}
-
-Handle create_dataset(const Handle& parent, const std::string& name, Type type, Shape shape,
-                      uint64_t chunk_rows) {
+Handle create_dataset(const Handle& parent, const std::string& name, Type type, Shape shape) {
   const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
+  check(H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY));
   check(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
   check(H5Pset_obj_track_times(creation, false));
-  const Extent chunk{chunk_rows, shape.columns};
-  if (chunk_rows > 0) check(H5Pset_chunk(creation, rank_of(shape), chunk.data()));
-  return Handle(H5Dcreate2(parent, name.c_str(), native(type), space_of(shape, chunk_rows > 0), H5P_DEFAULT,
-                           creation, H5P_DEFAULT));
+  return Handle(
+      H5Dcreate2(parent, name.c_str(), native(type), space_of(shape), H5P_DEFAULT, creation, H5P_DEFAULT));
 }
+
+uint64_t offset_of(const Handle& dataset) { return H5Dget_offset(dataset); }
 
 DatasetInfo describe(const Handle& dataset) {
   if (H5Iget_type(dataset) != H5I_DATASET) throw Error("this must be a dataset");
@@ -249,14 +225,8 @@ DatasetInfo describe(const Handle& dataset) {
           .chunk = {chunk[0], chunk[1]}};
 }
 
-void resize(const Handle& dataset, Shape shape) {
-  const Extent extent{shape.rows, shape.columns};
-  check(H5Dset_extent(dataset, extent.data()));
-}
-
-void write_rows(const Handle& dataset, Type type, uint64_t first, Shape shape, const void* values) {
-  check(H5Dwrite(dataset, native(type), space_of(shape), select_rows(dataset, first, shape), H5P_DEFAULT,
-                 values));
+void write_all(const Handle& dataset, Type type, const void* values) {
+  check(H5Dwrite(dataset, native(type), H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
 }
 
 void read_rows(const Handle& dataset, Type type, uint64_t first, Shape shape, void* values) {

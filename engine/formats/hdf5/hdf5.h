@@ -55,31 +55,26 @@ struct DatasetInfo {
 };
 
 Handle create_file(const std::filesystem::path& path);
-Handle open_file(const std::filesystem::path& path);
-void flush(const Handle& file);
-uint64_t file_size(const Handle& file);
-int descriptor(const Handle& file);
+Handle open_file(const std::filesystem::path& path, bool writable = false);
 
 Handle open(const Handle& parent, const std::string& path);  // a group or a dataset
 bool is_group(const Handle& object);
 Handle create_group(const Handle& parent, const std::string& name);
 std::vector<std::string> members(const Handle& group, size_t most);  // in alphabetical order
 bool has_member(const Handle& group, const std::string& name);
-void remove(const Handle& parent, const std::string& name);
 
-// With `chunk_rows`, rows can be added later.
-Handle create_dataset(const Handle& parent, const std::string& name, Type type, Shape shape,
-                      uint64_t chunk_rows = 0);
+// Its values get one stretch of the file at once, which starts at offset_of() unless it is empty.
+Handle create_dataset(const Handle& parent, const std::string& name, Type type, Shape shape);
+uint64_t offset_of(const Handle& dataset);
 DatasetInfo describe(const Handle& dataset);  // throws unless it is a list or table that can be read
-void resize(const Handle& dataset, Shape shape);
-void write_rows(const Handle& dataset, Type type, uint64_t first, Shape shape, const void* values);
+void write_all(const Handle& dataset, Type type, const void* values);
 void read_rows(const Handle& dataset, Type type, uint64_t first, Shape shape, void* values);
 
 template <class Value>
 Handle write_list(const Handle& parent, const std::string& name, Type type,
                   const std::vector<Value>& values) {
   Handle dataset = create_dataset(parent, name, type, {values.size()});
-  if (!values.empty()) write_rows(dataset, type, 0, {values.size()}, values.data());
+  if (!values.empty()) write_all(dataset, type, values.data());
   return dataset;
 }
 

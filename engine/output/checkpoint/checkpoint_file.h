@@ -1,13 +1,18 @@
-// A checkpoint's sections are a SavedRun, a SavedPast and a TileSnapshot for each tile.
+// What the writer and the reader of checkpoints agree on. A checkpoint's sections are a SavedRun, a
+// SavedPast, a TileIndex and then a TileSnapshot for each tile.
 #pragma once
 
-#include "engine/output/checkpoint/migration.h"
-#include "engine/output/results/section_file.h"
+#include <filesystem>
+#include <optional>
+
+#include "engine/network/spike.h"
 #include "engine/protocol/outcome.h"
 
 namespace spikehelm {
 
+constexpr std::string_view kCheckpointKind = "checkpoint";
 constexpr uint32_t kCheckpointFormat = 3;
+constexpr uint64_t kSectionsBeforeTiles = 3;
 
 // The commands so far. Earlier periodic checkpoints are left out.
 struct SavedPast {
@@ -20,67 +25,28 @@ struct SavedPast {
   }
 };
 
+// Where each tile's section starts, and then where the file ends. The offsets count from the first multiple
+// of `alignment` at or after the end of the index. A section may be followed by padding.
+struct TileIndex {
+  std::vector<uint64_t> offsets;
+  uint64_t alignment = 1;
+
+  static void fields(auto& self, auto&& visit) {
+    visit("offsets", self.offsets);
+    visit("alignment", self.alignment);
+  }
+};
+
+// These two are relative to the run folder. A checkpoint has the second name while it is written.
+std::filesystem::path checkpoint_name(Step step);
+std::filesystem::path partial_checkpoint_name();
+
+std::optional<Step> step_in_name(const std::filesystem::path& checkpoint);
+
 // The whole checkpoints in a run folder, newest first.
 std::vector<std::filesystem::path> list_checkpoints(const std::filesystem::path& run_folder);
 
-// These and any half-written one.
+// Removes these and any half-written one.
 void remove_checkpoints(const std::filesystem::path& run_folder);
-
-// It has a temporary name until commit(), and is removed if it never gets there.
-class CheckpointWriter {
- public:
-  CheckpointWriter(const std::filesystem::path& run_folder, Step step, uint32_t format = kCheckpointFormat);
-  CheckpointWriter(const CheckpointWriter&) = delete;
-  CheckpointWriter& operator=(const CheckpointWriter&) = delete;
-  ~CheckpointWriter();
-
-  static std::filesystem::path name_for(Step step);  // within the run folder
-
-  results::SectionWriter& sections() { return *sections_; }
-  void commit();
-
- private:
-  void discard() const;
-
-  std::filesystem::path path_, partial_;
-  std::optional<results::SectionWriter> sections_;
-};
-
-class CheckpointReader {
- public:
-  // Checks all of the file, and with `with_spikes` or recorded potentials the journal up to its step. Throws
-  // InputError.
-  CheckpointReader(const std::filesystem::path& file, bool with_spikes);
-
-  const std::filesystem::path& path() const { return sections_.path(); }
-  std::filesystem::path run_folder() const;
-  const SavedRun& run() const { return run_; }
-
-  // The model as the journal describes it, if the journal is needed.
-  const std::optional<Model>& outline() const { return outline_; }
-  const SavedPast& past() const { return past_; }
-
-  // False if the model has other sizes than an older format's sections. A TileSnapshot is checked when it is
-  // restored.
-  bool fits(const Network& network) const { return !old_ || old_->fit(network, tile_bytes_); }
-  TileSnapshot next_tile(const Network& network);
-
-  void copy_to(const std::filesystem::path& folder);  // of another run
-
- private:
-  void check_journal(bool with_spikes);
-
-  results::SectionReader sections_;
-  SavedRun run_;
-  std::optional<Model> outline_;
-  SavedPast past_;
-  std::optional<OldTiles> old_;
-  std::vector<uint64_t> tile_bytes_;
-  uint32_t next_tile_ = 0;
-};
-
-// `place` is a checkpoint, or a run folder for its newest. The InputError for a damaged one offers the newest
-// earlier one that is whole.
-CheckpointReader open_checkpoint(const std::filesystem::path& place, bool with_spikes);
 
 }  // namespace spikehelm

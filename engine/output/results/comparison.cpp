@@ -25,22 +25,22 @@ class GroupNames {
   std::vector<std::string> names_;
 };
 
-// Gives a run's spikes one moment at a time, as sorted keys that mean the same in both runs.
-class Moments {
+// Gives a run's spikes for one time after another, as sorted keys that mean the same in both runs.
+class SpikesByTime {
  public:
   using Key = std::pair<uint32_t, uint64_t>;  // a place among the GroupNames, and a node id
 
   // `nodes` has a part for each of the reader's populations.
-  Moments(SpikeReader& reader, const NodeMap& nodes, GroupNames& names)
+  SpikesByTime(SpikeReader& reader, const NodeMap& nodes, GroupNames& names)
       : reader_(reader), next_(reader.next()) {
     std::map<std::string_view, std::pair<uint32_t, const NodeMap::Part*>> by_name;
     for (const NodeMap::Part& part : nodes.parts())
       by_name[part.name] = {names.place_of(nodes.groups()[part.group].name), &part};
-    for (const NodeMap::Part& part : reader.file().nodes().parts()) parts_.push_back(by_name.at(part.name));
+    for (const NodeMap::Part& part : reader.nodes().parts()) parts_.push_back(by_name.at(part.name));
   }
 
   double next_ms() const {
-    return next_ ? reader_.file().grid().to_ms(next_->step) : std::numeric_limits<double>::infinity();
+    return next_ ? reader_.grid().to_ms(next_->step) : std::numeric_limits<double>::infinity();
   }
 
   const std::vector<Key>& take(double ms) {
@@ -53,7 +53,7 @@ class Moments {
     return keys_;
   }
 
-  // Only the end of a file shows whether it is sound, and damage must not pass for a difference.
+  // Only the end of a file shows whether it is intact, and damage must not pass for a difference.
   void check_rest() {
     while (next_) next_ = reader_.next();
   }
@@ -65,24 +65,24 @@ class Moments {
   std::vector<Key> keys_;
 };
 
-std::optional<RunComparison::FirstDifference> find_difference(Moments& a, Moments& b, const GroupNames& names,
-                                                              double end_ms) {
+std::optional<RunComparison::FirstDifference> find_difference(SpikesByTime& a, SpikesByTime& b,
+                                                              const GroupNames& names, double end_ms) {
   for (;;) {
     const double ms = std::min(a.next_ms(), b.next_ms());
     if (ms > end_ms) return std::nullopt;
-    const std::vector<Moments::Key>& of_a = a.take(ms);
-    const std::vector<Moments::Key>& of_b = b.take(ms);
+    const std::vector<SpikesByTime::Key>& of_a = a.take(ms);
+    const std::vector<SpikesByTime::Key>& of_b = b.take(ms);
     const auto [at_a, at_b] = std::ranges::mismatch(of_a, of_b);
     if (at_a == of_a.end() && at_b == of_b.end()) continue;
     const bool in_a = at_b == of_b.end() || (at_a != of_a.end() && *at_a < *at_b);
-    const Moments::Key key = in_a ? *at_a : *at_b;
+    const SpikesByTime::Key key = in_a ? *at_a : *at_b;
     return {{ms, names[key.first], key.second, in_a}};
   }
 }
 
 // A file of format 1 does not know the user's ids, so it takes those of another run of its populations.
-const NodeMap& nodes_for(const StoredFile& own, const StoredFile& other, bool same_populations) {
-  return (!own.has_checksum() && same_populations ? other : own).nodes();
+const NodeMap& nodes_for(const SpikeReader& own, const SpikeReader& other, bool same_populations) {
+  return (!own.knows_node_ids() && same_populations ? other : own).nodes();
 }
 
 std::vector<RunComparison::Pair> pair_populations(const StoredReport& a, const StoredReport& b) {
@@ -123,24 +123,36 @@ bool same_by_digest(const StoredReport& a, const StoredReport& b) {
                             &PopulationSummary::name);
 }
 
-RunComparison::Side side_of(const StoredRun& run) {
-  if (!run.report) refuse("{}: this run has not finished: it has no {}", run.folder.string(), kReportFile);
-  return {run.folder.string(), *run.report};
+// An unfinished run has no report, so its spikes are counted. Its settings and statistics stay unknown.
+RunComparison::Side side_of(const StoredRun& run, bool partial) {
+  if (run.report) return {run.folder.string(), *run.report};
+  if (!partial) {
+    refuse("{}: this run has not finished: it has no {}. --partial compares what it has recorded",
+           run.folder.string(), kReportFile);
+  }
+  SpikeReader reader(run);
+  StoredReport report{.dt_ms = reader.grid().dt_ms()};
+  for (const NodeMap::Part& part : reader.nodes().parts())
+    report.populations.push_back({part.name, part.size});
+  for (; const std::optional<RecordedSpike> spike = reader.next(); ++report.spikes)
+    report.digest += reader.nodes().hash(*spike);
+  report.end = reader.end();
+  return {run.folder.string(), report};
 }
 
 }  // namespace
 
 double RunComparison::Side::end_ms() const { return TimeGrid(report.dt_ms).to_ms(report.end); }
 
-RunComparison compare(const StoredRun& a, const StoredRun& b) {
+RunComparison compare(const StoredRun& a, const StoredRun& b, bool partial) {
   using Verdict = RunComparison::Verdict;
-  RunComparison both{side_of(a), side_of(b)};
-  both.settings = differing_settings(both.a.report, both.b.report);
+  RunComparison both{side_of(a, partial), side_of(b, partial)};
+  if (a.report && b.report) both.settings = differing_settings(both.a.report, both.b.report);
   both.populations = pair_populations(both.a.report, both.b.report);
   both.same_populations = std::ranges::all_of(both.populations, [](const RunComparison::Pair& pair) {
     return pair.a && pair.b && pair.a->neurons == pair.b->neurons;
   });
-  both.by_spikes = a.has(kSpikeFile) && b.has(kSpikeFile);
+  both.by_spikes = SpikeReader::can_read(a) && SpikeReader::can_read(b);
   if (!both.by_spikes) {
     if (both.same_populations && same_by_digest(both.a.report, both.b.report))
       both.verdict = Verdict::identical;
@@ -148,8 +160,8 @@ RunComparison compare(const StoredRun& a, const StoredRun& b) {
   }
   SpikeReader reader_a(a), reader_b(b);
   GroupNames names;
-  Moments of_a(reader_a, nodes_for(reader_a.file(), reader_b.file(), both.same_populations), names);
-  Moments of_b(reader_b, nodes_for(reader_b.file(), reader_a.file(), both.same_populations), names);
+  SpikesByTime of_a(reader_a, nodes_for(reader_a, reader_b, both.same_populations), names);
+  SpikesByTime of_b(reader_b, nodes_for(reader_b, reader_a, both.same_populations), names);
   both.first_difference = find_difference(of_a, of_b, names, std::min(both.a.end_ms(), both.b.end_ms()));
   of_a.check_rest();
   of_b.check_rest();

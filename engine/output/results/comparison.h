@@ -38,8 +38,8 @@ struct RunComparison {
   std::vector<Pair> populations;                    // A's in order, then those of B alone
 };
 
-// Throws InputError for a run that is unfinished or damaged.
-RunComparison compare(const StoredRun& a, const StoredRun& b);
+// Throws InputError for a run that is damaged, or unfinished unless `partial` is set.
+RunComparison compare(const StoredRun& a, const StoredRun& b, bool partial);
 
 std::string to_text(const RunComparison& comparison);
 std::string to_json(const RunComparison& comparison);

@@ -45,7 +45,7 @@ size_t characters(const std::string& utf8) {
   return std::ranges::count_if(utf8, [](unsigned char c) { return (c & 0xC0) != 0x80; });
 }
 
-// The first column is set to the left, and the others to the right.
+// The first column is aligned to the left, and the others to the right.
 std::string tabulate(const std::vector<Row>& rows) {
   std::vector<size_t> widths(rows[0].size());
   for (const Row& row : rows) {
@@ -53,10 +53,8 @@ std::string tabulate(const std::vector<Row>& rows) {
   }
   std::string text;
   for (const Row& row : rows) {
-    text += printable(row[0]);
-    text.append(widths[0] - characters(row[0]), ' ');
-    for (size_t i = 1; i < row.size(); ++i)
-      text.append(2 + widths[i] - characters(row[i]), ' ').append(printable(row[i]));
+    text += fmt::format("{:<{}}", printable(row[0]), widths[0]);
+    for (size_t i = 1; i < row.size(); ++i) text += fmt::format("{:>{}}", printable(row[i]), 2 + widths[i]);
     text += '\n';
   }
   return text;

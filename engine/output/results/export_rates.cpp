@@ -75,13 +75,12 @@ Step steps_in_bin(const ExportRequest& request, const TimeGrid& grid, Step unit,
 
 void rates_from_spikes(const ExportRequest& request) {
   SpikeReader reader(request.run);
-  const StoredFile& file = reader.file();
-  RateTable table(request, file.grid(), steps_in_bin(request, file.grid(), 1, "the run's step"));
-  for (const NodeMap::Group& population : file.nodes().groups())
+  RateTable table(request, reader.grid(), steps_in_bin(request, reader.grid(), 1, "the run's step"));
+  for (const NodeMap::Group& population : reader.nodes().groups())
     table.add_population(population.name, population.neurons);
   while (const std::optional<RecordedSpike> spike = reader.next())
-    table.count(spike->step, file.nodes().parts()[spike->population].group, 1);
-  table.finish(file.end());
+    table.count(spike->step, reader.nodes().parts()[spike->population].group, 1);
+  table.finish(reader.end());
 }
 
 // The table's row for each population of the recording. The report leaves out spike sources, and so do we.
@@ -107,7 +106,7 @@ void rates_from_recording(const ExportRequest& request) {
   RecordingReader recording(path);
   const RunInfo& info = recording.run();
   require(info.dt_ms >= limits::kShortestStepMs && info.dt_ms <= limits::kLongestStepMs,
-          "its step is absurd");
+          "its time step is out of range");
   const TimeGrid grid(info.dt_ms);
   const Step unit = grid.step_at(info.bin_ms).value_or(0);
   require(unit > 0, "its bins are not whole steps");
@@ -141,7 +140,7 @@ void rates_from_recording(const ExportRequest& request) {
 }  // namespace
 
 void export_rates(const ExportRequest& request) {
-  if (request.run.has(kSpikeFile)) return rates_from_spikes(request);
+  if (SpikeReader::can_read(request.run)) return rates_from_spikes(request);
   if (request.run.has(kRecordingFile)) return rates_from_recording(request);
   refuse("{}: this run has neither {} nor {}", request.run.folder.string(), kSpikeFile, kRecordingFile);
 }

@@ -18,8 +18,8 @@ void for_each_spike(SpikeReader& reader, auto time_text, auto write) {
   Step step = 0;
   std::string time;
   while (const std::optional<RecordedSpike> spike = reader.next()) {
-    if (std::exchange(step, spike->step) != spike->step) time = time_text(reader.file().grid().to_ms(step));
-    const NodeMap::Part& part = reader.file().nodes().parts()[spike->population];
+    if (std::exchange(step, spike->step) != spike->step) time = time_text(reader.grid().to_ms(step));
+    const NodeMap::Part& part = reader.nodes().parts()[spike->population];
     write(part.group, part.id_of(spike->neuron), time);
   }
 }
@@ -29,7 +29,7 @@ void write_nest_files(SpikeReader& reader, const ExportRequest& request) {
   TextOutput spikes(request.out / kNestSpikeFile, request.force);
   std::vector<uint64_t> first_ids;
   uint64_t next_id = 1;
-  const NodeMap& nodes = reader.file().nodes();
+  const NodeMap& nodes = reader.nodes();
   for (const NodeMap::Group& population : nodes.groups()) {
     const size_t slash = population.name.find('/');
     const std::string own = slash == std::string::npos ? population.name : population.name.substr(slash + 1);
@@ -42,7 +42,7 @@ void write_nest_files(SpikeReader& reader, const ExportRequest& request) {
   // Analysis scripts skip exactly three lines.
   spikes.print("# NEST version: 3 (its format, written by Spikehelm {})\n", SPIKEHELM_VERSION);
   spikes.print("# RecordingBackendASCII version: 2\nsender\ttime_ms\n");
-  const int decimals = std::max(kNestDecimals, reader.file().grid().decimals());
+  const int decimals = std::max(kNestDecimals, reader.grid().decimals());
   for_each_spike(
       reader, [&](double ms) { return fmt::format("{:.{}f}", ms, decimals); },
       [&](uint32_t group, uint64_t id, const std::string& time) {
@@ -58,7 +58,7 @@ void write_nest_files(SpikeReader& reader, const ExportRequest& request) {
 void export_csv(const ExportRequest& request) {
   SpikeReader reader(request.run);
   std::vector<std::string> names;
-  for (const NodeMap::Group& population : reader.file().nodes().groups())
+  for (const NodeMap::Group& population : reader.nodes().groups())
     names.push_back(csv_field(population.name));
   TextOutput out(request.out, request.force);
   out.print("population,node_id,time_ms\n");

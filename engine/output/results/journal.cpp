@@ -1,15 +1,25 @@
 #include "engine/output/results/journal.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
-#include "engine/base/hash.h"
+#include "engine/base/arithmetic.h"
+#include "engine/base/run_files.h"
 
 namespace spikehelm::results {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr std::string_view kKind = "journal";
-constexpr uint32_t kFormat = 1;
+constexpr uint32_t kFormat = 2;
+constexpr size_t kMostOpenParts = 64;
+
+// read_towards() stops at either limit. With many node populations it holds more, so that each gets a write
+// worth making.
+constexpr Step kHeldSteps = 1 << 16;
+constexpr size_t kHeldValues = 1 << 17, kHeldValuesPerGroup = 64;
 
 struct PopulationOutline {
   std::string name;
@@ -36,8 +46,10 @@ struct RecordedNeuron {
   }
 };
 
-// The first section.
+// The first section. Only part 0 describes the model.
 struct Outline {
+  uint64_t run_id = 0;
+  uint32_t part = 0, parts = 1;
   double dt_ms = 0;
   bool with_spikes = false;
   std::vector<PopulationOutline> populations;
@@ -45,6 +57,9 @@ struct Outline {
   std::vector<uint64_t> node_ids;  // of the populations that have them, one after another
 
   static void fields(auto& self, auto&& visit) {
+    visit("run_id", self.run_id);
+    visit("part", self.part);
+    visit("parts", self.parts);
     visit("dt_ms", self.dt_ms);
     visit("with_spikes", self.with_spikes);
     visit("populations", self.populations);
@@ -53,26 +68,56 @@ struct Outline {
   }
 };
 
-// Every other section. Each simulated neuron has a place in each step, and a spike is the distance from the
-// place of the one before, which takes about two bytes.
+// Every other section. A block's steps and the simulated neurons span a table, and a spike is stored as the
+// number of its cell there. Potentials have such a table too, with a column for each recorded neuron.
 struct Block {
   Step end = 0;
+  std::string spike_cells, potential_cells;  // unsorted, each in as few bytes as the table's last cell needs
+  std::string potentials;                    // float32
+  // Format 1 has the distances between sorted spike cells instead, and a potential for every cell in order.
   std::vector<uint64_t> gaps;
-  std::string potentials;  // float32
 
   static void fields(auto& self, auto&& visit) {
     visit("end", self.end);
-    visit("gaps", self.gaps);
+    visit("spike_cells", self.spike_cells);
+    visit("potential_cells", self.potential_cells);
     visit("potentials", self.potentials);
+    visit("gaps", self.gaps);
   }
 };
 
-// By population, and then the number of all simulated neurons.
-std::vector<uint64_t> first_neurons(const Model& model) {
-  std::vector<uint64_t> firsts = {0};
-  for (const Population& population : model.populations)
-    firsts.push_back(firsts.back() + (population.simulated() ? population.size : 0));
-  return firsts;
+size_t cell_bytes(uint64_t cells) { return divide_up(std::bit_width(cells | 1), 8); }
+
+std::string pack_cells(const auto& items, uint64_t cells, const auto& cell_of) {
+  const size_t width = cell_bytes(cells);
+  std::string bytes(items.size() * width + sizeof(uint64_t), '\0');
+  char* next = bytes.data();
+  for (const auto& item : items) {
+    const uint64_t cell = cell_of(item);
+    std::memcpy(std::exchange(next, next + width), &cell,
+                sizeof cell);  // the next cell overwrites the excess
+  }
+  bytes.resize(items.size() * width);
+  return bytes;
+}
+
+std::vector<uint64_t> unpack_cells(const std::string& bytes, uint64_t cells) {
+  const size_t width = cell_bytes(cells);
+  std::vector<uint64_t> unpacked(bytes.size() / width);
+  for (size_t i = 0; i < unpacked.size(); ++i) std::memcpy(&unpacked[i], &bytes[i * width], width);
+  return unpacked;
+}
+
+fs::path path_of_part(const fs::path& folder, uint32_t part) {
+  return part == 0 ? folder / kJournalFile : folder / kJournalPartsFolder / fmt::format("{}.bin", part);
+}
+
+template <class T>
+std::vector<T> take_up_to(std::vector<T>& items, Step end) {
+  const auto later = std::ranges::partition(items, [&](const T& item) { return item.step <= end; });
+  std::vector<T> kept(later.begin(), later.end());
+  items.erase(later.begin(), later.end());
+  return std::exchange(items, std::move(kept));
 }
 
 }  // namespace
@@ -85,12 +130,20 @@ bool records_alike(const Model& a, const Model& b) {
          });
 }
 
-JournalWriter::JournalWriter(std::filesystem::path path, const Model& model, bool with_spikes)
-    : file_(std::move(path), kKind, kFormat),
-      with_spikes_(with_spikes),
-      first_neurons_(first_neurons(model)) {
-  Outline outline{model.dt_ms, with_spikes};
+void remove_journal(const fs::path& folder) {
+  std::error_code ignored;  // a journal that stays does no harm
+  fs::remove(folder / kJournalFile, ignored);
+  fs::remove_all(folder / kJournalPartsFolder, ignored);
+}
+
+JournalWriter::JournalWriter(const fs::path& folder, const Model& model, bool with_spikes, Worker part,
+                             uint64_t run_id)
+    : nodes_(model), with_spikes_(with_spikes), spikes_by_group_(nodes_.groups().size()) {
+  const NodeMap::Part* next = nodes_.parts().data();
+  Outline outline{run_id, part.index, part.count, model.dt_ms, with_spikes};
   for (const Population& population : model.populations) {
+    parts_.push_back(population.simulated() ? next++ : nullptr);
+    if (part.index > 0) continue;
     const auto index = static_cast<uint32_t>(outline.populations.size());
     outline.populations.push_back({population.name, population.size, population.simulated(),
                                    population.node_population,
@@ -99,29 +152,49 @@ JournalWriter::JournalWriter(std::filesystem::path path, const Model& model, boo
     outline.node_ids.insert(outline.node_ids.end(), population.node_ids.begin(), population.node_ids.end());
     for (const uint32_t neuron : population.recorded_neurons) outline.recorded.push_back({index, neuron});
   }
-  file_.add_fields(outline);
+  const fs::path path = path_of_part(folder, part.index);
+  std::error_code ignored;  // the write reports it
+  fs::create_directory(path.parent_path(), ignored);
+  write_transient_file(path, format_line(kKind, kFormat) + encode_section(encode_fields(outline), 0));
+  file_.emplace(path, AppendFile::Existing{});
 }
 
-void JournalWriter::add(Step end, std::span<const RecordedSpike> spikes, std::span<const float> potentials) {
-  if (end == end_) return;
-  Block block{end, std::vector<uint64_t>(with_spikes_ ? spikes.size() : 0)};
-  uint64_t before = 0;
-  for (size_t i = 0; i < block.gaps.size(); ++i) {
-    const RecordedSpike& spike = spikes[i];
-    const uint64_t place =
-        (spike.step - end_ - 1) * first_neurons_.back() + first_neurons_[spike.population] + spike.neuron;
-    block.gaps[i] = place - std::exchange(before, place);
+void JournalWriter::add(Stretch stretch) {
+  std::vector<uint32_t> populations;
+  for (uint32_t p = 0; p < parts_.size(); ++p) {
+    if (parts_[p] != nullptr) populations.push_back(p);
   }
-  if (!potentials.empty())
-    block.potentials.assign(reinterpret_cast<const char*>(potentials.data()), potentials.size_bytes());
-  file_.add_fields(block);
+  for (RecordedSpike& spike : stretch.spikes) spike.population = populations[spike.population];
+  add(stretch.end, stretch.spikes, stretch.potentials);
+}
+
+void JournalWriter::add(Step end, std::span<const RecordedSpike> spikes,
+                        std::span<const Potential> potentials) {
+  if (end == end_) return;
+  const Step steps = end - end_, first = end_ + 1;
+  const uint64_t neurons = nodes_.neurons(), columns = nodes_.columns().size();
+  Block block{end};
+  if (with_spikes_) {
+    block.spike_cells = pack_cells(spikes, steps * neurons, [&](const RecordedSpike& spike) {
+      const NodeMap::Part& part = *parts_[spike.population];
+      ++spikes_by_group_[part.group];
+      return (spike.step - first) * neurons + part.first_neuron + spike.neuron;
+    });
+  }
+  block.potential_cells = pack_cells(potentials, steps * columns, [&](const Potential& potential) {
+    block.potentials.append(reinterpret_cast<const char*>(&potential.mv), sizeof(float));
+    return (potential.step - first) * columns + potential.column;
+  });
+  file_->append(encode_section(encode_fields(block), sections_++));
   end_ = end;
 }
 
-JournalReader::JournalReader(std::filesystem::path path) : file_(std::move(path), kKind, kFormat) {
-  const auto outline = file_.decode<Outline>(file_.require_next());
+JournalReader::JournalReader(const fs::path& folder, Worker worker)
+    : first_(path_of_part(folder, 0), kKind, kFormat) {
+  const auto outline = first_.decode<Outline>(first_.require_next());
+  if (outline.parts == 0) damaged("it has no parts");
   if (!(outline.dt_ms >= limits::kShortestStepMs && outline.dt_ms <= limits::kLongestStepMs))
-    damaged("its step is absurd");
+    damaged("its time step is out of range");
   outline_.dt_ms = outline.dt_ms;
   with_spikes_ = outline.with_spikes;
   std::span<const uint64_t> ids = outline.node_ids;
@@ -141,35 +214,87 @@ JournalReader::JournalReader(std::filesystem::path path) : file_(std::move(path)
       damaged("it records a neuron of no population");
     outline_.populations[population].recorded_neurons.push_back(neuron);
   }
-  first_neurons_ = first_neurons(outline_);
-  columns_ = outline.recorded.size();
+  nodes_ = NodeMap(outline_);
+
+  for (uint32_t index = worker.index; index < outline.parts; index += worker.count) {
+    SectionReader& file = parts_.emplace_back(Part{{path_of_part(folder, index), kKind, kFormat}}).file;
+    const auto own = file.decode<Outline>(file.require_next());
+    if (own.run_id != outline.run_id || own.part != index)
+      file.damaged("this part belongs to another run, or has another number");
+    file.close();
+  }
+  if (parts_.empty()) held_.end = ~Step{0};
 }
 
-std::optional<JournalReader::Stretch> JournalReader::next() {
-  const std::optional<std::string> bytes = file_.next();
-  if (!bytes) return std::nullopt;
-  const auto block = file_.decode<Block>(*bytes);
-  const Step steps = block.end - end_;
-  if (block.end <= end_ || steps > kLongestFrame) damaged("its steps do not follow on");
-  if (block.potentials.size() != steps * columns_ * sizeof(float)) damaged("potentials are missing");
+bool JournalReader::read_block(Part& part) {
+  const std::optional<std::string> bytes = part.file.next();
+  if (parts_.size() > kMostOpenParts) part.file.close();
+  if (!bytes) return false;
+  auto block = part.file.decode<Block>(*bytes);
+  const bool is_empty = block.spike_cells.empty() && block.gaps.empty() && block.potentials.empty();
+  if (block.end <= part.end || (block.end - part.end > kHeldSteps && !is_empty))
+    part.file.damaged("its steps do not follow on");
+  const Step steps = block.end - part.end, first = std::exchange(part.end, block.end) + 1;
+  const uint64_t neurons = nodes_.neurons(), columns = nodes_.columns().size();
 
-  Stretch stretch{block.end, {}, std::vector<float>(steps * columns_)};
-  if (columns_ > 0) std::memcpy(stretch.potentials.data(), block.potentials.data(), block.potentials.size());
-  stretch.spikes.reserve(block.gaps.size());
-  const uint64_t neurons = first_neurons_.back();
-  uint64_t place = 0;
-  for (const uint64_t gap : block.gaps) {
-    if (gap >= steps * neurons - place) damaged("a spike is out of range");
-    place += gap;
-    const Step step = end_ + 1 + place / neurons;
-    const uint64_t neuron = place % neurons;
-    const auto first = std::upper_bound(first_neurons_.begin(), first_neurons_.end(), neuron) - 1;
-    stretch.spikes.push_back({step, static_cast<uint32_t>(first - first_neurons_.begin()),
-                              static_cast<uint32_t>(neuron - *first)});
-    digest_ += hash_words(step, neuron);
+  std::vector<uint64_t> spike_cells = unpack_cells(block.spike_cells, steps * neurons);
+  std::vector<uint64_t> potential_cells = unpack_cells(block.potential_cells, steps * columns);
+  if (part.file.format() == 1) {
+    std::partial_sum(block.gaps.begin(), block.gaps.end(), std::back_inserter(spike_cells));
+    potential_cells.resize(block.potentials.size() / sizeof(float));
+    std::iota(potential_cells.begin(), potential_cells.end(), 0);
   }
-  end_ = block.end;
-  return stretch;
+  if (block.potentials.size() != potential_cells.size() * sizeof(float))
+    part.file.damaged("potentials are missing");
+
+  const std::vector<NodeMap::Part>& populations = nodes_.parts();
+  auto population = populations.begin();  // neighbouring spikes are mostly of the same one
+  for (const uint64_t cell : spike_cells) {
+    if (cell >= steps * neurons) part.file.damaged("a spike is out of range");
+    const uint64_t neuron = cell % neurons;
+    if (neuron - population->first_neuron >= population->size)
+      population = std::ranges::upper_bound(populations, neuron, {}, &NodeMap::Part::first_neuron) - 1;
+    held_.spikes.push_back({first + cell / neurons, static_cast<uint32_t>(population->order),
+                            static_cast<uint32_t>(neuron - population->first_neuron)});
+  }
+  for (size_t i = 0; i < potential_cells.size(); ++i) {
+    const uint64_t cell = potential_cells[i];
+    if (cell >= steps * columns) part.file.damaged("a potential is out of range");
+    held_.potentials.push_back({first + cell / columns, static_cast<uint32_t>(cell % columns)});
+    std::memcpy(&held_.potentials.back().mv, &block.potentials[i * sizeof(float)], sizeof(float));
+  }
+  return true;
+}
+
+JournalReader::Part* JournalReader::advance() {
+  for (Part& part : parts_) {
+    if (part.end == held_.end && !read_block(part)) return &part;
+  }
+  held_.end = std::ranges::min_element(parts_, {}, &Part::end)->end;
+  return nullptr;
+}
+
+std::optional<Stretch> JournalReader::next() {
+  if (held_.end == held_.begin && advance() != nullptr) return std::nullopt;
+  return take(std::min(held_.end, held_.begin + kHeldSteps));
+}
+
+Step JournalReader::read_towards(Step target) {
+  const size_t enough = std::max(kHeldValues, kHeldValuesPerGroup * nodes_.groups().size());
+  target = std::min(target, held_.begin + kHeldSteps);
+  while (held_.end < target &&
+         (held_.end == held_.begin || held_.spikes.size() + held_.potentials.size() < enough)) {
+    if (const Part* ended = advance())
+      ended->file.damaged(fmt::format("it is cut short at {} ms", grid().to_ms(ended->end)));
+  }
+  return std::min(held_.end, target);
+}
+
+Stretch JournalReader::take(Step end) {
+  Stretch taken{std::exchange(held_.begin, end), end, take_up_to(held_.spikes, end),
+                take_up_to(held_.potentials, end)};
+  for (const RecordedSpike& spike : taken.spikes) digest_ += nodes_.hash(spike);
+  return taken;
 }
 
 }  // namespace spikehelm::results

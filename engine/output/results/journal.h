@@ -1,69 +1,90 @@
-// A run's spikes and potentials once more, in a form that survives a kill at any moment, as HDF5 does not.
-// A resumed run and `spikehelm recover` write their HDF5 files from it.
+// A run's spikes and potentials, in a form that is quick to write and survives a kill at any moment. Each
+// rank appends to a part of its own: rank 0 to journal.bin, and the others to files in journal.parts/.
 #pragma once
 
-#include <span>
-
-#include "engine/model/model.h"
-#include "engine/network/spike.h"
+#include "engine/base/files.h"
+#include "engine/network/time_grid.h"
 #include "engine/output/results/section_file.h"
+#include "engine/output/results/stretch.h"
 
 namespace spikehelm::results {
 
-class JournalWriter {
- public:
-  JournalWriter(std::filesystem::path path, const Model& model, bool with_spikes);
-
-  // The steps since the last call, up to `end`, in the forms that the HDF5 writers take.
-  void add(Step end, std::span<const RecordedSpike> spikes, std::span<const float> potentials);
-  void sync() { file_.sync(); }
-  void close() { file_.close(); }
-
- private:
-  SectionWriter file_;
-  bool with_spikes_;
-  std::vector<uint64_t> first_neurons_;
-  Step end_ = 0;
+// One of `count` processes that divide some work.
+struct Worker {
+  uint32_t index = 0, count = 1;
 };
 
-// Every failure is an InputError that names the file.
-class JournalReader {
+class JournalWriter {
  public:
-  struct Stretch {
-    Step end = 0;
-    std::vector<RecordedSpike> spikes;
-    std::vector<float> potentials;
-  };
+  // `run_id` is the same in all parts of a journal. Readers start from part 0, so it must be made last.
+  JournalWriter(const std::filesystem::path& folder, const Model& model, bool with_spikes, Worker part = {},
+                uint64_t run_id = 0);
 
-  explicit JournalReader(std::filesystem::path path);
+  // The steps since the last call, up to `end`. A spike's population is that of the model.
+  void add(Step end, std::span<const RecordedSpike> spikes, std::span<const Potential> potentials);
+  void add(Stretch stretch);  // from a reader of an earlier run's journal
+  AppendFile& file() { return *file_; }
 
-  // Of the run's model, it has what the HDF5 writers need.
-  const Model& outline() const { return outline_; }
-  bool has_spikes() const { return with_spikes_; }
-
-  std::optional<Stretch> next();  // empty after the last whole one
-
-  // Of what has been read.
   Step end() const { return end_; }
-  uint64_t digest() const { return digest_; }
-
-  [[noreturn]] void damaged(std::string_view cause) const { file_.damaged(cause); }
+  const std::vector<uint64_t>& spikes_by_group() const { return spikes_by_group_; }
 
  private:
-  SectionReader file_;
-  Model outline_;
-  bool with_spikes_ = false;
-  std::vector<uint64_t> first_neurons_;
-  size_t columns_ = 0;
+  NodeMap nodes_;
+  std::vector<const NodeMap::Part*> parts_;  // by the model's populations; null for a spike source
+  bool with_spikes_;
+  std::optional<AppendFile> file_;
+  uint64_t sections_ = 1;
   Step end_ = 0;
+  std::vector<uint64_t> spikes_by_group_;
+};
+
+// Joins a journal's parts. Every failure is an InputError that names the file.
+class JournalReader {
+ public:
+  // It reads only the parts that fall to `worker`, which may be none.
+  explicit JournalReader(const std::filesystem::path& folder, Worker worker = {});
+
+  // The run's model, with only the names, sizes, node ids and recorded neurons of its populations.
+  const Model& outline() const { return outline_; }
+  const NodeMap& nodes() const { return nodes_; }
+  TimeGrid grid() const { return TimeGrid(outline_.dt_ms); }
+  bool has_spikes() const { return with_spikes_; }
+
+  // For a reader of all parts: the next frame. Empty after the last one that all parts have whole.
+  std::optional<Stretch> next();
+
+  // Reads towards `target` until a few MiB are held, and returns the step up to which they can be taken.
+  // Throws if the journal ends before the target.
+  Step read_towards(Step target);
+  Stretch take(Step end);
+
+  // Of all that has been taken.
+  Step end() const { return held_.begin; }
+  uint64_t digest() const { return digest_; }
+
+  [[noreturn]] void damaged(std::string_view cause) const { first_.damaged(cause); }
+
+ private:
+  struct Part {
+    SectionReader file;
+    Step end = 0;
+  };
+
+  bool read_block(Part& part);
+  Part* advance();  // moves held_.end on, or returns the part that has ended
+
+  SectionReader first_;
+  Model outline_;
+  NodeMap nodes_;
+  bool with_spikes_ = false;
+  std::vector<Part> parts_;
+  Stretch held_;  // whole up to its end; parts that are ahead have added later steps too
   uint64_t digest_ = 0;
 };
 
+void remove_journal(const std::filesystem::path& folder);
+
 // Whether the result files of two models have the same form.
 bool records_alike(const Model& a, const Model& b);
-
-// Writes a run's HDF5 files afresh where the journal has more, and returns a line for the user. Throws
-// InputError, after doing what it can, if the journal ends before the run did.
-std::string recover_run(const std::filesystem::path& folder);
 
 }  // namespace spikehelm::results

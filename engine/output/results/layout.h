@@ -23,7 +23,7 @@ uint64_t checksum_of_row(uint64_t step, uint64_t group, std::span<const Value> r
   return hash_words(step, group, hash_bytes({reinterpret_cast<const char*>(row.data()), row.size_bytes()}));
 }
 
-// The HDF5 group of a population. A slash would part a path and "." is the parent itself, so these are
+// The HDF5 group of a population. A slash would split the path and "." is the parent itself, so these are
 // percent-encoded as in a URL, and with them the percent sign.
 inline std::string group_name(std::string_view population) {
   if (population == ".") return "%2E";

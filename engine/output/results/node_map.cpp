@@ -8,10 +8,19 @@
 namespace spikehelm::results {
 
 NodeMap::NodeMap(const Model& model) {
+  std::vector<std::tuple<uint32_t, uint64_t, size_t>> recorded;  // a group, a node id and a column
   for (const Population& population : model.populations) {
     if (!population.simulated()) continue;
     add({{.name = population.name, .size = population.size, .node_ids = population.node_ids}, parts_.size()},
         node_population_of(population));
+    for (const uint32_t neuron : population.recorded_neurons)
+      recorded.emplace_back(parts_.back().group, parts_.back().id_of(neuron), recorded.size());
+  }
+  std::ranges::sort(recorded);
+  columns_.resize(recorded.size());
+  for (const auto& [group, id, column] : recorded) {
+    columns_[column] = {group, static_cast<uint32_t>(groups_[group].recorded_ids.size())};
+    groups_[group].recorded_ids.push_back(id);
   }
 }
 
@@ -20,6 +29,7 @@ void NodeMap::add(Part part, const std::string& node_population) {
   if (is_new) groups_.push_back({node_population, 0, part.order});
   Group& group = groups_[part.group = place->second];
   group.neurons += part.size;
+  part.first_neuron = std::exchange(neurons_, neurons_ + part.size);
   group.parts.push_back(parts_.size());
   parts_.push_back(std::move(part));
 }

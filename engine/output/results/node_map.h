@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "engine/base/hash.h"
 #include "engine/model/model.h"
 #include "engine/network/spike.h"
 
@@ -12,7 +13,8 @@ class NodeMap {
  public:
   // One of the model's simulated populations. Only its name, size and node ids are filled in.
   struct Part : Population {
-    uint64_t order = 0;  // its place among the simulated ones
+    uint64_t order = 0;         // its place among the simulated ones
+    uint64_t first_neuron = 0;  // among all simulated neurons
     uint32_t group = 0;
 
     uint64_t id_of(uint32_t index) const { return node_ids.empty() ? index : node_ids[index]; }
@@ -24,6 +26,12 @@ class NodeMap {
     uint64_t neurons = 0;
     uint64_t order = 0;  // that of its first part
     std::vector<uint32_t> parts;
+    std::vector<uint64_t> recorded_ids;  // of the neurons whose potentials are recorded, ascending
+  };
+
+  // A recorded neuron's group, and its place among that group's recorded_ids.
+  struct Column {
+    uint32_t group = 0, place = 0;
   };
 
   NodeMap() = default;
@@ -33,6 +41,10 @@ class NodeMap {
 
   const std::vector<Part>& parts() const { return parts_; }
   const std::vector<Group>& groups() const { return groups_; }
+  const std::vector<Column>& columns() const {
+    return columns_;
+  }  // in model order; only if made from a model
+  uint64_t neurons() const { return neurons_; }
 
   // Whether the user's name for any of its neurons differs from the model's.
   bool renames(const Group& group) const;
@@ -43,10 +55,17 @@ class NodeMap {
   uint64_t id_limit(const Group& group) const;  // one more than its highest id
   uint64_t checksum(const Group& group) const;
 
+  // What a spike adds to the run's digest. Its population indexes parts().
+  uint64_t hash(const RecordedSpike& spike) const {
+    return hash_words(spike.step, parts_[spike.population].first_neuron + spike.neuron);
+  }
+
  private:
   std::vector<Part> parts_;
   std::vector<Group> groups_;
+  std::vector<Column> columns_;
   std::map<std::string, uint32_t> by_name_;
+  uint64_t neurons_ = 0;
 };
 
 }  // namespace spikehelm::results

@@ -1,9 +1,9 @@
+#include "engine/output/results/recovery.h"
+
 #include "engine/output/results/folder_lock.h"
-#include "engine/output/results/journal.h"
-#include "engine/output/results/spike_reader.h"
-#include "engine/output/results/spike_writer.h"
+#include "engine/output/results/merge.h"
+#include "engine/output/results/spike_file_reader.h"
 #include "engine/output/results/voltage_reader.h"
-#include "engine/output/results/voltage_writer.h"
 #include "engine/protocol/recording.h"
 
 namespace spikehelm::results {
@@ -11,32 +11,29 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// How much a file holds, or says that it holds.
-struct Extent {
-  Step end = 0;
-  uint64_t spikes = 0;
-};
-
+// A result file as it was found. A damaged one counts with what it claims to hold.
 struct PresentFile {
   std::string name;
-  bool sound = false;
-  Extent extent;
+  bool intact = false;
+  Step end = 0;
+  uint64_t spikes = 0;
 };
 
 PresentFile examine(const StoredRun& run, std::string_view name) {
   PresentFile file{std::string(name)};
   try {
     if (name == kSpikeFile) {
-      SpikeReader reader(run);
-      file.extent = {reader.file().end(), reader.rows()};
+      SpikeFileReader reader(run);
+      file.end = reader.file().end();
+      file.spikes = reader.rows();
       while (reader.next()) {
       }
     } else {
       VoltageReader reader(run);
-      file.extent.end = reader.file().end();
+      file.end = reader.file().end();
       reader.check();
     }
-    file.sound = true;
+    file.intact = true;
   } catch (const InputError&) {
     return file;
   }
@@ -56,59 +53,34 @@ Step last_recorded_step(const StoredRun& run, const TimeGrid& grid) {
   return end;
 }
 
-// The new files, which keep their temporary names until they are known to be better than the old ones.
-class Drafts {
- public:
-  explicit Drafts(fs::path folder) : folder_(std::move(folder)) {}
-  Drafts(const Drafts&) = delete;
-  Drafts& operator=(const Drafts&) = delete;
-  ~Drafts() {
-    std::error_code ignored;
-    for (const std::string_view file : {kSpikeFile, kVoltageFile}) fs::remove(path_of(file), ignored);
-  }
-
-  // Takes the journal up to its end or its first damage, whose message goes to `damage`.
-  Extent write(JournalReader& journal, bool complete, std::string& damage) const {
-    std::optional<SpikeWriter> spikes;
-    std::optional<VoltageWriter> voltages;
-    if (journal.has_spikes()) spikes.emplace(path_of(kSpikeFile), journal.outline());
-    if (VoltageWriter::recorded_neurons(journal.outline()) > 0)
-      voltages.emplace(path_of(kVoltageFile), journal.outline());
-    uint64_t count = 0;
-    try {
-      while (const std::optional<JournalReader::Stretch> stretch = journal.next()) {
-        count += stretch->spikes.size();
-        if (spikes) spikes->add(stretch->spikes);
-        if (voltages) voltages->add(stretch->potentials);
-      }
-    } catch (const InputError& error) {
-      damage = error.what();
+// Reads the journal up to its end or its first damage, whose message goes to `damage`.
+JournalTotals count_journal(JournalReader& journal, std::string& damage) {
+  std::vector<uint64_t> counts(journal.nodes().groups().size());
+  try {
+    while (const std::optional<Stretch> frame = journal.next()) {
+      for (const RecordedSpike& spike : frame->spikes)
+        ++counts[journal.nodes().parts()[spike.population].group];
     }
-    if (spikes) spikes->close(journal.end(), complete);
-    if (voltages) voltages->close(complete);
-    return {journal.end(), count};
+  } catch (const InputError& error) {
+    damage = error.what();
   }
+  return {journal.end(), counts, journal.digest()};
+}
 
-  // Nobody can say what a damaged file holds, so it is kept under another name, which this returns.
-  std::optional<std::string> install(const PresentFile& old) const {
-    std::optional<std::string> kept;
-    if (!old.sound && fs::exists(folder_ / old.name)) {
-      kept = old.name + ".damaged";
-      for (int copy = 2; fs::exists(folder_ / *kept); ++copy)
-        kept = fmt::format("{}.damaged-{}", old.name, copy);
-      rename_on_disk(folder_ / old.name, folder_ / *kept);
-    }
-    rename_on_disk(path_of(old.name), folder_ / old.name);
-    return kept;
+// A damaged file may hold more than the journal, so it is kept under another name, which this returns.
+std::optional<std::string> replace_with_draft(const fs::path& folder, const PresentFile& old) {
+  std::optional<std::string> kept;
+  if (!old.intact && fs::exists(folder / old.name)) {
+    kept = old.name + ".damaged";
+    for (int copy = 2; fs::exists(folder / *kept); ++copy)
+      kept = fmt::format("{}.damaged-{}", old.name, copy);
+    rename_on_disk(folder / old.name, folder / *kept);
   }
+  rename_on_disk(draft_of(folder, old.name), folder / old.name);
+  return kept;
+}
 
- private:
-  fs::path path_of(std::string_view file) const { return folder_ / fmt::format("{}.partial", file); }
-
-  fs::path folder_;
-};
-
-[[noreturn]] void refuse_whole_run(const StoredRun& run) {
+[[noreturn]] void refuse_finished_run(const StoredRun& run) {
   refuse("{}: this run ended in order, and there is nothing to recover", run.folder.string());
 }
 
@@ -116,45 +88,47 @@ class Drafts {
 
 std::string recover_run(const fs::path& folder) {
   const StoredRun run = open_run(folder);
-  const FolderLock lock(run.folder);
-  if (run.report && !run.has(kJournalFile)) refuse_whole_run(run);
+  const Descriptor lock = lock_folder(run.folder);
+  if (run.report && !run.has(kJournalFile)) refuse_finished_run(run);
   if (!run.has(kJournalFile)) refuse("{}: this run has no {}", run.folder.string(), kJournalFile);
-  const fs::path path = run.folder / kJournalFile;
-  JournalReader journal(path);
-  const TimeGrid grid(journal.outline().dt_ms);
+  JournalReader journal(run.folder);
+  const TimeGrid grid = journal.grid();
   std::vector<PresentFile> files;
   if (journal.has_spikes()) files.push_back(examine(run, kSpikeFile));
-  if (VoltageWriter::recorded_neurons(journal.outline()) > 0) files.push_back(examine(run, kVoltageFile));
+  if (!journal.nodes().columns().empty()) files.push_back(examine(run, kVoltageFile));
   if (run.report) {
-    std::erase_if(files, [](const PresentFile& file) { return file.sound; });
-    if (files.empty()) refuse_whole_run(run);
+    std::erase_if(files, [](const PresentFile& file) { return file.intact; });
+    if (files.empty()) refuse_finished_run(run);
   }
 
-  const Drafts drafts(run.folder);
   std::string damage;
-  const Extent found = drafts.write(journal, run.report.has_value(), damage);
+  const JournalTotals found = count_journal(journal, damage);
   if (run.report &&
       (found.end != run.report->end || (journal.has_spikes() && journal.digest() != run.report->digest)))
     journal.damaged("it is cut short, or is not of the run that wrote the report; nothing was changed");
+  write_drafts(Communicator(MPI_COMM_SELF), run.folder, found, run.report.has_value());
 
-  std::vector<std::string> written, spared, outcome;
+  std::vector<std::string> written, unchanged, outcome;
   for (const PresentFile& file : files) {
-    if (file.extent.end > found.end || file.extent.spikes > found.spikes) {
-      spared.push_back(file.name);
+    if (file.end > found.end ||
+        file.spikes > std::reduce(found.spikes_by_group.begin(), found.spikes_by_group.end())) {
+      unchanged.push_back(file.name);
       continue;
     }
-    if (const auto kept = drafts.install(file))
+    if (const auto kept = replace_with_draft(run.folder, file))
       outcome.push_back(fmt::format("kept the old {} as {}", file.name, *kept));
     written.push_back(file.name);
   }
-  if (!spared.empty())
+  remove_drafts(run.folder);
+  if (!unchanged.empty())
     outcome.push_back(
-        fmt::format("left {} unchanged, with more than the journal has", join(spared, " and ")));
+        fmt::format("left {} unchanged, with more than the journal has", join(unchanged, " and ")));
   if (!written.empty())
     outcome.push_back(fmt::format("wrote {} up to {} ms", join(written, " and "), grid.to_ms(found.end)));
 
-  if (damage.empty() && (!spared.empty() || found.end < last_recorded_step(run, grid)))
-    damage = fmt::format("{}: the journal is cut short at {} ms", path.string(), grid.to_ms(found.end));
+  if (damage.empty() && (!unchanged.empty() || found.end < last_recorded_step(run, grid)))
+    damage = fmt::format("{}: the journal is cut short at {} ms", (run.folder / kJournalFile).string(),
+                         grid.to_ms(found.end));
   if (!damage.empty()) refuse("{}; {}", damage, join(outcome, "; "));
   return fmt::format("{}: {}", run.folder.string(), join(outcome, "; "));
 }

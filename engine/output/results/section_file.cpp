@@ -12,29 +12,25 @@ struct Header {
 
   uint64_t body_bytes() const { return length; }
 };
+static_assert(sizeof(Header) == kSectionHeaderBytes);
 
-// With the number in it, a section that is lost or repeated shows as well.
+// The section's number is part of the checksum, so that a lost or repeated section is noticed too.
 uint64_t checksum_of(std::string_view bytes, uint64_t number) {
   return hash_words(hash_bytes(bytes), number);
 }
 
 }  // namespace
 
-SectionWriter::SectionWriter(std::filesystem::path path, std::string_view kind, uint32_t format)
-    : file_(std::move(path)) {
-  file_.append(format_line(kind, format));
-}
-
-void SectionWriter::add(std::string_view bytes) {
-  file_.append(Record<Header>{{bytes.size(), checksum_of(bytes, sections_++)}, bytes}.bytes());
+std::string encode_section(std::string_view body, uint64_t number) {
+  return Record<Header>{{body.size(), checksum_of(body, number)}, body}.bytes();
 }
 
 SectionReader::SectionReader(std::filesystem::path path, std::string_view kind, uint32_t newest_format)
     : RecordFile(std::move(path), kind, kind, newest_format), kind_(kind) {}
 
-void SectionReader::rewind() {
-  seek(format_line(kind_, format()).size());
-  sections_ = 0;
+void SectionReader::go_to(uint64_t offset, uint64_t number) {
+  seek(offset);
+  sections_ = number;
 }
 
 std::optional<std::string> SectionReader::next() {

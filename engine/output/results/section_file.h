@@ -1,36 +1,27 @@
-// Files that only grow: a line that names the format, then sections, each with its length and checksum.
-// Whatever cuts one short, the sections before the cut stay whole.
+// Journals and checkpoints are a line that names the format and then sections, each with its length and a
+// checksum. If a file is cut short, the sections before the cut stay whole.
 #pragma once
 
 #include <optional>
 
-#include "engine/base/files.h"
 #include "engine/protocol/columns.h"
 #include "engine/protocol/records.h"
 
 namespace spikehelm::results {
 
-class SectionWriter {
- public:
-  // `kind` is a word for the first line, such as "checkpoint".
-  SectionWriter(std::filesystem::path path, std::string_view kind, uint32_t format);
+constexpr size_t kSectionHeaderBytes = 16;
 
-  void add(std::string_view bytes);
-  void add_fields(const auto& value) { add(encode_columns(to_columns(value))); }
-  void sync() { file_.sync(); }
-  void close() { file_.close(); }
+// The bytes of a file's section. `number` counts the sections before it.
+std::string encode_section(std::string_view body, uint64_t number);
 
- private:
-  AppendFile file_;
-  uint64_t sections_ = 0;
-};
+std::string encode_fields(const auto& value) { return encode_columns(to_columns(value)); }
 
 // Every failure is an InputError that names the file.
 class SectionReader : public RecordFile {
  public:
   SectionReader(std::filesystem::path path, std::string_view kind, uint32_t newest_format);
 
-  void rewind();
+  void go_to(uint64_t offset, uint64_t number);  // of a section
 
   std::optional<std::string> next();  // empty at the end, and where the file is cut short
   std::string require_next();

@@ -1,45 +1,32 @@
 #pragma once
 
-#include <queue>
-
-#include "engine/output/results/stored_file.h"
+#include "engine/output/results/journal.h"
+#include "engine/output/results/spike_file_reader.h"
 
 namespace spikehelm::results {
 
-// Streams a run's spikes.h5 in order of time, node population and node id, with bounded memory.
+// Streams a run's spikes in order of time, node population and node id. They come from spikes.h5, or from the
+// journal of an unfinished run that has no such file. Every failure is an InputError.
 class SpikeReader {
  public:
-  explicit SpikeReader(const StoredRun& run);  // throws InputError
+  explicit SpikeReader(const StoredRun& run);
 
-  const StoredFile& file() const { return file_; }
+  static bool can_read(const StoredRun& run);
 
-  uint64_t rows() const { return rows_; }  // also those beyond the file's end()
+  const NodeMap& nodes() const { return file_ ? file_->file().nodes() : journal_->nodes(); }
+  TimeGrid grid() const { return file_ ? file_->file().grid() : journal_->grid(); }
+  bool knows_node_ids() const {
+    return !file_ || file_->file().has_checksum();
+  }  // a file of format 1 does not
 
-  // The population indexes file().nodes().parts(). Damage throws InputError, at the latest after the last
-  // spike, when the digest is compared with the file's checksum and with the report.
-  std::optional<RecordedSpike> next();
+  std::optional<RecordedSpike> next();  // its population indexes nodes().parts()
+  Step end() const { return file_ ? file_->file().end() : journal_->end(); }  // known after the last spike
 
  private:
-  struct Cursor {
-    const NodeMap::Group* group = nullptr;
-    uint64_t rows = 0, rows_read = 0;
-    std::vector<double> times;
-    std::vector<uint64_t> ids;
-    size_t at = 0;
-    RecordedSpike head;
-    uint64_t head_id = 0;
-  };
-  using Place = std::pair<Step, uint32_t>;  // of a cursor's head, and the cursor
-
-  bool advance(Cursor& cursor);
-  void refill(Cursor& cursor);
-
-  StoredFile file_;
-  std::optional<uint64_t> expected_digest_;
-  uint64_t digest_ = 0, block_ = 0, rows_ = 0;
-  std::vector<uint64_t> first_neurons_;  // by part
-  std::vector<Cursor> cursors_;          // by group
-  std::priority_queue<Place, std::vector<Place>, std::greater<>> queue_;
+  std::optional<SpikeFileReader> file_;
+  std::optional<JournalReader> journal_;
+  Stretch frame_;
+  size_t given_ = 0;  // of the frame's spikes
 };
 
 }  // namespace spikehelm::results

@@ -19,10 +19,10 @@ StoredFile::StoredFile(const StoredRun& run, std::string_view name, std::string 
 }
 
 void StoredFile::damaged(std::string_view cause) const {
-  const std::string way_out =
-      recoverable_ ? "; to write it afresh: spikehelm recover " + shell_word(path_.parent_path().string())
+  const std::string advice =
+      recoverable_ ? "; to write it again: spikehelm recover " + shell_word(path_.parent_path().string())
                    : "";
-  refuse("{}: the file is damaged, or is not this run's: {}{}", path_.string(), cause, way_out);
+  refuse("{}: the file is damaged, or is not this run's: {}{}", path_.string(), cause, advice);
 }
 
 void StoredFile::read_header() {
@@ -33,7 +33,8 @@ void StoredFile::read_header() {
   }
   if (format > 1) checksum_ = hdf5::get_whole(root_, "checksum");
   const double dt_ms = hdf5::get_real(root_, "dt_ms");
-  if (!(dt_ms >= limits::kShortestStepMs && dt_ms <= limits::kLongestStepMs)) damaged("its step is absurd");
+  if (!(dt_ms >= limits::kShortestStepMs && dt_ms <= limits::kLongestStepMs))
+    damaged("its time step is out of range");
   grid_ = TimeGrid(dt_ms);
   const std::optional<Step> end = grid_.step_at(hdf5::get_real(root_, "end_ms"));
   if (!end) damaged("its end is not a whole number of steps");
@@ -45,7 +46,7 @@ void StoredFile::read_nodes() {
   const auto add = [&](const hdf5::Handle& owner, const std::string& name, const std::string& group,
                        std::vector<uint64_t> ids) {
     const uint64_t neurons = hdf5::get_whole(owner, "neurons"), order = hdf5::get_whole(owner, "order");
-    if (neurons > limits::kNeurons) damaged("a population is absurdly large");
+    if (neurons > limits::kNeurons) damaged("a population is larger than any model's");
     if (!ids.empty() && ids.size() != neurons) damaged("a population's node ids are missing");
     NodeMap::Part part{
         {.name = population_name(name), .size = static_cast<uint32_t>(neurons), .node_ids = std::move(ids)},

@@ -20,8 +20,8 @@ namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
 constexpr uint64_t kLargestReport = 256 << 20;
-constexpr std::array kRunFiles = {kReportFile,    kSpikeFile,      kVoltageFile,
-                                  kRecordingFile, kCommandLogFile, kJournalFile};
+constexpr std::array kStoredFiles = {kReportFile,    kSpikeFile,      kVoltageFile,
+                                     kRecordingFile, kCommandLogFile, kJournalFile};
 
 // nlohmann's own messages do not name the key, and it would turn a negative number into a huge one.
 template <class T>
@@ -78,7 +78,7 @@ StoredReport report_from(const Json& json) {
   return report;
 }
 
-// Of the values that we read back, so that a report may be indented anew or given further keys.
+// It covers only the values that we read back, so users may indent a report or add keys to it.
 std::string checksum_of(const StoredReport& report) {
   const auto bits = [](std::optional<double> figure) {
     return figure ? std::bit_cast<uint64_t>(*figure + 0.0) : 1;  // JSON tools may drop the sign of a zero
@@ -125,9 +125,9 @@ bool StoredRun::has(std::string_view file) const {
 StoredRun open_run(const fs::path& path) {
   if (access(path.c_str(), R_OK) != 0) refuse("{}: {}", path.string(), to_lower(std::strerror(errno)));
   StoredRun run{path};
-  if (std::ranges::count(kRunFiles, path.filename().string()) > 0 && !fs::is_directory(path))
+  if (std::ranges::count(kStoredFiles, path.filename().string()) > 0 && !fs::is_directory(path))
     run.folder = path.has_parent_path() ? path.parent_path() : ".";
-  if (std::ranges::none_of(kRunFiles, [&](std::string_view file) { return run.has(file); }))
+  if (std::ranges::none_of(kStoredFiles, [&](std::string_view file) { return run.has(file); }))
     refuse("{}: this is not a run folder: it has no {}", path.string(), kReportFile);
   if (const fs::path report = run.folder / kReportFile; run.has(kReportFile))
     run.report = parse_report(read_file(report, kLargestReport), report);

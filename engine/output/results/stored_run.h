@@ -23,7 +23,7 @@ struct StoredReport {
   Step warmup = 0, end = 0;
   uint64_t spikes = 0, digest = 0;
   std::vector<PopulationSummary> populations;
-  std::vector<std::string> node_populations;  // of each
+  std::vector<std::string> node_populations;  // one for each of the populations
 };
 
 // Throws InputError, which names `path`.
@@ -38,6 +38,11 @@ struct StoredRun {
   std::optional<StoredReport> report;  // empty if the run has not finished
 
   bool has(std::string_view file) const;
+
+  // Whether the run has not got as far as making this result file, so that readers must join the journal.
+  bool has_only_journal_for(std::string_view file) const {
+    return !report && !has(file) && has(kJournalFile);
+  }
 };
 
 // Takes a run folder, or one of its files. Throws InputError if it is neither.

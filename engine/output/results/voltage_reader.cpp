@@ -7,17 +7,9 @@ namespace {
 
 constexpr uint64_t kBlockValues = 1 << 20;  // 4 MiB
 
-const StoredRun& with_voltages(const StoredRun& run) {
-  if (!run.has(kVoltageFile)) {
-    refuse("{}: this run has no {}; choose neurons with 'spikehelm run --record-voltage'",
-           run.folder.string(), kVoltageFile);
-  }
-  return run;
-}
-
 }  // namespace
 
-VoltageReader::VoltageReader(const StoredRun& run) : file_(with_voltages(run), kVoltageFile, "report") {
+VoltageReader::VoltageReader(const StoredRun& run) : file_(run, kVoltageFile, "report") {
   file_.read([&] {
     for (const NodeMap::Group& group : file_.nodes().groups()) {
       const std::string path = file_.path_of(group);

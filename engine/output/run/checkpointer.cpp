@@ -2,6 +2,7 @@
 
 #include "engine/comm/shared_failure.h"
 #include "engine/model/counts.h"
+#include "engine/output/checkpoint/checkpoint_writer.h"
 #include "engine/output/checkpoint/fingerprint.h"
 
 namespace spikehelm {
@@ -11,8 +12,8 @@ namespace fs = std::filesystem;
 
 constexpr size_t kKeptByInterval = 2;  // so that a damaged one has one before it
 
-// A resumed run may start in another folder.
-std::string lasting_name(const std::string& model) {
+// A resumed run may start in another working directory.
+std::string absolute_if_file(const std::string& model) {
   return fs::path(model).has_extension() ? fs::absolute(model).string() : model;
 }
 
@@ -22,7 +23,7 @@ void Checkpointer::describe(SavedRun& run, const Model& model) {
   if (!fingerprint_) fingerprint_ = fingerprint(model);
   run.format = kCheckpointFormat;
   run.version = SPIKEHELM_VERSION;
-  run.model = lasting_name(options_.model.model);
+  run.model = absolute_if_file(options_.model.model);
   if (options_.model.data) run.data = fs::absolute(*options_.model.data).string();
   run.state = options_.model.state.value_or("");
   run.scale = options_.model.scale;
@@ -47,56 +48,47 @@ void Checkpointer::update_past(const RunFolder& folder, const std::vector<Outcom
   }
 }
 
-void Checkpointer::save(Simulation& simulation, Job& job, RunFolder* folder,
-                        const std::vector<Outcome>& outcomes) try {
+void Checkpointer::save(Simulation& simulation, Job& job, RunFolder& folder,
+                        const std::vector<Outcome>& outcomes) {
   const Communicator& world = simulation.world();
   const Stopwatch stall;
-  Snapshot snapshot = simulation.snapshot();
-  SavedRun& run = snapshot.run;
-  const fs::path name = CheckpointWriter::name_for(run.step);
+  SavedRun run = simulation.save_run();  // a failure here is the run's, and must not pass for a refusal
+  const fs::path name = checkpoint_name(run.step);
   const bool by_interval = job.outcome.origin == kIntervalOrigin;
   job.details.set("file", name.string());
-  std::optional<CheckpointWriter> writer;
-  on_root(world, [&] {
-    update_past(*folder, outcomes);
-    last_by_interval_ = by_interval;
-    describe(run, simulation.network().model());
-    SavedPast past = past_;
-    Outcome& outcome = past.outcomes.emplace_back(job.outcome);
-    outcome.time_ms = run.time_ms;
-    outcome.applied = true;
-    outcome.details = job.details.to_json();
-    past.log += log_line(run.time_ms, outcome);
-
-    folder->sync_journal();
-    results::SectionWriter& sections = writer.emplace(folder->path(), run.step).sections();
-    sections.add_fields(run);
-    sections.add_fields(past);
-  });
-  for (uint32_t tile = 0; tile < run.tiles; ++tile) {
-    const std::string own =
-        snapshot.tiles.contains(tile) ? encode_columns(to_columns(snapshot.tiles[tile])) : "";
-    const std::vector<char> bytes = world.gather<char>(own);
-    on_root(world, [&] { writer->sections().add({bytes.data(), bytes.size()}); });
+  try {
+    SavedPast past;
+    on_root(world, [&] {
+      update_past(folder, outcomes);
+      last_by_interval_ = by_interval;
+      describe(run, simulation.network().model());
+      past = past_;
+      Outcome& outcome = past.outcomes.emplace_back(job.outcome);
+      outcome.time_ms = run.time_ms;
+      outcome.applied = true;
+      outcome.details = job.details.to_json();
+      past.log += log_line(run.time_ms, outcome);
+    });
+    folder.sync_journal();
+    write_checkpoint(folder.access(), folder.path(), simulation, run, past);
+    on_root(world, [&] {
+      job.details.set("bytes", uint64_t{fs::file_size(folder.path() / name)});
+      prune(folder.path(), run.step, by_interval);
+    });
+  } catch (const SharedFailure& failure) {
+    throw InputError(failure.what());
   }
-  on_root(world, [&] {
-    writer->commit();
-    job.details.set("bytes", uint64_t{fs::file_size(folder->path() / name)});
-    prune(folder->path(), run.step, by_interval);
-  });
   job.details.set("stall_s", stall.elapsed());
-} catch (const SharedFailure& failure) {
-  throw InputError(failure.what());
 }
 
-// One that somebody asked for is never removed.
+// Only periodic checkpoints are removed, never one that a command or a signal asked for.
 void Checkpointer::prune(const fs::path& folder, Step now, bool by_interval) {
   std::erase(by_interval_, now);
   if (!by_interval) last_asked_ = now;
   if (last_asked_ != now) by_interval_.push_back(now);
   for (; by_interval_.size() > kKeptByInterval; by_interval_.pop_front()) {
     std::error_code ignored;
-    fs::remove(folder / CheckpointWriter::name_for(by_interval_.front()), ignored);
+    fs::remove(folder / checkpoint_name(by_interval_.front()), ignored);
   }
 }
 

@@ -14,9 +14,9 @@ class Checkpointer {
  public:
   explicit Checkpointer(const RunOptions& options) : options_(options) {}
 
-  // All ranks call it. Only rank 0 has the folder and the run's outcomes. Throws InputError on all ranks if
+  // All ranks call it. Only rank 0 has the run's outcomes. Throws InputError on all ranks if
   // it cannot be written, and then leaves nothing behind.
-  void save(Simulation& simulation, Job& job, RunFolder* folder, const std::vector<Outcome>& outcomes);
+  void save(Simulation& simulation, Job& job, RunFolder& folder, const std::vector<Outcome>& outcomes);
 
  private:
   void describe(SavedRun& run, const Model& model);

@@ -2,25 +2,19 @@
 
 #include "engine/comm/shared_failure.h"
 #include "engine/model/counts.h"
+#include "engine/output/checkpoint/checkpoint_writer.h"
 #include "engine/output/checkpoint/fingerprint.h"
-#include "engine/output/results/journal.h"
 
 namespace spikehelm {
 
-Resumption::Resumption(const RunOptions& asked, const Communicator& world) : world_(world) {
-  std::string bytes;
+Resumption::Resumption(const RunOptions& asked, const Communicator& world)
+    : world_(world), checkpoint_(world, *asked.resume, asked.record_spikes) {
   on_root(world, [&] {
-    reader_.emplace(open_checkpoint(*asked.resume, asked.record_spikes));
     std::error_code ignored;
-    if (asked.out && std::filesystem::equivalent(*asked.out, reader_->run_folder(), ignored))
+    if (asked.out && std::filesystem::equivalent(*asked.out, checkpoint_.reader->run_folder(), ignored))
       refuse("--out: {} holds the checkpoint, and a resumed run needs a folder of its own",
              asked.out->string());
-    name_ = reader_->path().string();
-    bytes = encode_columns(to_columns(reader_->run()));
   });
-  name_ = world.first_text(name_);
-  const std::vector<char> shared = world.all_gather<char>(bytes);
-  saved_ = from_columns<SavedRun>(decode_columns({shared.data(), shared.size()}));
 }
 
 RunOptions Resumption::complete(RunOptions options) const {
@@ -30,7 +24,8 @@ RunOptions Resumption::complete(RunOptions options) const {
   const auto keep = [&](const char* option, auto& value, const auto& saved) {
     inherit(option, value, saved);
     if (value != saved)
-      refuse("{} cannot change when a run is resumed; leave it out to keep that of {}", option, name_);
+      refuse("{} cannot change when a run is resumed; leave it out to keep that of {}", option,
+             checkpoint_.name);
   };
   ModelOptions& model = options.model;
   inherit("MODEL", model.model, saved_.model);
@@ -44,7 +39,8 @@ RunOptions Resumption::complete(RunOptions options) const {
   if (saved_.keeps_recorded) options.kept_recorded = saved_.recorded;
   inherit("--record", options.record_spikes, saved_.record_spikes);
   if (options.record_spikes && !saved_.record_spikes)
-    refuse("--record: the run of {} recorded no spikes, so a spike file could not be whole", name_);
+    refuse("--record: the run of {} recorded no spikes, so a spike file could not be whole",
+           checkpoint_.name);
 
   if (saved_.has_end) inherit("--duration", options.duration_ms, saved_.duration_ms);
   inherit("--memory-level", options.memory_level, parse_name<MemoryLevel>(saved_.memory_level));
@@ -60,7 +56,7 @@ void Resumption::complete_script(RunOptions& options) const {
   std::vector<TimedCommand> script;
   script.reserve(saved_.pending.size() + options.script.size());
   for (const SavedCommand& entry : saved_.pending)
-    script.push_back({entry.time_ms, entry.command, entry.origin, name_});
+    script.push_back({entry.time_ms, entry.command, entry.origin, checkpoint_.name});
   // The first run's command line may be given again, and its stimuli must not act twice.
   std::multiset<std::pair<double, std::string>> known;
   for (const auto* part : {&saved_.done, &saved_.pending}) {
@@ -71,13 +67,13 @@ void Resumption::complete_script(RunOptions& options) const {
   }
   std::ranges::stable_sort(script, {}, &TimedCommand::time_ms);
   if (!options.duration_ms && !options.listen && std::ranges::none_of(script, is_stop))
-    refuse("{}: that run had no end, so give --duration or --listen", name_);
+    refuse("{}: that run had no end, so give --duration or --listen", checkpoint_.name);
   options.script = std::move(script);
 }
 
 void Resumption::refuse_model(const RunOptions& options) const {
-  refuse("{}: the model {} is not the one that was checkpointed; its files or options have changed", name_,
-         options.model.model);
+  refuse("{}: the model {} is not the one that was checkpointed; its files or options have changed",
+         checkpoint_.name, options.model.model);
 }
 
 void Resumption::fit(Model& model, const RunOptions& options) const {
@@ -109,49 +105,64 @@ void Resumption::fit(Model& model, const RunOptions& options) const {
 void Resumption::check(const Network& network, const RunOptions& options) const {
   const Model& model = network.model();
   bool fits = network.tiles().size() == saved_.tiles && model.populations.size() == saved_.populations &&
-              (!reader_ || reader_->fits(network));
+              (!checkpoint_.reader || checkpoint_.reader->fits(network));
   if (saved_.format > 1 || model.corrections.empty()) {
     fits = fits && fingerprint(model) == saved_.fingerprint;
-  } else if (reader_) {  // a correction has changed the fingerprint, so only the structure can be checked
+  } else if (checkpoint_
+                 .reader) {  // a correction has changed the fingerprint, so only the structure can be checked
     fits = fits && network.to_ms(saved_.step) == saved_.time_ms &&
-           (!reader_->outline() || results::records_alike(*reader_->outline(), model));
+           (!checkpoint_.reader->outline() || results::records_alike(*checkpoint_.reader->outline(), model));
   }
   if (!fits) refuse_model(options);
 }
 
 void Resumption::restore(Simulation& simulation, const RunOptions& options) {
   on_every_rank(world_, [&] { check(simulation.network(), options); });
-  std::map<uint32_t, std::vector<char>> own;
-  for (uint32_t tile = 0; tile < saved_.tiles; ++tile) {
-    std::string bytes;
-    on_root(world_, [&] { bytes = encode_columns(to_columns(reader_->next_tile(simulation.network()))); });
-    std::vector<char> shared = world_.all_gather<char>(bytes);
-    if (simulation.plan().placement[tile] == world_.rank()) own[tile] = std::move(shared);
-  }
+  const Network& network = simulation.network();
+  std::optional<CheckpointReader>& reader = checkpoint_.reader;
+  const FolderAccess::Bytes from_proxy =
+      checkpoint_.access->ask_proxy({}, [&](uint32_t rank, const FolderAccess::Bytes&) {
+        std::vector<std::string> tiles;
+        for (const uint32_t tile : tiles_owned(simulation.plan().placement, rank))
+          tiles.push_back(results::encode_fields(reader->read_tile(network, tile)));
+        const std::string bytes = encode_columns({{"tiles", std::move(tiles)}});
+        return FolderAccess::Bytes(bytes.begin(), bytes.end());
+      });
+  const Columns arrived = decode_columns({from_proxy.data(), from_proxy.size()});
+  size_t next = 0;
   simulation.restore(saved_, [&](uint32_t tile) {
-    const std::vector<char> bytes = std::move(own[tile]);
-    return from_columns<TileSnapshot>(decode_columns({bytes.data(), bytes.size()}));
+    if (reader) return reader->read_tile(network, tile);
+    return from_columns<TileSnapshot>(
+        decode_columns(std::get<std::vector<std::string>>(arrived.at("tiles")).at(next++)));
   });
 }
 
 void Resumption::carry_over(const Simulation& simulation, RunRecorder& recorder, const RunOptions& options) {
-  on_root(world_, [&] {
-    recorder.continue_from(reader_->past());
-    if (options.record_spikes || saved_.record_potentials) {
-      results::JournalReader journal(reader_->run_folder() / kJournalFile);
-      if (!results::records_alike(journal.outline(), simulation.network().model()))
-        journal.damaged("it is of another model");
-      while (journal.end() < saved_.step) {
-        const std::optional<results::JournalReader::Stretch> stretch = journal.next();
-        if (!stretch) journal.damaged("it ends before the checkpoint");
-        recorder.folder()->write_steps(stretch->end, stretch->spikes, stretch->potentials);
-      }
-    }
-    // From here on the new folder stands alone, even if the run is killed before its first checkpoint.
-    recorder.folder()->sync_journal();
-    if (options.record_spikes == saved_.record_spikes) reader_->copy_to(recorder.folder()->path());
-    reader_.reset();
+  RunFolder& folder = recorder.folder();
+  const std::optional<CheckpointReader>& reader = checkpoint_.reader;
+  on_root(world_, [&] { recorder.continue_from(reader->past()); });
+
+  // The ranks that see both folders share the copying.
+  const bool sees_both = reader && folder.access().is_direct();
+  const std::vector<uint32_t> copiers = world_.all_gather_one<uint32_t>(sees_both ? 1 : 0);
+  std::optional<results::Worker> worker;
+  if (sees_both)
+    worker = {std::reduce(copiers.begin(), copiers.begin() + world_.rank()),
+              std::reduce(copiers.begin(), copiers.end())};
+  on_every_rank(world_, [&] {
+    results::JournalWriter* journal = folder.journal();
+    if (journal == nullptr) return;
+    if (!worker) return journal->add(saved_.step, {}, {});
+    results::JournalReader old(reader->run_folder(), *worker);
+    if (!results::records_alike(old.outline(), simulation.network().model()))
+      old.damaged("it is of another model");
+    while (old.end() < saved_.step) journal->add(old.take(old.read_towards(saved_.step)));
   });
+  // From here on the new folder stands alone, even if the run is killed before its first checkpoint.
+  folder.sync_journal();
+  if (options.record_spikes == saved_.record_spikes)
+    copy_checkpoint(folder.access(), folder.path(), checkpoint_.name, saved_.step, worker);
+  checkpoint_.reader.reset();
 }
 
 }  // namespace spikehelm

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "engine/output/checkpoint/checkpoint_file.h"
+#include "engine/output/checkpoint/checkpoint_reader.h"
 #include "engine/output/run/run_recorder.h"
 
 namespace spikehelm {
 
-// Takes a run from its checkpoint to its first step. Only rank 0 touches the disk.
+// Takes a run from its checkpoint to its first step.
 class Resumption {
  public:
   // All ranks call it. Throws SharedFailure.
@@ -26,9 +26,8 @@ class Resumption {
   void check(const Network& network, const RunOptions& options) const;
 
   const Communicator& world_;
-  std::optional<CheckpointReader> reader_;
-  std::string name_;
-  SavedRun saved_;
+  OpenCheckpoint checkpoint_;
+  const SavedRun& saved_ = checkpoint_.run;
 };
 
 }  // namespace spikehelm

@@ -1,18 +1,18 @@
 #include "engine/output/run/run_folder.h"
 
-#include <algorithm>
-#include <ctime>
+#include <unistd.h>
 
-#include "engine/base/error.h"
+#include <ctime>
+#include <fstream>
+#include <random>
+
 #include "engine/base/text.h"
+#include "engine/model/counts.h"
 #include "engine/output/checkpoint/checkpoint_file.h"
-#include "engine/output/results/journal.h"
-#include "engine/output/results/spike_reader.h"
-#include "engine/output/results/spike_writer.h"
-#include "engine/output/results/voltage_reader.h"
-#include "engine/output/results/voltage_writer.h"
-#include "engine/protocol/script.h"
+#include "engine/output/results/merge.h"
+#include "engine/output/results/stored_run.h"
 #include "engine/protocol/recording.h"
+#include "engine/protocol/script.h"
 
 namespace spikehelm {
 namespace {
@@ -39,44 +39,37 @@ fs::path make_dated_folder(std::string name) {
   return path;
 }
 
-fs::path made_folder(const std::optional<fs::path>& path, const Model& model) {
-  if (!path) return make_dated_folder(model.name);
-  make_folder(*path);
-  return *path;
-}
-
-// No lock stops a program that removes or truncates a file, so only reading it shows that it is whole.
-void read_back(const results::StoredRun& run, bool spikes, bool voltages) try {
-  for (const auto& [wanted, name] : {std::pair(spikes, kSpikeFile), std::pair(voltages, kVoltageFile)}) {
-    if (wanted && !run.has(name)) {
-      fail("{}: the file was removed during the run; to write it afresh: spikehelm recover {}",
-           (run.folder / name).string(), shell_word(run.folder.string()));
-    }
-  }
-  if (spikes) {
-    for (results::SpikeReader reader(run); reader.next();) {
-    }
-  }
-  if (voltages) results::VoltageReader(run).check();
-} catch (const InputError& error) {
-  fail("{}", error.what());
-}
-
 }  // namespace
 
-RunFolder::RunFolder(const std::optional<fs::path>& path, const Model& model, bool force, bool record_spikes)
-    : path_(made_folder(path, model)), lock_(path_), nodes_(std::make_unique<results::NodeMap>(model)) {
-  claim(force);
-  recording_.emplace(path_ / kRecordingFile).append(kRecordingHeader);
-  commands_.emplace(path_ / kCommandLogFile).append(kCommandLogHeader);
-  if (record_spikes) spikes_ = std::make_unique<results::SpikeWriter>(path_ / kSpikeFile, model);
-  if (results::VoltageWriter::recorded_neurons(model) > 0)
-    voltages_ = std::make_unique<results::VoltageWriter>(path_ / kVoltageFile, model);
-  if (spikes_ || voltages_)
-    journal_ = std::make_unique<results::JournalWriter>(path_ / kJournalFile, model, record_spikes);
+RunFolder::RunFolder(const Communicator& world, const std::optional<fs::path>& path, const Model& model,
+                     bool force, bool record_spikes, std::string_view first_message)
+    : model_(model), has_journal_(record_spikes || recorded_count(model) > 0) {
+  on_root(world, [&] {
+    if (path) make_folder(*path);
+    path_ = path ? *path : make_dated_folder(model.name);
+    lock_ = results::lock_folder(path_);
+    claim(force);
+  });
+  path_ = world.first_text(path_.string());
+  const uint64_t run_id = world.sum<uint64_t>(std::random_device()());
+  find_direct_ranks(world, run_id);
+  access_->on_direct_ranks([&](const Communicator& ranks) {
+    if (!has_journal_) return;
+    const auto start_part = [&] {
+      journal_.emplace(path_, model, record_spikes, results::Worker{ranks.rank(), ranks.size()}, run_id);
+    };
+    on_every_rank(ranks, [&] {
+      if (!ranks.is_root()) start_part();
+    });
+    on_root(ranks, start_part);
+  });
+  on_root(world, [&] {
+    // After a kill at any moment, a recording that exists can be opened.
+    write_transient_file(path_ / kRecordingFile, std::string(kRecordingHeader).append(first_message));
+    recording_.emplace(path_ / kRecordingFile, AppendFile::Existing{});
+    commands_.emplace(path_ / kCommandLogFile).append(kCommandLogHeader);
+  });
 }
-
-RunFolder::~RunFolder() = default;
 
 void RunFolder::claim(bool force) {
   const auto exists = [&](std::string_view name) { return fs::exists(path_ / name); };
@@ -85,7 +78,21 @@ void RunFolder::claim(bool force) {
            path_.string());
   }
   remove_checkpoints(path_);
+  fs::remove(path_ / kReportFile);  // first, so that a kill leaves nothing that passes for whole
+  results::remove_journal(path_);
+  results::remove_drafts(path_);
   for (const std::string_view name : kRunFiles) fs::remove(path_ / name);
+}
+
+// Another host may have a folder of the same name, so the ranks look for a file that only this run can have
+// written.
+void RunFolder::find_direct_ranks(const Communicator& world, uint64_t run_id) {
+  const fs::path probe = path_ / "run-id.partial";
+  on_root(world, [&] { write_transient_file(probe, std::to_string(run_id)); });
+  uint64_t found = ~run_id;
+  std::ifstream(probe) >> found;
+  access_.emplace(world, world.is_root() || (found == run_id && ::access(probe.c_str(), W_OK) == 0));
+  on_root(world, [&] { fs::remove(probe); });
 }
 
 void RunFolder::log(std::string_view lines) {
@@ -94,45 +101,61 @@ void RunFolder::log(std::string_view lines) {
 }
 
 void RunFolder::write_steps(Step end, std::span<const RecordedSpike> spikes,
-                            std::span<const float> potentials) {
-  if (journal_) journal_->add(end, spikes, potentials);
-  write_spikes(spikes);
-  write_potentials(potentials);
+                            std::span<const Potential> potentials) {
+  if (!has_journal_) return;
+  const Communicator& team = access_->team();
+  on_every_rank(access_->world(), [&] {
+    if (team.size() == 1) return journal_->add(end, spikes, potentials);
+    const std::vector<RecordedSpike> all_spikes = team.gather(spikes);
+    const std::vector<Potential> all_potentials = team.gather(potentials);
+    if (journal_) journal_->add(end, all_spikes, all_potentials);
+  });
 }
 
 void RunFolder::sync_journal() {
-  if (journal_) journal_->sync();
+  if (!has_journal_) return;
+  access_->on_direct_ranks([&](const Communicator& ranks) {
+    journal_->file().sync();
+    if (ranks.is_root() && ranks.size() > 1 && !journal_synced_) sync_to_disk(path_ / kJournalPartsFolder);
+  });
+  journal_synced_ = true;
 }
 
-void RunFolder::write_spikes(std::span<const RecordedSpike> spikes) {
-  if (spikes_) spikes_->add(spikes);
-}
-
-void RunFolder::write_potentials(std::span<const float> potentials) {
-  if (voltages_) voltages_->add(potentials);
+void RunFolder::make_result_files(const Communicator& ranks, uint64_t digest) try {
+  on_every_rank(ranks, [&] { journal_->file().close(); });
+  results::JournalTotals totals{journal_->end(), journal_->spikes_by_group(), digest};
+  ranks.add_up(totals.spikes_by_group);
+  results::write_drafts(ranks, path_, totals, true);
+  on_root(ranks, [&] {
+    for (const std::string_view file : {kSpikeFile, kVoltageFile}) {
+      if (const fs::path draft = results::draft_of(path_, file); fs::exists(draft))
+        rename_on_disk(draft, path_ / file);
+    }
+  });
+} catch (const SharedFailure& failure) {
+  fail("{}. To write the result files from what the journal holds: spikehelm recover {}", failure.what(),
+       shell_word(path_.string()));
 }
 
 void RunFolder::finish(std::string_view report) {
-  const std::string text = results::complete_report(report, *nodes_);
-  const results::StoredRun run{path_, results::parse_report(text, path_ / kReportFile)};
-  const bool has_spikes = spikes_ != nullptr, has_voltages = voltages_ != nullptr;
-  const bool keeps_journal = !list_checkpoints(path_).empty();
-  if (journal_) {
-    if (keeps_journal) journal_->sync();
-    journal_->close();
-  }
-  if (spikes_) std::exchange(spikes_, nullptr)->close(run.report->end, true);
-  if (voltages_) std::exchange(voltages_, nullptr)->close(true);
-  for (AppendFile* file : {&*recording_, &*commands_}) {
-    file->sync();
-    file->close();
-  }
-  sync_to_disk(path_);
-  read_back(run, has_spikes, has_voltages);
-  write_file(path_ / kReportFile, text);
-  sync_to_disk(path_ / "..");  // the folder itself may be new
-  std::error_code ignored;
-  if (!keeps_journal) fs::remove(path_ / kJournalFile, ignored);
+  std::string text;
+  uint64_t digest = 0;
+  on_root(access_->world(), [&] {
+    text = results::complete_report(report, results::NodeMap(model_));
+    digest = results::parse_report(text, path_ / kReportFile).digest;
+    for (AppendFile* file : {&*recording_, &*commands_}) {
+      file->sync();
+      file->close();
+    }
+  });
+  if (journal_synced_) sync_journal();
+  if (has_journal_)
+    access_->on_direct_ranks([&](const Communicator& ranks) { make_result_files(ranks, digest); });
+  on_root(access_->world(), [&] {
+    write_file(path_ / kReportFile, text);
+    sync_to_disk(path_ / "..");  // the folder itself may be new
+    if (list_checkpoints(path_).empty()) results::remove_journal(path_);
+  });
 }
 
 }  // namespace spikehelm

@@ -1,64 +1,57 @@
 #pragma once
 
-#include <memory>
 #include <optional>
-#include <span>
 
-#include "engine/base/files.h"
-#include "engine/model/model.h"
-#include "engine/network/spike.h"
+#include "engine/output/checkpoint/folder_access.h"
 #include "engine/output/results/folder_lock.h"
+#include "engine/output/results/journal.h"
 #include "engine/output/results/layout.h"
 
 namespace spikehelm {
 
-namespace results {
-class JournalWriter;
-class NodeMap;
-class SpikeWriter;
-class VoltageWriter;
-}  // namespace results
-
-// The files of one run, written by rank 0. The report comes last, so a folder that has one is whole.
+// The files of one run. The report comes last, so a folder that has one is whole. Unless a function says
+// otherwise, all ranks call it together, and it throws SharedFailure.
 class RunFolder {
  public:
-  // Without a path, it is a new folder under runs/. Throws InputError if it holds an earlier run and `force`
-  // is not set, or a run that is still going.
-  RunFolder(const std::optional<std::filesystem::path>& path, const Model& model, bool force,
-            bool record_spikes);
-  RunFolder(const RunFolder&) = delete;
-  RunFolder& operator=(const RunFolder&) = delete;
-  ~RunFolder();
+  // Without a path, it is a new folder under runs/. It refuses a folder that holds a run that is still going,
+  // or an earlier run unless `force` is set. The recording starts with rank 0's `first_message`.
+  RunFolder(const Communicator& world, const std::optional<std::filesystem::path>& path, const Model& model,
+            bool force, bool record_spikes, std::string_view first_message);
 
+  // These are local.
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path connection_file() const { return path_ / kConnectionFile; }
+  const FolderAccess& access() const { return *access_; }
+  results::JournalWriter* journal() { return journal_ ? &*journal_ : nullptr; }  // if this rank writes a part
 
+  // These are for rank 0 alone.
   void record(std::string_view message) { recording_->append(message); }
   void log(std::string_view lines);
   const std::string& logged() const { return logged_; }
 
-  // What the steps up to `end` gave, for the journal and for the two functions below.
-  void write_steps(Step end, std::span<const RecordedSpike> spikes, std::span<const float> potentials);
-  void sync_journal();                                       // before a checkpoint that relies on it
-  void write_spikes(std::span<const RecordedSpike> spikes);  // of whole steps, in order of time
-  // The potentials in mV of Population::recorded_neurons, by step and then in model order. The steps follow
-  // on from those of the last call, and start at 1.
-  void write_potentials(std::span<const float> potentials);
+  // Adds what this rank's neurons did since the last call to the journal.
+  void write_steps(Step end, std::span<const RecordedSpike> spikes, std::span<const Potential> potentials);
 
-  // Takes the text of report.json. The journal goes only once the disk has all the rest.
+  // Call it before writing a checkpoint, which relies on the journal.
+  void sync_journal();
+
+  // Makes the HDF5 files, and writes rank 0's `report`. The journal goes once the disk has all the rest,
+  // unless a checkpoint needs it.
   void finish(std::string_view report);
 
  private:
   void claim(bool force);
+  void find_direct_ranks(const Communicator& world, uint64_t run_id);
+  void make_result_files(const Communicator& ranks, uint64_t digest);
 
   std::filesystem::path path_;
-  results::FolderLock lock_;  // before the writers, which write once more as they go
-  std::string logged_;
-  std::unique_ptr<results::NodeMap> nodes_;
+  const Model& model_;
+  bool has_journal_, journal_synced_ = false;
+  Descriptor lock_;
+  std::optional<FolderAccess> access_;
+  std::optional<results::JournalWriter> journal_;
   std::optional<AppendFile> recording_, commands_;
-  std::unique_ptr<results::JournalWriter> journal_;
-  std::unique_ptr<results::SpikeWriter> spikes_;
-  std::unique_ptr<results::VoltageWriter> voltages_;
+  std::string logged_;
 };
 
 }  // namespace spikehelm

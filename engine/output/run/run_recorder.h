@@ -11,7 +11,7 @@ class RunRecorder final : public Observer {
   // Throws SharedFailure.
   RunRecorder(const Simulation& simulation, const RunOptions& options);
 
-  RunFolder* folder() { return folder_ ? &*folder_ : nullptr; }  // null except on rank 0
+  RunFolder& folder() { return folder_; }
 
   // Takes over the commands of the run that this one resumes. It is for rank 0.
   void continue_from(SavedPast past);
@@ -22,14 +22,14 @@ class RunRecorder final : public Observer {
   void on_activity(const RankActivity& activity) override;
   bool on_checkpoint(Simulation& simulation, Job& job) override;
   void on_construction(const ConstructionProgress& progress) override;
-  void on_built() override { remove_construction(folder_->path()); }
+  void on_built() override { remove_construction(folder_.path()); }
   void on_frame(const Frame& frame, const std::string& encoded) override;
-  void on_log_line(const std::string& line) override { folder_->log(line); }
+  void on_log_line(const std::string& line) override { folder_.log(line); }
 
  private:
   const Simulation& simulation_;
   const RunOptions& options_;
-  std::optional<RunFolder> folder_;
+  RunFolder folder_;
   Checkpointer checkpointer_;
   std::vector<Outcome> outcomes_;  // of the whole run
 };

@@ -103,7 +103,7 @@ Nanoseconds TraceReader::nanoseconds(double seconds) const {
   return std::llround(std::max(seconds, 0.0) * 1e9);
 }
 
-// Older recordings have no clock, so their frames follow on with no pauses.
+// The earliest recordings of format 1 have no clock, so their frames are placed end to end.
 void TraceReader::place_frame(TraceFrame& traced) {
   const Frame& frame = traced.frame;
   const bool has_clock = frame.clock_s > 0;
@@ -142,7 +142,7 @@ uint32_t TraceReader::take_track(uint32_t rank, std::string_view group, const Sl
 
 void TraceReader::sample_ranks(TraceFrame& traced) const {
   const Frame& frame = traced.frame;
-  // In an older recording, a frame in which nothing ran has no length to divide by.
+  // Without a clock, a frame in which nothing ran has no length to divide by.
   const bool has_clock = frame.clock_s > 0;
   const double length_s = has_clock ? static_cast<double>(traced.end - traced.begin) / 1e9 : frame.wall_s;
   std::vector<double> sent(run().ranks);
@@ -152,7 +152,7 @@ void TraceReader::sample_ranks(TraceFrame& traced) const {
     add_sample(traced, rank, kUpdate, sample.update_s, length_s);
     add_sample(traced, rank, kDeliver, sample.deliver_s, length_s);
     add_sample(traced, rank, kExchange, sample.exchange_s, length_s);
-    if (has_clock) add_sample(traced, rank, kWait, sample.wait_s, length_s);  // not measured before
+    if (has_clock) add_sample(traced, rank, kWait, sample.wait_s, length_s);  // it came with the clock
     add_sample(traced, rank, kTelemetry, sample.telemetry_s, length_s);
     add_sample(traced, rank, kSent, sent[rank], length_s);
     add_sample(traced, rank, kMemory, static_cast<double>(sample.rss_bytes));
