@@ -31,7 +31,7 @@ int estimate_command(Words words) {
   job.hardware = {gpu_bytes || (backend != BackendKind::automatic && backend != BackendKind::cpu),
                   threads.value_or(default_threads(count_cores(), job.ranks))};
 
-  const Network network(load_model(model), 1);
+  const Network network(load_model(model, {}, job.ranks), 1);
   const planning::Estimate estimate = planning::estimate(network, job, gpu_bytes);
   fmt::print("{}", as_json ? to_json(estimate) : to_text(estimate));
   return kExitDone;

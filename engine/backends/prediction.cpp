@@ -4,6 +4,7 @@
 
 #include "engine/backends/cpu/event_queue.h"
 #include "engine/backends/cuda/footprint.h"
+#include "engine/model/synapse_list.h"
 
 namespace spikehelm::planning {
 
@@ -46,7 +47,7 @@ uint64_t process_bytes(const Network& network) {
     const Network::ProjectionFacts& facts = network.projection(p);
     bytes += sizeof(Projection) + sizeof facts + 2 * sizeof p;
     if (model.projections[p].listed) {
-      bytes += bytes_of(*model.projections[p].listed);
+      bytes += model.projections[p].listed->bytes();
     } else if (facts.synapses > 0) {  // tables are numbered in order of first use
       if (facts.weights == weight_tables) bytes += bytes_of(network.weights(weight_tables++).values);
       if (facts.delays == delay_tables) bytes += bytes_of(network.delays(delay_tables++).steps);

@@ -1,12 +1,12 @@
 #include "engine/formats/load.h"
 
 #include "engine/formats/builtin/builtin.h"
+#include "engine/formats/sonata/sonata_model.h"
+#include "engine/formats/toml/toml_model.h"
 #include "engine/model/checks.h"
 #include "engine/model/counts.h"
 #include "engine/model/limits.h"
-#include "engine/formats/sonata/sonata_model.h"
 #include "engine/model/validate.h"
-#include "engine/formats/toml/toml_model.h"
 
 namespace spikehelm {
 namespace {
@@ -70,10 +70,10 @@ Model read(Model (*reader)(const ModelOptions&, MemoryBudget&), const ModelOptio
 
 }  // namespace
 
-Model load_model(const ModelOptions& options, std::optional<uint64_t> memory_limit) {
+Model load_model(const ModelOptions& options, std::optional<uint64_t> memory_limit, uint32_t ranks) {
   const std::string extension = to_lower(std::filesystem::path(options.model).extension().string());
-  if (extension == ".toml") return read(read_toml_model, options, MemoryBudget(memory_limit));
-  if (extension == ".json") return read(read_sonata_model, options, MemoryBudget(memory_limit));
+  if (extension == ".toml") return read(read_toml_model, options, MemoryBudget(memory_limit, ranks));
+  if (extension == ".json") return read(read_sonata_model, options, MemoryBudget(memory_limit, ranks));
   Model model = build(find_builtin(options.model), options);
   validate(model);
   return model;

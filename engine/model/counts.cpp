@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/model/synapse_list.h"
+
 namespace spikehelm {
 namespace {
 

@@ -79,10 +79,7 @@ enum class Rule {
   from_file
 };
 
-struct ListedSynapse {
-  uint32_t source = 0, target = 0;  // within their populations
-  double weight = 1, delay_ms = 1;
-};
+class SynapseList;
 
 struct Projection {
   uint32_t source = 0, target = 0;  // into Model::populations
@@ -91,7 +88,7 @@ struct Projection {
   double probability = 0;  // for pairwise_bernoulli
   bool allow_autapses = true, allow_multapses = true;
   SynapseValue weight = 1.0, delay_ms = 1.0;
-  std::shared_ptr<const std::vector<ListedSynapse>> listed;  // for from_file
+  std::shared_ptr<const SynapseList> listed;  // for from_file
   double weight_scale = 1;  // a factor on `weight`; listed weights have theirs applied already
   const dynamics::SynapseModel* synapse = dynamics::default_synapse_model();
 };

@@ -6,6 +6,7 @@
 #include "engine/model/counts.h"
 #include "engine/model/limits.h"
 #include "engine/model/parameters.h"
+#include "engine/model/synapse_list.h"
 #include "engine/model/validate.h"
 
 namespace spikehelm {
@@ -129,9 +130,17 @@ void check_listed(const Checker& check, const Model& model, const Projection& pr
   if (!projection.listed) check.refuse("from_file needs a file that lists the synapses");
   const uint32_t sources = model.populations[projection.source].size;
   const uint32_t targets = model.populations[projection.target].size;
+  const ListSummary& all = projection.listed->summary();
+  const bool is_sound =
+      all.highest_source < sources && all.highest_target < targets && !all.has_nan &&
+      within(all.magnitudes.high, kAnySign) && is_valid_delay(all.delays_ms.low, model.dt_ms) &&
+      is_valid_delay(all.delays_ms.high, model.dt_ms) && !(skips_self(projection) && all.has_equal_ends);
+  if (all.count == 0 || (is_sound && projection.allow_multapses)) return;
+
   std::vector<std::pair<uint32_t, uint32_t>> pairs;
+  pairs.reserve(projection.allow_multapses ? 0 : all.count);
   size_t number = 0;
-  for (const ListedSynapse& synapse : *projection.listed) {
+  projection.listed->for_each([&](const ListedSynapse& synapse) {
     ++number;
     // Lists are long, so the texts are only made for a faulty entry.
     if (synapse.source >= sources || synapse.target >= targets || !within(synapse.weight, kAnySign) ||
@@ -146,7 +155,7 @@ void check_listed(const Checker& check, const Model& model, const Projection& pr
                    synapse.source);
     }
     if (!projection.allow_multapses) pairs.emplace_back(synapse.source, synapse.target);
-  }
+  });
   std::sort(pairs.begin(), pairs.end());
   if (const auto twice = std::adjacent_find(pairs.begin(), pairs.end()); twice != pairs.end()) {
     check.refuse("source {} and target {} are listed twice, but allow_multapses is false", twice->first,

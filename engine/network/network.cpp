@@ -6,6 +6,7 @@
 #include "engine/model/counts.h"
 #include "engine/model/distribution.h"
 #include "engine/model/parameters.h"
+#include "engine/model/synapse_list.h"
 #include "engine/network/random.h"
 
 namespace spikehelm {
@@ -71,9 +72,9 @@ void Network::describe_projections(const Precision& precision) {
     const uint32_t lag = target.neuron->input_lag;
     uint32_t shortest_delay = 0;
     if (projection.rule == Rule::from_file) {
-      const auto [shortest, longest] = std::ranges::minmax(*projection.listed, {}, &ListedSynapse::delay_ms);
-      shortest_delay = delay_steps(p, shortest.delay_ms);
-      facts.longest_delay = delay_steps(p, longest.delay_ms);
+      const auto [shortest, longest] = projection.listed->summary().delays_ms;
+      shortest_delay = delay_steps(p, shortest);
+      facts.longest_delay = delay_steps(p, longest);
     } else {
       const double unit = weight_unit(p);
       facts.weights = intern(known_weights, weight_tables_,

@@ -7,6 +7,7 @@
 #include "engine/model/counts.h"
 #include "engine/model/distribution.h"
 #include "engine/model/parameters.h"
+#include "engine/model/synapse_list.h"
 
 namespace spikehelm {
 namespace {
@@ -68,15 +69,18 @@ double indegree_bound(const Model& model, const Projection& projection) {
   return mean + 10 * std::sqrt(mean) + 40;
 }
 
-void add_listed(InputBound& bound, const Projection& projection, uint32_t targets, double repeats) {
-  std::vector<InputBound> each(targets);
-  for (const ListedSynapse& synapse : *projection.listed) {
-    each[synapse.target].add({synapse.weight, synapse.weight}, repeats);
+void add_listed(InputBound& bound, const SynapseList& list, double repeats) {
+  // Scaling each weight rounds differently from scaling their sum, and released digests depend on it.
+  SynapseList::Builder scaled;
+  if (repeats != 1) {
+    list.for_each([&](const ListedSynapse& synapse) {
+      scaled.add({synapse.source, synapse.target, synapse.weight * repeats});
+    });
   }
-  bound.positive += std::ranges::max(each, {}, &InputBound::positive).positive;
-  bound.negative += std::ranges::max(each, {}, &InputBound::negative).negative;
-  bound.largest_weight =
-      std::max(bound.largest_weight, std::ranges::max(each, {}, &InputBound::largest_weight).largest_weight);
+  const ListSummary& sums = repeats != 1 ? scaled.summary() : list.summary();
+  bound.positive += sums.most_excitation;
+  bound.negative += sums.most_inhibition;
+  bound.largest_weight = std::max(bound.largest_weight, list.summary().magnitudes.high);
 }
 
 // What the choice needs to know of a projection's weights.
@@ -87,13 +91,6 @@ struct Weights {
 
   bool drawn() const { return sliced.low != sliced.high; }
 };
-
-Weights describe_listed(const std::vector<ListedSynapse>& listed) {
-  Weights weights;
-  for (const ListedSynapse& synapse : listed)
-    weights.typical += std::abs(synapse.weight) / static_cast<double>(listed.size());
-  return weights;
-}
 
 Weights describe_unlisted(const Projection& projection) {
   Weights weights{0, weight_range(projection), whole_weight_range(projection)};
@@ -129,7 +126,8 @@ class Chooser {
     std::map<std::pair<SynapseValue, double>, Weights> known;  // many projections share a distribution
     for (const Projection& projection : model.projections) {
       if (projection.rule == Rule::from_file) {
-        weights_.push_back(describe_listed(*projection.listed));
+        const ListSummary& list = projection.listed->summary();
+        weights_.push_back({list.total_magnitude / std::max(static_cast<double>(list.count), 1.0)});
         continue;
       }
       const auto [entry, is_new] = known.try_emplace({projection.weight, projection.weight_scale});
@@ -146,6 +144,7 @@ class Chooser {
     if (widen_outsized()) choose_weight_units();
     for_each_connected([&](size_t p, uint32_t target) {
       if (is_rounded_badly(p)) chosen_.wide[p] = true;
+      settle_tie(targets_[target].effect_of(weights_[p].typical), kTooSmallForSingle, {p});
       const double effect = targets_[target].effect_of(weights_[p].typical);
       if (chosen_.wide[p] || (effect > 0 && effect < kTooSmallForSingle))
         chosen_.populations[target].doubles = true;
@@ -169,6 +168,20 @@ class Chooser {
     }
   }
 
+  // Released digests depend on a list's mean weight being added up share by share. That takes another pass
+  // and changes only the last bits, so it is done only where `a` and `b` are too close to compare without it.
+  void settle_tie(double a, double b, std::initializer_list<size_t> involved) {
+    if (std::abs(a - b) >= 1e-6 * b) return;
+    for (const size_t p : involved) {
+      if (model_.projections[p].rule != Rule::from_file) continue;
+      const SynapseList& list = *model_.projections[p].listed;
+      weights_[p].typical = 0;
+      list.for_each([&](const ListedSynapse& synapse) {
+        weights_[p].typical += std::abs(synapse.weight) / static_cast<double>(list.size());
+      });
+    }
+  }
+
   std::vector<InputBound> bounds(bool wide) const {
     std::vector<InputBound> all(model_.populations.size());
     for (size_t p = 0; p < model_.projections.size(); ++p) {
@@ -176,7 +189,7 @@ class Chooser {
       const uint32_t targets = model_.populations[projection.target].size;
       if (targets == 0 || chosen_.wide[p] != wide) continue;
       if (projection.rule == Rule::from_file) {
-        add_listed(all[projection.target], projection, targets, repeats_[projection.source]);
+        add_listed(all[projection.target], *projection.listed, repeats_[projection.source]);
       } else {
         all[projection.target].add(wide ? weights_[p].whole : weights_[p].sliced,
                                    indegree_bound(model_, projection) * repeats_[projection.source]);
@@ -204,8 +217,9 @@ class Chooser {
     bool widened = false;
     for_each_connected([&](size_t p, uint32_t target) {
       const std::optional<size_t> most = most_spoiled[target];
-      if (most && synapses(p) < synapses(*most) &&
-          std::abs(weights_[p].typical) > kOutsized * std::abs(weights_[*most].typical))
+      if (!most || synapses(p) >= synapses(*most)) return;
+      settle_tie(std::abs(weights_[p].typical), kOutsized * std::abs(weights_[*most].typical), {p, *most});
+      if (std::abs(weights_[p].typical) > kOutsized * std::abs(weights_[*most].typical))
         chosen_.wide[p] = widened = true;
     });
     return widened;
@@ -242,15 +256,19 @@ class Chooser {
     // Drawn weights are rounded up and down alike, and no other simulator draws the same.
     if (weights_[p].drawn()) return unit / 4 <= kRounding * typical;
     if (projection.rule != Rule::from_file) return error(typical) <= tolerance * typical;
+    if (unit / 2 <= tolerance * projection.listed->summary().magnitudes.low) return true;
 
+    const auto [verdict, is_new] = list_verdicts_.try_emplace({p, unit, tolerance});
+    if (!is_new) return verdict->second;
     const Sensitivity& target = targets_[projection.target];
     std::vector<double> lost(model_.populations[projection.target].size);
-    for (const ListedSynapse& synapse : *projection.listed) {
+    projection.listed->for_each([&](const ListedSynapse& synapse) {
       if (const double off = error(synapse.weight); off > tolerance * std::abs(synapse.weight))
         lost[synapse.target] += target.effect_of(std::copysign(off, synapse.weight));
-    }
-    return std::ranges::max(lost) * std::max(target.memory_steps, 1.0) * repeats_[projection.source] <=
-           tolerance;
+    });
+    return verdict->second =
+               std::ranges::max(lost) * std::max(target.memory_steps, 1.0) * repeats_[projection.source] <=
+               tolerance;
   }
 
   const Model& model_;
@@ -258,6 +276,8 @@ class Chooser {
   std::vector<double> repeats_;
   std::vector<Weights> weights_;  // by projection
   Precision chosen_;
+  mutable std::map<std::tuple<size_t, double, double>, bool>
+      list_verdicts_;  // of rounds_well(), to save passes
 };
 
 }  // namespace

@@ -57,16 +57,13 @@ kernel::ColumnRule make_column_rule(const Network& network, uint32_t projection)
           skips_self(rule)};
 }
 
-RowReader::RowReader(const Network& network, uint32_t projection, uint32_t tile)
-    : drawer_(network, projection, tile) {
+RowReader::RowReader(const Network& network, uint32_t projection, uint32_t tile,
+                     std::vector<ListedSynapse> listed)
+    : drawer_(network, projection, tile), listed_(std::move(listed)) {
   const Projection& rule = network.model().projections[projection];
   if (rule.rule == Rule::fixed_indegree) {
     transpose_columns(network, projection, tile);
   } else if (rule.rule == Rule::from_file) {
-    const Tile& span = network.tiles()[tile];
-    std::ranges::copy_if(*rule.listed, std::back_inserter(listed_), [&](const ListedSynapse& synapse) {
-      return synapse.target - span.first < span.size;
-    });
     std::ranges::sort(listed_, {}, &ListedSynapse::source);
     for (const ListedSynapse& synapse : listed_) extend_rows(synapse.source);
   } else {

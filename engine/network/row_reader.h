@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/kernel/column_draw.h"
+#include "engine/model/synapse_list.h"
 #include "engine/network/row_drawer.h"
 
 namespace spikehelm {
@@ -16,7 +17,9 @@ class RowReader {
  public:
   static constexpr uint32_t kEnd = ~0U;
 
-  RowReader(const Network& network, uint32_t projection, uint32_t tile);
+  // `listed` has the synapses into the tile if the projection is a list.
+  RowReader(const Network& network, uint32_t projection, uint32_t tile,
+            std::vector<ListedSynapse> listed = {});
 
   uint64_t synapses() const { return synapses_; }
   size_t rows() const { return rows_.size(); }

@@ -53,7 +53,8 @@ void deliver(benchmark::State& state, const std::string& model, MemoryLevel leve
   const Network network(load_model({model}), 1);
   const std::vector<uint32_t> tiles = half_of(network);
   BuildTimes times;
-  const cpu::Wiring wiring(network, {tiles, level}, {}, times);
+  ListedSynapses listed(network, tiles, {});
+  const cpu::Wiring wiring(network, {tiles, listed, level}, {}, times);
   cpu::Delivery delivery(network, wiring);
   AlignedVector<int32_t> sums(cpu::kMaxGroupSums);
   std::mt19937 random(1);
@@ -81,7 +82,8 @@ void build_rows(benchmark::State& state, const std::string& model) {
   const cpu::BundlePlan plan = cpu::plan_bundles(network, half_of(network)).front();
   uint64_t synapses = 0;
   std::atomic<uint64_t> drawn = 0;
-  while (state.KeepRunning()) synapses += cpu::build_rows(network, plan, {}, drawn).synapses;
+  ListedSynapses listed(network, {}, {});
+  while (state.KeepRunning()) synapses += cpu::build_rows(network, plan, listed, {}, drawn).synapses;
   state.SetItemsProcessed(static_cast<int64_t>(synapses));
 }
 
@@ -115,7 +117,7 @@ void exchange(benchmark::State& state, ExchangeKind kind) {
   Executor executor(std::move(program), ExecutorKind::out_of_order);
   ExchangeOnly performer(*way, buffers);
   while (state.KeepRunning()) {
-    buffers.turn_over(own);
+    buffers.end_window(own);
     executor.run(performer, world.patience());
   }
   state.SetItemsProcessed(state.iterations());

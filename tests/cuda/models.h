@@ -3,6 +3,7 @@
 #include <random>
 
 #include "engine/formats/load.h"
+#include "engine/model/synapse_list.h"
 #include "engine/model/validate.h"
 #include "tests/support/models.h"
 
@@ -48,7 +49,7 @@ inline Model every_kind(uint32_t seed) {
     listed.push_back({uint32_t(random() % 333), uint32_t(random() % 600), double(random() % 90) - 40,
                       0.5 + 0.1 * double(random() % 30)});
   }
-  join(2, 0, Rule::from_file, 0, true)->listed = std::make_shared<std::vector<ListedSynapse>>(listed);
+  join(2, 0, Rule::from_file, 0, true)->listed = std::make_shared<SynapseList>(listed);
   add_sensitive_populations(model);
   validate(model);
   return model;

@@ -3,6 +3,7 @@
 
 #include "engine/formats/load.h"
 #include "engine/model/counts.h"
+#include "engine/model/synapse_list.h"
 #include "engine/model/validate.h"
 #include "tests/model/refusal.h"
 
@@ -43,7 +44,7 @@ QString verdict(const Projection& projection) { return verdict(with(projection))
 Projection listing(std::vector<ListedSynapse> synapses, uint32_t target = kI) {
   return {.target = target,
           .rule = Rule::from_file,
-          .listed = std::make_shared<const std::vector<ListedSynapse>>(std::move(synapses))};
+          .listed = std::make_shared<SynapseList>(std::move(synapses))};
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "engine/model/parameters.h"
+#include "engine/model/synapse_list.h"
 
 namespace spikehelm::test {
 namespace {
@@ -185,9 +186,9 @@ QString describe(const Model& model) {
   }
   for (const Projection& projection : model.projections) {
     text += fmt::format("{}>{}", projection.source, projection.target);
-    for (const ListedSynapse& synapse : *projection.listed) {
+    projection.listed->for_each([&](const ListedSynapse& synapse) {
       text += fmt::format(" {}>{}:{}:{}", synapse.source, synapse.target, synapse.weight, synapse.delay_ms);
-    }
+    });
     text += "\n";
   }
   return QString::fromStdString(text);

@@ -8,6 +8,7 @@
 #include "engine/base/memory.h"
 #include "engine/model/counts.h"
 #include "engine/model/recording_choice.h"
+#include "engine/model/synapse_list.h"
 #include "tests/model/refusal.h"
 #include "tests/sonata/circuit.h"
 
@@ -315,13 +316,30 @@ class SonataTest : public QObject {
     QVERIFY2(peak_resident_bytes() < before + 40 * kCount,
              format_bytes(peak_resident_bytes() - before).c_str());
 #endif
-    const std::vector<ListedSynapse>& synapses = *model.projections.at(0).listed;
+    std::vector<ListedSynapse> synapses;
+    model.projections.at(0).listed->for_each(
+        [&](const ListedSynapse& synapse) { synapses.push_back(synapse); });
     QCOMPARE(synapses.size(), kCount);
     for (size_t i = 0; i < kCount; ++i) {
       if (synapses[i].source != i % 2 || synapses[i].target != i % 4 ||
           synapses[i].weight != static_cast<double>(i))
         QFAIL(qPrintable(QString("edge %1").arg(i)));
     }
+  }
+
+  void several_ranks_read_the_same_edges_again_from_the_file() {
+    Circuit circuit;
+    circuit.edit("nodes.csv", "exp i.json", "delta i.json");
+    const Model model = load_model({circuit.write()}, {}, 2);
+    QCOMPARE(model.projections.size(), 2U);
+    for (const Projection& projection : model.projections) QCOMPARE(projection.listed->bytes(), 0U);
+    QCOMPARE(describe(model), read(circuit));
+
+    circuit.data["edges/in/0/syn_weight"].numbers[0] += 1;
+    circuit.write();
+    VERIFY_CONTAINS(refusal([&] { describe(model); }), "network.h5: /edges/in: the synapses have changed");
+    std::filesystem::remove(circuit.write().replace_filename("network.h5"));
+    VERIFY_CONTAINS(refusal([&] { describe(model); }), "cannot be read again: ");
   }
 
   void faults_in_later_pieces_name_their_row() {

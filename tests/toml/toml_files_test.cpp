@@ -1,6 +1,7 @@
 #include "engine/base/memory.h"
 #include "engine/formats/toml/toml_writer.h"
 #include "engine/model/parameters.h"
+#include "engine/model/synapse_list.h"
 #include "tests/model/refusal.h"
 #include "tests/toml/folder.h"
 
@@ -19,9 +20,9 @@ std::string repeated(const std::string& text, size_t times) {
 
 QString synapses_of(const Model& model) {
   std::string text;
-  for (const ListedSynapse& synapse : *model.projections[0].listed) {
+  model.projections[0].listed->for_each([&](const ListedSynapse& synapse) {
     text += fmt::format("{} {} {} {};", synapse.source, synapse.target, synapse.weight, synapse.delay_ms);
-  }
+  });
   return QString::fromStdString(text);
 }
 

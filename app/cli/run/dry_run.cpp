@@ -40,8 +40,8 @@ void build(Backend& backend, const Share& share, planning::DryRun& run) {
 
 void dry_run(const RunOptions& options, bool as_json) {
   const Stopwatch since_start;
-  const Network network(load_model(options.model, options.memory_limit), options.seed,
-                        kernel::select_kernels(options.simd));
+  const Network network(load_model(options.model, options.memory_limit, options.ranks.value_or(1)),
+                        options.seed, kernel::select_kernels(options.simd));
   const Model& model = network.model();
   planning::DryRun run{.model = model.name,
                        .level = options.memory_level,

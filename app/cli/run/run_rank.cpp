@@ -16,11 +16,11 @@ namespace {
 
 constexpr double kDefaultDurationMs = 1000;
 
-Model load_chosen_model(const RunOptions& options, uint32_t ranks_on_host) try {
+Model load_chosen_model(const RunOptions& options, uint32_t ranks, uint32_t ranks_on_host) try {
   std::optional<uint64_t> limit = options.memory_limit;
   // All ranks of a machine read the model at the same time.
   if (!limit && ranks_on_host > 1) limit = resident_bytes() + available_bytes() / ranks_on_host;
-  Model model = load_model(options.model, limit);
+  Model model = load_model(options.model, limit, ranks);
   if (options.kept_recorded) return model;
   for (const std::string& choice : options.recorded_voltages) record_potentials(model, choice);
   return model;
@@ -55,7 +55,7 @@ void run(RunOptions options, const Communicator& world) {
     if (resumption) options = resumption->complete(options);
     if (options.ranks && *options.ranks != world.size())
       refuse("--ranks is {}, but this MPI job has {}", *options.ranks, world.size());
-    model = load_chosen_model(options, ranks_on_host);
+    model = load_chosen_model(options, world.size(), ranks_on_host);
     if (resumption) resumption->fit(model, options);
   });
   const double loading_s = loading.elapsed();

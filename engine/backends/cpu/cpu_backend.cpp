@@ -53,13 +53,22 @@ class CpuBackend final : public Backend {
       local_share[span.population] += 1.0 * span.size / network_.model().populations[span.population].size;
     }
 
-    std::vector<BuildTimes> times(workers_.size());
+    // A group that stays keeps its stored rows at any level, so lists are read only for new groups.
+    std::vector<uint32_t> rebuilt;
+    for (const GroupPlan& plan : next->plans) {
+      if (!layout_->find(plan.tiles)) rebuilt.insert(rebuilt.end(), plan.tiles.begin(), plan.tiles.end());
+    }
+    const Stopwatch reading;
+    ListedSynapses listed(network_, rebuilt, stop);
+
+    std::vector<BuildTimes> times(workers_.size(), {.local_synapses_s = reading.elapsed()});
     std::atomic<size_t> taken = 0;
     WorkerPool(workers_.size(), Patience::idle()).run([&](uint32_t thread) {
       for (size_t g = taken++; g < next->plans.size(); g = taken++) {
         const std::shared_ptr<Group> earlier = layout_->find(next->plans[g].tiles);
-        const Wiring::Request request{next->plans[g].tiles, share.level,
-                                      earlier ? &earlier->wiring() : nullptr, &local_share, &drawn_};
+        const Wiring::Request request{next->plans[g].tiles, listed,
+                                      share.level,          earlier ? &earlier->wiring() : nullptr,
+                                      &local_share,         &drawn_};
         next->needs[g] = forecast_.of_group(next->plans[g].tiles, kept);
         const bool stays = earlier != nullptr && earlier->wiring().level() == share.level;
         next->groups[g] = stays ? earlier : std::make_shared<Group>(network_, request, stop, times[thread]);

@@ -7,6 +7,7 @@
 #include "engine/backends/cpu/delivery.h"
 #include "engine/base/arithmetic.h"
 #include "engine/model/parameters.h"
+#include "engine/network/listed_synapses.h"
 
 namespace spikehelm::cpu {
 namespace {
@@ -36,14 +37,14 @@ Readers reader_bytes(const Network& network, const BundlePlan& plan) {
   const double sources = network.model().populations[plan.source].size;
   Readers readers;
   for (const Block& block : plan.blocks) {
-    const Rule rule = network.model().projections[block.projection].rule;
+    const Projection& projection = network.model().projections[block.projection];
     const double synapses = sources * block.mean_length;
     double setting_up = sources * sizeof(uint32_t);
     readers.held += used_sources(sources, block.mean_length) * sizeof(RowIndex::SourceRow);
-    if (rule == Rule::fixed_indegree) {
+    if (projection.rule == Rule::fixed_indegree) {
       readers.held += synapses * sizeof(uint16_t);
       setting_up = synapses < sources / 4 ? synapses * sizeof(uint64_t) : 3 * setting_up;
-    } else if (rule == Rule::from_file) {
+    } else if (projection.rule == Rule::from_file && projection.listed->in_memory()) {
       readers.held += setting_up = synapses * sizeof(ListedSynapse);
     }
     readers.setting_up = std::max(readers.setting_up, setting_up);
@@ -181,9 +182,11 @@ ByLevel<GroupNeed> Forecast::of_group(const std::vector<uint32_t>& tiles, const 
 ByLevel<Footprint> Forecast::predict(const Share& share, uint32_t threads, const Kept& kept) const {
   ByLevel<Footprint> sums;
   ByLevel<std::vector<uint64_t>> scratch;
+  uint64_t listed = 0;
   for (const GroupPlan& group : plan_groups(network_, share, threads, kept.plans)) {
     const bool exists = kept.position(group.tiles) < kept.plans.size();
     const ByLevel<GroupNeed> needs = of_group(group.tiles, kept);
+    if (!exists) listed += ListedSynapses::predict_bytes(network_, group.tiles);
     const uint64_t present_rows = exists ? needs[static_cast<size_t>(kept.level)].held.synapses : 0;
     for (size_t l = 0; l < sums.size(); ++l) {
       if (exists && static_cast<MemoryLevel>(l) == kept.level) continue;
@@ -203,7 +206,7 @@ ByLevel<Footprint> Forecast::predict(const Share& share, uint32_t threads, const
     // Any of the groups may be among the last that the threads build. The buffers fill only after that.
     std::ranges::sort(scratch[l], std::greater());
     scratch[l].resize(threads);
-    const uint64_t together = std::accumulate(scratch[l].begin(), scratch[l].end(), uint64_t{0});
+    const uint64_t together = std::accumulate(scratch[l].begin(), scratch[l].end(), listed);
     sums[l].host_scratch = together - std::min(together, sums[l].host.buffers);
     sums[l].host.index += routing;
   }

@@ -13,9 +13,11 @@ constexpr uint64_t kSynapsesPerCount = 1 << 18;  // so that threads seldom conte
 
 class RowBuilder {
  public:
-  RowBuilder(const Network& network, const BundlePlan& plan) : network_(network), plan_(plan) {
+  RowBuilder(const Network& network, const BundlePlan& plan, ListedSynapses& listed)
+      : network_(network), plan_(plan) {
     readers_.reserve(plan.blocks.size());
-    for (const Block& block : plan.blocks) readers_.emplace_back(network, block.projection, block.tile);
+    for (const Block& block : plan.blocks)
+      readers_.emplace_back(network, block.projection, block.tile, listed.take(block.projection, block.tile));
     if (in_pieces(plan.form)) {
       const DelayTable& delays = network.delays(network.projection(plan.blocks[0].projection).delays);
       number_delays(delays);
@@ -224,9 +226,9 @@ class RowBuilder {
 
 }  // namespace
 
-BuiltRows build_rows(const Network& network, const BundlePlan& plan, const std::stop_token& stop,
-                     std::atomic<uint64_t>& drawn) {
-  return RowBuilder(network, plan).build(stop, drawn);
+BuiltRows build_rows(const Network& network, const BundlePlan& plan, ListedSynapses& listed,
+                     const std::stop_token& stop, std::atomic<uint64_t>& drawn) {
+  return RowBuilder(network, plan, listed).build(stop, drawn);
 }
 
 }  // namespace spikehelm::cpu

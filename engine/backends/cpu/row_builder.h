@@ -6,6 +6,7 @@
 #include "engine/backends/cpu/bundle_plan.h"
 #include "engine/backends/cpu/row_index.h"
 #include "engine/base/memory.h"
+#include "engine/network/listed_synapses.h"
 
 namespace spikehelm::cpu {
 
@@ -17,7 +18,7 @@ struct BuiltRows {
 
 // Draws and merges the rows of a bundle, and adds their synapses to `drawn` as it goes. If asked to stop, it
 // returns early with some rows missing.
-BuiltRows build_rows(const Network& network, const BundlePlan& plan, const std::stop_token& stop,
-                     std::atomic<uint64_t>& drawn);
+BuiltRows build_rows(const Network& network, const BundlePlan& plan, ListedSynapses& listed,
+                     const std::stop_token& stop, std::atomic<uint64_t>& drawn);
 
 }  // namespace spikehelm::cpu

@@ -22,7 +22,7 @@ Wiring::Wiring(const Network& network, const Request& request, const std::stop_t
     Bundle& bundle = bundles_.emplace_back(Bundle{std::move(plan)});
     const bool stored = bundle.plan.stored_at(level_);
     if (stored) {
-      store(network, bundle, earlier, stop, drawn);
+      store(network, bundle, earlier, request.listed, stop, drawn);
     } else {
       keep_lengths(network, bundle);
       drawn += bundle.synapses;
@@ -42,15 +42,15 @@ Wiring::Wiring(const Network& network, const Request& request, const std::stop_t
   std::partial_sum(first_bundle_.begin(), first_bundle_.end(), first_bundle_.begin());
 }
 
-void Wiring::store(const Network& network, Bundle& bundle, const Bundle* earlier, const std::stop_token& stop,
-                   std::atomic<uint64_t>& drawn) {
+void Wiring::store(const Network& network, Bundle& bundle, const Bundle* earlier, ListedSynapses& listed,
+                   const std::stop_token& stop, std::atomic<uint64_t>& drawn) {
   std::vector<RowIndex::SourceRow> rows;
   if (earlier != nullptr && earlier->rows != nullptr) {
     bundle.rows = earlier->rows;
     bundle.synapses = earlier->synapses;
     rows = earlier->index.rows();
   } else {
-    BuiltRows built = build_rows(network, bundle.plan, stop, drawn);
+    BuiltRows built = build_rows(network, bundle.plan, listed, stop, drawn);
     bundle.rows = std::make_shared<const Buffer>(std::move(built.data));
     bundle.synapses = built.synapses;
     rows = std::move(built.rows);

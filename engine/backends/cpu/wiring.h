@@ -9,6 +9,7 @@
 #include "engine/backends/cpu/row_index.h"
 #include "engine/base/memory.h"
 #include "engine/network/backend.h"
+#include "engine/network/listed_synapses.h"
 #include "engine/network/row_drawer.h"
 
 namespace spikehelm::cpu {
@@ -37,6 +38,7 @@ class Wiring {
  public:
   struct Request {
     std::span<const uint32_t> tiles;
+    ListedSynapses& listed;
     MemoryLevel level = MemoryLevel::starts;
     const Wiring* earlier = nullptr;                   // of the same tiles at another level, if there is one
     const std::vector<double>* local_share = nullptr;  // by population, the part of it that this rank owns
@@ -60,8 +62,8 @@ class Wiring {
   uint64_t index_bytes() const { return index_bytes_; }
 
  private:
-  void store(const Network& network, Bundle& bundle, const Bundle* earlier, const std::stop_token& stop,
-             std::atomic<uint64_t>& drawn);
+  void store(const Network& network, Bundle& bundle, const Bundle* earlier, ListedSynapses& listed,
+             const std::stop_token& stop, std::atomic<uint64_t>& drawn);
   void keep_lengths(const Network& network, Bundle& bundle);
 
   MemoryLevel level_;

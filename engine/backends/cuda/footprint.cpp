@@ -5,6 +5,7 @@
 
 #include "engine/backends/cuda/build/row_index.h"
 #include "engine/backends/cuda/run/device_tiles.h"
+#include "engine/network/listed_synapses.h"
 
 namespace spikehelm::cuda {
 namespace {
@@ -80,7 +81,9 @@ void add_rows(const Network& network, const Share& share, RowKind kind, const Ke
   if (!kept.level || redrawn(*kept.level)) {
     need.device.synapses += counts.synapses * sizeof(Synapse);
     if (kind == RowKind::listed || build_on_host) {
-      need.host_scratch = std::max(need.host_scratch, counts.synapses * sizeof(Synapse) + starts);
+      const uint64_t listed =
+          kind == RowKind::listed ? ListedSynapses::predict_bytes(network, share.tiles) : 0;
+      need.host_scratch = std::max(need.host_scratch, listed + counts.synapses * sizeof(Synapse) + starts);
     } else if (kind == RowKind::by_target) {
       scratch += starts + 2 * counts.largest_block * sizeof(uint64_t) + counts.table_bytes;
     } else if (!kept.level) {

@@ -14,14 +14,15 @@ using namespace cortical;
 
 constexpr double kNeurons = 40'000;
 
-// Within an area, relative to the microcircuit. Its full inhibition would cancel most of a stimulus.
+// Factors on the microcircuit's connections within an area. Its full inhibition would cancel most of a
+// stimulus.
 constexpr double kLocalIndegreeShare = 0.072;
 constexpr double kLocalWeightGain = 0.55;
 constexpr double kInhibition = 2;
 
-// Between areas. Each area passes on a little less than it receives; with clearly stronger synapses a
-// stimulus would light up all areas alike. Feedback favours inhibitory cells, so that no activity sustains
-// itself.
+// The connections between areas. Each area passes on a little less than it receives; with clearly stronger
+// synapses a stimulus would light up all areas alike. Feedback favours inhibitory cells, so that no activity
+// sustains itself.
 constexpr double kDecayPerMm = 0.11;
 constexpr double kLongRangeWeightPa = 260;
 

@@ -8,7 +8,7 @@
 namespace spikehelm::cortical {
 namespace {
 
-// That a pair of neurons has at least one synapse. A row is a target, a column a source.
+// The probability that a pair of neurons has at least one synapse. A row is a target, a column a source.
 constexpr ByType<ByType<double>> kConnectionProbability = {{
     {0.1009, 0.1689, 0.0437, 0.0818, 0.0323, 0, 0.0076, 0},
     {0.1346, 0.1371, 0.0316, 0.0515, 0.0755, 0, 0.0042, 0},

@@ -28,7 +28,8 @@ constexpr double kAxonSpeedMmPerMs = 3.5;
 // Synapses in the full microcircuit, not rounded.
 double circuit_synapses(Type source, Type target);
 
-// Means within one area. An inhibitory synapse is `inhibition` times as strong as an excitatory one.
+// Mean weights and delays within one area. An inhibitory synapse is `inhibition` times as strong as an
+// excitatory one.
 double local_weight_pa(Type source, Type target, double inhibition);
 constexpr double local_delay_ms(Type source) { return is_inhibitory(source) ? 0.75 : 1.5; }
 

@@ -23,10 +23,10 @@ size_t split_row(std::string_view text, char separator, std::vector<std::string_
 // Whether split_row() found more cells than a table may have.
 bool has_too_many_columns(std::span<const std::string_view> cells);
 
-// Whether it is how people write "no unit": dashes, perhaps in brackets or with Markdown's colons.
+// Whether the cell means "no unit": dashes, perhaps in brackets or with Markdown's colons.
 bool is_dashes(std::string_view cell);
 
-// Whether it starts with # and is no failed formula of a spreadsheet, whose row must not vanish.
+// Whether it starts with #. A failed formula such as #DIV/0! is no comment, since its row must not vanish.
 bool is_hash_comment(std::string_view text);
 
 // The cell's text with each doubled quote made single.

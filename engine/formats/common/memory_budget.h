@@ -10,7 +10,10 @@ namespace spikehelm {
 class MemoryBudget {
  public:
   // `limit` is on this process's resident bytes.
-  explicit MemoryBudget(std::optional<uint64_t> limit) : limit_(limit) {}
+  MemoryBudget(std::optional<uint64_t> limit, uint32_t ranks) : limit_(limit), ranks_(ranks) {}
+
+  // A single rank needs every listed synapse, so it keeps them and is spared a second reading.
+  bool keeps_lists() const { return ranks_ == 1; }
 
   // Throws InputError, starting with `what`, unless `bytes` more are free and within the limit. What was
   // asked for earlier counts only once it has been written to.
@@ -18,6 +21,7 @@ class MemoryBudget {
 
  private:
   std::optional<uint64_t> limit_;
+  uint32_t ranks_;
   uint64_t unchecked_ = 0;
 };
 

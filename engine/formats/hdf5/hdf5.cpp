@@ -136,6 +136,11 @@ void Handle::close() {
   if (is_open()) check(H5Idec_ref(std::exchange(id_, -1)));
 }
 
+bool is_thread_safe() {
+  hbool_t safe = false;
+  return H5is_library_threadsafe(&safe) >= 0 && safe;
+}
+
 Handle create_file(const std::filesystem::path& path) {
   const Handle access = file_access();
   // The 1.8 format has small groups and checksums, and every SONATA tool reads it.

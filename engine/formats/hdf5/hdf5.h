@@ -54,6 +54,9 @@ struct DatasetInfo {
   Shape chunk;  // it has no rows unless the dataset is chunked
 };
 
+// Whether the library was built so that several threads may call it.
+bool is_thread_safe();
+
 Handle create_file(const std::filesystem::path& path);
 Handle open_file(const std::filesystem::path& path, bool writable = false);
 

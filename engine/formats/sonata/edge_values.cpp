@@ -54,7 +54,8 @@ void EdgeValues::load() {
 }
 
 // The attribute, the edge's own or its type's, comes before any dynamics_params.
-std::optional<double> EdgeValues::value(const Sources& sources, size_t edge, std::optional<double> in_file) {
+std::optional<double> EdgeValues::value(const ValueSources& sources, size_t edge,
+                                        std::optional<double> in_file) {
   const auto& [attribute, parameter, misnamed] = sources;
   const std::optional<double> stated = attribute.number(edge);
   if (!stated && !misnamed.empty()) {
@@ -67,8 +68,8 @@ std::optional<double> EdgeValues::value(const Sources& sources, size_t edge, std
   return stated ? stated : in_parameters;
 }
 
-std::string EdgeValues::place(const Sources& sources, size_t edge, std::optional<double> in_file,
-                              const File& file) {
+std::string EdgeValues::place(const ValueSources& sources, size_t edge, std::optional<double> in_file,
+                              const ParameterFile& file) {
   if (sources.attribute.number(edge)) return sources.attribute.place(edge);
   if (sources.parameter.is_own(edge)) return sources.parameter.place(edge);
   return in_file ? file.path : sources.attribute.place(edge);
@@ -76,7 +77,7 @@ std::string EdgeValues::place(const Sources& sources, size_t edge, std::optional
 
 void EdgeValues::fill(size_t edge, ListedSynapse& synapse) {
   check_model(edge);
-  const File& file = file_of(edge);
+  const ParameterFile& file = file_of(edge);
   // BMTK takes the receptor from dynamics_params alone, so a 0 elsewhere must not hide it.
   for (const Attribute* receptor : {&receptor_.attribute, &receptor_.parameter}) {
     if (receptor->number(edge).value_or(0) != 0)
@@ -129,10 +130,10 @@ void EdgeValues::check_model(size_t edge) {
                    in_quotes(function));
 }
 
-const EdgeValues::File& EdgeValues::file_of(size_t edge) {
+const EdgeValues::ParameterFile& EdgeValues::file_of(size_t edge) {
   const std::string_view name = file_name_.text(edge);
   if (const auto known = files_.find(name); known != files_.end()) return known->second;
-  File& file = files_[std::string(name)];
+  ParameterFile& file = files_[std::string(name)];
   if (name.empty()) return file;
   const JsonValue json =
       reading_.config.parameters("synaptic_models_dir", std::string(name), file_name_.place(edge));

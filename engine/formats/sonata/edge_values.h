@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/formats/sonata/reading.h"
+#include "engine/model/synapse_list.h"
 
 namespace spikehelm::sonata {
 
@@ -18,28 +19,28 @@ class EdgeValues {
 
  private:
   // A synapse's dynamics_params.
-  struct File {
+  struct ParameterFile {
     std::string path;
     std::optional<double> weight, delay, receptor;
   };
 
   // Where the weight, the delay or the receptor is stated.
-  struct Sources {
+  struct ValueSources {
     Attribute attribute, parameter;
     std::string misnamed;  // an unused attribute that may be meant as this one
   };
 
-  std::optional<double> value(const Sources& sources, size_t edge, std::optional<double> in_file);
-  static std::string place(const Sources& sources, size_t edge, std::optional<double> in_file,
-                           const File& file);
+  std::optional<double> value(const ValueSources& sources, size_t edge, std::optional<double> in_file);
+  static std::string place(const ValueSources& sources, size_t edge, std::optional<double> in_file,
+                           const ParameterFile& file);
   void check_model(size_t edge);
-  const File& file_of(size_t edge);
+  const ParameterFile& file_of(size_t edge);
 
   Reading& reading_;
   Elements& edges_;
   Attribute model_, function_, file_name_, count_, gap_junction_;
-  Sources weight_, delay_, receptor_;
-  std::map<std::string, File, std::less<>> files_;
+  ValueSources weight_, delay_, receptor_;
+  std::map<std::string, ParameterFile, std::less<>> files_;
   std::string accepted_model_;
   bool lacked_model_ = false, lacked_delay_ = false, multiplied_ = false, overrode_parameter_ = false;
 };

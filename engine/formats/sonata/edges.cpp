@@ -36,6 +36,8 @@ class EdgeEnds {
   }
 
   Neuron operator[](size_t edge) const {
+    if (nodes_->ids_are_rows && ids_[edge] < static_cast<double>(nodes_->neurons.size()))
+      return nodes_->neurons[static_cast<size_t>(ids_[edge])];
     const std::optional<uint32_t> row = nodes_->row_of(ids_[edge]);
     if (!row) refuse(edge, "does not exist");
     return nodes_->neurons[*row];
@@ -55,60 +57,84 @@ class EdgeEnds {
 };
 
 // The lists are counted first, since one that grew would for a moment be held twice.
-std::map<PopulationPair, std::vector<ListedSynapse>> reserve_lists(const Model& model, EdgeEnds& sources,
-                                                                   EdgeEnds& targets,
-                                                                   std::span<const Rows> pieces) {
+std::map<PopulationPair, SynapseList::Builder> reserve_lists(Reading& reading, const Elements& edges) {
+  EdgeEnds sources(reading, edges, "source_node_id"), targets(reading, edges, "target_node_id");
   std::map<PopulationPair, uint64_t> counts;
-  for (const Rows piece : pieces) {
+  for (const Rows piece : pieces_of(edges.size())) {
     sources.load(piece);
     targets.load(piece);
-    for (size_t edge = 0; edge < piece.count; ++edge) {
-      const Neuron source = sources[edge], target = targets[edge];
-      if (!model.populations[target.population].simulated())
-        targets.refuse(edge, "is virtual, and takes no input");
-      ++counts[{source.population, target.population}];
-    }
+    for (size_t edge = 0; edge < piece.count; ++edge)
+      ++counts[{sources[edge].population, targets[edge].population}];
   }
-  std::map<PopulationPair, std::vector<ListedSynapse>> lists;
-  for (const auto& [ends, count] : counts) lists[ends].reserve(count);
-  return lists;
+  return {counts.begin(), counts.end()};
 }
 
-void add_projections(Reading& reading, const std::string& name, Elements& edges) {
-  const std::vector<Rows> pieces = pieces_of(edges.size());
-  reading.budget.require(edges.group().place(),
-                         edges.size() * sizeof(ListedSynapse) + pieces[0].count * kBytesPerSelectedElement);
+uint64_t piece_bytes(const Elements& edges) {
+  return edges.size() > 0 ? pieces_of(edges.size())[0].count * kBytesPerSelectedElement : 0;
+}
+
+// Calls use(the populations of its ends, its synapse) for each edge.
+EdgeValues read_synapses(Reading& reading, Elements& edges, const auto& use) {
+  reading.budget.require(edges.group().place(), piece_bytes(edges));
   EdgeEnds sources(reading, edges, "source_node_id"), targets(reading, edges, "target_node_id");
   EdgeValues values(reading, edges);
-  auto lists = reserve_lists(reading.model, sources, targets, pieces);
-  for (const Rows piece : pieces) {
+  for (const Rows piece : pieces_of(edges.size())) {
     edges.select(piece);
     sources.load(piece);
     targets.load(piece);
     values.load();
     for (size_t edge = 0; edge < piece.count; ++edge) {
       const Neuron source = sources[edge], target = targets[edge];
-      values.fill(edge, lists[{source.population, target.population}].emplace_back(
-                            ListedSynapse{source.index, target.index}));
+      if (reading.is_virtual[target.population]) targets.refuse(edge, "is virtual, and takes no input");
+      ListedSynapse synapse{source.index, target.index};
+      values.fill(edge, synapse);
+      use(PopulationPair(source.population, target.population), synapse);
     }
   }
+  return values;
+}
+
+// The edges between one pair of the model's populations.
+SynapseList::Source source_of(Reading& reading, const Reading::Reopen& reopen, PopulationPair wanted) {
+  return [kept = reading.shared_from_this(), reopen, wanted](const SynapseList::Visitor& use) {
+    Elements edges = reopen();
+    read_synapses(*kept, edges, [&](PopulationPair ends, const ListedSynapse& synapse) {
+      if (ends == wanted) use(synapse);
+    });
+  };
+}
+
+void add_projections(Reading& reading, const std::string& name, Elements& edges,
+                     const Reading::Reopen& reopen, std::vector<Projection>& projections) {
+  std::map<PopulationPair, SynapseList::Builder> lists;
+  // Edges are read again on the thread that prepares a move, while another may write results.
+  if (reading.budget.keeps_lists() || !hdf5::is_thread_safe()) {
+    reading.budget.require(edges.group().place(), edges.size() * sizeof(ListedSynapse) + piece_bytes(edges));
+    lists = reserve_lists(reading, edges);
+  }
+  const auto add = [&](PopulationPair ends, const ListedSynapse& synapse) { lists[ends].add(synapse); };
+  read_synapses(reading, edges, add).finish(name);
   for (auto& [ends, list] : lists) {
-    reading.model.projections.push_back(
+    projections.push_back(
         {.source = ends.first,
          .target = ends.second,
          .rule = Rule::from_file,
-         .listed = std::make_shared<const std::vector<ListedSynapse>>(std::move(list))});
+         .listed = std::move(list).finish(edges.group().place(), source_of(reading, reopen, ends))});
   }
-  values.finish(name);
   edges.note_unused(reading.notes);
 }
 
 }  // namespace
 
-void read_edges(Reading& reading) {
-  reading.each_population("edge", kEdges, [&](const std::string& name, Elements edges) {
-    if (edges.size() > 0) add_projections(reading, name, edges);
-  });
+std::vector<Projection> read_edges(Reading& reading) {
+  std::vector<Projection> projections;
+  for (const Population& population : reading.model.populations)
+    reading.is_virtual.push_back(!population.simulated());
+  reading.each_population("edge", kEdges,
+                          [&](const std::string& name, Elements edges, const Reading::Reopen& reopen) {
+                            if (edges.size() > 0) add_projections(reading, name, edges, reopen, projections);
+                          });
+  return projections;
 }
 
 }  // namespace spikehelm::sonata

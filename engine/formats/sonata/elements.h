@@ -4,10 +4,10 @@
 
 #include <set>
 
-#include "engine/model/distribution.h"
 #include "engine/formats/sonata/hdf5_group.h"
 #include "engine/formats/sonata/notes.h"
 #include "engine/formats/sonata/table.h"
+#include "engine/model/distribution.h"
 
 namespace spikehelm::sonata {
 
@@ -93,8 +93,8 @@ class Elements {
   std::vector<Group> groups_;
   bool lists_groups_ = false;  // files with one group need not say who is in it
   std::map<double, uint32_t> groups_by_id_, type_rows_by_id_;
-  std::map<double, size_t>
-      repeated_types_;  // populations that share a table may use one id for different types
+  // Populations that share a table may use one id for different types. This gives the second row with an id.
+  std::map<double, size_t> repeated_types_;
   Rows selected_;
   // For each selected element. Its group may be groups_.size(), and its slot is a position in Group::rows.
   std::vector<uint32_t> type_row_, group_of_, slot_;

@@ -81,7 +81,8 @@ hdf5::DatasetInfo Hdf5Group::check_list(const std::string& name, const hdf5::Han
   if (info.chunk.rows >
       kChunkBytes / std::max<uint64_t>(info.chunk.columns, 1) / std::max<uint64_t>(width, 1))
     refuse(name, "its chunks are larger than {}", format_bytes(kChunkBytes));
-  // Values that were never written take no room. They are believed up to one for each byte of the file.
+  // Values that were never written take no room, so a small file could claim any number of them. One for each
+  // byte of the file is allowed.
   const uint64_t stored = std::min(info.stored_bytes, file_bytes_);
   if (count > file_bytes_ && count * width / (info.is_compressed ? kBestCompression : 1) > stored) {
     refuse(name, "it claims {} values, but the file holds only {} of them", format_count(count),

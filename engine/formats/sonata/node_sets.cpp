@@ -20,9 +20,9 @@ bool is_id_list(const JsonValue& value) {
 }
 
 // The values that an attribute may have.
-class Wanted {
+class AllowedValues {
  public:
-  explicit Wanted(const JsonValue& values) {
+  explicit AllowedValues(const JsonValue& values) {
     for (const JsonValue& value : values.items()) {
       if (value.is_object())
         value.refuse("operators such as $gt and $regex are not supported; list the values");
@@ -93,7 +93,7 @@ bool NodeSets::is_undefined(const JsonValue& choice) const {
          std::ranges::count(names(), choice.text()) == 0;
 }
 
-Selection NodeSets::filled(bool chosen) const {
+Selection NodeSets::all_or_none(bool chosen) const {
   Selection selection;
   for (const Nodes& nodes : reading_.nodes) selection.emplace_back(nodes.neurons.size(), chosen);
   return selection;
@@ -105,7 +105,7 @@ Selection NodeSets::evaluate(const JsonValue& definition, int depth) {
   if (definition.is_object()) return matching(definition);
   if (!definition.is_list()) return named(definition, depth);
   if (is_id_list(definition)) return with_ids(definition);
-  Selection selection = filled(false);
+  Selection selection = all_or_none(false);
   for (const JsonValue& member : definition.items())
     combine(selection, evaluate(member, depth), std::logical_or<bool>());
   return selection;
@@ -122,11 +122,11 @@ Selection NodeSets::named(const JsonValue& name, int depth) {
   }
   for (size_t p = 0; p < reading_.nodes.size(); ++p) {
     if (reading_.nodes[p].name != text) continue;
-    Selection selection = filled(false);
+    Selection selection = all_or_none(false);
     selection[p].flip();
     return selection;
   }
-  if (text == "all") return filled(true);
+  if (text == "all") return all_or_none(true);
   if (absent_file_) {
     name.refuse("there is no node set or population {}, and no file {} to define it", in_quotes(text),
                 reading_.config.path(*absent_file_).string());
@@ -137,7 +137,7 @@ Selection NodeSets::named(const JsonValue& name, int depth) {
 Selection NodeSets::matching(const JsonValue& rules) {
   const char* population_key = rules.find("population") ? "population" : "populations";
   const auto populations = rules.find(population_key);
-  Selection selection = filled(!populations);
+  Selection selection = all_or_none(!populations);
   if (populations) {
     for (const JsonValue& name : populations->items()) {
       std::vector<bool>& rows =
@@ -156,7 +156,7 @@ Selection NodeSets::matching(const JsonValue& rules) {
 }
 
 Selection NodeSets::with_ids(const JsonValue& ids) const {
-  Selection selection = filled(false);
+  Selection selection = all_or_none(false);
   for (const JsonValue& item : ids.items()) {
     const double id = item.number({0, kLargestId});
     if (id != static_cast<double>(static_cast<uint64_t>(id))) item.refuse("{} is not a whole number", id);
@@ -168,15 +168,16 @@ Selection NodeSets::with_ids(const JsonValue& ids) const {
 }
 
 Selection NodeSets::with_attribute(const std::string& key, const JsonValue& values, const Selection& among) {
-  const Wanted wanted(values);
-  Selection selection = filled(false);
+  const AllowedValues allowed(values);
+  Selection selection = all_or_none(false);
   bool exists = false;
   for (size_t p = 0; p < selection.size(); ++p) {
     if (!any(among[p])) continue;
-    const Attribute attribute = reading_.nodes[p].elements.attribute(key);
+    const Attribute attribute = reading_.nodes[p].elements->attribute(key);
     if (!attribute.exists()) continue;
     exists = true;
-    for (size_t row = 0; row < selection[p].size(); ++row) selection[p][row] = wanted.matches(attribute, row);
+    for (size_t row = 0; row < selection[p].size(); ++row)
+      selection[p][row] = allowed.matches(attribute, row);
   }
   if (!exists && std::ranges::any_of(among, any)) values.refuse("none of these nodes has such an attribute");
   return selection;
@@ -185,7 +186,7 @@ Selection NodeSets::with_attribute(const std::string& key, const JsonValue& valu
 Selection NodeSets::select(const JsonValue& user, const std::string& key, bool simulated) {
   const std::optional<JsonValue> choice = user.find(key);
   const char* sort = simulated ? "simulated" : "virtual";
-  Selection selection = choice ? evaluate(*choice, 0) : filled(true);
+  Selection selection = choice ? evaluate(*choice, 0) : all_or_none(true);
   const bool had_nodes = std::ranges::any_of(selection, any);
   for (size_t p = 0; p < selection.size(); ++p) {
     for (size_t row = 0; row < selection[p].size(); ++row) {

@@ -12,11 +12,11 @@ class NodeSets {
  public:
   explicit NodeSets(Reading& reading);
 
-  // The simulated, or else the virtual, nodes that `user` chooses under `key`; all of them if it has no such
-  // key.
+  // The nodes that an input or a report chooses under `key`, or all if it has no such key. Only the simulated
+  // ones are kept if `simulated` is true, and otherwise only the virtual ones.
   Selection select(const JsonValue& user, const std::string& key, bool simulated);
 
-  // The simulated ones again, in ascending order for each population of the model.
+  // The simulated neurons that it chooses, in ascending order for each population of the model.
   std::map<uint32_t, std::vector<uint32_t>> neurons(const JsonValue& user, const std::string& key);
 
   // Whether `choice` is a name that stands for nothing, and is not a misspelling of one that does.
@@ -24,7 +24,7 @@ class NodeSets {
 
  private:
   std::vector<std::string> names() const;
-  Selection filled(bool chosen) const;
+  Selection all_or_none(bool chosen) const;
   Selection evaluate(const JsonValue& definition, int depth);
   Selection named(const JsonValue& name, int depth);
   Selection matching(const JsonValue& rules);

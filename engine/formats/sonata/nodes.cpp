@@ -10,8 +10,8 @@ namespace {
 using dynamics::NeuronModel;
 
 void read_ids(Nodes& nodes) {
-  const Hdf5Group& group = nodes.elements.group();
-  const size_t size = nodes.elements.size();
+  const Hdf5Group& group = nodes.elements->group();
+  const size_t size = nodes.elements->size();
   std::vector<double> ids;
   if (group.has("node_id")) {
     group.expect_length("node_id", size);
@@ -19,6 +19,8 @@ void read_ids(Nodes& nodes) {
   }
   nodes.rows_by_id.reserve(size);
   for (uint32_t row = 0; row < size; ++row) nodes.rows_by_id.emplace_back(ids.empty() ? row : ids[row], row);
+  nodes.ids_are_rows =
+      std::ranges::all_of(nodes.rows_by_id, [](auto node) { return node.first == node.second; });
   std::sort(nodes.rows_by_id.begin(), nodes.rows_by_id.end());
   for (size_t i = 1; i < size; ++i) {
     const double id = nodes.rows_by_id[i].first;
@@ -126,7 +128,7 @@ void read_parameter(Reading& reading, Nodes& nodes, uint32_t position, const dyn
                     std::span<const Parameters* const> file_of) {
   Population& population = reading.model.populations[position];
   const std::string key(parameter.name);
-  const Attribute own = nodes.elements.parameter(key);
+  const Attribute own = nodes.elements->parameter(key);
   NeuronValue& field = population.params[key];
   bool defaulted = false;
   for (const auto& [id, row] : nodes.rows_by_id) {
@@ -146,7 +148,7 @@ void read_parameter(Reading& reading, Nodes& nodes, uint32_t position, const dyn
 
 void read_parameters(Reading& reading, Nodes& nodes) {
   const std::vector<Population>& populations = reading.model.populations;
-  const Attribute file_name = nodes.elements.attribute("dynamics_params");
+  const Attribute file_name = nodes.elements->attribute("dynamics_params");
   std::map<uint32_t, std::map<std::string_view, Parameters>> files;  // by simulated population, then name
   std::vector<const Parameters*> file_of(nodes.neurons.size());
   for (size_t row = 0; row < file_of.size(); ++row) {
@@ -163,10 +165,10 @@ void read_parameters(Reading& reading, Nodes& nodes) {
   }
   if (files.empty()) return;
   // Nodes of several models share their columns, so it is enough that one of the models has the parameter.
-  for (const std::string& key : nodes.elements.parameter_names()) {
+  for (const std::string& key : nodes.elements->parameter_names()) {
     if (std::ranges::none_of(
             files, [&](const auto& of) { return populations[of.first].neuron->find(key) != nullptr; }))
-      ignore_or_refuse(key, *populations[files.begin()->first].neuron, nodes.elements.group().place(),
+      ignore_or_refuse(key, *populations[files.begin()->first].neuron, nodes.elements->group().place(),
                        reading.notes);
   }
   for (const auto& [p, unused] : files) {
@@ -179,19 +181,20 @@ void read_parameters(Reading& reading, Nodes& nodes) {
 
 void read_nodes(Reading& reading) {
   std::set<std::string> names;
-  reading.each_population("node", kNodes, [&](const std::string& name, Elements elements) {
-    const Checker check(elements.group().place());
-    check.name(name);
-    if (!names.insert(name).second) check.refuse("an earlier file has a node population of this name");
-    if (names.size() > limits::kPopulations)
-      check.refuse("there are more than {} populations", limits::kPopulations);
-    reading.budget.require(elements.group().place(), elements.size() * kBytesPerSelectedElement);
-    elements.select({0, elements.size()});
-    Nodes& nodes = reading.nodes.emplace_back(Nodes{name, std::move(elements)});
-    read_ids(nodes);
-    add_populations(reading, nodes, read_kinds(nodes.elements, reading.notes));
-    read_parameters(reading, nodes);
-  });
+  reading.each_population(
+      "node", kNodes, [&](const std::string& name, Elements elements, const Reading::Reopen&) {
+        const Checker check(elements.group().place());
+        check.name(name);
+        if (!names.insert(name).second) check.refuse("an earlier file has a node population of this name");
+        if (names.size() > limits::kPopulations)
+          check.refuse("there are more than {} populations", limits::kPopulations);
+        reading.budget.require(elements.group().place(), elements.size() * kBytesPerSelectedElement);
+        elements.select({0, elements.size()});
+        Nodes& nodes = reading.nodes.emplace_back(Nodes{name, std::move(elements)});
+        read_ids(nodes);
+        add_populations(reading, nodes, read_kinds(*nodes.elements, reading.notes));
+        read_parameters(reading, nodes);
+      });
   if (names.empty())
     reading.config.refuse("there are no nodes; a SONATA configuration lists their files in networks.nodes");
 }

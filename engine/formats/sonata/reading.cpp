@@ -1,5 +1,7 @@
 #include "engine/formats/sonata/reading.h"
 
+#include "engine/formats/sonata/file_limits.h"
+
 namespace spikehelm::sonata {
 
 std::optional<uint32_t> Nodes::row_of(double id) const {
@@ -22,7 +24,7 @@ size_t Reading::find_nodes(const std::string& name, const std::string& named_at)
 }
 
 void Reading::each_population(const std::string& noun, uint64_t most,
-                              const std::function<void(const std::string&, Elements)>& visit) {
+                              const std::function<void(const std::string&, Elements, const Reopen&)>& visit) {
   const std::string plural = noun + "s", file_key = plural + "_file", types_key = noun + "_types_file";
   const auto networks = config.section("networks");
   const auto entries = networks.find(plural);
@@ -34,11 +36,14 @@ void Reading::each_population(const std::string& noun, uint64_t most,
     if (const auto name = entry.find(types_key); name && !name->is_null()) {
       types = std::make_shared<Table>(config.file(*name), std::vector{noun + "_type_id"}, budget);
     }
-    const Hdf5Group all = Hdf5Group(config.file(entry.at(file_key)), budget).group(plural);
+    const auto open = [this, plural, file = config.file(entry.at(file_key))] {
+      return Hdf5Group(file, budget).group(plural);
+    };
+    const Hdf5Group all = open();
     for (const std::string& name : all.members()) {
       Elements elements(all, name, noun, types, most);
       most -= elements.size();
-      visit(name, std::move(elements));
+      visit(name, std::move(elements), [=] { return Elements(open(), name, noun, types, kEdges); });
     }
   }
 }

@@ -18,35 +18,43 @@ struct Neuron {
 // A SONATA node population. A node's row is its position in the file.
 struct Nodes {
   std::string name;
-  Elements elements;
+  std::optional<Elements> elements;                     // dropped once the model is read
   std::vector<std::pair<double, uint32_t>> rows_by_id;  // ascending
   std::vector<Neuron> neurons;                          // by row
+  bool ids_are_rows = false;                            // as in most files
 
   std::optional<uint32_t> row_of(double id) const;
 };
 
-struct Reading {
-  Reading(const std::filesystem::path& path, MemoryBudget& memory) : budget(memory), config(path, notes) {}
+// Lists of synapses that are not in memory keep it alive, in order to read their edges again.
+struct Reading : std::enable_shared_from_this<Reading> {
+  using Reopen = std::function<Elements()>;
+
+  Reading(const std::filesystem::path& path, const MemoryBudget& memory)
+      : budget(memory), config(path, notes) {}
 
   // The position in `nodes`. An unknown name is refused, starting with `named_at`.
   size_t find_nodes(const std::string& name, const std::string& named_at) const;
 
   // Visits the populations in the files of networks.nodes or networks.edges; `noun` is "node" or "edge".
   void each_population(const std::string& noun, uint64_t most,
-                       const std::function<void(const std::string&, Elements)>& visit);
+                       const std::function<void(const std::string&, Elements, const Reopen&)>& visit);
 
   // Adds to Model::corrections, once.
   void add_correction(const std::string& sentence);
 
-  MemoryBudget& budget;
+  MemoryBudget budget;
   Notes notes;
   Config config;
   Model model;
   std::deque<Nodes> nodes;
+  std::vector<bool>
+      is_virtual;  // by population of the model, which has been moved away when edges are read again
 };
 
 void read_nodes(Reading& reading);
-void read_edges(Reading& reading);
+// The result may keep `reading` alive, so it must not be put into reading.model.
+std::vector<Projection> read_edges(Reading& reading);
 
 class NodeSets;
 void read_inputs(Reading& reading, NodeSets& sets);

@@ -1,7 +1,7 @@
 #include "engine/formats/sonata/sonata_model.h"
 
-#include "engine/model/checks.h"
 #include "engine/formats/sonata/node_sets.h"
+#include "engine/model/checks.h"
 
 namespace spikehelm {
 namespace {
@@ -88,7 +88,8 @@ Model read_sonata_model(const ModelOptions& options, MemoryBudget& budget) {
     refuse("{}: {} must be 1, since a SONATA network lists each neuron and synapse", options.model,
            options.scale != 1 ? "--scale" : "--indegree-scale");
   }
-  Reading reading(options.model, budget);
+  const auto shared = std::make_shared<Reading>(options.model, budget);
+  Reading& reading = *shared;
   reading.model.name = model_name(options.model);
   reading.model.description = "A SONATA network of point neurons.";
   check_sections(reading);
@@ -97,10 +98,16 @@ Model read_sonata_model(const ModelOptions& options, MemoryBudget& budget) {
   sonata::NodeSets sets(reading);
   sonata::read_inputs(reading, sets);
   sonata::read_reports(reading, sets);
-  sonata::read_edges(reading);  // last, since it takes longest and other faults should show at once
-  for (const sonata::Nodes& nodes : reading.nodes) nodes.elements.note_unused(reading.notes);
-  reading.model.notes = reading.notes.lines();
-  return std::move(reading.model);
+  // Edges come last, since they take longest and other faults should show at once.
+  std::vector<Projection> projections = sonata::read_edges(reading);
+  for (sonata::Nodes& nodes : reading.nodes) {
+    nodes.elements->note_unused(reading.notes);
+    nodes.elements.reset();
+  }
+  Model model = std::move(reading.model);
+  model.projections = std::move(projections);
+  model.notes = reading.notes.lines();
+  return model;
 }
 
 }  // namespace spikehelm

@@ -1,8 +1,8 @@
 #include "engine/formats/sonata/spike_input.h"
 
 #include "engine/formats/common/cells.h"
-#include "engine/model/checks.h"
 #include "engine/formats/sonata/file_limits.h"
+#include "engine/model/checks.h"
 
 namespace spikehelm::sonata {
 namespace {
@@ -96,8 +96,8 @@ void keep_named_population(Reading& reading, const JsonValue& input,
   file.insert(std::move(kept));
 }
 
-// Spikes for others are left out, but not those under a name that differs from one of the network's only in
-// letter case or punctuation.
+// Spikes of other populations are left out. A name that differs from one of the network's only in letter case
+// or punctuation is probably a mistake, and is refused.
 void check_spelling(const Reading& reading, const JsonValue& input, const std::string& name) {
   const std::string letters = read_heading(name).name;
   if (letters.empty() || std::ranges::count(reading.nodes, name, &Nodes::name) > 0) return;

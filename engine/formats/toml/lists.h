@@ -28,9 +28,9 @@ NamedTable open_table(const TomlValue& name, TableContext& context, std::span<co
                       std::span<const size_t> plain_widths, uint64_t bytes_per_row);
 
 // `section` is the from_file projection in the model file, and `projection` what has been read of it.
-std::vector<ListedSynapse> read_synapse_list(const TomlValue& section, const Projection& projection,
-                                             std::optional<double> weight_scale, const Model& model,
-                                             TableContext& context);
+std::shared_ptr<const SynapseList> read_synapse_list(const TomlValue& section, const Projection& projection,
+                                                     std::optional<double> weight_scale, const Model& model,
+                                                     TableContext& context);
 
 // `section` is the spike_source in the model file. The result is in order.
 std::vector<InputSpike> read_spike_list(const TomlValue& section, const Population& population,

@@ -212,8 +212,7 @@ Projection read_projection(const TomlValue& section, const Model& model, const P
     projection.allow_multapses = allowed->boolean();
   const std::optional<double> scale = read_weight_scale(section);
   if (projection.rule == Rule::from_file) {
-    projection.listed = std::make_shared<const std::vector<ListedSynapse>>(
-        read_synapse_list(section, projection, scale, model, context));
+    projection.listed = read_synapse_list(section, projection, scale, model, context);
     return projection;
   }
   if (has_count(projection.rule)) {

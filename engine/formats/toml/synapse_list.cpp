@@ -1,3 +1,4 @@
+#include "engine/model/synapse_list.h"
 #include "engine/formats/toml/lists.h"
 #include "engine/model/checks.h"
 #include "engine/model/counts.h"
@@ -56,9 +57,6 @@ class UnsupportedColumns {
  public:
   explicit UnsupportedColumns(const TableFile& table) {
     for (const TableLayout::Ignored& column : table.layout().ignored) {
-      // PyNN's further columns are the parameters of a synapse that is not static.
-      if (table.layout().pynn)
-        table.refuse("the synapse parameter {} is not supported", in_quotes(column.heading));
       const std::string name = read_heading(column.heading).name;
       if (name == "synapsemodel") columns_.push_back({column, "static_synapse"});
       if (name == "receptor" || name == "receptortype") columns_.push_back({column, "0"});
@@ -116,59 +114,85 @@ std::optional<double> fallback_value(const TomlValue& section, const TableFile& 
   return given->number();
 }
 
-uint32_t read_neuron(const TableReader& row, Column column, const Population& population) {
-  const uint64_t index = row.whole_number(column);
-  if (index >= population.size) {
-    row.refuse("the {} is {}, but {} has {} neurons, counted from 0", kColumns[column].names[0], index,
-               in_quotes(population.name), population.size);
+// A table of synapses, with all that it takes to read the table again once the model file is closed.
+struct SynapseTable {
+  struct End {
+    std::string population;
+    uint32_t size = 0;
+  };
+
+  TableFile file;
+  std::array<End, 2> ends;  // the source and the target
+  bool forbids_autapses = false;
+  double dt_ms = 0, to_weight = 1, to_ms = 1;
+  std::optional<double> weight, delay_ms;  // for empty cells
+
+  uint32_t read_neuron(const TableReader& row, Column column) const {
+    const uint64_t index = row.whole_number(column);
+    if (index >= ends[column].size) {
+      row.refuse("the {} is {}, but {} has {} neurons, counted from 0", kColumns[column].names[0], index,
+                 in_quotes(ends[column].population), ends[column].size);
+    }
+    return static_cast<uint32_t>(index);
   }
-  return static_cast<uint32_t>(index);
-}
+
+  // Returns whether `weight` stood in for any cell.
+  bool read(const auto& use) const {
+    const UnsupportedColumns unsupported(file);
+    bool stood_in = false;
+    for (TableReader row(file); row.next();) {
+      unsupported.check(row);
+      const bool lacks_weight = weight && row.cell(kWeight).empty();
+      stood_in |= lacks_weight;
+      const ListedSynapse synapse{
+          read_neuron(row, kSource), read_neuron(row, kTarget),
+          lacks_weight ? *weight : row.number(kWeight) * to_weight,
+          delay_ms && row.cell(kDelay).empty() ? *delay_ms : row.number(kDelay) * to_ms};
+      if (!within(synapse.weight, kAnySign)) Checker(row.place()).weight("the weight", synapse.weight);
+      if (!is_valid_delay(synapse.delay_ms, dt_ms))
+        Checker(row.place()).delay("the delay", synapse.delay_ms, dt_ms);
+      if (forbids_autapses && synapse.source == synapse.target)
+        row.refuse("neuron {} is joined to itself, but allow_autapses is false", synapse.source);
+      use(synapse);
+    }
+    return stood_in;
+  }
+};
 
 }  // namespace
 
-std::vector<ListedSynapse> read_synapse_list(const TomlValue& section, const Projection& projection,
-                                             std::optional<double> weight_scale, const Model& model,
-                                             TableContext& context) {
+std::shared_ptr<const SynapseList> read_synapse_list(const TomlValue& section, const Projection& projection,
+                                                     std::optional<double> weight_scale, const Model& model,
+                                                     TableContext& context) {
   const Population& source = model.populations[projection.source];
   const Population& target = model.populations[projection.target];
-  const auto [table, most_rows] =
-      open_table(section.require("file"), context, kColumns, kPlainWidths, sizeof(ListedSynapse));
+  const bool keeps = context.budget.keeps_lists();
+  const auto [file, most_rows] =
+      open_table(section.require("file"), context, kColumns, kPlainWidths, keeps ? sizeof(ListedSynapse) : 0);
   for (const Column column : {kSource, kTarget}) {
-    if (table.heading(column).unit.find('1') != std::string::npos)
-      table.refuse("neurons must be counted from 0, not from 1");
+    if (file.heading(column).unit.find('1') != std::string::npos)
+      file.refuse("neurons must be counted from 0, not from 1");
   }
-  const UnsupportedColumns unsupported(table);
-  const double to_weight = weight_scale ? *weight_scale : unit_factor(table, target, context);
-  const double to_ms = table.factor_to_ms(kDelay);
-  const std::optional<double> weight = fallback_value(section, table, kWeight, context);
-  const std::optional<double> delay = fallback_value(section, table, kDelay, context);
+  // PyNN's further columns are the parameters of a synapse that is not static.
+  if (file.layout().pynn && !file.layout().ignored.empty())
+    file.refuse("the synapse parameter {} is not supported", in_quotes(file.layout().ignored[0].heading));
+  SynapseTable table{file,
+                     {{{source.name, source.size}, {target.name, target.size}}},
+                     skips_self(projection),
+                     context.dt_ms,
+                     weight_scale ? *weight_scale : unit_factor(file, target, context),
+                     file.factor_to_ms(kDelay),
+                     fallback_value(section, file, kWeight, context),
+                     fallback_value(section, file, kDelay, context)};
+  if (table.weight) *table.weight *= weight_scale.value_or(1);
 
-  std::vector<ListedSynapse> synapses;
-  synapses.reserve(most_rows);
-  bool stood_in = false;
-  for (TableReader row(table); row.next();) {
-    unsupported.check(row);
-    const bool lacks_weight = weight && row.cell(kWeight).empty();
-    stood_in |= lacks_weight;
-    const ListedSynapse synapse{
-        read_neuron(row, kSource, source), read_neuron(row, kTarget, target),
-        lacks_weight ? *weight * weight_scale.value_or(1) : row.number(kWeight) * to_weight,
-        delay && row.cell(kDelay).empty() ? *delay : row.number(kDelay) * to_ms};
-    if (!within(synapse.weight, kAnySign)) Checker(row.place()).weight("the weight", synapse.weight);
-    if (!is_valid_delay(synapse.delay_ms, context.dt_ms)) {
-      Checker(row.place()).delay("the delay", synapse.delay_ms, context.dt_ms);
-    }
-    if (skips_self(projection) && synapse.source == synapse.target) {
-      row.refuse("neuron {} is joined to itself, but allow_autapses is false", synapse.source);
-    }
-    synapses.push_back(synapse);
-  }
-  if (stood_in && table.has(kWeight) && weight_scale.value_or(1) != 1)
+  SynapseList::Builder list(keeps ? std::optional(most_rows) : std::nullopt);
+  const bool stood_in = table.read([&](const ListedSynapse& synapse) { list.add(synapse); });
+  if (stood_in && file.has(kWeight) && weight_scale.value_or(1) != 1)
     add_correction(context,
                    "weight_scale now also scales the projection's weight where it fills an empty cell.");
-  if (synapses.empty()) context.notes.push_back(fmt::format("{} lists no synapse", table.path()));
-  return synapses;
+  if (list.summary().count == 0) context.notes.push_back(fmt::format("{} lists no synapse", file.path()));
+  return std::move(list).finish(file.path(), [table](const SynapseList::Visitor& use) { table.read(use); });
 }
 
 }  // namespace spikehelm

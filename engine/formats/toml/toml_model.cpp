@@ -1,10 +1,10 @@
 #include "engine/formats/toml/toml_model.h"
 
-#include "engine/model/checks.h"
 #include "engine/formats/toml/keys.h"
 #include "engine/formats/toml/node_ids.h"
-#include "engine/model/validate.h"
 #include "engine/formats/toml/sections.h"
+#include "engine/model/checks.h"
+#include "engine/model/validate.h"
 
 namespace spikehelm {
 namespace {
@@ -56,22 +56,22 @@ void validate_with_lines(const Model& model, const TomlValue& root) {
     validate(model);
   } catch (const InputError& error) {
     const std::string_view message = error.what();
-    const auto blame = [&](const TomlValue& section, const std::string& part) {
+    const auto refuse_if_about = [&](const TomlValue& section, const std::string& part) {
       if (message.starts_with(part + ": "))
         value_named(section, message.substr(part.size() + 2)).refuse("{}", message);
     };
     const auto name = [&](size_t population) { return in_quotes(model.populations[population].name); };
-    blame(root, "model");
+    refuse_if_about(root, "model");
     const auto populations = root.tables("population"), projections = root.tables("projection"),
                areas = root.tables("area");
-    for (size_t i = 0; i < populations.size(); ++i) blame(populations[i], "population " + name(i));
+    for (size_t i = 0; i < populations.size(); ++i) refuse_if_about(populations[i], "population " + name(i));
     for (size_t i = 0; i < projections.size(); ++i) {
       const Projection& projection = model.projections[i];
-      blame(projections[i], fmt::format("projection {} from {} to {}", i + 1, name(projection.source),
-                                        name(projection.target)));
+      refuse_if_about(projections[i], fmt::format("projection {} from {} to {}", i + 1,
+                                                  name(projection.source), name(projection.target)));
     }
     for (size_t i = 0; i < areas.size(); ++i)
-      blame(areas[i], "position of " + in_quotes(model.positions[i].area));
+      refuse_if_about(areas[i], "position of " + in_quotes(model.positions[i].area));
     refuse("{}: {}", *root.file, message);
   }
 }

@@ -6,6 +6,7 @@
 #include "engine/formats/toml/node_ids.h"
 #include "engine/model/distribution.h"
 #include "engine/model/parameters.h"
+#include "engine/model/synapse_list.h"
 
 namespace spikehelm {
 namespace {
@@ -154,9 +155,9 @@ class Writer {
     if (!stem_) refuse("the model lists synapses, which go into tables beside the file; give --out FILE");
     std::string& table =
         add_table(fmt::format("{}-synapses-{}.csv", *stem_, number), "source,target,weight,delay\n");
-    for (const ListedSynapse& synapse : *projection.listed) {
+    projection.listed->for_each([&](const ListedSynapse& synapse) {
       table += fmt::format("{},{},{},{}\n", synapse.source, synapse.target, synapse.weight, synapse.delay_ms);
-    }
+    });
   }
 
   void write_projection(const Projection& projection, size_t number) {

@@ -2,6 +2,7 @@
 
 #include "engine/base/hash.h"
 #include "engine/model/parameters.h"
+#include "engine/model/synapse_list.h"
 #include "engine/output/checkpoint/fingerprint.h"
 
 namespace spikehelm {
@@ -27,7 +28,11 @@ class Hasher {
   void take(const PoissonDrive& drive) { add(drive.rate_hz, drive.weight, drive.delay_ms); }
   void take(const StepCurrent& c) { add(c.amplitude_pa, c.start_ms, c.stop_ms, c.neurons); }
   void take(const InputSpike& spike) { add(spike.step, spike.neuron); }
-  void take(const ListedSynapse& s) { add(s.source, s.target, s.weight, s.delay_ms); }
+
+  void take(const SynapseList& list) {
+    take(list.size());
+    list.for_each([this](const ListedSynapse& s) { add(s.source, s.target, s.weight, s.delay_ms); });
+  }
 
   void take(const Population& p) {
     add(p.name, p.size, place_in_registry(p.neuron), p.poisson, p.currents, p.input_spikes,

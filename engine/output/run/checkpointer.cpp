@@ -19,6 +19,12 @@ std::string absolute_if_file(const std::string& model) {
 
 }  // namespace
 
+Checkpointer::Checkpointer(const Simulation& simulation, const RunOptions& options) : options_(options) {
+  // With several ranks this reads the lists of synapses again, and their files may change later.
+  if (simulation.world().size() > 1)
+    on_root(simulation.world(), [&] { fingerprint_ = fingerprint(simulation.network().model()); });
+}
+
 void Checkpointer::describe(SavedRun& run, const Model& model) {
   if (!fingerprint_) fingerprint_ = fingerprint(model);
   run.format = kCheckpointFormat;

@@ -12,7 +12,7 @@ namespace spikehelm {
 // Writes a run's checkpoints, and removes the older periodic ones.
 class Checkpointer {
  public:
-  explicit Checkpointer(const RunOptions& options) : options_(options) {}
+  Checkpointer(const Simulation& simulation, const RunOptions& options);  // all ranks call it
 
   // All ranks call it. Only rank 0 has the run's outcomes. Throws InputError on all ranks if
   // it cannot be written, and then leaves nothing behind.

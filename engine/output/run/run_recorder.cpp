@@ -11,7 +11,7 @@ RunRecorder::RunRecorder(const Simulation& simulation, const RunOptions& options
       options_(options),
       folder_(simulation.world(), options.out, simulation.network().model(), options.force,
               options.record_spikes, simulation.world().is_root() ? encode_message(simulation.info()) : ""),
-      checkpointer_(options) {}
+      checkpointer_(simulation, options) {}
 
 void RunRecorder::continue_from(SavedPast past) {
   folder_.log(past.log);

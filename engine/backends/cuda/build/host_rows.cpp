@@ -1,6 +1,8 @@
 #include <numeric>
+#include <set>
 
 #include "engine/backends/cuda/build/stored_rows.h"
+#include "engine/network/listed_synapses.h"
 #include "engine/network/row_reader.h"
 
 namespace spikehelm::cuda {
@@ -8,8 +10,10 @@ namespace {
 
 class BlockReader {
  public:
-  BlockReader(const Network& network, const PlannedBlock& block)
-      : network_(network), block_(block), reader_(network, block.projection, block.tile) {}
+  BlockReader(const Network& network, const PlannedBlock& block, ListedSynapses& listed)
+      : network_(network),
+        block_(block),
+        reader_(network, block.projection, block.tile, listed.take(block.projection, block.tile)) {}
 
   uint64_t synapses() const { return reader_.synapses(); }
 
@@ -52,10 +56,12 @@ class BlockReader {
 
 // The synapses of one source population, row after row. It also writes those rows' lengths.
 std::vector<Synapse> read_rows(const Network& network, const RowOrder& order,
-                               const RowPlan::value_type& planned, std::span<uint64_t> lengths) {
+                               const RowPlan::value_type& planned, ListedSynapses& listed,
+                               std::span<uint64_t> lengths) {
   std::vector<BlockReader> readers;
   uint64_t total = 0;
-  for (const PlannedBlock& block : planned.second) total += readers.emplace_back(network, block).synapses();
+  for (const PlannedBlock& block : planned.second)
+    total += readers.emplace_back(network, block, listed).synapses();
   std::vector<Synapse> synapses;
   synapses.reserve(total);
   const TileRange tiles = network.tiles().of_population(planned.first);
@@ -73,10 +79,18 @@ std::vector<Synapse> read_rows(const Network& network, const RowOrder& order,
 
 StoredRows copy_from_host(const BuildContext& context, const RowOrder& order, const RowPlan& plan) {
   const std::vector<RowPlan::value_type> sources(plan.begin(), plan.end());
+  std::set<uint32_t> tiles;
+  for (const auto& [source, blocks] : plan) {
+    for (const PlannedBlock& block : blocks) {
+      if (context.network.model().projections[block.projection].listed) tiles.insert(block.tile);
+    }
+  }
+  ListedSynapses listed(context.network, std::vector(tiles.begin(), tiles.end()), context.stop);
   std::vector<uint64_t> starts(order.rows);
   std::vector<std::vector<Synapse>> parts(sources.size());
-  context.in_parallel(parts.size(),
-                      [&](size_t s) { parts[s] = read_rows(context.network, order, sources[s], starts); });
+  context.in_parallel(parts.size(), [&](size_t s) {
+    parts[s] = read_rows(context.network, order, sources[s], listed, starts);
+  });
   std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), uint64_t{0});
 
   StoredRows rows{context.queue.upload(starts), {context.queue.device(), starts.back()}};
