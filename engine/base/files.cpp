@@ -7,6 +7,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "engine/base/descriptor.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 
@@ -30,6 +31,13 @@ void write_and_rename(const fs::path& path, std::string_view bytes, mode_t mode,
     fs::remove(partial, ignored);
     throw;
   }
+}
+
+// Opening the folder first makes an NFS client look the name up again, as another host may have just made the
+// file.
+int open_existing(const fs::path& path) {
+  const Descriptor folder(open(path.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  return open(path.c_str(), O_WRONLY | O_CLOEXEC);
 }
 
 }  // namespace
@@ -70,8 +78,7 @@ AppendFile::AppendFile(fs::path path, mode_t mode)
   if (descriptor_ < 0) fail("{}: cannot be written: {}", path_.string(), std::strerror(errno));
 }
 
-AppendFile::AppendFile(fs::path path, Existing)
-    : path_(std::move(path)), descriptor_(open(path_.c_str(), O_WRONLY | O_CLOEXEC)) {
+AppendFile::AppendFile(fs::path path, Existing) : path_(std::move(path)), descriptor_(open_existing(path_)) {
   if (descriptor_ < 0) fail("{}: cannot be written: {}", path_.string(), std::strerror(errno));
   lseek(descriptor_, 0, SEEK_END);
 }

@@ -21,11 +21,12 @@ constexpr int kRecorded = 3;
 struct Phase {
   const char *name, *file;
   int spread_us;
+  bool after_some_checkpoints = false;
 };
 
 constexpr std::array kPhases = {Phase{"start", "", 3000}, Phase{"construction", "commands.log", 30'000},
-                                Phase{"run", "checkpoints", 100'000},
-                                Phase{"checkpoint", "checkpoints/writing.partial", 3000},
+                                Phase{"run", "checkpoints", 100'000, true},
+                                Phase{"checkpoint", "checkpoints/writing.partial", 3000, true},
                                 Phase{"results", "spikes.h5.partial", 30'000}};
 
 int setting(const char* variable, int otherwise) {
@@ -33,14 +34,22 @@ int setting(const char* variable, int otherwise) {
 }
 
 // False if the run was over first.
-bool kill_job(Run& run, const Phase& phase, std::chrono::microseconds delay) {
+bool kill_job(Run& run, const Phase& phase, int checkpoints, std::chrono::microseconds delay) {
   const QString report = run.file("report.json");
   const QDeadlineTimer deadline(kPatienceMs);
-  while (!QFile::exists(run.folder()) && !deadline.hasExpired())
-    std::this_thread::sleep_for(std::chrono::microseconds(100));
+  const auto wait_until = [&](const auto& done) {
+    while (!done() && !QFile::exists(report) && !deadline.hasExpired())
+      std::this_thread::sleep_for(std::chrono::microseconds(100));
+  };
+  wait_until([&] { return QFile::exists(run.folder()); });
   QList<int> job = processes_of(run.folder());
-  while (!QFile::exists(run.file(phase.file)) && !QFile::exists(report) && !deadline.hasExpired())
-    std::this_thread::sleep_for(std::chrono::microseconds(100));
+  if (phase.after_some_checkpoints && checkpoints > 0) {
+    const QString name = QString::asprintf("step-%012d.ckpt", 300 * checkpoints);
+    wait_until([&] {
+      return checkpoints_in(run.folder()).value(0) >= name || QFile::exists(run.file("checkpoints/" + name));
+    });
+  }
+  wait_until([&] { return QFile::exists(run.file(phase.file)); });
   std::this_thread::sleep_for(delay);
   if (QFile::exists(report)) return false;
   for (; !job.isEmpty(); job = processes_of(run.folder())) {
@@ -91,7 +100,10 @@ class KillsTest : public QObject {
     for (int attempt = 0;; ++attempt) {
       QVERIFY2(attempt < 20, "every run was over before the kill");
       run.emplace(kModel + ranks() + "--checkpoint-every 30");
-      if (kill_job(*run, phase, std::chrono::microseconds(random() % phase.spread_us >> attempt))) break;
+      const int checkpoints = static_cast<int>(random() % 6);
+      if (kill_job(*run, phase, checkpoints,
+                   std::chrono::microseconds(random() % phase.spread_us >> attempt)))
+        break;
     }
     const QString folder = run->folder(), recording = run->file("telemetry.rec");
     if (!QFile::exists(run->file("journal.bin"))) {  // the folder was still being made

@@ -19,14 +19,15 @@ class Draft {
  public:
   Draft(const Communicator& ranks, fs::path path, const auto& create)
       : ranks_(ranks), path_(std::move(path)) {
-    on_root(ranks, [&] {
+    on_every_rank(ranks, [&] {
+      if (!uses_hdf5()) return;
       datasets_ = create(path_);
       // An NFS client sends all of a page that it has cached, which would undo other hosts' writes to that
       // page.
       const Descriptor skeleton(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
       if (ranks.size() > 1) posix_fadvise(skeleton.get(), 0, 0, POSIX_FADV_DONTNEED);
     });
-    datasets_ = ranks.broadcast(datasets_);
+    datasets_ = ranks.all_gather<ByteRange>(datasets_);
     on_every_rank(ranks, [&] { file_.emplace(path_, AppendFile::Existing{}); });
   }
 
@@ -48,13 +49,17 @@ class Draft {
     on_every_rank(ranks_, [&] { read_back(); });
     std::array sums = {unmatched_, checksum};
     ranks_.add_up(sums);
-    on_root(ranks_, [&] {
+    on_every_rank(ranks_, [&] {
+      if (!uses_hdf5()) return;
       if (sums[0] != 0) fail("{}: the file does not hold what was written to it", path_.string());
       finish_file(path_, sums[1], complete);
     });
   }
 
  private:
+  // The library takes a few MiB, and rank 0 already has the frames and the report to hold.
+  bool uses_hdf5() const { return ranks_.rank() + 1 == ranks_.size(); }
+
   // A sum over the words and their places, so the ranks may cut a file differently for writing and for
   // reading.
   static uint64_t hash_at(uint64_t offset, std::string_view bytes) {
