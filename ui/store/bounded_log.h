@@ -16,18 +16,26 @@ class BoundedLog {
   void push(Item item, size_t heap_bytes) {
     items_.push_back(std::move(item));
     bytes_ += sizes_.emplace_back(sizeof(Item) + heap_bytes);
-    while (items_.size() > most_items_ || (items_.size() > 2 && bytes_ > most_bytes_)) {
-      bytes_ -= sizes_.front();
-      sizes_.pop_front();
-      items_.pop_front();
-    }
+    while (items_.size() > most_items_ || (items_.size() > 2 && bytes_ > most_bytes_)) pop();
   }
+
+  // Forgets the oldest item if there is no room for another like it, and returns it so that its memory can be
+  // reused.
+  Item makeRoom() { return items_.size() > 2 && bytes_ + sizes_.front() > most_bytes_ ? pop() : Item(); }
 
   const std::deque<Item>& items() const { return items_; }
   Item& newest() { return items_.back(); }
   size_t bytes() const { return bytes_; }
 
  private:
+  Item pop() {
+    Item oldest = std::move(items_.front());
+    bytes_ -= sizes_.front();
+    sizes_.pop_front();
+    items_.pop_front();
+    return oldest;
+  }
+
   size_t most_bytes_, most_items_, bytes_ = 0;
   std::deque<Item> items_;
   std::deque<size_t> sizes_;

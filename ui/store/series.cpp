@@ -92,8 +92,9 @@ void SeriesStore::add(const RunInfo& run, const Frame& frame) {
 
 // Values are stored so that samples combine by a sum or a maximum alone.
 Sample SeriesStore::read(const RunInfo& run, const Frame& frame, size_t bin, TimeRange time,
-                         double model_ms) const {
-  Sample sample{time, model_ms, std::vector<double>(width_)};
+                         double model_ms) {
+  Sample sample{time, model_ms, detail_.makeRoom().values};
+  sample.values.assign(width_, 0);
   for (const auto& [metric, first_row, rows] : columns_) {
     const std::span values = std::span(sample.values).subspan(first_row, rows);
     metric->read(run, frame, bin, values);

@@ -54,7 +54,7 @@ class SeriesStore {
 
   size_t bytesPerSample() const { return sizeof(Sample) + width_ * sizeof(double); }
   size_t firstRowOf(const Metric& metric) const;
-  Sample read(const RunInfo& run, const Frame& frame, size_t bin, TimeRange time, double model_ms) const;
+  Sample read(const RunInfo& run, const Frame& frame, size_t bin, TimeRange time, double model_ms);
   void merge(Sample& sum, const Sample& more, TimeRange part) const;
   void summarize(const Sample& sample, double least_ms);
   void addToBucket(const Sample& sample, TimeRange part);

@@ -15,8 +15,9 @@ void StepHistory::add(const Frame& frame) {
   for (const uint64_t entry : frame.step_counts) ++piece.starts[entry % cells / steps + 2];
   std::partial_sum(piece.starts.begin(), piece.starts.end(), piece.starts.begin());
   for (const uint64_t entry : frame.step_counts) {
-    piece.counts[piece.starts[entry % cells / steps + 1]++] = {static_cast<uint32_t>(entry % steps),
-                                                               static_cast<uint32_t>(entry / cells)};
+    const uint64_t cell = entry % cells;
+    piece.counts[piece.starts[cell / steps + 1]++] = {static_cast<uint32_t>(cell % steps),
+                                                      static_cast<uint32_t>(entry / cells)};
   }
   const size_t bytes = heapBytes(piece.counts, piece.starts);
   pieces_.push(std::move(piece), bytes);

@@ -28,7 +28,7 @@ struct RunProfile {
 
   RunInfo run;
   double model_ms = 0, wall_s = 0;
-  double serial_s = 0;           // rank 0's CPU time for collecting spikes and making frames
+  double serial_s = 0;           // rank 0's CPU time for making frames and recording spikes
   std::vector<double> tile_s;    // CPU time
   std::vector<uint32_t> owners;  // by tile, at the end
   std::vector<double> spikes;    // by population

@@ -17,7 +17,7 @@ Scaling predict_scaling(const RunProfile& profile, const ScalingOptions& options
     const auto predict = [&](const Spread& spread) {
       ScalingPoint point{nodes, static_cast<uint32_t>(spread.shares_by_node.size())};
       point.compute_s = spread.busiest_s / profile.model_s();
-      point.serial_s = serial_s * spread.growth;  // rank 0 collects every spike
+      point.serial_s = serial_s * spread.growth;  // an upper bound
       if (machine) {
         Flow flow(*machine, options.costs, Flow::Keep::times, stop);
         send_spread(flow, profile, spread);
