@@ -2,7 +2,6 @@
 #pragma once
 
 #include "engine/teaching/machine/machine.h"
-#include "engine/teaching/machine/stop.h"
 
 namespace spikehelm {
 

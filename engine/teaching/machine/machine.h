@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <stop_token>
 
 #include "engine/base/names.h"
 
@@ -22,6 +23,13 @@ inline constexpr std::array kTopologies = {Topology::ring,      Topology::mesh, 
                                            Topology::full};
 
 constexpr uint32_t kMostNodes = 4096;
+
+// The largest machines take seconds to work out, so the work can be cancelled. It then throws this.
+struct Stopped : std::exception {};
+
+inline void throw_if_stopped(const std::stop_token& stop) {
+  if (stop.stop_requested()) throw Stopped();
+}
 
 // Joins two vertices. The nodes are the first vertices, and any switches follow them.
 struct Link {

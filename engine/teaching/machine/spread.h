@@ -13,8 +13,8 @@ struct Spread {
     double share = 0;  // of its neurons
   };
 
-  std::vector<std::vector<PopulationShare>>
-      shares_by_node;    // by node; those at the end that hold nothing are left out
+  // Nodes at the end that hold nothing are left out.
+  std::vector<std::vector<PopulationShare>> shares_by_node;
   double growth = 1;     // of every population, at equal rates and in-degrees
   double busiest_s = 0;  // the CPU time of a node, over the profile's stretch
 };

@@ -1,16 +1,10 @@
 #pragma once
 
 #include <QDateTime>
-#include <QDialog>
-#include <QTimer>
 #include <functional>
 #include <vector>
 
-class QLabel;
-class QLineEdit;
-class QSpinBox;
-class QTabWidget;
-class QTreeWidget;
+class QWidget;
 
 namespace spikehelm::ui {
 
@@ -28,30 +22,9 @@ struct AttachRequest {
   quint16 port = 0;
 };
 
-class AttachDialog : public QDialog {
- public:
-  using Finder = std::function<std::vector<FoundEngine>()>;  // may throw
+using EngineFinder = std::function<std::vector<FoundEngine>()>;  // may throw
 
-  AttachDialog(Finder find, QWidget* parent);
-
-  AttachRequest request() const;
-
- private:
-  QWidget* makeListPage();
-  QWidget* makeFilePage();
-  QWidget* makeAddressPage();
-  void refreshList();
-  void showState();
-
-  Finder find_;
-  QTabWidget* ways_;
-  QTreeWidget* engines_;
-  QLabel* list_words_;
-  QLineEdit *file_, *host_, *token_;
-  QSpinBox* port_;
-  QPushButton* attach_ = nullptr;
-  QStringList listed_;
-  QTimer refresh_;
-};
+// Opens the dialog, and returns at once.
+void askForEngine(QWidget& window, EngineFinder find, std::function<void(const AttachRequest&)> attach);
 
 }  // namespace spikehelm::ui

@@ -8,6 +8,7 @@
 #include "engine/base/error.h"
 #include "engine/base/memory.h"
 #include "engine/base/text.h"
+#include "ui/store/memory_wording.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -16,7 +17,6 @@ constexpr int kTypingMs = 200;
 constexpr int kLongestComplaint = 600;
 
 QString count(const QJsonValue& value) { return QString::fromStdString(format_count(value.toInteger())); }
-QString bytes(quint64 value) { return QString::fromStdString(format_bytes(value)); }
 
 }  // namespace
 
@@ -31,14 +31,14 @@ Estimate readEstimate(const QByteArray& json, const RunRequest& request, quint64
   // The fullest rank stands for all, so this errs on the safe side.
   const quint64 total = host * request.ranks;
   QString words = QString("%1 neurons and %2 synapses.\nPredicted memory: up to %3")
-                      .arg(count(all["neurons"]), count(all["synapses"]), bytes(total));
-  if (request.ranks > 1) words += " (" + bytes(host) + " a rank)";
-  words += ", of " + bytes(free_bytes) + " free.";
-  if (device > 0) words += " Each rank also needs " + bytes(device) + " on its GPU.";
+                      .arg(count(all["neurons"]), count(all["synapses"]), formatBytes(total));
+  if (request.ranks > 1) words += " (" + formatBytes(host) + " a rank)";
+  words += ", of " + formatBytes(free_bytes) + " free.";
+  if (device > 0) words += " Each rank also needs " + formatBytes(device) + " on its GPU.";
   if (total > free_bytes) {
     const quint64 redrawn = peak("procedural", "host") * request.ranks;
     words += redrawn <= free_bytes ? "\nThat may not fit. The memory level “procedural” needs " +
-                                         bytes(redrawn) + ", but is slower."
+                                         formatBytes(redrawn) + ", but is slower."
                                    : "\nThat may not fit. Lower the scale, or use fewer ranks.";
   }
   QStringList notes;
@@ -61,7 +61,7 @@ Estimator::~Estimator() {
 void Estimator::ask(const RunRequest& request) {
   forget();
   request_ = request;
-  typing_.start();
+  if (!request.model.isEmpty()) typing_.start();
 }
 
 void Estimator::forget() {

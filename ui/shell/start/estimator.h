@@ -25,10 +25,10 @@ class Estimator : public QObject {
   Estimator(QString program, std::function<void(const Estimate&)> answer);
   ~Estimator() override;
 
-  void ask(const RunRequest& request);
-  void forget();
+  void ask(const RunRequest& request);  // one without a model gets no answer
 
  private:
+  void forget();
   void start();
   void finish();
 

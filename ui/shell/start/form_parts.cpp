@@ -1,5 +1,6 @@
 #include "ui/shell/start/form_parts.h"
 
+#include <QDialogButtonBox>
 #include <QFileDialog>
 #include <QFormLayout>
 #include <QLabel>
@@ -34,6 +35,16 @@ QWidget* addPathField(QFormLayout* form, const QString& label, QLineEdit* field,
   title->setBuddy(field);
   form->addRow(title, row);
   return row;
+}
+
+QWidget* makeDialogButtons(QDialog* dialog, QPushButton* accept) {
+  auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+  buttons->addButton(accept, QDialogButtonBox::AcceptRole);
+  accept->setDefault(true);
+  nameWidget(accept, accept->text());
+  QObject::connect(buttons, &QDialogButtonBox::accepted, dialog, &QDialog::accept);
+  QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+  return buttons;
 }
 
 void choosePath(QWidget* parent, const QString& title, const QString& filter, const QString& start,

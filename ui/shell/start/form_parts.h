@@ -6,6 +6,7 @@
 
 #include "ui/widgets/controls.h"
 
+class QDialog;
 class QFormLayout;
 class QLineEdit;
 
@@ -16,6 +17,9 @@ void addField(QFormLayout* form, const QString& label, QWidget* field, const QSt
 // A path with a Browse button. `filter` is a file dialog's, or empty to choose a folder. Returns the row.
 QWidget* addPathField(QFormLayout* form, const QString& label, QLineEdit* field, const QString& filter,
                       const QString& help);
+
+// Cancel, and `accept` as the default button.
+QWidget* makeDialogButtons(QDialog* dialog, QPushButton* accept);
 
 // Opens a file dialog, and returns at once.
 void choosePath(QWidget* parent, const QString& title, const QString& filter, const QString& start,

@@ -4,6 +4,7 @@
 #include <QDropEvent>
 #include <QMenu>
 #include <QMimeData>
+#include <QTimer>
 
 #include "engine/base/error.h"
 #include "ui/shell/start/form_parts.h"
@@ -36,9 +37,9 @@ StartMenu::StartMenu(QWidget& window, QMenu& file_menu, QString program, Handler
     connect(action, &QAction::triggered, this, act);
     actions_ << action;
   };
-  add("&New run", "Ctrl+N", [this] { askForRun({}); });
-  add("&Attach", "Ctrl+Shift+O", [this] { askForEngine(); });
-  add("&Open recording", "Ctrl+O", [this] { askForRecording(); });
+  add("&New run", "Ctrl+N", [this] { newRun({}); });
+  add("&Attach", "Ctrl+Shift+O", [this] { attach(); });
+  add("&Open recording", "Ctrl+O", [this] { openRecording(); });
   auto* recent = new QMenu("Open &recent", &file_menu);
   nameWidget(recent, "Open recent");
   connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecentItems(*recent); });
@@ -70,29 +71,21 @@ bool StartMenu::eventFilter(QObject* /*watched*/, QEvent* event) {
   return true;
 }
 
-void StartMenu::askForRun(const QString& model_file) {
-  auto* dialog = new NewRunDialog(program_, model_file, &window_);
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  connect(dialog, &QDialog::accepted, this, [this, dialog] {
-    const RunRequest request = dialog->request();
+void StartMenu::newRun(const QString& model_file) {
+  askForRun(window_, program_, model_file, [this](const RunRequest& request) {
     if (!attempt([&] { handlers_.start(request); })) return;
     if (QDir::isAbsolutePath(request.model)) rememberItem(request.model);
     if (!request.folder.isEmpty()) rememberItem(request.folder);
   });
-  dialog->open();
 }
 
-void StartMenu::askForEngine() {
-  auto* dialog = new AttachDialog(handlers_.find, &window_);
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  connect(dialog, &QDialog::accepted, this, [this, dialog] {
-    const AttachRequest request = dialog->request();
+void StartMenu::attach() {
+  askForEngine(window_, handlers_.find, [this](const AttachRequest& request) {
     if (attempt([&] { handlers_.attach(request); }) && !request.path.isEmpty()) rememberItem(request.path);
   });
-  dialog->open();
 }
 
-void StartMenu::askForRecording() {
+void StartMenu::openRecording() {
   const QString last = recentItems().value(0);
   choosePath(&window_, "Open recording", "Recordings (*.rec);;All files (*)",
              last.isEmpty() ? QString() : QFileInfo(last).path(),
@@ -102,7 +95,7 @@ void StartMenu::askForRecording() {
 void StartMenu::open(const QString& path) {
   attempt([&] {
     const Openable item = identify(path);
-    if (item.kind == Openable::Kind::model) return askForRun(item.path);
+    if (item.kind == Openable::Kind::model) return newRun(item.path);
     handlers_.open(item.path);
     rememberItem(item.path);
   });

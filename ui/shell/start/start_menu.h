@@ -1,8 +1,11 @@
 #pragma once
 
+#include <QObject>
+
 #include "ui/shell/start/attach_dialog.h"
 #include "ui/shell/start/run_request.h"
 
+class QAction;
 class QMenu;
 
 namespace spikehelm::ui {
@@ -15,7 +18,7 @@ class StartMenu : public QObject {
     std::function<void(const RunRequest&)> start;
     std::function<void(const AttachRequest&)> attach;
     std::function<void(const QString& path)> open;
-    AttachDialog::Finder find;
+    EngineFinder find;
   };
 
   // `program` is the path of `spikehelm`. The window owns this.
@@ -27,9 +30,9 @@ class StartMenu : public QObject {
   bool eventFilter(QObject* watched, QEvent* event) override;
 
  private:
-  void askForRun(const QString& model_file);
-  void askForEngine();
-  void askForRecording();
+  void newRun(const QString& model_file);
+  void attach();
+  void openRecording();
   void open(const QString& path);
   void listRecentItems(QMenu& menu);
   bool attempt(const std::function<void()>& work);

@@ -7,12 +7,11 @@
 #include <cmath>
 
 #include "ui/store/session.h"
+#include "ui/widgets/canvas.h"
 #include "ui/widgets/figure.h"
 #include "ui/widgets/layouts.h"
-#include "ui/workspaces/collectives/cost_page.h"
+#include "ui/widgets/panel.h"
 #include "ui/workspaces/collectives/lesson_page.h"
-#include "ui/workspaces/collectives/magnify.h"
-#include "ui/workspaces/collectives/rounds_page.h"
 #include "ui/workspaces/collectives/scalable_controls.h"
 
 namespace spikehelm::ui {
@@ -20,26 +19,41 @@ namespace {
 
 constexpr const char* kName = "Collectives workspace";
 
+// Sets the size of all text and figures within a widget, as a multiple of the size that they were made with.
+void magnify(QWidget& root, double factor) {
+  constexpr const char* kUsualSize = "usualPixelSize";
+  const QList<QWidget*> widgets = root.findChildren<QWidget*>();
+  // All are noted before any changes, as a child may inherit its font.
+  for (QWidget* widget : widgets) {
+    if (!widget->property(kUsualSize).isValid())
+      widget->setProperty(kUsualSize, widget->fontInfo().pixelSize());
+  }
+  for (QWidget* widget : widgets) {
+    QFont larger = widget->font();
+    larger.setPixelSize(qRound(factor * widget->property(kUsualSize).toInt()));
+    widget->setFont(larger);
+    if (auto* line = dynamic_cast<TextLine*>(widget)) line->setFixedHeight(line->fontMetrics().height() + 2);
+    if (auto* canvas = dynamic_cast<Canvas*>(widget)) canvas->setMagnification(factor);
+  }
+}
+
 }  // namespace
 
 CollectivesWorkspace::CollectivesWorkspace(Session& session)
     : Workspace(session, {"ranks"}),
-      tabs_(new QTabBar),
+      tabs_(makeTabs("Pages")),
       pages_(new QStackedWidget),
       lessons_(new LessonPage(session)),
       present_(makeAction("Present", "Fills the window, with large text (F5). F11 fills the screen.",
                           [this] { togglePresenting(); })) {
   setObjectName(kName);
-  nameControl(tabs_, "Pages");
-  tabs_->setDrawBase(false);
-  tabs_->setUsesScrollButtons(false);
   const auto add = [this](const char* title, LaboratoryPage* added) {
     added->setObjectName(title);
     pages_->addWidget(added);
     tabs_->addTab(title);
   };
-  add("Rounds", new RoundsPage(session, log_));
-  add("What a message costs", new CostPage(session, log_));
+  add("Rounds", makeRoundsPage(session, log_));
+  add("What a message costs", makeCostPage(session, log_));
   add("Lessons", lessons_);
   for (QWidget* part : lessons_->findChildren<QWidget*>()) {
     if (!figureName(*part).isEmpty()) nameFigure(part, "Lesson " + figureName(*part).toLower());

@@ -60,7 +60,7 @@ QString describeFit(const LinkModel& fit) {
   return bytes ? words + " The terms are equal at " + formatBytes(std::llround(*bytes)) + '.' : words;
 }
 
-Plot timesPlot(const std::vector<ExperimentPtr>& timings) {
+Plot timesPlot(const std::map<Algorithm, ExperimentPtr>& timings) {
   Plot plot{.left_margin = 134,
             .key = {{"modelled from the fit", theme().warning.rgb()}, {"measured", theme().accent.rgb()}},
             .right_margin = 24};
@@ -74,13 +74,13 @@ Plot timesPlot(const std::vector<ExperimentPtr>& timings) {
     least = std::min(least, 1e6 * seconds);
     most = std::max(most, 1e6 * seconds);
   };
-  for (const ExperimentPtr& run : timings) {
-    names << text(name_of(run->spec.algorithm));
+  for (const auto& [algorithm, run] : timings) {
+    names << text(name_of(algorithm));
     add(run->predicted_s, 0.12, plot.key[0]);
     add(run->measured_s, 0.52, plot.key[1]);
   }
   names << "MPI's own";
-  if (!timings.empty()) add(timings.back()->mpi_s, 0.32, plot.key[1]);
+  if (!timings.empty()) add(timings.rbegin()->second->mpi_s, 0.32, plot.key[1]);
   if (plot.bars.empty()) return {.note = "No collective has been timed yet."};
   plot.x = decadesAround({"Time, on a logarithmic scale", "µs"}, least / 8, most);
   plot.y = Axis::of({}, names);

@@ -1,6 +1,8 @@
 // What messages and algorithms cost, as figures.
 #pragma once
 
+#include <map>
+
 #include "ui/plot/plot.h"
 #include "ui/workspaces/collectives/experiments.h"
 
@@ -11,6 +13,6 @@ Plot pingPongPlot(const LinkTrial& trial);
 QString describeFit(const LinkModel& fit);
 
 // Each algorithm's modelled time beside its measured one, and then the library's.
-Plot timesPlot(const std::vector<ExperimentPtr>& timings);
+Plot timesPlot(const std::map<Algorithm, ExperimentPtr>& timings);
 
 }  // namespace spikehelm::ui

@@ -1,6 +1,5 @@
 #include "ui/workspaces/collectives/experiment_log.h"
 
-#include <map>
 #include <tuple>
 
 #include "ui/store/history.h"
@@ -23,7 +22,7 @@ void ExperimentLog::follow(const History& history) {
   while (experiments_.size() > kMostKept) experiments_.pop_front();
 }
 
-std::vector<ExperimentPtr> ExperimentLog::newestByAlgorithm() const {
+std::map<Algorithm, ExperimentPtr> ExperimentLog::newestByAlgorithm() const {
   const auto problem = [](const ExperimentPtr& e) {
     return std::tie(e->spec.collective, e->spec.root, e->spec.bytes, e->spec.op);
   };
@@ -31,10 +30,7 @@ std::vector<ExperimentPtr> ExperimentLog::newestByAlgorithm() const {
   for (const ExperimentPtr& each : experiments_) {
     if (problem(each) == problem(experiments_.back())) newest[each->spec.algorithm] = each;
   }
-  std::vector<ExperimentPtr> list;
-  list.reserve(newest.size());
-  for (const auto& entry : newest) list.push_back(entry.second);
-  return list;
+  return newest;
 }
 
 }  // namespace spikehelm::ui

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 
 #include "ui/store/outcome_cursor.h"
 #include "ui/workspaces/collectives/experiments.h"
@@ -22,7 +23,7 @@ class ExperimentLog {
 
   // The newest experiment of each algorithm, among those with the same collective, root, size and operator as
   // the very newest.
-  std::vector<ExperimentPtr> newestByAlgorithm() const;
+  std::map<Algorithm, ExperimentPtr> newestByAlgorithm() const;
 
  private:
   OutcomeCursor cursor_;

@@ -22,8 +22,8 @@ constexpr int kMostChoices = 4;
 }  // namespace
 
 LessonPage::LessonPage(Session& session)
-    : session_(session),
-      chooser_(new QTabBar),
+    : LaboratoryPage(session),
+      chooser_(makeTabs("Lesson")),
       title_(makeParagraph("Lesson title", Type::title, true)),
       story_(makeParagraph("Story")),
       question_(makeParagraph("Question", Type::control, true)),
@@ -33,13 +33,10 @@ LessonPage::LessonPage(Session& session)
       choices_(new QButtonGroup(this)),
       run_(makeAction("Run it", "Choose a prediction first. The engine's ranks then settle it.",
                       [this] { run(); })),
-      again_(makeAction("Again", "Starts this lesson afresh.", [this] { begin(); })),
+      again_(makeAction("Again", "Starts this lesson afresh.", [this] { showRun(); })),
       next_(makeAction("Next lesson", {}, [this] { open(number() + 1); })),
       figures_(new QStackedWidget),
       rounds_(new SideBySideRounds(session)) {
-  nameControl(chooser_, "Lesson");
-  chooser_->setDrawBase(false);
-  chooser_->setUsesScrollButtons(false);
   for (const char* title : kLessonTitles)
     chooser_->setTabToolTip(chooser_->addTab(QString::number(chooser_->count() + 1)), title);
   figures_->addWidget(rounds_);
@@ -47,7 +44,7 @@ LessonPage::LessonPage(Session& session)
   figures_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
 
   setLayout(makeRow({{makeText(), 34}, {figures_, 66}}, 8));
-  connect(chooser_, &QTabBar::currentChanged, this, &LessonPage::begin);
+  connect(chooser_, &QTabBar::currentChanged, this, &LessonPage::showRun);
   connect(choices_, &QButtonGroup::idClicked, this, &LessonPage::showText);
 }
 
@@ -92,12 +89,10 @@ int LessonPage::number() const { return chooser_->currentIndex() + 1; }
 void LessonPage::open(int number) {
   const QSignalBlocker quiet(chooser_);
   chooser_->setCurrentIndex(number - 1);
-  begin();
+  showRun();
 }
 
-void LessonPage::showRun() { begin(); }
-
-void LessonPage::begin() {
+void LessonPage::showRun() {
   batch_ = {};
   finding_.reset();
   problem_.clear();
@@ -116,7 +111,7 @@ void LessonPage::begin() {
 }
 
 void LessonPage::refresh() {
-  if (!has_begun_) begin();
+  if (!has_begun_) showRun();
   if (batch_.follow(session_)) conclude();
   rounds_->followFocus();
   showText();
@@ -124,8 +119,8 @@ void LessonPage::refresh() {
 
 void LessonPage::run() {
   problem_.clear();
-  lesson_ =
-      makeLesson(number(), *session_.history());  // its last commands restore the engine's present settings
+  // It is made again, as its last commands restore the engine's present settings.
+  lesson_ = makeLesson(number(), *session_.history());
   batch_.start(session_, lesson_.commands);
   showText();
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "ui/workspaces/collectives/command_batch.h"
 #include "ui/workspaces/collectives/laboratory_page.h"
 #include "ui/workspaces/collectives/lessons.h"
 
@@ -27,23 +26,20 @@ class LessonPage : public LaboratoryPage {
   const QString& problem() const { return problem_; }  // why there can be no finding
   const Lesson& lesson() const { return lesson_; }
 
-  void showRun() override;
+  void showRun() override;  // starts the lesson afresh
   void refresh() override;
 
  private:
   QWidget* makeText();
   QWidget* makePlots();
   int number() const;
-  void begin();
   void run();
   void conclude();
   void showText();
   void showFigures(const LessonFigures& figures);
 
-  Session& session_;
   Lesson lesson_;
   bool has_begun_ = false;
-  CommandBatch batch_;
   std::optional<LessonResult> finding_;
   QString problem_;
 

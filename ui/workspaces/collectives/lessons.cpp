@@ -11,6 +11,8 @@
 namespace spikehelm::ui {
 namespace {
 
+constexpr const char* kPingPongTitle = "Half a round trip, from the first rank to the last";
+
 using Runs = std::vector<ExperimentPtr>;
 
 // Runs these collectives. The first two are on show.
@@ -65,8 +67,7 @@ Lesson allgatherLesson(uint32_t ranks) {
   Lesson lesson{
       .story =
           "In an allgather, every rank ends with every rank's block. A ring passes one block to a neighbour "
-          "in "
-          "each round. In " +
+          "in each round. In " +
           rival + ", ranks send what they have gathered, twice as far each time.",
       .question = "Compared with the ring, how many bytes does " + rival + " move in all?",
       .choices = {"Fewer", "Exactly as many", "More"},
@@ -130,11 +131,7 @@ LessonResult evaluatePingPong(const std::vector<Outcome>& outcomes, const Histor
                          .arg(formatSeconds(seconds(1)), formatSeconds(seconds(64)), formatSpeedup(ratio)) +
                      describeFit(trial->fit);
   if (!trial->oversubscription.isEmpty()) evidence += " Ranks outnumber cores, which distorts the times.";
-  return {ratio < 4    ? 0
-          : ratio < 32 ? 1
-                       : 2,
-          evidence,
-          {.plots = {{"Half a round trip, from the first rank to the last", pingPongPlot(*trial)}}}};
+  return {ratio < 4 ? 0 : ratio < 32 ? 1 : 2, evidence, {.plots = {{kPingPongTitle, pingPongPlot(*trial)}}}};
 }
 
 Lesson pingPongLesson() {
@@ -144,7 +141,7 @@ Lesson pingPongLesson() {
           "back and forth, at sizes from 1 byte to 4 MiB.",
       .question = "Compared with a message of 1 byte, how long does one of 64 bytes take?",
       .choices = {"Under 4 times as long", "4 to 32 times as long", "Over 32 times as long"},
-      .before = {.plots = {{"Half a round trip, from the first rank to the last", {.note = "Not run yet"}}}},
+      .before = {.plots = {{kPingPongTitle, {.note = "Not run yet"}}}},
       .commands = {"ping-pong"},
       .evaluate = evaluatePingPong,
       .moral = "Below the size at which the terms are equal, save messages. Above it, save bytes."};
@@ -154,18 +151,10 @@ Lesson pingPongLesson() {
 
 Lesson makeLesson(int number, const History& history) {
   const uint32_t ranks = history.run().ranks;
-  switch (number) {
-    case 1:
-      return broadcastLesson(ranks);
-    case 2:
-      return allgatherLesson(ranks);
-    case 3:
-      return subtractionLesson(ranks);
-    case 4:
-      return pingPongLesson();
-    default:
-      return exchangeLesson(history);
-  }
+  if (number == 1) return broadcastLesson(ranks);
+  if (number == 2) return allgatherLesson(ranks);
+  if (number == 3) return subtractionLesson(ranks);
+  return number == 4 ? pingPongLesson() : exchangeLesson(history);
 }
 
 }  // namespace spikehelm::ui

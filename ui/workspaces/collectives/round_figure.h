@@ -2,12 +2,8 @@
 // messages in between. The arrows are as recorded; the buffers follow from the schedule.
 #pragma once
 
-#include <QRectF>
-
 #include "engine/protocol/collective/contents.h"
 #include "ui/workspaces/collectives/experiments.h"
-
-class QPainter;
 
 namespace spikehelm::ui {
 
@@ -41,11 +37,5 @@ RoundFigure roundFigure(const Experiment& experiment, uint32_t round,
 QString blockLabel(const RoundFigure& figure, const Content& content, uint32_t slot);  // a number
 QString withBrackets(const Content& content);                                          // −1 = (1 − 2)
 QString colorKey(Collective collective);                                               // a sentence
-
-// In round_painting.cpp.
-void paintRounds(QPainter& painter, const QRectF& bounds, const RoundFigure& figure);
-QString readOut(const RoundFigure& figure, const QRectF& bounds, QPointF point);
-std::optional<uint32_t> rankAt(const RoundFigure& figure, const QRectF& bounds, QPointF point);
-QRectF blockBox(const RoundFigure& figure, const QRectF& bounds, size_t column, uint32_t rank, uint32_t slot);
 
 }  // namespace spikehelm::ui

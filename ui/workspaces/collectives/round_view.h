@@ -7,6 +7,11 @@
 
 namespace spikehelm::ui {
 
+void paintRounds(QPainter& painter, const QRectF& bounds, const RoundFigure& figure);
+QString readOut(const RoundFigure& figure, const QRectF& bounds, QPointF point);
+std::optional<uint32_t> rankAt(const RoundFigure& figure, const QRectF& bounds, QPointF point);
+QRectF blockBox(const RoundFigure& figure, const QRectF& bounds, size_t column, uint32_t rank, uint32_t slot);
+
 // Shows a RoundFigure, and what is under the mouse.
 class RoundView : public Canvas {
  public:

@@ -3,6 +3,7 @@
 #include <QLabel>
 #include <QPushButton>
 #include <QRegularExpression>
+#include <QTabBar>
 
 namespace spikehelm::ui {
 
@@ -11,6 +12,14 @@ QPushButton* makeAction(const QString& name, const QString& help, const std::fun
   nameControl(button, name, help);
   QObject::connect(button, &QPushButton::clicked, button, action);
   return button;
+}
+
+QTabBar* makeTabs(const QString& name) {
+  auto* tabs = new QTabBar;
+  nameControl(tabs, name);
+  tabs->setDrawBase(false);
+  tabs->setUsesScrollButtons(false);
+  return tabs;
 }
 
 QLabel* makeParagraph(const QString& name, Type type, bool bold) {

@@ -1,6 +1,5 @@
 #include "ui/workspaces/collectives/side_by_side_rounds.h"
 
-#include <QGridLayout>
 #include <QLabel>
 #include <QPushButton>
 #include <QShortcut>
@@ -21,10 +20,7 @@ SideBySideRounds::SideBySideRounds(Session& session)
       position_(new QLabel),
       key_(makeParagraph("Key", Type::tick)) {
   const auto select = [&session](uint32_t rank) { session.toggleRank(rank); };
-  auto* grid = new QGridLayout(this);
-  grid->setContentsMargins(0, 0, 0, 0);
-  grid->setHorizontalSpacing(8);
-  grid->setVerticalSpacing(4);
+  QBoxLayout* cards = makeRow({}, 8);
   for (const int side : {0, 1}) {
     auto* card = new Card;
     card->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
@@ -32,13 +28,10 @@ SideBySideRounds::SideBySideRounds(Session& session)
     nameFigure(card, views_[side]->objectName());
     sides_[side] = makeColumn({{views_[side], 1}}, 3, {10, 6, 10, 6});
     card->setLayout(sides_[side]);
-    grid->addWidget(card, 0, side);
-    grid->setColumnStretch(side, 1);
+    cards->addWidget(card, 1);
   }
   stepper_ = makeStepper();
-  grid->addWidget(key_, 1, 0, 1, 2);
-  grid->addWidget(stepper_, 2, 0, 1, 2);
-  grid->setRowStretch(0, 1);
+  setLayout(makeColumn({{cards, 1}, key_, stepper_}, 4));
 
   connect(round_, &QSlider::valueChanged, this, &SideBySideRounds::showRound);
   connect(&player_, &QTimer::timeout, this, [this] {
@@ -58,19 +51,16 @@ QWidget* SideBySideRounds::makeStepper() {
   QPushButton* next = makeAction("Next", "One round on (Right, or Page Down).", [this] { stepBy(1); });
   QWidget* stepper = widgetWith(makeRow({back, next, play_, {round_, 1}, position_}, -1, {0, 0, 4, 0}));
 
+  const auto addKey = [&](Qt::Key key, int rounds, const QString& which) {
+    auto* shortcut = new QShortcut(QKeySequence(key), stepper, [this, rounds] { stepBy(rounds); });
+    shortcut->setWhatsThis("Collectives: " + which + " round");
+  };
   // A lecturer's remote control sends Page Up and Page Down.
+  for (const Qt::Key key : {Qt::Key_Left, Qt::Key_PageUp}) addKey(key, -1, "previous");
+  for (const Qt::Key key : {Qt::Key_Right, Qt::Key_PageDown}) addKey(key, 1, "next");
   constexpr int kAll = 1 << 20;
-  for (const auto& step : {std::pair{Qt::Key_Left, -1},
-                           {Qt::Key_PageUp, -1},
-                           {Qt::Key_Right, 1},
-                           {Qt::Key_PageDown, 1},
-                           {Qt::Key_Home, -kAll},
-                           {Qt::Key_End, kAll}}) {
-    auto* keys = new QShortcut(QKeySequence(step.first), stepper, [this, step] { stepBy(step.second); });
-    const QString which = std::abs(step.second) == kAll ? (step.second < 0 ? "first" : "last")
-                                                        : (step.second < 0 ? "previous" : "next");
-    keys->setWhatsThis("Collectives: " + which + " round");
-  }
+  addKey(Qt::Key_Home, -kAll, "first");
+  addKey(Qt::Key_End, kAll, "last");
   return stepper;
 }
 

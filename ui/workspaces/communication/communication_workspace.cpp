@@ -11,7 +11,6 @@
 #include "ui/widgets/controls.h"
 #include "ui/widgets/docks.h"
 #include "ui/widgets/figure.h"
-#include "ui/widgets/panel.h"
 #include "ui/widgets/time_plot_view.h"
 #include "ui/workspaces/communication/area_traffic.h"
 #include "ui/workspaces/communication/exchange_table.h"
@@ -44,12 +43,7 @@ CommunicationWorkspace::CommunicationWorkspace(Session& session)
       table_(new ExchangeTable(session)),
       over_time_(new TimePlotView("Bytes over time", session)),
       rank_total_(new TextLine("Total traffic", Type::tick)),
-      area_remark_(new TextLine("Remark on areas", Type::tick)),
-      ranks_panel_(new Panel),
-      areas_panel_(new Panel),
-      flow_panel_(new Panel),
-      table_panel_(new Panel),
-      time_panel_(new Panel) {
+      area_remark_(new TextLine("Remark on areas", Type::tick)) {
   makeControls();
   ranks_panel_->addView(ranks_);
   ranks_panel_->addView(rank_total_, 0);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/widgets/panel.h"
 #include "ui/widgets/workspace.h"
 
 class QCheckBox;
@@ -10,8 +11,6 @@ namespace spikehelm::ui {
 class ExchangeTable;
 class FlowView;
 class MatrixView;
-class Panel;
-class TextLine;
 class TimePlotView;
 enum class Measure;
 struct RankTraffic;
@@ -39,7 +38,8 @@ class CommunicationWorkspace : public Workspace {
   ExchangeTable* table_;
   TimePlotView* over_time_;
   TextLine *rank_total_, *area_remark_;
-  Panel *ranks_panel_, *areas_panel_, *flow_panel_, *table_panel_, *time_panel_;
+  Panel *ranks_panel_ = new Panel, *areas_panel_ = new Panel, *flow_panel_ = new Panel;
+  Panel *table_panel_ = new Panel, *time_panel_ = new Panel;
 };
 
 }  // namespace spikehelm::ui

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "ui/plot/bars.h"
 #include "ui/plot/theme.h"
 #include "ui/plot/time_plots.h"
 #include "ui/store/wording.h"
@@ -117,8 +118,8 @@ std::vector<Corner> FlowView::linkQuads() const {
       const QVector3D ahead = path[std::min(i + 1, kSegments)] - path[std::max(i - 1, 0)];
       return QVector3D::crossProduct(ahead, eye - path[i]).normalized() * widest * std::max(0.2F, arc->width);
     };
-    float along = 3.37F * arc->flow.from +
-                  7.71F * arc->flow.to;  // the offset keeps the arcs from showing the same pattern of darts
+    // The offset keeps the arcs from showing the same pattern of darts.
+    float along = 3.37F * arc->flow.from + 7.71F * arc->flow.to;
     for (int i = 0; i < kSegments; ++i) {
       const float begin = std::exchange(along, along + kDartsPerLength * (path[i + 1] - path[i]).length());
       corners.push_back({path[i] - side(i), {-1, begin, useful, spikes}});
@@ -131,11 +132,11 @@ std::vector<Corner> FlowView::linkQuads() const {
 }
 
 void FlowView::setLinkUniforms(QuadRenderer& renderer) const {
-  const std::vector<BytePart> parts = partsOf({});
+  const std::vector<KeyEntry> kinds = kindsOfBytes();
   renderer.setVertexNumber(kLinkLayer, "travelled", static_cast<float>(travelled_));
-  renderer.setColor(kLinkLayer, "usefulColor", parts.front().kind.color);
-  renderer.setColor(kLinkLayer, "unneededColor", parts[1].kind.color);
-  renderer.setColor(kLinkLayer, "paddingColor", parts.back().kind.color);
+  renderer.setColor(kLinkLayer, "usefulColor", kinds[0].color);
+  renderer.setColor(kLinkLayer, "unneededColor", kinds[1].color);
+  renderer.setColor(kLinkLayer, "paddingColor", kinds[2].color);
   renderer.setColor(kLinkLayer, "trackColor", theme().muted);
 }
 
@@ -170,13 +171,7 @@ void FlowView::paintFlatLinks(QPainter& painter) const {
 }
 
 void FlowView::paintOver(QPainter& painter) const {
-  int left = 0;
-  painter.setPen(theme().text);
-  for (const BytePart& part : partsOf({})) {
-    painter.fillRect(left, 3, 9, 9, QColor(part.kind.color));
-    painter.drawText(QRect(left + 12, 0, width(), kKeyRoom), Qt::AlignVCenter, part.kind.name);
-    left += painter.fontMetrics().horizontalAdvance(part.kind.name) + 22;
-  }
+  paintKey(painter, {{.key = kindsOfBytes()}, QRectF(0, kKeyHeight, width(), height())});
   if (!selected_ball_) return;
   const Disc& disc = discs()[*selected_ball_];
   painter.setPen(QPen(theme().accent, 2));

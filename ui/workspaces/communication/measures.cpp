@@ -39,26 +39,23 @@ Quantity quantityOf(Measure measure) {
 }
 
 double amountOf(const Volume& volume, Measure measure) {
-  switch (measure) {
-    case Measure::bytes:
-      return volume.bytes / 1000;
-    case Measure::useful:
-      return volume.usefulBytes() / 1000;
-    case Measure::unneeded:
-      return volume.unneededBytes() / 1000;
-    case Measure::padding:
-      return volume.paddingBytes() / 1000;
-    case Measure::spikes:
-      return volume.spikes;
-    default:
-      return volume.messages;
-  }
+  if (measure == Measure::bytes) return volume.bytes / 1000;
+  if (measure == Measure::useful) return volume.usefulBytes() / 1000;
+  if (measure == Measure::unneeded) return volume.unneededBytes() / 1000;
+  if (measure == Measure::padding) return volume.paddingBytes() / 1000;
+  return measure == Measure::spikes ? volume.spikes : volume.messages;
+}
+
+std::vector<KeyEntry> kindsOfBytes() {
+  return {
+      {"useful", theme().good.rgb()}, {"unneeded", theme().warning.rgb()}, {"padding", theme().muted.rgb()}};
 }
 
 std::vector<BytePart> partsOf(const Volume& volume) {
-  return {{{"useful", theme().good.rgb()}, volume.usefulBytes()},
-          {{"unneeded", theme().warning.rgb()}, volume.unneededBytes()},
-          {{"padding", theme().muted.rgb()}, volume.paddingBytes()}};
+  const std::vector<KeyEntry> kinds = kindsOfBytes();
+  return {{kinds[0], volume.usefulBytes()},
+          {kinds[1], volume.unneededBytes()},
+          {kinds[2], volume.paddingBytes()}};
 }
 
 QString formatShare(double share) {

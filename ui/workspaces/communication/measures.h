@@ -23,6 +23,7 @@ struct BytePart {
 };
 
 // Useful, unneeded and padding, in that order.
+std::vector<KeyEntry> kindsOfBytes();
 std::vector<BytePart> partsOf(const Volume& volume);
 
 QString formatShare(double share);            // never rounded to all or nothing

@@ -105,9 +105,7 @@ Plot matrixPlot(const Matrix& matrix, Measure measure, MatrixPart part, bool sho
   if (matrix.of_areas) setNoAreaApart(plot, heat, *plot.heatmap);
   colorBy(plot, {ColorMap::ice, previous_top, matrix.of_areas}, 1);
   plot.heatmap->values = std::move(heat.values);
-  if (shows_parts) {
-    for (const BytePart& each : partsOf({})) plot.key.push_back(each.kind);
-  }
+  if (shows_parts) plot.key = kindsOfBytes();
   return plot;
 }
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <future>
 
-#include "engine/teaching/machine/stop.h"
+#include "engine/teaching/machine/machine.h"
 #include "ui/store/gui_thread_queue.h"
 
 namespace spikehelm::ui {

@@ -1,11 +1,10 @@
 #include "ui/workspaces/machines/machines_workspace.h"
 
-#include <QGridLayout>
-
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
 #include "ui/widgets/docks.h"
 #include "ui/widgets/figure.h"
+#include "ui/widgets/layouts.h"
 #include "ui/workspaces/machines/machine_controls.h"
 #include "ui/workspaces/machines/network_view.h"
 #include "ui/workspaces/machines/scaling_panel.h"
@@ -93,20 +92,14 @@ MachinesWorkspace::MachinesWorkspace(Session& session)
 }
 
 QWidget* MachinesWorkspace::makeFigures() {
-  auto* strip = new QWidget;
-  auto* grid = new QGridLayout(strip);
-  grid->setContentsMargins(0, 4, 0, 0);
-  grid->setSpacing(0);
+  QBoxLayout* row = makeRow({}, 0, {0, 4, 0, 0});
   for (int i = 0; i < std::ssize(kFigures); ++i) {
     captions_[i] = TextLine::caption(kFigures[i].name, Type::tick);
     figures_[i] = new TextLine(kFigures[i].name, Type::heading, true);
-    for (TextLine* line : {captions_[i], figures_[i]}) {
-      line->setToolTip(asTooltip(kFigures[i].meaning));
-      grid->addWidget(line, line == captions_[i] ? 0 : 1, i);
-    }
-    grid->setColumnStretch(i, std::array{3, 6, 4, 4}.at(i));
+    for (TextLine* line : {captions_[i], figures_[i]}) line->setToolTip(asTooltip(kFigures[i].meaning));
+    row->addLayout(makeColumn({captions_[i], figures_[i]}, 0), std::array{3, 6, 4, 4}.at(i));
   }
-  return strip;
+  return widgetWith(row);
 }
 
 bool MachinesWorkspace::isWorking() const {

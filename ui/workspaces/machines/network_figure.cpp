@@ -15,8 +15,8 @@ constexpr double kKeyLine = 16, kMargin = 10, kReach = 6;
 constexpr double kInkShare = 0.22;  // of the area, which the links may cover
 
 // From the unit square to pixels.
-struct Canvas {
-  Canvas(const NetworkFigure& figure, const QRectF& bounds)
+struct Placement {
+  Placement(const NetworkFigure& figure, const QRectF& bounds)
       : area(bounds.adjusted(kMargin, kMargin, -kColorBarWidth - kMargin, -kKeyLine - kMargin)) {
     if (figure.aspect == 0) return;
     const QPointF centre = area.center();
@@ -61,12 +61,11 @@ void paintScale(QPainter& painter, const QRectF& bounds, double top) {
 
 void paintLinks(QPainter& painter, const QRectF& bounds, const NetworkFigure& figure, const QColor& idle,
                 const std::stop_token& stop) {
-  const Canvas canvas(figure, bounds);
+  const Placement place(figure, bounds);
   double length = 1;
   for (const auto& [load, control] : figure.curves)
-    length +=
-        QLineF(canvas.at(figure.vertices[load.link.a]), canvas.at(figure.vertices[load.link.b])).length();
-  const double width = std::clamp(kInkShare * canvas.area.width() * canvas.area.height() / length, 0.8, 3.0);
+    length += QLineF(place.at(figure.vertices[load.link.a]), place.at(figure.vertices[load.link.b])).length();
+  const double width = std::clamp(kInkShare * place.area.width() * place.area.height() / length, 0.8, 3.0);
   painter.save();
   painter.setRenderHint(QPainter::Antialiasing);
   painter.setBrush(Qt::NoBrush);
@@ -75,16 +74,16 @@ void paintLinks(QPainter& painter, const QRectF& bounds, const NetworkFigure& fi
     const double level = load.bytes() > 0 ? load.bytes() / figure.busiest_bytes : 0;
     painter.setPen(level > 0 ? QPen(loadColor(level), width * (0.6 + 0.4 * level))
                              : QPen(idle, std::min(width, 1.0)));
-    QPainterPath path(canvas.at(figure.vertices[load.link.a]));
-    path.quadTo(canvas.at(control), canvas.at(figure.vertices[load.link.b]));
+    QPainterPath path(place.at(figure.vertices[load.link.a]));
+    path.quadTo(place.at(control), place.at(figure.vertices[load.link.b]));
     painter.drawPath(path);
   }
   painter.restore();
 }
 
 void paintVerticesAndKey(QPainter& painter, const QRectF& bounds, const NetworkFigure& figure) {
-  const Canvas canvas(figure, bounds);
-  const double gap = figure.spacing * canvas.area.width();
+  const Placement place(figure, bounds);
+  const double gap = figure.spacing * place.area.width();
   const bool numbered = gap >= 36 && figure.nodes <= 100;
   const double radius = numbered ? 9 : std::clamp(0.18 * gap, 2.0, 5.0);
   const bool marked = gap >= (figure.nodes <= 256 ? 5 : 12);  // or the marks would hide the links
@@ -94,7 +93,7 @@ void paintVerticesAndKey(QPainter& painter, const QRectF& bounds, const NetworkF
   for (uint32_t vertex = 0; marked && vertex < figure.vertices.size(); ++vertex) {
     const bool is_node = vertex < figure.nodes;
     const double half = is_node ? radius : std::min(radius + 1, 5.0);
-    const QRectF box(canvas.at(figure.vertices[vertex]) - QPointF(half, half), QSizeF(2 * half, 2 * half));
+    const QRectF box(place.at(figure.vertices[vertex]) - QPointF(half, half), QSizeF(2 * half, 2 * half));
     if (!is_node) {
       painter.fillRect(box, theme().muted);
       continue;
@@ -123,15 +122,15 @@ void paintNetwork(QPainter& painter, const QRectF& bounds, const NetworkFigure& 
 
 QString readOut(const NetworkFigure& figure, const QRectF& bounds, QPointF point) {
   constexpr int kPieces = 8;
-  const Canvas canvas(figure, bounds);
+  const Placement place(figure, bounds);
   const LinkLoad* nearest = nullptr;
   double least = kReach;
   for (const auto& [load, control] : figure.curves) {
-    const QPointF a = canvas.at(figure.vertices[load.link.a]), b = canvas.at(figure.vertices[load.link.b]);
+    const QPointF a = place.at(figure.vertices[load.link.a]), b = place.at(figure.vertices[load.link.b]);
     QPointF from = a;
     for (int piece = 1; piece <= kPieces; ++piece) {
       const double t = 1.0 * piece / kPieces;
-      const QPointF to = (1 - t) * (1 - t) * a + 2 * t * (1 - t) * canvas.at(control) + t * t * b;
+      const QPointF to = (1 - t) * (1 - t) * a + 2 * t * (1 - t) * place.at(control) + t * t * b;
       if (const double distance = distanceToSegment(point, from, to); distance <= least) {
         least = distance;
         nearest = &load;

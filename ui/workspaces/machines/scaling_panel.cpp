@@ -41,8 +41,6 @@ QString summaryOf(const Scaling& scaling) {
            formatValue(100 * scaling.serial_fraction));
 }
 
-}  // namespace
-
 Plot strongScalingPlot(const Scaling& scaling) {
   Plot plot = scalingPlot(scaling.strong, "Strong scaling", [](double speedup, uint32_t) { return speedup; });
   plot.y = {{"Speed-up"}, 1, 10};
@@ -63,6 +61,8 @@ Plot weakScalingPlot(const Scaling& scaling) {
   plot.y.ticks = {0, 25, 50, 75, 100};
   return plot;
 }
+
+}  // namespace
 
 ScalingPanel::ScalingPanel()
     : switching_(makeChoice("Switching", "How messages pass through the nodes and switches on their way.")),

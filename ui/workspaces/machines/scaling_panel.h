@@ -3,7 +3,6 @@
 #include <memory>
 
 #include "engine/teaching/machine/scaling.h"
-#include "ui/plot/plot.h"
 #include "ui/widgets/panel.h"
 #include "ui/workspaces/machines/background_worker.h"
 
@@ -12,9 +11,6 @@ class QComboBox;
 namespace spikehelm::ui {
 
 class PlotView;
-
-Plot strongScalingPlot(const Scaling& scaling);
-Plot weakScalingPlot(const Scaling& scaling);
 
 class ScalingPanel : public Panel {
  public:

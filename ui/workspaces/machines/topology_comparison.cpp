@@ -70,11 +70,6 @@ Table tableOf(const TopologyComparison& comparison) {
   return table;
 }
 
-QColor faint(QColor color, int alpha) {
-  color.setAlpha(alpha);
-  return color;
-}
-
 }  // namespace
 
 QString topologyLabel(Topology topology) {
@@ -84,42 +79,6 @@ QString topologyLabel(Topology topology) {
 
 QString formatBisection(const Bisection& cut) {
   return (cut.proven() ? "" : formatValue(cut.at_least) + " to ") + formatValue(cut.width);
-}
-
-void paintComparison(QPainter& painter, const QRectF& bounds, const TopologyComparison& comparison) {
-  double longest_s = 0;
-  for (const TopologyRow& row : comparison.rows) {
-    if (row.totals)
-      longest_s = std::max(longest_s, row.totals->timing(Switching::store_and_forward).seconds());
-  }
-  QStringList titles;
-  for (const Column& column : kColumns) titles << column.title;
-  painter.save();
-  painter.setFont(font(Type::body));
-  painter.setPen(theme().muted);
-  paintLine(painter, bounds, 0, titles);
-  for (int line = 1; line < kLines; ++line) {
-    const TopologyRow& row = comparison.rows.at(line - 1);
-    const Topology topology = kTopologies.at(line - 1);
-    const QRectF first = cellOf(bounds, line, 0);
-    if (topology == comparison.selected)
-      painter.fillRect(QRectF(bounds.left(), first.top(), bounds.width(), first.height()), theme().control);
-    for (int i = 0; row.totals && longest_s > 0 && i < std::ssize(kSwitchings); ++i) {
-      QRectF bar = cellOf(bounds, line, kFirstTime + i).adjusted(0, 2, 0, -2);
-      bar.setWidth((cellOf(bounds, line, kFirstTime + 1).width() - 2) * row.totals->timings.at(i).seconds() /
-                   longest_s);
-      painter.fillRect(bar, faint(theme().accent, 80));
-    }
-    painter.setPen(!row.exists                       ? theme().muted
-                   : topology == comparison.selected ? theme().accent
-                                                     : theme().text);
-    paintLine(painter, bounds, line, cellsOf(topology, row));
-    if (!row.exists) {
-      painter.drawText(cellOf(bounds, line, 1).translated(12, 0), Qt::AlignVCenter | Qt::TextDontClip,
-                       "Needs a power of two of nodes");
-    }
-  }
-  painter.restore();
 }
 
 TopologyComparisonView::TopologyComparisonView(std::function<void(Topology)> clicked)
@@ -137,6 +96,43 @@ void TopologyComparisonView::setComparison(TopologyComparison comparison) {
     lines << cellsOf(topology, comparison_.row(topology)).join("; ");
   setAccessibleDescription(lines.join('\n'));
   update();
+}
+
+void TopologyComparisonView::paint(QPainter& painter) {
+  const QRectF bounds = rect();
+  QColor bar_color = theme().accent;
+  bar_color.setAlpha(80);
+  double longest_s = 0;
+  for (const TopologyRow& row : comparison_.rows) {
+    if (row.totals)
+      longest_s = std::max(longest_s, row.totals->timing(Switching::store_and_forward).seconds());
+  }
+  QStringList titles;
+  for (const Column& column : kColumns) titles << column.title;
+  painter.setFont(ui::font(Type::body));
+  painter.setPen(theme().muted);
+  paintLine(painter, bounds, 0, titles);
+  for (int line = 1; line < kLines; ++line) {
+    const TopologyRow& row = comparison_.rows.at(line - 1);
+    const Topology topology = kTopologies.at(line - 1);
+    const QRectF first = cellOf(bounds, line, 0);
+    if (topology == comparison_.selected)
+      painter.fillRect(QRectF(bounds.left(), first.top(), bounds.width(), first.height()), theme().control);
+    for (int i = 0; row.totals && longest_s > 0 && i < std::ssize(kSwitchings); ++i) {
+      QRectF bar = cellOf(bounds, line, kFirstTime + i).adjusted(0, 2, 0, -2);
+      bar.setWidth((cellOf(bounds, line, kFirstTime + 1).width() - 2) * row.totals->timings.at(i).seconds() /
+                   longest_s);
+      painter.fillRect(bar, bar_color);
+    }
+    painter.setPen(!row.exists                        ? theme().muted
+                   : topology == comparison_.selected ? theme().accent
+                                                      : theme().text);
+    paintLine(painter, bounds, line, cellsOf(topology, row));
+    if (!row.exists) {
+      painter.drawText(cellOf(bounds, line, 1).translated(12, 0), Qt::AlignVCenter | Qt::TextDontClip,
+                       "Needs a power of two of nodes");
+    }
+  }
 }
 
 void TopologyComparisonView::clickAt(QPointF point) {

@@ -27,8 +27,6 @@ struct TopologyComparison {
 QString topologyLabel(Topology topology);       // "Fat tree"
 QString formatBisection(const Bisection& cut);  // "16" if it is proven, or else "15 to 18"
 
-void paintComparison(QPainter& painter, const QRectF& bounds, const TopologyComparison& comparison);
-
 class TopologyComparisonView : public Canvas {
  public:
   explicit TopologyComparisonView(std::function<void(Topology)> clicked);
@@ -37,7 +35,7 @@ class TopologyComparisonView : public Canvas {
   const TopologyComparison& comparison() const { return comparison_; }
 
  protected:
-  void paint(QPainter& painter) override { paintComparison(painter, rect(), comparison_); }
+  void paint(QPainter& painter) override;
   void clickAt(QPointF point) override;
 
  private:
