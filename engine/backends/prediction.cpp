@@ -4,9 +4,12 @@
 
 #include "engine/backends/cpu/event_queue.h"
 #include "engine/backends/cuda/footprint.h"
+#include "engine/model/counts.h"
 #include "engine/model/synapse_list.h"
 
 namespace spikehelm::planning {
+
+constexpr uint64_t kKiB = 1024, kMiB = kKiB * kKiB;
 
 ByLevel<Footprint> predict_levels(const Network& network, Share share, Hardware hardware, bool at_start) {
   if (!hardware.gpu) return cpu::Forecast(network).predict(share, hardware.threads, {.started = !at_start});
@@ -32,8 +35,8 @@ std::vector<uint64_t> queued_bytes_per_spike(const Network& network, const Share
 }
 
 uint64_t process_bytes(const Network& network) {
-  constexpr uint64_t kProgram = 24 << 20;  // resident in a run of one neuron
-  constexpr uint64_t kPerTile = 48;        // the tiling, and the plan's placement and costs
+  constexpr uint64_t kProgram = 24 * kMiB;  // resident in a run of one neuron
+  constexpr uint64_t kPerTile = 48;         // the tiling, and the plan's placement and costs
   const Model& model = network.model();
   uint64_t bytes = kProgram + kPerTile * network.tiles().size();
   for (const Population& population : model.populations) {
@@ -54,6 +57,32 @@ uint64_t process_bytes(const Network& network) {
     }
   }
   return bytes;
+}
+
+uint64_t output_bytes(const Network& network, const Share& share) {
+  // Statistics has a record for each neuron, and a product for each pair of up to 200 in a population.
+  constexpr uint64_t kPerNeuron = 32, kCorrelated = 200;
+  constexpr uint64_t kFiles = 6 * kMiB, kPerTile = 96, kPerRecorded = 100;
+  const uint64_t recorded = recorded_count(network.model());
+  uint64_t bytes = kFiles + kPerTile * network.tiles().size() + kPerRecorded * recorded +
+                   std::min(recorded * kKiB, 8 * kMiB);
+  for (const uint32_t tile : share.tiles) {
+    const Tile& span = network.tiles()[tile];
+    const Population& population = network.model().populations[span.population];
+    if (!population.simulated()) continue;
+    const uint64_t correlated = span.first == 0 ? std::min<uint64_t>(population.size, kCorrelated) : 0;
+    bytes += kPerNeuron * span.size + sizeof(uint16_t) * correlated * correlated / 2;
+  }
+  return bytes;
+}
+
+// Tiles are written one at a time, and each is held as a snapshot, as columns and as bytes.
+uint64_t checkpoint_bytes(const Network& network) {
+  constexpr uint64_t kSlack = 2 * kMiB, kCopies = 3;
+  uint64_t most = 0;
+  for (uint32_t tile = 0; tile < network.tiles().size(); ++tile)
+    most = std::max<uint64_t>(most, state_size(network, tile));
+  return kSlack + kCopies * most * sizeof(float);
 }
 
 }  // namespace spikehelm::planning

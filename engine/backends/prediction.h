@@ -22,6 +22,12 @@ std::vector<uint64_t> queued_bytes_per_spike(const Network& network, const Share
 // What every rank holds before it builds: the program, its libraries and the model.
 uint64_t process_bytes(const Network& network);
 
+// The tiles' statistics and the files' buffers, which fill only as the run goes.
+uint64_t output_bytes(const Network& network, const Share& share);
+
+// What a rank needs for a moment to write a checkpoint, beside the spikes in flight.
+uint64_t checkpoint_bytes(const Network& network);
+
 inline uint64_t host_peak(const Footprint& need) { return need.host.total() + need.host_scratch; }
 inline uint64_t device_peak(const Footprint& need) { return need.device.total() + need.device_scratch; }
 

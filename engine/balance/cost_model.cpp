@@ -9,30 +9,30 @@
 namespace spikehelm {
 namespace {
 
-// Model time over which a measured cost loses all but 1/e of its say.
+// Model time over which the weight of a measured cost decays to 1/e.
 constexpr double kMemoryMs = 100;
 
-// A move changes what tiles cost, as their rows are merged anew, so earlier frames lose most of their say.
+// A move changes what tiles cost, as their rows are merged anew, so earlier frames keep only this weight.
 constexpr double kKeptAfterMove = 0.2;
 
 // Caches and neighbours on the machine make equal ranks differ by less than this.
 constexpr double kClearlySlower = 1.3, kSomewhatSlower = 1.1;
 
-double median_price(std::span<const CountedWork> ranks, double CountedWork::*seconds,
-                    double CountedWork::*count) {
-  std::vector<double> prices;
+double median_unit_cost(std::span<const CountedWork> ranks, double CountedWork::*seconds,
+                        double CountedWork::*count) {
+  std::vector<double> costs;
   for (const CountedWork& rank : ranks) {
-    if (rank.*count > 0 && rank.*seconds > 0) prices.push_back(rank.*seconds / rank.*count);
+    if (rank.*count > 0 && rank.*seconds > 0) costs.push_back(rank.*seconds / rank.*count);
   }
-  std::ranges::sort(prices);
-  return prices.empty() ? 0 : prices[(prices.size() - 1) / 2];
+  std::ranges::sort(costs);
+  return costs.empty() ? 0 : costs[(costs.size() - 1) / 2];
 }
 
 }  // namespace
 
 std::vector<double> infer_slowness(std::span<const CountedWork> ranks, std::vector<double> before) {
-  const double update_s = median_price(ranks, &CountedWork::update_s, &CountedWork::updates);
-  const double event_s = median_price(ranks, &CountedWork::deliver_s, &CountedWork::events);
+  const double update_s = median_unit_cost(ranks, &CountedWork::update_s, &CountedWork::updates);
+  const double event_s = median_unit_cost(ranks, &CountedWork::deliver_s, &CountedWork::events);
   for (size_t r = 0; r < ranks.size(); ++r) {
     const CountedWork& rank = ranks[r];
     if (rank.updates == 0 || rank.update_s == 0) continue;
@@ -42,9 +42,9 @@ std::vector<double> infer_slowness(std::span<const CountedWork> ranks, std::vect
         (rank.update_s + rank.deliver_s) / (update_s * rank.updates + event_s * rank.events);
     const double factor = std::min(updating, overall);
     const bool slower = factor > kClearlySlower && delivering > kSomewhatSlower;
-    const double inverse = 1 / std::max(updating, overall);
-    const bool faster = inverse > kClearlySlower && delivering < 1 / kSomewhatSlower;
-    before[r] = slower ? factor : faster ? 1 / inverse : 1;
+    const double largest = std::max(updating, overall);
+    const bool faster = 1 / largest > kClearlySlower && delivering < 1 / kSomewhatSlower;
+    before[r] = slower ? factor : faster ? largest : 1;
   }
   return before;
 }
@@ -87,7 +87,7 @@ void CostModel::add(const Frame& frame) {
   const double span_ms = frame.end_ms - frame.begin_ms;
   if (span_ms <= 0) return;
   if (has_measured()) score(frame);
-  fade(std::exp(-span_ms / kMemoryMs));
+  decay(std::exp(-span_ms / kMemoryMs));
 
   span_ms_ += span_ms;
   for (size_t tile = 0; tile < owners_.size(); ++tile) {
@@ -113,7 +113,7 @@ void CostModel::follow_owners(const Frame& frame) {
     seconds_[tile] *= slowness_[owner] / slowness_[std::exchange(owners_[tile], owner)];
     moved = true;
   }
-  if (moved) fade(kKeptAfterMove);
+  if (moved) decay(kKeptAfterMove);
 }
 
 void CostModel::measure_memory(const Frame& frame) {
@@ -124,7 +124,8 @@ void CostModel::measure_memory(const Frame& frame) {
   bytes_per_synapse_ = synapses > 0 ? static_cast<double>(bytes) / synapses : 0;
 }
 
-// Counts are always taken, and so is the timer when counts need it for their weights.
+// Compares the predicted times with this frame's. Counts are always scored. While they are the chosen source,
+// so is the timer, which still runs to give them their weights.
 void CostModel::score(const Frame& frame) {
   for (const CostSource source :
        {CostSource::counts, source_ == CostSource::counts ? CostSource::timer : source_}) {
@@ -132,8 +133,8 @@ void CostModel::score(const Frame& frame) {
     Score& sums = scores_.at(static_cast<size_t>(source));
     for (size_t r = 0; r < ranks_.size(); ++r) {
       const RankSample& rank = frame.ranks[r];
-      sums.missed_s += std::abs(predicted[r] * (frame.end_ms - frame.begin_ms) - rank.useful_s());
-      sums.predicted_s += rank.useful_s();
+      sums.error_s += std::abs(predicted[r] * (frame.end_ms - frame.begin_ms) - rank.useful_s());
+      sums.useful_s += rank.useful_s();
       if (source != source_) continue;
       sums.timing_s += rank.timing_s;
       sums.timed_s += rank.useful_s();
@@ -141,7 +142,7 @@ void CostModel::score(const Frame& frame) {
   }
 }
 
-void CostModel::fade(double kept) {
+void CostModel::decay(double kept) {
   span_ms_ *= kept;
   for (std::vector<double>* sums : {&seconds_, &events_, &spikes_}) {
     for (double& sum : *sums) sum *= kept;
@@ -177,7 +178,7 @@ std::vector<double> CostModel::updates_per_ms() const {
 CostModel::Quality CostModel::quality(CostSource source) const {
   const Score& sums = scores_.at(static_cast<size_t>(source));
   return {sums.timed_s > 0 ? sums.timing_s / sums.timed_s : NAN,
-          sums.predicted_s > 0 ? sums.missed_s / sums.predicted_s : NAN};
+          sums.useful_s > 0 ? sums.error_s / sums.useful_s : NAN};
 }
 
 }  // namespace spikehelm

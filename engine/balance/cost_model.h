@@ -2,8 +2,8 @@
 
 #include "engine/balance/workload.h"
 #include "engine/network/network.h"
-#include "engine/protocol/settings.h"
 #include "engine/protocol/frame.h"
+#include "engine/protocol/settings.h"
 
 namespace spikehelm {
 
@@ -21,7 +21,7 @@ struct CountWeights {
   double update_s = 0, event_s = 0;
 };
 
-// By least squares over the ranks, for one of the usual speed.
+// The seconds for one update and one event at the usual speed, by least squares over the ranks.
 CountWeights fit_weights(std::span<const CountedWork> ranks, std::span<const double> slowness);
 
 // What each tile has cost lately, and how fast each rank is, from frames alone.
@@ -51,14 +51,14 @@ class CostModel {
 
  private:
   struct Score {
-    double timing_s = 0, timed_s = 0, missed_s = 0, predicted_s = 0;
+    double timing_s = 0, timed_s = 0, error_s = 0, useful_s = 0;
   };
 
   Workload workload(CostSource source) const;
   void follow_owners(const Frame& frame);
   void measure_memory(const Frame& frame);
   void score(const Frame& frame);
-  void fade(double kept);
+  void decay(double kept);
 
   const Network& network_;
   CostSource source_ = CostSource::timer;

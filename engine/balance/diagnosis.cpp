@@ -16,7 +16,7 @@ constexpr size_t kMostNamed = 3;
 
 std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
 
-// Those that have at least a quarter of the first one's cost.
+// Names the first few areas that have at least a quarter of the first one's cost.
 std::string leading_names(const RunInfo& run, const std::vector<AreaCost>& areas) {
   std::string text;
   size_t count = 0;
@@ -26,15 +26,15 @@ std::string leading_names(const RunInfo& run, const std::vector<AreaCost>& areas
   return text;
 }
 
-// The hot ones among `areas`, each with what it costs above the usual.
+// The areas whose neurons cost clearly more than the median area's. Each is returned with its excess cost.
 std::vector<AreaCost> hot_areas(const RunInfo& run, const Workload& work, std::vector<AreaCost> areas) {
-  std::vector<double> prices;
+  std::vector<double> costs_per_neuron;
   for (const AreaCost& area : costs_by_area(run, work, std::nullopt)) {
-    if (area.cost > 0) prices.push_back(area.cost / area.neurons);
+    if (area.cost > 0) costs_per_neuron.push_back(area.cost / area.neurons);
   }
-  if (prices.empty()) return {};
-  std::ranges::sort(prices);
-  const double usual = prices[(prices.size() - 1) / 2];
+  if (costs_per_neuron.empty()) return {};
+  std::ranges::sort(costs_per_neuron);
+  const double usual = costs_per_neuron[(costs_per_neuron.size() - 1) / 2];
   std::erase_if(areas,
                 [&](const AreaCost& area) { return area.cost < kHotCostPerNeuron * usual * area.neurons; });
   for (AreaCost& area : areas) area.cost -= usual * area.neurons;
@@ -46,38 +46,39 @@ void explain_imbalance(const RunInfo& run, const Workload& work, Diagnosis& foun
   const uint32_t rank = found.slowest_rank;
   const double time = rank_times(work, work.present)[rank], ideal = ideal_time(work);
   const std::vector<AreaCost> hot = hot_areas(run, work, found.areas);
-  double heat = 0;
-  for (const AreaCost& area : hot) heat += area.cost;
+  double excess = 0;
+  for (const AreaCost& area : hot) excess += area.cost;
 
   std::string cause;
-  if (const double slowness = work.slowness[rank]; slowness > 1 && time - time / slowness >= heat) {
+  if (const double slowness = work.slowness[rank]; slowness > 1 && time - time / slowness >= excess) {
     found.cause = Cause::slow_rank;
     cause = fmt::format("it takes {:.1f} times as long as the others for the same work", slowness);
-  } else if (!hot.empty() && 2 * heat >= time - ideal) {
+  } else if (!hot.empty() && 2 * excess >= time - ideal) {
     found.cause = Cause::hot_area;
     cause = "of high activity in " + leading_names(run, hot);
   } else {
     found.cause = Cause::placement;
     cause = "it holds more than its share of the work, led by " + leading_names(run, found.areas);
   }
-  const double dearest_tile = std::ranges::max(work.costs) * std::ranges::min(work.slowness);
-  const double ceiling = time / std::max(ideal, dearest_tile);
+  const double slowest_tile = std::ranges::max(work.costs) * std::ranges::min(work.slowness);
+  const double ceiling = time / std::max(ideal, slowest_tile);
   found.rebalancing_helps = ceiling > kUsefulGain;
   const std::string advice =
       found.rebalancing_helps
           ? fmt::format("rebalancing can make the run up to {:.2f} times as fast", ceiling)
-      : dearest_tile > ideal ? "rebalancing cannot help, as one tile alone takes about that long"
+      : slowest_tile > ideal ? "rebalancing cannot help, as one tile alone takes about that long"
                              : "rebalancing would not help, as the latest costs are even";
   found.sentence = fmt::format("Rank {} holds the others up (load balance {}) because {}; {}.", rank,
                                percent(found.load_balance), cause, advice);
 }
 
-std::string explain_turns(const RunInfo& run, const Phases& phases, const Workload& work, double steadiness) {
+std::string explain_alternation(const RunInfo& run, const Phases& phases, const Workload& work,
+                                double steadiness) {
   std::vector<uint32_t> ranks(phases.ranks.size());
   std::iota(ranks.begin(), ranks.end(), 0);
   std::ranges::stable_sort(ranks, std::greater(),
                            [&](uint32_t r) { return phases.ranks[r].slowest_windows; });
-  const auto turn = [&](uint32_t rank) {
+  const auto describe = [&](uint32_t rank) {
     const std::string areas = leading_names(run, costs_by_area(run, work, rank));
     return fmt::format("rank {}{} in {}", rank, areas.empty() ? "" : " (" + areas + ")",
                        percent(phases.ranks[rank].slowest_windows / phases.sampled_windows));
@@ -85,7 +86,7 @@ std::string explain_turns(const RunInfo& run, const Phases& phases, const Worklo
   return fmt::format(
       "The slowest rank keeps changing, {} of the windows and {}, which adds {} to the time of the work; "
       "rebalancing cannot help.",
-      turn(ranks[0]), turn(ranks[1]), percent(1 / steadiness - 1));
+      describe(ranks[0]), describe(ranks[1]), percent(1 / steadiness - 1));
 }
 
 std::string explain_communication(const Phases& phases, const Diagnosis& found) {
@@ -120,7 +121,7 @@ void Phases::add(const Frame& frame, double lanes, double kept) {
   }
   add_to(busiest_s, busiest_seconds(frame) / lanes);
   add_to(span_ms, frame.end_ms - frame.begin_ms);
-  // Time that a speed limit holds back is nobody's fault. Rank 0 sleeps through it, but the others wait.
+  // The pauses of a speed limit must not count as waiting. Only rank 0's busy time leaves them out.
   add_to(wall_s, frame.speed_limit > 0 ? std::min(busy_s, frame.wall_s) : frame.wall_s);
   add_to(sampled_windows, static_cast<double>(frame.sampled_windows));
   add_to(sampled_peak_s, frame.sampled_peak_s);
@@ -161,7 +162,7 @@ Diagnosis diagnose(const RunInfo& run, const Phases& phases, const Workload& wor
   found.areas = costs_by_area(run, work, found.slowest_rank);
   found.load_balance = phases.load_balance();
   found.communication_efficiency = std::min(phases.busiest_s / phases.wall_s, 1.0);
-  const double lasting_balance = efficiency(useful);  // what it lacks, another placement could mend
+  const double lasting_balance = efficiency(useful);  // the part that a placement decides
   if (phases.sampled_windows >= kFewestWindows && phases.sampled_peak_s > 0)
     found.steadiness =
         std::ranges::max(phases.ranks, {}, &Phases::Rank::sampled_s).sampled_s / phases.sampled_peak_s;
@@ -172,7 +173,7 @@ Diagnosis diagnose(const RunInfo& run, const Phases& phases, const Workload& wor
                                  leading_names(run, found.areas));
   } else if (found.steadiness < std::min(kFairSteadiness, lasting_balance)) {
     found.cause = Cause::alternating;
-    found.sentence = explain_turns(run, phases, work, found.steadiness);
+    found.sentence = explain_alternation(run, phases, work, found.steadiness);
   } else if (lasting_balance < kFairBalance) {
     explain_imbalance(run, work, found);
   } else if (found.communication_efficiency < kFairCommunication) {

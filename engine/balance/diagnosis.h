@@ -42,7 +42,7 @@ struct AreaCost {
   double cost = 0, neurons = 0;
 };
 
-// Of one rank's tiles or of all, dearest first.
+// The cost of each area on one rank, or on all if `rank` is empty. The costliest comes first.
 std::vector<AreaCost> costs_by_area(const RunInfo& run, const Workload& work, std::optional<uint32_t> rank);
 
 struct Diagnosis {

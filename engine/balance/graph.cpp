@@ -52,13 +52,13 @@ Graph traffic_graph(const Network& network, const Workload& work) {
   return graph;
 }
 
-std::vector<idx_t> whole_weights(const std::vector<double>& weights) {
+std::vector<idx_t> integer_weights(const std::vector<double>& weights) {
   const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
-  std::vector<idx_t> whole;
-  whole.reserve(weights.size());
+  std::vector<idx_t> integers;
+  integers.reserve(weights.size());
   for (const double weight : weights)
-    whole.push_back(1 + (sum > 0 ? static_cast<idx_t>(weight / sum * kWeightSum) : 0));
-  return whole;
+    integers.push_back(1 + (sum > 0 ? static_cast<idx_t>(weight / sum * kWeightSum) : 0));
+  return integers;
 }
 
 // For each of `tiles`, which ascend: 0 if it lies on the side that has `share` of their cost, or else 1.
@@ -76,7 +76,7 @@ std::vector<idx_t> bisect(const Graph& graph, const Workload& work, const std::v
     }
     starts.push_back(static_cast<idx_t>(neighbours.size()));
   }
-  std::vector<idx_t> tile_weights = whole_weights(costs), edge_weights = whole_weights(spikes);
+  std::vector<idx_t> tile_weights = integer_weights(costs), edge_weights = integer_weights(spikes);
   std::vector<idx_t> sides(tiles.size());
   std::array<idx_t, METIS_NOPTIONS> options{};
   METIS_SetDefaultOptions(options.data());
@@ -91,6 +91,26 @@ std::vector<idx_t> bisect(const Graph& graph, const Workload& work, const std::v
   return sides;
 }
 
+// Shares `tiles`, which rank `first` holds, among the ranks from `first` to before `end`. METIS's own
+// recursion writes complaints to standard output when parts have only a tile or two.
+void cut_among(const Graph& graph, const Workload& work, const std::vector<uint32_t>& tiles, uint32_t first,
+               uint32_t end, Placement& placement) {
+  if (end - first == 1 || tiles.size() < 2) return;
+  const auto speed_of_ranks_below = [&](uint32_t limit) {
+    double sum = 0;
+    for (uint32_t rank = first; rank < limit; ++rank) sum += 1 / work.slowness[rank];
+    return sum;
+  };
+  const uint32_t middle = (first + end) / 2;
+  const std::vector<idx_t> sides =
+      bisect(graph, work, tiles, speed_of_ranks_below(middle) / speed_of_ranks_below(end));
+  std::array<std::vector<uint32_t>, 2> halves;
+  for (size_t i = 0; i < tiles.size(); ++i) halves.at(sides[i]).push_back(tiles[i]);
+  for (const uint32_t tile : halves[1]) placement[tile] = middle;
+  cut_among(graph, work, halves[0], first, middle, placement);
+  cut_among(graph, work, halves[1], middle, end, placement);
+}
+
 }  // namespace
 
 double spikes_of(const Network& network, const Workload& work, uint32_t tile) {
@@ -98,34 +118,9 @@ double spikes_of(const Network& network, const Workload& work, uint32_t tile) {
   return work.spikes[span.population] * span.size / network.model().populations[span.population].size;
 }
 
-// METIS's own recursion writes complaints to standard output when parts have only a tile or two.
 Placement cut_graph(const Network& network, const Workload& work) {
-  struct Piece {
-    std::vector<uint32_t> tiles;
-    uint32_t first_rank, end_rank;
-  };
-  const auto speed = [&](uint32_t first, uint32_t end) {
-    double sum = 0;
-    for (uint32_t rank = first; rank < end; ++rank) sum += 1 / work.slowness[rank];
-    return sum;
-  };
-  const Graph graph = traffic_graph(network, work);
-  Placement placement(graph.size());
-  std::vector<Piece> pieces = {{std::vector<uint32_t>(graph.size()), 0, work.ranks()}};
-  std::iota(pieces[0].tiles.begin(), pieces[0].tiles.end(), 0);
-  while (!pieces.empty()) {
-    const auto [tiles, first, end] = std::move(pieces.back());
-    pieces.pop_back();
-    if (end - first == 1 || tiles.size() < 2) {
-      for (const uint32_t tile : tiles) placement[tile] = first;
-      continue;
-    }
-    const uint32_t middle = (first + end) / 2;
-    const std::vector<idx_t> sides = bisect(graph, work, tiles, speed(first, middle) / speed(first, end));
-    std::array halves = {Piece{{}, first, middle}, Piece{{}, middle, end}};
-    for (size_t i = 0; i < tiles.size(); ++i) halves.at(sides[i]).tiles.push_back(tiles[i]);
-    pieces.insert(pieces.end(), halves.begin(), halves.end());
-  }
+  Placement placement(network.tiles().size());
+  cut_among(traffic_graph(network, work), work, tiles_owned(placement, 0), 0, work.ranks(), placement);
   return placement;
 }
 

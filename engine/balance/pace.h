@@ -1,4 +1,4 @@
-// How fast a run goes, and how much faster it goes at the same work.
+// Measures a run's speed, and the speed-up that a move gave.
 #pragma once
 
 #include <cmath>
@@ -22,9 +22,9 @@ struct Speedup {
   std::string obstacle;  // why there is no factor
 };
 
-// Wall time for each unit of counted work, before over after. An event's price depends on the activity, and
-// the gain on where the work is, so there is no factor unless each rank of `placement` would have had about
-// the same work in both stretches. `updates` are by tile, for each ms.
+// The wall time per unit of counted work before a move, divided by that after it. The cost of an event
+// changes with the activity, so there is a factor only if each rank of `placement` would have had about the
+// same work in both stretches. `updates` are by tile, for each ms.
 Speedup measure_speedup(const Pace& before, const Pace& after, const Placement& placement,
                         std::span<const double> updates, CountWeights weights);
 

@@ -15,7 +15,7 @@ struct Area {
   double neurons = 0;
 };
 
-// Those that have neurons, in order.
+// The areas that have neurons, in order.
 std::vector<Area> list_areas(const Network& network) {
   std::vector<Area> areas(network.areas().size());
   for (uint32_t tile = 0; tile < network.tiles().size(); ++tile) {
@@ -40,8 +40,8 @@ std::vector<uint32_t> split_leaving_none_empty(std::span<const double> costs, ui
   return owners;
 }
 
-Placement deal_whole(const Network& network, const std::vector<Area>& areas, uint32_t ranks,
-                     decltype(split_in_order) split) {
+Placement place_whole(const Network& network, const std::vector<Area>& areas, uint32_t ranks,
+                      decltype(split_in_order) split) {
   std::vector<double> neurons(areas.size());
   std::ranges::transform(areas, neurons.begin(), &Area::neurons);
   const std::vector<uint32_t> owners = split(neurons, ranks);
@@ -54,21 +54,21 @@ Placement deal_whole(const Network& network, const std::vector<Area>& areas, uin
 
 // Each rank beyond one for each area goes to the area that has most neurons to a rank, and a tile to spare.
 std::vector<uint32_t> ranks_of_areas(const std::vector<Area>& areas, uint32_t ranks) {
-  std::vector<std::pair<double, size_t>> claims;
+  std::vector<std::pair<double, size_t>> extra_ranks;
   for (size_t a = 0; a < areas.size(); ++a) {
     for (size_t held = 1; held < areas[a].tiles.size(); ++held)
-      claims.emplace_back(-areas[a].neurons / static_cast<double>(held), a);
+      extra_ranks.emplace_back(-areas[a].neurons / static_cast<double>(held), a);
   }
-  std::ranges::sort(claims);
-  claims.resize(std::min(claims.size(), ranks - areas.size()));
+  std::ranges::sort(extra_ranks);
+  extra_ranks.resize(std::min(extra_ranks.size(), ranks - areas.size()));
   std::vector<uint32_t> counts(areas.size(), 1);
-  for (const auto& claim : claims) ++counts[claim.second];
+  for (const auto& extra : extra_ranks) ++counts[extra.second];
   return counts;
 }
 
 Placement place_areas(const Network& network, uint32_t ranks) {
   const std::vector<Area> areas = list_areas(network);
-  if (ranks <= areas.size()) return deal_whole(network, areas, ranks, split_leaving_none_empty);
+  if (ranks <= areas.size()) return place_whole(network, areas, ranks, split_leaving_none_empty);
   const std::vector<uint32_t> counts = ranks_of_areas(areas, ranks);
   Placement placement(network.tiles().size());
   for (uint32_t a = 0, first = 0; a < areas.size(); first += counts[a++]) {
@@ -100,7 +100,7 @@ std::vector<double> expected_costs(const Network& network) {
 }
 
 Placement whole_areas(const Network& network, uint32_t ranks) {
-  return deal_whole(network, list_areas(network), ranks, split_in_order);
+  return place_whole(network, list_areas(network), ranks, split_in_order);
 }
 
 Placement first_placement(const Network& network, PlacementKind kind, uint32_t ranks) {

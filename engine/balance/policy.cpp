@@ -6,7 +6,7 @@
 namespace spikehelm {
 namespace {
 
-// A large move is planned on costs that are still changing, and changes them itself.
+// A large move changes the costs that it was planned on, so a few more may follow it for a smaller gain.
 constexpr uint32_t kCorrections = 2;
 constexpr double kShareOfThreshold = 0.3;
 
@@ -35,8 +35,11 @@ PolicyState after_check(PolicyState policy, const LoadCheck& found, double thres
   if (policy.checks_in_a_row < kFewestChecks * policy.caution ||
       policy.lost_s < kShareOfMoveCost * found.move_cost_s * policy.caution)
     return policy;
-  return {policy.slowest_rank, 0,   0, found.gain > threshold ? kCorrections : policy.corrections - 1,
-          policy.caution,      true};
+  const uint32_t corrections = found.gain > threshold ? kCorrections : policy.corrections - 1;
+  return {.slowest_rank = policy.slowest_rank,
+          .corrections = corrections,
+          .caution = policy.caution,
+          .moves = true};
 }
 
 PolicyState after_move(PolicyState policy, bool paid) {

@@ -17,18 +17,18 @@ struct LoadCheck {
 // What the policy remembers from one check to the next.
 struct PolicyState {
   uint32_t slowest_rank = 0;     // the slowest rank at the last check
-  uint32_t checks_in_a_row = 0;  // that found one imbalance
-  double lost_s = 0;             // over those
+  uint32_t checks_in_a_row = 0;  // that found the same imbalance
+  double lost_s = 0;             // summed over those checks
   uint32_t corrections = 0;      // the moves that may still follow up a large one, for a smaller gain
-  double caution = 1;            // grows while moves do not pay
-  bool moves = false;            // the verdict of the last check
+  double caution = 1;            // lengthens the wait, and doubles after a move that did not help
+  bool moves = false;            // whether the last check decided to move
 };
 
 // The least gain that is of interest now.
 double needed_gain(const PolicyState& policy, double threshold);
 
-// Nobody knows how long an imbalance will last. Moving once it has cost half of what the move would is
-// never more than three times as dear as the best choice in hindsight, and passes over whatever is brief.
+// How long an imbalance will last is unknown, so tiles move once it has cost half of what the move would.
+// That ignores brief imbalances, and costs at most three times as much as the best choice in hindsight.
 PolicyState after_check(PolicyState policy, const LoadCheck& found, double threshold);
 
 PolicyState after_move(PolicyState policy, bool paid);

@@ -13,9 +13,9 @@ constexpr size_t kMostCells = 1 << 22;
 constexpr double kCertainRowLength = 30;
 constexpr int kPasses = 2;
 
-class TrafficLedger {
+class TrafficModel {
  public:
-  TrafficLedger(const Network& network, const Workload& work, const Placement& placement)
+  TrafficModel(const Network& network, const Workload& work, const Placement& placement)
       : work_(work), inputs_(placement.size()), cells_(work.ranks() * work.spikes.size()) {
     for (uint32_t tile = 0; tile < placement.size(); ++tile) {
       const uint32_t population = network.tiles()[tile].population;
@@ -30,12 +30,12 @@ class TrafficLedger {
         inputs_[tile].push_back(
             {source, capped, std::exp(-capped), source == population ? spikes_of(network, work, tile) : 0});
       }
-      enter(tile, placement[tile], 1);
+      add_tile(tile, placement[tile], 1);
     }
   }
 
-  // With `sign` -1, takes the tile away from the rank.
-  void enter(uint32_t tile, uint32_t rank, double sign) {
+  // With a `sign` of -1, it takes the tile away from the rank.
+  void add_tile(uint32_t tile, uint32_t rank, double sign) {
     for (const Input& input : inputs_[tile]) {
       Cell& cell = cells_[rank * work_.spikes.size() + input.source];
       cell.row_length += sign * input.row_length;
@@ -45,7 +45,7 @@ class TrafficLedger {
   }
 
   // The traffic that the tile would add on a rank that does not hold it.
-  double price(uint32_t tile, uint32_t rank) const {
+  double added_traffic(uint32_t tile, uint32_t rank) const {
     double added = 0;
     for (const Input& input : inputs_[tile]) {
       const Cell& cell = cells_[rank * work_.spikes.size() + input.source];
@@ -73,7 +73,7 @@ class Refiner {
  public:
   Refiner(const Network& network, const Workload& work, Placement placement, double longest)
       : work_(work),
-        ledger_(network, work, placement),
+        traffic_(network, work, placement),
         times_(rank_times(work, placement)),
         placement_(std::move(placement)),
         longest_(longest) {}
@@ -89,14 +89,14 @@ class Refiner {
           if (work_.costs[tile] > 0 && move.traffic < best.traffic) best = move;
         }
         moved = best.traffic < HUGE_VAL;
-        if (moved) make(best);
+        if (moved) apply(best);
       }
     }
   }
 
   void save_traffic() {
     for (uint32_t tile = 0; tile < placement_.size(); ++tile) {
-      if (const Move move = cheapest_move(tile); move.traffic < 0) make(move);
+      if (const Move move = cheapest_move(tile); move.traffic < 0) apply(move);
     }
   }
 
@@ -110,7 +110,7 @@ class Refiner {
 
   double time_of(uint32_t tile, uint32_t rank) const { return work_.costs[tile] * work_.slowness[rank]; }
 
-  // Among many ranks, only the idlest and the owners of the tile's neighbours in the model are worth a look.
+  // Among many ranks, only the idlest and the owners of the tile's neighbours in the model are tried.
   std::vector<uint32_t> destinations(uint32_t tile) const {
     constexpr size_t kReach = 16;
     std::vector<uint32_t> ranks(std::min<size_t>(work_.ranks(), 2 * kReach));
@@ -126,28 +126,28 @@ class Refiner {
 
   Move cheapest_move(uint32_t tile) {
     const uint32_t owner = placement_[tile];
-    ledger_.enter(tile, owner, -1);
-    const double present = ledger_.price(tile, owner);
+    traffic_.add_tile(tile, owner, -1);
+    const double present = traffic_.added_traffic(tile, owner);
     Move best{tile};
     for (const uint32_t rank : destinations(tile)) {
       if (rank == owner || times_[rank] + time_of(tile, rank) > longest_) continue;
-      if (const double traffic = ledger_.price(tile, rank) - present; traffic < best.traffic)
+      if (const double traffic = traffic_.added_traffic(tile, rank) - present; traffic < best.traffic)
         best = {tile, rank, traffic};
     }
-    ledger_.enter(tile, owner, 1);
+    traffic_.add_tile(tile, owner, 1);
     return best;
   }
 
-  void make(const Move& move) {
+  void apply(const Move& move) {
     const uint32_t owner = std::exchange(placement_[move.tile], move.rank);
-    ledger_.enter(move.tile, owner, -1);
-    ledger_.enter(move.tile, move.rank, 1);
+    traffic_.add_tile(move.tile, owner, -1);
+    traffic_.add_tile(move.tile, move.rank, 1);
     times_[owner] -= time_of(move.tile, owner);
     times_[move.rank] += time_of(move.tile, move.rank);
   }
 
   const Workload& work_;
-  TrafficLedger ledger_;
+  TrafficModel traffic_;
   std::vector<double> times_;
   Placement placement_;
   double longest_;

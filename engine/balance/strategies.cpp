@@ -10,21 +10,20 @@ namespace {
 // A cut along light edges is worth a little imbalance, so it is evened out less.
 constexpr double kGoodEnough = 0.99, kGoodEnoughForCut = 0.97;
 
-// Refining finds only what is near, so the curve and the present placement get their chance beside METIS's
-// cut.
+// Refining is a local search, so it starts from METIS's cut, from the curve's and from the present placement.
 Placement least_traffic(const Network& network, const Workload& work) {
   const double longest = std::max(ideal_time(work) / kGoodEnoughForCut, std::ranges::max(work.costs));
   std::vector<Placement> cuts = {cut_graph(network, work), cut_curve(curve_order(network), work),
                                  work.present};
-  std::vector<std::pair<double, double>> faults;
+  std::vector<std::pair<double, double>> scores;
   for (Placement& cut : cuts) {
     cut = refine_cut(network, work, std::move(cut), longest);
     if (std::ranges::max(rank_times(work, cut)) > longest)
       cut = knapsack(work.costs, std::move(cut), work.ranks(), kGoodEnoughForCut, work.slowness);
-    faults.emplace_back(std::max(std::ranges::max(rank_times(work, cut)), 1.01 * longest),
+    scores.emplace_back(std::max(std::ranges::max(rank_times(work, cut)), 1.01 * longest),
                         cut_traffic(network, work, cut));
   }
-  return cuts[std::ranges::min_element(faults) - faults.begin()];
+  return cuts[std::ranges::min_element(scores) - scores.begin()];
 }
 
 }  // namespace
@@ -40,14 +39,14 @@ Placement keep_owners(Placement parts, const Workload& work) {
   const uint32_t none = work.ranks();
   std::vector<uint32_t> rank_of(work.ranks(), none);
   std::vector<bool> taken(work.ranks());
-  const auto offer = [&](uint32_t part, uint32_t rank) {
+  const auto try_assign = [&](uint32_t part, uint32_t rank) {
     if (rank_of[part] != none || taken[rank] || work.slowness[part] != work.slowness[rank]) return;
     rank_of[part] = rank;
     taken[rank] = true;
   };
-  for (const auto& entry : largest_first) offer(entry.first.first, entry.first.second);
+  for (const auto& entry : largest_first) try_assign(entry.first.first, entry.first.second);
   for (uint32_t part = 0; part < work.ranks(); ++part) {
-    for (uint32_t rank = 0; rank_of[part] == none; ++rank) offer(part, rank);
+    for (uint32_t rank = 0; rank_of[part] == none; ++rank) try_assign(part, rank);
   }
   for (uint32_t& owner : parts) owner = rank_of[owner];
   return parts;

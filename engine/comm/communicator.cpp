@@ -7,16 +7,6 @@
 #include "engine/comm/job.h"
 
 namespace spikehelm {
-namespace {
-
-std::vector<int> offsets_of(const std::vector<int>& sizes) {
-  Communicator::byte_count(std::accumulate(sizes.begin(), sizes.end(), size_t{0}));
-  std::vector<int> offsets(sizes.size());
-  std::exclusive_scan(sizes.begin(), sizes.end(), offsets.begin(), 0);
-  return offsets;
-}
-
-}  // namespace
 
 MpiSession::MpiSession() {
   int provided = 0;
@@ -65,17 +55,13 @@ void Communicator::wait(std::span<MPI_Request> requests, Patience patience) {
 void Communicator::add_up(std::span<uint64_t> counts) const {
   if (size_ == 1) return;
   const std::vector<uint64_t> own(counts.begin(), counts.end());
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Iallreduce(own.data(), counts.data(), byte_count(own.size()), MPI_UINT64_T, MPI_SUM, handle_, &request);
-  wait({&request, 1});
+  call(MPI_Iallreduce, own.data(), counts.data(), byte_count(own.size()), MPI_UINT64_T, MPI_SUM);
 }
 
 void Communicator::reduce(std::span<uint64_t> values, MPI_Op operation) const {
   if (size_ == 1) return;
   const std::vector<uint64_t> own(values.begin(), values.end());
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Ireduce(own.data(), values.data(), byte_count(own.size()), MPI_UINT64_T, operation, 0, handle_, &request);
-  wait({&request, 1});
+  call(MPI_Ireduce, own.data(), values.data(), byte_count(own.size()), MPI_UINT64_T, operation, 0);
 }
 
 void Communicator::barrier(Patience patience) const {
@@ -89,50 +75,11 @@ int Communicator::byte_count(size_t bytes) {
   return static_cast<int>(bytes);
 }
 
-std::vector<int> Communicator::share_sizes(size_t bytes) const {
-  const int mine = byte_count(bytes);
-  if (size_ == 1) return {mine};
-  std::vector<int> sizes(size_);
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Iallgather(&mine, 1, MPI_INT, sizes.data(), 1, MPI_INT, handle_, &request);
-  wait({&request, 1});
-  return sizes;
-}
-
-void Communicator::join_bytes(std::span<const std::byte> mine, const std::vector<int>& sizes, void* all,
-                              bool everywhere) const {
-  const std::vector<int> offsets = offsets_of(sizes);
-  if (offsets.back() + sizes.back() == 0) return;
-  if (size_ == 1) {
-    std::ranges::copy(mine, static_cast<std::byte*>(all));
-    return;
-  }
-  MPI_Request request = MPI_REQUEST_NULL;
-  if (everywhere) {
-    MPI_Iallgatherv(mine.data(), sizes[rank_], MPI_BYTE, all, sizes.data(), offsets.data(), MPI_BYTE, handle_,
-                    &request);
-  } else {
-    MPI_Igatherv(mine.data(), sizes[rank_], MPI_BYTE, all, sizes.data(), offsets.data(), MPI_BYTE, 0, handle_,
-                 &request);
-  }
-  wait({&request, 1});
-}
-
-std::vector<int> Communicator::swap_sizes(const std::vector<int>& sizes) const {
-  std::vector<int> arriving(size_);
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Ialltoall(sizes.data(), 1, MPI_INT, arriving.data(), 1, MPI_INT, handle_, &request);
-  wait({&request, 1});
-  return arriving;
-}
-
-void Communicator::swap_bytes(const void* leaving, const std::vector<int>& sizes, void* arriving,
-                              const std::vector<int>& arriving_sizes) const {
-  const std::vector<int> offsets = offsets_of(sizes), arriving_offsets = offsets_of(arriving_sizes);
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Ialltoallv(leaving, sizes.data(), offsets.data(), MPI_BYTE, arriving, arriving_sizes.data(),
-                 arriving_offsets.data(), MPI_BYTE, handle_, &request);
-  wait({&request, 1});
+std::vector<int> Communicator::offsets_of(const std::vector<int>& sizes) {
+  std::vector<int> offsets = {0};
+  offsets.reserve(sizes.size() + 1);
+  for (const size_t size : sizes) offsets.push_back(byte_count(offsets.back() + size));
+  return offsets;
 }
 
 std::string Communicator::first_text(const std::string& mine) const {

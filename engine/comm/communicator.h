@@ -35,7 +35,7 @@ class Communicator {
   // The ranks on this rank's machine.
   Communicator on_this_host() const;
 
-  // The same ranks, for messages that cannot be taken for this one's.
+  // The same ranks in a new group, whose messages never mix with this group's.
   Communicator duplicate() const;
 
   // Replaces each count by its sum over all ranks.
@@ -57,13 +57,21 @@ class Communicator {
   void wait(std::span<MPI_Request> requests) const { wait(requests, patience_); }
   static void wait(std::span<MPI_Request> requests, Patience patience);
 
+  // Calls a non-blocking function of MPI, and waits for it. The group and the request follow `arguments`.
+  template <class Function, class... Arguments>
+  void call(Function function, Arguments... arguments) const {
+    MPI_Request request = MPI_REQUEST_NULL;
+    function(arguments..., handle_, &request);
+    wait({&request, 1});
+  }
+
   static bool have_finished(std::span<MPI_Request> requests) {
     int finished = 0;
     MPI_Testall(static_cast<int>(requests.size()), requests.data(), &finished, MPI_STATUSES_IGNORE);
     return finished != 0;
   }
 
-  // Open MPI makes progress only after it has looked, so it takes a second look to see what has arrived.
+  // A test in Open MPI moves messages only after it has found its result, so we test twice before each pause.
   template <class Done>
   static void poll(const Done& done, Patience patience) {
     if (done()) return;
@@ -97,15 +105,16 @@ class Communicator {
   std::vector<T> all_to_all(const std::vector<std::vector<T>>& parts) const {
     static_assert(std::is_trivially_copyable_v<T>);
     std::vector<T> leaving;
-    std::vector<int> sizes;
+    std::vector<int> sizes, arriving_sizes(size_);
     for (const std::vector<T>& part : parts) {
       leaving.insert(leaving.end(), part.begin(), part.end());
       sizes.push_back(byte_count(part.size() * sizeof(T)));
     }
-    const std::vector<int> arriving_sizes = swap_sizes(sizes);
-    std::vector<T> arriving(std::accumulate(arriving_sizes.begin(), arriving_sizes.end(), size_t{0}) /
-                            sizeof(T));
-    swap_bytes(leaving.data(), sizes, arriving.data(), arriving_sizes);
+    call(MPI_Ialltoall, sizes.data(), 1, MPI_INT, arriving_sizes.data(), 1, MPI_INT);
+    const std::vector<int> offsets = offsets_of(sizes), arriving_offsets = offsets_of(arriving_sizes);
+    std::vector<T> arriving(arriving_offsets.back() / sizeof(T));
+    call(MPI_Ialltoallv, leaving.data(), sizes.data(), offsets.data(), MPI_BYTE, arriving.data(),
+         arriving_sizes.data(), arriving_offsets.data(), MPI_BYTE);
     return arriving;
   }
 
@@ -124,20 +133,24 @@ class Communicator {
   static int byte_count(size_t bytes);
 
  private:
-  std::vector<int> share_sizes(size_t bytes) const;
-  std::vector<int> swap_sizes(const std::vector<int>& sizes) const;
-  void swap_bytes(const void* leaving, const std::vector<int>& sizes, void* arriving,
-                  const std::vector<int>& arriving_sizes) const;
-  void join_bytes(std::span<const std::byte> mine, const std::vector<int>& sizes, void* all,
-                  bool everywhere) const;
+  // Where each part starts if they are laid end to end. One more entry holds their total size.
+  static std::vector<int> offsets_of(const std::vector<int>& sizes);
 
   template <class T>
   std::vector<T> join(std::span<const T> mine, bool everywhere) const {
     static_assert(std::is_trivially_copyable_v<T>);
-    const std::vector<int> sizes = share_sizes(mine.size_bytes());
-    std::vector<T> all(
-        everywhere || is_root() ? std::accumulate(sizes.begin(), sizes.end(), size_t{0}) / sizeof(T) : 0);
-    join_bytes(std::as_bytes(mine), sizes, all.data(), everywhere);
+    if (size_ == 1) return {mine.begin(), mine.end()};
+    const int bytes = byte_count(mine.size_bytes());
+    std::vector<int> sizes(size_);
+    call(MPI_Iallgather, &bytes, 1, MPI_INT, sizes.data(), 1, MPI_INT);
+    const std::vector<int> offsets = offsets_of(sizes);
+    if (offsets.back() == 0) return {};
+    std::vector<T> all(everywhere || is_root() ? offsets.back() / sizeof(T) : 0);
+    if (everywhere) {
+      call(MPI_Iallgatherv, mine.data(), bytes, MPI_BYTE, all.data(), sizes.data(), offsets.data(), MPI_BYTE);
+    } else {
+      call(MPI_Igatherv, mine.data(), bytes, MPI_BYTE, all.data(), sizes.data(), offsets.data(), MPI_BYTE, 0);
+    }
     return all;
   }
 

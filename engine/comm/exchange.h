@@ -23,10 +23,11 @@ class TrafficCounter {
 
   // Of this rank's own spikes, those that another needs. The second form counts a whole window's.
   void count_needed(uint32_t receiver, uint64_t spikes) { to_[receiver].needed_spikes += spikes; }
-  void count_needed(SpikeBuffers& post);
+  void count_needed(SpikeBuffers& buffers);
 
-  // By receiver, the rank that hands it this rank's spikes. Empty if they go directly. Take the counts first.
-  void set_carriers(std::vector<uint32_t> carriers);
+  // For each receiver, the rank that forwards this rank's spikes to it. The list is empty if they go
+  // directly. Call take() first, or earlier spikes are counted on the new paths.
+  void set_carriers(const std::vector<uint32_t>& carriers) { carriers_ = carriers; }
 
   // The counts since the last call. A pair of ranks may appear twice, and in other ranks' counts.
   std::vector<Traffic> take();
@@ -47,7 +48,7 @@ class TrafficMatrix {
   size_t size() const { return size_t{blocks_} * blocks_ * kCounts; }
   void add(const Traffic& traffic, std::span<uint64_t> counts) const;
 
-  // In order, and without the silent pairs.
+  // The pairs that had any traffic, in order of sender and then of receiver.
   std::vector<Traffic> read(std::span<const uint64_t> counts) const;
 
  private:
@@ -59,6 +60,7 @@ class TrafficMatrix {
 // One way to bring each window's spikes to the ranks that need them.
 class Exchange {
  public:
+  Exchange(const Communicator& world, TrafficCounter& traffic) : world_(world), traffic_(traffic) {}
   virtual ~Exchange() = default;
 
   // Appends a window's instructions, which follow `update`. It calls no MPI, so any thread may do it.
@@ -67,11 +69,19 @@ class Exchange {
   // All ranks call it together, after compile() and before the first window.
   virtual void connect() = 0;
 
-  // Starts one of them, or looks whether it has finished. It does not wait for another rank.
-  virtual Completion perform(const Instruction& instruction, bool starting, SpikeBuffers& post) = 0;
+  // Starts an instruction, or tests whether it has finished. It does not wait for another rank.
+  virtual Completion perform(const Instruction& instruction, bool starting, SpikeBuffers& buffers) = 0;
+
+ protected:
+  const Communicator& world_;
+  TrafficCounter& traffic_;
 };
 
 std::unique_ptr<Exchange> make_exchange(ExchangeKind kind, const Communicator& world,
                                         TrafficCounter& traffic);
+
+// The part of make_exchange() for the MPI library's own collectives: allgather and alltoall.
+std::unique_ptr<Exchange> make_library_exchange(ExchangeKind kind, const Communicator& world,
+                                                TrafficCounter& traffic);
 
 }  // namespace spikehelm

@@ -24,7 +24,7 @@ cpu_set_t own_cores() {
   return allowed;
 }
 
-// A control group that is given the time of only so many cores, however many it sees.
+// A control group's limit on CPU time, in cores. It may be less than the cores that the group can see.
 struct Quota {
   uint64_t group = 0;  // its inode, which is the same in every container
   double cores = 0;

@@ -9,7 +9,7 @@ namespace spikehelm {
 // `srun --pty` is not, nor is the only task of a Slurm step.
 bool inside_mpi_job();
 
-// For a process that is no such task: hides the step around it, which MPI would otherwise try to join.
+// Clears the variables of a surrounding Slurm step, so that MPI does not try to join that step.
 void leave_job_step();
 
 // Throws InputError if the launcher has started more tasks than MPI has joined.

@@ -1,6 +1,6 @@
 // The exchanges that are the MPI library's own collectives. Each takes two: the counts, then the spikes. The
-// library chooses their paths, so the traffic counted here is logical.
-#include "engine/comm/exchange_kinds.h"
+// library chooses their paths, so the traffic is counted as if each message went directly.
+#include "engine/comm/exchange.h"
 
 namespace spikehelm {
 namespace {
@@ -9,7 +9,7 @@ using Kind = InstructionKind;
 
 class LibraryExchange : public Exchange {
  public:
-  LibraryExchange(const Communicator& world, TrafficCounter& traffic) : world_(world), traffic_(traffic) {}
+  using Exchange::Exchange;
 
   void compile(const Routing& routing, uint32_t update, Program& program) override {
     members_ = routing.group();
@@ -28,29 +28,32 @@ class LibraryExchange : public Exchange {
     group_ = &subgroup_.emplace(handle);
   }
 
-  Completion perform(const Instruction& instruction, bool starting, SpikeBuffers& post) override {
+  Completion perform(const Instruction& instruction, bool starting, SpikeBuffers& buffers) override {
     if (instruction.kind == Kind::pack) {
-      pack(post);
+      pack(buffers);
       return kFinished;
     }
-    if (starting && instruction.kind == Kind::send) bytes_ = share_counts();
+    if (starting && instruction.kind == Kind::send) {
+      bytes_ = share_counts();
+      count_traffic(sizeof(int), [](size_t /*member*/) { return 0; });
+    }
     if (starting && instruction.kind == Kind::receive) {
       const int total = Communicator::byte_count(std::accumulate(sizes_.begin(), sizes_.end(), size_t{0}));
       std::exclusive_scan(sizes_.begin(), sizes_.end(), offsets_.begin(), 0);
       bytes_ = total - sizes_[group_->rank()];
-      share_spikes(post, total / sizeof(Spike));
+      share_spikes(buffers, total / sizeof(Spike));
     }
     return Communicator::have_finished({&request_, 1}) ? Completion(bytes_) : std::nullopt;
   }
 
  protected:
-  virtual void pack(SpikeBuffers& post) = 0;
+  virtual void pack(SpikeBuffers& buffers) = 0;
   virtual uint64_t share_counts() = 0;  // into sizes_; returns the bytes of the spikes that will leave
-  virtual void share_spikes(SpikeBuffers& post, size_t arriving) = 0;
+  virtual void share_spikes(SpikeBuffers& buffers, size_t arriving) = 0;
 
-  // One message to each other member, with `header_bytes` and `spike_bytes(member)`.
+  // Counts one message to each other member, of `header_bytes` and `spike_bytes(member)`.
   template <class Bytes>
-  void count(uint64_t header_bytes, Bytes spike_bytes) {
+  void count_traffic(uint64_t header_bytes, Bytes spike_bytes) {
     for (size_t member = 0; member < members_.size(); ++member) {
       const uint64_t bytes = spike_bytes(member);
       if (member != group_->rank())
@@ -58,12 +61,10 @@ class LibraryExchange : public Exchange {
     }
   }
 
-  const Communicator& world_;
-  TrafficCounter& traffic_;
   std::vector<uint32_t> members_;
   std::optional<Communicator> subgroup_;
   const Communicator* group_ = nullptr;  // the subgroup, or else all ranks
-  std::vector<int> sizes_, offsets_;  // of what arrives, by member
+  std::vector<int> sizes_, offsets_;     // of what arrives, by member
   MPI_Request request_ = MPI_REQUEST_NULL;
   uint64_t bytes_ = 0;
 };
@@ -74,23 +75,22 @@ class AllGather final : public LibraryExchange {
   using LibraryExchange::LibraryExchange;
 
  private:
-  void pack(SpikeBuffers& post) override {
-    traffic_.count_needed(post);
-    own_bytes_ = Communicator::byte_count(post.own().size_bytes());
+  void pack(SpikeBuffers& buffers) override {
+    traffic_.count_needed(buffers);
+    own_bytes_ = Communicator::byte_count(buffers.own().size_bytes());
   }
 
   uint64_t share_counts() override {
     MPI_Iallgather(&own_bytes_, 1, MPI_INT, sizes_.data(), 1, MPI_INT, group_->handle(), &request_);
-    count(sizeof(int), [](size_t /*member*/) { return 0; });
     return own_bytes_;
   }
 
-  void share_spikes(SpikeBuffers& post, size_t arriving) override {
-    Spike* const all = post.make_room_for_all(arriving);
+  void share_spikes(SpikeBuffers& buffers, size_t arriving) override {
+    Spike* const all = buffers.make_room_for_all(arriving);
     if (arriving == 0) return;
-    MPI_Iallgatherv(post.own().data(), own_bytes_, MPI_BYTE, all, sizes_.data(), offsets_.data(), MPI_BYTE,
+    MPI_Iallgatherv(buffers.own().data(), own_bytes_, MPI_BYTE, all, sizes_.data(), offsets_.data(), MPI_BYTE,
                     group_->handle(), &request_);
-    count(0, [&](size_t /*member*/) { return own_bytes_; });
+    count_traffic(0, [&](size_t /*member*/) { return own_bytes_; });
   }
 
   int own_bytes_ = 0;
@@ -102,13 +102,13 @@ class AllToAll final : public LibraryExchange {
   using LibraryExchange::LibraryExchange;
 
  private:
-  void pack(SpikeBuffers& post) override {
+  void pack(SpikeBuffers& buffers) override {
     leaving_sizes_.assign(members_.size(), 0);
     leaving_offsets_.assign(members_.size(), 0);
-    const std::span<const std::span<const Spike>> outboxes = post.pack_together();
+    const std::span<const std::span<const Spike>> outboxes = buffers.pack_together();
     leaving_ = outboxes.empty() ? nullptr : outboxes[0].data();
     for (size_t i = 0; i < outboxes.size(); ++i) {
-      const uint32_t receiver = post.routing().receivers()[i];
+      const uint32_t receiver = buffers.routing().receivers()[i];
       const size_t member = std::ranges::lower_bound(members_, receiver) - members_.begin();
       leaving_sizes_[member] = Communicator::byte_count(outboxes[i].size_bytes());
       leaving_offsets_[member] = Communicator::byte_count((outboxes[i].data() - leaving_) * sizeof(Spike));
@@ -118,16 +118,15 @@ class AllToAll final : public LibraryExchange {
 
   uint64_t share_counts() override {
     MPI_Ialltoall(leaving_sizes_.data(), 1, MPI_INT, sizes_.data(), 1, MPI_INT, group_->handle(), &request_);
-    count(sizeof(int), [](size_t /*member*/) { return 0; });
     return std::accumulate(leaving_sizes_.begin(), leaving_sizes_.end(), uint64_t{0});
   }
 
   // Open MPI takes two equal addresses, even null ones, for an exchange in place.
-  void share_spikes(SpikeBuffers& post, size_t arriving) override {
-    void* const room = arriving > 0 ? static_cast<void*>(post.make_room(arriving)) : this;
+  void share_spikes(SpikeBuffers& buffers, size_t arriving) override {
+    void* const room = arriving > 0 ? static_cast<void*>(buffers.make_room(arriving)) : this;
     MPI_Ialltoallv(leaving_, leaving_sizes_.data(), leaving_offsets_.data(), MPI_BYTE, room, sizes_.data(),
                    offsets_.data(), MPI_BYTE, group_->handle(), &request_);
-    count(0, [&](size_t member) { return leaving_sizes_[member]; });
+    count_traffic(0, [&](size_t member) { return leaving_sizes_[member]; });
   }
 
   const Spike* leaving_ = nullptr;
@@ -136,11 +135,9 @@ class AllToAll final : public LibraryExchange {
 
 }  // namespace
 
-std::unique_ptr<Exchange> make_library_allgather(const Communicator& world, TrafficCounter& traffic) {
-  return std::make_unique<AllGather>(world, traffic);
-}
-
-std::unique_ptr<Exchange> make_library_alltoall(const Communicator& world, TrafficCounter& traffic) {
+std::unique_ptr<Exchange> make_library_exchange(ExchangeKind kind, const Communicator& world,
+                                                TrafficCounter& traffic) {
+  if (kind == ExchangeKind::allgather) return std::make_unique<AllGather>(world, traffic);
   return std::make_unique<AllToAll>(world, traffic);
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/base/overloaded.h"
 #include "engine/kernel/portable_math.h"
 
 namespace spikehelm {
@@ -40,19 +39,9 @@ std::vector<double> table(const Distribution& distribution, ValueAt value_at, ui
 
 template <class Value>
 Range range_of(const Value& value, ValueAt value_at, uint32_t last) {
-  return std::visit(Overloaded{[](double constant) {
-                                 return Range{constant, constant};
-                               },
-                               [&](const Distribution& distribution) {
-                                 const Quantiles quantiles(distribution);
-                                 return Range{value_at(quantiles, 0), value_at(quantiles, last)};
-                               },
-                               [](const std::vector<double>& list) {
-                                 if (list.empty()) return Range{};
-                                 const auto [low, high] = std::minmax_element(list.begin(), list.end());
-                                 return Range{*low, *high};
-                               }},
-                    value);
+  if (const auto* constant = std::get_if<double>(&value)) return {*constant, *constant};
+  const Quantiles quantiles(std::get<Distribution>(value));
+  return {value_at(quantiles, 0), value_at(quantiles, last)};
 }
 
 Range scaled(Range range, double factor) {
@@ -140,7 +129,14 @@ std::vector<double> delay_quantiles(const Distribution& distribution) {
 
 Range delay_range(const SynapseValue& delay_ms) { return range_of(delay_ms, delay_at, kDelayQuantiles - 1); }
 Range weight_range(const SynapseValue& weight) { return range_of(weight, weight_at, kWeightQuantiles - 1); }
-Range value_range(const NeuronValue& value) { return range_of(value, neuron_value_at, UINT32_MAX); }
+
+Range value_range(const NeuronValue& value) {
+  const auto* list = std::get_if<std::vector<double>>(&value);
+  if (list == nullptr) return range_of(value, neuron_value_at, UINT32_MAX);
+  if (list->empty()) return {};
+  const auto [low, high] = std::minmax_element(list->begin(), list->end());
+  return {*low, *high};
+}
 
 Range weight_range(const Projection& projection) {
   return scaled(weight_range(projection.weight), projection.weight_scale);

@@ -74,6 +74,11 @@ class LengthDraw {
     return key_for(network_.seed(), purpose, id_, ids...);
   }
 
+  // The targets in the tile that a source of `source_tile` may choose from.
+  uint32_t candidate_targets(uint32_t source_tile) const {
+    return tiles_[tile_].size - (source_tile == tile_ && excludes_self_ ? 1 : 0);
+  }
+
   uint64_t neurons_in(TileRange range) const {
     return tiles_[range.end - 1].first + tiles_[range.end - 1].size - tiles_[range.begin].first;
   }
@@ -92,7 +97,7 @@ class LengthDraw {
     const auto sources = static_cast<uint32_t>(lengths.size());
     const kernel::Sequence sequence = sequence_of(source_tile);
     if (!projection_.allow_multapses) {
-      const uint32_t places = candidate_targets(network_, projection_, source_tile, tile_);
+      const uint32_t places = candidate_targets(source_tile);
       for (RandomStream random(sequence); total > 0;) {
         uint32_t& length = lengths[random.below(sources)];
         if (random.below(places) < length) continue;  // that place is taken
@@ -113,7 +118,7 @@ class LengthDraw {
 
   // For the rules in which each source's row is independent of the others.
   void draw_each(uint32_t source_tile, std::span<uint32_t> lengths) const {
-    const uint32_t places = candidate_targets(network_, projection_, source_tile, tile_);
+    const uint32_t places = candidate_targets(source_tile);
     const uint32_t first = tiles_[source_tile].first;
     if (projection_.rule == Rule::all_to_all) {
       std::ranges::fill(lengths, places);
@@ -143,11 +148,6 @@ class LengthDraw {
 };
 
 }  // namespace
-
-uint32_t candidate_targets(const Network& network, const Projection& projection, uint32_t source_tile,
-                           uint32_t tile) {
-  return network.tiles()[tile].size - (source_tile == tile && !projection.allow_autapses ? 1 : 0);
-}
 
 void draw_row_lengths(const Network& network, uint32_t projection, uint32_t tile, TileRange sources,
                       std::span<uint32_t> lengths) {

@@ -7,10 +7,6 @@
 
 namespace spikehelm {
 
-// The targets in `tile` that a source of `source_tile` may choose from.
-uint32_t candidate_targets(const Network& network, const Projection& projection, uint32_t source_tile,
-                           uint32_t tile);
-
 // Writes one length for each neuron of the tiles `sources`, which are some or all of the source population.
 // Any range gives the same lengths, so a sender can work out its own rows without the others.
 void draw_row_lengths(const Network& network, uint32_t projection, uint32_t tile, TileRange sources,

@@ -1,6 +1,6 @@
 #include "engine/simulation/memory_guard.h"
 
-#include "engine/backends/output_memory.h"
+#include "engine/backends/prediction.h"
 #include "engine/comm/host.h"
 
 namespace spikehelm {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "engine/backends/output_memory.h"
+#include "engine/backends/prediction.h"
 #include "engine/base/memory.h"
 #include "engine/base/text.h"
 #include "engine/model/counts.h"

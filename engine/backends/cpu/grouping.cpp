@@ -13,14 +13,6 @@ namespace {
 // Longer rows are cheaper to walk, until the sums outgrow the second-level cache.
 constexpr uint32_t kGroupSums = 48 * 1024;
 
-// Cutting tiles into equal groups can exceed this by one tile.
-template <class Tiles>
-uint64_t most_group_sums(const Network& network, const Tiles& tiles) {
-  uint32_t most = kGroupSums;
-  for (const uint32_t tile : tiles) most = std::min(most, kMaxGroupSums - sum_count(network, tile));
-  return most;
-}
-
 std::vector<uint32_t> assign_threads(const Share& share, uint32_t threads,
                                      std::span<const GroupPlan> present) {
   std::vector<uint32_t> owners = split_in_order(share.costs, threads);
@@ -45,9 +37,13 @@ void cut_evenly(const Network& network, const std::set<uint32_t>& tiles, uint32_
                 std::vector<GroupPlan>& plans) {
   std::vector<double> sums;
   sums.reserve(tiles.size());
-  for (const uint32_t tile : tiles) sums.push_back(sum_count(network, tile));
-  const std::vector<uint32_t> group_of = split_in_order(
-      sums, std::max<uint64_t>(divide_up(sums_of(network, tiles), most_group_sums(network, tiles)), 1));
+  uint32_t most = kGroupSums;
+  for (const uint32_t tile : tiles) {
+    sums.push_back(sum_count(network, tile));
+    most = std::min(most, kMaxGroupSums - sum_count(network, tile));  // an even cut can pass it by one tile
+  }
+  const std::vector<uint32_t> group_of =
+      split_in_order(sums, std::max<uint64_t>(divide_up(sums_of(network, tiles), most), 1));
   size_t i = 0;
   for (const uint32_t tile : tiles) {
     if (i == 0 || group_of[i] != group_of[i - 1]) plans.push_back({{}, thread});

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "engine/backends/cuda/device/device.h"
-#include "engine/backends/cuda/device/settings.h"
+#include "engine/backends/cuda/build/context.h"
 #include "engine/network/backend.h"
 
 namespace spikehelm::cuda {

@@ -4,7 +4,6 @@
 #include <numeric>
 #include <set>
 
-#include "engine/backends/output_memory.h"
 #include "engine/base/knapsack.h"
 #include "engine/model/counts.h"
 
@@ -39,9 +38,9 @@ uint32_t most_loaded(std::span<const double> amounts, const Placement& placement
   return std::ranges::max_element(load) - load.begin();
 }
 
-class Survey {
+class RankSurvey {
  public:
-  Survey(const Network& network, PlacementKind placement)
+  RankSurvey(const Network& network, PlacementKind placement)
       : network_(network), kind_(placement), costs_(expected_costs(network)) {
     const Model& model = network.model();
     std::vector<double> neurons(costs_.size());
@@ -119,7 +118,7 @@ class Survey {
   std::map<uint32_t, ByLevel<uint64_t>> device_peaks_;  // by the number of ranks
 };
 
-void raise(Peak& peak, const Peak& other) {
+void keep_larger(Peak& peak, const Peak& other) {
   if (other.total() > peak.total()) peak = other;
 }
 
@@ -135,7 +134,7 @@ Estimate estimate(const Network& network, const JobShape& job, std::optional<uin
         fmt::format("the model has only {} tiles, so some ranks hold nothing", network.tiles().size()));
   }
 
-  Survey survey(network, job.placement);
+  RankSurvey survey(network, job.placement);
   const uint64_t process = process_bytes(network);
   survey.for_each_candidate(job.ranks, [&](const Share& share) {
     const ByLevel<Footprint> needs = predict_levels(network, share, job.hardware, true);
@@ -143,8 +142,8 @@ Estimate estimate(const Network& network, const JobShape& job, std::optional<uin
       // The statistics and files fill only once the scratch has been given back.
       const uint64_t later = output_bytes(network, share);
       const uint64_t scratch = needs[l].host_scratch - std::min(needs[l].host_scratch, later);
-      raise(result.levels[l].host, {share.rank, needs[l].host, scratch, process + later});
-      raise(result.levels[l].device, {share.rank, needs[l].device, needs[l].device_scratch});
+      keep_larger(result.levels[l].host, {share.rank, needs[l].host, scratch, process + later});
+      keep_larger(result.levels[l].device, {share.rank, needs[l].device, needs[l].device_scratch});
     }
   });
   for (size_t l = 0; gpu_bytes && l < result.levels.size(); ++l) {

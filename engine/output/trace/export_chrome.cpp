@@ -23,15 +23,16 @@ class ChromeWriter {
     for (const Counter& counter : reader.counters())
       counters_.push_back({json_text(counter.name), json_text("(" + counter.unit + ")")});
     out_.print(R"({{"displayTimeUnit":"ns","traceEvents":[)");
-    for (uint32_t rank = 0; rank < whole_run_; ++rank) name_process(rank, fmt::format("rank {}", rank));
-    name_process(whole_run_, "whole run: " + reader.run().model);
-    name_thread(whole_run_, commands_thread(), "commands");
+    for (uint32_t rank = 0; rank < whole_run_; ++rank)
+      set_name("process", rank, first_thread_of(rank), fmt::format("rank {}", rank));
+    set_name("process", whole_run_, commands_thread(), "whole run: " + reader.run().model);
+    set_name("thread", whole_run_, commands_thread(), "commands");
   }
 
   void add(const TraceFrame& traced) {
     for (; named_tracks_ < reader_.tracks().size(); ++named_tracks_) {
       const Track& track = reader_.tracks()[named_tracks_];
-      name_thread(track.rank, thread_of(named_tracks_), track.name);
+      set_name("thread", track.rank, thread_of(named_tracks_), track.name);
     }
     add_frame(traced);
     for (const uint32_t place : traced.order)
@@ -70,14 +71,9 @@ class ChromeWriter {
     return process == whole_run_ ? commands_thread() : thread_of(TraceReader::frames_track(process));
   }
 
-  void name_process(uint32_t process, std::string_view name) {
-    open_event('M', process, first_thread_of(process), 0);
-    out_.print(R"("name":"process_name","args":{{"name":{}}}}})", json_text(name));
-  }
-
-  void name_thread(uint32_t process, uint32_t thread, std::string_view name) {
+  void set_name(std::string_view kind, uint32_t process, uint32_t thread, std::string_view name) {
     open_event('M', process, thread, 0);
-    out_.print(R"("name":"thread_name","args":{{"name":{}}}}})", json_text(name));
+    out_.print(R"("name":"{}_name","args":{{"name":{}}}}})", kind, json_text(name));
   }
 
   void add_frame(const TraceFrame& traced) {

@@ -17,13 +17,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The anchor comes last, so an archive that has one is whole.
+// Readers open the anchor file, traces.otf2. It is renamed last, so an archive that has one is complete.
 constexpr std::array kParts = {"traces", "traces.def", "traces.marker", "traces.otf2"};
 constexpr size_t kLongestText = 1 << 16;
 
 OTF2_FlushType always_flush(void*, OTF2_FileType, OTF2_LocationRef, void*, bool) { return OTF2_FLUSH; }
 
-// Left alone, the library keeps up to 128 MiB for each writer. Refused a second chunk, it flushes the first.
+// By default the library keeps up to 128 MiB for each writer. Denied a second chunk, it flushes the first.
 void* allocate_one_chunk(void*, OTF2_FileType, OTF2_LocationRef, void** chunk, uint64_t bytes) {
   return *chunk != nullptr ? nullptr : *chunk = std::malloc(bytes);
 }
@@ -43,7 +43,7 @@ OTF2_ErrorCode keep_first_error(void* first_error, const char*, uint64_t, const 
 constexpr OTF2_FlushCallbacks kFlushing = {always_flush, nullptr};
 constexpr OTF2_MemoryCallbacks kMemory = {allocate_one_chunk, free_chunk};
 
-void require_room(const fs::path& folder, bool force) {
+void check_destination(const fs::path& folder, bool force) {
   refuse_run_file(folder);
   std::error_code ignored;
   const fs::path anchor = folder / kParts.back();
@@ -67,7 +67,7 @@ std::string otf2_text(std::string_view text) {
 
 Otf2Archive::Otf2Archive(fs::path folder, bool force, uint32_t ranks)
     : folder_(std::move(folder)), partial_(folder_ / fmt::format("spikehelm-{}.partial", getpid())) {
-  require_room(folder_, force);
+  check_destination(folder_, force);
   std::error_code error;
   folder_is_new_ = fs::create_directories(folder_, error);
   if (error) refuse("{}: cannot be made a folder: {}", folder_.string(), to_lower(error.message()));

@@ -50,7 +50,7 @@ std::filesystem::path recording_of(const results::StoredRun& run) {
   return run.folder / kRecordingFile;
 }
 
-// What lasts while the executor does other work needs tracks of its own.
+// An instruction that goes on while the executor does other work needs a separate group of tracks.
 std::string_view group_of(const InstructionSpan& span) {
   if (span.kind == "build") return "build";
   const bool is_collective = span.kind == "send" && span.peer == kNoPeer;

@@ -23,7 +23,7 @@ Round towards_root(Algorithm algorithm, uint32_t ranks, uint32_t root, uint32_t 
     const uint32_t sender = (root + ranks - 1 - index) % ranks;
     return {{sender, (sender + ranks - 1) % ranks, {sender, index + 1}}};
   }
-  // Neighbouring runs of ranks join. A run's data lie with the root if it is there, or else with the first.
+  // Neighbouring runs of ranks join. The first rank of a run holds its data, unless the root is in it.
   Round round;
   const uint32_t run = 1U << index;
   for (uint32_t left = 0, right = run; right < ranks; left += 2 * run, right += 2 * run) {
@@ -51,7 +51,7 @@ Round rooted(Collective collective, Algorithm algorithm, uint32_t ranks, uint32_
   return round;
 }
 
-// To rank 0, and from there to all.
+// A gather or a reduction to rank 0, followed by the same rounds backwards to share the result.
 Round through_root(Collective collective, Algorithm algorithm, uint32_t ranks, uint32_t index) {
   const uint32_t inwards = inward_rounds(algorithm, ranks);
   if (index < inwards)
@@ -68,25 +68,25 @@ Round through_root(Collective collective, Algorithm algorithm, uint32_t ranks, u
 // A power of two of ranks do the doubling. Each spare one hands its part to a neighbour first, and gets the
 // result last.
 Round recursive_doubling(bool reducing, uint32_t ranks, uint32_t index) {
-  const uint32_t players = std::bit_floor(ranks), spare = ranks - players;
+  const uint32_t participants = std::bit_floor(ranks), spare = ranks - participants;
   Round round;
   const auto add = [&](uint32_t sender, uint32_t receiver, Slots blocks, Merge merge) {
     round.push_back({sender, receiver, reducing ? Slots{} : blocks, reducing ? merge : Merge::replace});
   };
-  if (spare > 0 && (index == 0 || index > doublings(players))) {
+  if (spare > 0 && (index == 0 || index > doublings(participants))) {
     for (uint32_t rank = 0; rank < 2 * spare; rank += 2) {
       index == 0 ? add(rank, rank + 1, {rank}, Merge::on_left)
                  : add(rank + 1, rank, {rank + 1, ranks - 1}, Merge::replace);
     }
     return round;
   }
-  const auto first_of = [&](uint32_t player) { return player + std::min(player, spare); };
-  const auto rank_of = [&](uint32_t player) { return first_of(player + 1) - 1; };
+  const auto first_of = [&](uint32_t member) { return member + std::min(member, spare); };
+  const auto rank_of = [&](uint32_t member) { return first_of(member + 1) - 1; };
   const uint32_t run = 1U << (spare > 0 ? index - 1 : index);
-  for (uint32_t player = 0; player < players; ++player) {
-    const uint32_t begin = first_of(player / run * run), end = first_of(player / run * run + run);
-    add(rank_of(player), rank_of(player ^ run), {begin, end - begin},
-        (player & run) == 0 ? Merge::on_left : Merge::on_right);
+  for (uint32_t member = 0; member < participants; ++member) {
+    const uint32_t begin = first_of(member / run * run), end = first_of(member / run * run + run);
+    add(rank_of(member), rank_of(member ^ run), {begin, end - begin},
+        (member & run) == 0 ? Merge::on_left : Merge::on_right);
   }
   return round;
 }

@@ -3,7 +3,7 @@
 namespace spikehelm {
 
 LinkModel fit_link(std::span<const PingPong> samples) {
-  // Each sample asks that latency * a + s_per_byte * b = 1.
+  // Divided by its own time, each sample gives the equation latency * a + s_per_byte * b = 1.
   double sum_a = 0, sum_b = 0, sum_aa = 0, sum_ab = 0, sum_bb = 0;
   for (const PingPong& sample : samples) {
     if (sample.one_way_s <= 0) continue;

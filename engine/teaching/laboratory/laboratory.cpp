@@ -7,7 +7,6 @@
 
 #include "engine/comm/host.h"
 #include "engine/protocol/collective/contents.h"
-#include "engine/teaching/laboratory/ping_pong.h"
 #include "engine/teaching/laboratory/reference.h"
 
 namespace spikehelm {
@@ -21,9 +20,45 @@ constexpr uint32_t kMostRanks = 1024;
 constexpr size_t kMostListed = 8192;
 constexpr size_t kRepeats = 5;
 
-struct Span {
+struct Interval {
   double begin_s, end_s;
 };
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+// A small message makes several round trips for each sample, as one trip is too short to time.
+double one_way_seconds(const Communicator& world, std::vector<std::byte>& buffer, int bytes) {
+  constexpr size_t kSamples = 9;
+  const int trips = bytes <= 1 << 14 ? 8 : 1, peer = world.is_root() ? static_cast<int>(world.size()) - 1 : 0;
+  std::vector<double> samples(kSamples);
+  for (double& sample : samples) {
+    const Stopwatch watch;
+    for (int trip = 0; trip < trips; ++trip) {
+      if (world.is_root()) world.call(MPI_Isend, buffer.data(), bytes, MPI_BYTE, peer, kLaboratoryTag);
+      world.call(MPI_Irecv, buffer.data(), bytes, MPI_BYTE, peer, kLaboratoryTag);
+      if (!world.is_root()) world.call(MPI_Isend, buffer.data(), bytes, MPI_BYTE, peer, kLaboratoryTag);
+    }
+    sample = watch.elapsed() / (2 * trips);
+  }
+  return median(samples);
+}
+
+// Times messages of 1 byte to 4 MiB between the first rank and the last, while the others sleep.
+std::vector<PingPong> measure_ping_pong(const Communicator& world) {
+  constexpr int kLargestBytes = 4 << 20;
+  std::vector<PingPong> samples;
+  if (world.is_root() || world.rank() + 1 == world.size()) {
+    std::vector<std::byte> buffer(kLargestBytes);
+    for (int warm_up = 0; warm_up < 4; ++warm_up) one_way_seconds(world, buffer, 1);
+    for (int bytes = 1; bytes <= kLargestBytes; bytes *= 4)
+      samples.push_back({static_cast<uint64_t>(bytes), one_way_seconds(world, buffer, bytes)});
+  }
+  world.barrier(Patience::idle());
+  return samples;
+}
 
 // The median time from the first rank's start to the last one's end. The first run only warms up.
 template <class Prepare, class Run>
@@ -34,16 +69,16 @@ double time_on_all(const Communicator& world, double origin_s, Prepare prepare, 
     world.barrier(world.patience());
     const double begin_s = wall_seconds();
     run();
-    const std::vector<Span> spans = world.all_gather_one(Span{begin_s - origin_s, wall_seconds() - origin_s});
+    const std::vector<Interval> intervals =
+        world.all_gather_one(Interval{begin_s - origin_s, wall_seconds() - origin_s});
     if (repeat > 0)
-      seconds.push_back(std::ranges::max(spans, {}, &Span::end_s).end_s -
-                        std::ranges::min(spans, {}, &Span::begin_s).begin_s);
+      seconds.push_back(std::ranges::max(intervals, {}, &Interval::end_s).end_s -
+                        std::ranges::min(intervals, {}, &Interval::begin_s).begin_s);
   }
-  std::ranges::sort(seconds);
-  return seconds[kRepeats / 2];
+  return median(seconds);
 }
 
-// Joins the two ends of each message.
+// Matches the send of each message with its arrival, and reports the messages.
 void describe_messages(const std::vector<TimedTransfer>& transfers, Details& details) {
   std::map<std::array<uint32_t, 3>, std::array<TimedTransfer, 2>> messages;
   double first_s = HUGE_VAL;
@@ -80,7 +115,7 @@ int32_t first_number(const SlotRow& row) {
 
 Laboratory::Laboratory(const Communicator& world, const Communicator& host) : world_(world) {
   const uint32_t cores = count_cores(host);
-  crowding_ =
+  oversubscription_note_ =
       world.first_text(host.size() <= cores ? ""
                                             : fmt::format("{} ranks share {} core{} and take turns, so times "
                                                           "are distorted; counts and results are exact",
@@ -150,8 +185,8 @@ void Laboratory::describe_link(Details& details) const {
     details.set("bandwidth_bytes_per_s", link_->bytes_per_s());
     details.set("crossover_bytes", link_->crossover_bytes());
   }
-  details.set("oversubscribed", !crowding_.empty());
-  if (!crowding_.empty()) details.set("note", crowding_);
+  details.set("oversubscribed", !oversubscription_note_.empty());
+  if (!oversubscription_note_.empty()) details.set("note", oversubscription_note_);
 }
 
 }  // namespace spikehelm

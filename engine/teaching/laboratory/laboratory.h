@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "engine/protocol/collective/link_model.h"
 #include "engine/comm/communicator.h"
+#include "engine/protocol/collective/link_model.h"
 #include "engine/protocol/details.h"
 
 namespace spikehelm {
@@ -25,8 +25,8 @@ class Laboratory {
   void describe_link(Details& details) const;
 
   const Communicator& world_;
-  double origin_s_;       // the same moment on every machine, as nearly as a barrier gives it
-  std::string crowding_;  // a note, if ranks outnumber cores anywhere
+  double origin_s_;                    // about the same moment on every machine
+  std::string oversubscription_note_;  // empty unless ranks outnumber cores on some machine
   std::optional<LinkModel> link_;
 };
 

@@ -58,32 +58,22 @@ void Reference::run() {
   const int numbers = bytes / static_cast<int>(sizeof(int32_t));
   const uint64_t own = schedule_.spec().bytes * world_.rank();
   std::byte *const from = sent_.data(), *const to = result_.data();
-  MPI_Comm group = world_.handle();
-  MPI_Request request = MPI_REQUEST_NULL;
   switch (schedule_.spec().collective) {
     case Collective::broadcast:
-      MPI_Ibcast(to, bytes, MPI_BYTE, root, group, &request);
-      break;
+      return world_.call(MPI_Ibcast, to, bytes, MPI_BYTE, root);
     case Collective::scatter:
-      MPI_Iscatter(from, bytes, MPI_BYTE, to + own, bytes, MPI_BYTE, root, group, &request);
-      break;
+      return world_.call(MPI_Iscatter, from, bytes, MPI_BYTE, to + own, bytes, MPI_BYTE, root);
     case Collective::gather:
-      MPI_Igather(from + own, bytes, MPI_BYTE, to, bytes, MPI_BYTE, root, group, &request);
-      break;
+      return world_.call(MPI_Igather, from + own, bytes, MPI_BYTE, to, bytes, MPI_BYTE, root);
     case Collective::reduce:
-      MPI_Ireduce(from, to, numbers, MPI_INT32_T, op_, root, group, &request);
-      break;
+      return world_.call(MPI_Ireduce, from, to, numbers, MPI_INT32_T, op_, root);
     case Collective::allgather:
-      MPI_Iallgather(from + own, bytes, MPI_BYTE, to, bytes, MPI_BYTE, group, &request);
-      break;
+      return world_.call(MPI_Iallgather, from + own, bytes, MPI_BYTE, to, bytes, MPI_BYTE);
     case Collective::allreduce:
-      MPI_Iallreduce(from, to, numbers, MPI_INT32_T, op_, group, &request);
-      break;
+      return world_.call(MPI_Iallreduce, from, to, numbers, MPI_INT32_T, op_);
     case Collective::alltoall:
-      MPI_Ialltoall(from, bytes, MPI_BYTE, to, bytes, MPI_BYTE, group, &request);
-      break;
+      return world_.call(MPI_Ialltoall, from, bytes, MPI_BYTE, to, bytes, MPI_BYTE);
   }
-  world_.wait({&request, 1});
 }
 
 bool Reference::matches(const SlotRow& row) const {

@@ -17,7 +17,7 @@ class Reference {
   // All ranks call it together.
   void run();
 
-  // Whether a row has that result in every slot that should.
+  // Whether `row` agrees with MPI's result in every slot that holds a result on this rank.
   bool matches(const SlotRow& row) const;
   const SlotRow& result() const { return result_; }
 

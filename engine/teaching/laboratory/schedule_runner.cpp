@@ -30,7 +30,7 @@ ScheduleRunner::ScheduleRunner(const Schedule& schedule, const Communicator& wor
     }
     most_bytes = std::max(most_bytes, bytes);
   }
-  wire_.resize(most_bytes);
+  message_buffer_.resize(most_bytes);
 }
 
 void ScheduleRunner::run(SlotRow& row) {
@@ -42,7 +42,7 @@ void ScheduleRunner::run_round(uint32_t index, SlotRow& row) {
   const Round& round = own_rounds_[index];
   requests_.resize(round.size());
   statuses_.resize(round.size());
-  std::byte* place = wire_.data();
+  std::byte* place = message_buffer_.data();
   for (size_t i = 0; i < round.size(); ++i) {
     const Transfer& transfer = round[i];
     const uint64_t bytes = schedule_.bytes(transfer);
@@ -67,7 +67,7 @@ void ScheduleRunner::run_round(uint32_t index, SlotRow& row) {
   };
   Communicator::poll(complete, world_.patience());
 
-  place = wire_.data();
+  place = message_buffer_.data();
   for (size_t i = 0; i < round.size(); place += schedule_.bytes(round[i++])) {
     if (round[i].receiver != world_.rank()) continue;
     int bytes = 0;

@@ -33,7 +33,7 @@ class ScheduleRunner {
   const Schedule& schedule_;
   const Communicator& world_;
   std::vector<Round> own_rounds_;
-  std::vector<std::byte> wire_;
+  std::vector<std::byte> message_buffer_;
   std::vector<MPI_Request> requests_;
   std::vector<MPI_Status> statuses_;
   std::vector<TimedTransfer> transfers_;

@@ -5,10 +5,16 @@
 #include <stop_token>
 
 #include "engine/backends/cuda/device/array.h"
-#include "engine/backends/cuda/device/settings.h"
 #include "engine/network/network.h"
 
 namespace spikehelm::cuda {
+
+struct Settings {
+  uint32_t threads = 1;        // of the host, for its part in building
+  bool build_on_host = false;  // for comparison: draw the synapses on the host, and copy them
+  bool mpi_reads_device = false;
+  uint32_t sharers = 1;  // the ranks on this GPU
+};
 
 // What every part of a build works with. Once `stop` is requested, parts may come out incomplete.
 struct BuildContext {

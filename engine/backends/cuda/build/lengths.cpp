@@ -41,11 +41,11 @@ void add_looked_up(const BuildContext& context, std::span<const LengthJob> jobs,
   }
 }
 
-// Bounds what the host holds at once.
-template <class Use>
-void in_batches(const BuildContext& context, std::span<const LengthJob> jobs, size_t size, Use use) {
+// Calls add() for `size` jobs at a time, which bounds what the host holds at once.
+void in_batches(decltype(add_scattered) add, size_t size, const BuildContext& context,
+                std::span<const LengthJob> jobs, Span<uint32_t> lengths) {
   for (size_t first = 0; first < jobs.size() && !context.stop.stop_requested(); first += size)
-    use(jobs.subspan(first, std::min(size, jobs.size() - first)));
+    add(context, jobs.subspan(first, std::min(size, jobs.size() - first)), lengths);
 }
 
 }  // namespace
@@ -56,10 +56,8 @@ void add_row_lengths(const BuildContext& context, std::span<const LengthJob> job
   for (const LengthJob& job : jobs)
     (is_scattered(context.network.model().projections[job.projection]) ? scattered : looked_up)
         .push_back(job);
-  in_batches(context, scattered, kScatteredAtOnce,
-             [&](auto batch) { add_scattered(context, batch, lengths); });
-  in_batches(context, looked_up, context.settings.threads,
-             [&](auto batch) { add_looked_up(context, batch, lengths); });
+  in_batches(add_scattered, kScatteredAtOnce, context, scattered, lengths);
+  in_batches(add_looked_up, context.settings.threads, context, looked_up, lengths);
 }
 
 }  // namespace spikehelm::cuda

@@ -33,7 +33,6 @@ class Array {
   T* address() const { return span_.address; }  // the host may use it only if the memory is pinned
   uint64_t size() const { return span_.size; }
   uint64_t bytes() const { return span_.size * sizeof(T); }
-  Memory memory() const { return memory_; }
 
  private:
   const Device* device_ = nullptr;

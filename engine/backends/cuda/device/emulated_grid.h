@@ -13,7 +13,7 @@ namespace spikehelm::cuda {
 inline thread_local bool in_kernel = false;
 
 // Deals a kernel's threads out among the host's, afresh for each launch, and splits every block. Nothing
-// graph_input the host's threads until the kernel ends, so ThreadSanitizer sees a race between them, whatever
+// orders the host's threads until the kernel ends, so ThreadSanitizer sees a race between them, whatever
 // their timing.
 class EmulatedGrid {
  public:

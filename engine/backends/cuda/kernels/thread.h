@@ -50,7 +50,7 @@ SPIKEHELM_PORTABLE T atomic_add(T& sum, std::type_identity_t<T> value) {
     return atomicAdd(&sum, value);
   }
 #else
-  return __atomic_fetch_add(&sum, value, __ATOMIC_RELAXED);  // like a GPU's, it graph_input no other access
+  return __atomic_fetch_add(&sum, value, __ATOMIC_RELAXED);  // like a GPU's, it orders no other access
 #endif
 }
 
