@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include <array>
 #include <csignal>
 #include <cstring>
 #include <system_error>
@@ -31,14 +32,14 @@ std::vector<char*> c_strings(const std::vector<std::string>& words) {
   return pointers;
 }
 
-// All that the child needs before exec. It shares our memory until then, so it must not allocate.
+// All that the child needs before exec. It may share our memory until then, so it must not allocate.
 struct Launch {
   const ChildOptions& options;
   std::vector<char*> arguments, environment;
   std::vector<Descriptor> descriptors;  // each is to get its index as its number
   pid_t parent = getpid();
   sigset_t mask{};
-  int error = 0;  // set by a child that fails
+  Descriptor report{-1};  // a child that fails writes its errno here; otherwise exec closes it
 };
 
 [[noreturn]] void prepare_and_exec(Launch& launch) {
@@ -51,7 +52,11 @@ struct Launch {
   }
   const int count = static_cast<int>(launch.descriptors.size());
   for (int number = 0; number < count; ++number) dup2(launch.descriptors[number].get(), number);
-  if (!options.passed.empty()) closefrom(count);
+  int report = launch.report.get();
+  if (!options.passed.empty()) {
+    dup3(std::exchange(report, count), count, O_CLOEXEC);
+    closefrom(count + 1);
+  }
 
   for (int number = 1; number < NSIG; ++number) {
     struct sigaction action {};
@@ -68,7 +73,8 @@ struct Launch {
   sigprocmask(SIG_SETMASK, &mask, nullptr);
   execvpe(launch.arguments[0], launch.arguments.data(),
           options.environment ? launch.environment.data() : environ);
-  launch.error = errno;
+  const int error = errno;
+  [[maybe_unused]] const ssize_t written = write(report, &error, sizeof error);
   _exit(kExitFailure);
 }
 
@@ -76,7 +82,6 @@ struct Launch {
 [[gnu::noinline]] pid_t start_child(Launch& launch) {
   const pid_t child = vfork();
   if (child == 0) prepare_and_exec(launch);
-  if (child < 0) launch.error = errno;
   return child;
 }
 
@@ -114,6 +119,12 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command, const ChildO
     if (copy < 0 && errno != EBADF) throw_start_error(errno, command[0]);  // a closed stream stays closed
     launch.descriptors.emplace_back(copy);
   }
+  // A pipe, and not shared memory, since ThreadSanitizer turns vfork() into fork().
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_start_error(errno, command[0]);
+  const Descriptor reports(ends[0]);
+  launch.report.reset(fcntl(Descriptor(ends[1]).get(), F_DUPFD_CLOEXEC, static_cast<int>(sources.size())));
+  if (!launch.report) throw_start_error(EMFILE, command[0]);
   // If SIGCHLD was inherited as ignored, the system would discard the exit status.
   if (struct sigaction action{}; sigaction(SIGCHLD, nullptr, &action) == 0 && action.sa_handler == SIG_IGN)
     std::signal(SIGCHLD, SIG_DFL);
@@ -122,10 +133,12 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command, const ChildO
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &launch.mask);
   id_ = start_child(launch);
+  int error = errno;
   pthread_sigmask(SIG_SETMASK, &launch.mask, nullptr);
-  if (launch.error == 0) return;
+  launch.report.reset();
+  if (id_ > 0 && TEMP_FAILURE_RETRY(read(reports.get(), &error, sizeof error)) <= 0) return;
   if (id_ > 0) waitpid(id_, nullptr, 0);
-  throw_start_error(launch.error, command[0]);
+  throw_start_error(error, command[0]);
 }
 
 ChildProcess::~ChildProcess() {

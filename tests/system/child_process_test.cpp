@@ -48,6 +48,9 @@ class ChildProcessTest : public QObject {
 
   void a_missing_program_is_an_error() {
     QVERIFY_THROWS_EXCEPTION(std::system_error, ChildProcess({"/nonexistent/program"}, {}));
+    const Descriptor file = make_memory_file();
+    QVERIFY_THROWS_EXCEPTION(std::system_error,
+                             ChildProcess({"/nonexistent/program"}, {.passed = {file.get()}}));
   }
 
   void passed_descriptors_keep_their_order_and_others_are_closed() {
