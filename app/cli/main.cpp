@@ -1,9 +1,7 @@
 #include "app/cli/commands.h"
-#include "app/cli/doctor/doctor.h"
-#include "app/cli/help/manual.h"
+#include "app/cli/help/subcommands.h"
 #include "app/cli/launcher.h"
 #include "app/cli/model/model_commands.h"
-#include "app/cli/results/commands.h"
 #include "engine/base/arguments/help.h"
 
 namespace spikehelm::cli {
@@ -48,7 +46,8 @@ const CommandGroup kProgram = {
      {"topology", "NAME --nodes N", "Models a collective or a run's traffic on a big machine's network",
       topology_command},
      {"scaling", "DIR", "Models strong and weak scaling from a run's costs and spikes", scaling_command},
-     {"model", "export|fetch MODEL", "Writes a model as TOML to edit, or downloads its data", model_command},
+     {"model", "export|fetch MODEL", "Writes a model as TOML to edit, or downloads its data", model_command,
+      true},
      {"doctor", "", "Says what it finds of MPI, GPU, ParaView and OpenGL, and what is missing",
       doctor_command}}};
 
@@ -61,7 +60,7 @@ int dispatch(Words words) {
   } else if (words[0] == "--version") {
     fmt::print("spikehelm {}\n", SPIKEHELM_VERSION);
   } else if (words[0] == "--manual") {
-    print_manual_page(kProgram);
+    kProgram.print_manual_page();
   } else if (words[0] == "--self-check") {
     report_gpus();
   } else if (words[0] == "--hold-gpus") {

@@ -1,6 +1,5 @@
 // `spikehelm plan`: what each strategy would make of a recorded run's costs on other numbers of ranks.
 #include <nlohmann/json.hpp>
-#include <numeric>
 
 #include "app/cli/commands.h"
 #include "app/cli/model/model_options.h"
@@ -154,11 +153,7 @@ int plan_command(Words words) {
                {"modelled_over_recorded_traffic",
                 recorded.sent_spikes > 0 ? Json(recorded.modelled_spikes / recorded.sent_spikes) : Json()}};
   for (const uint32_t ranks : rank_counts) json["plans"].push_back(plan_for(ranks, network, recorded.work));
-  if (as_json) {
-    fmt::print("{}\n", json.dump(2));
-  } else {
-    print_table(json);
-  }
+  as_json ? fmt::print("{}\n", json.dump(2)) : print_table(json);
   return kExitDone;
 }
 

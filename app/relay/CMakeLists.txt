@@ -1,2 +1,2 @@
-spikehelm_program(spikehelm-relay SOURCES main.cpp self_check.cpp
+spikehelm_program(spikehelm-relay SOURCES main.cpp
   LIBRARIES spikehelm_arguments spikehelm_relay ParaView::InSitu VTK::PythonInterpreter)

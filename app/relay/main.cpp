@@ -1,11 +1,27 @@
 // spikehelm-relay: rank 0 starts it to serve viewers over Catalyst Live.
-#include "app/relay/self_check.h"
+#include <unistd.h>
+#include <vtkPVVersion.h>
+#include <vtkPythonInterpreter.h>
+
 #include "catalyst/relay/pipeline_process.h"
 #include "catalyst/relay/relay.h"
 #include "engine/base/arguments/options.h"
 
 namespace spikehelm::cli {
 namespace {
+
+// For `spikehelm doctor`: starts Catalyst and its Python as a script would, and prints lines of key=value.
+int check_catalyst() {
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  fmt::print("paraview={}\n", PARAVIEW_VERSION_FULL);
+  start_catalyst();
+  fmt::print("catalyst=started\n");
+  vtkPythonInterpreter::Initialize();
+  const int error = vtkPythonInterpreter::RunSimpleString(
+      "import os, platform, paraview.catalyst, paraview.simple\n"
+      "os.write(1, f'python={platform.python_version()}\\n'.encode())\n");
+  _exit(error == 0 ? kExitDone : kExitFailure);  // nothing was made that needs finalising
+}
 
 int run(Words words) {
   RelayOptions relay;

@@ -44,10 +44,19 @@ std::string join_command(std::vector<std::string> words) {
   return join(words, " ");
 }
 
-Outcome ask_engine(const SshOptions& ssh, const std::filesystem::path& place, const std::string& command) {
+Outcome steer(const Options& options) {
+  const std::string command = join_command(options.words);
+  try {
+    parse_command(command);
+  } catch (const InputError& error) {
+    return {.origin = "steer", .command = command, .reason = error.what()};
+  }
+  const std::filesystem::path& place = options.place;
+  wait_for_engine(place, options.wait_s);
   std::optional<Tunnel> tunnel;
   std::optional<Connection> address;
-  if (!ssh.host.empty()) address = tunnel.emplace(ssh, place).connection();
+  if (!options.ssh.host.empty()) address = tunnel.emplace(options.ssh, place).connection();
+
   std::promise<std::variant<Outcome, std::string>> promise;
   auto future = promise.get_future();
   bool settled = false;  // only the link's thread uses it
@@ -62,17 +71,6 @@ Outcome ask_engine(const SshOptions& ssh, const std::filesystem::path& place, co
     fail("{}: {} got no outcome: {}", place.string(), in_quotes(command), *why);
   }
   return std::get<Outcome>(result);
-}
-
-Outcome steer(const Options& options) {
-  const std::string command = join_command(options.words);
-  try {
-    parse_command(command);
-  } catch (const InputError& error) {
-    return {.origin = "steer", .command = command, .reason = error.what()};
-  }
-  wait_for_engine(options.place, options.wait_s);
-  return ask_engine(options.ssh, options.place, command);
 }
 
 Usage usage_of(Options& options) {

@@ -3,13 +3,13 @@
 #include <unistd.h>
 
 #include <QAbstractButton>
-#include <QElapsedTimer>
+#include <QDeadlineTimer>
 #include <QFile>
 #include <QSlider>
-#include <ctime>
 
+#include "app/view/local_engine.h"
 #include "app/view/viewer.h"
-#include "engine/base/files.h"
+#include "engine/base/clock.h"
 #include "ui/workspaces/collectives/collectives_workspace.h"
 #include "ui/workspaces/collectives/lesson_page.h"
 
@@ -24,34 +24,12 @@ double processAgeSeconds() {
   const QByteArray line = status.readAll();
   constexpr int kStartField = 19;  // counted from the one after the program's name
   const double ticks = line.mid(line.lastIndexOf(')') + 2).split(' ').value(kStartField).toDouble();
-  timespec now{};
-  clock_gettime(CLOCK_BOOTTIME, &now);
-  return now.tv_sec + now.tv_nsec / 1e9 - ticks / sysconf(_SC_CLK_TCK);
+  return read_clock(CLOCK_BOOTTIME) - ticks / sysconf(_SC_CLK_TCK);
 }
 
-// Finds the longest time for which the event loop did not come round.
-class StallWatch {
- public:
-  StallWatch() {
-    since_tick_.start();
-    ticker_.setTimerType(Qt::PreciseTimer);
-    QObject::connect(&ticker_, &QTimer::timeout,
-                     [this] { longest_ms_ = std::max(longest_ms_, since_tick_.restart()); });
-    ticker_.start(5);
-  }
-
-  qint64 longestMs() const { return longest_ms_; }
-
- private:
-  QTimer ticker_;
-  QElapsedTimer since_tick_;
-  qint64 longest_ms_ = 0;
-};
-
 void processEventsBriefly(Viewer& viewer) {
-  QElapsedTimer waited;
-  waited.start();
-  viewer.waitUntil([&] { return waited.hasExpired(30); });
+  const QDeadlineTimer waited(30);
+  viewer.waitUntil([&] { return waited.hasExpired(); });
 }
 
 std::string takeLesson(Viewer& viewer, int number) {
@@ -61,11 +39,10 @@ std::string takeLesson(Viewer& viewer, int number) {
     processEventsBriefly(viewer);
   };
   press("Choice 1");
-  QElapsedTimer running;
-  running.start();
+  const Stopwatch running;
   press("Run it");
   viewer.waitUntil([&] { return page.finding() || !page.problem().isEmpty(); });
-  const double seconds = running.elapsed() / 1e3;
+  const double seconds = running.elapsed();
   if (!page.finding()) fail("lesson {} failed: {}", number, page.problem().toStdString());
 
   const ui::LessonResult& finding = *page.finding();
@@ -84,24 +61,9 @@ std::string takeLesson(Viewer& viewer, int number) {
 
 // Small and slow, which leaves the cores to the window and the experiments.
 std::vector<std::string> lessonEngineCommand(int ranks) {
-  return {sibling_program("spikehelm"),
-          "run",
-          "cortex",
-          "--scale",
-          "0.25",
-          "--ranks",
-          std::to_string(ranks),
-          "--threads",
-          "1",
-          "--backend",
-          "cpu",
-          "--placement",
-          "area",
-          "--listen",
-          "--record",
-          "none",
-          "--at",
-          "0:speed 0.02"};
+  std::vector<std::string> words = cortexCommand(ranks, 0.02);
+  words.insert(words.end(), {"--scale", "0.25", "--backend", "cpu"});
+  return words;
 }
 
 std::string rehearse(Viewer& viewer, std::optional<int> lesson) {
@@ -109,15 +71,20 @@ std::string rehearse(Viewer& viewer, std::optional<int> lesson) {
   viewer.session().publish();
   processEventsBriefly(viewer);
   const double start_s = processAgeSeconds();
-  const StallWatch watch;
+  Stopwatch since_tick;
+  double stall_s = 0;  // the longest time for which the event loop did not come round
+  QTimer ticker;
+  ticker.setTimerType(Qt::PreciseTimer);
+  ticker.callOnTimeout([&] { stall_s = std::max(stall_s, since_tick.lap()); });
+  ticker.start(5);
   std::string report;
   for (int number = lesson.value_or(1); number <= lesson.value_or(ui::kLessonCount); ++number)
     report += takeLesson(viewer, number);
   return report +
          fmt::format(
              "\nOn {} ranks, the lesson was on show after {:.1f} s. From then on, the window took at "
-             "most {} ms to respond.\n",
-             viewer.session().history()->run().ranks, start_s, watch.longestMs());
+             "most {:.0f} ms to respond.\n",
+             viewer.session().history()->run().ranks, start_s, 1000 * stall_s);
 }
 
 }  // namespace spikehelm::view

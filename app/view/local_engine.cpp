@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "engine/base/error.h"
+#include "engine/base/files.h"
 #include "engine/base/run_files.h"
 #include "engine/base/text.h"
 #include "engine/protocol/construction.h"
@@ -17,10 +18,17 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-constexpr qint64 kMostLogBytes = 2000;
+constexpr size_t kMostLogBytes = 2000;
 constexpr auto kTimeToExplain = 5s;
 
 }  // namespace
+
+std::vector<std::string> cortexCommand(int ranks, double speed) {
+  std::vector<std::string> words = {sibling_program("spikehelm"), "run", "cortex", "--listen"};
+  words.insert(words.end(), {"--ranks", std::to_string(ranks), "--threads", "1", "--placement", "area"});
+  words.insert(words.end(), {"--record", "none", "--at", fmt::format("0:speed {}", speed)});
+  return words;
+}
 
 LocalEngine::LocalEngine(std::vector<std::string> command, const fs::path& kept)
     : folder_(QDir::temp().absoluteFilePath("spikehelm-XXXXXX")),
@@ -41,11 +49,12 @@ LocalEngine::LocalEngine(std::vector<std::string> command, const fs::path& kept)
                                 .errors = ChildOptions::kNull,
                                 .group = ProcessGroup::own_session});
 
-  const Descriptor log(open(logPath().c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  log_.reset(open(folder_.filePath("engine.log").toStdString().c_str(),
+                  O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
   command.insert(command.end(), {"--out", runFolder().string(), "--no-hints"});
   // Ctrl-C reaches only the window, which then ends the engine in order.
-  engine_.emplace(command, ChildOptions{.output = log.get(),
-                                        .errors = log.get(),
+  engine_.emplace(command, ChildOptions{.output = log_.get(),
+                                        .errors = log_.get(),
                                         .passed = {in_use_.writing.get()},
                                         .group = ProcessGroup::own_session,
                                         .parent_death_signal = SIGTERM});
@@ -101,16 +110,12 @@ void LocalEngine::removeUnusedFiles() const {
   if (folder_is_new_) fs::remove(run_folder_, ignored);  // only if it is empty
 }
 
-std::filesystem::path LocalEngine::logPath() const { return folder_.filePath("engine.log").toStdString(); }
-
 bool LocalEngine::isListening() const { return QFile::exists(run_folder_ / kConnectionFile); }
 
 std::string LocalEngine::failure() {
   const int status = engine_->ended().value_or(ProcessExit()).status;
   if (status == 0) return {};
-  QFile log(logPath());
-  if (log.open(QIODevice::ReadOnly)) log.seek(std::max<qint64>(0, log.size() - kMostLogBytes));
-  const std::string words(trim(log.readAll().toStdString()));
+  const std::string words(trim(log_ ? read_tail(log_, kMostLogBytes) : ""));
   // Its own error message is enough. Anything else, such as a complaint from MPI, is passed on whole.
   constexpr std::string_view kPrefix = "\nspikehelm: ";
   if (const size_t at = ('\n' + words).find(kPrefix); at != std::string::npos) {

@@ -9,6 +9,10 @@
 
 namespace spikehelm::view {
 
+// The engine of the demo and the lessons. Each rank has whole areas, so that a stimulus unbalances them, and
+// `speed` slows the run, so that the eye can follow it.
+std::vector<std::string> cortexCommand(int ranks, double speed);
+
 // An engine that lives no longer than this object. Make it on the main thread, whose end stops the engine.
 class LocalEngine {
  public:
@@ -36,13 +40,13 @@ class LocalEngine {
 
   void beginEnding(std::deque<TimedSignal> schedule);
   void removeUnusedFiles() const;
-  std::filesystem::path logPath() const;
 
   QTemporaryDir folder_;
   std::filesystem::path run_folder_;
   bool is_kept_, folder_is_new_ = true, ending_ = false, cancelled_ = false;
   std::chrono::steady_clock::time_point ending_since_;
   std::deque<TimedSignal> schedule_;
+  Descriptor log_;
   Pipe in_use_;  // its reader sees the end once the window and the engine are both gone
   std::optional<ChildProcess> cleaner_, engine_;
 };

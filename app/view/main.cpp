@@ -10,39 +10,21 @@
 #include "app/view/desktop.h"
 #include "app/view/display.h"
 #include "app/view/lesson.h"
-#include "app/view/options.h"
-#include "app/view/pictures.h"
-#include "app/view/self_check.h"
-#include "app/view/tour.h"
+#include "app/view/local_engine.h"
+#include "app/view/unattended.h"
 #include "app/view/viewer.h"
 #include "catalyst/tunnel/reconnecting_tunnel.h"
 #include "engine/base/files.h"
+#include "ui/plot/theme.h"
 #include "ui/shell/start/recent_items.h"
 #include "ui/shell/start/run_request.h"
+#include "ui/store/preferences.h"
 #include "ui/workspaces/collectives/collectives_workspace.h"
 
 namespace spikehelm::view {
 namespace {
 
 constexpr QSize kPictureSize(1600, 900);
-
-// Whole areas on each rank, so that a stimulus unbalances them; slowed, so that the eye can follow it.
-std::vector<std::string> demoCommand() {
-  return {sibling_program("spikehelm"),
-          "run",
-          "cortex",
-          "--ranks",
-          "4",
-          "--threads",
-          "1",
-          "--placement",
-          "area",
-          "--listen",
-          "--record",
-          "none",
-          "--at",
-          "0:speed 0.5"};
-}
 
 // Call before any thread starts. The signals then arrive as data, whatever handlers a library installs.
 int takeOverSignals() {
@@ -65,6 +47,14 @@ void reportStartUp(QtMsgType type, const QMessageLogContext& /*context*/, const 
       "cannot open a window on the display {}; check DISPLAY and QT_QPA_PLATFORM, or unset them to work "
       "without a display",
       in_quotes(display)))));
+}
+
+// Only a window that a person works in reads and writes the user's preferences.
+void setUpLook(const Options& options) {
+  if (!options.screenshot && !options.figure && !options.rehearse)
+    ui::keepPreferencesIn(ui::usersPreferencesFile());
+  const std::string theme = options.theme.value_or(ui::readPreference("theme").toString().toStdString());
+  ui::applyTheme(theme == "light" ? ui::Look::light : ui::Look::dark);
 }
 
 void run(Options options, char* program) {
@@ -107,7 +97,7 @@ void run(Options options, char* program) {
   } else if (options.run) {
     viewer.open(*options.run);
   } else {
-    viewer.start(options.teach ? lessonEngineCommand(options.ranks) : demoCommand());
+    viewer.start(options.teach ? lessonEngineCommand(options.ranks) : cortexCommand(4, 0.5));
   }
   viewer.window().selectWorkspace(options.workspace);
   if (options.teach) ui::CollectivesWorkspace::in(viewer.window()).openLesson(options.lesson.value_or(1));

@@ -1,13 +1,10 @@
-#include "app/view/pictures.h"
-
 #include <QApplication>
-#include <QElapsedTimer>
+#include <QDeadlineTimer>
 
+#include "app/view/unattended.h"
 #include "app/view/viewer.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
-#include "ui/plot/theme.h"
-#include "ui/store/preferences.h"
 #include "ui/widgets/figure.h"
 #include "ui/widgets/saving.h"
 #include "ui/widgets/workspace.h"
@@ -58,13 +55,6 @@ void settle(Viewer& viewer) {
 
 }  // namespace
 
-void setUpLook(const Options& options) {
-  if (!options.screenshot && !options.figure && !options.rehearse)
-    ui::keepPreferencesIn(ui::usersPreferencesFile());
-  const std::string theme = options.theme.value_or(ui::readPreference("theme").toString().toStdString());
-  ui::applyTheme(theme == "light" ? ui::Look::light : ui::Look::dark);
-}
-
 std::string listFigures(char* program) {
   qputenv("QT_QPA_PLATFORM", "offscreen");
   qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString&) {});
@@ -85,10 +75,9 @@ void savePictures(Viewer& viewer, const Options& options) {
     ui::reveal(*figure);
   }
   viewer.waitUntil([&] { return viewer.session().latest() != nullptr && !viewer.isLoading(); });
-  QElapsedTimer watched;
-  watched.start();
+  const QDeadlineTimer watched(kWatchMs);
   viewer.waitUntil(
-      [&] { return !viewer.session().isLive() || (watched.hasExpired(kWatchMs) && !viewer.isCatchingUp()); });
+      [&] { return !viewer.session().isLive() || (watched.hasExpired() && !viewer.isCatchingUp()); });
   viewer.throwIfFailed();
   focusAsAsked(viewer.session(), options);
   settle(viewer);

@@ -56,28 +56,23 @@ void ReconnectingLink::stop() {
   retry_.stop();
 }
 
-// The link's handlers run on its own thread.
 std::unique_ptr<ViewerLink> ReconnectingLink::makeLink(const Connection& address) {
+  // The link calls its handlers on its own thread.
+  const auto posted = [this](auto handler) {
+    return [this, handler](const auto&... values) { post(std::bind_front(handler, values...)); };
+  };
   ViewerLink::Handlers handlers;
-  handlers.on_run = [this](const RunInfo& run) {
-    post([this, run] {
-      if (!std::exchange(has_run_, true)) handlers_.on_run(run);
-    });
-  };
+  handlers.on_run = posted([this](const RunInfo& run) {
+    if (!std::exchange(has_run_, true)) handlers_.on_run(run);
+  });
   // The relay sends a new link all its history, and with it the frames that were missed.
-  handlers.on_frame = [this](const std::shared_ptr<const Frame>& frame) {
-    post([this, frame] {
-      if (last_sequence_ && frame->sequence <= *last_sequence_) return;
-      last_sequence_ = frame->sequence;
-      handlers_.on_frame(frame);
-    });
-  };
-  handlers.on_outcome = [this](const Outcome& outcome) {
-    post([this, outcome] { handlers_.on_outcome(outcome); });
-  };
-  handlers.on_close = [this](bool finished, const std::string& why) {
-    post([this, finished, why] { handleClose(finished, why); });
-  };
+  handlers.on_frame = posted([this](const std::shared_ptr<const Frame>& frame) {
+    if (last_sequence_ && frame->sequence <= *last_sequence_) return;
+    last_sequence_ = frame->sequence;
+    handlers_.on_frame(frame);
+  });
+  handlers.on_outcome = posted(handlers_.on_outcome);
+  handlers.on_close = posted(std::bind_front(&ReconnectingLink::handleClose, this));
   return std::make_unique<ViewerLink>(
       ViewerLink::Options{.connection = place_, .name = "window", .address = address}, std::move(handlers));
 }

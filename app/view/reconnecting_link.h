@@ -3,11 +3,14 @@
 #include <QTimer>
 #include <future>
 
-#include "app/view/route.h"
 #include "catalyst/link/viewer_link.h"
 #include "ui/store/gui_thread_queue.h"
 
 namespace spikehelm::view {
+
+// Asked before each try to reach an engine, so it must not wait. It gives nothing while there is no way
+// there, and throws once there will be none.
+using Route = std::function<std::optional<Connection>()>;
 
 // A link to one run that reconnects by itself after it breaks. Connecting never holds up the window.
 class ReconnectingLink : public QObject {

@@ -1,5 +1,3 @@
-#include "app/view/self_check.h"
-
 #include <unistd.h>
 
 #include <QFontDatabase>
@@ -10,6 +8,7 @@
 #include <optional>
 
 #include "app/view/display.h"
+#include "app/view/unattended.h"
 #include "engine/base/error.h"
 
 namespace spikehelm::view {

@@ -1,9 +1,8 @@
-#include "app/view/tour.h"
-
 #include <QAbstractButton>
 #include <algorithm>
 #include <cmath>
 
+#include "app/view/unattended.h"
 #include "app/view/viewer.h"
 #include "ui/store/wording.h"
 

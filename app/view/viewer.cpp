@@ -4,7 +4,6 @@
 #include <QEventLoop>
 
 #include "app/view/local_engine.h"
-#include "app/view/reconnecting_link.h"
 #include "app/view/recording_source.h"
 #include "engine/protocol/construction.h"
 #include "engine/protocol/recording.h"

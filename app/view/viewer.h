@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <functional>
 
-#include "app/view/route.h"
+#include "app/view/reconnecting_link.h"
 #include "ui/shell/main_window.h"
 #include "ui/store/session.h"
 
@@ -14,7 +14,6 @@ class WaitingControls;
 
 namespace spikehelm::view {
 
-class ReconnectingLink;
 class LocalEngine;
 class RecordingSource;
 

@@ -60,33 +60,28 @@ class ViewerLink::Worker {
   uint64_t send(std::string command) {
     const std::lock_guard lock(mutex_);
     ++last_ticket_;
-    if (!closed_) queue_.push_back({origin_, last_ticket_, std::move(command)});
+    if (!closed_) queue_.push_back({welcome_.origin, last_ticket_, std::move(command)});
     eventfd_write(wakeup_.get(), 1);
     return last_ticket_;
   }
 
-  bool is_watch_only() const { return watch_only_; }
-  uint64_t frames_at_joining() const { return frames_at_joining_; }
+  const Welcome& welcome() const { return welcome_; }
 
  private:
   void greet(const Options& options, const Connection& connection) {
     const std::string place = options.connection.string();
     channel_.queue(
         encode_hello({connection.token, link_version(), options.name.substr(0, 256), options.wants_history}));
-    Welcome welcome;
     try {
-      welcome = decode_welcome(receive(kMaxPeerMessageBytes));
+      welcome_ = decode_welcome(receive(kMaxPeerMessageBytes));
     } catch (const InputError&) {
       fail("{}: the engine is gone: another program answers at {}:{}", place, connection.host,
            connection.port);
     } catch (const std::runtime_error& error) {
       fail("{}: {}", place, error.what());
     }
-    if (welcome.is_full) fail("{}: {}", place, welcome.refusal);
-    if (welcome.origin.empty()) refuse("{}: {}", place, welcome.refusal);
-    origin_ = welcome.origin;
-    watch_only_ = welcome.watch_only;
-    frames_at_joining_ = welcome.frames;
+    if (welcome_.is_full) fail("{}: {}", place, welcome_.refusal);
+    if (welcome_.origin.empty()) refuse("{}: {}", place, welcome_.refusal);
   }
 
   // Waits for bytes from the relay or, if `or_command`, for a call of send().
@@ -169,15 +164,16 @@ class ViewerLink::Worker {
 
   bool offer_command(LiveReceiver& live) {
     while (const std::optional<Request> request = first_command()) {
-      if (!watch_only_ && request->command.size() <= kMaxCommandBytes) {
+      if (!welcome_.watch_only && request->command.size() <= kMaxCommandBytes) {
         live.offer_state(to_steering_state(*request));
         return true;
       }
       drop_first_command();
       notify(handlers_.on_outcome,
-             Outcome{origin_, request->ticket, request->command, time_ms_, false,
-                     watch_only_ ? kWatchOnlyRefusal
-                                 : fmt::format("a command may have {} bytes at most", kMaxCommandBytes)});
+             Outcome{welcome_.origin, request->ticket, request->command, time_ms_, false,
+                     welcome_.watch_only
+                         ? kWatchOnlyRefusal
+                         : fmt::format("a command may have {} bytes at most", kMaxCommandBytes)});
     }
     return false;
   }
@@ -207,7 +203,7 @@ class ViewerLink::Worker {
     finished_ = frame->finished;
     notify(handlers_.on_frame, frame);
     for (const Outcome& outcome : frame->outcomes) {
-      if (outcome.origin == origin_) notify(handlers_.on_outcome, outcome);
+      if (outcome.origin == welcome_.origin) notify(handlers_.on_outcome, outcome);
     }
   }
 
@@ -217,9 +213,7 @@ class ViewerLink::Worker {
 
   const Handlers handlers_;
   const std::chrono::milliseconds patience_;
-  std::string origin_;
-  bool watch_only_ = false;
-  uint64_t frames_at_joining_ = 0;
+  Welcome welcome_;
 
   // The link's thread alone uses these.
   Channel channel_;
@@ -251,8 +245,8 @@ ViewerLink::~ViewerLink() = default;
 
 uint64_t ViewerLink::send(std::string command) { return worker_->send(std::move(command)); }
 
-bool ViewerLink::is_watch_only() const { return worker_->is_watch_only(); }
+bool ViewerLink::is_watch_only() const { return worker_->welcome().watch_only; }
 
-uint64_t ViewerLink::frames_at_joining() const { return worker_->frames_at_joining(); }
+uint64_t ViewerLink::frames_at_joining() const { return worker_->welcome().frames; }
 
 }  // namespace spikehelm

@@ -4,6 +4,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <array>
+#include <cstring>
+
 #include "catalyst/wire/connection_file.h"
 #include "catalyst/wire/host_names.h"
 #include "catalyst/wire/protocol.h"
@@ -12,6 +15,46 @@
 
 namespace spikehelm {
 namespace {
+
+// A message of some text and one descriptor. It points into itself, so it cannot be copied.
+struct DescriptorMessage {
+  explicit DescriptorMessage(std::string& text) : body{text.data(), text.size()} {}
+  DescriptorMessage(const DescriptorMessage&) = delete;
+  DescriptorMessage& operator=(const DescriptorMessage&) = delete;
+
+  iovec body;
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+  msghdr header{nullptr, 0, &body, 1, control.data(), control.size(), 0};
+};
+
+void store_endpoint(const Descriptor& handover, const Endpoint& endpoint) {
+  std::string text = endpoint.steering_token + ' ' + endpoint.watching_token;
+  DescriptorMessage message(text);
+  const int listener = endpoint.socket.get();
+  cmsghdr header{};
+  header.cmsg_len = CMSG_LEN(sizeof listener);
+  header.cmsg_level = SOL_SOCKET;
+  header.cmsg_type = SCM_RIGHTS;
+  std::memcpy(message.control.data(), &header, sizeof header);
+  std::memcpy(message.control.data() + CMSG_LEN(0), &listener, sizeof listener);
+  if (sendmsg(handover.get(), &message.header, MSG_DONTWAIT | MSG_NOSIGNAL) < 0) {
+    fmt::print(stderr, "note: a restarted relay would have another port and other tokens: {}\n",
+               std::strerror(errno));
+  }
+}
+
+// It leaves the endpoint there for the next relay.
+std::optional<Endpoint> peek_endpoint(const Descriptor& handover) {
+  std::string text(256, '\0');
+  DescriptorMessage message(text);
+  const ssize_t size = recvmsg(handover.get(), &message.header, MSG_PEEK | MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+  if (size <= 0 || message.header.msg_controllen < CMSG_LEN(sizeof(int))) return std::nullopt;
+  int listener = -1;
+  std::memcpy(&listener, message.control.data() + CMSG_LEN(0), sizeof listener);
+  text.resize(static_cast<size_t>(size));
+  const size_t blank = text.find(' ');
+  return Endpoint{Descriptor(listener), text.substr(0, blank), text.substr(blank + 1)};
+}
 
 std::string ssh_destination(const std::string& host) {
   const passwd* user = getpwuid(geteuid());
@@ -45,11 +88,12 @@ void remove_if_ours(const std::filesystem::path& file, const std::string& token)
 Listener::Listener(const RelayOptions& options)
     : connection_file_(options.connection_file),
       watch_file_(connection_file_.parent_path() / kWatchFile),
-      handover_(options.handover) {
-  std::optional<Endpoint> earlier = handover_.peek();
+      handover_sender_(adopt_descriptor(options.handover)),
+      handover_receiver_(adopt_descriptor(options.handover < 0 ? -1 : options.handover + 1)) {
+  std::optional<Endpoint> earlier = peek_endpoint(handover_receiver_);
   const bool is_first = !earlier;
   endpoint_ = earlier ? std::move(*earlier) : Endpoint{listen_on(options.bind), make_token(), make_token()};
-  if (is_first) handover_.store(endpoint_);
+  if (is_first && handover_sender_) store_endpoint(handover_sender_, endpoint_);
   const bool binds_all = options.bind == "0.0.0.0" || options.bind == "::";
   const Connection connection{binds_all ? node_name() : options.bind, port_of(endpoint_.socket),
                               endpoint_.steering_token};

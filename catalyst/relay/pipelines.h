@@ -2,15 +2,13 @@
 // process, so that one which hangs or crashes harms neither the viewers nor the others.
 #pragma once
 
-#include <memory>
+#include <list>
 #include <optional>
 
 #include "catalyst/relay/relay.h"
 #include "engine/protocol/columns.h"
 
 namespace spikehelm {
-
-class PipelineFeeder;
 
 class Pipelines {
  public:
@@ -22,7 +20,9 @@ class Pipelines {
   void publish_frame(const Columns& frame, uint64_t sequence);
 
  private:
-  std::vector<std::unique_ptr<PipelineFeeder>> feeders_;
+  class Feeder;
+
+  std::list<Feeder> feeders_;
   std::optional<uint64_t> next_step_;
 };
 

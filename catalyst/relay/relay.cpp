@@ -1,5 +1,6 @@
 #include "catalyst/relay/relay.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -8,16 +9,17 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
+#include <future>
 #include <list>
 
 #include "catalyst/relay/listener.h"
 #include "catalyst/relay/live_encoder.h"
 #include "catalyst/relay/peer.h"
 #include "catalyst/relay/pipelines.h"
-#include "catalyst/relay/shutdown.h"
 #include "engine/base/error.h"
 #include "engine/base/overloaded.h"
 #include "engine/protocol/message.h"
+#include "engine/protocol/relay_heartbeat.h"
 
 namespace spikehelm {
 namespace {
@@ -29,6 +31,9 @@ constexpr auto kTimeToCatchUp = 30s;     // after the run has ended
 constexpr auto kTimeToHandOver = 500ms;  // the same, when another relay is to follow
 constexpr auto kTimeToSendClosing = 500ms;
 constexpr auto kGraceOnSignal = 500ms;  // the engine may have got the same signal, and be ending in order
+constexpr auto kHeartbeatPeriod = 100ms;
+// A batch system may end the relay with the job, so rank 0 waits briefly for viewers that keep up.
+constexpr auto kWaitForViewers = 300ms;
 constexpr size_t kMaxUnadmitted = 64;
 constexpr int kAcceptsPerPass = 8;
 
@@ -62,6 +67,17 @@ Descriptor adopt_feed(int descriptor) {
     refuse("descriptor {} is not a stream socket; `spikehelm run --listen` starts the relay", descriptor);
   }
   return adopt_descriptor(descriptor);
+}
+
+void send_heartbeat(const Descriptor& socket, Heartbeat state) {
+  send(socket.get(), &state, sizeof state, MSG_DONTWAIT | MSG_NOSIGNAL);
+}
+
+// mpirun does not exit while any process has a rank's streams open.
+void close_standard_streams() {
+  std::fflush(nullptr);
+  const Descriptor nothing(open("/dev/null", O_RDWR | O_CLOEXEC));
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(nothing.get(), stream);
 }
 
 class Relay {
@@ -218,11 +234,22 @@ void run_relay(const RelayOptions& options) {
   Descriptor feed = adopt_feed(options.feed);
   const Descriptor stop_signals = take_over_signals();
   const Descriptor heartbeat = adopt_descriptor(options.heartbeat);
-  auto pipelines = std::make_unique<Pipelines>(options);
+  std::optional<Pipelines> pipelines(std::in_place, options);
   Relay relay(std::move(feed), options, *pipelines);
   relay.run(stop_signals);
-  shut_down_relay(
-      heartbeat, [&] { pipelines.reset(); }, [&] { relay.finish_serving_peers(); });
+
+  // Rank 0 waits for scripts to finalise, but not for slow viewers.
+  const Time deadline = LinkClock::now() + kWaitForViewers;
+  alarm(kSecondsToFinalize);
+  std::future<void> serving = std::async(std::launch::async, [&] { relay.finish_serving_peers(); });
+  const std::future<void> finalizing = std::async(std::launch::async, [&] { pipelines.reset(); });
+  while (finalizing.wait_for(kHeartbeatPeriod) == std::future_status::timeout)
+    send_heartbeat(heartbeat, Heartbeat::working);
+  const bool has_slow_viewers = heartbeat && serving.wait_until(deadline) == std::future_status::timeout;
+  if (has_slow_viewers) close_standard_streams();
+  send_heartbeat(heartbeat, has_slow_viewers ? Heartbeat::serving_viewers : Heartbeat::exiting);
+  alarm(kSecondsToFinalize);  // a fresh limit, for the viewers and the exit
+  serving.get();
 }
 
 }  // namespace spikehelm

@@ -9,8 +9,8 @@ namespace spikehelm {
 
 struct RelayOptions {
   int feed = -1;          // a stream socket with the messages of engine/protocol/message.h
-  int heartbeat = -1;     // see shutdown.h
-  int handover = -1;      // see handover.h; with one, rank 0 replaces a relay that ends early
+  int heartbeat = -1;     // see engine/protocol/relay_heartbeat.h
+  int handover = -1;      // see listener.h; with one, rank 0 replaces a relay that ends early
   uint64_t restarts = 0;  // how many relays this run had before
   std::filesystem::path connection_file;
   size_t history_bytes = size_t{32} << 20;

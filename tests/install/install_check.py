@@ -40,6 +40,7 @@ class Install(Case):
             for row in re.findall(r"^  (--.*)", self.call(PROGRAM, command, "--help").stdout, re.M):
                 self.assertIn(" ".join(row.split()), text)
         self.assertEqual(re.findall(r"^\\fB.*\\fI\S+ .*", page.read_text(), re.M), [], "a value is one word")
+        self.assertEqual(re.findall(r"^\.SS .*\n\.S[SH] ", page.read_text(), re.M), [], "no section is empty")
         self.assertIn("stimulate TARGET current=PA duration=MS", text)
 
     def test_the_documents_keep_their_links(self):

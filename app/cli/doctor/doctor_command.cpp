@@ -1,33 +1,17 @@
 #include <future>
-#include <nlohmann/json.hpp>
 
-#include "app/cli/doctor/doctor.h"
+#include "app/cli/commands.h"
 #include "app/cli/doctor/findings.h"
 
 namespace spikehelm::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 struct Topic {
   const char* title;
-  Finding (*check)(double seconds);
+  Finding (*check)(double seconds, Facts& facts);
+  Facts facts;
+  std::shared_future<Finding> finding;
 };
-
-constexpr std::array kTopics = {Topic{"Machine", check_machine}, Topic{"MPI", check_mpi},
-                                Topic{"GPU", check_gpu},         Topic{"ParaView", check_paraview},
-                                Topic{"OpenGL", check_opengl},   Topic{"SSH", check_ssh}};
-
-// They run at the same time, so that the time limit holds for all together.
-std::vector<Finding> run_checks(double seconds) {
-  std::vector<std::future<Finding>> pending;
-  pending.reserve(kTopics.size());
-  for (const Topic& topic : kTopics) pending.push_back(std::async(std::launch::async, topic.check, seconds));
-  std::vector<Finding> findings;
-  findings.reserve(pending.size());
-  for (std::future<Finding>& finding : pending) findings.push_back(finding.get());
-  return findings;
-}
 
 // Findings quote other programs, whose control characters are not for the terminal.
 std::string printable(std::string text) {
@@ -36,33 +20,27 @@ std::string printable(std::string text) {
   return text;
 }
 
-void print_text(const std::vector<Finding>& findings, const std::vector<std::string>& broken) {
+void print_text(const std::vector<Topic>& topics, const std::vector<std::string>& broken) {
   fmt::print("Spikehelm {}\n\n", SPIKEHELM_VERSION);
-  for (size_t i = 0; i < findings.size(); ++i) {
-    const Finding& finding = findings[i];
-    fmt::print("{:<10}{:<9}{}\n", kTopics.at(i).title, name_of(finding.health), printable(finding.found));
+  for (const Topic& topic : topics) {
+    const Finding& finding = topic.finding.get();
+    fmt::print("{:<10}{:<9}{}\n", topic.title, name_of(finding.health), printable(finding.found));
     if (finding.health == Health::ok) continue;
     fmt::print("{0:<19}Cost: {1}\n{0:<19}Fix:  {2}\n", "", finding.cost, finding.remedy);
   }
   fmt::print("\n{}.\n", broken.empty() ? "Nothing is broken" : "Broken: " + join(broken));
 }
 
-void print_json(const std::vector<Finding>& findings, bool healthy) {
-  Json all = {{"format", 1}, {"version", SPIKEHELM_VERSION}, {"healthy", healthy}};
-  for (size_t i = 0; i < findings.size(); ++i) {
-    const Finding& finding = findings[i];
-    Json& json = all[to_lower(kTopics.at(i).title)];
-    const auto add = [&json](const std::string& key, const Finding::Value& value) {
-      std::visit([&](const auto& held) { json[key] = held; }, value);
-      if (value == Finding::Value(std::string())) json[key] = nullptr;
-    };
-    add("status", name_of(finding.health));
-    add("found", finding.found);
-    add("cost", finding.cost);
-    add("fix", finding.remedy);
-    for (const auto& fact : finding.facts) add(fact.first, fact.second);
+void print_json(const std::vector<Topic>& topics, bool healthy) {
+  Facts all = {{"format", 1}, {"version", SPIKEHELM_VERSION}, {"healthy", healthy}};
+  for (const Topic& topic : topics) {
+    const auto& [health, found, cost, remedy] = topic.finding.get();
+    Facts json = {{"status", name_of(health)}, {"found", found}, {"cost", cost}, {"fix", remedy}};
+    json.update(topic.facts);
+    std::replace(json.begin(), json.end(), Facts(""), Facts(nullptr));
+    all[to_lower(topic.title)] = json;
   }
-  fmt::print("{}\n", all.dump(2, ' ', false, Json::error_handler_t::replace));
+  fmt::print("{}\n", all.dump(2, ' ', false, Facts::error_handler_t::replace));
 }
 
 }  // namespace
@@ -79,12 +57,16 @@ int doctor_command(Words words) {
        json_flag(as_json)}};
   if (!parse_arguments(usage, words)) return kExitDone;
 
-  const std::vector<Finding> findings = run_checks(seconds);
+  std::vector<Topic> topics = {{"Machine", check_machine},   {"MPI", check_mpi},       {"GPU", check_gpu},
+                               {"ParaView", check_paraview}, {"OpenGL", check_opengl}, {"SSH", check_ssh}};
+  // They run at the same time, so that the time limit holds for all together.
+  for (Topic& topic : topics)
+    topic.finding = std::async(std::launch::async, topic.check, seconds, std::ref(topic.facts));
   std::vector<std::string> broken;
-  for (size_t i = 0; i < findings.size(); ++i) {
-    if (findings[i].health == Health::broken) broken.emplace_back(kTopics.at(i).title);
+  for (const Topic& topic : topics) {
+    if (topic.finding.get().health == Health::broken) broken.emplace_back(topic.title);
   }
-  as_json ? print_json(findings, broken.empty()) : print_text(findings, broken);
+  as_json ? print_json(topics, broken.empty()) : print_text(topics, broken);
   if (std::fflush(stdout) != 0) fail("cannot write to standard output");
   return broken.empty() ? kExitDone : kExitFailure;
 }

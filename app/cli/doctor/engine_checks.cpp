@@ -23,79 +23,72 @@ std::string mpi_library() {
 
 }  // namespace
 
-Finding check_machine(double /*seconds*/) {
+Finding check_machine(double /*seconds*/, Facts& facts) {
   const uint64_t cores = count_cores(), memory = available_bytes();
   const std::string simd = kernel::select_kernels().name;
-  Finding finding;
-  finding.add_fact("cores", cores);
-  finding.add_fact("simd", simd);
-  finding.add_fact("free_bytes", memory);
-  return finding.conclude(Health::ok, fmt::format("{} core{}, {} kernels, {} of memory free", cores,
-                                                  cores == 1 ? "" : "s", simd, format_bytes(memory)));
+  facts["cores"] = cores;
+  facts["simd"] = simd;
+  facts["free_bytes"] = memory;
+  return {Health::ok, fmt::format("{} core{}, {} kernels, {} of memory free", cores, cores == 1 ? "" : "s",
+                                  simd, format_bytes(memory))};
 }
 
-Finding check_mpi(double seconds) {
+Finding check_mpi(double seconds, Facts& facts) {
   const std::string library = mpi_library();
   const std::string cost = "Runs have one rank. The demo and the lessons do not start.";
   const std::optional<std::filesystem::path> mpirun = find_on_path("mpirun");
-  Finding finding;
-  finding.add_fact("library", library);
-  finding.add_fact("mpirun", mpirun ? mpirun->string() : "");
+  facts["library"] = library;
+  facts["mpirun"] = mpirun ? mpirun->string() : "";
   if (inside_mpi_job())
-    return finding.conclude(Health::ok,
-                            library + "; this is a rank of a job, so no other ranks were started");
+    return {Health::ok, library + "; this is a rank of a job, so no other ranks were started"};
   if (!mpirun) {
-    return finding.conclude(Health::broken, library + ", but there is no mpirun on the PATH", cost,
-                            "apt install openmpi-bin, or load the module of that MPI.");
+    return {Health::broken, library + ", but there is no mpirun on the PATH", cost,
+            "apt install openmpi-bin, or load the module of that MPI."};
   }
   const Captured job = capture(
       {this_program(), "collective", "allreduce", "--algorithm", "ring", "--ranks", "2", "--json"}, seconds);
   const bool worked = job.failure.empty() && job.out.find("\"matches_mpi\": true") != std::string::npos;
-  finding.add_fact("two_ranks_work", worked);
-  if (worked) {
-    return finding.conclude(
-        Health::ok, fmt::format("{}; {} started two ranks, and they talked", library, mpirun->string()));
-  }
-  return finding.conclude(
+  facts["two_ranks_work"] = worked;
+  if (worked)
+    return {Health::ok, fmt::format("{}; {} started two ranks, and they talked", library, mpirun->string())};
+  return {
       Health::broken,
       fmt::format("{}, but a job of two ranks from {} {}", library, mpirun->string(),
                   job.failure.empty() ? "gave no right answer" : job.explanation()),
       cost,
-      "Put the mpirun of that same MPI first on the PATH. 'spikehelm ping-pong' shows its whole message.");
+      "Put the mpirun of that same MPI first on the PATH. 'spikehelm ping-pong' shows its whole message."};
 }
 
-Finding check_gpu(double seconds) {
+Finding check_gpu(double seconds, Facts& facts) {
   const Captured report = run_self_check("spikehelm", seconds);
   const std::string driver = report.value("driver"), seen = report.value("seen");
   const std::vector<std::string> devices = report.values("device");
   const std::string cost = "Networks run on the CPU, with the same spikes.";
-  Finding finding;
-  finding.add_fact("built_with_cuda", kBuiltWithCuda);
-  finding.add_fact("driver_cuda_version", driver);
-  finding.add_fact("devices", devices);
+  facts["built_with_cuda"] = kBuiltWithCuda;
+  facts["driver_cuda_version"] = driver;
+  facts["devices"] = devices;
   if (!report.failure.empty()) {
-    return finding.conclude(Health::broken, "the search for GPUs " + report.explanation(),
-                            "A run may fail in the same way, unless it has --backend cpu.",
-                            "Check the driver with nvidia-smi.");
+    return {Health::broken, "the search for GPUs " + report.explanation(),
+            "A run may fail in the same way, unless it has --backend cpu.",
+            "Check the driver with nvidia-smi."};
   }
   if (!devices.empty())
-    return finding.conclude(Health::ok, fmt::format("{}; the driver is for CUDA {}", join(devices), driver));
+    return {Health::ok, fmt::format("{}; the driver is for CUDA {}", join(devices), driver)};
   const std::string of_driver =
       driver.empty() ? "there is no NVIDIA driver"
                      : fmt::format("the driver, for CUDA {}, sees {} GPU{}", driver,
                                    seen.empty() ? "no" : seen, seen.empty() || seen == "1" ? "" : "s");
   if (!kBuiltWithCuda) {
-    return finding.conclude(Health::missing, "this build has no CUDA, and " + of_driver, cost,
-                            "Build with the CUDA toolkit's nvcc on the PATH, and run on an NVIDIA GPU.");
+    return {Health::missing, "this build has no CUDA, and " + of_driver, cost,
+            "Build with the CUDA toolkit's nvcc on the PATH, and run on an NVIDIA GPU."};
   }
   if (seen.empty()) {
-    return finding.conclude(
-        Health::missing, "this build has CUDA, but " + of_driver, cost,
-        "Use a machine with an NVIDIA GPU and its driver. On a cluster, ask for one in the job.");
+    return {Health::missing, "this build has CUDA, but " + of_driver, cost,
+            "Use a machine with an NVIDIA GPU and its driver. On a cluster, ask for one in the job."};
   }
-  return finding.conclude(
-      Health::broken, fmt::format("{}, which this build cannot use: {}", of_driver, report.value("why_none")),
-      cost, "Update the driver, or build with a CUDA toolkit that is no newer than it.");
+  return {Health::broken,
+          fmt::format("{}, which this build cannot use: {}", of_driver, report.value("why_none")), cost,
+          "Update the driver, or build with a CUDA toolkit that is no newer than it."};
 }
 
 }  // namespace spikehelm::cli

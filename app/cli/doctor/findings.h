@@ -1,9 +1,7 @@
 #pragma once
 
-#include <cstdint>
+#include <nlohmann/json.hpp>
 #include <string>
-#include <variant>
-#include <vector>
 
 #include "engine/base/names.h"
 
@@ -13,31 +11,20 @@ namespace spikehelm::cli {
 enum class Health { ok, limited, missing, broken };
 
 struct Finding {
-  using Value = std::variant<std::string, bool, uint64_t, std::vector<std::string>>;
-
   Health health = Health::ok;
   std::string found, cost, remedy;
-  std::vector<std::pair<std::string, Value>> facts;  // for --json
-
-  void add_fact(std::string key, const Value& value) { facts.emplace_back(std::move(key), value); }
-
-  Finding& conclude(Health verdict, std::string what, std::string its_cost = "",
-                    std::string its_remedy = "") {
-    health = verdict;
-    found = std::move(what);
-    cost = std::move(its_cost);
-    remedy = std::move(its_remedy);
-    return *this;
-  }
 };
 
-// Each takes about `seconds` at most, and they may run at once.
-Finding check_machine(double seconds);
-Finding check_mpi(double seconds);
-Finding check_gpu(double seconds);
-Finding check_paraview(double seconds);
-Finding check_opengl(double seconds);
-Finding check_ssh(double seconds);
+using Facts = nlohmann::ordered_json;  // what --json adds to a finding
+
+// Each takes about `seconds` at most, and they may run at once. Whatever could hang or crash is tried in
+// another process.
+Finding check_machine(double seconds, Facts& facts);
+Finding check_mpi(double seconds, Facts& facts);
+Finding check_gpu(double seconds, Facts& facts);
+Finding check_paraview(double seconds, Facts& facts);
+Finding check_opengl(double seconds, Facts& facts);
+Finding check_ssh(double seconds, Facts& facts);
 
 }  // namespace spikehelm::cli
 

@@ -1,6 +1,6 @@
 #include <dlfcn.h>
 
-#include "app/cli/doctor/doctor.h"
+#include "app/cli/commands.h"
 #include "engine/backends/cuda/device/device.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"

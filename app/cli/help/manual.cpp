@@ -1,7 +1,6 @@
-#include "app/cli/help/manual.h"
-
 #include <fmt/core.h>
 
+#include "app/cli/help/subcommands.h"
 #include "engine/base/arguments/help.h"
 #include "engine/protocol/help/steering_help.h"
 
@@ -53,9 +52,9 @@ The full manual and example models are in share/doc/spikehelm, under the prefix 
 
 }  // namespace
 
-void print_manual_page(const CommandGroup& program) {
+void CommandGroup::print_manual_page() const {
   fmt::print("{}", kOpening);
-  program.run(std::vector<std::string>{"--manual"});
+  run(std::vector<std::string>{"--manual"});
   fmt::print("{}", kSteering);
   for (const VerbHelp& verb : steering_help())
     fmt::print(".TP\n\\fB{}\\fR\n{}\n", to_roff(verb.usage), to_roff(verb.description));

@@ -19,7 +19,8 @@ int CommandGroup::run(Words words) const {
     fmt::print("\nEach command takes --help.\n");
   } else if (words[0] == "--manual") {
     for (const Subcommand& command : commands) {
-      fmt::print(".SS {}\n", to_roff(trim(fmt::format("{} {} {}", name, command.name, command.arguments))));
+      if (!command.is_group)
+        fmt::print(".SS {}\n", to_roff(trim(fmt::format("{} {} {}", name, command.name, command.arguments))));
       command.run(words.first(1));
     }
   } else if (words[0] == "--complete" && words.size() <= 2) {

@@ -6,7 +6,8 @@ namespace spikehelm::cli {
 
 struct Subcommand {
   std::string name, arguments, summary;
-  int (*run)(Words);  // takes the words after the name, and gives the exit status
+  int (*run)(Words);      // takes the words after the name, and gives the exit status
+  bool is_group = false;  // it has commands of its own, which take its place in the manual page
 };
 
 // A command whose first word chooses among others, as in `spikehelm model export`.
@@ -17,6 +18,8 @@ struct CommandGroup {
 
   // Runs the command that the first word names. It answers --help, --manual and --complete as a command does.
   int run(Words words) const;
+
+  void print_manual_page() const;  // the whole page, in roff
 };
 
 }  // namespace spikehelm::cli

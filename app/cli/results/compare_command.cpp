@@ -1,4 +1,4 @@
-#include "app/cli/results/commands.h"
+#include "app/cli/commands.h"
 #include "engine/base/error.h"
 #include "engine/output/results/comparison.h"
 #include "engine/output/results/text_output.h"

@@ -6,8 +6,8 @@
 #include "engine/commands/actions.h"
 #include "engine/formats/load.h"
 #include "engine/model/recording_choice.h"
+#include "engine/output/relay/relay_feed.h"
 #include "engine/output/run/progress.h"
-#include "engine/output/run/relay_link.h"
 #include "engine/output/run/report.h"
 #include "engine/output/run/resumption.h"
 
@@ -68,7 +68,7 @@ void run(RunOptions options, const Communicator& world) {
   if (resumption) resumption->restore(simulation, options);
   RunRecorder recorder(simulation, options);
   Progress progress(simulation.info(), options.show_progress);
-  std::optional<RelayLink> relay;
+  std::optional<RelayFeed> relay;
   simulation.attach(recorder);
   simulation.attach(progress);
   on_root(world, [&] {

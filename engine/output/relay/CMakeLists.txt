@@ -1,1 +1,1 @@
-spikehelm_library(relay_feed PUBLIC spikehelm_protocol)
+spikehelm_library(relay_feed PUBLIC spikehelm_simulation)

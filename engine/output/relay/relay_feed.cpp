@@ -22,10 +22,12 @@ constexpr double kSecondsToExit = 2;
 
 }  // namespace
 
-RelayFeed::RelayFeed(std::filesystem::path connection_file, std::vector<std::string> arguments)
+RelayFeed::RelayFeed(const RunInfo& run, std::filesystem::path connection_file,
+                     std::vector<std::string> arguments)
     : connection_file_(std::move(connection_file)),
       arguments_(std::move(arguments)),
-      handover_(std::in_place, SOCK_DGRAM) {
+      handover_(std::in_place, SOCK_DGRAM),
+      run_(encode_message(run)) {
   start();
 }
 
@@ -62,6 +64,16 @@ void RelayFeed::start() {
   if (handover_) relay_.emplace(words, *handover_);
   reader_ = {};
   enter(State::running);
+  // What the old relay took last may not have reached its viewers, and a paused engine sends nothing new.
+  unsent_.insert(unsent_.begin(), std::move_iterator(sent_.begin()), std::move_iterator(sent_.end()));
+  unsent_bytes_ += std::exchange(sent_bytes_, 0);
+  sent_.clear();
+  if (unsent_.empty() || unsent_.front() != run_) {
+    unsent_.push_front(run_);
+    unsent_bytes_ += run_.size();
+  }
+  sent_of_first_ = 0;
+  flush();
 }
 
 void RelayFeed::restart_if_due() {
@@ -77,17 +89,8 @@ void RelayFeed::restart_if_due() {
     ++restarts_;
     start();
   } catch (const std::runtime_error& error) {
-    return handle_exit(fmt::format("did not start ({})", error.what()), false);
+    handle_exit(fmt::format("did not start ({})", error.what()), false);
   }
-  // What the old relay took last may not have reached its viewers, and a paused engine sends nothing new.
-  unsent_.insert(unsent_.begin(), std::move_iterator(sent_.begin()), std::move_iterator(sent_.end()));
-  unsent_bytes_ += std::exchange(sent_bytes_, 0);
-  sent_.clear();
-  if (unsent_.empty() || unsent_.front() != run_) {
-    unsent_.push_front(run_);
-    unsent_bytes_ += run_.size();
-  }
-  sent_of_first_ = 0;
 }
 
 void RelayFeed::handle_exit(const std::string& how, bool is_final) {
@@ -105,16 +108,15 @@ void RelayFeed::handle_exit(const std::string& how, bool is_final) {
   unsent_.clear();
 }
 
-void RelayFeed::send(std::string message, bool essential) {
-  if (is_given_up()) return;
-  if (run_.empty()) run_ = message;
+void RelayFeed::on_frame(const Frame& frame, const std::string& encoded) {
+  if (is_gone()) return;
   const bool full = unsent_bytes_ > kMostUnsentBytes;
   if (full && !dropping_)
     print_error("the relay is not reading; viewers will miss frames that the recording keeps");
   dropping_ = full;
-  if (essential || !full) {
-    unsent_bytes_ += message.size();
-    unsent_.push_back(std::move(message));
+  if (!full || frame.sequence == 0 || frame.finished || !frame.outcomes.empty()) {
+    unsent_bytes_ += encoded.size();
+    unsent_.push_back(encoded);
   }
   flush();
 }
@@ -124,7 +126,7 @@ bool RelayFeed::flush() {
   bool took_some = false;
   while (relay_ && !unsent_.empty()) {
     const std::string_view rest = std::string_view(unsent_.front()).substr(sent_of_first_);
-    const ssize_t sent = ::send(relay_->feed(), rest.data(), rest.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+    const ssize_t sent = send(relay_->feed(), rest.data(), rest.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
     if (sent < 0) break;
     took_some = true;
     sent_of_first_ += sent;

@@ -6,26 +6,27 @@
 #include "engine/base/clock.h"
 #include "engine/output/relay/relay_process.h"
 #include "engine/protocol/message.h"
+#include "engine/simulation/observer.h"
 
 namespace spikehelm {
 
 // Rank 0's end of the socket to its relay, which it starts, and starts again if it dies. Nothing here waits
 // for the relay, so a slow, frozen or dead one costs the run nothing.
-class RelayFeed {
+class RelayFeed final : public Observer, public RequestSource {
  public:
-  explicit RelayFeed(std::filesystem::path connection_file, std::vector<std::string> arguments = {});
+  RelayFeed(const RunInfo& run, std::filesystem::path connection_file, std::vector<std::string> arguments);
   RelayFeed(const RelayFeed&) = delete;
   RelayFeed& operator=(const RelayFeed&) = delete;
-  ~RelayFeed();  // lets a working relay take the last frames and finalise its scripts
+  ~RelayFeed() override;  // lets a working relay take the last frames and finalise its scripts
 
-  // Messages wait until the relay takes them. Once very many wait, only the essential ones are added.
-  // The first must be the RunInfo. A new relay gets that again, and the last few after it.
-  void send(std::string message, bool essential);
+  // Frames wait until the relay takes them. Once very many wait, only the first, the last and those with
+  // outcomes are added. A new relay gets the description of the run again, and the last few frames.
+  void on_frame(const Frame& frame, const std::string& encoded) override;
 
   // Waits up to `patience_s` if there is none. It also restarts a dead relay, so call it often.
-  std::optional<Request> next_request(double patience_s);
+  std::optional<Request> next_request(double patience_s) override;
 
-  bool is_given_up() const { return state_ == State::given_up; }
+  bool is_gone() const override { return state_ == State::given_up; }
 
  private:
   enum class State { running, exiting, awaiting_restart, given_up };
@@ -45,7 +46,7 @@ class RelayFeed {
   Stopwatch in_state_;
   unsigned restarts_ = 0, exits_in_a_row_ = 0;
 
-  std::string run_;  // the first message
+  const std::string run_;  // the first message
   std::deque<std::string> sent_, unsent_;
   size_t sent_bytes_ = 0, unsent_bytes_ = 0, sent_of_first_ = 0;
   bool dropping_ = false;

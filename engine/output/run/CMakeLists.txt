@@ -1,1 +1,1 @@
-spikehelm_library(run PUBLIC spikehelm_checkpoint spikehelm_relay_feed PRIVATE nlohmann_json::nlohmann_json)
+spikehelm_library(run PUBLIC spikehelm_checkpoint PRIVATE nlohmann_json::nlohmann_json)
