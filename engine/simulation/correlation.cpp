@@ -16,8 +16,7 @@ void Correlation::admit(uint32_t neuron) {
   if (place < kNeurons) {
     members_.emplace_back();
     in_bin_.resize(members_.size() + 1);
-    if (pair(place + 1, 0) > small_products_.capacity())
-      small_products_.reserve(pair(std::min(place + 25, kNeurons), 0));
+    small_products_.reserve(pair(std::min(neurons_, kNeurons), 0));
     small_products_.resize(pair(place + 1, 0));
   } else {
     place = std::exchange(places_[highest_], 0) - 1;
@@ -71,7 +70,7 @@ void Correlation::save(TileSnapshot& snapshot) const {
   }
 }
 
-bool Correlation::restore(const TileSnapshot& snapshot, uint32_t neurons) {
+bool Correlation::restore(const TileSnapshot& snapshot) {
   const size_t members = snapshot.correlated.size();
   if (members > kNeurons || snapshot.in_bin.size() != members ||
       snapshot.correlated_spikes.size() != members || snapshot.products.size() != pair(members, 0))
@@ -79,7 +78,7 @@ bool Correlation::restore(const TileSnapshot& snapshot, uint32_t neurons) {
   bin_ = snapshot.bin;
   for (uint32_t a = 0; a < members; ++a) {
     const uint64_t neuron = snapshot.correlated[a];
-    if (neuron >= neurons || (neuron < places_.size() && places_[neuron] > 0)) return false;
+    if (neuron >= neurons_ || (neuron < places_.size() && places_[neuron] > 0)) return false;
     admit(neuron);
     members_[a].spikes = snapshot.correlated_spikes[a];
     if (snapshot.in_bin[a] > 0) in_bin_[firing_++] = {a, static_cast<uint32_t>(snapshot.in_bin[a])};

@@ -19,7 +19,7 @@ class Correlation {
  public:
   static constexpr uint32_t kNeurons = 200;
 
-  explicit Correlation(Step bin_steps) : bin_steps_(bin_steps) {}
+  Correlation(uint32_t neurons, Step bin_steps) : neurons_(neurons), bin_steps_(bin_steps) {}
 
   // No neuron above this one can matter any more.
   uint32_t highest_wanted() const { return members_.size() < kNeurons ? ~0U : highest_; }
@@ -42,8 +42,8 @@ class Correlation {
   std::optional<double> mean(Step steps) const;
 
   void save(TileSnapshot& snapshot) const;
-  // For one that has counted nothing yet. Returns false if the snapshot cannot be of so many neurons.
-  bool restore(const TileSnapshot& snapshot, uint32_t neurons);
+  // For one that has counted nothing yet. Returns false if the snapshot cannot be of this population.
+  bool restore(const TileSnapshot& snapshot);
 
  private:
   struct Member {
@@ -80,6 +80,7 @@ class Correlation {
     ++members_[place].spikes;
   }
 
+  uint32_t neurons_;  // of the population
   Step bin_steps_;
   uint64_t bin_ = 0;
   std::vector<Member> members_;

@@ -72,16 +72,19 @@ void Simulation::check_script() const {
 std::string Simulation::wait_for_build() {
   constexpr double kProgressSeconds = 0.2;
   std::string shortage;
-  uint64_t drawn = 0;
-  do {
+  const auto tell = [&](uint64_t drawn) {
     monitor_->tell([&](Observer& observer) { observer.on_construction({drawn, summary_.run.synapses}); });
+  };
+  tell(0);
+  for (bool building = true; building && shortage.empty();) {
     for (const Stopwatch watch; runner_->still_building() && watch.elapsed() < kProgressSeconds;) {
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
       if (shortage = memory_->watch().shortage_in_construction(); !shortage.empty()) runner_->cancel_change();
     }
-    drawn = world_.sum(runner_->backend().drawn_synapses());
+    building = world_.sum<uint32_t>(runner_->still_building() ? 1 : 0) > 0;
+    tell(world_.sum(runner_->backend().drawn_synapses()));
     shortage = world_.first_text(shortage);
-  } while (shortage.empty() && world_.sum<uint32_t>(runner_->still_building() ? 1 : 0) > 0);
+  }
   monitor_->tell([](Observer& observer) { observer.on_built(); });
   return shortage;
 }

@@ -36,9 +36,11 @@ Statistics::Statistics(const Network& network)
     : network_(network),
       batches_(network.tiles().size()),
       neurons_(network.tiles().size()),
-      correlations_(network.model().populations.size(), Correlation(steps_per_bin(network.model()))),
-      highest_wanted_(correlations_.size(), ~0U),
-      from_later_tiles_(correlations_.size()) {}
+      highest_wanted_(network.model().populations.size(), ~0U),
+      from_later_tiles_(highest_wanted_.size()) {
+  for (const Population& population : network.model().populations)
+    correlations_.emplace_back(population.size, steps_per_bin(network.model()));
+}
 
 // By the rank that holds their Correlation. A first tile's own spikes reach it when they are counted.
 std::vector<std::vector<RecordedSpike>> Statistics::find_wanted(const Placement& placement, uint32_t ranks) {
@@ -192,15 +194,15 @@ bool Statistics::restore(const TileSnapshot& snapshot) {
     neurons_[snapshot.tile][i] = {snapshot.first_steps[i], snapshot.last_steps[i],
                                   snapshot.interval_squares[i], snapshot.spikes[i]};
   }
-  return !holds_correlation(snapshot.tile) ||
-         correlations_[span.population].restore(snapshot, network_.model().populations[span.population].size);
+  return !holds_correlation(snapshot.tile) || correlations_[span.population].restore(snapshot);
 }
 
 void Statistics::forget(uint32_t tile) {
   batches_[tile] = Batch();
   neurons_[tile] = std::vector<Neuron>();
+  const uint32_t p = network_.tiles()[tile].population;
   if (holds_correlation(tile))
-    correlations_[network_.tiles()[tile].population] = Correlation(steps_per_bin(network_.model()));
+    correlations_[p] = {network_.model().populations[p].size, steps_per_bin(network_.model())};
 }
 
 }  // namespace spikehelm

@@ -153,7 +153,7 @@ class SimulationTest : public QObject {
   // The counts are so large that the sums of their products pass 16 bits, also across a snapshot.
   void a_correlation_stays_exact_for_large_counts_and_late_low_neurons() {
     std::mt19937 random(3);
-    Correlation correlation(20);
+    Correlation correlation(260, 20);
     std::vector<std::vector<double>> trains(260);
     for (uint32_t step = 1; step <= 12'000; ++step) {
       for (uint32_t neuron = 0; neuron < trains.size(); ++neuron) {
@@ -164,8 +164,8 @@ class SimulationTest : public QObject {
       }
       if (step != 1005 && step != 9005) continue;
       TileSnapshot saved;
-      std::exchange(correlation, Correlation(20)).save(saved);
-      QVERIFY(correlation.restore(saved, trains.size()));
+      std::exchange(correlation, Correlation(260, 20)).save(saved);
+      QVERIFY(correlation.restore(saved));
     }
     QVERIFY(std::abs(correlation.mean(12'000).value() - from_trains(trains, 600).correlation.value()) < 1e-9);
   }
