@@ -10,7 +10,6 @@
 #include "ui/widgets/controls.h"
 #include "ui/widgets/layouts.h"
 #include "ui/workspaces/activity/alarm_controls.h"
-#include "ui/workspaces/activity/pages.h"
 
 namespace spikehelm::ui {
 
@@ -59,7 +58,7 @@ QLayout* ActivityWorkspace::makeStrip() {
                       stimulate->mapToGlobal(stimulate->rect().bottomLeft()));
   });
 
-  QBoxLayout* row = makeRow({tabs, area_, stimulate, spacer(1), new activity::AlarmControls(session())});
+  QBoxLayout* row = makeRow({tabs, area_, stimulate, spacer(1), activity::makeAlarmControls(session())});
   row->insertSpacing(1, 8);
   return row;
 }

@@ -1,16 +1,12 @@
 #pragma once
 
 #include "ui/widgets/workspace.h"
-#include "ui/workspaces/activity/stimulator.h"
+#include "ui/workspaces/activity/pages.h"
 
 class QComboBox;
 class QStackedWidget;
 
 namespace spikehelm::ui {
-
-namespace activity {
-class Page;
-}
 
 // What the neurons do: rates, spikes, their statistics, and the response to a stimulus.
 class ActivityWorkspace : public Workspace {

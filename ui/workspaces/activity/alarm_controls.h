@@ -2,31 +2,15 @@
 
 #include <QWidget>
 
-class QCheckBox;
-class QComboBox;
-class QDoubleSpinBox;
-
-namespace spikehelm::ui {
-class Session;
-}
+#include "engine/protocol/command.h"
+#include "ui/store/session.h"
 
 namespace spikehelm::ui::activity {
 
-// Sets the engine's rate alarm, and shows how it is set, whoever did that.
-class AlarmControls : public QWidget {
- public:
-  explicit AlarmControls(Session& session);
+// Empty if the alarm is off, or was set by a later version in words that this one does not know.
+std::optional<command::Alarm> alarmOf(const Frame& frame);
 
- private:
-  void showState();
-  void send(bool on);
-
-  Session& session_;
-  QCheckBox* on_;
-  QDoubleSpinBox *rate_, *span_;
-  QComboBox* action_;
-  std::string shown_;  // the last frame's Frame::alarm
-  bool is_on_ = false;
-};
+// They set the engine's rate alarm, and show how it is set, whoever did that.
+QWidget* makeAlarmControls(Session& session);
 
 }  // namespace spikehelm::ui::activity

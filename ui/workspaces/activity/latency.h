@@ -12,13 +12,13 @@ constexpr double kBaselineMs = 300, kLeastBaselineMs = 50, kResponseMs = 200;
 constexpr double kSettlingMs = 100;  // after any change of input, before the rate makes a baseline
 
 struct Response {
-  std::optional<size_t>
-      bins;  // from the onset to the end of the bin in which it began; empty if there is none
+  // From the onset to the end of the bin in which it began; empty if there is none.
+  std::optional<size_t> bins;
   bool falls = false;
   bool unclear = false;                  // there is none, and yet the mean rate has doubled or halved
   double baseline_hz = 0, after_hz = 0;  // the latter is the mean since it began, or else since the onset
-  Signal
-      scores;  // by bin: the smoothed rate's distance from the baseline, in deviations; NaN at the very start
+  // By bin: the smoothed rate's distance from the baseline, in deviations; NaN at the very start.
+  Signal scores;
 };
 
 // `rates` are a group's spikes/s per neuron, and bin `onset` is the first with the stimulus. Those before it

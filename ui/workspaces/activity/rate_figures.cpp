@@ -3,7 +3,7 @@
 #include "ui/plot/theme.h"
 #include "ui/plot/time_plots.h"
 #include "ui/store/wording.h"
-#include "ui/workspaces/activity/alarm_setting.h"
+#include "ui/workspaces/activity/alarm_controls.h"
 #include "ui/workspaces/activity/figures.h"
 
 namespace spikehelm::ui::activity {

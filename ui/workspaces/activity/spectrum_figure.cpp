@@ -9,8 +9,8 @@ namespace {
 
 constexpr size_t kMostSteps = size_t{1} << 17;
 constexpr double kShortestMs = 200;
-constexpr size_t kBandsInFrequency =
-    200;  // a band's width is its frequency over this, and at least one value
+// A band's width is its frequency over this, and at least one value.
+constexpr size_t kBandsInFrequency = 200;
 
 // Spikes/s per neuron in each step.
 struct StepRates {

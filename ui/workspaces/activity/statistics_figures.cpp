@@ -61,8 +61,6 @@ Plot histogramPlot(std::span<const Weighted> samples, const std::vector<double>&
   return plot;
 }
 
-QString counted(size_t count, const char* noun) { return formatCount(static_cast<int64_t>(count), noun); }
-
 }  // namespace
 
 TrainSample sampleTrains(const History& history, const Scope& scope, TimeRange range) {
@@ -103,7 +101,7 @@ CaptionedPlot rateDistribution(const TrainSample& sample, const Scope& scope, do
   for (double& edge : edges) edge *= spike_hz;
   figure.plot = histogramPlot(rates, edges, {"Firing rate", "spikes/s"}, "Neurons", last_top);
   figure.explanation = QString("%1, %2. Mean %3 spikes/s.")
-                           .arg(counted(rates.size(), "sampled neuron"), describeRange(sample.time),
+                           .arg(formatCount(std::ssize(rates), "sampled neuron"), describeRange(sample.time),
                                 formatValue(weightedMean(rates)));
   return figure;
 }
@@ -125,7 +123,7 @@ CaptionedPlot intervalDistribution(const TrainSample& sample, const Scope& scope
   figure.plot.x.logarithmic = true;
   figure.explanation =
       QString("%1 of the same neurons. Mean %2.")
-          .arg(counted(intervals.size(), "interval"), formatDuration(weightedMean(intervals)));
+          .arg(formatCount(std::ssize(intervals), "interval"), formatDuration(weightedMean(intervals)));
   return figure;
 }
 
@@ -142,8 +140,9 @@ CaptionedPlot variationDistribution(const TrainSample& sample, const Scope& scop
   }
   const double top = std::max(2.0, std::floor(highest(variations)) + 1);
   figure.plot = histogramPlot(variations, evenEdges(top / 20, 20), {"CV of intervals"}, "Neurons", last_top);
-  figure.explanation = QString("%1 with 3 spikes or more. Mean CV %2; a clock has 0, Poisson 1.")
-                           .arg(counted(variations.size(), "neuron"), formatValue(weightedMean(variations)));
+  figure.explanation =
+      QString("%1 with 3 spikes or more. Mean CV %2; a clock has 0, Poisson 1.")
+          .arg(formatCount(std::ssize(variations), "neuron"), formatValue(weightedMean(variations)));
   return figure;
 }
 
@@ -159,15 +158,15 @@ CaptionedPlot synchronyBars(const TrainSample& sample, const Scope& scope, doubl
     const std::optional<double> chi = synchronyOf(trains, sample.time, kSynchronyBinMs);
     if (!chi) continue;
     const double chance = 1 / std::sqrt(trains.size());
-    plot.bars.push_back(
-        {i + 0.15,
-         i + 0.85,
-         *chi,
-         0,
-         seriesColor(0),
-         {},
-         QString("%1: χ = %2 over %3\nIndependent neurons would give %4")
-             .arg(scope.names[i], formatValue(*chi), counted(trains.size(), "neuron"), formatValue(chance))});
+    plot.bars.push_back({i + 0.15,
+                         i + 0.85,
+                         *chi,
+                         0,
+                         seriesColor(0),
+                         {},
+                         QString("%1: χ = %2 over %3\nIndependent neurons would give %4")
+                             .arg(scope.names[i], formatValue(*chi),
+                                  formatCount(std::ssize(trains), "neuron"), formatValue(chance))});
     independent.points.insert(independent.points.end(),
                               {{i + 0.05, chance}, {i + 0.95, chance}, {i + 1.0, NAN}});
     peak = std::max({peak, *chi, chance});

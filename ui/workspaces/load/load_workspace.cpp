@@ -1,25 +1,19 @@
 #include "ui/workspaces/load/load_workspace.h"
 
-#include <QComboBox>
 #include <QGridLayout>
 #include <QLabel>
 
 #include "ui/store/present_load.h"
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
-#include "ui/widgets/controls.h"
 #include "ui/widgets/docks.h"
 #include "ui/widgets/figure.h"
-#include "ui/widgets/time_plot_view.h"
-#include "ui/workspaces/load/load_plots.h"
+#include "ui/workspaces/load/panels.h"
 #include "ui/workspaces/load/placement_plots.h"
-#include "ui/workspaces/load/rebalance_panel.h"
-#include "ui/workspaces/load/timeline_panel.h"
 
 namespace spikehelm::ui {
 namespace {
 
-constexpr double kLeastColumnWidth = 3;
 constexpr double kClearlyBusier = 1.1;  // so that the rank on show does not flicker between equals
 
 struct Words {
@@ -39,22 +33,17 @@ constexpr std::array kFigures = {
 LoadWorkspace::LoadWorkspace(Session& session)
     : Workspace(session, {"ranks"}),
       diagnosis_(new QLabel),
-      phase_(makeChoice("Phase", "The part of the ranks' time that the middle plot shows.")),
-      rates_(new TimePlotView("Firing rates beside the load", session)),
-      phases_(new TimePlotView("Time of each rank", session)),
-      efficiency_(new TimePlotView("Efficiency over time", session)),
       placement_(new PagedBars("Placement", 17,
                                [&session](uint32_t rank, const Bar*) { session.toggleRank(rank); })),
       tiles_(new PagedBars("Tiles of a rank", 14,
                            [&session](uint32_t, const Bar* bar) {
                              if (bar != nullptr && bar->area) session.toggleArea(*bar->area);
                            })),
-      time_panel_(new Panel),
       placement_panel_(new Panel),
       tiles_panel_(new Panel),
-      rebalance_(new RebalancePanel(session)),
-      timeline_(new TimelinePanel(session)) {
-  makeTimePanel();
+      time_panel_(makeTimePanel(session)),
+      rebalance_(makeRebalancePanel(session)),
+      timeline_(makeTimelinePanel(session)) {
   placement_panel_->addView(placement_);
   tiles_panel_->addView(tiles_);
 
@@ -93,29 +82,17 @@ QWidget* LoadWorkspace::makeDiagnosis() {
   return strip;
 }
 
-void LoadWorkspace::makeTimePanel() {
-  for (const Phase& each : kPhases) phase_->addItem(each.name, each.name);
-  connect(phase_, &QComboBox::activated, this, &LoadWorkspace::refreshTimePlots);
-  phases_->setRows(&Focus::rank);
-  time_panel_->addBesideTitle(phase_);
-  time_panel_->addView(rates_, 31);
-  time_panel_->addView(phases_, 35);
-  time_panel_->addView(efficiency_, 34);
-}
-
-const Phase& LoadWorkspace::phase() const { return kPhases[phase_->currentIndex()]; }
-
 void LoadWorkspace::showRun() {
-  rates_->setRows(groupingFor(session().history()->run()) == Grouping::areas ? &Focus::area : nullptr);
   busiest_.reset();
-  timeline_->reset();
+  time_panel_->showRun();
+  timeline_->showRun();
   placement_->setNote({});  // their plots are made from the run
   tiles_->setNote({});
 }
 
 void LoadWorkspace::refresh() {
   refreshDiagnosis();
-  refreshTimePlots();
+  time_panel_->refresh();
   refreshPlacement();
   rebalance_->refresh();
   timeline_->refresh();
@@ -128,32 +105,6 @@ void LoadWorkspace::refreshDiagnosis() {
   figures_[0]->setText(efficiency ? formatPercent(efficiency->balance) : "–", theme().accent);
   figures_[1]->setText(efficiency ? formatPercent(efficiency->communication) : "–", theme().warning);
   figures_[2]->setText(efficiency ? formatPercent(efficiency->parallel()) : "–");
-}
-
-void LoadWorkspace::refreshTimePlots() {
-  const History& history = *session().history();
-  const TimeRange range = session().visible();
-  const QRectF room = dataArea({.x = {.labelled = false}}, phases_->rect());
-  const uint32_t per_row = ranksPerRow(history.run().ranks, room.height());
-  phases_->groupRows(per_row, [this, per_row](uint32_t row, TimeRange time) {
-    return peakRank(*session().history(), phase(), time, per_row, row);
-  });
-
-  QString explanation = QString(phase().meaning) + " per model second, at its peak";
-  if (per_row > 1) explanation += QString(" among %1 ranks").arg(per_row);
-  explanation += '.';
-  time_panel_->describe("Activity, load and efficiency", explanation);
-
-  Plot rates = ratePlot(history, range, rates_->scaleTop());
-  Plot phases =
-      phasePlot(history, phase(), range, per_row, room.width() / kLeastColumnWidth, phases_->scaleTop());
-  Plot efficiency = efficiencyPlot(history, range);
-  rates.marks = phases.marks = efficiency.marks = commandMarks(history, range);
-  rates.mark_lanes = 1;
-  rates.x.labelled = phases.x.labelled = false;
-  rates_->setPlot(std::move(rates));
-  phases_->setPlot(std::move(phases));
-  efficiency_->setPlot(std::move(efficiency));
 }
 
 void LoadWorkspace::refreshPlacement() {

@@ -7,7 +7,6 @@
 #include "ui/store/memory_wording.h"
 #include "ui/store/wording.h"
 #include "ui/widgets/figure.h"
-#include "ui/workspaces/memory/kinds.h"
 
 namespace spikehelm::ui {
 namespace {
