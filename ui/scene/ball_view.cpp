@@ -28,8 +28,6 @@ BallView::BallView(const QString& name, Style style, std::function<void(uint32_t
   });
 }
 
-BallView::~BallView() = default;
-
 void BallView::setModel(CortexLayout layout) {
   layout_ = std::move(layout);
   values_.assign(layout_.nodes.size(), NAN);
@@ -139,7 +137,10 @@ void BallView::paint(QPainter& painter) {
   paintColorBar(painter, QRectF(viewport().width(), 8, kColorBarWidth, viewport().bottom() - 15), scale_,
                 quantity_);
   painter.setRenderHint(QPainter::Antialiasing);
-  if (isFlat()) paintFlatMap(painter);
+  if (isFlat()) {
+    paintFlatLinks(painter);
+    for (const size_t i : orbit_.backToFront(layout_)) paintFlatBall(painter, i);
+  }
   paintRings(painter);
   paintLabels(painter);
   paintFooter(painter);
@@ -153,11 +154,6 @@ QString BallView::describeAt(QPointF point) const {
 
 void BallView::clickAt(QPointF point) {
   if (const auto ball = ballAt(point)) on_click_(static_cast<uint32_t>(*ball));
-}
-
-void BallView::paintFlatMap(QPainter& painter) const {
-  paintFlatLinks(painter);
-  for (const size_t i : orbit_.backToFront(layout_)) paintFlatBall(painter, i);
 }
 
 void BallView::paintFlatBall(QPainter& painter, size_t ball) const {

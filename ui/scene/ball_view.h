@@ -9,8 +9,6 @@ namespace spikehelm::ui {
 // Labelled balls coloured by a value: in 3D, or as a flat map without OpenGL. A subclass draws their links.
 class BallView : public Canvas {
  public:
-  ~BallView() override;
-
   void setModel(CortexLayout layout);
   void setValues(std::vector<double> values, const ColorScale& scale, const Quantity& quantity);  // by node
   // Rings the selected ball, and with dashes those that belong to a selection of another kind.
@@ -73,7 +71,6 @@ class BallView : public Canvas {
   void resetCamera();
   void cameraMoved();
   void renderScene();
-  void paintFlatMap(QPainter& painter) const;
   void paintRings(QPainter& painter) const;
   void paintLabels(QPainter& painter) const;
   void paintFooter(QPainter& painter) const;

@@ -51,7 +51,10 @@ class Quads {
     mapper_->SetInputData(mesh_);
     mapper_->ScalarVisibilityOff();
     mapper_->SetVBOShiftScaleMethod(vtkOpenGLVertexBufferObject::DISABLE_SHIFT_SCALE);
-    addAttribute(shape_, "shape");
+    shape_->SetName("shape");
+    shape_->SetNumberOfComponents(4);
+    mesh_->GetPointData()->AddArray(shape_);
+    mapper_->MapDataArrayToVertexAttribute("shape", "shape", vtkDataObject::FIELD_ASSOCIATION_POINTS, -1);
     actor_->SetMapper(mapper_);
     actor_->GetProperty()->LightingOff();
     actor_->GetShaderProperty()->SetVertexShaderCode(shaderText(shader + ".vert").constData());
@@ -77,13 +80,6 @@ class Quads {
   }
 
  private:
-  void addAttribute(vtkFloatArray* array, const char* name) {
-    array->SetName(name);
-    array->SetNumberOfComponents(4);
-    mesh_->GetPointData()->AddArray(array);
-    mapper_->MapDataArrayToVertexAttribute(name, name, vtkDataObject::FIELD_ASSOCIATION_POINTS, -1);
-  }
-
   vtkNew<vtkPoints> points_;
   vtkNew<vtkCellArray> cells_;
   vtkNew<vtkFloatArray> shape_;

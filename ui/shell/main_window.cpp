@@ -2,14 +2,16 @@
 
 #include <QComboBox>
 #include <QLabel>
+#include <QMenuBar>
 #include <QPushButton>
 #include <QScreen>
 #include <QShortcut>
 #include <QStackedWidget>
+#include <QStatusBar>
 #include <QTabBar>
+#include <QToolBar>
 #include <cmath>
 
-#include <QMenuBar>
 #include "engine/base/text.h"
 #include "ui/shell/menus.h"
 #include "ui/shell/replay/replay_bar.h"
@@ -41,7 +43,7 @@ MainWindow::MainWindow(Session& session)
     : session_(session),
       pages_(new QStackedWidget),
       workspaces_(new QStackedWidget),
-      steering_(new SteeringBar(session)),
+      steering_(makeSteeringBar(session)),
       about_row_(new QWidget),
       news_row_(new QWidget),
       tabs_(new QTabBar),
@@ -56,7 +58,7 @@ MainWindow::MainWindow(Session& session)
   setWindowTitle("Spikehelm");
   setWindowIcon(applicationIcon());
   addToolBar(steering_);
-  setStatusBar(new StatusLine(session));
+  setStatusBar(makeStatusLine(session));
   pages_->addWidget(makeWaitingPage());
   pages_->addWidget(makeRunPage());
   addWorkspaces();
@@ -186,10 +188,9 @@ QPushButton* MainWindow::makeReleaseButton() {
   nameControl(button, "Back to now",
               "Drops the cursor and the zoom, and follows the newest data again (Esc).");
   button->setFixedHeight(span_->sizeHint().height());
-  const auto release = [this] { session_.backToNow(); };
-  connect(button, &QPushButton::clicked, this, release);
-  (new QShortcut(QKeySequence(Qt::Key_Escape), this, [this, release] {
-    presenting_ ? setPresenting(false) : release();
+  connect(button, &QPushButton::clicked, &session_, &Session::backToNow);
+  (new QShortcut(QKeySequence(Qt::Key_Escape), this, [this] {
+    presenting_ ? setPresenting(false) : session_.backToNow();
   }))->setWhatsThis("Back to now, or leave presenter mode");
   return button;
 }
@@ -202,7 +203,9 @@ QPushButton* MainWindow::makeNotesButton() {
   connect(button, &QPushButton::clicked, this, [this] {
     QStringList notes;
     for (const std::string& note : session_.history()->run().notes) notes << text(note);
-    showNotes(*this, notes);
+    auto* list = new NoteList;
+    list->setNotes(notes);
+    showListDialog(*this, "Notes on this run", list, {640, 320});
   });
   return button;
 }

@@ -1,13 +1,17 @@
 #include "ui/shell/menus.h"
 
+#include <QAbstractButton>
 #include <QDockWidget>
+#include <QHeaderView>
 #include <QMenuBar>
+#include <QShortcut>
+#include <QTreeWidget>
 
 #include "ui/plot/theme.h"
 #include "ui/shell/main_window.h"
-#include "ui/shell/shortcut_list.h"
 #include "ui/store/preferences.h"
 #include "ui/store/session.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/docks.h"
 #include "ui/widgets/figure.h"
 #include "ui/widgets/figure_menu.h"
@@ -30,6 +34,33 @@ QAction* addItem(MainWindow& window, QMenu* menu, const QString& words, const QK
   window.addAction(action);  // so that the keys work while the menu bar is hidden
   QObject::connect(action, &QAction::triggered, &window, act);
   return action;
+}
+
+// Lists the keys of the window's actions and named shortcuts, as it finds them.
+void showShortcuts(QWidget& window) {
+  auto* list = new QTreeWidget;
+  nameWidget(list, "Shortcuts");
+  list->setHeaderLabels({"Does", "Keys"});
+  list->setRootIsDecorated(false);
+  list->setAlternatingRowColors(true);
+  list->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+  const auto add = [list](const QString& what, const QKeySequence& keys) {
+    if (what.isEmpty() || keys.isEmpty()) return;
+    const QString name = keys.toString(QKeySequence::NativeText);
+    const QList<QTreeWidgetItem*> same = list->findItems(what, Qt::MatchExactly);
+    if (same.isEmpty()) return list->addTopLevelItem(new QTreeWidgetItem({what, name}));
+    if (!same[0]->text(1).split(", ").contains(name)) same[0]->setText(1, same[0]->text(1) + ", " + name);
+  };
+  for (const QAction* action : window.findChildren<QAction*>())
+    add(action->iconText().remove(u'…'), action->shortcut());
+  for (const QAbstractButton* button : window.findChildren<QAbstractButton*>()) {
+    if (!button->text().contains('&'))
+      add(button->accessibleName().isEmpty() ? button->text() : button->accessibleName(), button->shortcut());
+  }
+  for (const QShortcut* shortcut : window.findChildren<QShortcut*>())
+    add(shortcut->whatsThis(), shortcut->key());
+
+  showListDialog(window, "Keyboard shortcuts", list, {520, 600});
 }
 
 }  // namespace

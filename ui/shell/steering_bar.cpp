@@ -5,6 +5,7 @@
 #include <QLabel>
 #include <QMenu>
 #include <QStyledItemDelegate>
+#include <QToolBar>
 #include <QToolButton>
 #include <QWidgetAction>
 
@@ -35,12 +36,6 @@ class DescribedItems : public QStyledItemDelegate {
   }
 };
 
-// An item's data is the argument of the command that selects it.
-void offerMemoryLevels(QComboBox* box) {
-  box->setItemDelegate(new DescribedItems(box));
-  for (const LevelWords& words : kLevelWords) box->addItem(words.label, words.name);
-}
-
 void showNeeds(QComboBox* box, const RunInfo& run, const Frame& frame) {
   bool changed = false;
   for (int item = 0; item < box->count(); ++item) {
@@ -69,13 +64,6 @@ void offerExchanges(QComboBox* box) {
   box->view()->setMinimumWidth(box->view()->sizeHintForColumn(0) + 12);
 }
 
-void offerSpeeds(QComboBox* box) {
-  for (const double factor : {0.02, 0.05, 0.1, 0.2, 0.5, 1.0}) {
-    box->addItem(formatValue(factor) + "×", QString::number(factor));
-  }
-  box->addItem("none", "max");
-}
-
 // Another client may have chosen a value that is not on offer. It then shows as the placeholder.
 void showChoice(QComboBox* box, const QString& argument, const QString& label) {
   if (box->view()->isVisible()) return;  // the user is choosing
@@ -97,135 +85,151 @@ QWidget* makeWatchOnlyLabel() {
   return label;
 }
 
+class SteeringBar : public QToolBar {
+ public:
+  explicit SteeringBar(Session& session) : session_(session), stimulus_form_(new StimulusForm) {
+    setWindowTitle("Steering");
+    setMovable(false);
+    setIconSize({16, 16});
+    toggleViewAction()->setVisible(false);
+
+    pause_ = addButton("Pause", Glyph::pause, "Pause or resume the simulation (Ctrl+P).",
+                       [this] { return shows_paused_ ? "resume" : "pause"; });
+    pause_->setShortcut(QKeySequence("Ctrl+P"));
+    pause_->setAccessibleName("Pause or resume");
+    pause_->setMinimumWidth(fontMetrics().horizontalAdvance("Resume") + 48);
+    addButton("Step", Glyph::step, "Advance by " + formatDuration(kStepMs) + " of model time, then pause.",
+              [] { return fmt::format("step {}", kStepMs); });
+    speed_ = addChoice("Speed limit", "The most model time per wall time. 1× is real time.", "speed");
+    for (const double factor : {0.02, 0.05, 0.1, 0.2, 0.5, 1.0})
+      speed_->addItem(formatValue(factor) + "×", QString::number(factor));
+    speed_->addItem("none", "max");
+    addSeparator();
+
+    addStimulus();
+    addButton("Rebalance", Glyph::rebalance,
+              "Move neurons from busy ranks to idle ones, by their measured cost. The spikes do not change.",
+              [] { return "rebalance knapsack"; });
+    addSeparator();
+
+    memory_level_ =
+        addChoice("Memory level",
+                  "Trades memory for speed. Levels 0 to 3 store the synapses, with ever larger indexes; "
+                  "procedural draws them again at each spike. The spikes do not change.",
+                  "memory-level");
+    memory_level_->setItemDelegate(new DescribedItems(memory_level_));
+    for (const LevelWords& words : kLevelWords) memory_level_->addItem(words.label, words.name);
+    exchange_ = addChoice("Exchange",
+                          "How spikes travel between ranks. The spikes do not change. The Communication "
+                          "workspace compares the exchanges that have been tried.",
+                          "exchange");
+    offerExchanges(exchange_);
+
+    auto* gap = new QWidget;
+    gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    addWidget(gap);
+    QAction* explanation = addWidget(makeWatchOnlyLabel());
+    explanation->setVisible(false);
+    addButton("Stop", Glyph::stop, "End the run for good. The window keeps what it has received.",
+              [] { return "stop"; });
+    // The bar has no room for both Stop and the label, so the label takes the button's place.
+    connect(&session_, &Session::stateChanged, this, [this, explanation, stop = actions().back()] {
+      stop->setVisible(!session_.watchOnly());
+      explanation->setVisible(session_.watchOnly());
+    });
+
+    connect(&session_, &Session::began, this,
+            [this] { stimulus_form_->setTargets(session_.history()->run()); });
+    connect(&session_, &Session::stateChanged, this, &SteeringBar::showState);
+    showState();
+  }
+
+ private:
+  QToolButton* addButton(const QString& name, Glyph glyph, const QString& help,
+                         std::function<std::string()> command) {
+    auto* button = new QToolButton;
+    button->setObjectName(name);
+    button->setText(name);
+    button->setIcon(icon(glyph));
+    button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    button->setToolTip(asTooltip(help));
+    addWidget(button);
+    connect(button, &QToolButton::clicked, this,
+            [this, command = std::move(command)] { session_.request(command()); });
+    return button;
+  }
+
+  // An item's data is the argument of the command that selects it.
+  QComboBox* addChoice(const QString& name, const QString& help, const QString& verb) {
+    auto* label = new QLabel(' ' + name);
+    auto* box = new QComboBox;
+    nameWidget(box, name, help);
+    label->setToolTip(box->toolTip());
+    addWidget(label);
+    addWidget(box);
+    connect(box, &QComboBox::activated, this, [this, box, verb](int index) {
+      // The request also puts the box back to the engine's present state.
+      session_.request((verb + ' ' + box->itemData(index).toString()).toStdString());
+    });
+    return box;
+  }
+
+  void addStimulus() {
+    stimulate_ =
+        addButton("Stimulate", Glyph::stimulate, {}, [this] { return to_text(stimulus_form_->stimulus()); });
+    auto* options = new QToolButton;
+    nameWidget(options, "Stimulus options");
+    options->setText("▾");
+    options->setToolTip("Choose the target, input and duration.");
+    options->setPopupMode(QToolButton::InstantPopup);
+    auto* menu = new QMenu(options);
+    auto* holder = new QWidgetAction(menu);
+    holder->setDefaultWidget(stimulus_form_);
+    menu->addAction(holder);
+    options->setMenu(menu);
+    addWidget(options);
+    connect(stimulus_form_, &StimulusForm::changed, this, &SteeringBar::showStimulus);
+    connect(stimulus_form_, &StimulusForm::submitted, this, [this, menu] {
+      menu->close();
+      stimulate_->click();
+    });
+  }
+
+  void showStimulus() {
+    const command::Stimulate stimulus = stimulus_form_->stimulus();
+    QString target = fontMetrics().elidedText(text(stimulus.target), Qt::ElideRight, 80);
+    stimulate_->setText("Stimulate " + target.replace('&', "&&"));
+    stimulate_->setToolTip(asTooltip("Drive every neuron of the target:\n" + text(to_text(stimulus))));
+  }
+
+  void showState() {
+    setEnabled(session_.canSteer());
+    const Frame* frame = session_.frameInControl();
+    if (frame == nullptr) {
+      for (QComboBox* box : {speed_, memory_level_, exchange_}) showChoice(box, {}, "–");
+      return;
+    }
+    if (std::exchange(shows_paused_, frame->paused) != frame->paused) {
+      pause_->setText(frame->paused ? "Resume" : "Pause");
+      pause_->setIcon(icon(frame->paused ? Glyph::resume : Glyph::pause));
+      pause_->setShortcut(QKeySequence("Ctrl+P"));  // setText clears it
+    }
+    showChoice(speed_, frame->speed_limit > 0 ? QString::number(frame->speed_limit) : "max",
+               formatValue(frame->speed_limit) + "×");
+    showNeeds(memory_level_, session_.history()->run(), *session_.latest());
+    showChoice(memory_level_, text(frame->memory_level), text(frame->memory_level));
+    showChoice(exchange_, text(frame->exchange), text(frame->exchange));
+  }
+
+  Session& session_;
+  StimulusForm* stimulus_form_;
+  QToolButton *pause_ = nullptr, *stimulate_ = nullptr;
+  QComboBox *speed_ = nullptr, *memory_level_ = nullptr, *exchange_ = nullptr;
+  bool shows_paused_ = false;
+};
+
 }  // namespace
 
-SteeringBar::SteeringBar(Session& session) : session_(session), stimulus_form_(new StimulusForm) {
-  setWindowTitle("Steering");
-  setMovable(false);
-  setIconSize({16, 16});
-  toggleViewAction()->setVisible(false);
-
-  pause_ = addButton("Pause", Glyph::pause, "Pause or resume the simulation (Ctrl+P).",
-                     [this] { return shows_paused_ ? "resume" : "pause"; });
-  pause_->setShortcut(QKeySequence("Ctrl+P"));
-  pause_->setAccessibleName("Pause or resume");
-  pause_->setMinimumWidth(fontMetrics().horizontalAdvance("Resume") + 48);
-  addButton("Step", Glyph::step, "Advance by " + formatDuration(kStepMs) + " of model time, then pause.",
-            [] { return fmt::format("step {}", kStepMs); });
-  speed_ = addChoice("Speed limit", "The most model time per wall time. 1× is real time.", "speed");
-  offerSpeeds(speed_);
-  addSeparator();
-
-  addStimulus();
-  addButton("Rebalance", Glyph::rebalance,
-            "Move neurons from busy ranks to idle ones, by their measured cost. The spikes do not change.",
-            [] { return "rebalance knapsack"; });
-  addSeparator();
-
-  memory_level_ =
-      addChoice("Memory level",
-                "Trades memory for speed. Levels 0 to 3 store the synapses, with ever larger indexes; "
-                "procedural draws them again at each spike. The spikes do not change.",
-                "memory-level");
-  offerMemoryLevels(memory_level_);
-  exchange_ = addChoice("Exchange",
-                        "How spikes travel between ranks. The spikes do not change. The Communication "
-                        "workspace compares the exchanges that have been tried.",
-                        "exchange");
-  offerExchanges(exchange_);
-
-  auto* gap = new QWidget;
-  gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
-  addWidget(gap);
-  QAction* explanation = addWidget(makeWatchOnlyLabel());
-  explanation->setVisible(false);
-  addButton("Stop", Glyph::stop, "End the run for good. The window keeps what it has received.",
-            [] { return "stop"; });
-  // The bar has no room for both Stop and the label, so the label takes the button's place.
-  connect(&session_, &Session::stateChanged, this, [this, explanation, stop = actions().back()] {
-    stop->setVisible(!session_.watchOnly());
-    explanation->setVisible(session_.watchOnly());
-  });
-
-  connect(&session_, &Session::began, this,
-          [this] { stimulus_form_->setTargets(session_.history()->run()); });
-  connect(&session_, &Session::stateChanged, this, &SteeringBar::showState);
-  showState();
-}
-
-QToolButton* SteeringBar::addButton(const QString& name, Glyph glyph, const QString& help,
-                                    std::function<std::string()> command) {
-  auto* button = new QToolButton;
-  button->setObjectName(name);
-  button->setText(name);
-  button->setIcon(icon(glyph));
-  button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-  button->setToolTip(asTooltip(help));
-  addWidget(button);
-  connect(button, &QToolButton::clicked, this,
-          [this, command = std::move(command)] { session_.request(command()); });
-  return button;
-}
-
-QComboBox* SteeringBar::addChoice(const QString& name, const QString& help, const QString& verb) {
-  auto* label = new QLabel(' ' + name);
-  auto* box = new QComboBox;
-  nameWidget(box, name, help);
-  label->setToolTip(box->toolTip());
-  addWidget(label);
-  addWidget(box);
-  connect(box, &QComboBox::activated, this, [this, box, verb](int index) {
-    // The request also puts the box back to the engine's present state.
-    session_.request((verb + ' ' + box->itemData(index).toString()).toStdString());
-  });
-  return box;
-}
-
-void SteeringBar::addStimulus() {
-  stimulate_ =
-      addButton("Stimulate", Glyph::stimulate, {}, [this] { return to_text(stimulus_form_->stimulus()); });
-  auto* options = new QToolButton;
-  nameWidget(options, "Stimulus options");
-  options->setText("▾");
-  options->setToolTip("Choose the target, input and duration.");
-  options->setPopupMode(QToolButton::InstantPopup);
-  auto* menu = new QMenu(options);
-  auto* holder = new QWidgetAction(menu);
-  holder->setDefaultWidget(stimulus_form_);
-  menu->addAction(holder);
-  options->setMenu(menu);
-  addWidget(options);
-  connect(stimulus_form_, &StimulusForm::changed, this, &SteeringBar::showStimulus);
-  connect(stimulus_form_, &StimulusForm::submitted, this, [this, menu] {
-    menu->close();
-    stimulate_->click();
-  });
-}
-
-void SteeringBar::showStimulus() {
-  const command::Stimulate stimulus = stimulus_form_->stimulus();
-  QString target = fontMetrics().elidedText(text(stimulus.target), Qt::ElideRight, 80);
-  stimulate_->setText("Stimulate " + target.replace('&', "&&"));
-  stimulate_->setToolTip(asTooltip("Drive every neuron of the target:\n" + text(to_text(stimulus))));
-}
-
-void SteeringBar::showState() {
-  setEnabled(session_.canSteer());
-  const Frame* frame = session_.frameInControl();
-  if (frame == nullptr) {
-    for (QComboBox* box : {speed_, memory_level_, exchange_}) showChoice(box, {}, "–");
-    return;
-  }
-  if (std::exchange(shows_paused_, frame->paused) != frame->paused) {
-    pause_->setText(frame->paused ? "Resume" : "Pause");
-    pause_->setIcon(icon(frame->paused ? Glyph::resume : Glyph::pause));
-    pause_->setShortcut(QKeySequence("Ctrl+P"));  // setText clears it
-  }
-  showChoice(speed_, frame->speed_limit > 0 ? QString::number(frame->speed_limit) : "max",
-             formatValue(frame->speed_limit) + "×");
-  showNeeds(memory_level_, session_.history()->run(), *session_.latest());
-  showChoice(memory_level_, text(frame->memory_level), text(frame->memory_level));
-  showChoice(exchange_, text(frame->exchange), text(frame->exchange));
-}
+QToolBar* makeSteeringBar(Session& session) { return new SteeringBar(session); }
 
 }  // namespace spikehelm::ui

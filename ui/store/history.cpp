@@ -33,7 +33,8 @@ History::History(RunInfo run, HistoryLimits limits)
 
 void History::add(std::shared_ptr<const Frame> frame) {
   if (latest_ && frame->begin_ms < latest_->end_ms - run_.dt_ms / 2) return;
-  if (frame->end_ms > frame->begin_ms) {
+  const bool time_passed = frame->end_ms > frame->begin_ms;
+  if (time_passed) {
     if (!begin_ms_) begin_ms_ = frame->begin_ms;
     frame_series_.add(run_, *frame);
     bin_series_.add(run_, *frame);
@@ -42,7 +43,7 @@ void History::add(std::shared_ptr<const Frame> frame) {
     if (run_.counts_steps) steps_.add(*frame);
   }
   if (frame_series_.hasSummary()) {
-    const Sample totals = totalsOf(run_, *frame);
+    const Sample totals = time_passed ? frame_series_.newestTotals() : Sample();
     level_trials_.add(*frame, totals);
     exchange_trials_.add(*frame, totals);
   }
@@ -132,9 +133,8 @@ double History::pace() const {
 }
 
 const std::deque<History::KeptFrame>& History::framesFor(TimeRange range) const {
-  return sourceFor(
-             range, [](const History& history) -> auto& { return history.frames_.items(); })
-      .frames_.items();
+  const auto frames = [](const History& history) -> auto& { return history.frames_.items(); };
+  return frames(sourceFor(range, frames));
 }
 
 const Frame* History::frameAt(double time_ms) const {

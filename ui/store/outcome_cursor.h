@@ -1,18 +1,29 @@
 #pragma once
 
 #include <optional>
+#include <tuple>
 #include <vector>
 
-#include "engine/protocol/outcome.h"
+#include "ui/store/history.h"
 
 namespace spikehelm::ui {
-
-class History;
 
 // Gives each outcome once, although the history forgets its oldest.
 class OutcomeCursor {
  public:
-  std::vector<const Outcome*> takeNew(const History& history);  // valid until the next frame
+  // The pointers are valid until the next frame.
+  std::vector<const Outcome*> takeNew(const History& history) {
+    const auto key = [](const Outcome& o) {
+      return std::tie(o.ticket, o.time_ms, o.origin, o.command, o.details);
+    };
+    const std::deque<Outcome>& all = history.outcomes();
+    std::vector<const Outcome*> fresh;
+    for (auto each = all.rbegin(); each != all.rend() && !(last_ && key(*each) == key(*last_)); ++each)
+      fresh.push_back(&*each);
+    if (!fresh.empty()) last_ = all.back();
+    std::ranges::reverse(fresh);
+    return fresh;
+  }
 
  private:
   std::optional<Outcome> last_;

@@ -9,10 +9,7 @@ namespace {
 // Each format has a section of its own, so older and newer versions leave each other's alone.
 constexpr const char* kSection = "format-1/";
 
-QString& keptIn() {
-  static QString file;
-  return file;
-}
+QString kept_in;
 
 }  // namespace
 
@@ -20,15 +17,15 @@ QString usersPreferencesFile() {
   return QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation) + "/spikehelm/window.ini";
 }
 
-void keepPreferencesIn(const QString& file) { keptIn() = file; }
+void keepPreferencesIn(const QString& file) { kept_in = file; }
 
 QVariant readPreference(const QString& key) {
-  return keptIn().isEmpty() ? QVariant() : QSettings(keptIn(), QSettings::IniFormat).value(kSection + key);
+  return kept_in.isEmpty() ? QVariant() : QSettings(kept_in, QSettings::IniFormat).value(kSection + key);
 }
 
 void writePreference(const QString& key, const QVariant& value) {
-  if (keptIn().isEmpty()) return;
-  QSettings settings(keptIn(), QSettings::IniFormat);
+  if (kept_in.isEmpty()) return;
+  QSettings settings(kept_in, QSettings::IniFormat);
   value.isValid() ? settings.setValue(kSection + key, value) : settings.remove(kSection + key);
 }
 

@@ -1,6 +1,7 @@
 #include "ui/store/series.h"
 
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 namespace spikehelm::ui {
@@ -132,6 +133,16 @@ void SeriesStore::addToBucket(const Sample& sample, TimeRange part) {
   if (buckets_.empty() || !inOneCell(buckets_.back().time, part, bucket_ms_))
     buckets_.push_back({part, 0, std::vector<double>(width_)});
   merge(buckets_.back(), sample, part);
+}
+
+Sample SeriesStore::newestTotals() const {
+  const Sample& newest = samples().back();
+  Sample totals{newest.time, newest.model_ms, std::vector<double>(Metric::all().size())};
+  for (const auto& [metric, first_row, rows] : columns_) {
+    const double* first = newest.values.data() + first_row;
+    totals.values[metric->index] = std::accumulate(first, first + rows, 0.0);
+  }
+  return totals;
 }
 
 size_t SeriesStore::firstRowOf(const Metric& metric) const {

@@ -43,6 +43,7 @@ class SeriesStore {
   Series detail(const RunInfo& run, const Metric& metric) const;
   Series summary(const RunInfo& run, const Metric& metric) const;
   const std::deque<Sample>& samples() const { return detail_.items(); }
+  Sample newestTotals() const;  // by Metric::index, each summed over its rows; there must be a sample
   bool hasSummary() const { return most_buckets_ > 0; }
   size_t bytes() const { return detail_.bytes() + buckets_.size() * bytesPerSample(); }
 

@@ -140,8 +140,7 @@ void Session::publish() {
   }
   refresh_.stop();
   emit stateChanged();
-  if (!std::exchange(views_stale_, false)) return;
-  emit viewsChanged();
+  if (std::exchange(views_stale_, false)) emit viewsChanged();
 }
 
 void Session::schedule(bool views_too) {

@@ -5,10 +5,9 @@
 #include <QObject>
 #include <QTimer>
 #include <optional>
-
 #include <set>
+
 #include "engine/protocol/command.h"
-#include "ui/store/focus.h"
 #include "ui/store/history.h"
 
 namespace spikehelm::ui {
@@ -19,6 +18,13 @@ struct Notice {
   enum class Kind { hint, waiting, done, problem };
   Kind kind = Kind::hint;
   QString text;
+};
+
+// What the user is looking at. All workspaces share one, through the Session.
+struct Focus {
+  std::optional<double> cursor_ms;  // if empty, the views follow the newest frame
+  std::optional<TimeRange> zoom;    // if empty, the time axes end at the newest frame
+  std::optional<uint32_t> area, rank;
 };
 
 class Session : public QObject {
@@ -63,7 +69,6 @@ class Session : public QObject {
   // Sets how much model time the time axes show, and ends a zoom. If it is empty, the span suits the run's
   // pace. Infinity shows the whole run.
   void setSpan(std::optional<double> span_ms);
-  std::optional<double> span() const { return span_ms_; }
   TimeRange visible() const;
 
   // Views without a time axis show the model time cursorMs(), and average over recent().

@@ -1,6 +1,5 @@
 #include "ui/store/trials.h"
 
-#include <numeric>
 #include <utility>
 
 #include "engine/base/text.h"
@@ -52,17 +51,6 @@ void Trials::add(const Frame& frame, const Sample& totals) {
 const Trial* Trials::find(const std::string& value) const {
   const auto found = trials_.find(value);
   return found == trials_.end() ? nullptr : &found->second;
-}
-
-Sample totalsOf(const RunInfo& run, const Frame& frame) {
-  Sample totals{{frame.begin_ms, frame.end_ms}, frame.end_ms - frame.begin_ms};
-  std::vector<double> rows;
-  for (const Metric* metric : Metric::all()) {
-    rows.assign(metric->rowCount(run), 0);
-    if (metric->sampling == Metric::Sampling::per_frame) metric->read(run, frame, 0, rows);
-    totals.values.push_back(std::accumulate(rows.begin(), rows.end(), 0.0));
-  }
-  return totals;
 }
 
 }  // namespace spikehelm::ui

@@ -15,7 +15,7 @@ struct Trial {
   std::deque<Sample> frames;  // their values are by Metric::index; empty until time has passed
 
   TimeRange time() const { return {frames.front().time.from_ms, frames.back().time.to_ms}; }
-  double perModelSecond(const Metric& metric) const;  // summed over its rows; it must be sampled per frame
+  double perModelSecond(const Metric& metric) const;  // of a rate per frame, summed over its rows
   bool isLimited() const;                             // whether the speed limit sets the speed
 };
 
@@ -23,16 +23,14 @@ class Trials {
  public:
   explicit Trials(std::string Frame::*setting) : setting_(setting) {}
 
-  void add(const Frame& frame, const Sample& totals);  // takes totalsOf() that frame
-  const Trial* find(const std::string& value) const;   // null if it has not been tried
+  // `totals` is SeriesStore::newestTotals() after that frame, or empty if no time passed in it.
+  void add(const Frame& frame, const Sample& totals);
+  const Trial* find(const std::string& value) const;  // null if it has not been tried
 
  private:
   std::string Frame::*setting_;
   std::map<std::string, Trial> trials_;
   std::string running_with_;  // the value in the last frame in which time passed
 };
-
-// Each metric that is sampled per frame, summed over its rows.
-Sample totalsOf(const RunInfo& run, const Frame& frame);
 
 }  // namespace spikehelm::ui

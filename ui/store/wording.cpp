@@ -153,6 +153,10 @@ QJsonObject briefDetails(std::string_view json) {
   return QJsonDocument::fromJson(QByteArray::fromStdString(brief)).object();
 }
 
+bool isAlarm(const Outcome& outcome) {
+  return outcome.origin == kEngineOrigin && outcome.command == kAlarmRaised;
+}
+
 Words wordsFor(const Outcome& outcome) {
   const QString command = text(outcome.command);
   const QString verb = command.section(' ', 0, 0).left(20);
@@ -217,10 +221,6 @@ bool isQuery(const Outcome& outcome) {
 
 bool isRebalanceResult(const Outcome& outcome) {
   return outcome.origin == kEngineOrigin && outcome.command == kRebalanceResult;
-}
-
-bool isAlarm(const Outcome& outcome) {
-  return outcome.origin == kEngineOrigin && outcome.command == kAlarmRaised;
 }
 
 bool isProblem(const Outcome& outcome) {

@@ -1,9 +1,9 @@
 // Numbers and the engine's answers, in words for people. All of it is plain text.
 #pragma once
 
+#include <QJsonObject>
 #include <QString>
 
-#include <QJsonObject>
 #include "engine/protocol/outcome.h"
 
 namespace spikehelm::ui {
@@ -27,7 +27,6 @@ QJsonObject detailsOf(const Outcome& outcome);
 
 bool isQuery(const Outcome& outcome);            // it changed nothing, and is not worth showing
 bool isRebalanceResult(const Outcome& outcome);  // a measured gain, which answers no command
-bool isAlarm(const Outcome& outcome);            // the rate alarm went off
 bool isProblem(const Outcome& outcome);          // a refusal, an alarm, or the pause or stop that follows one
 QString markLabel(const Outcome& outcome);       // a word or two for the time axis
 QString describe(const Outcome& outcome);        // a sentence or two

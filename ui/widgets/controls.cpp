@@ -1,6 +1,8 @@
 #include "ui/widgets/controls.h"
 
+#include <QBoxLayout>
 #include <QComboBox>
+#include <QDialogButtonBox>
 #include <QDoubleSpinBox>
 #include <QLabel>
 #include <QMessageBox>
@@ -66,6 +68,19 @@ void showProblem(QWidget& window, const QString& title, const QString& words) {
   box->setTextFormat(Qt::PlainText);
   box->setAttribute(Qt::WA_DeleteOnClose);
   box->open();
+}
+
+void showListDialog(QWidget& window, const QString& title, QWidget* list, QSize size) {
+  auto* dialog = new QDialog(&window);
+  dialog->setWindowTitle(title);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  auto* buttons = new QDialogButtonBox(QDialogButtonBox::Close);
+  QObject::connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
+  auto* column = new QVBoxLayout(dialog);
+  column->addWidget(list);
+  column->addWidget(buttons);
+  dialog->resize(size);
+  dialog->show();
 }
 
 }  // namespace spikehelm::ui

@@ -7,6 +7,7 @@ class QComboBox;
 class QDoubleSpinBox;
 class QLabel;
 class QPushButton;
+class QSize;
 class QWidget;
 
 namespace spikehelm::ui {
@@ -26,5 +27,8 @@ void followSchema(QComboBox* box, const char* verb, const char* argument, const 
 
 // Shows a warning in plain text, and returns at once.
 void showProblem(QWidget& window, const QString& title, const QString& words);
+
+// Shows something to read, with a Close button, and returns at once.
+void showListDialog(QWidget& window, const QString& title, QWidget* list, QSize size);
 
 }  // namespace spikehelm::ui

@@ -1,7 +1,6 @@
 #include "ui/widgets/notes.h"
 
 #include "ui/widgets/controls.h"
-#include "ui/widgets/list_dialog.h"
 
 namespace spikehelm::ui {
 
@@ -16,12 +15,6 @@ void NoteList::setNotes(const QStringList& notes) {
   for (const QString& note : notes)
     paragraphs << QString("Note %1 of %2: ").arg(paragraphs.size() + 1).arg(notes.size()) + note;
   if (const QString all = paragraphs.join("\n\n"); all != toPlainText()) setPlainText(all);
-}
-
-void showNotes(QWidget& window, const QStringList& notes) {
-  auto* list = new NoteList;
-  list->setNotes(notes);
-  showListDialog(window, "Notes on this run", list, {640, 320});
 }
 
 }  // namespace spikehelm::ui

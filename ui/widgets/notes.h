@@ -13,6 +13,4 @@ class NoteList : public QPlainTextEdit {
   void setNotes(const QStringList& notes);
 };
 
-void showNotes(QWidget& window, const QStringList& notes);  // in a dialog
-
 }  // namespace spikehelm::ui

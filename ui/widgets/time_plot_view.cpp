@@ -6,7 +6,6 @@
 
 #include "ui/plot/theme.h"
 #include "ui/store/selection.h"
-#include "ui/store/session.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -91,8 +90,7 @@ void TimePlotView::mouseMoveEvent(QMouseEvent* event) {
 
 void TimePlotView::mouseReleaseEvent(QMouseEvent* event) {
   if (!drag_ || event->button() != Qt::LeftButton) return;
-  const Drag drag = *drag_;
-  drag_.reset();
+  const Drag drag = *std::exchange(drag_, std::nullopt);
   const double left = std::min(drag.from.x(), event->position().x());
   const double right = std::max(drag.from.x(), event->position().x());
   if (right - left < kLeastDrag) return pick(drag);

@@ -2,12 +2,10 @@
 
 #include <functional>
 
-#include "ui/store/focus.h"
+#include "ui/store/session.h"
 #include "ui/widgets/plot_view.h"
 
 namespace spikehelm::ui {
-
-class Session;
 
 // A plot over model time that shows and moves the session's focus. A click sets the cursor and selects a
 // row; a drag or the wheel zooms.

@@ -1,9 +1,11 @@
 #include "ui/shell/replay/command_log.h"
 
+#include <QDockWidget>
 #include <QScrollBar>
 #include <QTreeWidget>
 
 #include "ui/plot/theme.h"
+#include "ui/store/outcome_cursor.h"
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
 #include "ui/widgets/controls.h"
@@ -37,56 +39,63 @@ QTreeWidgetItem* entryFor(const Outcome& outcome) {
   return entry;
 }
 
+class CommandLog : public QDockWidget {
+ public:
+  explicit CommandLog(Session& session)
+      : QDockWidget("Command log"), session_(session), entries_(new ShortList) {
+    setObjectName("Command log dock");
+    setAccessibleName("Command log");
+    nameWidget(entries_, "Commands");
+    entries_->setFont(ui::font(Type::body));
+    entries_->setHeaderLabels({"Model time", "Who", "Command", "Status", "Outcome"});
+    entries_->setRootIsDecorated(false);
+    entries_->setUniformRowHeights(true);
+    entries_->setAlternatingRowColors(true);
+    entries_->setColumnWidth(kTime, 110);
+    entries_->setColumnWidth(kWho, 100);
+    entries_->setColumnWidth(kCommand, 290);
+    entries_->setColumnWidth(kStatus, 70);
+    setWidget(entries_);
+
+    const auto goTo = [this](const QTreeWidgetItem* entry) {
+      session_.seek(entry->data(kTime, Qt::UserRole).toDouble());
+    };
+    connect(entries_, &QTreeWidget::itemClicked, this, goTo);
+    connect(entries_, &QTreeWidget::itemActivated, this, goTo);
+    connect(&session_, &Session::began, this, [this] {
+      entries_->clear();
+      taken_ = {};
+    });
+    connect(&session_, &Session::stateChanged, this, &CommandLog::takeNewEntries);
+  }
+
+ private:
+  void showEvent(QShowEvent* event) override {
+    QDockWidget::showEvent(event);
+    takeNewEntries();
+  }
+
+  void takeNewEntries() {
+    if (!isVisible() || session_.history() == nullptr) return;
+    QList<QTreeWidgetItem*> fresh;
+    for (const Outcome* outcome : taken_.takeNew(*session_.history())) {
+      if (!isQuery(*outcome)) fresh << entryFor(*outcome);
+    }
+    if (fresh.isEmpty()) return;
+    const QScrollBar* scroll = entries_->verticalScrollBar();
+    const bool follows = scroll->value() == scroll->maximum();
+    entries_->addTopLevelItems(fresh);
+    while (entries_->topLevelItemCount() > kMostEntries) delete entries_->takeTopLevelItem(0);
+    if (follows) entries_->scrollToBottom();
+  }
+
+  Session& session_;
+  QTreeWidget* entries_;
+  OutcomeCursor taken_;
+};
+
 }  // namespace
 
-CommandLog::CommandLog(Session& session)
-    : QDockWidget("Command log"), session_(session), entries_(new ShortList) {
-  setObjectName("Command log dock");
-  setAccessibleName("Command log");
-  nameWidget(entries_, "Commands");
-  entries_->setFont(ui::font(Type::body));
-  entries_->setHeaderLabels({"Model time", "Who", "Command", "Status", "Outcome"});
-  entries_->setRootIsDecorated(false);
-  entries_->setUniformRowHeights(true);
-  entries_->setAlternatingRowColors(true);
-  entries_->setColumnWidth(kTime, 110);
-  entries_->setColumnWidth(kWho, 100);
-  entries_->setColumnWidth(kCommand, 290);
-  entries_->setColumnWidth(kStatus, 70);
-  setWidget(entries_);
-
-  connect(entries_, &QTreeWidget::itemClicked, this, &CommandLog::goTo);
-  connect(entries_, &QTreeWidget::itemActivated, this, &CommandLog::goTo);
-  connect(&session_, &Session::began, this, &CommandLog::restart);
-  connect(&session_, &Session::stateChanged, this, &CommandLog::takeNewEntries);
-}
-
-void CommandLog::showEvent(QShowEvent* event) {
-  QDockWidget::showEvent(event);
-  takeNewEntries();
-}
-
-void CommandLog::restart() {
-  entries_->clear();
-  taken_ = {};
-}
-
-void CommandLog::takeNewEntries() {
-  if (!isVisible() || session_.history() == nullptr) return;
-  QList<QTreeWidgetItem*> fresh;
-  for (const Outcome* outcome : taken_.takeNew(*session_.history())) {
-    if (!isQuery(*outcome)) fresh << entryFor(*outcome);
-  }
-  if (fresh.isEmpty()) return;
-  const QScrollBar* scroll = entries_->verticalScrollBar();
-  const bool follows = scroll->value() == scroll->maximum();
-  entries_->addTopLevelItems(fresh);
-  while (entries_->topLevelItemCount() > kMostEntries) delete entries_->takeTopLevelItem(0);
-  if (follows) entries_->scrollToBottom();
-}
-
-void CommandLog::goTo(const QTreeWidgetItem* entry) {
-  session_.seek(entry->data(kTime, Qt::UserRole).toDouble());
-}
+QDockWidget* makeCommandLog(Session& session) { return new CommandLog(session); }
 
 }  // namespace spikehelm::ui
