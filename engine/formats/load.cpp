@@ -34,13 +34,16 @@ const Builtin& find_builtin(std::string_view name) {
   refuse("unknown model {}; {}", in_quotes(name), suggest(name, names));
 }
 
+void refuse_data_options(const Checker& check, const ModelOptions& options) {
+  if (options.data || options.state)
+    check.refuse("{} is only for the model multi-area", options.data ? "--data" : "--state");
+}
+
 Model build(const Builtin& builtin, const ModelOptions& options) {
   const Checker check(std::string(builtin.name));
   check.number("--scale", options.scale, {limits::kSmallestScale, limits::kLargestScale});
   check.number("--indegree-scale", options.indegree_scale, {limits::kSmallestScale, limits::kLargestScale});
-  if (!builtin.reads_data && (options.data || options.state)) {
-    check.refuse("{} is only for the model multi-area", options.data ? "--data" : "--state");
-  }
+  if (!builtin.reads_data) refuse_data_options(check, options);
   Model model = builtin.build(options);
   model.name = builtin.name;
   if (neuron_count(model) == 0) check.refuse("--scale {} leaves no neuron", options.scale);
@@ -50,21 +53,7 @@ Model build(const Builtin& builtin, const ModelOptions& options) {
         fmt::format("--scale {} leaves {} of the {} populations empty; their projections are left out",
                     options.scale, empty, model.populations.size()));
   }
-  return model;
-}
-
-Model read(Model (*reader)(const ModelOptions&, MemoryBudget&), const ModelOptions& options,
-           MemoryBudget budget) {
-  const Checker check(options.model);
-  if (options.data || options.state) {
-    check.refuse("{} is only for the model multi-area", options.data ? "--data" : "--state");
-  }
-  Model model = reader(options, budget);
-  try {
-    validate(model);
-  } catch (const InputError& error) {
-    check.refuse("{}", error.what());
-  }
+  validate(model);
   return model;
 }
 
@@ -72,11 +61,10 @@ Model read(Model (*reader)(const ModelOptions&, MemoryBudget&), const ModelOptio
 
 Model load_model(const ModelOptions& options, std::optional<uint64_t> memory_limit, uint32_t ranks) {
   const std::string extension = to_lower(std::filesystem::path(options.model).extension().string());
-  if (extension == ".toml") return read(read_toml_model, options, MemoryBudget(memory_limit, ranks));
-  if (extension == ".json") return read(read_sonata_model, options, MemoryBudget(memory_limit, ranks));
-  Model model = build(find_builtin(options.model), options);
-  validate(model);
-  return model;
+  if (extension != ".toml" && extension != ".json") return build(find_builtin(options.model), options);
+  refuse_data_options(Checker(options.model), options);
+  MemoryBudget budget(memory_limit, ranks);
+  return extension == ".toml" ? read_toml_model(options, budget) : read_sonata_model(options, budget);
 }
 
 }  // namespace spikehelm

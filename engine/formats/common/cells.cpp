@@ -1,6 +1,5 @@
 #include "engine/formats/common/cells.h"
 
-#include <algorithm>
 #include <array>
 
 #include "engine/base/text.h"
@@ -106,11 +105,12 @@ bool is_dashes(std::string_view cell) {
   return text.find('-') != kNone && text.find_first_not_of("-()[]: ") == kNone;
 }
 
-bool is_hash_comment(std::string_view text) {
+bool is_comment(std::string_view text) {
   constexpr std::array kErrors = {"#N/A",   "#NV",   "#DIV/0!", "#REF!",  "#VALUE!",
                                   "#NAME?", "#NUM!", "#NULL!",  "#WERT!", "#BEZUG!"};
-  return text.starts_with('#') &&
-         std::ranges::none_of(kErrors, [&](const char* error) { return text.starts_with(error); });
+  if (!text.starts_with('#'))
+    return text.starts_with('%') || text.starts_with("//") || text.starts_with("```");
+  return std::ranges::none_of(kErrors, [&](const char* error) { return text.starts_with(error); });
 }
 
 std::string cell_text(std::string_view cell) {

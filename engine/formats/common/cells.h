@@ -1,6 +1,7 @@
 // The cells of a text table, and the numbers in them, as spreadsheets and scripts write them.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -15,6 +16,10 @@ inline std::string file_line(const std::string& file, uint64_t line) {
   return file + ": line " + std::to_string(line);
 }
 
+inline uint64_t line_number(std::string_view text, size_t offset) {
+  return 1 + std::ranges::count(text.substr(0, offset), '\n');
+}
+
 // Splits the row at the start of `text` and returns its length, with the line end. A blank as the separator
 // stands for any run of blanks and tabs. Cells are trimmed and lose their outer quotes. Past
 // limits::kTableColumns cells, the rest of the line is one cell.
@@ -26,8 +31,8 @@ bool has_too_many_columns(std::span<const std::string_view> cells);
 // Whether the cell means "no unit": dashes, perhaps in brackets or with Markdown's colons.
 bool is_dashes(std::string_view cell);
 
-// Whether it starts with #. A failed formula such as #DIV/0! is no comment, since its row must not vanish.
-bool is_hash_comment(std::string_view text);
+// A failed formula such as #DIV/0! is no comment, since its row must not vanish.
+bool is_comment(std::string_view text);
 
 // The cell's text with each doubled quote made single.
 std::string cell_text(std::string_view cell);

@@ -1,19 +1,14 @@
 #include "engine/formats/common/json_value.h"
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "engine/base/files.h"
+#include "engine/formats/common/cells.h"
 #include "engine/formats/common/file_limits.h"
 #include "engine/model/checks.h"
 
 namespace spikehelm {
 namespace {
-
-size_t line_at(std::string_view text, size_t offset) {
-  const std::string_view before = text.substr(0, offset);
-  return 1 + std::count(before.begin(), before.end(), '\n');
-}
 
 size_t non_finite_word_length(std::string_view text) {
   for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
@@ -43,7 +38,7 @@ std::string to_strict_json(const Checker& check, std::string_view text) {
       if (c == '[' || c == '{') ++depth;
       if (c == ']' || c == '}') --depth;
       if (depth > limits::kJsonDepth)
-        check.refuse("line {}: nested more than {} deep", line_at(text, at), limits::kJsonDepth);
+        check.refuse("line {}: nested more than {} deep", line_number(text, at), limits::kJsonDepth);
     }
     strict += c;
   }
@@ -59,7 +54,7 @@ nlohmann::json parse_json(const std::filesystem::path& path, std::string_view so
   } catch (const nlohmann::json::parse_error& error) {
     if (error.byte > text.size()) check.refuse("the file is cut short: its JSON does not end");
     const size_t at = error.byte - 1;
-    check.refuse("line {}: this is not valid JSON, near {}", line_at(text, at),
+    check.refuse("line {}: this is not valid JSON, near {}", line_number(text, at),
                  in_quotes(text.substr(at - std::min<size_t>(at, 20), 40)));
   } catch (const nlohmann::json::out_of_range&) {
     check.refuse("the file holds a number that is too large for a double");

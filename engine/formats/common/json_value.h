@@ -19,6 +19,7 @@ class JsonValue {
 
   const std::filesystem::path& file() const;
   const std::string& place() const { return place_; }  // as in "networks.nodes[0]"
+  std::string file_and_place() const { return file().string() + (place_.empty() ? "" : ": ") + place_; }
 
   bool operator==(const JsonValue& other) const;  // of the values, wherever they stand
 
@@ -42,8 +43,7 @@ class JsonValue {
 
   template <class... Args>
   [[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) const {
-    spikehelm::refuse("{}: {}{}{}", file().string(), place_, place_.empty() ? "" : ": ",
-                      fmt::format(format, std::forward<Args>(args)...));
+    spikehelm::refuse("{}: {}", file_and_place(), fmt::format(format, std::forward<Args>(args)...));
   }
 
  private:

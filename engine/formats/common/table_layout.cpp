@@ -24,10 +24,6 @@ struct Header {
   bool pynn = false;
 };
 
-bool is_comment(std::string_view text) {
-  return is_hash_comment(text) || text.starts_with('%') || text.starts_with("//") || text.starts_with("```");
-}
-
 class LayoutFinder {
  public:
   LayoutFinder(std::string_view text, const std::string& file, std::span<const TableColumn> columns)
@@ -67,8 +63,7 @@ class LayoutFinder {
   std::string_view row_at(size_t at) const {
     return text_.substr(at, line_at(at).size() + limits::kTableQuotedBytes);
   }
-  uint64_t line_number(size_t at) const { return 1 + std::count(text_.data(), text_.data() + at, '\n'); }
-  std::string place(size_t at) const { return file_line(file_, line_number(at)); }
+  std::string place(size_t at) const { return file_line(file_, line_number(text_, at)); }
   std::string_view separators() const { return stated_separator_.empty() ? kSeparators : stated_separator_; }
 
   std::string standard_names(size_t count) const {
@@ -212,7 +207,7 @@ class LayoutFinder {
     TableLayout layout{header.separator,
                        header.end,
                        header.cells.size(),
-                       line_number(header.start),
+                       line_number(text_, header.start),
                        std::string(trim(line_at(header.start))),
                        header.pynn};
     const auto row = next_row(header.end);
@@ -305,11 +300,6 @@ class LayoutFinder {
 TableLayout find_layout(std::string_view text, const std::string& file, std::span<const TableColumn> columns,
                         std::span<const size_t> plain_widths) {
   return LayoutFinder(text, file, columns).find(plain_widths);
-}
-
-bool is_empty_row(std::span<const std::string_view> cells) {
-  const auto first = std::ranges::find_if(cells, [](std::string_view cell) { return !cell.empty(); });
-  return first == cells.end() || is_comment(*first);
 }
 
 }  // namespace spikehelm

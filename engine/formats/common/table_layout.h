@@ -44,7 +44,4 @@ struct TableLayout {
 TableLayout find_layout(std::string_view text, const std::string& file, std::span<const TableColumn> columns,
                         std::span<const size_t> plain_widths);
 
-// Whether the row is blank or a comment.
-bool is_empty_row(std::span<const std::string_view> cells);
-
 }  // namespace spikehelm

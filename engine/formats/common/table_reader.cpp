@@ -118,7 +118,7 @@ uint64_t TableFile::whole_number(std::string_view cell, size_t column, uint64_t 
 TableReader::TableReader(const TableFile& table) : table_(table), file_(table.path(), limits::kTableBytes) {
   fill(table.layout().first_row);
   next_ = std::min(table.layout().first_row, window_.size());
-  line_ += std::count(window_.data(), window_.data() + next_, '\n');
+  line_ = line_number(window_, next_);
 }
 
 // Makes the window reach `bytes` past the start of the next row, or to the end of the file.
@@ -143,8 +143,10 @@ bool TableReader::split_next_row() {
 bool TableReader::holds_data() const {
   const TableLayout& layout = table_.layout();
   if (trim(row_) == layout.header) return false;
+  const auto first = std::ranges::find_if(cells_, [](std::string_view cell) { return !cell.empty(); });
+  if (first != cells_.end() && !is_comment(*first)) return true;
   // A name may start as a comment does. Its row is told from one by the number at its end.
-  return !is_empty_row(cells_) || (layout.starts_with_text && read_cell(cell_at(layout.width - 1)).any());
+  return layout.starts_with_text && read_cell(cell_at(layout.width - 1)).any();
 }
 
 bool TableReader::next() {

@@ -4,8 +4,8 @@
 #include <numeric>
 #include <utility>
 
-#include "engine/model/checks.h"
 #include "engine/formats/sonata/file_limits.h"
+#include "engine/model/checks.h"
 
 namespace spikehelm::sonata {
 namespace {
@@ -157,7 +157,9 @@ void Elements::select_groups() {
   }
 }
 
-Attribute::Stored Elements::load(const Group& group, const Hdf5Group& holder, const std::string& name) const {
+Attribute::Stored Elements::load(const Group& group, const std::string& name, bool is_parameter) const {
+  if (is_parameter && !group.stored.has_group(kParameters)) return {};
+  const Hdf5Group holder = is_parameter ? group.stored.group(kParameters) : group.stored;
   if (group.rows.empty() || !holder.has(name)) return {};
   if (name == kParameters && holder.has_group(name)) return {};
   const uint64_t most = noun_ == "node" ? kNodes : kEdges;
@@ -184,30 +186,22 @@ bool Elements::has(const std::string& name) const {
          std::ranges::any_of(groups_, [&](const Group& group) { return group.stored.has(name); });
 }
 
-Attribute Elements::attribute(const std::string& name) {
-  used_.insert(plain_heading(name));
+Attribute Elements::read_groups(const std::string& name, bool is_parameter) const {
   Attribute attribute;
   attribute.elements_ = this;
   attribute.name_ = name;
-  for (const Group& group : groups_) attribute.by_group_.push_back(load(group, group.stored, name));
+  for (const Group& group : groups_) attribute.by_group_.push_back(load(group, name, is_parameter));
   attribute.by_group_.emplace_back();
+  return attribute;
+}
+
+Attribute Elements::attribute(const std::string& name) {
+  used_.insert(plain_heading(name));
+  Attribute attribute = read_groups(name, false);
   if (types_) {
     attribute.type_column_ = types_->find(name);
     attribute.type_numbers_.resize(types_->rows());
   }
-  return attribute;
-}
-
-Attribute Elements::parameter(const std::string& name) const {
-  Attribute attribute;
-  attribute.elements_ = this;
-  attribute.name_ = name;
-  for (const Group& group : groups_) {
-    const bool has = group.stored.has_group(kParameters);
-    attribute.by_group_.push_back(has ? load(group, group.stored.group(kParameters), name)
-                                      : Attribute::Stored{});
-  }
-  attribute.by_group_.emplace_back();
   return attribute;
 }
 

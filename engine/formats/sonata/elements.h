@@ -66,7 +66,8 @@ class Elements {
 
   bool has(const std::string& name) const;  // whether the type table or any group has this attribute
   Attribute attribute(const std::string& name);
-  Attribute parameter(const std::string& name) const;  // from the groups' dynamics_params
+  // From the groups' dynamics_params.
+  Attribute parameter(const std::string& name) const { return read_groups(name, true); }
   std::set<std::string> parameter_names() const;
 
   // The attributes that nobody has asked for.
@@ -84,7 +85,8 @@ class Elements {
   void find_groups();
   void select_types();
   void select_groups();
-  Attribute::Stored load(const Group& group, const Hdf5Group& holder, const std::string& name) const;
+  Attribute::Stored load(const Group& group, const std::string& name, bool is_parameter) const;
+  Attribute read_groups(const std::string& name, bool is_parameter) const;
 
   Hdf5Group group_;
   std::string noun_;

@@ -1,12 +1,10 @@
 // The `inputs` of a simulation: which module reads each, and the current clamps.
-#include "engine/model/checks.h"
 #include "engine/formats/sonata/file_limits.h"
-#include "engine/formats/sonata/spike_input.h"
+#include "engine/formats/sonata/node_sets.h"
+#include "engine/model/checks.h"
 
 namespace spikehelm::sonata {
 namespace {
-
-constexpr Range kTimes = {0, limits::kDurationMs};
 
 // One clamp gives one current at a time, so a step ends when the next begins.
 void append(std::vector<StepCurrent>& steps, const StepCurrent& step, const std::string& place) {
@@ -34,8 +32,7 @@ std::vector<StepCurrent> listed_steps(const Config& config, const JsonValue& inp
   for (size_t i = 0; i < amps.size(); ++i) {
     const double start = config.number(delays[i], kTimes);
     const double stop = std::min(start + config.number(durations[i], kTimes), limits::kDurationMs);
-    append(steps, {config.number(amps[i], kAnySign), start, stop},
-           input.file().string() + ": " + delays[i].place());
+    append(steps, {config.number(amps[i], kAnySign), start, stop}, delays[i].file_and_place());
   }
   return steps;
 }
@@ -78,7 +75,7 @@ void add_clamp(Reading& reading, NodeSets& sets, const JsonValue& input, std::ve
     if (clamped > kClampedNeurons)
       input.refuse("the clamps' steps times their neurons exceed {}", format_count(kClampedNeurons));
     reading.budget.require(
-        input.file().string() + ": " + input.place(),
+        input.file_and_place(),
         steps.size() * (sizeof(StepCurrent) + (whole ? 0 : neurons.size() * sizeof(uint32_t))));
     for (const StepCurrent& step : steps) {
       if (step.amplitude_pa == 0) continue;

@@ -140,8 +140,7 @@ Selection NodeSets::matching(const JsonValue& rules) {
   Selection selection = all_or_none(!populations);
   if (populations) {
     for (const JsonValue& name : populations->items()) {
-      std::vector<bool>& rows =
-          selection[reading_.find_nodes(name.text(), name.file().string() + ": " + name.place())];
+      std::vector<bool>& rows = selection[reading_.find_nodes(name.text(), name.file_and_place())];
       rows.assign(rows.size(), true);
     }
   }

@@ -22,10 +22,8 @@ void read_ids(Nodes& nodes) {
   nodes.ids_are_rows =
       std::ranges::all_of(nodes.rows_by_id, [](auto node) { return node.first == node.second; });
   std::sort(nodes.rows_by_id.begin(), nodes.rows_by_id.end());
-  for (size_t i = 1; i < size; ++i) {
-    const double id = nodes.rows_by_id[i].first;
-    if (id == nodes.rows_by_id[i - 1].first) group.refuse("node_id", "{} is used twice", id);
-  }
+  const auto twice = std::ranges::adjacent_find(nodes.rows_by_id, {}, [](auto node) { return node.first; });
+  if (twice != nodes.rows_by_id.end()) group.refuse("node_id", "{} is used twice", twice->first);
 }
 
 const NeuronModel* model_of(size_t row, const Attribute& type, const Attribute& model, Notes& notes) {

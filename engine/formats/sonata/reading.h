@@ -7,8 +7,11 @@
 #include "engine/formats/common/memory_budget.h"
 #include "engine/formats/sonata/config.h"
 #include "engine/formats/sonata/elements.h"
+#include "engine/model/limits.h"
 
 namespace spikehelm::sonata {
+
+constexpr Range kTimes = {0, limits::kDurationMs};
 
 // Where a node is in the model.
 struct Neuron {
@@ -48,8 +51,8 @@ struct Reading : std::enable_shared_from_this<Reading> {
   Config config;
   Model model;
   std::deque<Nodes> nodes;
-  std::vector<bool>
-      is_virtual;  // by population of the model, which has been moved away when edges are read again
+  // By population of the model, which has been moved away when edges are read again.
+  std::vector<bool> is_virtual;
 };
 
 void read_nodes(Reading& reading);
@@ -58,6 +61,8 @@ std::vector<Projection> read_edges(Reading& reading);
 
 class NodeSets;
 void read_inputs(Reading& reading, NodeSets& sets);
+// Adds the spikes of one entry of `inputs` to its virtual nodes, unsorted.
+void read_spike_input(Reading& reading, NodeSets& sets, const JsonValue& input, bool is_table);
 void read_reports(Reading& reading, NodeSets& sets);
 
 // A model_template without its "nest:", in lower case.

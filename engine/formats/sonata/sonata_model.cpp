@@ -107,6 +107,11 @@ Model read_sonata_model(const ModelOptions& options, MemoryBudget& budget) {
   Model model = std::move(reading.model);
   model.projections = std::move(projections);
   model.notes = reading.notes.lines();
+  try {
+    validate(model);
+  } catch (const InputError& error) {
+    refuse("{}: {}", options.model, error.what());
+  }
   return model;
 }
 

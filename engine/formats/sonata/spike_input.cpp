@@ -1,13 +1,10 @@
-#include "engine/formats/sonata/spike_input.h"
-
-#include "engine/formats/common/cells.h"
+// Reads the spikes of virtual nodes from HDF5 files and tables.
 #include "engine/formats/sonata/file_limits.h"
+#include "engine/formats/sonata/node_sets.h"
 #include "engine/model/checks.h"
 
 namespace spikehelm::sonata {
 namespace {
-
-constexpr Range kTimes = {0, limits::kDurationMs};
 
 struct Spikes {
   std::vector<double> ids, times_ms;

@@ -4,7 +4,6 @@
 
 #include "engine/base/files.h"
 #include "engine/base/text.h"
-#include "engine/formats/common/file_limits.h"
 #include "engine/formats/sonata/file_limits.h"
 
 namespace spikehelm::sonata {

@@ -24,4 +24,11 @@ inline bool has_count(Rule rule) {
   return rule == Rule::fixed_total_number || rule == Rule::fixed_indegree || rule == Rule::fixed_outdegree;
 }
 
+struct IdRange {
+  uint64_t first = 0, last = 0;
+};
+
+// The population's node ids, as few ranges as hold them.
+std::vector<IdRange> id_ranges(const Population& population);
+
 }  // namespace spikehelm

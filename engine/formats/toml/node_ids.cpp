@@ -1,8 +1,6 @@
-#include "engine/formats/toml/node_ids.h"
-
-#include <map>
-
 #include "engine/formats/common/file_limits.h"
+#include "engine/formats/toml/keys.h"
+#include "engine/formats/toml/sections.h"
 #include "engine/model/checks.h"
 #include "engine/model/node_names.h"
 

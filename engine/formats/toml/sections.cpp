@@ -2,14 +2,11 @@
 
 #include "engine/formats/common/nest_names.h"
 #include "engine/formats/toml/keys.h"
-#include "engine/formats/toml/lists.h"
-#include "engine/formats/toml/node_ids.h"
 #include "engine/model/checks.h"
 
 namespace spikehelm {
 namespace {
 
-using Keys = std::vector<std::string>;
 using Kind = TomlValue::Kind;
 
 const Keys kNeuronKeys = {"params", "poisson", "current", "record_V_m"};
@@ -156,13 +153,6 @@ const dynamics::SynapseModel* read_synapse_model(const TomlValue& section) {
   return model;
 }
 
-std::optional<double> read_weight_scale(const TomlValue& section) {
-  const TomlValue* scale = section.find("weight_scale");
-  if (scale == nullptr) return std::nullopt;
-  Checker(scale->place()).number("weight_scale", scale->number(), kAnySign);
-  return scale->number();
-}
-
 }  // namespace
 
 Population read_population(const TomlValue& section, TableContext& context) {
@@ -210,7 +200,11 @@ Projection read_projection(const TomlValue& section, const Model& model, const P
     projection.allow_autapses = allowed->boolean();
   if (const TomlValue* allowed = section.find("allow_multapses"))
     projection.allow_multapses = allowed->boolean();
-  const std::optional<double> scale = read_weight_scale(section);
+  std::optional<double> scale;
+  if (const TomlValue* given = section.find("weight_scale")) {
+    scale = given->number();
+    Checker(given->place()).number("weight_scale", *scale, kAnySign);
+  }
   if (projection.rule == Rule::from_file) {
     projection.listed = read_synapse_list(section, projection, scale, model, context);
     return projection;

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <map>
 
-#include "engine/formats/toml/lists.h"
+#include "engine/formats/toml/sections.h"
 #include "engine/model/checks.h"
 #include "engine/model/node_names.h"
 

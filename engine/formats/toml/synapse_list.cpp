@@ -1,5 +1,5 @@
 #include "engine/model/synapse_list.h"
-#include "engine/formats/toml/lists.h"
+#include "engine/formats/toml/sections.h"
 #include "engine/model/checks.h"
 #include "engine/model/counts.h"
 
@@ -52,31 +52,24 @@ double unit_factor(const TableFile& table, const Population& target, TableContex
   return 1;
 }
 
-// Columns that are not read, and yet would change a synapse unless they hold a certain value.
-class UnsupportedColumns {
- public:
-  explicit UnsupportedColumns(const TableFile& table) {
-    for (const TableLayout::Ignored& column : table.layout().ignored) {
-      const std::string name = read_heading(column.heading).name;
-      if (name == "synapsemodel") columns_.push_back({column, "static_synapse"});
-      if (name == "receptor" || name == "receptortype") columns_.push_back({column, "0"});
-      if (name == "nsyns") columns_.push_back({column, "1"});
-    }
+// Columns that are not read, and yet would change a synapse unless they hold the value given here.
+auto unsupported_columns(const TableFile& table) {
+  std::vector<std::pair<TableLayout::Ignored, std::string_view>> columns;
+  for (const TableLayout::Ignored& column : table.layout().ignored) {
+    const std::string name = read_heading(column.heading).name;
+    if (name == "synapsemodel") columns.emplace_back(column, "static_synapse");
+    if (name == "receptor" || name == "receptortype") columns.emplace_back(column, "0");
+    if (name == "nsyns") columns.emplace_back(column, "1");
   }
+  return columns;
+}
 
-  void check(const TableReader& row) const {
-    for (const auto& [column, harmless] : columns_) {
-      const std::string_view cell = row.cell_at(column.position);
-      const std::optional<double> number = parse_number(cell);
-      if (cell.empty() || to_lower(cell) == harmless || (number && number == parse_number(harmless)))
-        continue;
-      row.refuse("{} is {}, and only {} is supported", in_quotes(column.heading), in_quotes(cell), harmless);
-    }
-  }
-
- private:
-  std::vector<std::pair<TableLayout::Ignored, std::string_view>> columns_;
-};
+void check_harmless(const TableReader& row, const TableLayout::Ignored& column, std::string_view harmless) {
+  const std::string_view cell = row.cell_at(column.position);
+  const std::optional<double> number = parse_number(cell);
+  if (cell.empty() || to_lower(cell) == harmless || (number && number == parse_number(harmless))) return;
+  row.refuse("{} is {}, and only {} is supported", in_quotes(column.heading), in_quotes(cell), harmless);
+}
 
 // NEST's default must not take the place of numbers that stand under another heading. A first column is
 // taken to count the rows.
@@ -138,10 +131,10 @@ struct SynapseTable {
 
   // Returns whether `weight` stood in for any cell.
   bool read(const auto& use) const {
-    const UnsupportedColumns unsupported(file);
+    const auto unsupported = unsupported_columns(file);
     bool stood_in = false;
     for (TableReader row(file); row.next();) {
-      unsupported.check(row);
+      for (const auto& [column, harmless] : unsupported) check_harmless(row, column, harmless);
       const bool lacks_weight = weight && row.cell(kWeight).empty();
       stood_in |= lacks_weight;
       const ListedSynapse synapse{

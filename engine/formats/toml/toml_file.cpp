@@ -25,7 +25,7 @@ std::optional<size_t> find_excess(const std::string& text, const std::string& pa
 // its time grows with the square of their number.
 void check_dotted_keys(const std::string& text, const std::string& file) {
   const std::string part = R"(\.[[:blank:]]*([[:alnum:]_-]+|"([^"\]|\\.)*"|'[^']*')[[:blank:]]*)";
-  const auto place = [&](size_t at) { return file_line(file, 1 + std::count(&text[0], &text[at], '\n')); };
+  const auto place = [&](size_t at) { return file_line(file, line_number(text, at)); };
   // A key's dot is followed by another dot or by =, or else it stands in a table's header.
   const std::string key_dot = part + R"([.=]|^[[:blank:]]*\[[^],.]*\.[^],]*]+[[:blank:]]*(#|$))";
   if (const auto at = find_excess(text, key_dot, limits::kTomlKeyDots)) {

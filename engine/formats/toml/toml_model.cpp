@@ -1,15 +1,12 @@
 #include "engine/formats/toml/toml_model.h"
 
 #include "engine/formats/toml/keys.h"
-#include "engine/formats/toml/node_ids.h"
 #include "engine/formats/toml/sections.h"
 #include "engine/model/checks.h"
 #include "engine/model/validate.h"
 
 namespace spikehelm {
 namespace {
-
-using Keys = std::vector<std::string>;
 
 // Comes before the check of the keys, since a later format may have others.
 void check_format(const TomlValue& root) {

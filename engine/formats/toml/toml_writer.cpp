@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "engine/formats/toml/keys.h"
-#include "engine/formats/toml/node_ids.h"
 #include "engine/model/distribution.h"
 #include "engine/model/parameters.h"
 #include "engine/model/synapse_list.h"

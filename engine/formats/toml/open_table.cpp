@@ -1,4 +1,4 @@
-#include "engine/formats/toml/lists.h"
+#include "engine/formats/toml/sections.h"
 
 #include "engine/formats/common/file_limits.h"
 #include "engine/formats/common/paths.h"
