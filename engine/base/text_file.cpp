@@ -39,7 +39,10 @@ void TextReader::refuse_encoding() const {
 void TextReader::choose_converter() {
   // The block must not end inside a character, and libmagic takes a single byte for binary data.
   for (char next = 0; (bytes_.back() & 0x80) != 0 && stream_.get(next);) bytes_ += next;
-  const std::string sample = bytes_ + ' ';
+  std::string sample = bytes_ + ' ';
+  // libmagic knows UTF-16 only by its mark, and takes one stray control character for binary data.
+  if (at_start_ && sample[1] == '\0') sample.insert(sample.begin(), {'\xFF', '\xFE'});
+  for (char& c : sample) c = (c > 0 && c < ' ') || c == '\x7F' ? ' ' : c;
   const char* name = magic_buffer(detector_.get(), sample.data(), sample.size());
   const auto encoding = kEncodings.find(name != nullptr ? name : "");
   if (encoding == kEncodings.end()) refuse_encoding();

@@ -172,12 +172,13 @@ class TomlFilesTest : public QObject {
       std::string utf16(reinterpret_cast<const char*>(little.data()), 2 * little.size()), swapped = utf16;
       for (size_t i = 0; i < utf16.size(); ++i) swapped[i] = utf16[i ^ 1];
       const std::string windows = QString(text).replace(QChar(0x2013), QChar(0x96)).toLatin1().toStdString();
-      for (const std::string& table : {text.toStdString(), windows, utf16, swapped}) {
+      for (const std::string& table :
+           {text.toStdString(), windows, utf16, swapped, utf16.substr(2), "# \x01\x7F\n" + windows}) {
         QCOMPARE(synapses_of(folder_.load(kListedProjection, table)), "0 1200 -5 1.5;");
       }
     }
     QCOMPARE(folder_.load("description = 'so\x85'\n" + kTwoPopulations).description, "so\u2026");
-    for (const std::string& table : {std::string("0\0,\0001\0", 6),
+    for (const std::string& table : {std::string("0,1\0", 4),
                                      std::string("\xFF\xFE"
                                                  "0\0,",
                                                  5),
