@@ -17,6 +17,15 @@ namespace fs = std::filesystem;
 
 namespace {
 
+[[noreturn]] void fail_to_write(const fs::path& path) {
+  fail("{}: cannot be written: {}", path.string(), std::strerror(errno));
+}
+
+// Some file systems cannot, and say so by EINVAL.
+void sync_descriptor(int descriptor, const fs::path& path) {
+  if (fsync(descriptor) != 0 && errno != EINVAL) fail_to_write(path);
+}
+
 void write_and_rename(const fs::path& path, std::string_view bytes, mode_t mode, bool lasting) {
   const fs::path partial = path.string() + ".partial";
   std::error_code ignored;
@@ -75,11 +84,11 @@ void write_transient_file(const fs::path& path, std::string_view bytes, mode_t m
 AppendFile::AppendFile(fs::path path, mode_t mode)
     : path_(std::move(path)),
       descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode)) {
-  if (descriptor_ < 0) fail("{}: cannot be written: {}", path_.string(), std::strerror(errno));
+  if (descriptor_ < 0) fail_to_write(path_);
 }
 
 AppendFile::AppendFile(fs::path path, Existing) : path_(std::move(path)), descriptor_(open_existing(path_)) {
-  if (descriptor_ < 0) fail("{}: cannot be written: {}", path_.string(), std::strerror(errno));
+  if (descriptor_ < 0) fail_to_write(path_);
   lseek(descriptor_, 0, SEEK_END);
 }
 
@@ -88,42 +97,33 @@ AppendFile::~AppendFile() {
 }
 
 void AppendFile::close() {
-  if (::close(std::exchange(descriptor_, -1)) != 0)
-    fail("{}: cannot be written: {}", path_.string(), std::strerror(errno));
+  if (::close(std::exchange(descriptor_, -1)) != 0) fail_to_write(path_);
 }
 
 void AppendFile::append(std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
     if (written < 0 && errno == EINTR) continue;
-    if (written < 0) fail("{}: cannot be written: {}", path_.string(), std::strerror(errno));
+    if (written < 0) fail_to_write(path_);
     bytes.remove_prefix(static_cast<size_t>(written));
   }
 }
 
 void AppendFile::write_at(uint64_t offset, std::string_view bytes) {
-  if (lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0)
-    fail("{}: cannot be written: {}", path_.string(), std::strerror(errno));
+  if (lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0) fail_to_write(path_);
   append(bytes);
 }
 
-void AppendFile::sync() {
-  // Some file systems cannot, and say so by EINVAL.
-  if (fsync(descriptor_) != 0 && errno != EINVAL)
-    fail("{}: cannot be written: {}", path_.string(), std::strerror(errno));
-}
+void AppendFile::sync() { sync_descriptor(descriptor_, path_); }
 
 void sync_to_disk(const fs::path& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0 && errno == EACCES) return;  // a folder may take files and yet not be readable
-  const int error = descriptor >= 0 && fsync(descriptor) == 0 ? 0 : errno;
-  if (descriptor >= 0) close(descriptor);
-  if (error != 0 && error != EINVAL) fail("{}: cannot be written: {}", path.string(), std::strerror(error));
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (file) return sync_descriptor(file.get(), path);
+  if (errno != EACCES) fail_to_write(path);  // a folder may take files and yet not be readable
 }
 
 void rename_on_disk(const fs::path& from, const fs::path& to) {
-  if (std::rename(from.c_str(), to.c_str()) != 0)
-    fail("{}: cannot be written: {}", to.string(), std::strerror(errno));
+  if (std::rename(from.c_str(), to.c_str()) != 0) fail_to_write(to);
   sync_to_disk(to.has_parent_path() ? to.parent_path() : ".");
 }
 

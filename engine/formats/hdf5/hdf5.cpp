@@ -75,12 +75,6 @@ Handle file_access() {
   return access;
 }
 
-Handle utf8_link() {
-  Handle link(H5Pcreate(H5P_LINK_CREATE));
-  check(H5Pset_char_encoding(link, H5T_CSET_UTF8));
-  return link;
-}
-
 Handle attribute_for(const Handle& owner, const char* name, hid_t type) {
   if (H5Aexists(owner, name) > 0) return Handle(H5Aopen(owner, name, H5P_DEFAULT));
   return Handle(H5Acreate2(owner, name, type, Handle(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT));
@@ -153,7 +147,9 @@ Handle open_file(const std::filesystem::path& path, bool writable) {
 }
 
 Handle create_group(const Handle& parent, const std::string& name) {
-  return Handle(H5Gcreate2(parent, name.c_str(), utf8_link(), H5P_DEFAULT, H5P_DEFAULT));
+  const Handle link(H5Pcreate(H5P_LINK_CREATE));
+  check(H5Pset_char_encoding(link, H5T_CSET_UTF8));
+  return Handle(H5Gcreate2(parent, name.c_str(), link, H5P_DEFAULT, H5P_DEFAULT));
 }
 
 Handle open(const Handle& parent, const std::string& path) {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
-#include <map>
 
 #include "engine/base/run_files.h"
 
@@ -28,14 +28,12 @@ std::optional<Step> step_in_name(const fs::path& checkpoint) {
 }
 
 std::vector<fs::path> list_checkpoints(const fs::path& run_folder) {
-  std::map<Step, fs::path, std::greater<>> by_step;
+  std::vector<fs::path> files;
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(run_folder / kCheckpointFolder, ignored)) {
-    if (const std::optional<Step> step = step_in_name(entry.path())) by_step[*step] = entry.path();
+    if (step_in_name(entry.path())) files.push_back(entry.path());
   }
-  std::vector<fs::path> files;
-  files.reserve(by_step.size());
-  for (const auto& entry : by_step) files.push_back(entry.second);
+  std::ranges::sort(files, std::greater(), step_in_name);
   return files;
 }
 

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "engine/model/model.h"
 #include "engine/network/spike.h"
 #include "engine/protocol/outcome.h"
 
@@ -36,6 +37,10 @@ struct TileIndex {
     visit("alignment", self.alignment);
   }
 };
+
+// A hash of all in a model that its spikes and result files depend on. Checkpoints store it, so it must give
+// the same for the same model in every later version.
+uint64_t fingerprint(const Model& model);
 
 // These two are relative to the run folder. A checkpoint has the second name while it is written.
 std::filesystem::path checkpoint_name(Step step);

@@ -3,7 +3,7 @@
 #include "engine/base/hash.h"
 #include "engine/model/parameters.h"
 #include "engine/model/synapse_list.h"
-#include "engine/output/checkpoint/fingerprint.h"
+#include "engine/output/checkpoint/checkpoint_file.h"
 
 namespace spikehelm {
 namespace {

@@ -10,32 +10,22 @@
 namespace spikehelm::results {
 namespace {
 
-// The node populations of both runs: A's in order, then those of B alone.
-class GroupNames {
- public:
-  uint32_t place_of(const std::string& name) {
-    const auto [found, is_new] = places_.try_emplace(name, names_.size());
-    if (is_new) names_.push_back(name);
-    return found->second;
-  }
-  const std::string& operator[](uint32_t place) const { return names_[place]; }
-
- private:
-  std::map<std::string, uint32_t> places_;
-  std::vector<std::string> names_;
-};
+// Numbers the node populations of both runs: A's in order, then those of B alone.
+using GroupNumbers = std::map<std::string, uint32_t>;
 
 // Gives a run's spikes for one time after another, as sorted keys that mean the same in both runs.
 class SpikesByTime {
  public:
-  using Key = std::pair<uint32_t, uint64_t>;  // a place among the GroupNames, and a node id
+  using Key = std::pair<uint32_t, uint64_t>;  // one of the GroupNumbers, and a node id
 
   // `nodes` has a part for each of the reader's populations.
-  SpikesByTime(SpikeReader& reader, const NodeMap& nodes, GroupNames& names)
+  SpikesByTime(SpikeReader& reader, const NodeMap& nodes, GroupNumbers& numbers)
       : reader_(reader), next_(reader.next()) {
     std::map<std::string_view, std::pair<uint32_t, const NodeMap::Part*>> by_name;
-    for (const NodeMap::Part& part : nodes.parts())
-      by_name[part.name] = {names.place_of(nodes.groups()[part.group].name), &part};
+    for (const NodeMap::Part& part : nodes.parts()) {
+      const auto group = numbers.try_emplace(nodes.groups()[part.group].name, numbers.size()).first;
+      by_name[part.name] = {group->second, &part};
+    }
     for (const NodeMap::Part& part : reader.nodes().parts()) parts_.push_back(by_name.at(part.name));
   }
 
@@ -46,8 +36,8 @@ class SpikesByTime {
   const std::vector<Key>& take(double ms) {
     keys_.clear();
     for (; next_ms() == ms; next_ = reader_.next()) {
-      const auto& [place, part] = parts_[next_->population];
-      keys_.emplace_back(place, part->id_of(next_->neuron));
+      const auto& [group, part] = parts_[next_->population];
+      keys_.emplace_back(group, part->id_of(next_->neuron));
     }
     if (!std::ranges::is_sorted(keys_)) std::ranges::sort(keys_);
     return keys_;
@@ -66,7 +56,7 @@ class SpikesByTime {
 };
 
 std::optional<RunComparison::FirstDifference> find_difference(SpikesByTime& a, SpikesByTime& b,
-                                                              const GroupNames& names, double end_ms) {
+                                                              const GroupNumbers& numbers, double end_ms) {
   for (;;) {
     const double ms = std::min(a.next_ms(), b.next_ms());
     if (ms > end_ms) return std::nullopt;
@@ -75,8 +65,8 @@ std::optional<RunComparison::FirstDifference> find_difference(SpikesByTime& a, S
     const auto [at_a, at_b] = std::ranges::mismatch(of_a, of_b);
     if (at_a == of_a.end() && at_b == of_b.end()) continue;
     const bool in_a = at_b == of_b.end() || (at_a != of_a.end() && *at_a < *at_b);
-    const SpikesByTime::Key key = in_a ? *at_a : *at_b;
-    return {{ms, names[key.first], key.second, in_a}};
+    const auto [group, id] = in_a ? *at_a : *at_b;
+    return {{ms, std::ranges::find(numbers, group, &GroupNumbers::value_type::second)->first, id, in_a}};
   }
 }
 
@@ -159,10 +149,10 @@ RunComparison compare(const StoredRun& a, const StoredRun& b, bool partial) {
     return both;
   }
   SpikeReader reader_a(a), reader_b(b);
-  GroupNames names;
-  SpikesByTime of_a(reader_a, nodes_for(reader_a, reader_b, both.same_populations), names);
-  SpikesByTime of_b(reader_b, nodes_for(reader_b, reader_a, both.same_populations), names);
-  both.first_difference = find_difference(of_a, of_b, names, std::min(both.a.end_ms(), both.b.end_ms()));
+  GroupNumbers numbers;
+  SpikesByTime of_a(reader_a, nodes_for(reader_a, reader_b, both.same_populations), numbers);
+  SpikesByTime of_b(reader_b, nodes_for(reader_b, reader_a, both.same_populations), numbers);
+  both.first_difference = find_difference(of_a, of_b, numbers, std::min(both.a.end_ms(), both.b.end_ms()));
   of_a.check_rest();
   of_b.check_rest();
   if (both.same_populations && !both.first_difference)

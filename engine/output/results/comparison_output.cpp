@@ -22,16 +22,11 @@ constexpr std::array kStatistics = {Statistic{"rate_hz", "rate", &PopulationSumm
                                     Statistic{"cv_isi", "CV", &PopulationSummary::cv_isi, 3},
                                     Statistic{"correlation", "corr.", &PopulationSummary::correlation, 4}};
 
-struct Figures {
-  Figure a, b, difference;
-};
-
-Figures figures_of(const RunComparison::Pair& pair, const Statistic& statistic) {
-  Figures figures;
-  if (pair.a) figures.a = (*pair.a).*statistic.member;
-  if (pair.b) figures.b = (*pair.b).*statistic.member;
-  if (figures.a && figures.b) figures.difference = *figures.b - *figures.a;
-  return figures;
+// The figure of A, that of B, and their difference.
+std::array<Figure, 3> figures_of(const RunComparison::Pair& pair, const Statistic& statistic) {
+  const Figure a = pair.a ? (*pair.a).*statistic.member : std::nullopt;
+  const Figure b = pair.b ? (*pair.b).*statistic.member : std::nullopt;
+  return {a, b, a && b ? Figure(*b - *a) : std::nullopt};
 }
 
 // A stored report could hold anything, and a terminal obeys control characters.

@@ -6,6 +6,7 @@
 
 #include "engine/base/arithmetic.h"
 #include "engine/base/run_files.h"
+#include "engine/simulation/snapshot.h"
 
 namespace spikehelm::results {
 namespace {
@@ -37,15 +38,6 @@ struct PopulationOutline {
   }
 };
 
-struct RecordedNeuron {
-  uint32_t population = 0, neuron = 0;
-
-  static void fields(auto& self, auto&& visit) {
-    visit("population", self.population);
-    visit("neuron", self.neuron);
-  }
-};
-
 // The first section. Only part 0 describes the model.
 struct Outline {
   uint64_t run_id = 0;
@@ -53,7 +45,7 @@ struct Outline {
   double dt_ms = 0;
   bool with_spikes = false;
   std::vector<PopulationOutline> populations;
-  std::vector<RecordedNeuron> recorded;
+  std::vector<SavedNeuron> recorded;
   std::vector<uint64_t> node_ids;  // of the populations that have them, one after another
 
   static void fields(auto& self, auto&& visit) {
@@ -94,8 +86,8 @@ std::string pack_cells(const auto& items, uint64_t cells, const auto& cell_of) {
   char* next = bytes.data();
   for (const auto& item : items) {
     const uint64_t cell = cell_of(item);
-    std::memcpy(std::exchange(next, next + width), &cell,
-                sizeof cell);  // the next cell overwrites the excess
+    std::memcpy(next, &cell, sizeof cell);  // the next cell overwrites the excess
+    next += width;
   }
   bytes.resize(items.size() * width);
   return bytes;

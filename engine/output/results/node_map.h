@@ -41,9 +41,7 @@ class NodeMap {
 
   const std::vector<Part>& parts() const { return parts_; }
   const std::vector<Group>& groups() const { return groups_; }
-  const std::vector<Column>& columns() const {
-    return columns_;
-  }  // in model order; only if made from a model
+  const std::vector<Column>& columns() const { return columns_; }  // in model order; only from a model
   uint64_t neurons() const { return neurons_; }
 
   // Whether the user's name for any of its neurons differs from the model's.

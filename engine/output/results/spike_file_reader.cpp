@@ -14,10 +14,9 @@ SpikeFileReader::SpikeFileReader(const StoredRun& run)
   for (uint32_t g = 0; g < cursors_.size(); ++g) {
     Cursor& cursor = cursors_[g];
     cursor.group = &file_.nodes().groups()[g];
-    const std::string group = file_.path_of(*cursor.group);
     file_.read([&] {
-      cursor.rows = std::min(hdf5::describe(hdf5::open(file_.root(), group + "/timestamps")).shape.rows,
-                             hdf5::describe(hdf5::open(file_.root(), group + "/node_ids")).shape.rows);
+      cursor.rows = std::min(hdf5::describe(file_.open(*cursor.group, "timestamps")).shape.rows,
+                             hdf5::describe(file_.open(*cursor.group, "node_ids")).shape.rows);
     });
     rows_ += cursor.rows;
   }
@@ -36,15 +35,14 @@ SpikeFileReader::SpikeFileReader(const StoredRun& run)
 }
 
 void SpikeFileReader::refill(Cursor& cursor) {
-  const std::string group = file_.path_of(*cursor.group);
   const uint64_t rows = std::min(block_, cursor.rows - cursor.rows_read);
   cursor.times.assign(rows, 0);
   cursor.ids.assign(rows, 0);
   file_.read([&] {
-    hdf5::read_rows(hdf5::open(file_.root(), group + "/timestamps"), hdf5::Type::float64, cursor.rows_read,
-                    {rows}, cursor.times.data());
-    hdf5::read_rows(hdf5::open(file_.root(), group + "/node_ids"), hdf5::Type::uint64, cursor.rows_read,
-                    {rows}, cursor.ids.data());
+    hdf5::read_rows(file_.open(*cursor.group, "timestamps"), hdf5::Type::float64, cursor.rows_read, {rows},
+                    cursor.times.data());
+    hdf5::read_rows(file_.open(*cursor.group, "node_ids"), hdf5::Type::uint64, cursor.rows_read, {rows},
+                    cursor.ids.data());
   });
   cursor.rows_read += rows;
   cursor.at = 0;

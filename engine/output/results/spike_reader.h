@@ -15,9 +15,7 @@ class SpikeReader {
 
   const NodeMap& nodes() const { return file_ ? file_->file().nodes() : journal_->nodes(); }
   TimeGrid grid() const { return file_ ? file_->file().grid() : journal_->grid(); }
-  bool knows_node_ids() const {
-    return !file_ || file_->file().has_checksum();
-  }  // a file of format 1 does not
+  bool knows_node_ids() const { return !file_ || file_->file().has_checksum(); }  // format 1 does not
 
   std::optional<RecordedSpike> next();  // its population indexes nodes().parts()
   Step end() const { return file_ ? file_->file().end() : journal_->end(); }  // known after the last spike

@@ -14,11 +14,12 @@ class StoredFile {
   // `top` is the group that holds the populations. Throws InputError.
   StoredFile(const StoredRun& run, std::string_view name, std::string top);
 
-  const hdf5::Handle& root() const { return root_; }
   const TimeGrid& grid() const { return grid_; }
   Step end() const { return end_; }
   const NodeMap& nodes() const { return nodes_; }
-  std::string path_of(const NodeMap::Group& group) const { return top_ + "/" + group_name(group.name); }
+  hdf5::Handle open(const NodeMap::Group& group, std::string_view dataset) const {
+    return hdf5::open(root_, fmt::format("{}/{}/{}", top_, group_name(group.name), dataset));
+  }
 
   // Compares the checksum of all up to end() with the file's own, which format 1 lacks.
   bool has_checksum() const { return checksum_.has_value(); }

@@ -12,9 +12,7 @@ constexpr uint64_t kBlockValues = 1 << 20;  // 4 MiB
 VoltageReader::VoltageReader(const StoredRun& run) : file_(run, kVoltageFile, "report") {
   file_.read([&] {
     for (const NodeMap::Group& group : file_.nodes().groups()) {
-      const std::string path = file_.path_of(group);
-      Table table{hdf5::read_list(hdf5::open(file_.root(), path + "/mapping/node_ids")),
-                  hdf5::open(file_.root(), path + "/data")};
+      Table table{hdf5::read_list(file_.open(group, "mapping/node_ids")), file_.open(group, "data")};
       const hdf5::Shape shape = hdf5::describe(table.data).shape;
       if (shape.columns == 0 || shape.columns != table.ids.size() || shape.rows < file_.end())
         file_.damaged(fmt::format("the table of population {} has the wrong size", in_quotes(group.name)));

@@ -3,7 +3,6 @@
 #include "engine/comm/shared_failure.h"
 #include "engine/model/counts.h"
 #include "engine/output/checkpoint/checkpoint_writer.h"
-#include "engine/output/checkpoint/fingerprint.h"
 
 namespace spikehelm {
 
@@ -104,14 +103,14 @@ void Resumption::fit(Model& model, const RunOptions& options) const {
 
 void Resumption::check(const Network& network, const RunOptions& options) const {
   const Model& model = network.model();
+  const std::optional<CheckpointReader>& reader = checkpoint_.reader;
   bool fits = network.tiles().size() == saved_.tiles && model.populations.size() == saved_.populations &&
-              (!checkpoint_.reader || checkpoint_.reader->fits(network));
+              (!reader || reader->fits(network));
   if (saved_.format > 1 || model.corrections.empty()) {
     fits = fits && fingerprint(model) == saved_.fingerprint;
-  } else if (checkpoint_
-                 .reader) {  // a correction has changed the fingerprint, so only the structure can be checked
+  } else if (reader) {  // a correction has changed the fingerprint, so only the structure can be checked
     fits = fits && network.to_ms(saved_.step) == saved_.time_ms &&
-           (!checkpoint_.reader->outline() || results::records_alike(*checkpoint_.reader->outline(), model));
+           (!reader->outline() || results::records_alike(*reader->outline(), model));
   }
   if (!fits) refuse_model(options);
 }

@@ -1,8 +1,8 @@
 #include "engine/output/run/run_folder.h"
 
+#include <fmt/chrono.h>
 #include <unistd.h>
 
-#include <ctime>
 #include <fstream>
 #include <random>
 
@@ -30,10 +30,8 @@ fs::path make_dated_folder(std::string name) {
   for (char& c : name) {
     if (std::isalnum(static_cast<unsigned char>(c)) == 0) c = '-';
   }
-  const std::time_t now = std::time(nullptr);
-  std::array<char, 32> date{};
-  std::strftime(date.data(), date.size(), "%Y%m%d-%H%M%S", std::localtime(&now));
-  const std::string stem = fmt::format("runs/{}-{}", name.substr(0, 40), date.data());
+  const std::string stem =
+      fmt::format("runs/{:.40}-{:%Y%m%d-%H%M%S}", name, fmt::localtime(std::time(nullptr)));
   fs::path path = stem;
   for (int copy = 2; !make_folder(path); ++copy) path = fmt::format("{}-{}", stem, copy);
   return path;
@@ -93,11 +91,6 @@ void RunFolder::find_direct_ranks(const Communicator& world, uint64_t run_id) {
   std::ifstream(probe) >> found;
   access_.emplace(world, world.is_root() || (found == run_id && ::access(probe.c_str(), W_OK) == 0));
   on_root(world, [&] { fs::remove(probe); });
-}
-
-void RunFolder::log(std::string_view lines) {
-  commands_->append(lines);
-  logged_ += lines;
 }
 
 void RunFolder::write_steps(Step end, std::span<const RecordedSpike> spikes,

@@ -26,8 +26,7 @@ class RunFolder {
 
   // These are for rank 0 alone.
   void record(std::string_view message) { recording_->append(message); }
-  void log(std::string_view lines);
-  const std::string& logged() const { return logged_; }
+  void log(std::string_view lines) { commands_->append(lines); }
 
   // Adds what this rank's neurons did since the last call to the journal.
   void write_steps(Step end, std::span<const RecordedSpike> spikes, std::span<const Potential> potentials);
@@ -51,7 +50,6 @@ class RunFolder {
   std::optional<FolderAccess> access_;
   std::optional<results::JournalWriter> journal_;
   std::optional<AppendFile> recording_, commands_;
-  std::string logged_;
 };
 
 }  // namespace spikehelm
