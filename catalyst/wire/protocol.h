@@ -47,12 +47,7 @@ struct Hello {
   std::string token, version, name;
   bool wants_history = true;
 
-  static void fields(auto& self, auto&& visit) {
-    visit("token", self.token);
-    visit("version", self.version);
-    visit("name", self.name);
-    visit("wants_history", self.wants_history);
-  }
+  SPIKEHELM_FIELDS(token, version, name, wants_history)
 };
 
 struct Welcome {
@@ -62,13 +57,7 @@ struct Welcome {
   bool watch_only = false;  // a command would close the link
   uint64_t frames = 0;      // how many the run has had so far
 
-  static void fields(auto& self, auto&& visit) {
-    visit("origin", self.origin);
-    visit("refusal", self.refusal);
-    visit("is_full", self.is_full);
-    visit("watch_only", self.watch_only);
-    visit("frames", self.frames);
-  }
+  SPIKEHELM_FIELDS(origin, refusal, is_full, watch_only, frames)
 };
 
 // The last extract that a peer gets.
@@ -76,10 +65,7 @@ struct Closing {
   bool finished = false;
   std::string why;
 
-  static void fields(auto& self, auto&& visit) {
-    visit("finished", self.finished);
-    visit("why", self.why);
-  }
+  SPIKEHELM_FIELDS(finished, why)
 };
 
 // The decoders throw InputError.

@@ -19,14 +19,7 @@ struct AreaInfo {
   bool has_position = false;
   double x = 0, y = 0, z = 0;  // mm; x to the front, y upwards
 
-  static void fields(auto& self, auto&& visit) {
-    visit("name", self.name);
-    visit("neurons", self.neurons);
-    visit("has_position", self.has_position);
-    visit("x", self.x);
-    visit("y", self.y);
-    visit("z", self.z);
-  }
+  SPIKEHELM_FIELDS(name, neurons, has_position, x, y, z)
 };
 
 struct PopulationInfo {
@@ -39,13 +32,7 @@ struct PopulationInfo {
 
   bool takes_input() const { return neuron != "spike_source"; }
 
-  static void fields(auto& self, auto&& visit) {
-    visit("name", self.name);
-    visit("area", self.area);
-    visit("neurons", self.neurons);
-    visit("raster_stride", self.raster_stride);
-    visit("neuron", self.neuron);
-  }
+  SPIKEHELM_FIELDS(name, area, neurons, raster_stride, neuron)
 };
 
 // What the model's own files call a neuron.
@@ -53,21 +40,14 @@ struct NodeId {
   uint32_t population = 0, neuron = 0;
   uint64_t id = 0;
 
-  static void fields(auto& self, auto&& visit) {
-    visit("population", self.population);
-    visit("neuron", self.neuron);
-    visit("id", self.id);
-  }
+  SPIKEHELM_FIELDS(population, neuron, id)
 };
 
 struct TileInfo {
   uint32_t population = 0;
   uint32_t neurons = 0;
 
-  static void fields(auto& self, auto&& visit) {
-    visit("population", self.population);
-    visit("neurons", self.neurons);
-  }
+  SPIKEHELM_FIELDS(population, neurons)
 };
 
 // The synapses from one area to another, or from one population to another.
@@ -75,11 +55,7 @@ struct PathwayInfo {
   uint32_t source = 0, target = 0;
   uint64_t synapses = 0;
 
-  static void fields(auto& self, auto&& visit) {
-    visit("source", self.source);
-    visit("target", self.target);
-    visit("synapses", self.synapses);
-  }
+  SPIKEHELM_FIELDS(source, target, synapses)
 };
 
 // What stays fixed for a whole run.
@@ -106,30 +82,9 @@ struct RunInfo {
   // Frame::traffic sums over blocks of so many consecutive ranks, and names each block by its first rank.
   uint32_t ranks_per_block = 1;
 
-  static void fields(auto& self, auto&& visit) {
-    visit("model", self.model);
-    visit("description", self.description);
-    visit("backend", self.backend);
-    visit("seed", self.seed);
-    visit("ranks", self.ranks);
-    visit("threads", self.threads);
-    visit("neurons", self.neurons);
-    visit("synapses", self.synapses);
-    visit("dt_ms", self.dt_ms);
-    visit("bin_ms", self.bin_ms);
-    visit("end_ms", self.end_ms);
-    visit("device", self.device);
-    visit("areas", self.areas);
-    visit("populations", self.populations);
-    visit("tiles", self.tiles);
-    visit("pathways", self.pathways);
-    visit("projections", self.projections);
-    visit("window_steps", self.window_steps);
-    visit("counts_steps", self.counts_steps);
-    visit("notes", self.notes);
-    visit("raster_ids", self.raster_ids);
-    visit("ranks_per_block", self.ranks_per_block);
-  }
+  SPIKEHELM_FIELDS(model, description, backend, seed, ranks, threads, neurons, synapses, dt_ms, bin_ms,
+                   end_ms, device, areas, populations, tiles, pathways, projections, window_steps,
+                   counts_steps, notes, raster_ids, ranks_per_block)
 };
 
 // One rank during one frame.
@@ -149,27 +104,9 @@ struct RankSample {
 
   double useful_s() const { return update_s + deliver_s; }
 
-  static void fields(auto& self, auto&& visit) {
-    visit("update_s", self.update_s);
-    visit("deliver_s", self.deliver_s);
-    visit("exchange_s", self.exchange_s);
-    visit("telemetry_s", self.telemetry_s);
-    visit("spikes", self.spikes);
-    visit("events", self.events);
-    visit("rss_bytes", self.rss_bytes);
-    visit("synapse_bytes", self.synapse_bytes);
-    visit("index_bytes", self.index_bytes);
-    visit("state_bytes", self.state_bytes);
-    visit("buffer_bytes", self.buffer_bytes);
-    visit("device_synapse_bytes", self.device_synapse_bytes);
-    visit("device_index_bytes", self.device_index_bytes);
-    visit("device_state_bytes", self.device_state_bytes);
-    visit("device_buffer_bytes", self.device_buffer_bytes);
-    visit("wait_s", self.wait_s);
-    visit("timing_s", self.timing_s);
-    visit("sampled_s", self.sampled_s);
-    visit("slowest_windows", self.slowest_windows);
-  }
+  SPIKEHELM_FIELDS(update_s, deliver_s, exchange_s, telemetry_s, spikes, events, rss_bytes, synapse_bytes,
+                   index_bytes, state_bytes, buffer_bytes, device_synapse_bytes, device_index_bytes,
+                   device_state_bytes, device_buffer_bytes, wait_s, timing_s, sampled_s, slowest_windows)
 };
 
 struct TileSample {
@@ -177,11 +114,7 @@ struct TileSample {
   double cost_s = 0;  // its share of the owner's useful time
   double events = 0;  // its share of the owner's synaptic events
 
-  static void fields(auto& self, auto&& visit) {
-    visit("owner", self.owner);
-    visit("cost_s", self.cost_s);
-    visit("events", self.events);
-  }
+  SPIKEHELM_FIELDS(owner, cost_s, events)
 };
 
 // What one rank asked MPI to carry to another during one frame. Silent pairs are left out.
@@ -192,14 +125,7 @@ struct Traffic {
 
   static constexpr uint64_t kSpikeBytes = 8;
 
-  static void fields(auto& self, auto&& visit) {
-    visit("sender", self.sender);
-    visit("receiver", self.receiver);
-    visit("messages", self.messages);
-    visit("bytes", self.bytes);
-    visit("spikes", self.spikes);
-    visit("needed_spikes", self.needed_spikes);
-  }
+  SPIKEHELM_FIELDS(sender, receiver, messages, bytes, spikes, needed_spikes)
 };
 
 // What one memory level is predicted to take, with the present placement. It is modelled, not measured.
@@ -208,23 +134,14 @@ struct LevelNeed {
   uint64_t host_bytes = 0, device_bytes = 0;  // all ranks' synapses, index, state and buffers after a switch
   std::string refusal;                        // why a switch now would be refused; empty if it fits
 
-  static void fields(auto& self, auto&& visit) {
-    visit("level", self.level);
-    visit("host_bytes", self.host_bytes);
-    visit("device_bytes", self.device_bytes);
-    visit("refusal", self.refusal);
-  }
+  SPIKEHELM_FIELDS(level, host_bytes, device_bytes, refusal)
 };
 
 struct SampledSpike {
   uint32_t population = 0, neuron = 0;
   uint32_t steps = 0;  // after the frame's begin_ms
 
-  static void fields(auto& self, auto&& visit) {
-    visit("population", self.population);
-    visit("neuron", self.neuron);
-    visit("steps", self.steps);
-  }
+  SPIKEHELM_FIELDS(population, neuron, steps)
 };
 
 struct ProbedNeuron {
@@ -232,10 +149,7 @@ struct ProbedNeuron {
 
   bool operator==(const ProbedNeuron&) const = default;
 
-  static void fields(auto& self, auto&& visit) {
-    visit("population", self.population);
-    visit("neuron", self.neuron);
-  }
+  SPIKEHELM_FIELDS(population, neuron)
 };
 
 // What happened since the frame before. The frames of a paused engine have begin_ms == end_ms.
@@ -290,44 +204,11 @@ struct Frame {
 
   double load_balance = 0, communication_efficiency = 0;  // those of the diagnosis; 0 without one
 
-  static void fields(auto& self, auto&& visit) {
-    visit("sequence", self.sequence);
-    visit("begin_ms", self.begin_ms);
-    visit("end_ms", self.end_ms);
-    visit("wall_s", self.wall_s);
-    visit("paused", self.paused);
-    visit("finished", self.finished);
-    visit("speed_limit", self.speed_limit);
-    visit("memory_level", self.memory_level);
-    visit("exchange", self.exchange);
-    visit("busy_with", self.busy_with);
-    visit("spikes", self.spikes);
-    visit("spike_digest", self.spike_digest);
-    visit("first_bin", self.first_bin);
-    visit("spike_counts", self.spike_counts);
-    visit("ranks", self.ranks);
-    visit("tiles", self.tiles);
-    visit("traffic", self.traffic);
-    visit("outcomes", self.outcomes);
-    visit("levels", self.levels);
-    visit("sampled_windows", self.sampled_windows);
-    visit("sampled_peak_s", self.sampled_peak_s);
-    visit("instructions", self.instructions);
-    visit("dependencies", self.dependencies);
-    visit("clock_s", self.clock_s);
-    visit("balancing", self.balancing);
-    visit("cost_source", self.cost_source);
-    visit("diagnosis", self.diagnosis);
-    visit("preview_owners", self.preview_owners);
-    visit("raster", self.raster);
-    visit("probes", self.probes);
-    visit("potentials", self.potentials);
-    visit("alarm", self.alarm);
-    visit("probe_ids", self.probe_ids);
-    visit("step_counts", self.step_counts);
-    visit("load_balance", self.load_balance);
-    visit("communication_efficiency", self.communication_efficiency);
-  }
+  SPIKEHELM_FIELDS(sequence, begin_ms, end_ms, wall_s, paused, finished, speed_limit, memory_level, exchange,
+                   busy_with, spikes, spike_digest, first_bin, spike_counts, ranks, tiles, traffic, outcomes,
+                   levels, sampled_windows, sampled_peak_s, instructions, dependencies, clock_s, balancing,
+                   cost_source, diagnosis, preview_owners, raster, probes, potentials, alarm, probe_ids,
+                   step_counts, load_balance, communication_efficiency)
 };
 
 }  // namespace spikehelm

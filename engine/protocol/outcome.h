@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string>
 
+#include "engine/protocol/fields.h"
+
 namespace spikehelm {
 
 // Command text on its way to the engine.
@@ -11,11 +13,7 @@ struct Request {
   uint64_t ticket = 0;  // the sender's own number, returned in the outcome
   std::string command;
 
-  static void fields(auto& self, auto&& visit) {
-    visit("origin", self.origin);
-    visit("ticket", self.ticket);
-    visit("command", self.command);
-  }
+  SPIKEHELM_FIELDS(origin, ticket, command)
 };
 
 // The engine's answer to one command.
@@ -28,15 +26,7 @@ struct Outcome {
   std::string reason;          // why it was refused
   std::string details = "{}";  // a JSON object with what this kind of command adds (docs/steering.md)
 
-  static void fields(auto& self, auto&& visit) {
-    visit("origin", self.origin);
-    visit("ticket", self.ticket);
-    visit("command", self.command);
-    visit("time_ms", self.time_ms);
-    visit("applied", self.applied);
-    visit("reason", self.reason);
-    visit("details", self.details);
-  }
+  SPIKEHELM_FIELDS(origin, ticket, command, time_ms, applied, reason, details)
 };
 
 // One JSON object on one line, as `steer` prints it and the report lists it.

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string>
 
+#include "engine/protocol/fields.h"
+
 namespace spikehelm {
 
 // The peer of local work, and of a send or receive that is a collective.
@@ -20,26 +22,14 @@ struct InstructionSpan {
   uint64_t bytes = 0;  // sent or received
   double begin_s = 0, end_s = 0;
 
-  static void fields(auto& self, auto&& visit) {
-    visit("rank", self.rank);
-    visit("step", self.step);
-    visit("kind", self.kind);
-    visit("changes_plan", self.changes_plan);
-    visit("peer", self.peer);
-    visit("bytes", self.bytes);
-    visit("begin_s", self.begin_s);
-    visit("end_s", self.end_s);
-  }
+  SPIKEHELM_FIELDS(rank, step, kind, changes_plan, peer, bytes, begin_s, end_s)
 };
 
 // Places in Frame::instructions. One between two ranks is a message, from its send to its receive.
 struct Dependency {
   uint32_t before = 0, after = 0;
 
-  static void fields(auto& self, auto&& visit) {
-    visit("before", self.before);
-    visit("after", self.after);
-  }
+  SPIKEHELM_FIELDS(before, after)
 };
 
 }  // namespace spikehelm

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/network/spike.h"
+#include "engine/protocol/fields.h"
 
 namespace spikehelm {
 
@@ -15,34 +16,20 @@ struct SavedStimulus {
   std::string target;
   double duration_ms = 0, current_pa = 0, rate_hz = 0, weight = 0;
 
-  static void fields(auto& self, auto&& visit) {
-    visit("begun", self.begun);
-    visit("target", self.target);
-    visit("duration_ms", self.duration_ms);
-    visit("current_pa", self.current_pa);
-    visit("rate_hz", self.rate_hz);
-    visit("weight", self.weight);
-  }
+  SPIKEHELM_FIELDS(begun, target, duration_ms, current_pa, rate_hz, weight)
 };
 
 struct SavedCommand {
   double time_ms = 0;
   std::string command, origin;
 
-  static void fields(auto& self, auto&& visit) {
-    visit("time_ms", self.time_ms);
-    visit("command", self.command);
-    visit("origin", self.origin);
-  }
+  SPIKEHELM_FIELDS(time_ms, command, origin)
 };
 
 struct SavedNeuron {
   uint32_t population = 0, neuron = 0;
 
-  static void fields(auto& self, auto&& visit) {
-    visit("population", self.population);
-    visit("neuron", self.neuron);
-  }
+  SPIKEHELM_FIELDS(population, neuron)
 };
 
 // What every rank needs in order to go on. Whoever stores it fills in the format, and what it needs to load
@@ -75,44 +62,11 @@ struct SavedRun {
   bool alarm_raised = false;
   std::vector<uint64_t> alarm_spikes;
 
-  static void fields(auto& self, auto&& visit) {
-    visit("format", self.format);
-    visit("version", self.version);
-    visit("step", self.step);
-    visit("time_ms", self.time_ms);
-    visit("spikes", self.spikes);
-    visit("digest", self.digest);
-    visit("flight_sections", self.flight_sections);
-    visit("populations", self.populations);
-    visit("tiles", self.tiles);
-    visit("model", self.model);
-    visit("data", self.data);
-    visit("state", self.state);
-    visit("scale", self.scale);
-    visit("indegree_scale", self.indegree_scale);
-    visit("seed", self.seed);
-    visit("fingerprint", self.fingerprint);
-    visit("warmup_ms", self.warmup_ms);
-    visit("duration_ms", self.duration_ms);
-    visit("has_end", self.has_end);
-    visit("record_spikes", self.record_spikes);
-    visit("record_potentials", self.record_potentials);
-    visit("recorded_voltages", self.recorded_voltages);
-    visit("keeps_recorded", self.keeps_recorded);
-    visit("recorded", self.recorded);
-    visit("memory_level", self.memory_level);
-    visit("exchange", self.exchange);
-    visit("balance", self.balance);
-    visit("checkpoint_every_ms", self.checkpoint_every_ms);
-    visit("checkpoint_minutes", self.checkpoint_minutes);
-    visit("stimuli", self.stimuli);
-    visit("done", self.done);
-    visit("pending", self.pending);
-    visit("alarm", self.alarm);
-    visit("alarm_check", self.alarm_check);
-    visit("alarm_raised", self.alarm_raised);
-    visit("alarm_spikes", self.alarm_spikes);
-  }
+  SPIKEHELM_FIELDS(format, version, step, time_ms, spikes, digest, flight_sections, populations, tiles, model,
+                   data, state, scale, indegree_scale, seed, fingerprint, warmup_ms, duration_ms, has_end,
+                   record_spikes, record_potentials, recorded_voltages, keeps_recorded, recorded,
+                   memory_level, exchange, balance, checkpoint_every_ms, checkpoint_minutes, stimuli, done,
+                   pending, alarm, alarm_check, alarm_raised, alarm_spikes)
 };
 
 // All state of one tile. It is what a move sends and what a checkpoint stores. Pending input is not in it, as
@@ -132,21 +86,8 @@ struct TileSnapshot {
   uint64_t bin = 0;
   std::vector<uint64_t> correlated, correlated_spikes, in_bin, products;
 
-  static void fields(auto& self, auto&& visit) {
-    visit("tile", self.tile);
-    visit("state", self.state);
-    visit("spike_ages", self.spike_ages);
-    visit("spike_neurons", self.spike_neurons);
-    visit("spikes", self.spikes);
-    visit("first_steps", self.first_steps);
-    visit("last_steps", self.last_steps);
-    visit("interval_squares", self.interval_squares);
-    visit("bin", self.bin);
-    visit("correlated", self.correlated);
-    visit("correlated_spikes", self.correlated_spikes);
-    visit("in_bin", self.in_bin);
-    visit("products", self.products);
-  }
+  SPIKEHELM_FIELDS(tile, state, spike_ages, spike_neurons, spikes, first_steps, last_steps, interval_squares,
+                   bin, correlated, correlated_spikes, in_bin, products)
 };
 
 // One rank's part of the state.

@@ -20,10 +20,7 @@ struct SavedPast {
   std::vector<Outcome> outcomes;
   std::string log;  // commands.log, without its first line
 
-  static void fields(auto& self, auto&& visit) {
-    visit("outcomes", self.outcomes);
-    visit("log", self.log);
-  }
+  SPIKEHELM_FIELDS(outcomes, log)
 };
 
 // Where each tile's section starts, and then where the file ends. The offsets count from the first multiple
@@ -32,10 +29,7 @@ struct TileIndex {
   std::vector<uint64_t> offsets;
   uint64_t alignment = 1;
 
-  static void fields(auto& self, auto&& visit) {
-    visit("offsets", self.offsets);
-    visit("alignment", self.alignment);
-  }
+  SPIKEHELM_FIELDS(offsets, alignment)
 };
 
 // A hash of all in a model that its spikes and result files depend on. Checkpoints store it, so it must give

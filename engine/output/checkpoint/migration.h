@@ -25,16 +25,7 @@ class OldTiles {
     std::vector<uint64_t> firsts, lasts, spikes, correlated, in_bin, products;
     std::vector<double> interval_squares;
 
-    static void fields(auto& self, auto&& visit) {
-      visit("bin", self.bin);
-      visit("firsts", self.firsts);
-      visit("lasts", self.lasts);
-      visit("spikes", self.spikes);
-      visit("interval_squares", self.interval_squares);
-      visit("correlated", self.correlated);
-      visit("in_bin", self.in_bin);
-      visit("products", self.products);
-    }
+    SPIKEHELM_FIELDS(bin, firsts, lasts, spikes, interval_squares, correlated, in_bin, products)
   };
 
   uint32_t format_;

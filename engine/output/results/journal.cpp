@@ -29,13 +29,7 @@ struct PopulationOutline {
   std::string node_population;
   bool has_ids = false;
 
-  static void fields(auto& self, auto&& visit) {
-    visit("name", self.name);
-    visit("neurons", self.neurons);
-    visit("simulated", self.simulated);
-    visit("node_population", self.node_population);
-    visit("has_ids", self.has_ids);
-  }
+  SPIKEHELM_FIELDS(name, neurons, simulated, node_population, has_ids)
 };
 
 // The first section. Only part 0 describes the model.
@@ -48,16 +42,7 @@ struct Outline {
   std::vector<SavedNeuron> recorded;
   std::vector<uint64_t> node_ids;  // of the populations that have them, one after another
 
-  static void fields(auto& self, auto&& visit) {
-    visit("run_id", self.run_id);
-    visit("part", self.part);
-    visit("parts", self.parts);
-    visit("dt_ms", self.dt_ms);
-    visit("with_spikes", self.with_spikes);
-    visit("populations", self.populations);
-    visit("recorded", self.recorded);
-    visit("node_ids", self.node_ids);
-  }
+  SPIKEHELM_FIELDS(run_id, part, parts, dt_ms, with_spikes, populations, recorded, node_ids)
 };
 
 // Every other section. A block's steps and the simulated neurons span a table, and a spike is stored as the
@@ -69,13 +54,7 @@ struct Block {
   // Format 1 has the distances between sorted spike cells instead, and a potential for every cell in order.
   std::vector<uint64_t> gaps;
 
-  static void fields(auto& self, auto&& visit) {
-    visit("end", self.end);
-    visit("spike_cells", self.spike_cells);
-    visit("potential_cells", self.potential_cells);
-    visit("potentials", self.potentials);
-    visit("gaps", self.gaps);
-  }
+  SPIKEHELM_FIELDS(end, spike_cells, potential_cells, potentials, gaps)
 };
 
 size_t cell_bytes(uint64_t cells) { return divide_up(std::bit_width(cells | 1), 8); }
