@@ -1,7 +1,4 @@
 // What the engine tells its viewers: one RunInfo, then a Frame about twenty times a second.
-//
-// Each type lists its members in fields(), from which columns.h derives every encoding. The names are
-// stored in recordings: add members freely, but never rename one.
 #pragma once
 
 #include <cstdint>
@@ -29,10 +26,11 @@ struct PopulationInfo {
   uint32_t raster_stride =
       0;               // Frame::raster has the neurons whose index is a multiple of this; none if it is 0
   std::string neuron;  // its model, such as "iaf_psc_exp"
+  std::string weight_unit;  // of its input; empty in the recordings of version 0.1
 
   bool takes_input() const { return neuron != "spike_source"; }
 
-  SPIKEHELM_FIELDS(name, area, neurons, raster_stride, neuron)
+  SPIKEHELM_FIELDS(name, area, neurons, raster_stride, neuron, weight_unit)
 };
 
 // What the model's own files call a neuron.
@@ -203,12 +201,14 @@ struct Frame {
   std::vector<uint64_t> step_counts;
 
   double load_balance = 0, communication_efficiency = 0;  // those of the diagnosis; 0 without one
+  double serial_s =
+      0;  // the part of rank 0's telemetry_s that only it has; 0 in the recordings of version 0.1
 
   SPIKEHELM_FIELDS(sequence, begin_ms, end_ms, wall_s, paused, finished, speed_limit, memory_level, exchange,
                    busy_with, spikes, spike_digest, first_bin, spike_counts, ranks, tiles, traffic, outcomes,
                    levels, sampled_windows, sampled_peak_s, instructions, dependencies, clock_s, balancing,
                    cost_source, diagnosis, preview_owners, raster, probes, potentials, alarm, probe_ids,
-                   step_counts, load_balance, communication_efficiency)
+                   step_counts, load_balance, communication_efficiency, serial_s)
 };
 
 }  // namespace spikehelm

@@ -88,6 +88,8 @@ void Monitor::send(Frame frame) {
   if (frame.sequence % kFramesPerTrace == 1) runner_.tracer().trace_soon();
 
   if (world_.is_root()) {
+    const double reduced_s = thread_seconds();
+    frame.serial_s = last_serial_s_;
     frame.begin_ms = network_.to_ms(begin);
     frame.end_ms = network_.to_ms(last_step_);
     frame.memory_level = name_of(runner_.plan().level);
@@ -97,6 +99,7 @@ void Monitor::send(Frame frame) {
     const Message message = std::move(frame);
     const std::string encoded = observers_.empty() ? "" : encode_message(message);
     tell([&](Observer& observer) { observer.on_frame(std::get<Frame>(message), encoded); });
+    last_serial_s_ = thread_seconds() - reduced_s;
   }
   last_cost_s_ = thread_seconds() - start_s;
 }

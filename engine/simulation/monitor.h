@@ -55,7 +55,7 @@ class Monitor {
   std::vector<TileFacts> tiles_;
   Step warmup_, bin_steps_, last_step_ = 0, resumed_at_ = 0;
   uint64_t frames_ = 0;
-  double last_cost_s_ = 0;
+  double last_cost_s_ = 0, last_serial_s_ = 0;
   Totals totals_;
   // Kept from frame to frame only for their room.
   std::vector<RecordedSpike> spikes_;

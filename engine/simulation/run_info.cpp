@@ -52,8 +52,8 @@ RunInfo describe_run(const Network& network, const Config& config, const Plan& p
   for (uint32_t p = 0; p < model.populations.size(); ++p) {
     const Population& population = model.populations[p];
     const uint32_t stride = raster_stride(model, p);
-    run.populations.push_back(
-        {population.name, network.population(p).area, population.size, stride, name_of(population.neuron)});
+    run.populations.push_back({population.name, network.population(p).area, population.size, stride,
+                               name_of(population.neuron), std::string(population.neuron->weight_unit)});
     for (uint32_t neuron = 0; neuron < population.node_ids.size(); neuron += stride) {
       if (population.node_ids[neuron] != neuron)
         run.raster_ids.push_back({p, neuron, population.node_ids[neuron]});

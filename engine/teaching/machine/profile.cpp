@@ -30,7 +30,8 @@ void RunProfile::add(const Frame& frame) {
   model_ms += frame.end_ms - frame.begin_ms;
   traffic_ms += frame.end_ms - frame.begin_ms;
   wall_s += usable(frame.wall_s);
-  serial_s += usable(frame.ranks[0].telemetry_s);
+  // In version 0.1 rank 0 collected every spike, so all of its telemetry was serial.
+  serial_s += usable(frame.serial_s > 0 ? frame.serial_s : frame.ranks[0].telemetry_s);
   for (size_t tile = 0; tile < tile_s.size(); ++tile) {
     tile_s[tile] += usable(frame.tiles[tile].cost_s);
     owners[tile] = frame.tiles[tile].owner;
