@@ -91,7 +91,7 @@ int scaling_command(Words words) {
              format_count(profile.tile_s.size()), links.sentence());
   fmt::print("A node is one core. Times are for one model second; the run itself took {:.3g} s.\n",
              profile.wall_s / profile.model_s());
-  fmt::print("Rank 0's collecting of spikes and frames is serial, and {:.2f}% of the work.\n",
+  fmt::print("Rank 0's writing of frames is serial, and {:.2f}% of the work.\n",
              100 * scaling.serial_fraction);
   if (traffic_ratio)
     fmt::print("On that run's own ranks, the model gives {:.3f} times the recorded traffic.\n",

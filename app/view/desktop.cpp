@@ -1,7 +1,6 @@
 #include "app/view/desktop.h"
 
 #include "app/view/viewer.h"
-#include "catalyst/wire/connection_file.h"
 #include "catalyst/wire/registry.h"
 #include "ui/shell/start/start_menu.h"
 

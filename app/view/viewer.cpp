@@ -6,7 +6,6 @@
 #include "app/view/local_engine.h"
 #include "app/view/recording_source.h"
 #include "engine/protocol/construction.h"
-#include "engine/protocol/recording.h"
 #include "ui/shell/start/waiting_controls.h"
 #include "ui/store/wording.h"
 #include "ui/widgets/saving.h"

@@ -8,7 +8,6 @@
 #include <cstring>
 
 #include "engine/base/error.h"
-#include "engine/base/text.h"
 #include "engine/protocol/columns.h"
 #include "engine/protocol/command.h"
 

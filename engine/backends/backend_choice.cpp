@@ -1,8 +1,8 @@
 #include "engine/backends/backend_choice.h"
 
-#include "engine/base/error.h"
 #include "engine/backends/cpu/cpu_backend.h"
 #include "engine/backends/cuda/cuda_backend.h"
+#include "engine/base/error.h"
 
 namespace spikehelm {
 namespace {

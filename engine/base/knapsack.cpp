@@ -1,7 +1,6 @@
 #include "engine/base/knapsack.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <optional>
 #include <set>

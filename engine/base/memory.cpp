@@ -8,7 +8,6 @@
 #include <fstream>
 #include <new>
 #include <optional>
-#include <string>
 
 #include "engine/base/arithmetic.h"
 #include "engine/base/control_groups.h"

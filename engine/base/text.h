@@ -28,6 +28,9 @@ std::string shell_word(std::string_view word);
 // A size such as "512MiB" or "2 GB".
 std::optional<uint64_t> parse_bytes(std::string_view text);
 
+// Such as "1 rank" or "41,174 neurons". Without a `plural`, it is the noun and an s.
+std::string counted(uint64_t count, std::string_view noun, std::string_view plural = {});
+
 std::string format_count(uint64_t count);    // 41,174
 std::string format_bytes(uint64_t bytes);    // 1.5 GiB
 std::string format_digest(uint64_t digest);  // 16 hex digits

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "engine/model/limits.h"
-
 namespace spikehelm {
 namespace {
 

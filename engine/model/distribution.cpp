@@ -1,7 +1,6 @@
 #include "engine/model/distribution.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "engine/kernel/portable_math.h"
 

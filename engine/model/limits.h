@@ -11,7 +11,6 @@ constexpr uint64_t kNeurons = 4'000'000'000;  // in all, and so in one populatio
 constexpr uint64_t kSynapses = 1'000'000'000'000'000;
 constexpr uint32_t kPopulations = 10'000;
 constexpr uint32_t kProjections = 1'000'000;
-constexpr uint64_t kRecordedNeurons = kNeurons;  // whose potentials are written, in all
 constexpr uint32_t kNameBytes = 200;
 constexpr uint32_t kDelaySteps = 1'000'000;
 constexpr uint32_t kRefractorySteps = 1'000'000;

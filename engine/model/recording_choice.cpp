@@ -1,9 +1,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "engine/model/validate.h"
-#include "engine/model/recording_choice.h"
 #include "engine/model/node_names.h"
+#include "engine/model/recording_choice.h"
+#include "engine/model/validate.h"
 
 namespace spikehelm {
 namespace {

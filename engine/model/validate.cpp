@@ -106,10 +106,6 @@ void check_populations(const Model& model) {
     if (!names.insert(population.name).second) check.refuse("the name is used twice");
     check_population(check, population, model.dt_ms);
   }
-  if (const uint64_t recorded = recorded_count(model); recorded > limits::kRecordedNeurons) {
-    refuse("the potentials of {} neurons are asked for, and the limit is {}", recorded,
-           limits::kRecordedNeurons);
-  }
 }
 
 // `choices` is the number of different partners, or pairs, among which `count` are drawn.

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <stop_token>
@@ -46,6 +47,13 @@ struct Work {
   std::vector<double> tile_costs, tile_events;  // in the order of Share::tiles
   std::vector<Potential> potentials;
 };
+
+// Adds `total` to `costs` in proportion to `shares`; evenly if they are all zero.
+inline void share_out(double total, const std::vector<double>& shares, std::vector<double>& costs) {
+  const double sum = std::accumulate(shares.begin(), shares.end(), 0.0);
+  for (size_t i = 0; i < costs.size(); ++i)
+    costs[i] += total * (sum > 0 ? shares[i] / sum : 1.0 / static_cast<double>(costs.size()));
+}
 
 class Backend {
  public:

@@ -80,6 +80,8 @@ struct RunInfo {
   // Frame::traffic sums over blocks of so many consecutive ranks, and names each block by its first rank.
   uint32_t ranks_per_block = 1;
 
+  double exchange_interval_ms() const { return (window_steps > 0 ? window_steps : 1) * dt_ms; }
+
   SPIKEHELM_FIELDS(model, description, backend, seed, ranks, threads, neurons, synapses, dt_ms, bin_ms,
                    end_ms, device, areas, populations, tiles, pathways, projections, window_steps,
                    counts_steps, notes, raster_ids, ranks_per_block)

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "engine/backends/prediction.h"
 #include "engine/base/memory.h"
 #include "engine/base/text.h"
 #include "engine/model/counts.h"

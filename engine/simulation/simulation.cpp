@@ -3,7 +3,6 @@
 #include "engine/base/memory.h"
 #include "engine/comm/host.h"
 #include "engine/comm/shared_failure.h"
-#include "engine/model/distribution.h"
 #include "engine/simulation/run_info.h"
 
 namespace spikehelm {

@@ -2,9 +2,9 @@
 #include <QTest>
 #include <random>
 
+#include "engine/backends/cpu/row_index.h"
 #include "engine/base/memory.h"
 #include "engine/comm/host.h"
-#include "engine/backends/cpu/row_index.h"
 #include "engine/protocol/recording.h"
 #include "tests/checkpoint/runs.h"
 #include "tests/support/model_run.h"

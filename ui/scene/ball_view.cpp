@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "ui/plot/theme.h"
-#include "ui/scene/quad_renderer.h"
 #include "ui/widgets/figure.h"
 
 namespace spikehelm::ui {

@@ -1,7 +1,5 @@
 #include "ui/store/history.h"
 
-#include <cmath>
-
 namespace spikehelm::ui {
 namespace {
 

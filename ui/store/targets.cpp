@@ -23,12 +23,16 @@ std::vector<std::string> stimulusTargets(const RunInfo& run) {
 }
 
 QString weightUnit(const RunInfo& run, const std::string& target) {
-  bool currents = false, jumps = false;
+  QStringList units;
   for (const PopulationInfo& population : run.populations) {
-    if (population.takes_input() && (population.name == target || run.areas[population.area].name == target))
-      (population.neuron == "iaf_psc_delta" ? jumps : currents) = true;
+    if (!population.takes_input() || (population.name != target && run.areas[population.area].name != target))
+      continue;
+    const char* const in_first_release = population.neuron == "iaf_psc_delta" ? "mV" : "pA";
+    units << (population.weight_unit.empty() ? in_first_release : population.weight_unit.c_str());
   }
-  return !jumps ? "pA" : currents ? "pA or mV" : "mV";
+  units.removeDuplicates();
+  std::ranges::sort(units, std::greater());
+  return units.isEmpty() ? "pA" : units.join(" or ");
 }
 
 }  // namespace spikehelm::ui

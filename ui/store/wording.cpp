@@ -1,7 +1,6 @@
 #include "ui/store/wording.h"
 
 #include <QJsonDocument>
-#include <QJsonObject>
 #include <QLocale>
 #include <cmath>
 

@@ -1,6 +1,5 @@
 #include "engine/backends/cpu/bundle_plan.h"
 
-#include <algorithm>
 #include <map>
 
 #include "engine/backends/cpu/row_format.h"

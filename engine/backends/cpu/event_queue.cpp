@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "engine/base/aligned.h"
-
 namespace spikehelm::cpu {
 
 EventQueue::EventQueue(uint32_t longest_delay)

@@ -1,7 +1,5 @@
 #include "engine/backends/cpu/group.h"
 
-#include <numeric>
-
 #include "engine/base/clock.h"
 
 namespace spikehelm::cpu {
@@ -10,14 +8,6 @@ namespace {
 double relative_event_cost(const Bundle& bundle) {
   if (bundle.rows == nullptr) return 3;
   return in_pieces(bundle.plan.form) ? 1 : 2;
-}
-
-// Adds `total` to `costs` in proportion to `shares`; evenly if they are all zero.
-void share_out(double total, const std::vector<double>& shares, std::vector<double>& costs) {
-  const double sum = std::accumulate(shares.begin(), shares.end(), 0.0);
-  for (size_t i = 0; i < costs.size(); ++i) {
-    costs[i] += total * (sum > 0 ? shares[i] / sum : 1.0 / static_cast<double>(costs.size()));
-  }
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "engine/formats/common/memory_budget.h"
 #include "engine/model/model.h"
 #include "engine/model/options.h"
-#include "engine/formats/common/memory_budget.h"
 
 namespace spikehelm {
 

@@ -1,8 +1,8 @@
 // Predicts a job's memory for any number of ranks, without building it.
 #pragma once
 
-#include "engine/balance/placement.h"
 #include "engine/backends/prediction.h"
+#include "engine/balance/placement.h"
 
 namespace spikehelm::planning {
 

@@ -50,10 +50,6 @@ std::string table(const Estimate& estimate, std::string_view title, Peak LevelEs
   return text;
 }
 
-std::string counted(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
-}
-
 std::string lines_of(const std::vector<std::string>& notes) {
   std::string text = notes.empty() ? "" : "\n";
   for (const std::string& note : notes) text += "note: " + note + "\n";

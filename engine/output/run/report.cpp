@@ -75,10 +75,6 @@ Json list_commands(const std::vector<Outcome>& outcomes) {
   return commands;
 }
 
-std::string counted(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
-}
-
 }  // namespace
 
 std::string report_json(const Summary& summary, const ModelOptions& options,

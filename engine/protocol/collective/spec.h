@@ -38,6 +38,8 @@ struct CollectiveSpec {
   uint32_t root = 0;
   uint64_t bytes = 1024;  // of one block: what one rank has for another, or the vector of a reduction
   Operator op = Operator::sum;
+
+  bool operator==(const CollectiveSpec&) const = default;
 };
 
 constexpr bool has_root(Collective collective) { return collective <= Collective::reduce; }

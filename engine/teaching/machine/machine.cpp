@@ -211,20 +211,17 @@ void Machine::route_in_dragonfly(Route& route, uint32_t from, uint32_t to) const
 
 std::string Machine::description() const {
   std::string nodes = format_count(nodes_) + " nodes";
-  const auto counted = [](uint64_t count, const char* one, const char* many) {
-    return format_count(count) + ' ' + (count == 1 ? one : many);
-  };
   switch (topology_) {
     case Topology::mesh:
     case Topology::torus:
       return fmt::format("{} × {} nodes", shape_.rows, shape_.columns);
     case Topology::hypercube:
-      return nodes + " in " + counted(std::countr_zero(nodes_), "dimension", "dimensions");
+      return nodes + " in " + counted(std::countr_zero(nodes_), "dimension");
     case Topology::fat_tree:
       return nodes + " under " + counted(switches(), "switch", "switches") + " in " +
-             counted(shape_.tiers.size() - 1, "tier", "tiers");
+             counted(shape_.tiers.size() - 1, "tier");
     case Topology::dragonfly:
-      return nodes + " in " + counted(shape_.groups, "group", "groups") + " of " +
+      return nodes + " in " + counted(shape_.groups, "group") + " of " +
              counted(shape_.group_switches, "switch", "switches");
     default:
       return nodes;

@@ -56,7 +56,7 @@ void check_recorded(const RunProfile& profile, uint32_t nodes) {
 void send_recorded(Flow& flow, const RunProfile& profile) {
   const uint32_t ranks = profile.run.ranks, nodes = flow.machine().nodes();
   check_recorded(profile, nodes);
-  const double exchanges = profile.traffic_ms / profile.interval_ms();
+  const double exchanges = profile.traffic_ms / profile.run.exchange_interval_ms();
   for (const auto& [pair, sent] : profile.traffic) {
     flow.send(node_of_rank(pair.first, ranks, nodes), node_of_rank(pair.second, ranks, nodes),
               sent.bytes / sent.messages, sent.messages / exchanges);

@@ -22,6 +22,8 @@ struct Names<Mapped> {
 struct SpikeTraffic {
   std::shared_ptr<const RunProfile> profile;
   Mapped mapped = Mapped::ranks;
+
+  bool operator==(const SpikeTraffic&) const = default;
 };
 
 using Pattern = std::variant<std::monostate, CollectiveSpec, SpikeTraffic>;

@@ -24,11 +24,9 @@ struct RunProfile {
   double model_s() const { return model_ms / 1000; }
   double useful_s() const;
 
-  double interval_ms() const { return std::max(run.window_steps, 1U) * run.dt_ms; }  // between two exchanges
-
   RunInfo run;
   double model_ms = 0, wall_s = 0;
-  double serial_s = 0;           // rank 0's CPU time for making frames and recording spikes
+  double serial_s = 0;           // rank 0's CPU time for finishing and writing the frames
   std::vector<double> tile_s;    // CPU time
   std::vector<uint32_t> owners;  // by tile, at the end
   std::vector<double> spikes;    // by population

@@ -9,7 +9,7 @@ Scaling predict_scaling(const RunProfile& profile, const ScalingOptions& options
   check_spreadable(profile);
   const double work_s = profile.useful_s() / profile.model_s(),
                serial_s = profile.serial_s / profile.model_s();
-  const double exchanges = 1000 / profile.interval_ms();
+  const double exchanges = 1000 / profile.run.exchange_interval_ms();
   Scaling scaling{serial_s / (serial_s + work_s)};
   for (uint32_t nodes = 1; nodes <= options.most_nodes; nodes *= 2) {
     std::optional<Machine> machine;

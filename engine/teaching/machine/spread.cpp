@@ -106,7 +106,7 @@ void for_each_message(const RunProfile& profile, const Spread& spread, const Spi
   };
 
   constexpr double kSilent = -1;
-  const double exchanges = profile.model_ms / profile.interval_ms();
+  const double exchanges = profile.model_ms / profile.run.exchange_interval_ms();
   for (uint32_t from = 0; from < nodes; ++from) {
     std::vector<double> spikes(nodes, kSilent);
     for (const auto& [population, share] : spread.shares_by_node[from]) {
@@ -127,7 +127,7 @@ std::optional<double> modelled_over_recorded(const RunProfile& profile) {
   double modelled = 0;
   for_each_message(profile, spread_by(profile, profile.owners),
                    [&](uint32_t, uint32_t, double spikes) { modelled += spikes; });
-  return modelled * profile.traffic_ms / profile.interval_ms() / profile.needed_spikes;
+  return modelled * profile.traffic_ms / profile.run.exchange_interval_ms() / profile.needed_spikes;
 }
 
 }  // namespace spikehelm

@@ -106,7 +106,7 @@ Lesson exchangeLesson(const History& history) {
       .story =
           QString("The running network's ranks swap spikes every %1 of model time. With p2p, each sends the "
                   "others just what they need. An allgather gives all spikes to all ranks.")
-              .arg(formatDuration(std::max(run.window_steps, 1U) * run.dt_ms)),
+              .arg(formatDuration(run.exchange_interval_ms())),
       .question = "Compared with p2p, what does an allgather by recursive doubling send?",
       .choices = {"Fewer messages, no more bytes", "Fewer messages, more bytes",
                   "No fewer messages, no more bytes", "No fewer messages, more bytes"},

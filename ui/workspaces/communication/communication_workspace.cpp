@@ -22,8 +22,6 @@ namespace {
 
 constexpr double kLeastColumnWidth = 4;
 
-double exchangeIntervalMs(const RunInfo& run) { return std::max(run.window_steps, 1U) * run.dt_ms; }
-
 }  // namespace
 
 CommunicationWorkspace::CommunicationWorkspace(Session& session)
@@ -81,7 +79,7 @@ Measure CommunicationWorkspace::measure() const { return kMeasures[measure_->cur
 
 void CommunicationWorkspace::showRun() {
   const RunInfo& run = session().history()->run();
-  unit_->setItemText(1, "Per interval of " + formatDuration(exchangeIntervalMs(run)));
+  unit_->setItemText(1, "Per interval of " + formatDuration(run.exchange_interval_ms()));
   flow_->setRun(run);
 }
 
@@ -105,7 +103,7 @@ void CommunicationWorkspace::refreshControls() {
   if (!isVisible() || session().latest() == nullptr) return;
   animate_->setEnabled(session().isLive());
   flow_->setMoving(animate_->isChecked() && session().isLive() && !session().latest()->paused);
-  table_->refresh(unit_->currentIndex() == 1 ? exchangeIntervalMs(session().history()->run()) : 1000);
+  table_->refresh(unit_->currentIndex() == 1 ? session().history()->run().exchange_interval_ms() : 1000);
 }
 
 void CommunicationWorkspace::refreshTimePlot() {

@@ -5,7 +5,6 @@
 #include <QPushButton>
 #include <QSpinBox>
 #include <bit>
-#include <cmath>
 
 #include "ui/store/session.h"
 #include "ui/store/wording.h"

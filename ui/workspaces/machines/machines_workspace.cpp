@@ -56,16 +56,6 @@ std::shared_ptr<const RunProfile> profileOf(const History& history, TimeRange& r
 
 }  // namespace
 
-bool MachinesWorkspace::Question::equals(const Question& other) const {
-  if (nodes != other.nodes || costs != other.costs || pattern.index() != other.pattern.index()) return false;
-  if (const auto* a = std::get_if<CollectiveSpec>(&pattern)) {
-    const auto& b = std::get<CollectiveSpec>(other.pattern);
-    return a->collective == b.collective && a->algorithm == b.algorithm && a->bytes == b.bytes;
-  }
-  const auto *a = std::get_if<SpikeTraffic>(&pattern), *b = std::get_if<SpikeTraffic>(&other.pattern);
-  return a == nullptr || (a->profile == b->profile && a->mapped == b->mapped);
-}
-
 MachinesWorkspace::MachinesWorkspace(Session& session)
     : Workspace(session, {}),
       controls_(new MachineControls(
@@ -161,7 +151,7 @@ void MachinesWorkspace::ask() {
   const Topology selected = controls_->topology();
   const Question question{controls_->nodes(), controls_->pattern(profile_), controls_->costs()};
   scaling_->predict(profile_, selected, question.costs);
-  const bool is_new = !question.equals(question_);
+  const bool is_new = question != question_;
   if (question.nodes != question_.nodes) graphs_.clear();
   if (is_new) answers_.clear();
   question_ = question;

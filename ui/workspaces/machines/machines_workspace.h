@@ -32,7 +32,7 @@ class MachinesWorkspace : public Workspace {
     Pattern pattern;
     LinkCosts costs;
 
-    bool equals(const Question& other) const;
+    bool operator==(const Question&) const = default;
   };
 
   struct Answer {

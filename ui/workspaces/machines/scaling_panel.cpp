@@ -36,7 +36,7 @@ Plot scalingPlot(const std::vector<ScalingPoint>& points, const QString& x_name,
 
 QString summaryOf(const Scaling& scaling) {
   const ScalingPoint best = std::ranges::max(scaling.strong, {}, &ScalingPoint::speedup);
-  return QString("Fastest on %1, at %2× one core. Rank 0's telemetry, taken as serial, is %3% of the work.")
+  return QString("Fastest on %1, at %2× one core. Rank 0's serial writing of frames is %3% of the work.")
       .arg(formatCount(best.used_nodes, "node"), formatValue(best.speedup),
            formatValue(100 * scaling.serial_fraction));
 }

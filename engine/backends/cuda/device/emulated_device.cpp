@@ -7,9 +7,9 @@
 #include <numeric>
 #include <random>
 
-#include "engine/base/error.h"
 #include "engine/backends/cuda/device/device.h"
 #include "engine/backends/cuda/device/emulated_grid.h"
+#include "engine/base/error.h"
 
 namespace spikehelm::cuda {
 namespace {

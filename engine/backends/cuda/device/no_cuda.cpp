@@ -1,6 +1,6 @@
 // Takes the place of cuda_device.cu where there is no CUDA compiler.
-#include "engine/base/error.h"
 #include "engine/backends/cuda/device/device.h"
+#include "engine/base/error.h"
 
 namespace spikehelm::cuda {
 

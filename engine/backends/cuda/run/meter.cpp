@@ -5,14 +5,6 @@
 #include "engine/base/clock.h"
 
 namespace spikehelm::cuda {
-namespace {
-
-void share_out(double total, const std::vector<double>& shares, std::vector<double>& costs) {
-  const double sum = std::accumulate(shares.begin(), shares.end(), 0.0);
-  for (size_t i = 0; i < costs.size() && sum > 0; ++i) costs[i] += total * shares[i] / sum;
-}
-
-}  // namespace
 
 WorkMeter::WorkMeter(const Queue& queue, const Network& network, const DeviceTiles& device_tiles)
     : queue_(queue),
