@@ -80,7 +80,7 @@ struct Launch {
 
 // fork() would copy the page tables of a large rank, and posix_spawn() cannot set a parent-death signal.
 [[gnu::noinline]] pid_t start_child(Launch& launch) {
-  const pid_t child = vfork();
+  const pid_t child = vfork();  // NOLINT(bugprone-unsafe-functions)
   if (child == 0) prepare_and_exec(launch);
   return child;
 }

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "engine/base/aligned.h"
 #include "engine/comm/communicator.h"
 #include "engine/network/network.h"
 #include "engine/simulation/correlation.h"
@@ -21,7 +22,7 @@ class Statistics {
     Batch& batch = batches_[tile];
     if (batch.spikes.empty()) batch.first_step = earliest;
     batch.spikes.push_back(static_cast<uint32_t>(step - batch.first_step) << kTileBits | index);
-    __builtin_prefetch(&batch.spikes.back() + kCacheLine / sizeof(uint32_t));
+    __builtin_prefetch(reinterpret_cast<const char*>(&batch.spikes.back()) + kCacheLine);
   }
 
   // All ranks call it after they have added the spikes up to this step. It brings the few that a Correlation

@@ -120,7 +120,7 @@ class RegistryTest : public QObject {
         defaults += fmt::format(" {} |", parameter.default_value);
       }
       const QString table = manual.section(names.c_str(), 1).section('\n', 2, 3);
-      QVERIFY2(table.toStdString() == units + '\n' + defaults,
+      QVERIFY2(table.toStdString() == fmt::format("{}\n{}", units, defaults),
                fmt::format("docs/models.md needs the rows\n{}\n{}\n{}", names, units, defaults).c_str());
       QVERIFY2(manual.contains(fmt::format("`{}`", neuron->name).c_str()), name_of(neuron).c_str());
     }
