@@ -1,6 +1,7 @@
 #include "engine/simulation/monitor.h"
 
 #include "engine/base/arithmetic.h"
+#include "engine/base/counting_sort.h"
 #include "engine/base/hash.h"
 #include "engine/protocol/busiest.h"
 #include "engine/protocol/message.h"
@@ -20,16 +21,6 @@ std::vector<TileSample> by_tile(const std::vector<TileSample>& samples, const Pl
   tiles.reserve(placement.size());
   for (const uint32_t owner : placement) tiles.push_back(samples[next[owner]++]);
   return tiles;
-}
-
-// A counting sort.
-std::vector<SampledSpike> by_time(const std::vector<SampledSpike>& spikes, Step steps) {
-  std::vector<uint32_t> next(steps + 1);
-  for (const SampledSpike& spike : spikes) ++next[spike.steps];
-  std::partial_sum(next.begin(), next.end(), next.begin());
-  std::vector<SampledSpike> sorted(spikes.size());
-  for (const SampledSpike& spike : spikes) sorted[next[spike.steps - 1]++] = spike;
-  return sorted;
 }
 
 }  // namespace
@@ -122,11 +113,9 @@ std::span<const RecordedSpike> Monitor::count_spikes(const Activity& own, Step b
     uint64_t* bin;  // of the first population
   };
   std::vector<StepFacts> by_offset(steps);
-  for (Step offset = 0, bin = 0, in_bin = begin % bin_steps_; offset < steps; ++offset) {
+  for (Step offset = 0; offset < steps; ++offset) {
+    const Step bin = (begin + offset) / bin_steps_ - frame.first_bin;
     by_offset[offset] = {hash_words(begin + offset + 1), &by_bin[bin * model.populations.size()]};
-    if (++in_bin < bin_steps_) continue;
-    in_bin = 0;
-    ++bin;
   }
   // This loop runs for every spike. It writes each to both lists and keeps it or not, which spares it
   // branches.
@@ -176,7 +165,7 @@ std::span<const RecordedSpike> Monitor::count_spikes(const Activity& own, Step b
   }
   frame.step_counts.assign(by_step.begin(), by_step.begin() + static_cast<ptrdiff_t>(listed));
   frame.traffic = traffic_.read(traffic);
-  frame.raster = by_time(frame.raster, steps);
+  counting_sort(frame.raster, steps, [](const SampledSpike& spike) { return spike.steps - 1; });
   return simulated;
 }
 

@@ -1,5 +1,6 @@
 #include "engine/output/results/stretch.h"
 
+#include "engine/base/counting_sort.h"
 #include "engine/base/error.h"
 #include "engine/base/run_files.h"
 

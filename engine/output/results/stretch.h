@@ -1,7 +1,5 @@
 #pragma once
 
-#include <numeric>
-
 #include "engine/network/backend.h"
 #include "engine/output/results/node_map.h"
 
@@ -14,19 +12,6 @@ struct Stretch {
   std::vector<RecordedSpike> spikes;
   std::vector<Potential> potentials;
 };
-
-// A stable sort by a key below `keys`. It returns where each key's items start, and then their number.
-template <class T>
-std::vector<size_t> counting_sort(std::vector<T>& items, size_t keys, const auto& key_of) {
-  std::vector<size_t> starts(keys + 2);
-  for (const T& item : items) ++starts[key_of(item) + 2];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<T> sorted(items.size());
-  for (const T& item : items) sorted[starts[key_of(item) + 1]++] = item;
-  items = std::move(sorted);
-  starts.pop_back();
-  return starts;
-}
 
 // Puts the spikes in order of node population, step and node id, and returns where each node population
 // starts.
