@@ -63,6 +63,8 @@ std::vector<Option> steering_options(RunOptions& run) {
        [&](Text text) { run.script = read_script(text); }},
       at,
       flag("--listen", "Lets 'spikehelm view' and 'spikehelm steer' attach", run.listen),
+      {"--rewind-memory", "SIZE", "For each rank's snapshots, which make 'rewind' quick (default 256MiB)",
+       [&](Text text) { run.rewind_bytes = text == "0" ? 0 : size_from(text); }},
       flag("--paused", "Builds the network, then waits for 'resume'", run.paused),
   };
 }

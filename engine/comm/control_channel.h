@@ -15,8 +15,9 @@ struct ControlMessage {
   bool checkpoint_signalled = false;  // any rank
   bool checkpoint_due = false;
   bool frame_due = false;
+  bool snapshot_due = false;
   bool has_command = false;
-  std::array<char, 2> unused{};  // padding would travel uninitialised
+  std::array<char, 1> unused{};  // padding would travel uninitialised
   uint32_t steps = 0;            // to run before the next message
   std::array<char, kMaxCommandBytes + 8> command{};
 };

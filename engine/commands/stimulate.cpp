@@ -2,8 +2,6 @@
 
 namespace spikehelm::commands {
 
-void stimulate(Simulation& simulation, const Command& command, Job& /*job*/) {
-  simulation.runner().stimulate(stimulus_of(command));
-}
+void stimulate(Simulation& simulation, const Command& /*command*/, Job& job) { simulation.give(job); }
 
 }  // namespace spikehelm::commands

@@ -34,6 +34,10 @@ struct NeuronModel {
   uint32_t coefficients = 0;
   void (*prepare)(const NeuronParameters& parameters, double dt_ms, std::span<double> coefficients) = nullptr;
 
+  // A bit for each coefficient that multiplies arriving input. NEST has applied it a step before we do, so
+  // after a `set` it keeps its old value for one step.
+  uint64_t input_coefficients = 0;
+
   Sensitivity (*sensitivity)(const PopulationSummary&) = [](const PopulationSummary&) {
     return Sensitivity{};
   };

@@ -26,6 +26,12 @@ SPIKEHELM_KERNEL int64_t wide_units(int32_t weight) {
   return static_cast<int64_t>(std::bit_cast<float>(weight));
 }
 
+// A weight as delivery carries it, times the factor of an edit. Every back end rounds it in this one way.
+SPIKEHELM_KERNEL int32_t scaled_weight(int32_t weight, double factor, bool wide) {
+  if (wide) return std::bit_cast<int32_t>(static_cast<float>(std::bit_cast<float>(weight) * factor));
+  return static_cast<int32_t>(weight * factor + (weight < 0 ? -0.5 : 0.5));
+}
+
 // A curve lists quantiles of a distribution: those of its lower half from the end inwards, then those of its
 // upper half likewise. They lie as floats do, 64 to each doubling of the share beyond them, so that
 // interpolation is as good in the farthest tail as at the median.

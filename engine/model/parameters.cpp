@@ -1,5 +1,7 @@
 #include "engine/model/parameters.h"
 
+#include "engine/base/error.h"
+#include "engine/base/text.h"
 #include "engine/model/distribution.h"
 
 namespace spikehelm {
@@ -17,10 +19,24 @@ NeuronValue value_of(const Population& population, const Parameter& parameter) {
   return given != nullptr ? *given : NeuronValue(parameter.default_value);
 }
 
+bool is_state(const dynamics::NeuronModel& neuron, std::string_view name) {
+  return std::ranges::count(neuron.variables, name, &dynamics::Variable::name) > 0;
+}
+
+const dynamics::Parameter& find_settable(const Population& population, const std::string& name) {
+  const dynamics::Parameter* parameter = population.neuron->find(name);
+  if (parameter == nullptr) {
+    refuse("the neurons of {} are {}, which has no {}; {}", in_quotes(population.name),
+           population.neuron->name, in_quotes(name), suggest(name, population.neuron->parameter_names()));
+  }
+  if (parameter->role == Role::ignored)
+    refuse("{} has no effect on the {} of {}", name, population.neuron->name, in_quotes(population.name));
+  return *parameter;
+}
+
 bool has_varied_parameters(const Population& population) {
   return std::ranges::any_of(population.params, [&](const auto& given) {
-    return !std::holds_alternative<double>(given.second) &&
-           std::ranges::count(population.neuron->variables, given.first, &dynamics::Variable::name) == 0;
+    return !std::holds_alternative<double>(given.second) && !is_state(*population.neuron, given.first);
   });
 }
 

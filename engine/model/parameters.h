@@ -11,6 +11,12 @@ const NeuronValue* given_value(const Population& population, std::string_view na
 // The given value, or else the default.
 NeuronValue value_of(const Population& population, const dynamics::Parameter& parameter);
 
+// Whether the parameter of this name is only the start of a state variable.
+bool is_state(const dynamics::NeuronModel& neuron, std::string_view name);
+
+// The parameter that `set` may change. Throws InputError if there is none, or if it has no effect.
+const dynamics::Parameter& find_settable(const Population& population, const std::string& name);
+
 // Whether the neurons may differ in a parameter that is more than the start of a state variable.
 bool has_varied_parameters(const Population& population);
 

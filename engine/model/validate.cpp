@@ -227,6 +227,10 @@ void check_total(std::string_view what, uint64_t count, uint64_t limit) {
 
 }  // namespace
 
+void validate(const Population& population, double dt_ms) {
+  check_population(Checker("population " + in_quotes(population.name)), population, dt_ms);
+}
+
 void validate(const Model& model) {
   const Checker check("model");
   if (!model.name.empty()) check.name(model.name);

@@ -88,6 +88,12 @@ class Backend {
   virtual void install(std::unique_ptr<Prepared> prepared, std::map<uint32_t, TileState> arrivals,
                        std::span<const Spike> history, Step now) = 0;
 
+  // Goes on from `states`, which has all the installed tiles, with the network's present edits. Their
+  // channels must be those of the last install(). All pending input and all spikes in spike_buffers() are
+  // dropped, and `history` takes their place. `now` may be an earlier step, and the next advance() may have
+  // other Stimuli.
+  virtual void reload(std::map<uint32_t, TileState> states, std::span<const Spike> history, Step now) = 0;
+
   virtual uint64_t synapses() const = 0;
   virtual TileState state_of(uint32_t tile) const = 0;
 
@@ -103,8 +109,8 @@ class Backend {
   // Chooses what gives Work::tile_costs. Returns why it cannot, or nothing. Counts are always taken.
   virtual std::string measure_by(CostSource source) = 0;
 
-  // Adds these to Work::potentials, in place of the last call's, until the next install(). None is a recorded
-  // one.
+  // Adds these to Work::potentials, in place of the last call's, until the next install() or reload(). None
+  // is a recorded one.
   virtual void watch(std::span<const Watched> neurons) = 0;
 
   virtual Work take_work() = 0;

@@ -7,6 +7,7 @@
 #include "engine/model/distribution.h"
 #include "engine/model/parameters.h"
 #include "engine/model/synapse_list.h"
+#include "engine/model/validate.h"
 #include "engine/network/random.h"
 
 namespace spikehelm {
@@ -22,14 +23,57 @@ uint32_t intern(std::map<Key, uint32_t>& known, std::vector<Table>& tables, cons
 
 }  // namespace
 
-Network::Network(Model model, uint64_t seed, const kernel::Kernels& kernels)
-    : model_(std::move(model)), seed_(seed), kernels_(&kernels), tiles_(model_), grid_(model_.dt_ms) {
-  const Precision precision = choose_precision(model_);
-  describe_populations(precision);
-  describe_projections(precision);
+Step merged_channel_memory(const Population& population, double dt_ms) {
+  constexpr double kTimeConstants = 20;
+  if (channels_in_use(population) == population.neuron->channels) return 0;
+  const dynamics::Parameter& tau = *population.neuron->find(dynamics::Role::merges_channels);
+  return to_steps(kTimeConstants * value_range(value_of(population, tau)).high, dt_ms);
 }
 
-void Network::describe_populations(const Precision& precision) {
+Network::Network(Model model, uint64_t seed, const kernel::Kernels& kernels)
+    : model_(std::move(model)),
+      seed_(seed),
+      kernels_(&kernels),
+      tiles_(model_),
+      grid_(model_.dt_ms),
+      precision_(choose_precision(model_)),
+      edits_(model_.populations.size()) {
+  describe_populations();
+  describe_projections();
+}
+
+void Network::check(uint32_t population, const PopulationEdits& edits) const {
+  validate(edited_population(model_.populations[population], edits), model_.dt_ms);
+  edit_precision(model_, precision_, population, populations_[population].incoming, edits);
+}
+
+void Network::edit(const Edits& edits) {
+  for (uint32_t p = 0; p < edits.size(); ++p) {
+    if (edits[p] == edits_[p]) continue;
+    edits_[p] = edits[p];
+    const Population& population = model_.populations[p];
+    PopulationFacts& facts = populations_[p];
+    EditedPrecision chosen = edit_precision(model_, precision_, p, facts.incoming, edits[p]);
+    facts.precision = chosen.precision;
+    facts.factors = std::move(chosen.factors);
+    facts.channels = edits[p].splits_channels ? population.neuron->channels : channels_in_use(population);
+    facts.drives = make_drives(p, edited_population(population, edits[p]));
+  }
+}
+
+// An edited drive keeps its key, so that it draws the same numbers as the model's.
+std::vector<PoissonInput> Network::make_drives(uint32_t p, const Population& population) const {
+  std::vector<PoissonInput> drives;
+  for (size_t d = 0; d < population.poisson.size(); ++d) {
+    const PoissonDrive& drive = population.poisson[d];
+    const Step first = 1 + spikehelm::delay_steps(drive.delay_ms, model_.dt_ms, population.neuron->input_lag);
+    drives.emplace_back(key_for(seed_, Purpose::drive, p, d), drive.rate_hz * model_.dt_ms / 1000,
+                        drive.weight, first, ~Step{0});
+  }
+  return drives;
+}
+
+void Network::describe_populations() {
   std::map<std::string, uint32_t> known_areas;
   uint64_t neurons = 0;
   uint32_t recorded = 0;
@@ -38,22 +82,18 @@ void Network::describe_populations(const Precision& precision) {
     PopulationFacts& facts = populations_.emplace_back();
     facts.channels = channels_in_use(population);
     facts.per_neuron = has_varied_parameters(population);
-    facts.precision = precision.populations[p];
+    facts.precision = precision_.populations[p];
     facts.area = intern(known_areas, areas_, population.area(), [&] { return population.area(); });
     facts.first_neuron = neurons;
     facts.first_recorded = std::exchange(recorded, recorded + population.recorded_neurons.size());
     if (population.simulated()) neurons += population.size;
-    for (size_t d = 0; d < population.poisson.size(); ++d) {
-      const PoissonDrive& drive = population.poisson[d];
-      const Step first =
-          1 + spikehelm::delay_steps(drive.delay_ms, model_.dt_ms, population.neuron->input_lag);
-      facts.drives.emplace_back(key_for(seed_, Purpose::drive, p, d), drive.rate_hz * model_.dt_ms / 1000,
-                                drive.weight, first, ~Step{0});
-    }
+    facts.drives = make_drives(p, population);
+    channel_memory_ = std::clamp<Step>(merged_channel_memory(population, model_.dt_ms), channel_memory_,
+                                       kLongestChannelMemory);
   }
 }
 
-void Network::describe_projections(const Precision& precision) {
+void Network::describe_projections() {
   std::map<std::tuple<SynapseValue, double, double, bool>, uint32_t> known_weights;
   std::map<std::pair<SynapseValue, uint32_t>, uint32_t> known_delays;
   for (uint32_t p = 0; p < model_.projections.size(); ++p) {
@@ -65,7 +105,7 @@ void Network::describe_projections(const Precision& precision) {
                          ? projection.probability * source.size * target.size
                          : static_cast<double>(synapse_count(model_, projection));
     if (facts.synapses == 0) continue;
-    facts.wide = precision.wide[p];
+    facts.wide = precision_.wide[p];
     populations_[projection.source].outgoing.push_back(p);
     populations_[projection.target].incoming.push_back(p);
 
@@ -91,7 +131,7 @@ void Network::describe_projections(const Precision& precision) {
 }
 
 double Network::weight_unit(uint32_t projection) const {
-  const PopulationPrecision& target = populations_[model_.projections[projection].target].precision;
+  const PopulationPrecision& target = precision_.populations[model_.projections[projection].target];
   return projections_[projection].wide ? target.wide_unit : target.weight_unit;
 }
 

@@ -13,8 +13,8 @@
 
 namespace spikehelm {
 
-// What every rank derives from a valid model and a seed before anything is drawn. It never changes, so any
-// thread may read it.
+// What every rank derives from a valid model and a seed before anything is drawn, and from the edits since.
+// Only edit() changes it, so any thread may read it at all other times.
 class Network {
  public:
   struct PopulationFacts {
@@ -26,6 +26,13 @@ class Network {
     uint32_t first_recorded = 0;               // among those whose potentials are recorded
     std::vector<uint32_t> incoming, outgoing;  // projections that can have a synapse
     std::vector<PoissonInput> drives;
+    std::map<uint32_t, WeightFactors> factors;  // by source population; only those that edits have changed
+
+    // For kernel::scaled_weight(), as tables and stored rows keep the model's weights.
+    double factor(uint32_t source, bool wide) const {
+      const auto found = factors.find(source);
+      return found == factors.end() ? 1 : wide ? found->second.wide : found->second.ordinary;
+    }
   };
 
   struct ProjectionFacts {
@@ -37,7 +44,15 @@ class Network {
 
   Network(Model model, uint64_t seed, const kernel::Kernels& kernels = kernel::select_kernels());
 
-  const Model& model() const { return model_; }
+  // Throws InputError unless the population can be run with these edits in place of its present ones.
+  void check(uint32_t population, const PopulationEdits& edits) const;
+
+  // Puts checked edits in place of the present ones. A back end must be reloaded afterwards, or be built anew
+  // if a population's channels have changed.
+  void edit(const Edits& edits);
+  const Edits& edits() const { return edits_; }
+
+  const Model& model() const { return model_; }  // without the edits
   uint64_t seed() const { return seed_; }
   const kernel::Kernels& kernels() const { return *kernels_; }
   const Tiling& tiles() const { return tiles_; }
@@ -51,6 +66,11 @@ class Network {
   uint32_t window() const { return window_; }
   uint32_t longest_delay() const { return longest_delay_; }
 
+  // The steps in which a merged input channel forgets its input. Splitting it takes the spikes of that time,
+  // so spikes are kept for kept_steps() after they are emitted.
+  uint32_t channel_memory() const { return channel_memory_; }
+  uint32_t kept_steps() const { return longest_delay_ + channel_memory_; }
+
   // The synapses that one source neuron is expected to have in one tile of the projection's target.
   double mean_row_length(uint32_t projection, uint32_t tile) const;
 
@@ -61,8 +81,9 @@ class Network {
   double to_ms(Step step) const { return grid_.to_ms(step); }
 
  private:
-  void describe_populations(const Precision& precision);
-  void describe_projections(const Precision& precision);
+  void describe_populations();
+  void describe_projections();
+  std::vector<PoissonInput> make_drives(uint32_t p, const Population& population) const;
   double weight_unit(uint32_t projection) const;
 
   Model model_;
@@ -70,14 +91,20 @@ class Network {
   const kernel::Kernels* kernels_;
   Tiling tiles_;
   TimeGrid grid_;
+  Precision precision_;  // of the model, without the edits
+  Edits edits_;
   std::vector<std::string> areas_;
   std::vector<PopulationFacts> populations_;
   std::vector<ProjectionFacts> projections_;
   std::vector<WeightTable> weight_tables_;
   std::vector<DelayTable> delay_tables_;
   uint32_t window_ = 32;
-  uint32_t longest_delay_ = 1;
+  uint32_t longest_delay_ = 1, channel_memory_ = 0;
 };
+
+// The steps in which a population's one merged channel forgets all but a millionth of its input; 0 if it has
+// no such channel.
+Step merged_channel_memory(const Population& population, double dt_ms);
 
 // Whether a row can be drawn from its source alone. Others stay stored at the procedural level.
 inline bool drawn_by_source(Rule rule) { return rule != Rule::fixed_indegree && rule != Rule::from_file; }

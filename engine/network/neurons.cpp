@@ -15,12 +15,20 @@ class ParameterValues {
  public:
   // Every value is zero if the neuron model has no parameter of this name.
   ParameterValues(const Network& network, uint32_t p, std::string_view name)
+      : ParameterValues(network, p, name, network.edits()[p].parameters) {}
+
+  ParameterValues(const Network& network, uint32_t p, std::string_view name,
+                  const PopulationEdits::Parameters& edited)
       : given_(given_value(network.model().populations[p], name)),
         key_(key_for(network.seed(), Purpose::parameter, p)) {
     const dynamics::NeuronModel& model = *network.model().populations[p].neuron;
     if (const dynamics::Parameter* parameter = model.find(name)) {
       default_value_ = parameter->default_value;
       position_ = parameter - model.parameters.data();
+    }
+    if (const auto found = edited.find(name); found != edited.end()) {
+      given_ = nullptr;
+      default_value_ = found->second;
     }
   }
 
@@ -68,6 +76,38 @@ uint32_t coefficient_count(const Network& network, uint32_t tile) {
          coefficient_stride(network, tile);
 }
 
+std::vector<double> values_in(const Network& network, uint32_t tile, std::string_view parameter) {
+  const Tile& span = network.tiles()[tile];
+  const ParameterValues source(network, span.population, parameter);
+  std::vector<double> values(span.size);
+  for (uint32_t i = 0; i < span.size; ++i) values[i] = source[span.first + i];
+  return values;
+}
+
+// Writes the coefficients that have a bit in `chosen`, as they follow from these edits.
+void put_coefficients(const Network& network, uint32_t tile, const PopulationEdits::Parameters& edited,
+                      uint64_t chosen, std::span<float> rows) {
+  const Tile& span = network.tiles()[tile];
+  const dynamics::NeuronModel& model = model_of(network, tile);
+  std::vector<ParameterValues> sources;
+  sources.reserve(model.parameters.size());
+  for (const dynamics::Parameter& parameter : model.parameters)
+    sources.emplace_back(network, span.population, parameter.name, edited);
+
+  dynamics::NeuronParameters parameters{model.parameters, std::vector<double>(sources.size())};
+  std::vector<double> coefficients(model.coefficients);
+  const uint32_t stride = coefficient_stride(network, tile);
+  for (uint32_t i = 0; i < stride; ++i) {
+    const uint32_t neuron = span.first + std::min(i, span.size - 1);  // the padding repeats the last one
+    for (size_t p = 0; p < sources.size(); ++p) parameters.values[p] = sources[p][neuron];
+    model.prepare(parameters, network.model().dt_ms, coefficients);
+    for (uint32_t c = 0; c < model.coefficients; ++c) {
+      if ((chosen >> std::min(c, 63U) & 1) != 0)
+        put(rows, c * stride + i, coefficients[c], facts_of(network, tile).precision.doubles);
+    }
+  }
+}
+
 }  // namespace
 
 uint32_t tile_stride(const Tile& tile) { return round_up(tile.size, kWidestLanes); }
@@ -110,26 +150,52 @@ TileState initial_state(const Network& network, uint32_t tile) {
   return state;
 }
 
-AlignedVector<float> make_coefficients(const Network& network, uint32_t tile) {
+Variables read_variables(const Network& network, uint32_t tile, const TileState& state) {
   const Tile& span = network.tiles()[tile];
+  const bool doubles = facts_of(network, tile).precision.doubles;
+  const size_t high_parts = state.size() / floats_per_number(network, tile);
+  Variables variables;
+  for (size_t first = 0; first < high_parts; first += tile_stride(span)) {
+    std::vector<double>& row = variables.rows.emplace_back(&state[first], &state[first] + span.size);
+    for (uint32_t i = 0; doubles && i < span.size; ++i) row[i] += state[high_parts + first + i];
+  }
+  for (const dynamics::Variable& variable : model_of(network, tile).variables)
+    variables.offsets.push_back(values_in(network, tile, variable.relative_to));
+  return variables;
+}
+
+TileState write_variables(const Network& network, uint32_t tile, const Variables& variables,
+                          std::span<const command::Assignment> assigned) {
+  TileState state(state_size(network, tile));
+  const Tile& span = network.tiles()[tile];
+  const std::span<const dynamics::Variable> named = model_of(network, tile).variables;
+  for (size_t row = 0; row < variables.rows.size(); ++row) {
+    std::vector<double> values = variables.rows[row];
+    if (row < named.size()) {
+      std::vector<double> from = variables.offsets[row];
+      const auto given = std::ranges::find(assigned, named[row].name, &command::Assignment::parameter);
+      if (given != assigned.end()) {
+        from =
+            given->value ? std::vector(span.size, *given->value) : values_in(network, tile, named[row].name);
+        std::ranges::fill(values, 0);
+      }
+      const std::vector<double> to = values_in(network, tile, named[row].relative_to);
+      for (uint32_t i = 0; i < span.size; ++i) values[i] += from[i] - to[i];
+    }
+    for (uint32_t i = 0; i < span.size; ++i)
+      put(state, row * tile_stride(span) + i, values[i], facts_of(network, tile).precision.doubles);
+  }
+  return state;
+}
+
+AlignedVector<float> make_coefficients(const Network& network, uint32_t tile) {
   const dynamics::NeuronModel& model = model_of(network, tile);
   if (!model.simulated()) return {};
-  std::vector<ParameterValues> sources;
-  sources.reserve(model.parameters.size());
-  for (const dynamics::Parameter& parameter : model.parameters)
-    sources.emplace_back(network, span.population, parameter.name);
-
+  const PopulationEdits& edits = network.edits()[network.tiles()[tile].population];
   AlignedVector<float> rows(coefficient_count(network, tile));
-  dynamics::NeuronParameters parameters{model.parameters, std::vector<double>(sources.size())};
-  std::vector<double> coefficients(model.coefficients);
-  const uint32_t stride = coefficient_stride(network, tile);
-  for (uint32_t i = 0; i < stride; ++i) {
-    const uint32_t neuron = span.first + std::min(i, span.size - 1);  // the padding repeats the last one
-    for (size_t p = 0; p < sources.size(); ++p) parameters.values[p] = sources[p][neuron];
-    model.prepare(parameters, network.model().dt_ms, coefficients);
-    for (uint32_t c = 0; c < model.coefficients; ++c)
-      put(rows, c * stride + i, coefficients[c], facts_of(network, tile).precision.doubles);
-  }
+  put_coefficients(network, tile, edits.parameters, ~uint64_t{0}, rows);
+  if (edits.for_due_input)
+    put_coefficients(network, tile, *edits.for_due_input, model.input_coefficients, rows);
   return rows;
 }
 

@@ -7,6 +7,7 @@
 #include "engine/base/aligned.h"
 #include "engine/kernel/wide_weight.h"
 #include "engine/network/network.h"
+#include "engine/protocol/command.h"
 
 namespace spikehelm {
 
@@ -26,6 +27,18 @@ kernel::SumSlots sum_slots(const Network& network, uint32_t projection, uint32_t
                            uint32_t first_of_tile);
 
 TileState initial_state(const Network& network, uint32_t tile);
+
+// A tile's state as plain numbers, which outlasts an edit of its precision or of its parameters.
+struct Variables {
+  std::vector<std::vector<double>> rows;     // by row of the state, and then by neuron
+  std::vector<std::vector<double>> offsets;  // what each row of NeuronModel::variables is relative to
+};
+
+Variables read_variables(const Network& network, uint32_t tile, const TileState& state);
+
+// Rows that `variables` lacks start at zero. Each of `assigned` gives a variable a value, or its first one.
+TileState write_variables(const Network& network, uint32_t tile, const Variables& variables,
+                          std::span<const command::Assignment> assigned = {});
 
 // The bytes of a tile's state and coefficients.
 uint64_t neuron_bytes(const Network& network, uint32_t tile);

@@ -18,6 +18,7 @@ class PoissonInput {
 
   bool active(Step step) const { return step >= first_step_ && step <= last_step_; }
   bool over(Step step) const { return step > last_step_; }
+  void end_at(Step last_step) { last_step_ = last_step; }
   float weight() const { return weight_; }
   uint64_t key() const { return key_; }
   Step first_step() const { return first_step_; }

@@ -31,27 +31,6 @@ constexpr double kReachOfNoise = 3;
 // Weights this many times another projection's are what makes the unit too coarse for that one.
 constexpr double kOutsized = 64;
 
-// The most that one neuron can receive in one step.
-struct InputBound {
-  double positive = 0, negative = 0, largest_weight = 0;
-
-  void add(Range weights, double count) {
-    positive += std::max(weights.high, 0.0) * count;
-    negative -= std::min(weights.low, 0.0) * count;
-    largest_weight = std::max({largest_weight, weights.high, -weights.low});
-  }
-
-  // Rounding at most doubles a weight, so half of the range is kept free.
-  double unit(int sum_bits, int weight_bits) const {
-    const double finest =
-        std::max({std::ldexp(std::max(positive, negative), 2 - sum_bits),
-                  std::ldexp(largest_weight, 2 - weight_bits), std::ldexp(1.0, -sum_bits - 28)});
-    int exponent = 0;
-    std::frexp(finest, &exponent);
-    return std::ldexp(1.0, exponent);
-  }
-};
-
 double most_repeats(const Population& source) {
   size_t most = 1;
   size_t run = 1;
@@ -69,7 +48,12 @@ double indegree_bound(const Model& model, const Projection& projection) {
   return mean + 10 * std::sqrt(mean) + 40;
 }
 
-void add_listed(InputBound& bound, const SynapseList& list, double repeats) {
+InputBound drawn_bound(Range weights, double count) {
+  return {std::max(weights.high, 0.0) * count, -std::min(weights.low, 0.0) * count,
+          std::max(weights.high, -weights.low)};
+}
+
+InputBound listed_bound(const SynapseList& list, double repeats) {
   // Scaling each weight rounds differently from scaling their sum, and released digests depend on it.
   SynapseList::Builder scaled;
   if (repeats != 1) {
@@ -78,9 +62,7 @@ void add_listed(InputBound& bound, const SynapseList& list, double repeats) {
     });
   }
   const ListSummary& sums = repeats != 1 ? scaled.summary() : list.summary();
-  bound.positive += sums.most_excitation;
-  bound.negative += sums.most_inhibition;
-  bound.largest_weight = std::max(bound.largest_weight, list.summary().magnitudes.high);
+  return {sums.most_excitation, sums.most_inhibition, list.summary().magnitudes.high};
 }
 
 // What the choice needs to know of a projection's weights.
@@ -135,6 +117,7 @@ class Chooser {
       weights_.push_back(entry->second);
     }
     chosen_.wide.resize(model.projections.size());
+    chosen_.inputs.resize(model.projections.size());
   }
 
   Precision choose() && {
@@ -150,6 +133,7 @@ class Chooser {
         chosen_.populations[target].doubles = true;
     });
     choose_wide_units();
+    for (size_t p = 0; p < weights_.size(); ++p) chosen_.inputs[p].typical_weight = weights_[p].typical;
     return std::move(chosen_);
   }
 
@@ -182,18 +166,18 @@ class Chooser {
     }
   }
 
-  std::vector<InputBound> bounds(bool wide) const {
+  std::vector<InputBound> bounds(bool wide) {
     std::vector<InputBound> all(model_.populations.size());
     for (size_t p = 0; p < model_.projections.size(); ++p) {
       const Projection& projection = model_.projections[p];
       const uint32_t targets = model_.populations[projection.target].size;
       if (targets == 0 || chosen_.wide[p] != wide) continue;
-      if (projection.rule == Rule::from_file) {
-        add_listed(all[projection.target], *projection.listed, repeats_[projection.source]);
-      } else {
-        all[projection.target].add(wide ? weights_[p].whole : weights_[p].sliced,
-                                   indegree_bound(model_, projection) * repeats_[projection.source]);
-      }
+      const double repeats = repeats_[projection.source];
+      InputBound& own = chosen_.inputs[p].bound;
+      own = projection.rule == Rule::from_file ? listed_bound(*projection.listed, repeats)
+                                               : drawn_bound(wide ? weights_[p].whole : weights_[p].sliced,
+                                                             indegree_bound(model_, projection) * repeats);
+      all[projection.target].add(own);
     }
     return all;
   }
@@ -282,6 +266,64 @@ class Chooser {
 
 }  // namespace
 
+void InputBound::add(const InputBound& other, double factor) {
+  positive += other.positive * factor;
+  negative += other.negative * factor;
+  largest_weight = std::max(largest_weight, other.largest_weight * factor);
+}
+
+// Rounding at most doubles a weight, so half of the range is kept free.
+double InputBound::unit(int sum_bits, int weight_bits) const {
+  const double finest =
+      std::max({std::ldexp(std::max(positive, negative), 2 - sum_bits),
+                std::ldexp(largest_weight, 2 - weight_bits), std::ldexp(1.0, -sum_bits - 28)});
+  int exponent = 0;
+  std::frexp(finest, &exponent);
+  return std::ldexp(1.0, exponent);
+}
+
 Precision choose_precision(const Model& model) { return Chooser(model).choose(); }
+
+EditedPrecision edit_precision(const Model& model, const Precision& chosen, uint32_t population,
+                               std::span<const uint32_t> incoming, const PopulationEdits& edits) {
+  const auto factor_of = [&](uint32_t projection) {
+    const auto found = edits.weight_factors.find(model.projections[projection].source);
+    return found == edits.weight_factors.end() ? 1 : found->second;
+  };
+  const PopulationPrecision& before = chosen.populations[population];
+  EditedPrecision edited{before};
+  PopulationPrecision& after = edited.precision;
+  InputBound ordinary, wide;
+  for (const uint32_t p : incoming)
+    (chosen.wide[p] ? wide : ordinary).add(chosen.inputs[p].bound, factor_of(p));
+  after.weight_unit = std::max(before.weight_unit, ordinary.unit(32, 32));
+  if (before.has_wide_sums()) after.wide_unit = std::max(before.wide_unit, wide.unit(64, 64));
+
+  const Sensitivity target =
+      sensitivity_of(edited_population(model.populations[population], edits), model.dt_ms);
+  after.doubles = before.doubles || target.loses_increments;
+  for (const uint32_t p : incoming) {
+    const double factor = factor_of(p), typical = chosen.inputs[p].typical_weight;
+    const double effect = target.effect_of(typical * factor);
+    if (effect > 0 && effect < kTooSmallForSingle) after.doubles = true;
+
+    const auto unit_in = chosen.wide[p] ? &PopulationPrecision::wide_unit : &PopulationPrecision::weight_unit;
+    const double ratio = before.*unit_in / after.*unit_in;
+    const uint32_t source = model.projections[p].source;
+    if (factor * ratio != 1)
+      (chosen.wide[p] ? edited.factors[source].wide : edited.factors[source].ordinary) = factor * ratio;
+    // A weakened weight may be off by as much as the model's own.
+    if (ratio < 1 && factor > 0 && typical != 0 &&
+        after.*unit_in / 2 > kRounding * std::abs(typical) * std::max(factor, 1.0)) {
+      refuse(
+          "the sums of {} would overflow with weights of up to {:g}, and a coarser unit would round its "
+          "weights "
+          "from {} by more than 0.012%; use a smaller factor, or give these weights in a model file",
+          in_quotes(model.populations[population].name), (chosen.wide[p] ? wide : ordinary).largest_weight,
+          in_quotes(model.populations[source].name));
+    }
+  }
+  return edited;
+}
 
 }  // namespace spikehelm

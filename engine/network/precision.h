@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "engine/model/model.h"
+#include "engine/network/edits.h"
 
 namespace spikehelm {
 
@@ -21,12 +21,42 @@ struct PopulationPrecision {
   bool has_wide_sums() const { return wide_unit > 0; }
 };
 
+// The most that one neuron can receive in one step.
+struct InputBound {
+  double positive = 0, negative = 0, largest_weight = 0;
+
+  void add(const InputBound& other, double factor = 1);
+  double unit(int sum_bits, int weight_bits) const;  // the finest with which no sum can overflow
+};
+
+// What the choice took a projection's weights to be.
+struct ProjectionInput {
+  InputBound bound;
+  double typical_weight = 0;  // with its sign, unless they are listed
+};
+
 struct Precision {
   std::vector<PopulationPrecision> populations;
   std::vector<bool> wide;  // by projection; see kernel/wide_weight.h
+  std::vector<ProjectionInput> inputs;
+};
+
+// On the weights that a network holds for one source. They include any change of the target's unit.
+struct WeightFactors {
+  double ordinary = 1, wide = 1;
+};
+
+struct EditedPrecision {
+  PopulationPrecision precision;
+  std::map<uint32_t, WeightFactors> factors;  // by source population; only those that are not 1
 };
 
 // Throws InputError if a population's weights lie too far apart even for 64 bits.
 Precision choose_precision(const Model& model);
+
+// Chooses again for one edited population, which has the projections `incoming`. Which of them are wide stays
+// as it is. Throws InputError if a unit that cannot overflow would round some of the weights badly.
+EditedPrecision edit_precision(const Model& model, const Precision& chosen, uint32_t population,
+                               std::span<const uint32_t> incoming, const PopulationEdits& edits);
 
 }  // namespace spikehelm

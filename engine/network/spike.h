@@ -15,12 +15,15 @@ constexpr uint32_t kMaxTileSize = 1U << kTileBits;
 // Spikes are reported, and old ones forgotten, at least this often.
 constexpr Step kLongestFrame = 10'000;
 
+// Spikes are kept for at most this many steps beyond the longest delay.
+constexpr Step kLongestChannelMemory = 20'000;
+
 // Eight bytes, in memory and between ranks. Only the low bits of the step are kept: no spike is held for
-// longer than the longest delay, so the present step gives the rest.
+// much longer than the longest delay, so the present step gives the rest.
 class Spike {
  public:
   static constexpr Step kStepPeriod = Step{1} << (32 - kTileBits);
-  static_assert(limits::kDelaySteps + 2 * kLongestFrame < kStepPeriod);
+  static_assert(limits::kDelaySteps + kLongestChannelMemory + 2 * kLongestFrame < kStepPeriod);
 
   Spike() = default;
   constexpr Spike(uint32_t tile, uint32_t index, Step step)

@@ -8,25 +8,11 @@
 
 namespace spikehelm {
 
-std::vector<uint32_t> find_targets(const Model& model, std::string_view name) {
-  std::vector<uint32_t> targets;
-  std::vector<std::string> areas, populations;
-  for (uint32_t p = 0; p < model.populations.size(); ++p) {
-    const Population& population = model.populations[p];
-    if (!population.simulated()) {
-      if (population.name == name)
-        refuse("{} only replays input spikes, and has no neurons", in_quotes(name));
-      continue;
-    }
-    if (population.name == name || population.area() == name) targets.push_back(p);
-    if (areas.empty() || areas.back() != population.area()) areas.push_back(population.area());
-    if (population.name != population.area()) populations.push_back(population.name);
-  }
-  if (targets.empty()) {
-    areas.insert(areas.end(), populations.begin(), populations.end());
-    refuse("unknown area or population {}; {}", in_quotes(name), suggest(name, areas));
-  }
-  return targets;
+std::vector<uint32_t> find_targets(const Model& model, std::string_view name, SpikeSources sources) {
+  std::vector<TargetCandidate> candidates;
+  candidates.reserve(model.populations.size());
+  for (const Population& each : model.populations) candidates.push_back({each.name, each.simulated()});
+  return find_targets(candidates, name, sources);
 }
 
 void emit_input_spikes(const Network& network, uint32_t tile, Step step, std::vector<Spike>& emitted) {
@@ -40,38 +26,67 @@ void emit_input_spikes(const Network& network, uint32_t tile, Step step, std::ve
 }
 
 Stimuli::Stimuli(const Network& network)
-    : network_(network), currents_(network.model().populations.size()), trains_(currents_.size()) {
+    : network_(&network),
+      silent_until_(network.model().populations.size()),
+      currents_(silent_until_.size()),
+      trains_(silent_until_.size()) {
   const double dt = network.model().dt_ms;
   for (size_t p = 0; p < currents_.size(); ++p) {
     for (const StepCurrent& current : network.model().populations[p].currents) {
       currents_[p].push_back({current.amplitude_pa, to_steps(current.start_ms, dt) + 1,
                               to_steps(current.stop_ms, dt),
-                              current.neurons.empty() ? nullptr : &current.neurons});
+                              current.neurons.empty() ? nullptr : &current.neurons, 0, true});
     }
     std::ranges::stable_sort(currents_[p], {}, &CurrentInput::amplitude_pa);
   }
 }
 
 void Stimuli::add(const command::Stimulate& stimulus, Step now) {
-  const Model& model = network_.model();
+  const Model& model = network_->model();
   const Step steps = to_steps(stimulus.duration_ms, model.dt_ms);
   if (steps == 0)
     refuse("a duration of {} ms is shorter than a step of {} ms", stimulus.duration_ms, model.dt_ms);
+  const double turns_per_step = stimulus.frequency_hz * model.dt_ms / 1000;
+  if (turns_per_step >= 0.5) {
+    refuse("a step of {} ms can follow only frequencies below {:g} Hz, not {:g}", model.dt_ms,
+           500 / model.dt_ms, stimulus.frequency_hz);
+  }
   for (const uint32_t p : find_targets(model, stimulus.target)) {
     ++revision_;
     if (stimulus.rate_hz > 0) {
       const uint64_t key =
-          key_for(network_.seed(), Purpose::stimulus, p, now, steps,
+          key_for(network_->seed(), Purpose::stimulus, p, now, steps,
                   std::bit_cast<uint64_t>(stimulus.rate_hz), std::bit_cast<uint64_t>(stimulus.weight));
       const Step lag = model.populations[p].neuron->input_lag;
       trains_[p].emplace_back(key, stimulus.rate_hz * model.dt_ms / 1000, stimulus.weight, now + 1 + lag,
                               now + steps + lag);
       std::ranges::sort(trains_[p], {}, &PoissonInput::key);
     } else {
-      currents_[p].push_back({stimulus.current_pa, now + 1, now + steps});
-      std::ranges::stable_sort(currents_[p], {}, &CurrentInput::amplitude_pa);
+      currents_[p].push_back({stimulus.current_pa, now + 1, now + steps, nullptr, turns_per_step});
+      std::ranges::stable_sort(currents_[p], {}, [](const CurrentInput& each) {
+        return std::tuple(each.amplitude_pa, each.turns_per_step, each.turns_per_step > 0 ? each.first : 0);
+      });
     }
   }
+}
+
+uint64_t Stimuli::cancel(uint32_t population, Step now) {
+  uint64_t ended = std::erase_if(
+      currents_[population], [&](const CurrentInput& input) { return !input.of_model && input.last > now; });
+  // A train's last spikes reach the neurons after its end.
+  const Step last = now + network_->model().populations[population].neuron->input_lag;
+  for (PoissonInput& train : trains_[population]) {
+    if (train.over(last + 1)) continue;
+    train.end_at(last);
+    ++ended;
+  }
+  revision_ += ended;
+  return ended;
+}
+
+void Stimuli::silence(uint32_t population, Step until) {
+  silent_until_[population] = until;
+  ++revision_;
 }
 
 void Stimuli::forget_finished(Step now) {

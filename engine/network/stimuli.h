@@ -2,8 +2,10 @@
 
 #include <vector>
 
+#include "engine/kernel/sine.h"
 #include "engine/network/network.h"
 #include "engine/protocol/command.h"
+#include "engine/protocol/targets.h"
 
 namespace spikehelm {
 
@@ -12,19 +14,28 @@ struct CurrentInput {
   double amplitude_pa = 0;
   Step first = 0, last = 0;
   const std::vector<uint32_t>* neurons = nullptr;  // ascending; null for all
+  double turns_per_step = 0;                       // of a sine
+  bool of_model = false;
 
   bool active(Step step) const { return step >= first && step <= last; }
+  double at(Step step) const { return kernel::current_after(amplitude_pa, turns_per_step, step - first); }
 };
 
-// The model's step currents and the stimuli given since, by population. Inputs are kept in an order that
-// depends on their values alone, since sums of floats depend on their order.
+// The model's step currents, and the stimuli and silences given since, by population. Inputs are kept in an
+// order that depends on their values alone, since sums of floats depend on their order.
 class Stimuli {
  public:
   explicit Stimuli(const Network& network);
 
   // The stimulus acts from the step after `now`. Throws InputError if it cannot.
   void add(const command::Stimulate& stimulus, Step now);
+  // Ends the stimuli into a population after step `now`, and returns how many were running.
+  uint64_t cancel(uint32_t population, Step now);
   void forget_finished(Step now);
+
+  // The population's spikes are dropped up to and including this step. Its neurons run and reset as ever.
+  Step silent_until(uint32_t population) const { return silent_until_[population]; }
+  void silence(uint32_t population, Step until);
 
   // Grows with each change, so that a copy on a GPU knows when it is stale.
   uint64_t revision() const { return revision_; }
@@ -33,7 +44,8 @@ class Stimuli {
   const std::vector<PoissonInput>& trains(uint32_t population) const { return trains_[population]; }
 
  private:
-  const Network& network_;
+  const Network* network_;
+  std::vector<Step> silent_until_;
   std::vector<std::vector<CurrentInput>> currents_;
   std::vector<std::vector<PoissonInput>> trains_;
   uint64_t revision_ = 0;
@@ -42,7 +54,8 @@ class Stimuli {
 // Appends what a tile of a spike source emits in one step.
 void emit_input_spikes(const Network& network, uint32_t tile, Step step, std::vector<Spike>& emitted);
 
-// The simulated populations that a name of an area or a population stands for. Throws InputError.
-std::vector<uint32_t> find_targets(const Model& model, std::string_view name);
+// As protocol/targets.h finds them. Throws InputError.
+std::vector<uint32_t> find_targets(const Model& model, std::string_view name,
+                                   SpikeSources sources = SpikeSources::excluded);
 
 }  // namespace spikehelm

@@ -44,11 +44,40 @@ bool accepts(const Argument& argument, const std::string& word) {
   return !word.empty();
 }
 
+command::Assignment parse_assignment(const std::string& word) {
+  const size_t equals = word.find('=');
+  if (equals == 0 || equals == std::string::npos)
+    refuse("expected PARAM=VALUE with no blanks, as in I_e=100, not {}", in_quotes(word));
+  const std::string name = word.substr(0, equals), text = word.substr(equals + 1);
+  const std::optional<double> value = parse_number(text);
+  if (!value && to_lower(text) != "model")
+    refuse("{} must be a number or the word model, not {}", in_quotes(name), in_quotes(text));
+  return {name, value};
+}
+
+std::vector<command::Assignment> parse_assignments(std::string_view text) {
+  std::vector<command::Assignment> assignments;
+  for (const std::string& word : split_words(text)) {
+    const command::Assignment next = parse_assignment(word);
+    if (std::ranges::count(assignments, next.parameter, &command::Assignment::parameter) > 0)
+      refuse("{} is given twice", in_quotes(next.parameter));
+    assignments.push_back(next);
+  }
+  return assignments;
+}
+
+std::string join_words(Words words) {
+  std::vector<std::string> quoted;
+  std::ranges::transform(words, std::back_inserter(quoted), quote_word);
+  return join(quoted, " ");
+}
+
 // The value in its one standard spelling. Throws InputError if it does not fit the argument.
 std::string checked_value(const Argument& argument, const std::string& word) {
   if (argument.type == Type::choice && !accepts(argument, word))
     refuse("unknown {} {}; {}", argument.placeholder, in_quotes(word), suggest(word, argument.choices));
   if (argument.type == Type::choice || argument.type == Type::keyword) return to_lower(word);
+  if (argument.type == Type::assignments) parse_assignments(word);
   if (argument.type != Type::number && argument.type != Type::whole_number) return word;
 
   const std::string what = argument.keyed ? argument.name : "the " + argument.name;
@@ -93,6 +122,15 @@ std::optional<Command::Values> match(const Verb& verb, const Form& form, Words w
   Command::Values values;
   for (std::span rest(form); !rest.empty() && !words.empty(); rest = rest.subspan(1)) {
     if (rest[0].keyed || passes_over(rest, words[0])) continue;
+    if (rest[0].type == Type::assignments || rest[0].type == Type::command) {
+      const auto is_keyed = [&](const std::string& word) {
+        return rest[0].type == Type::command && word.find('=') != std::string::npos;
+      };
+      const size_t keyed = std::ranges::find_if_not(words, is_keyed) - words.begin();
+      if (keyed < words.size()) values[rest[0].name] = join_words(words.subspan(keyed));
+      words = words.first(keyed);
+      break;
+    }
     if (rest[0].type != Type::choice && !accepts(rest[0], words[0])) return std::nullopt;
     values[rest[0].name] = words[0];
     words = words.subspan(1);
@@ -142,6 +180,11 @@ std::optional<Command> applied_command(const Outcome& outcome) try {
   return std::nullopt;
 }
 
+bool changes_spikes(const Command& command) {
+  static constexpr std::array kVerbs = {"stimulate", "set", "scale", "drive", "silence", "cancel", "trials"};
+  return std::ranges::any_of(kVerbs, [&](const char* verb) { return command.is(verb); });
+}
+
 std::string quote_word(std::string_view word) {
   if (!word.empty() && word.find_first_of(" \t\"") == std::string_view::npos) return std::string(word);
   std::string out = "\"";
@@ -154,7 +197,11 @@ std::string quote_word(std::string_view word) {
 
 command::Stimulate stimulus_of(const Command& command) {
   return {command.text("target"), command.number("duration"), command.number("current"),
-          command.number("rate"), command.number("weight")};
+          command.number("rate"), command.number("weight"),   command.number("frequency")};
+}
+
+std::vector<command::Assignment> assignments_of(const Command& command) {
+  return parse_assignments(command.text("values"));
 }
 
 command::Balance balance_of(const Command& command) {
@@ -178,8 +225,10 @@ std::string to_text(const command::Stimulate& stimulus) {
   const std::string amount = stimulus.rate_hz != 0 || stimulus.weight != 0
                                  ? fmt::format("rate={} weight={}", stimulus.rate_hz, stimulus.weight)
                                  : fmt::format("current={}", stimulus.current_pa);
-  return fmt::format("stimulate {} {} duration={}", quote_word(stimulus.target), amount,
-                     stimulus.duration_ms);
+  const std::string sine =
+      stimulus.frequency_hz > 0 ? fmt::format(" frequency={}", stimulus.frequency_hz) : "";
+  return fmt::format("stimulate {} {} duration={}{}", quote_word(stimulus.target), amount,
+                     stimulus.duration_ms, sine);
 }
 
 std::string to_text(const command::Balance& balance) {

@@ -29,7 +29,10 @@ constexpr std::string_view kIntervalOrigin = "interval", kSignalOrigin = "signal
 // The origin of a command from the program that holds the simulation.
 constexpr std::string_view kProgramOrigin = "program";
 
-constexpr size_t kMostProbes = 8;
+// The origin of each command that `trials` gives.
+constexpr std::string_view kTrialsOrigin = "trials";
+
+constexpr size_t kMostProbes = 8, kMostTrials = 10'000;
 
 enum class AlarmAction { mark, pause, stop };
 
@@ -72,6 +75,9 @@ Command parse_command(std::string_view text);
 // Empty if it was refused, or if it is not in this version's grammar, as in a later version's recording.
 std::optional<Command> applied_command(const Outcome& outcome);
 
+// Whether it is one of the commands that change the spikes, and so a part of the experiment.
+bool changes_spikes(const Command& command);
+
 // Puts a word in double quotes if the grammar would otherwise split or change it.
 std::string quote_word(std::string_view word);
 
@@ -81,10 +87,17 @@ namespace command {
 // Either a current, or Poisson spikes of one weight, into every neuron of an area or a population.
 struct Stimulate {
   std::string target;
-  double duration_ms = 0;
+  double duration_ms = 200;
   double current_pa = 0;
   double rate_hz = 0;
   double weight = 0;
+  double frequency_hz = 0;  // if it is not 0, the current is a sine of that amplitude
+};
+
+// One PARAM=VALUE of `set`.
+struct Assignment {
+  std::string parameter;
+  std::optional<double> value;  // empty for `model`, which gives each neuron the model's value again
 };
 
 struct Balance {
@@ -103,6 +116,7 @@ struct Alarm {
 }  // namespace command
 
 command::Stimulate stimulus_of(const Command& command);
+std::vector<command::Assignment> assignments_of(const Command& command);
 command::Balance balance_of(const Command& command);
 command::Alarm alarm_of(const Command& command);
 CollectiveSpec collective_of(const Command& command);

@@ -27,10 +27,23 @@ struct PopulationInfo {
       0;               // Frame::raster has the neurons whose index is a multiple of this; none if it is 0
   std::string neuron;  // its model, such as "iaf_psc_exp"
   std::string weight_unit;  // of its input; empty in the recordings of version 0.1
+  double drive_hz = 0;      // the sum of its Poisson rates in the model, each at its highest
 
   bool takes_input() const { return neuron != "spike_source"; }
 
-  SPIKEHELM_FIELDS(name, area, neurons, raster_stride, neuron, weight_unit)
+  SPIKEHELM_FIELDS(name, area, neurons, raster_stride, neuron, weight_unit, drive_hz)
+};
+
+// A parameter or a state variable that `set` can change in one population.
+struct ParameterInfo {
+  uint32_t population = 0;
+  std::string name, unit;
+  double low = 0, high = 0;  // what the neuron model allows
+  double value = 0;          // the model's; the median if it varies
+  bool varies = false;       // between the neurons, in the model
+  bool is_state = false;     // the neurons go on changing it, so no edit of it stays in force
+
+  SPIKEHELM_FIELDS(population, name, unit, low, high, value, varies, is_state)
 };
 
 // What the model's own files call a neuron.
@@ -52,8 +65,9 @@ struct TileInfo {
 struct PathwayInfo {
   uint32_t source = 0, target = 0;
   uint64_t synapses = 0;
+  double weight = 0;  // of a projection: its mean weight in the model, in the target's weight unit
 
-  SPIKEHELM_FIELDS(source, target, synapses)
+  SPIKEHELM_FIELDS(source, target, synapses, weight)
 };
 
 // What stays fixed for a whole run.
@@ -79,12 +93,14 @@ struct RunInfo {
   std::vector<NodeId> raster_ids;        // of the neurons of Frame::raster whose id is not their index
   // Frame::traffic sums over blocks of so many consecutive ranks, and names each block by its first rank.
   uint32_t ranks_per_block = 1;
+  std::vector<ParameterInfo> parameters;  // in order of population
+  std::vector<std::string> arguments;     // the words after `spikehelm run` that give this model and seed
 
   double exchange_interval_ms() const { return (window_steps > 0 ? window_steps : 1) * dt_ms; }
 
   SPIKEHELM_FIELDS(model, description, backend, seed, ranks, threads, neurons, synapses, dt_ms, bin_ms,
                    end_ms, device, areas, populations, tiles, pathways, projections, window_steps,
-                   counts_steps, notes, raster_ids, ranks_per_block)
+                   counts_steps, notes, raster_ids, ranks_per_block, parameters, arguments)
 };
 
 // One rank during one frame.
@@ -152,6 +168,27 @@ struct ProbedNeuron {
   SPIKEHELM_FIELDS(population, neuron)
 };
 
+// The part of a `set`, `scale`, `drive` or `silence` that is still in force.
+struct EditInForce {
+  std::string verb;
+  std::string parameter;       // of `set`
+  std::string source, target;  // as the command gave them; only `scale` has a source
+  double value = 0;            // the value or the factor; for `silence`, the time at which it ends, or 0
+  bool restores = false;       // it gives the model's value back, within a wider edit before it
+
+  SPIKEHELM_FIELDS(verb, parameter, source, target, value, restores)
+};
+
+constexpr size_t kMostBranches = 1000;
+
+// A future that a rewind has abandoned. It equals the next branch, or else the present line, up to fork_ms.
+struct Branch {
+  double fork_ms = 0, end_ms = 0;
+  double restart_ms = 0;  // of the snapshot from which the engine ran forward to fork_ms
+
+  SPIKEHELM_FIELDS(fork_ms, end_ms, restart_ms)
+};
+
 // What happened since the frame before. The frames of a paused engine have begin_ms == end_ms.
 struct Frame {
   uint64_t sequence = 0;  // 0, 1, 2, ...
@@ -206,11 +243,21 @@ struct Frame {
   double serial_s =
       0;  // the part of rank 0's telemetry_s that only it has; 0 in the recordings of version 0.1
 
+  std::vector<EditInForce> edits;  // oldest first; where two overlap, the later one holds
+  uint64_t trials_to_come = 0;
+
+  // Branch K is at place K - 1. When the list grows, all earlier frames that begin at or after the earliest
+  // new restart_ms, and all outcomes from that time on, belong to the abandoned line alone. Frames then go on
+  // from that time, and are `repeated` until they reach the fork. Their outcomes were all given before.
+  std::vector<Branch> branches;
+  bool repeated = false;
+
   SPIKEHELM_FIELDS(sequence, begin_ms, end_ms, wall_s, paused, finished, speed_limit, memory_level, exchange,
                    busy_with, spikes, spike_digest, first_bin, spike_counts, ranks, tiles, traffic, outcomes,
                    levels, sampled_windows, sampled_peak_s, instructions, dependencies, clock_s, balancing,
                    cost_source, diagnosis, preview_owners, raster, probes, potentials, alarm, probe_ids,
-                   step_counts, load_balance, communication_efficiency, serial_s)
+                   step_counts, load_balance, communication_efficiency, serial_s, edits, trials_to_come,
+                   branches, repeated)
 };
 
 }  // namespace spikehelm

@@ -67,6 +67,9 @@ void check_consistent(const RunInfo& run) {
   require(all_of(run.projections,
                  [&](const PathwayInfo& p) { return std::max(p.source, p.target) < run.populations.size(); }),
           "projections");
+  require(
+      all_of(run.parameters, [&](const ParameterInfo& p) { return p.population < run.populations.size(); }),
+      "parameters");
 }
 
 void check_consistent(const Frame& frame, const RunInfo& run) {
@@ -98,6 +101,10 @@ void check_consistent(const Frame& frame, const RunInfo& run) {
   require(
       frame.probes.empty() ? frame.potentials.empty() : frame.potentials.size() % frame.probes.size() == 0,
       "potentials");
+  const auto branch_fits = [](const Branch& b) {
+    return b.restart_ms >= 0 && b.restart_ms <= b.fork_ms && b.fork_ms <= b.end_ms && b.end_ms < 1e15;
+  };
+  require(frame.branches.size() <= kMostBranches && all_of(frame.branches, branch_fits), "branches");
 }
 
 }  // namespace spikehelm

@@ -41,6 +41,8 @@ std::vector<TimedCommand> read_script(const std::filesystem::path& path) {
 }
 
 std::string log_line(double begun_ms, const Outcome& outcome) {
+  if (const std::optional<Command> command = applied_command(outcome); command && command->is("rewind"))
+    return fmt::format("# {}: {}\n", begun_ms, outcome.command);
   if (outcome.applied) return fmt::format("{}:{}\n", begun_ms, outcome.command);
   return fmt::format("# {}: refused {}: {}\n", begun_ms, in_quotes(outcome.command), outcome.reason);
 }

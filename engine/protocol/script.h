@@ -26,7 +26,7 @@ TimedCommand parse_timed_command(std::string_view text, const std::string& origi
 // Reads a commands.log, or a file like it written by hand. Lines that start with # are passed over.
 std::vector<TimedCommand> read_script(const std::filesystem::path& path);
 
-// A refused command is logged as a comment, so that repeating the log leaves it out.
+// A refused command and a rewind are logged as comments, so that repeating the log gives the present line.
 std::string log_line(double begun_ms, const Outcome& outcome);
 
 }  // namespace spikehelm

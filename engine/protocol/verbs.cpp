@@ -8,9 +8,11 @@ namespace {
 using Type = Argument::Type;
 
 constexpr double kMostAmplitude = 1e9, kMostRateHz = 1e7, kLastRank = 1e6, kLastId = 0x1p64;
+constexpr double kLargestFactor = 1e6;
 
 Argument keyword(const char* name) { return {name}; }
-Argument target(const char* name = "target") { return {name, Type::target, "TARGET"}; }
+Argument target() { return {"target", Type::target, "TARGET"}; }
+Argument source(const char* name, const char* placeholder) { return {name, Type::source, placeholder}; }
 Argument population() { return {"population", Type::population, "POPULATION"}; }
 
 Argument number(const char* name, const char* placeholder, double low, double high) {
@@ -48,12 +50,19 @@ Argument option(Argument argument, auto default_value) {
   }
 }
 
+void check_trial(const Command& trials) {
+  const Command each = parse_command(trials.text("command"));
+  if (!changes_spikes(each) || each.is("trials") || each.is("cancel"))
+    refuse("a trial is one of stimulate, set, scale, drive and silence, not {}", each.verb().name);
+}
+
 std::vector<Verb> make_verbs() {
   const command::Alarm alarm;
   const command::Balance balance;
   const CollectiveSpec collective;
   const Argument strategy = optional(choice<Strategy>("strategy"), name_of(balance.strategy));
-  const Argument duration = keyed(milliseconds("duration"));
+  const Argument duration = option(milliseconds("duration"), command::Stimulate().duration_ms);
+  const Argument factor = number("factor", "FACTOR", 0, kLargestFactor);
   return {
       {"status",
        "Gives the state of the run",
@@ -69,10 +78,42 @@ std::vector<Verb> make_verbs() {
        "Limits model time per wall time; 1 is real time",
        {{number("factor", "FACTOR", 1e-4, 1e9)}, {keyword("max")}}},
       {"stimulate",
-       "Gives each neuron of an area or a population a current, or a Poisson train of its own",
-       {{target(), keyed(number("current", "PA", -kMostAmplitude, kMostAmplitude)), duration},
+       "Gives each neuron of an area or a population a current, a sine, or a Poisson train of its own",
+       {{target(), keyed(number("current", "PA", -kMostAmplitude, kMostAmplitude)), duration,
+         optional(keyed(number("frequency", "HZ", 1e-6, kMostRateHz)))},
         {target(), keyed(number("rate", "HZ", 0, kMostRateHz)),
          keyed(number("weight", "W", -kMostAmplitude, kMostAmplitude)), duration}}},
+      {"set",
+       "Gives parameters or state variables of the neurons a value, or with 'model' the model's again",
+       {{target(), {"values", Type::assignments, "PARAM=VALUE ..."}}},
+       {"stall_s"}},
+      {"scale",
+       "Makes the weights from the source to the target so many times the model's",
+       {{source("source", "SOURCE"), target(), factor}},
+       {"stall_s"}},
+      {"drive",
+       "Makes the rates of the target's Poisson input so many times the model's",
+       {{target(), factor}},
+       {"stall_s"}},
+      {"silence",
+       "Keeps the neurons from emitting spikes, for that long or until 'off'",
+       {{source("target", "TARGET"), optional(keyed(milliseconds("duration")))},
+        {source("target", "TARGET"), keyword("off")}}},
+      {"cancel",
+       "Ends running stimuli, and the trials still to come",
+       {{optional(source("target", "TARGET"))}},
+       {"stimuli", "trials"}},
+      {"trials",
+       "Gives a command so many times, the first at once",
+       {{whole_number("count", "N", 1, kMostTrials),
+         keyed(milliseconds("every")),
+         {"command", Type::command, "COMMAND"}}},
+       {"trial_set"},
+       check_trial},
+      {"rewind",
+       "Returns to that model time, and keeps what came after as a branch",
+       {{number("time", "MS", 0, 1e12)}},
+       {"branch", "folder", "from_ms", "undone", "stall_s"}},
       {"probe",
        "Starts or stops sending a neuron's membrane potential to the viewers",
        {{population(), whole_number("id", "ID", 0, kLastId), optional(keyword("off"))}, {keyword("off")}}},

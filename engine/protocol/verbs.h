@@ -15,8 +15,11 @@ struct Argument {
     choice,
     number,
     whole_number,
-    target,      // an area or a population of the model
-    population,  // a population of the model, or a node population of its SONATA files
+    target,       // an area, a population, `all` or a pattern, as targets.h finds them
+    source,       // the same, and spike sources count too
+    assignments,  // the rest of the words, each as PARAM=VALUE
+    command,      // the rest of the words, from the first that has no =
+    population,   // a population of the model, or a node population of its SONATA files
   };
 
   std::string name;

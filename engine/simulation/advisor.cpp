@@ -55,6 +55,7 @@ Advisor::Advisor(const Network& network, RunInfo run, const command::Balance& ba
 void Advisor::observe(Frame& frame) {
   costs_.add(frame);
   now_ms_ = frame.end_ms;
+  checked_at_ms_ = std::min(checked_at_ms_, now_ms_);  // after a rewind
   for (const Outcome& outcome : frame.outcomes) {
     if (outcome.origin != kAutomaticOrigin) continue;
     awaiting_answer_ = false;

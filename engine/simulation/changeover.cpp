@@ -11,12 +11,11 @@ struct Need {
   uint32_t population = 0, rank = 0, steps = 0;
 };
 
-// Only tiles whose synapses were rebuilt have lost their pending input. Returns all ranks' needs for the
-// populations of which this rank has a tile.
+// Returns all ranks' needs for the populations of which this rank has a tile.
 std::vector<Need> share_needs(const Network& network, const Communicator& world, const Placement& placement,
-                              std::span<const uint32_t> rebuilt) {
+                              std::span<const uint32_t> needy, uint32_t earlier_steps) {
   std::map<uint32_t, uint32_t> longest_delays;  // by source population
-  for (const uint32_t tile : rebuilt) {
+  for (const uint32_t tile : needy) {
     for (const uint32_t p : network.population(network.tiles()[tile].population).incoming) {
       uint32_t& longest = longest_delays[network.model().projections[p].source];
       longest = std::max(longest, network.projection(p).longest_delay);
@@ -28,13 +27,28 @@ std::vector<Need> share_needs(const Network& network, const Communicator& world,
     for (uint32_t tile = tiles.begin; tile < tiles.end; ++tile) {
       std::vector<Need>& of_owner = asked[placement[tile]];
       if (of_owner.empty() || of_owner.back().population != population)
-        of_owner.push_back({population, world.rank(), steps});
+        of_owner.push_back({population, world.rank(), steps + earlier_steps});
     }
   }
   return world.all_to_all(asked);
 }
 
 }  // namespace
+
+std::vector<Spike> share_recent_spikes(const Network& network, const Communicator& world,
+                                       const Placement& placement, OwnTiles& own,
+                                       std::span<const uint32_t> needy, Step now, uint32_t earlier_steps) {
+  std::vector<std::vector<Need>> needs(network.model().populations.size());
+  for (const Need& need : share_needs(network, world, placement, needy, earlier_steps))
+    needs[need.population].push_back(need);
+  std::vector<std::vector<Spike>> leaving(world.size());
+  for (const Spike spike : own.in_flight(now)) {
+    for (const Need& need : needs[network.tiles()[spike.tile()].population]) {
+      if (now - spike.step(now) < need.steps) leaving[need.rank].push_back(spike);
+    }
+  }
+  return world.all_to_all(leaving);
+}
 
 Completion Changeover::perform(const Instruction& instruction, bool /*starting*/) {
   std::vector<Spike> none;
@@ -97,19 +111,11 @@ Completion Changeover::receive_tile(Arrival& arrival, uint32_t sender) {
   return bytes.size();
 }
 
+// Only tiles whose synapses were rebuilt have lost their pending input.
 Completion Changeover::share_spikes_in_flight() {
-  const Communicator& world = parts_.world;
-  arrived_ = parts_.tiles.keep_only(parts_.next, world.rank(), now_);
-  std::vector<std::vector<Need>> needs(parts_.network.model().populations.size());
-  for (const Need& need : share_needs(parts_.network, world, parts_.next, built_->rebuilt_tiles))
-    needs[need.population].push_back(need);
-  std::vector<std::vector<Spike>> leaving(world.size());
-  for (const Spike spike : parts_.tiles.in_flight(now_)) {
-    for (const Need& need : needs[parts_.network.tiles()[spike.tile()].population]) {
-      if (now_ - spike.step(now_) < need.steps) leaving[need.rank].push_back(spike);
-    }
-  }
-  in_flight_ = world.all_to_all(leaving);
+  arrived_ = parts_.tiles.keep_only(parts_.next, parts_.world.rank(), now_);
+  in_flight_ = share_recent_spikes(parts_.network, parts_.world, parts_.next, parts_.tiles,
+                                   built_->rebuilt_tiles, now_);
   return in_flight_.size() * sizeof(Spike);
 }
 

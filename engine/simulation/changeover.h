@@ -6,6 +6,12 @@
 
 namespace spikehelm {
 
+// All ranks call it. Gives each the spikes that may still be due in its tiles `needy`, and those of so many
+// steps before.
+std::vector<Spike> share_recent_spikes(const Network& network, const Communicator& world,
+                                       const Placement& placement, OwnTiles& own,
+                                       std::span<const uint32_t> needy, Step now, uint32_t earlier_steps = 0);
+
 // Performs the program of compile_change(), once.
 class Changeover final : public Performer {
  public:

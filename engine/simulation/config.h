@@ -48,6 +48,9 @@ struct Config {
   bool listen = false;                    // whether live commands can arrive, and so end a pause
   bool paused = false;
   double checkpoint_every_ms = 0, checkpoint_minutes = 0;  // of model and of wall time; 0 for never
+  uint64_t rewind_bytes = uint64_t{256}
+                          << 20;       // for each rank's snapshots; without any, a rewind starts at 0
+  std::vector<std::string> arguments;  // for RunInfo
   Interrupts* interrupts = nullptr;
 };
 

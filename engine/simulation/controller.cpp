@@ -1,5 +1,7 @@
 #include "engine/simulation/controller.h"
 
+#include "engine/base/arithmetic.h"
+#include "engine/base/memory.h"
 #include "engine/simulation/simulation.h"
 
 namespace spikehelm {
@@ -8,6 +10,9 @@ namespace {
 // Frames come a round late, so a viewer needs the shorter interval to draw 20 a second.
 constexpr double kFrameSeconds = 0.05, kWatchedFrameSeconds = 0.033;
 constexpr double kLongestHoldSeconds = 0.04;  // bounds how late a held engine notices a signal
+// A rewind runs forward from a snapshot for up to this long, unless snapshots would then take more than that
+// share of the time.
+constexpr double kSnapshotSeconds = 0.2, kSnapshotShare = 0.015;
 constexpr Patience kThrottled{0, 100e-6, 500e-6};
 
 }  // namespace
@@ -31,11 +36,21 @@ Step Controller::script_step(size_t entry) const {
                                        : kNever;
 }
 
-void Controller::start() {
-  agreed_at_ = now();
+void Controller::restart_clocks() {
+  next_agreement_ = agreed_at_ = now();
   if (checkpoint_steps_ > 0) next_checkpoint_ = (now() / checkpoint_steps_ + 1) * checkpoint_steps_;
-  for (Stopwatch* watch : {&clock_, &since_agreement_, &since_checkpoint_}) watch->lap();
+  since_agreement_.lap();
+}
+
+void Controller::start() {
+  restart_clocks();
+  clock_.lap();
+  since_checkpoint_.lap();
   send_frame();
+  // A resumed run has no other way back to its checkpoint than from time 0.
+  const std::vector<GivenCommand>& log = simulation_.experiment().log();
+  snapshot_wanted_ = now() > 0;
+  if (snapshot_wanted_ && (log.empty() || log.back().step < now())) take_snapshot();
 }
 
 // The wall time between two calls is not the simulation's, and no message stays posted through it.
@@ -45,6 +60,7 @@ void Controller::run_until(Step until) {
   for (;;) {
     if (stepping_ && now() == stepping_until_) finish_stepping();
     if (alarm_ && now() == alarm_->next_check()) check_alarm();
+    run_due_trials();
     run_due_script();
     if (ended_by_.empty() && now() == next_checkpoint_) {
       next_checkpoint_ += checkpoint_steps_;
@@ -72,17 +88,76 @@ void Controller::advance(Step until) {
   const uint32_t stride = watch.checks_windows() ? network_.window() : runner.stride();
   until = std::min({until, now() + stride, next_agreement_, frame_due, next_checkpoint_,
                     script_step(next_scripted_), stepping_ ? stepping_until_ : kNever, end_,
-                    alarm_ ? alarm_->next_check() : kNever});
+                    alarm_ ? alarm_->next_check() : kNever, simulation_.experiment().next_end(),
+                    repeating_ ? kNever : simulation_.experiment().next_trial()});
   runner.advance(until - now(), !watch.checks_windows());
   if (alarm_) alarm_->count(runner.emitted());
-  if (now() == frame_due) send_frame();
+  if (now() == frame_due || snapshot_wanted_) send_frame();
+  if (snapshot_wanted_) take_snapshot();
   // The last window's spikes are never delivered.
   if (!watch.checks_windows() || now() == end_) return;
-  if (shortage_ = watch.check_window(); !shortage_.empty() && changing_) {
+  if (shortage_ = watch.check_window(); !shortage_.empty() && drop_snapshots())
+    shortage_ = watch.check_window();
+  if (!shortage_.empty() && changing_) {
     cancel_change("not enough memory: " + shortage_);
     shortage_ = watch.check_window();
   }
   if (!shortage_.empty()) ended_by_ = "memory";
+}
+
+// Only rank 0's answer counts.
+bool Controller::is_snapshot_due() {
+  const double interval_s = std::max(kSnapshotSeconds, snapshot_cost_s_ / kSnapshotShare);
+  if (config_.rewind_bytes == 0 || running_seconds() < snapshot_at_s_ + interval_s) return false;
+  snapshot_at_s_ = running_s_;
+  return true;
+}
+
+void Controller::take_snapshot() {
+  const double begin_s = thread_seconds();
+  simulation_.take_snapshot();
+  snapshot_cost_s_ = thread_seconds() - begin_s;
+  snapshot_wanted_ = false;
+}
+
+// Snapshots only save time, so they go before anything else does for want of memory.
+bool Controller::drop_snapshots() {
+  if (simulation_.snapshots().empty()) return false;
+  simulation_.snapshots().clear();
+  release_free_memory();
+  return true;
+}
+
+// The ranks need agree only on frames and snapshots. Live commands and signals wait.
+void Controller::repeat(std::span<const GivenCommand> log, Step until) {
+  constexpr uint32_t kStepsPerRound = 64;
+  MemoryWatch& watch = simulation_.memory().watch();
+  const std::optional<command::Alarm> alarm = alarm_ ? std::optional(alarm_->setting()) : std::nullopt;
+  alarm_.reset();
+  running_seconds();
+  repeating_ = true;
+  snapshot_wanted_ = false;
+  send_frame();
+  while (now() < until && ended_by_.empty()) {
+    simulation_.advance_experiment();
+    for (; !log.empty() && log[0].step == now(); log = log.subspan(1)) give(log[0]);
+    const Step round = std::min<Step>(round_up(kStepsPerRound, network_.window()), watch.longest_round());
+    next_agreement_ = std::min({until, now() + round, log.empty() ? kNever : log[0].step});
+    for (advance(until); now() < next_agreement_ && ended_by_.empty(); advance(until))
+      simulation_.advance_experiment();
+    std::array<uint64_t, 2> due = {since_frame_.elapsed() >= kFrameSeconds || watch.needs_frame(),
+                                   world_.is_root() && is_snapshot_due()};
+    world_.add_up(due);
+    // A second rewind to the same time is then quick.
+    snapshot_wanted_ = due[1] > 0 || now() == until;
+    if (due[0] > 0 || snapshot_wanted_) send_frame();
+    if (snapshot_wanted_) take_snapshot();
+  }
+  running_seconds();
+  repeating_ = false;
+  simulation_.skip_past_trials();
+  if (alarm) set_alarm(*alarm);
+  restart_clocks();
 }
 
 // A running engine posts a message and acts on it one round later. A held one has nothing to do meanwhile, so
@@ -121,6 +196,7 @@ ControlMessage Controller::compose() {
     const double interval_s = source_ != nullptr ? kWatchedFrameSeconds : kFrameSeconds;
     message.frame_due =
         now() > simulation_.monitor().last_frame_step() && since_frame_.elapsed() >= interval_s;
+    message.snapshot_due = is_snapshot_due();
     message.checkpoint_due = !paused_ && config_.checkpoint_minutes > 0 &&
                              since_checkpoint_.elapsed() >= 60 * config_.checkpoint_minutes;
   }
@@ -141,6 +217,7 @@ void Controller::act_on(const ControlMessage& message) {
   if (message.interrupted && ended_by_.empty()) interrupt();
   if (!ended_by_.empty()) return;
   if (message.frame_due) send_frame();
+  snapshot_wanted_ = snapshot_wanted_ || message.snapshot_due;
   if (message.checkpoint_signalled || message.checkpoint_due)
     checkpoint(message.checkpoint_signalled ? kSignalOrigin : kIntervalOrigin);
   if (posted_while_changing_ && !message.preparing) complete_change();
@@ -154,7 +231,7 @@ void Controller::interrupt() {
     return;
   }
   const std::string shortage = world_.first_text(simulation_.memory().watch().shortage());
-  if (shortage.empty()) return;
+  if (shortage.empty() || drop_snapshots()) return;
   if (changing_) return cancel_change("not enough memory: " + shortage);
   shortage_ = shortage;
   ended_by_ = "memory";
@@ -187,7 +264,7 @@ void Controller::finish(Summary& summary) {
   if (stepping_) finish_stepping();
   if (interrupted) {
     checkpoint(ended_by_ == "signal" ? kSignalOrigin : kEngineOrigin);
-    summary.lost_last_checkpoint = !last_outcome_.applied;
+    summary.lost_last_checkpoint = !last_was_applied_;
     // With this line, the log repeats the run to its last step.
     const std::string line = log_line(time_ms, {.command = "stop", .applied = true});
     simulation_.monitor().tell([&](Observer& observer) { observer.on_log_line(line); });
@@ -213,7 +290,7 @@ void Controller::finish(Summary& summary) {
 
 double Controller::running_seconds() {
   const double elapsed = clock_.lap();
-  return running_s_ += paused_ ? 0 : elapsed;
+  return running_s_ += paused_ && !repeating_ ? 0 : elapsed;
 }
 
 void Controller::send_frame(std::vector<Outcome> outcomes, bool finished) {
@@ -226,6 +303,10 @@ void Controller::send_frame(std::vector<Outcome> outcomes, bool finished) {
   if (changing_ || stepping_) frame.busy_with = (changing_ ? changing_ : stepping_)->outcome.command;
   frame.outcomes = std::move(outcomes);
   if (alarm_) frame.alarm = to_text(alarm_->setting());
+  frame.edits = simulation_.experiment().in_force(now());
+  frame.trials_to_come = simulation_.experiment().trials_to_come();
+  frame.branches = simulation_.branches();
+  frame.repeated = repeating_;
   frame.levels = simulation_.memory().levels();
   simulation_.monitor().send(std::move(frame));
   since_frame_.lap();

@@ -30,6 +30,9 @@ class Controller {
   void check_resumable(const SavedRun& run) const;  // local; throws InputError
   void restore(const SavedRun& run);
 
+  // After a return to an earlier step, runs to `until` and gives the commands of that time again.
+  void repeat(std::span<const GivenCommand> log, Step until);
+
   // For the verbs. A frame first keeps the measurements from before a change apart from those after it.
   void send_frame(std::vector<Outcome> outcomes = {}, bool finished = false);
   bool paused() const { return paused_; }
@@ -57,6 +60,12 @@ class Controller {
   void act_on(const ControlMessage& message);
   void interrupt();
   void run_due_script();
+  void run_due_trials();
+  void give(const GivenCommand& given);
+  bool is_snapshot_due();
+  void take_snapshot();
+  bool drop_snapshots();
+  void restart_clocks();
   void start_waiting_jobs();
   void execute(const Request& request);
   void answer(Job job, const std::string& refusal = "");
@@ -87,12 +96,16 @@ class Controller {
   std::vector<SavedCommand> done_before_;  // the script of the runs that this one resumes
   Step next_agreement_ = 0, agreed_at_ = 0;
   std::deque<Request> waiting_;
-  std::optional<Request> posted_request_;   // on rank 0, the request in the posted message
-  Outcome last_outcome_, program_outcome_;  // the second is the last one of kProgramOrigin
+  std::optional<Request> posted_request_;  // on rank 0, the request in the posted message
+  Outcome program_outcome_;                // the last one of kProgramOrigin
+  bool last_was_applied_ = false;
 
   std::optional<Job> stepping_, changing_;
   Step stepping_until_ = 0;
   bool posted_while_changing_ = false;  // otherwise the posted message knows nothing of this change
+
+  bool repeating_ = false, snapshot_wanted_ = false;
+  double snapshot_at_s_ = 0, snapshot_cost_s_ = 0;  // in running time
 
   Step checkpoint_steps_, next_checkpoint_ = kNever;
   Stopwatch clock_, since_frame_, since_agreement_, since_checkpoint_;

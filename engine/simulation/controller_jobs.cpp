@@ -17,6 +17,25 @@ void Controller::execute(const Request& request) {
     refusal = error.what();
   }
   if (!job.deferred) answer(std::move(job), refusal);
+  run_due_trials();
+}
+
+// Trials come before all other commands of their step.
+void Controller::run_due_trials() {
+  if (!ended_by_.empty()) return;
+  simulation_.advance_experiment();
+  while (const std::optional<GivenCommand> trial = simulation_.take_trial()) give(*trial);
+}
+
+// For a trial, and for a command that a rewind gives again.
+void Controller::give(const GivenCommand& given) {
+  Job job{.outcome = {given.origin, 0, given.command}, .begun = now(), .logged = false};
+  try {
+    simulation_.give(given, job);
+  } catch (const InputError& error) {
+    return answer(std::move(job), error.what());
+  }
+  answer(std::move(job));
 }
 
 void Controller::answer(Job job, const std::string& refusal) {
@@ -24,9 +43,9 @@ void Controller::answer(Job job, const std::string& refusal) {
   job.outcome.applied = refusal.empty();
   job.outcome.reason = refusal;
   if (job.outcome.applied) job.outcome.details = job.details.to_json();
-  const std::string line = log_line(network_.to_ms(job.begun), job.outcome);
-  simulation_.monitor().tell([&](Observer& observer) { observer.on_log_line(line); });
-  last_outcome_ = job.outcome;
+  const std::string line = log_line(network_.to_ms(std::min(job.begun, now())), job.outcome);
+  if (job.logged) simulation_.monitor().tell([&](Observer& observer) { observer.on_log_line(line); });
+  last_was_applied_ = job.outcome.applied;
   if (job.outcome.origin == kProgramOrigin) program_outcome_ = job.outcome;
   send_frame({std::move(job.outcome)});
 }

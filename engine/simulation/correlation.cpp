@@ -61,6 +61,7 @@ std::optional<double> Correlation::mean(Step steps) const {
 void Correlation::save(TileSnapshot& snapshot) const {
   snapshot.bin = bin_;
   snapshot.in_bin.resize(members_.size());
+  snapshot.products.reserve(pair(members_.size(), 0));
   for (const auto [place, spikes] : std::span(in_bin_).first(firing_)) snapshot.in_bin[place] = spikes;
   for (uint32_t a = 0; a < members_.size(); ++a) {
     snapshot.correlated.push_back(members_[a].neuron);

@@ -18,6 +18,11 @@ class MemoryGuard {
   std::string own_shortage(const Plan& next) const;
   void expect(const Plan& next);
 
+  // Local. The predictions read the network on another thread.
+  void wait_for_predictions() const {
+    if (upcoming_.valid()) upcoming_.wait();
+  }
+
   // To be called once the plan that was last admitted is in place.
   void refresh();
 

@@ -23,6 +23,8 @@ class MemoryWatch {
   // Local: this rank holds as many spikes as it may before a frame takes them.
   bool needs_frame() const { return runner_.tiles().unreported_spikes() > own_spikes_per_frame_; }
 
+  uint64_t room();  // local: how much more this rank may hold
+
   // Local, and empty if there is none. Before the first step no checkpoint has to fit.
   std::string shortage();
   std::string shortage_in_construction() { return shortage_for(0); }
@@ -32,7 +34,6 @@ class MemoryWatch {
 
  private:
   uint64_t reserve() const;
-  uint64_t room();
   uint64_t free_on_machine(uint64_t resident);
   std::string shortage_for(uint64_t further);
 

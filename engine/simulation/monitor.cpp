@@ -55,6 +55,13 @@ void Monitor::restore(const SavedRun& run) {
   totals_.digest = run.digest;
 }
 
+void Monitor::return_to(Step step, const Totals& totals) {
+  last_step_ = step;
+  if (step < resumed_at_) resumed_at_ = 0;
+  totals_ = totals;
+  totals_.ranks.resize(world_.is_root() ? world_.size() : 0);
+}
+
 void Monitor::tell(const std::function<void(Observer&)>& call) const {
   if (!world_.is_root()) return;
   for (Observer* observer : observers_) call(*observer);

@@ -19,6 +19,7 @@ class Monitor {
           const std::vector<Observer*>& observers, Step warmup);
 
   void restore(const SavedRun& run);
+  void return_to(Step step, const Totals& totals);  // as totals() gave them at that step
 
   // All ranks call it together. The caller fills in the frame's steering state, wall time and outcomes.
   void send(Frame frame);

@@ -6,7 +6,7 @@
 #include "engine/network/backend.h"
 #include "engine/protocol/construction.h"
 #include "engine/protocol/details.h"
-#include "engine/protocol/frame.h"
+#include "engine/simulation/summary.h"
 
 namespace spikehelm {
 
@@ -26,6 +26,17 @@ struct Job {
   Details details;
   double stall_s = 0;
   bool deferred = false;  // it is answered later, when it is complete
+  bool logged = true;     // false for what follows from a line that is in the log already
+};
+
+// The present line is about to become a branch. The simulation then starts again at the step `restart`, where
+// a frame has ended, and repeats its activity and frames up to the step `fork`. No line of the log is
+// repeated. Commands at `fork` itself are undone.
+struct Rewind {
+  uint32_t number = 0;  // of the branch, counted from 1
+  Branch branch;
+  Step restart = 0, fork = 0;
+  const Summary& abandoned;  // whole on rank 0
 };
 
 class Observer {
@@ -36,6 +47,8 @@ class Observer {
   virtual void on_activity(const RankActivity& /*activity*/) {}  // before the frame of the same steps
   // Returns whether it has stored the simulation's snapshot. Throws InputError on all ranks if it cannot.
   virtual bool on_checkpoint(Simulation& /*simulation*/, Job& /*job*/) { return false; }
+  // The first observer may refuse it, by throwing InputError on all ranks when it has changed nothing.
+  virtual void on_rewind(const Rewind& /*rewind*/, Job& /*job*/) {}
 
   // These run on rank 0 alone.
   virtual void on_construction(const ConstructionProgress& /*progress*/) {}

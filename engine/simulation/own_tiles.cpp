@@ -15,8 +15,7 @@ std::span<const Spike> OwnTiles::in_flight(Step now) {
                       [&](Spike spike) { return spike.step(now); });
     expired_ = 0;
   }
-  while (expired_ < spikes_.size() && spikes_[expired_].step(now) + network_.longest_delay() <= now)
-    ++expired_;
+  while (expired_ < spikes_.size() && spikes_[expired_].step(now) + network_.kept_steps() <= now) ++expired_;
   return std::span(spikes_).subspan(expired_);
 }
 
@@ -37,8 +36,7 @@ void OwnTiles::save(std::span<const uint32_t> tiles, const Backend& backend, Ste
   // They are sorted where they are, because a checkpoint must be possible when memory is short.
   oldest_first_ = false;
   const auto recent = std::ranges::partition(spikes_, [&](Spike spike) {
-    return now - spike.step(now) >= network_.longest_delay() ||
-           !std::ranges::binary_search(tiles, spike.tile());
+    return now - spike.step(now) >= network_.kept_steps() || !std::ranges::binary_search(tiles, spike.tile());
   });
   std::ranges::sort(recent, {},
                     [&](Spike spike) { return std::tuple(spike.tile(), spike.step(now), spike.index()); });
@@ -47,6 +45,7 @@ void OwnTiles::save(std::span<const uint32_t> tiles, const Backend& backend, Ste
     TileSnapshot snapshot{tile};
     const Tile& span = network_.tiles()[tile];
     const TileState state = backend.state_of(tile);
+    snapshot.state.reserve(packed_state_bytes(network_, tile));
     for (size_t row = 0; row < state.size(); row += tile_stride(span))
       snapshot.state.append(reinterpret_cast<const char*>(&state[row]), span.size * sizeof(float));
     for (; next != recent.end() && next->tile() == tile; ++next) {
@@ -72,7 +71,7 @@ void OwnTiles::take_in(const TileSnapshot& snapshot, Step now) {
     const uint32_t age = snapshot.spike_ages[i], neuron = snapshot.spike_neurons[i];
     if (age > now || neuron >= span.size) refuse("a saved spike of tile {} does not fit the model", tile);
     // A corrected model may have shorter delays, and then the oldest have arrived.
-    if (age < network_.longest_delay()) spikes_.emplace_back(tile, neuron, now - age);
+    if (age < network_.kept_steps()) spikes_.emplace_back(tile, neuron, now - age);
   }
 }
 
@@ -81,9 +80,15 @@ void OwnTiles::start_afresh(uint32_t tile) {
   if (!arrived_.contains(tile)) emit_input_spikes(network_, tile, 0, spikes_);
 }
 
+void OwnTiles::clear() {
+  spikes_.clear();
+  expired_ = reported_ = 0;
+  statistics_.clear();
+}
+
 std::map<uint32_t, TileState> OwnTiles::keep_only(const Placement& placement, uint32_t rank, Step now) {
   std::erase_if(spikes_, [&](Spike spike) {
-    return placement[spike.tile()] != rank || now - spike.step(now) >= network_.longest_delay();
+    return placement[spike.tile()] != rank || now - spike.step(now) >= network_.kept_steps();
   });
   oldest_first_ = oldest_first_ && arrived_.empty();
   expired_ = 0;

@@ -15,7 +15,7 @@ class OwnTiles {
 
   Statistics& statistics() { return statistics_; }
 
-  // Spikes are kept, oldest first, until they are both reported and no longer due anywhere.
+  // Spikes are kept, oldest first, until they are both reported and older than Network::kept_steps().
   void add_spikes(std::span<const Spike> spikes) {
     spikes_.insert(spikes_.end(), spikes.begin(), spikes.end());
   }
@@ -25,7 +25,7 @@ class OwnTiles {
   uint64_t spike_bytes() const { return bytes_of(spikes_); }
   std::span<const Spike> take_unreported(Step now);  // valid until the next call of any function
 
-  // All that may still be due, and perhaps a few more.
+  // All that are young enough to be kept, and perhaps a few more.
   std::span<const Spike> in_flight(Step now);
 
   // All spikes must have been reported before these are called. The tiles are in ascending order.
@@ -33,6 +33,8 @@ class OwnTiles {
             const std::function<void(TileSnapshot)>& take);
   void take_in(const TileSnapshot& snapshot, Step now);  // throws InputError if it does not fit the model
   void start_afresh(uint32_t tile);
+  void hand_over(std::map<uint32_t, TileState> states) { arrived_ = std::move(states); }  // to a new back end
+  void clear();
   // Forgets the tiles that this rank no longer owns, and gives the neurons' state of those taken in.
   std::map<uint32_t, TileState> keep_only(const Placement& placement, uint32_t rank, Step now);
 

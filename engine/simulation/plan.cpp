@@ -20,7 +20,7 @@ BufferSizes buffer_sizes(const Network& network, const Placement& placement, uin
   }
   const auto room = [&](double spikes) { return static_cast<size_t>(std::clamp(spikes, kFewest, kMost)); };
   return {room(kBurst * own * network.window()), room(kBurst * others * network.window()),
-          room(own * (2.0 * network.longest_delay() + kUsualFrameSteps))};
+          room(own * (2.0 * network.kept_steps() + kUsualFrameSteps))};
 }
 
 Program compile_window(Exchange& exchange, const Routing& routing) {

@@ -7,13 +7,13 @@
 
 namespace spikehelm {
 
-RankRunner::RankRunner(const Network& network, const Communicator& world, std::unique_ptr<Backend> backend,
-                       ExchangeKind exchange, ExecutorKind executor)
+RankRunner::RankRunner(const Network& network, const Stimuli& stimuli, const Communicator& world,
+                       std::unique_ptr<Backend> backend, ExchangeKind exchange, ExecutorKind executor)
     : network_(network),
       world_(world),
       backend_(std::move(backend)),
       tracer_(world),
-      stimuli_(network),
+      stimuli_(stimuli),
       traffic_(world),
       exchange_kind_(exchange),
       executor_kind_(executor),
@@ -70,16 +70,22 @@ void RankRunner::compute(Step window, Work work) {
   added_delay_s_ += spent_s - worked_s;
 }
 
-void RankRunner::stimulate(const command::Stimulate& stimulus, Step begun) {
-  stimuli_.add(stimulus, begun);
-  given_.push_back(
-      {begun, stimulus.target, stimulus.duration_ms, stimulus.current_pa, stimulus.rate_hz, stimulus.weight});
+void RankRunner::reload(std::map<uint32_t, TileState> states) {
+  const std::vector<uint32_t> own = tiles_owned(plan_.placement, world_.rank());
+  backend_->reload(std::move(states),
+                   share_recent_spikes(network_, world_, plan_.placement, tiles_, own, now_), now_);
+  if (!watched_.empty()) backend_->watch(watched_);
 }
 
-void RankRunner::restore(const SavedRun& run) {
-  now_ = run.step;
-  for (const SavedStimulus& each : run.stimuli)
-    stimulate({each.target, each.duration_ms, each.current_pa, each.rate_hz, each.weight}, each.begun);
+void RankRunner::rebuild(std::map<uint32_t, TileState> states,
+                         const std::function<std::unique_ptr<Backend>()>& make) {
+  backend_.reset();
+  release_free_memory();
+  backend_ = make();
+  tiles_.hand_over(std::move(states));
+  begin_change(std::exchange(plan_, {}));
+  finish_change();
+  backend_->measure_by(cost_source_);
 }
 
 void RankRunner::set_exchange(ExchangeKind kind) {
@@ -164,12 +170,6 @@ BuildTimes RankRunner::finish_change() {
 
 Activity RankRunner::take_activity() {
   Activity activity{backend_->take_work(), traffic_.take(), tiles_.take_unreported(now_)};
-  stimuli_.forget_finished(now_);
-  // A train's last spikes reach the neurons one step after its end.
-  std::erase_if(given_, [&](const SavedStimulus& each) {
-    return each.begun + to_steps(each.duration_ms, network_.model().dt_ms) < now_;
-  });
-
   RankSample& sample = activity.sample;
   if (computed_s_ > 0) {
     const double factor = 1 + std::exchange(added_delay_s_, 0) / std::exchange(computed_s_, 0);

@@ -19,8 +19,8 @@ struct Activity : Work {
 // function says otherwise, all ranks call it at the same step.
 class RankRunner final : private Performer {
  public:
-  RankRunner(const Network& network, const Communicator& world, std::unique_ptr<Backend> backend,
-             ExchangeKind exchange, ExecutorKind executor);
+  RankRunner(const Network& network, const Stimuli& stimuli, const Communicator& world,
+             std::unique_ptr<Backend> backend, ExchangeKind exchange, ExecutorKind executor);
 
   Step now() const { return now_; }
   const Plan& plan() const { return plan_; }
@@ -34,7 +34,6 @@ class RankRunner final : private Performer {
   uint32_t stride() const { return window_.alone ? kLongestAdvance : network_.window(); }
   // Unless `works_ahead`, no spike of the last window is delivered before the next call.
   void advance(uint32_t steps, bool works_ahead = true);
-  void stimulate(const command::Stimulate& stimulus) { stimulate(stimulus, now_); }
   void set_exchange(ExchangeKind kind);
 
   void watch(std::vector<Watched> neurons) { backend_->watch(watched_ = std::move(neurons)); }
@@ -56,9 +55,14 @@ class RankRunner final : private Performer {
   BuildTimes finish_change();
   void cancel_change();  // local
 
-  // Local, for snapshots. A resumed run calls restore() and gives tiles() theirs before its first change.
-  const std::vector<SavedStimulus>& given_stimuli() const { return given_; }
-  void restore(const SavedRun& run);
+  // Goes on from these states of all its tiles and from the spikes in tiles(), with the network's present
+  // edits.
+  void reload(std::map<uint32_t, TileState> states);
+  // The same in a new back end, which is made once the old one has gone. Throws as finish_change() does.
+  void rebuild(std::map<uint32_t, TileState> states, const std::function<std::unique_ptr<Backend>()>& make);
+
+  // Local. Then give tiles() their snapshots, before the first change or a reload.
+  void set_step(Step step) { now_ = step; }
 
   Activity take_activity();                                    // local
   uint64_t held_on_device() const { return held_on_device_; }  // as of the last activity
@@ -78,7 +82,6 @@ class RankRunner final : private Performer {
     double begin_s = 0, end_s = 0;
   };
 
-  void stimulate(const command::Stimulate& stimulus, Step begun);
   Window compile(const Placement& placement);
   Scheduled schedule(const std::stop_token& stop);
   Completion perform(const Instruction& instruction, bool starting) override;
@@ -89,7 +92,7 @@ class RankRunner final : private Performer {
   const Communicator& world_;
   std::unique_ptr<Backend> backend_;
   Tracer tracer_;
-  Stimuli stimuli_;
+  const Stimuli& stimuli_;
   TrafficCounter traffic_;
   ExchangeKind exchange_kind_;
   ExecutorKind executor_kind_;
@@ -103,7 +106,6 @@ class RankRunner final : private Performer {
   std::vector<Spike> emitted_;
   std::vector<Watched> watched_;
   OwnTiles tiles_;
-  std::vector<SavedStimulus> given_;
   Executor::Overhead overhead_;
   double slowdown_ = 1, computed_s_ = 0, added_delay_s_ = 0, sampled_s_ = 0;
   uint64_t held_on_device_ = 0;

@@ -3,6 +3,8 @@
 #include <set>
 
 #include "engine/model/counts.h"
+#include "engine/model/parameters.h"
+#include "engine/model/synapse_list.h"
 #include "engine/simulation/monitor.h"
 
 namespace spikehelm {
@@ -16,6 +18,38 @@ std::vector<std::string> gather_texts(const std::vector<std::string>& own, const
   std::vector<std::string> texts;
   for (size_t at = 0; at < all.size(); at += texts.back().size() + 1) texts.emplace_back(&all[at]);
   return texts;
+}
+
+double median(const NeuronValue& value) {
+  if (const auto* drawn = std::get_if<Distribution>(&value)) return quantile(*drawn, 0.5);
+  if (const auto* number = std::get_if<double>(&value)) return *number;
+  std::vector<double> list = std::get<std::vector<double>>(value);
+  const auto middle = list.begin() + std::ssize(list) / 2;
+  std::ranges::nth_element(list, middle);
+  return list.empty() ? 0 : *middle;
+}
+
+void describe_parameters(const Population& population, uint32_t p, RunInfo& run) {
+  for (const dynamics::Parameter& each : population.neuron->parameters) {
+    if (each.role == dynamics::Role::ignored) continue;
+    const NeuronValue value = value_of(population, each);
+    run.parameters.push_back({p, std::string(each.name), std::string(each.unit), each.allowed.low,
+                              each.allowed.high, median(value), !std::holds_alternative<double>(value),
+                              is_state(*population.neuron, each.name)});
+  }
+  for (const PoissonDrive& drive : population.poisson) run.populations[p].drive_hz += drive.rate_hz;
+}
+
+// A list's summary has only the magnitudes, so it counts as inhibitory if it has no other weights.
+double mean_weight(const Projection& projection) {
+  if (projection.rule == Rule::from_file) {
+    const ListSummary& list = projection.listed->summary();
+    const double mean = list.total_magnitude / std::max(static_cast<double>(list.count), 1.0);
+    return list.most_excitation > 0 ? mean : -mean;
+  }
+  const auto* drawn = std::get_if<Distribution>(&projection.weight);
+  return projection.weight_scale *
+         (drawn != nullptr ? Quantiles(*drawn).mean_between(0, 1) : std::get<double>(projection.weight));
 }
 
 }  // namespace
@@ -38,6 +72,7 @@ RunInfo describe_run(const Network& network, const Config& config, const Plan& p
   run.counts_steps = true;
   run.ranks_per_block = TrafficMatrix(ranks).ranks_per_block();
   run.notes = model.notes;
+  run.arguments = config.arguments;
   std::ranges::copy(placement_notes(network, config.placement, plan.placement, ranks),
                     std::back_inserter(run.notes));
   if (const std::string note = note_on_stored_projections(model);
@@ -54,6 +89,7 @@ RunInfo describe_run(const Network& network, const Config& config, const Plan& p
     const uint32_t stride = raster_stride(model, p);
     run.populations.push_back({population.name, network.population(p).area, population.size, stride,
                                name_of(population.neuron), std::string(population.neuron->weight_unit)});
+    describe_parameters(population, p, run);
     for (uint32_t neuron = 0; neuron < population.node_ids.size(); neuron += stride) {
       if (population.node_ids[neuron] != neuron)
         run.raster_ids.push_back({p, neuron, population.node_ids[neuron]});
@@ -68,7 +104,7 @@ RunInfo describe_run(const Network& network, const Config& config, const Plan& p
     const std::pair areas(network.population(projection.source).area,
                           network.population(projection.target).area);
     const uint64_t synapses = synapse_count(model, projection);
-    run.projections.push_back({projection.source, projection.target, synapses});
+    run.projections.push_back({projection.source, projection.target, synapses, mean_weight(projection)});
     if (areas.first != areas.second) between[areas] += synapses;
   }
   for (const auto& [areas, synapses] : between) run.pathways.push_back({areas.first, areas.second, synapses});

@@ -3,9 +3,28 @@
 #include "engine/base/memory.h"
 #include "engine/comm/host.h"
 #include "engine/comm/shared_failure.h"
+#include "engine/model/parameters.h"
 #include "engine/simulation/run_info.h"
 
 namespace spikehelm {
+namespace {
+
+void check_names(const Model& model, const Command& command) {
+  for (const auto& [name, value] : command.values()) {
+    const Argument::Type type = command.verb().argument(name).type;
+    if (type == Argument::Type::target) find_targets(model, value);
+    if (type == Argument::Type::source) find_targets(model, value, SpikeSources::included);
+    if (type == Argument::Type::population) find_probed_populations(model, value);
+    if (type == Argument::Type::command) check_names(model, parse_command(value));
+  }
+  if (!command.is("set")) return;
+  for (const uint32_t p : find_targets(model, command.text("target"))) {
+    for (const command::Assignment& each : assignments_of(command))
+      find_settable(model.populations[p], each.parameter);
+  }
+}
+
+}  // namespace
 
 Simulation::Simulation(Model model, Config config, const Communicator& ranks)
     : config_(std::move(config)), world_(ranks.duplicate()), host_(world_.on_this_host()) {
@@ -24,9 +43,9 @@ Simulation::Simulation(Model model, Config config, const Communicator& ranks)
   const Stopwatch backend_start;
   std::unique_ptr<Backend> backend;
   std::vector<std::string> backend_notes;
-  const BackendChoice choice{config_.backend, config_.build_on_host, threads,        world_.patience(),
-                             host_.rank(),    host_.size(),          mpi_reads_gpu()};
-  on_every_rank(world_, [&] { backend = make_backend(*network_, choice, backend_notes); });
+  backend_choice_ = {config_.backend, config_.build_on_host, threads,        world_.patience(),
+                     host_.rank(),    host_.size(),          mpi_reads_gpu()};
+  on_every_rank(world_, [&] { backend = make_backend(*network_, backend_choice_, backend_notes); });
   summary_.backend_start_s = backend_start.elapsed();
 
   on_every_rank(world_, [&] {
@@ -34,7 +53,10 @@ Simulation::Simulation(Model model, Config config, const Communicator& ranks)
     first_plan_ = {with_pins(*network_, placement, config_.pins, world_.size()), config_.memory_level,
                    expected_costs(*network_)};
   });
-  runner_.emplace(*network_, world_, std::move(backend), config_.exchange, config_.executor);
+  experiment_.emplace(*network_);
+  snapshots_.emplace(*network_, world_);
+  runner_.emplace(*network_, experiment_->stimuli(), world_, std::move(backend), config_.exchange,
+                  config_.executor);
   memory_.emplace(*network_, world_, host_, *runner_, threads, config_.memory_limit);
   if (const std::string shortage = memory_->admit(first_plan_); !shortage.empty())
     throw SharedFailure(kExitBadInput, explain_shortage(shortage, first_plan_.level));
@@ -54,12 +76,7 @@ Simulation::~Simulation() = default;
 void Simulation::check_script() const {
   for (const TimedCommand& entry : config_.script) {
     try {
-      const Command command = parse_command(entry.command);
-      for (const auto& [name, value] : command.values()) {
-        const Argument::Type type = command.verb().argument(name).type;
-        if (type == Argument::Type::target) find_targets(network_->model(), value);
-        if (type == Argument::Type::population) find_probed_populations(network_->model(), value);
-      }
+      check_names(network_->model(), parse_command(entry.command));
     } catch (const InputError& error) {
       refuse("{}: {}", entry.place, error.what());
     }
@@ -137,6 +154,11 @@ void Simulation::replan(Plan plan) {
 Summary Simulation::finish() {
   build();
   controller_->finish(summary_);
+  return summarise();
+}
+
+Summary Simulation::summarise() {
+  summary_.branches = branches_;
   summary_.peaks = world_.all_gather_one(peak_resident_bytes());
   summary_.levels = memory_->levels();
   summary_.memory_level = name_of(plan().level);
@@ -165,7 +187,9 @@ SavedRun Simulation::save_run() {
   run.balance = world_.first_text(advisor_ ? to_text(advisor_->balance()) : "");
   run.checkpoint_every_ms = config_.checkpoint_every_ms;
   run.checkpoint_minutes = config_.checkpoint_minutes;
-  run.stimuli = runner_->given_stimuli();
+  run.experiment = experiment_->log();
+  run.known_since = experiment_->known_since();
+  run.has_experiment = true;
   controller_->save(run);
   return run;
 }
@@ -181,7 +205,11 @@ void Simulation::restore(const SavedRun& run, const std::function<TileSnapshot(u
         run.warmup_ms != config_.warmup_ms)
       refuse("the snapshot is of another model, seed or warm-up");
     controller_->check_resumable(run);
-    runner_->restore(run);
+    *experiment_ = Experiment(*network_, run.known_since);
+    experiment_->replay(run.experiment, run.step);
+    memory_->wait_for_predictions();
+    network_->edit(experiment_->edits());
+    runner_->set_step(run.step);
     for (const uint32_t tile : tiles_owned(first_plan_.placement, world_.rank()))
       runner_->tiles().take_in(fetch(tile), run.step);
   });

@@ -4,7 +4,9 @@
 
 #include "engine/simulation/balancer.h"
 #include "engine/simulation/controller.h"
+#include "engine/simulation/experiment.h"
 #include "engine/simulation/monitor.h"
+#include "engine/simulation/snapshot_store.h"
 #include "engine/teaching/laboratory/laboratory.h"
 
 namespace spikehelm {
@@ -60,6 +62,19 @@ class Simulation {
   const Communicator& world() const { return world_; }
   const std::vector<Observer*>& observers() const { return observers_; }
 
+  const Experiment& experiment() const { return *experiment_; }
+  const std::vector<Branch>& branches() const { return branches_; }
+
+  // For the verbs and the Controller. The first three throw InputError before anything has changed.
+  void give(const GivenCommand& given, Job& job);  // adds it to the experiment, and edits the network
+  void give(Job& job);                             // the same for the job's own command
+  void rewind(Step to, Job& job);
+  void advance_experiment();  // before each step's commands
+  std::optional<GivenCommand> take_trial() { return experiment_->take_trial(now()); }
+  void skip_past_trials() { experiment_->replay({}, now()); }
+  void take_snapshot();  // just after a frame, and before any command of that step
+  SnapshotStore& snapshots() { return *snapshots_; }
+
   // The parts, for the verbs.
   RankRunner& runner() { return *runner_; }
   Monitor& monitor() { return *monitor_; }
@@ -72,18 +87,27 @@ class Simulation {
  private:
   void check_script() const;
   std::string wait_for_build();
+  Summary summarise();
+  void prepare_edit();
+  void edit(const Experiment::StateChange& change);
+  void reload(std::map<uint32_t, TileState> states, bool rebuilds);
+  void return_to(const SnapshotStore::Kept* kept, std::span<const GivenCommand> log);
 
   Stopwatch since_start_;
   Config config_;
   Communicator world_, host_;  // copies of its own, so that its messages meet no others
   std::vector<Observer*> observers_;
+  BackendChoice backend_choice_;
+  std::vector<Branch> branches_;
   Plan first_plan_;
   Summary summary_;
   bool built_ = false;
 
   // These are optional because a failure to make one has to be shared among the ranks.
   std::optional<Network> network_;
+  std::optional<Experiment> experiment_;
   std::optional<RankRunner> runner_;
+  std::optional<SnapshotStore> snapshots_;
   std::optional<MemoryGuard> memory_;
   std::optional<Advisor> advisor_;
   std::optional<Monitor> monitor_;

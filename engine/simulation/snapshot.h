@@ -11,6 +11,15 @@
 
 namespace spikehelm {
 
+// An entry in the log of the commands that change the spikes.
+struct GivenCommand {
+  Step step = 0;
+  std::string command, origin;
+  uint32_t trial_set = 0, trial = 0;  // counted from 1, if `trials` gave it
+
+  SPIKEHELM_FIELDS(step, command, origin, trial_set, trial)
+};
+
 struct SavedStimulus {
   Step begun = 0;
   std::string target;
@@ -44,6 +53,7 @@ struct SavedRun {
 
   std::string model, data, state;  // paths are absolute; the last two may be empty
   double scale = 1, indegree_scale = 1;
+  bool thalamus = false;
   uint64_t seed = 0, fingerprint = 0;
   double warmup_ms = 0, duration_ms = 0;
   bool has_end = false, record_spikes = false, record_potentials = false;
@@ -54,7 +64,11 @@ struct SavedRun {
   std::string memory_level, exchange, balance;  // the last is a command
   double checkpoint_every_ms = 0, checkpoint_minutes = 0;
 
-  std::vector<SavedStimulus> stimuli;       // those that still act
+  std::vector<GivenCommand> experiment;
+  Step known_since = 0;  // before this step, `experiment` has only the stimuli that still acted then
+  // Files without an experiment have those stimuli instead, and their reader makes one of them.
+  bool has_experiment = false;
+  std::vector<SavedStimulus> stimuli;
   std::vector<SavedCommand> done, pending;  // the script, before and after the checkpoint
 
   std::string alarm;  // the command that set it; empty if it is off
@@ -66,7 +80,8 @@ struct SavedRun {
                    data, state, scale, indegree_scale, seed, fingerprint, warmup_ms, duration_ms, has_end,
                    record_spikes, record_potentials, recorded_voltages, keeps_recorded, recorded,
                    memory_level, exchange, balance, checkpoint_every_ms, checkpoint_minutes, stimuli, done,
-                   pending, alarm, alarm_check, alarm_raised, alarm_spikes)
+                   pending, alarm, alarm_check, alarm_raised, alarm_spikes, experiment, known_since,
+                   has_experiment, thalamus)
 };
 
 // All state of one tile. It is what a move sends and what a checkpoint stores. Pending input is not in it, as
@@ -75,7 +90,7 @@ struct TileSnapshot {
   uint32_t tile = 0;
   std::string state;  // the neurons' variables, as rows of float32 with no padding
 
-  // The tile's spikes that may still be due, oldest first, with their ages in steps.
+  // The tile's spikes of the last Network::kept_steps(), oldest first, with their ages in steps.
   std::vector<uint32_t> spike_ages, spike_neurons;
 
   // The statistics, by neuron. They are empty for a tile that only replays input.

@@ -173,12 +173,14 @@ std::vector<PopulationSummary> Statistics::summarise(const Communicator& world, 
 
 void Statistics::save(TileSnapshot& snapshot) {
   count(snapshot.tile);
-  for (const Neuron& neuron : neurons_[snapshot.tile]) {
-    snapshot.spikes.push_back(neuron.spikes);
-    snapshot.first_steps.push_back(neuron.first);
-    snapshot.last_steps.push_back(neuron.last);
-    snapshot.interval_squares.push_back(neuron.interval_squares);
-  }
+  const auto copy = [&](auto& column, auto member) {
+    column.resize(neurons_[snapshot.tile].size());
+    std::ranges::transform(neurons_[snapshot.tile], column.begin(), member);
+  };
+  copy(snapshot.spikes, &Neuron::spikes);
+  copy(snapshot.first_steps, &Neuron::first);
+  copy(snapshot.last_steps, &Neuron::last);
+  copy(snapshot.interval_squares, &Neuron::interval_squares);
   if (holds_correlation(snapshot.tile))
     correlations_[network_.tiles()[snapshot.tile].population].save(snapshot);
 }
@@ -195,6 +197,12 @@ bool Statistics::restore(const TileSnapshot& snapshot) {
                                   snapshot.interval_squares[i], snapshot.spikes[i]};
   }
   return !holds_correlation(snapshot.tile) || correlations_[span.population].restore(snapshot);
+}
+
+void Statistics::clear() {
+  for (uint32_t tile = 0; tile < batches_.size(); ++tile) forget(tile);
+  std::ranges::fill(highest_wanted_, ~0U);
+  for (auto& spikes : from_later_tiles_) spikes.clear();
 }
 
 void Statistics::forget(uint32_t tile) {

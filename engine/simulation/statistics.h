@@ -36,6 +36,7 @@ class Statistics {
   void save(TileSnapshot& snapshot);
   bool restore(const TileSnapshot& snapshot);  // false if it does not fit the model
   void forget(uint32_t tile);
+  void clear();
 
  private:
   struct Neuron {

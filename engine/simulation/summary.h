@@ -42,9 +42,10 @@ struct Summary {
   std::vector<LevelNeed> levels;
   Totals totals;
   std::optional<double> resumed_from_ms;
+  std::vector<Branch> branches;
 
   double end_ms = 0;
-  std::string ended_by;               // "duration", "stop", "signal" or "memory"
+  std::string ended_by;               // "duration", "stop", "signal", "memory" or "rewind"
   std::string shortage;               // of memory, if that ended the run
   bool lost_last_checkpoint = false;  // a signal or a shortage ended it, and no checkpoint could be written
 };

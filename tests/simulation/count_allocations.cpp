@@ -36,7 +36,9 @@ int main(int /*count*/, char** words) {
   const Communicator world;
   const Network network(load_model({"cortex"}), 1);
   std::vector<std::string> notes;
-  RankRunner runner(network, world, make_backend(network, {.kind = BackendKind::cpu, .threads = 2}, notes),
+  const Stimuli stimuli(network);
+  RankRunner runner(network, stimuli, world,
+                    make_backend(network, {.kind = BackendKind::cpu, .threads = 2}, notes),
                     parse_name<ExchangeKind>(words[1]), ExecutorKind::out_of_order);
   runner.begin_change({first_placement(network, PlacementKind::balanced, world.size()),
                        parse_name<MemoryLevel>(words[2]), expected_costs(network)});

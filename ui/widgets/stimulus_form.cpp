@@ -30,7 +30,7 @@ StimulusForm::StimulusForm() : form_(new QFormLayout(this)), target_(new QComboB
   current_ = addNumber("Current", "current", "pA", 200);
   rate_ = addNumber("Rate", "rate", "spikes/s", 4000);
   weight_ = addNumber("Weight", "weight", "pA", kWeightPa, 3);
-  duration_ = addNumber("Duration in model time", "duration", "ms", 10000);
+  duration_ = addNumber("Duration in model time", "duration", "ms", command::Stimulate().duration_ms);
   auto* submit = new QPushButton("Stimulate");
   form_->addRow(submit);
   showFieldsOfInput();

@@ -61,6 +61,8 @@ void run(RunOptions options, const Communicator& world) {
   const double loading_s = loading.elapsed();
   if (!options.duration_ms && !options.listen && std::ranges::none_of(options.script, is_stop))
     options.duration_ms = model.duration_ms.value_or(kDefaultDurationMs);
+  const auto is_rewind = [](const TimedCommand& entry) { return parse_command(entry.command).is("rewind"); };
+  if (!options.listen && std::ranges::none_of(options.script, is_rewind)) options.rewind_bytes = 0;
   options.actions = commands::actions();
   options.interrupts = &signalled();
 

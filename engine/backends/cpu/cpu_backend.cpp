@@ -119,6 +119,16 @@ class CpuBackend final : public Backend {
     });
   }
 
+  void reload(std::map<uint32_t, TileState> states, std::span<const Spike> history, Step now) override {
+    buffers_.end_window({});
+    pool_.run([&](uint32_t thread) {
+      for (Group* group : workers_[thread].groups) {
+        group->reload(states);
+        group->replay(history, now);
+      }
+    });
+  }
+
   uint64_t synapses() const override {
     uint64_t count = 0;
     for (const std::shared_ptr<Group>& group : layout_->groups) {

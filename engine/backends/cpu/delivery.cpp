@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "engine/base/aligned.h"
+#include "engine/model/distribution.h"
 
 namespace spikehelm::cpu {
 namespace {
@@ -30,13 +31,34 @@ const std::byte* add_piece(const std::byte* entry, uint32_t count, const int32_t
   return entry;
 }
 
+// The same for a row whose targets have been scaled by different factors.
+const std::byte* add_piece(const std::byte* entry, uint32_t count, RowForm form,
+                           WeightScaling::Lookup scaling, int32_t* sums) {
+  for (; count > 0; --count, entry += entry_bytes(form)) {
+    const auto slot = read_at<uint16_t>(entry);
+    const uint32_t code = form == RowForm::pieces ? read_at<uint8_t>(entry + 2) : 0;
+    sums[slot] += scaling.tables[scaling.target_of(slot) * kWeightQuantiles + code];
+  }
+  return entry;
+}
+
+struct ScalingWriter {
+  EventQueue::Writer queue;
+  WeightScaling::Lookup scaling;
+  bool wide;
+
+  void push(Step due, uint32_t slot, int32_t weight) const {
+    queue.push(due, slot, kernel::scaled_weight(weight, scaling.factors[scaling.target_of(slot)], wide));
+  }
+};
+
 // The usual row is all still to come and goes to one channel, which spares two tests for each synapse. The
 // copies can stay in registers.
-template <bool kUsual>
+template <bool kUsual, class Writer>
 __attribute__((noinline)) void queue_row(std::span<const uint32_t> row, const BlockDecoder& given,
-                                         Step emitted, Step now, const EventQueue::Writer& writer) {
+                                         Step emitted, Step now, const Writer& writer) {
   const BlockDecoder decoder = given;
-  const EventQueue::Writer queue = writer;
+  const Writer queue = writer;
   for (const uint32_t synapse : row) {
     const Step due = emitted + decoder.delay(synapse);
     if (kUsual || due > now)
@@ -47,9 +69,10 @@ __attribute__((noinline)) void queue_row(std::span<const uint32_t> row, const Bl
 
 }  // namespace
 
-Delivery::Delivery(const Network& network, const Wiring& wiring)
+Delivery::Delivery(const Network& network, const Wiring& wiring, std::span<const uint32_t> tiles)
     : network_(network),
       wiring_(wiring),
+      scaling_(network, wiring, tiles),
       cursors_(std::bit_ceil(wiring.longest_piece_delay() + 1)),
       queue_(wiring.longest_event_delay()),
       wide_queue_(wiring.longest_wide_delay()),
@@ -59,6 +82,21 @@ Delivery::Delivery(const Network& network, const Wiring& wiring)
   for (const Bundle& bundle : wiring.bundles()) longest = std::max(longest, bundle.lengths.longest());
   drawn_row_.resize(size_t{longest} + RowDrawer::kOverrun);
   if (wiring.longest_wide_delay() > 0) wide_weights_.resize(drawn_row_.size());
+}
+
+void Delivery::reset(std::span<const uint32_t> tiles) {
+  scaling_ = WeightScaling(network_, wiring_, tiles);
+  for (std::vector<Cursor>& due : cursors_) due.clear();
+  queue_ = EventQueue(wiring_.longest_event_delay());
+  wide_queue_ = EventQueue(wiring_.longest_wide_delay());
+}
+
+template <class Use>
+void Delivery::with_writer(const Arrival& arrival, Use use) {
+  const bool wide = wiring_.bundles()[arrival.bundle].plan.form == RowForm::wide_events;
+  const EventQueue::Writer writer(wide ? wide_queue_ : queue_);
+  if (!scaling_.is_edited() || scaling_.of_bundle(arrival.bundle).factors == nullptr) return use(writer);
+  use(ScalingWriter{writer, scaling_.of_bundle(arrival.bundle), wide});
 }
 
 // Finding a row takes two cache misses, one after the other, so each stage prefetches for the next.
@@ -86,11 +124,11 @@ void Delivery::receive(std::span<const Spike> spikes, Step now) {
     for (const Arrival& arrival : arrivals_) {
       const Bundle& bundle = bundles[arrival.bundle];
       if (bundle.rows == nullptr) {
-        queue_drawn(arrival, now);
+        with_writer(arrival, [&](auto writer) { queue_drawn(arrival, now, writer); });
       } else if (bundle.plan.form == RowForm::events) {
-        queue_stored<StoredEvent>(arrival, now, queue_);
+        with_writer(arrival, [&](auto writer) { queue_stored<StoredEvent>(arrival, now, writer); });
       } else if (bundle.plan.form == RowForm::wide_events) {
-        queue_stored<WideEvent>(arrival, now, wide_queue_);
+        with_writer(arrival, [&](auto writer) { queue_stored<WideEvent>(arrival, now, writer); });
       } else if (arrival.row.bytes > 0) {
         start_pieces(arrival, now);
       }
@@ -110,11 +148,10 @@ void Delivery::start_pieces(const Arrival& arrival, Step now) {
   }
 }
 
-template <class Event>
-void Delivery::queue_stored(const Arrival& arrival, Step now, EventQueue& queue) {
+template <class Event, class Writer>
+void Delivery::queue_stored(const Arrival& arrival, Step now, const Writer writer) {
   const std::byte* at = wiring_.bundles()[arrival.bundle].rows->data() + arrival.row.start;
   const std::byte* const end = at + arrival.row.bytes;
-  const EventQueue::Writer writer(queue);
   const Step emitted = arrival.step;
   for (; at != end; at += sizeof(Event)) {
     const auto event = read_at<Event>(at);
@@ -124,12 +161,13 @@ void Delivery::queue_stored(const Arrival& arrival, Step now, EventQueue& queue)
   event_counts_[arrival.bundle] += arrival.row.bytes / sizeof(Event);
 }
 
-void Delivery::queue_wide_row(const Arrival& arrival, size_t block, std::span<const uint32_t> row, Step now) {
+template <class Writer>
+void Delivery::queue_wide_row(const Arrival& arrival, size_t block, std::span<const uint32_t> row, Step now,
+                              const Writer queue) {
   const Bundle& bundle = wiring_.bundles()[arrival.bundle];
   const Block& planned = bundle.plan.blocks[block];
   draw_wide_weights(network_, planned.projection, planned.tile, arrival.source, row.size(),
                     wide_weights_.data());
-  const EventQueue::Writer queue(wide_queue_);
   for (size_t i = 0; i < row.size(); ++i) {
     const Step due = arrival.step + bundle.drawn[block].decoder.delay(row[i]);
     if (due > now)
@@ -137,10 +175,10 @@ void Delivery::queue_wide_row(const Arrival& arrival, size_t block, std::span<co
   }
 }
 
-void Delivery::queue_drawn(const Arrival& arrival, Step now) {
+template <class Writer>
+void Delivery::queue_drawn(const Arrival& arrival, Step now, const Writer queue) {
   const Bundle& bundle = wiring_.bundles()[arrival.bundle];
   const std::byte* const lengths = bundle.lengths.of_source(arrival.source);
-  const EventQueue::Writer queue(queue_);
   const Step emitted = arrival.step;
   for (size_t b = 0; b < bundle.drawn.size(); ++b) {
     const uint32_t length = bundle.lengths.at(lengths, b);
@@ -149,7 +187,7 @@ void Delivery::queue_drawn(const Arrival& arrival, Step now) {
     const BlockDecoder& decoder = bundle.drawn[b].decoder;
     const std::span row(drawn_row_.data(), length);
     if (bundle.plan.form == RowForm::wide_events) {
-      queue_wide_row(arrival, b, row, now);
+      queue_wide_row(arrival, b, row, now, queue);
     } else if (decoder.one_channel() && emitted + decoder.shortest_delay() > now) {
       queue_row<true>(row, decoder, emitted, now, queue);
     } else {
@@ -161,6 +199,7 @@ void Delivery::queue_drawn(const Arrival& arrival, Step now) {
 
 void Delivery::deliver_pieces(Step step, int32_t* sums) {
   std::vector<Cursor>& due = cursors_due(step);
+  const bool scaled = scaling_.is_edited();
   for (size_t i = 0; i < due.size(); ++i) {  // the rest of an overlong piece is appended to this same list
     if (i % kBurst == 0) {
       for (size_t j = i + kBurst; j < std::min(i + 2 * kBurst, due.size()); ++j)
@@ -172,10 +211,13 @@ void Delivery::deliver_pieces(Step step, int32_t* sums) {
     }
     const Cursor cursor = due[i];
     const Bundle& bundle = wiring_.bundles()[cursor.bundle];
+    const WeightScaling::Lookup* const scaling = scaled ? &scaling_.of_bundle(cursor.bundle) : nullptr;
+    const int32_t* const weights = scaled ? scaling->tables : bundle.weights;
     const std::byte* const end =
-        bundle.plan.form == RowForm::pieces
-            ? add_piece<RowForm::pieces>(cursor.entries, cursor.count, bundle.weights, sums)
-            : add_piece<RowForm::uniform_pieces>(cursor.entries, cursor.count, bundle.weights, sums);
+        scaled && !scaling->alike ? add_piece(cursor.entries, cursor.count, bundle.plan.form, *scaling, sums)
+        : bundle.plan.form == RowForm::pieces
+            ? add_piece<RowForm::pieces>(cursor.entries, cursor.count, weights, sums)
+            : add_piece<RowForm::uniform_pieces>(cursor.entries, cursor.count, weights, sums);
     event_counts_[cursor.bundle] += cursor.count;
     if (const auto next = read_at<PieceHeader>(end); next.entries > 0) {
       cursors_due(step + next.wait).push_back({end + sizeof next, next.entries, cursor.bundle});
@@ -203,7 +245,7 @@ uint64_t Delivery::rows_due(Step now, uint32_t steps) const {
 
 uint64_t Delivery::bytes() const {
   uint64_t total = queue_.bytes() + wide_queue_.bytes() + bytes_of(cursors_) + bytes_of(drawn_row_) +
-                   bytes_of(wide_weights_);
+                   bytes_of(wide_weights_) + scaling_.bytes();
   for (const std::vector<Cursor>& due : cursors_) total += bytes_of(due);
   return total;
 }

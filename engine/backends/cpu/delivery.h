@@ -3,7 +3,7 @@
 #include <span>
 
 #include "engine/backends/cpu/event_queue.h"
-#include "engine/backends/cpu/wiring.h"
+#include "engine/backends/cpu/weight_scaling.h"
 
 namespace spikehelm::cpu {
 
@@ -17,7 +17,10 @@ class Delivery {
     uint32_t bundle;
   };
 
-  Delivery(const Network& network, const Wiring& wiring);
+  Delivery(const Network& network, const Wiring& wiring, std::span<const uint32_t> tiles);
+
+  // Drops all input that is on its way, and takes the network's present factors for the weights.
+  void reset(std::span<const uint32_t> tiles);
 
   // The spikes may be of any age; what was due up to step `now` is passed over.
   void receive(std::span<const Spike> spikes, Step now);
@@ -40,15 +43,21 @@ class Delivery {
   };
 
   void start_pieces(const Arrival& arrival, Step now);
-  template <class Event>
-  void queue_stored(const Arrival& arrival, Step now, EventQueue& queue);
-  void queue_drawn(const Arrival& arrival, Step now);
-  void queue_wide_row(const Arrival& arrival, size_t block, std::span<const uint32_t> row, Step now);
+  template <class Use>
+  void with_writer(const Arrival& arrival, Use use);
+  template <class Event, class Writer>
+  void queue_stored(const Arrival& arrival, Step now, Writer writer);
+  template <class Writer>
+  void queue_drawn(const Arrival& arrival, Step now, Writer queue);
+  template <class Writer>
+  void queue_wide_row(const Arrival& arrival, size_t block, std::span<const uint32_t> row, Step now,
+                      Writer queue);
   void deliver_pieces(Step step, int32_t* sums);
   std::vector<Cursor>& cursors_due(Step step) { return cursors_[step & (cursors_.size() - 1)]; }
 
   const Network& network_;
   const Wiring& wiring_;
+  WeightScaling scaling_;
   std::vector<std::vector<Cursor>> cursors_;
   size_t cursor_room_ = 0;
   EventQueue queue_, wide_queue_;

@@ -17,7 +17,7 @@ Group::Group(const Network& network, const Wiring::Request& request, const std::
     : network_(network),
       tiles_(request.tiles.begin(), request.tiles.end()),
       wiring_(network, request, stop, times),
-      delivery_(network, wiring_),
+      delivery_(network, wiring_, tiles_),
       events_ahead_(wiring_.bundles().size()) {
   const Stopwatch watch;
   size_t slots = 0;
@@ -30,6 +30,14 @@ Group::Group(const Network& network, const Wiring::Request& request, const std::
     sums += sum_count(network, tile);
   }
   times.neurons_s += watch.elapsed();
+}
+
+void Group::reload(std::map<uint32_t, TileState>& states) {
+  for (TileRunner& runner : runners_) runner.reload(std::move(states.at(runner.tile())));
+  delivery_.reset(tiles_);
+  std::ranges::fill(sums_, 0);
+  std::ranges::fill(events_ahead_, 0);
+  worked_ahead_ = false;
 }
 
 void Group::replay(std::span<const Spike> history, Step now) {

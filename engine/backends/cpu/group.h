@@ -17,6 +17,8 @@ class alignas(kCacheLine) Group {
   const Wiring& wiring() const { return wiring_; }
   std::vector<TileRunner>& runners() { return runners_; }
 
+  // Takes its own tiles' states and the network's edits, and drops all pending input.
+  void reload(std::map<uint32_t, TileState>& states);
   void replay(std::span<const Spike> history, Step now);
   void advance(std::span<const Spike> incoming, Step now, uint32_t steps, const Stimuli& stimuli,
                Scratch& scratch, std::vector<Spike>& emitted);

@@ -8,24 +8,28 @@ TileRunner::TileRunner(const Network& network, uint32_t tile, int32_t* sums)
     : network_(network),
       tile_(tile),
       span_(network.tiles()[tile]),
-      simulated_(network.model().populations[span_.population].simulated()),
-      state_(initial_state(network, tile)),
-      coefficients_(make_coefficients(network, tile)),
-      probes_(make_probes(network, tile)) {
-  const Network::PopulationFacts& facts = network.population(span_.population);
-  task_.model = place_in_registry(network.model().populations[span_.population].neuron);
+      simulated_(network.model().populations[span_.population].simulated()) {
+  task_.sums = sums;
+  reload(initial_state(network, tile));
+}
+
+void TileRunner::reload(TileState state) {
+  state_ = std::move(state);
+  coefficients_ = make_coefficients(network_, tile_);
+  probes_ = make_probes(network_, tile_);
+  const Network::PopulationFacts& facts = network_.population(span_.population);
+  task_.model = place_in_registry(network_.model().populations[span_.population].neuron);
   task_.channels = facts.channels;
   task_.per_neuron = facts.per_neuron;
   task_.coefficients = coefficients_.data();
   task_.neurons = span_.size;
   task_.stride = tile_stride(span_);
-  task_.dt_ms = network.model().dt_ms;
-  task_.sums = sums;
+  task_.dt_ms = network_.model().dt_ms;
   task_.unit = static_cast<float>(facts.precision.weight_unit);
   task_.doubles = facts.precision.doubles;
   task_.wide_unit = facts.precision.wide_unit;
   if (facts.precision.has_wide_sums())
-    task_.wide_sums = reinterpret_cast<int64_t*>(sums + facts.channels * task_.stride);
+    task_.wide_sums = reinterpret_cast<int64_t*>(task_.sums + facts.channels * task_.stride);
 }
 
 void TileRunner::add_noise(const PoissonInput& input, Step step, Scratch& scratch) {
@@ -40,9 +44,9 @@ void TileRunner::add_noise(const PoissonInput& input, Step step, Scratch& scratc
 }
 
 template <class Number>
-void TileRunner::add_current(const CurrentInput& input, Number* current, const Number*& in_task) {
+void TileRunner::add_current(const CurrentInput& input, Step step, Number* current, const Number*& in_task) {
   if (std::exchange(in_task, current) == nullptr) std::fill_n(current, task_.stride, Number{});
-  const auto amplitude = static_cast<Number>(input.amplitude_pa);
+  const auto amplitude = static_cast<Number>(input.at(step));
   if (input.neurons == nullptr) {
     for (uint32_t first = 0; first < task_.stride; first += kernel::kWidestLanes) {
       for (uint32_t i = 0; i < kernel::kWidestLanes; ++i) (current + first)[i] += amplitude;
@@ -56,7 +60,11 @@ void TileRunner::add_current(const CurrentInput& input, Number* current, const N
 }
 
 void TileRunner::update(Step step, const Stimuli& stimuli, Scratch& scratch, std::vector<Spike>& emitted) {
-  if (!simulated_) return emit_input_spikes(network_, tile_, step, emitted);
+  const bool silent = step <= stimuli.silent_until(span_.population);
+  if (!simulated_) {
+    if (!silent) emit_input_spikes(network_, tile_, step, emitted);
+    return;
+  }
   std::ranges::fill(task_.noise, nullptr);
   task_.current = nullptr;
   task_.double_current = nullptr;
@@ -66,15 +74,15 @@ void TileRunner::update(Step step, const Stimuli& stimuli, Scratch& scratch, std
   for (const CurrentInput& input : stimuli.currents(span_.population)) {
     if (!input.active(step)) continue;
     if (task_.doubles) {
-      add_current(input, scratch.double_current.data(), task_.double_current);
+      add_current(input, step, scratch.double_current.data(), task_.double_current);
     } else {
-      add_current(input, scratch.current.data(), task_.current);
+      add_current(input, step, scratch.current.data(), task_.current);
     }
   }
   task_.state = state_.data();
   task_.fired = scratch.fired.data();
   const uint32_t fired = network_.kernels().neuron_step(task_);
-  for (uint32_t i = 0; i < fired; ++i) emitted.emplace_back(tile_, scratch.fired[i], step);
+  for (uint32_t i = 0; i < fired && !silent; ++i) emitted.emplace_back(tile_, scratch.fired[i], step);
   for (const TileProbe& probe : probes_)
     potentials_.push_back({step, probe.column, probe.potential(state_[probe.index])});
 }

@@ -22,6 +22,9 @@ class TileRunner {
   TileState& state() { return state_; }
   uint64_t bytes() const { return bytes_of(state_) + bytes_of(coefficients_); }
 
+  // Takes this state, and the network's present edits.
+  void reload(TileState state);
+
   // Runs one step on the input in the tile's sums.
   void update(Step step, const Stimuli& stimuli, Scratch& scratch, std::vector<Spike>& emitted);
 
@@ -33,7 +36,7 @@ class TileRunner {
  private:
   void add_noise(const PoissonInput& input, Step step, Scratch& scratch);
   template <class Number>
-  void add_current(const CurrentInput& input, Number* current, const Number*& in_task);
+  void add_current(const CurrentInput& input, Step step, Number* current, const Number*& in_task);
 
   const Network& network_;
   uint32_t tile_;

@@ -96,6 +96,11 @@ class CudaBackend final : public Backend {
     meter_.emplace(queue_, network_, device_tiles);
   }
 
+  void reload(std::map<uint32_t, TileState> /*states*/, std::span<const Spike> /*history*/,
+              Step /*now*/) override {
+    fail("the CUDA back end cannot reload its tiles");
+  }
+
   TileState state_of(uint32_t tile) const override {
     const std::vector<float> state = queue_.download(layout_.device_tiles->state_of(tile));
     return {state.begin(), state.end()};

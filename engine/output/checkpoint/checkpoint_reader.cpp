@@ -66,6 +66,7 @@ CheckpointReader::CheckpointReader(const fs::path& file)
     : sections_(file, kCheckpointKind, kCheckpointFormat),
       run_(sections_.decode<SavedRun>(sections_.require_next())) {
   if (run_.format != sections_.format()) sections_.damaged("its first line names another format than it has");
+  if (!run_.has_experiment) make_experiment_of_stimuli(run_);
   const uint64_t past_offset = sections_.offset();
   past_ = sections_.decode<SavedPast>(sections_.require_next());
   if (run_.format < 3) {

@@ -17,6 +17,16 @@ struct SpikesInFlight {
 
 }  // namespace
 
+void make_experiment_of_stimuli(SavedRun& run) {
+  for (const SavedStimulus& each : std::exchange(run.stimuli, {})) {
+    run.experiment.push_back(
+        {each.begun, to_text(command::Stimulate{each.target, each.duration_ms, each.current_pa, each.rate_hz,
+                                                each.weight})});
+  }
+  run.known_since = run.step;
+  run.has_experiment = true;
+}
+
 OldTiles::OldTiles(results::SectionReader& sections, const SavedRun& run)
     : format_(run.format), in_flight_(run.tiles) {
   for (uint64_t section = 0; section <= run.flight_sections; ++section) {

@@ -33,4 +33,6 @@ class OldTiles {
   std::vector<Statistics> statistics_;   // by population
 };
 
+void make_experiment_of_stimuli(SavedRun& run);
+
 }  // namespace spikehelm

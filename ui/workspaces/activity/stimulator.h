@@ -33,7 +33,7 @@ class Stimulator {
   Session& session_;
   QWidget* owner_;
   std::function<void()> on_sent_;
-  command::Stimulate stimulus_{.duration_ms = 200, .current_pa = 200};
+  command::Stimulate stimulus_{.current_pa = 200};
 };
 
 }  // namespace spikehelm::ui::activity

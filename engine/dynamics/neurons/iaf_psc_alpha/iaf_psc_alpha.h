@@ -28,14 +28,17 @@ struct IafPscAlpha {
     return leaky::sensitivity(cells, std::numbers::e);
   }
 
-  static constexpr NeuronModel kModel{.name = "iaf_psc_alpha",
-                                      .parameters = kParameters,
-                                      .variables = leaky::kVariables,
-                                      .channel_variables = kChannelVariables,
-                                      .channels = 2,
-                                      .coefficients = leaky::kMembraneCoefficients + 2 * kPerChannel,
-                                      .prepare = prepare,
-                                      .sensitivity = sensitivity};
+  static constexpr NeuronModel kModel{
+      .name = "iaf_psc_alpha",
+      .parameters = kParameters,
+      .variables = leaky::kVariables,
+      .channel_variables = kChannelVariables,
+      .channels = 2,
+      .coefficients = leaky::kMembraneCoefficients + 2 * kPerChannel,
+      .prepare = prepare,
+      .input_coefficients = (1U << kSlopeJump | 1U << (kPerChannel + kSlopeJump))
+                            << leaky::kMembraneCoefficients,
+      .sensitivity = sensitivity};
 
   template <class Neurons>
   static SPIKEHELM_KERNEL void step(const Neurons& n) {

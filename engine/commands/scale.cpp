@@ -1,0 +1,7 @@
+#include "engine/simulation/simulation.h"
+
+namespace spikehelm::commands {
+
+void scale(Simulation& simulation, const Command& /*command*/, Job& job) { simulation.give(job); }
+
+}  // namespace spikehelm::commands
