@@ -14,13 +14,16 @@ uint64_t weightOf(const Frame& frame, const RunInfo& run) {
   const uint64_t others =
       sizeof frame + ui::heapBytes(frame.diagnosis, frame.ranks, frame.tiles, frame.traffic,
                                    frame.instructions, frame.dependencies, frame.raster, frame.probes,
-                                   frame.potentials, frame.step_counts);
+                                   frame.potentials, frame.step_counts, frame.edits);
   return std::max({kLeastWeight, rates, others});
 }
 
 }  // namespace
 
 void RecordingIndex::add(uint64_t offset, const Frame& frame, const RunInfo& run) {
+  if (const auto restart_ms = ui::restartOf(frame, std::exchange(branches_, frame.branches.size()))) {
+    while (!places_.empty() && places_.back().end_ms > *restart_ms + run.dt_ms / 2) places_.pop_back();
+  }
   const double last_ms = places_.empty() ? 0 : places_.back().end_ms;
   if (frame.begin_ms < last_ms - run.dt_ms / 2 || frame.end_ms < last_ms) return;
   if (frame.end_ms == frame.begin_ms && frame.instructions.empty()) return;

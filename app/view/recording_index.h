@@ -39,6 +39,7 @@ class RecordingIndex {
   uint64_t weightBefore(size_t frame) const { return frame == 0 ? 0 : places_[frame - 1].weight_so_far; }
 
   std::deque<Place> places_;
+  size_t branches_ = 0;
 };
 
 // Reads some consecutive frames into a History. While the cursor moves forwards it adds to them, and after a

@@ -51,7 +51,10 @@ void RecordingSource::indexMore() try {
     std::optional<Frame> frame = first_pass_.next();
     if (!frame) return finishIndex();
     const Frame* last = session_.latest();
-    if (!gap_at_ms_ && last != nullptr && frame->sequence > last->sequence + 1) gap_at_ms_ = last->end_ms;
+    // The frames that a rewind abandoned are in its branch's folder.
+    if (!gap_at_ms_ && last != nullptr && frame->sequence > last->sequence + 1 &&
+        frame->branches.size() == last->branches.size())
+      gap_at_ms_ = last->end_ms;
     index_.add(offset, *frame, first_pass_.run());
     session_.add(std::make_shared<const Frame>(std::move(*frame)));
   } while (!slice.hasExpired());

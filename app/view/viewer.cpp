@@ -47,6 +47,7 @@ void Viewer::offer(const QList<QAction*>& actions) { controls_->offer(actions); 
 void Viewer::start(const std::vector<std::string>& command, const fs::path& kept) {
   engine_ = std::make_unique<LocalEngine>(command, kept);
   folder_ = engine_->runFolder();
+  session_.setFolder(folder_);
   beginWaiting();
 }
 
@@ -62,6 +63,7 @@ void Viewer::open(const fs::path& path, Connecting connecting) {
     try {
       const bool is_original = path.filename() == kConnectionFile || path.filename() == kWatchFile;
       folder_ = is_folder ? path : is_original ? fs::absolute(path).parent_path() : "";
+      session_.setFolder(folder_);
       makeLink(path);
       connecting == Connecting::now ? link_->connectAndWait() : link_->startConnecting();
       return beginWaiting();
@@ -202,6 +204,7 @@ void Viewer::watchEngine() try {
 }
 
 void Viewer::openRecording(const fs::path& path) {
+  if (path.filename() == kRecordingFile) session_.setFolder(fs::absolute(path).parent_path());
   recording_ = std::make_unique<RecordingSource>(
       path, session_, [this](const std::exception_ptr& failure) { reportFailure(failure); });
   waiting_ = false;

@@ -25,6 +25,12 @@ class BoundedLog {
   // reused.
   Item makeRoom() { return items_.size() > 2 && bytes_ + sizes_.front() > most_bytes_ ? pop() : Item(); }
 
+  template <class Condition>
+  void dropNewestWhile(Condition is_unwanted) {
+    for (; !items_.empty() && is_unwanted(items_.back()); items_.pop_back(), sizes_.pop_back())
+      bytes_ -= sizes_.back();
+  }
+
   const std::deque<Item>& items() const { return items_; }
   Item& newest() { return items_.back(); }
   size_t bytes() const { return bytes_; }

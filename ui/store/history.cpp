@@ -3,8 +3,6 @@
 namespace spikehelm::ui {
 namespace {
 
-constexpr size_t kOutcomeBytes = 32 << 20;
-
 TimeRange timeOf(const auto& items) {
   return items.empty() ? TimeRange{} : TimeRange{items.front().time.from_ms, items.back().time.to_ms};
 }
@@ -17,12 +15,20 @@ void discard(Lists&... lists) {
 
 }  // namespace
 
+std::optional<double> restartOf(const Frame& frame, size_t known_branches) {
+  if (frame.branches.size() <= known_branches) return std::nullopt;
+  double restart_ms = frame.begin_ms;
+  for (const Branch& branch : std::span(frame.branches).subspan(known_branches))
+    restart_ms = std::min(restart_ms, branch.restart_ms);
+  return restart_ms;
+}
+
 History::History(RunInfo run, HistoryLimits limits)
     : run_(std::move(run)),
       frame_series_(run_, Metric::Sampling::per_frame, limits.series_bytes, limits.summary_bytes),
       bin_series_(run_, Metric::Sampling::per_bin, limits.series_bytes, limits.summary_bytes),
       frames_(limits.frame_bytes),
-      outcomes_(kOutcomeBytes, limits.outcomes),
+      outcomes_(run_.dt_ms, limits.outcomes),
       traces_(limits.trace_bytes),
       neurons_(run_.dt_ms, limits.neuron_bytes),
       steps_(run_, limits.step_bytes) {
@@ -30,7 +36,16 @@ History::History(RunInfo run, HistoryLimits limits)
 }
 
 void History::add(std::shared_ptr<const Frame> frame) {
-  if (latest_ && frame->begin_ms < latest_->end_ms - run_.dt_ms / 2) return;
+  double end_ms = kept().to_ms;
+  const std::optional<double> restart_ms = restartOf(*frame, latest_ ? latest_->branches.size() : 0);
+  if (restart_ms) {
+    cutAt(*restart_ms);
+    end_ms = std::min(end_ms, *restart_ms);
+  }
+  if (frame->begin_ms < end_ms - run_.dt_ms / 2) return;
+  const bool skips_frames = !restart_ms && frame->sequence > (latest_ ? latest_->sequence + 1 : 0);
+  if (!missed_ms_ && (skips_frames || frame->begin_ms > end_ms + run_.dt_ms / 2)) missed_ms_ = end_ms;
+
   const bool time_passed = frame->end_ms > frame->begin_ms;
   if (time_passed) {
     if (!begin_ms_) begin_ms_ = frame->begin_ms;
@@ -46,19 +61,46 @@ void History::add(std::shared_ptr<const Frame> frame) {
     exchange_trials_.add(*frame, totals);
   }
   for (const NodeId& node : frame->probe_ids) ids_[{node.population, node.neuron}] = node.id;
-  for (const Outcome& each : frame->outcomes)
-    outcomes_.push(each, heapBytes(each.origin, each.command, each.reason, each.details));
+  outcomes_.add(*frame);
   traces_.add(*frame, run_);
   addPreview(*frame);
   latest_ = std::move(frame);
 }
 
+void History::cutAt(double time_ms) {
+  const double slack_ms = run_.dt_ms / 2;
+  for (std::optional<double>* since : {&begin_ms_, &missed_ms_}) {
+    if (*since > time_ms - slack_ms) since->reset();
+  }
+  frame_series_.cutAt(run_, time_ms);
+  bin_series_.cutAt(run_, time_ms);
+  frames_.dropNewestWhile([&](const KeptFrame& kept) { return kept.time.to_ms > time_ms + slack_ms; });
+  outcomes_.cutAt(time_ms);
+  level_trials_.cutAt(time_ms);
+  exchange_trials_.cutAt(time_ms);
+  traces_.cutAt(time_ms, run_);
+  neurons_.cutAt(time_ms);
+  steps_.cutAt(time_ms);
+}
+
+History History::ratesAndOutcomes() const {
+  History copy(run_);
+  copy.latest_ = latest_;
+  copy.begin_ms_ = begin_ms_;
+  copy.missed_ms_ = missed_ms_;
+  copy.bin_series_ = bin_series_;
+  copy.outcomes_ = outcomes_;
+  return copy;
+}
+
+bool History::hasAllCommands() const { return !missed_ms_ && !outcomes_.hasForgottenCommands(); }
+
 void History::keepFrame(const Frame& frame) {
   Frame copy = frame;
   discard(copy.spike_counts, copy.outcomes, copy.levels, copy.instructions, copy.dependencies,
-          copy.preview_owners, copy.raster, copy.potentials, copy.step_counts);
+          copy.preview_owners, copy.raster, copy.potentials, copy.step_counts, copy.branches);
   frames_.push({{frame.begin_ms, frame.end_ms}, std::move(copy)},
-               heapBytes(frame.ranks, frame.tiles, frame.traffic, frame.diagnosis));
+               heapBytes(frame.ranks, frame.tiles, frame.traffic, frame.diagnosis, frame.edits));
 }
 
 void History::addPreview(const Frame& frame) {

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "ui/store/neuron_history.h"
+#include "ui/store/outcome_log.h"
 #include "ui/store/run_metrics.h"
 #include "ui/store/step_history.h"
 #include "ui/store/traces.h"
@@ -31,10 +32,13 @@ struct HistoryLimits {
   size_t series_bytes = 64 << 20, frame_bytes = 64 << 20, neuron_bytes = 64 << 20;
   size_t trace_bytes = 32 << 20, step_bytes = 32 << 20;
   size_t summary_bytes = 32 << 20;  // 0 for a history that sums nothing up, neither series nor trials
-  size_t outcomes = 2000;
+  size_t outcomes = 2000;           // beside those that change spikes; 0 for a history without any
 
   static HistoryLimits each(size_t bytes) { return {bytes, bytes, bytes, bytes, bytes}; }  // but the summary
 };
+
+// The time to which a frame takes the run back, if it has more branches than were known.
+std::optional<double> restartOf(const Frame& frame, size_t known_branches);
 
 class History;
 
@@ -47,15 +51,25 @@ class History {
  public:
   explicit History(RunInfo run, HistoryLimits limits = {});
 
-  // Takes frames that passed check_consistent. One that goes back in time is ignored.
+  // Takes frames that passed check_consistent. One with a new branch first cuts the history back, so that it
+  // always holds the present line. Any other that goes back in time is ignored.
   void add(std::shared_ptr<const Frame> frame);
+
+  History ratesAndOutcomes() const;  // a copy with the metrics of the bins and the outcomes alone
 
   // A question about a range is then answered by whichever has most of it: this history or an excerpt.
   void setExcerpts(Excerpts excerpts) { excerpts_ = std::move(excerpts); }
 
   const RunInfo& run() const { return run_; }
   const Frame* latest() const { return latest_.get(); }  // null before the first frame
-  const std::deque<Outcome>& outcomes() const { return outcomes_.items(); }
+
+  // The outcomes of the present line, and those of them that change spikes. Both are in order of time.
+  const std::deque<Outcome>& outcomes() const { return outcomes_.onLine(); }
+  const std::deque<SpikeCommand>& commands() const { return outcomes_.commands(); }
+  bool hasAllCommands() const;  // it has missed no frame since time 0, and has forgotten no such command
+  // The newest outcomes of all lines, each once and as they came. A rewind takes none away.
+  const std::deque<Outcome>& answers() const { return outcomes_.answers(); }
+
   const Trials& levelTrials() const { return level_trials_; }
   const Trials& exchangeTrials() const { return exchange_trials_; }
   const Traces& traces() const { return excerpts_.at_cursor ? excerpts_.at_cursor->traces_ : traces_; }
@@ -74,8 +88,8 @@ class History {
 
   double pace() const;  // model ms per wall second, over the whole run; 0 if it is not known
 
-  // The kept frame that covers a time, or the nearest. Only the latest has its spikes, outcomes, levels and
-  // instructions.
+  // The kept frame that covers a time, or the nearest. Only the latest has its spikes, outcomes, levels,
+  // instructions and branches.
   const Frame* frameAt(double time_ms) const;
   std::vector<FramePart> framesIn(TimeRange range) const;
   std::vector<TileSample> tiles(TimeRange range) const;  // per model second, with the last owners; or empty
@@ -95,6 +109,7 @@ class History {
     Frame frame;
   };
 
+  void cutAt(double time_ms);
   void keepFrame(const Frame& frame);
   void addPreview(const Frame& frame);
   const SeriesStore& storeOf(const Metric& metric) const;
@@ -107,9 +122,10 @@ class History {
   RunInfo run_;
   std::shared_ptr<const Frame> latest_;
   std::optional<double> begin_ms_;
+  std::optional<double> missed_ms_;  // where frames are first missing
   SeriesStore frame_series_, bin_series_;
   BoundedLog<KeptFrame> frames_;  // those in which time passed
-  BoundedLog<Outcome> outcomes_;
+  OutcomeLog outcomes_;
   Trials level_trials_{&Frame::memory_level}, exchange_trials_{&Frame::exchange};
   Traces traces_;
   NeuronHistory neurons_;

@@ -30,6 +30,10 @@ void NeuronHistory::add(const Frame& frame) {
   pieces_.push(std::move(piece), bytes);
 }
 
+void NeuronHistory::cutAt(double time_ms) {
+  pieces_.dropNewestWhile([&](const Piece& piece) { return piece.time.to_ms > time_ms + dt_ms_ / 2; });
+}
+
 std::vector<TimeRange> NeuronHistory::covered(TimeRange range) const {
   std::vector<TimeRange> parts;
   for (const Piece& piece : piecesIn(range)) {

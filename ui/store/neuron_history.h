@@ -27,6 +27,7 @@ class NeuronHistory {
 
   // Beyond the budget it forgets the oldest frames. One that goes back in time is ignored.
   void add(const Frame& frame);
+  void cutAt(double time_ms);  // forgets the frames from that time on
   size_t bytes() const { return pieces_.bytes(); }
 
   // The parts of a range of which frames are kept, in order. Elsewhere nothing is known, not even silence.

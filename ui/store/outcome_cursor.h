@@ -8,7 +8,7 @@
 
 namespace spikehelm::ui {
 
-// Gives each outcome once, although the history forgets its oldest.
+// Gives each outcome once, although the history forgets its oldest and a rewind repeats some.
 class OutcomeCursor {
  public:
   // The pointers are valid until the next frame.
@@ -16,7 +16,7 @@ class OutcomeCursor {
     const auto key = [](const Outcome& o) {
       return std::tie(o.ticket, o.time_ms, o.origin, o.command, o.details);
     };
-    const std::deque<Outcome>& all = history.outcomes();
+    const std::deque<Outcome>& all = history.answers();
     std::vector<const Outcome*> fresh;
     for (auto each = all.rbegin(); each != all.rend() && !(last_ && key(*each) == key(*last_)); ++each)
       fresh.push_back(&*each);

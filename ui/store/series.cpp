@@ -12,6 +12,7 @@ using enum Metric::Statistic;
 constexpr size_t kFewestBuckets = 20, kMostBuckets = 20'000;
 // A plot's columns are 1, 2 or 5 times a power of ten bins wide, so none cuts a bucket.
 constexpr double kWidening = 10;
+constexpr size_t kDetailPerSeams = 4;
 
 void combine(Metric::Statistic statistic, double* sums, const double* more, size_t rows, double share) {
   if (statistic == peak_rate) {
@@ -59,7 +60,10 @@ std::vector<double> Series::over(TimeRange range) const {
 
 SeriesStore::SeriesStore(const RunInfo& run, Metric::Sampling sampling, size_t detail_bytes,
                          size_t summary_bytes)
-    : sampling_(sampling), bucket_ms_(run.bin_ms), detail_(detail_bytes) {
+    : sampling_(sampling),
+      bucket_ms_(run.bin_ms),
+      detail_(detail_bytes),
+      seams_(summary_bytes > 0 ? detail_bytes / kDetailPerSeams : 0) {
   for (const Metric* metric : Metric::all()) {
     if (metric->sampling == sampling)
       width_ += columns_.emplace_back(Column{metric, width_, metric->rowCount(run)}).rows;
@@ -84,10 +88,33 @@ void SeriesStore::add(const RunInfo& run, const Frame& frame) {
     Sample sample = read(run, frame, bin, time, std::round(time.length() / run.dt_ms) * run.dt_ms);
     summarize(sample, run.dt_ms / 1000);
     if (!detail_.items().empty() && inOneCell(detail_.newest().time, time, run.bin_ms)) {
+      if (hasSummary()) seams_.push(detail_.newest(), width_ * sizeof(double));
       merge(detail_.newest(), sample, time);  // two frames share this bin
     } else {
       detail_.push(std::move(sample), width_ * sizeof(double));
     }
+  }
+}
+
+void SeriesStore::cutAt(const RunInfo& run, double time_ms) {
+  const double slack_ms = run.dt_ms / 2;
+  const auto is_later = [&](const Sample& sample) { return sample.time.to_ms > time_ms + slack_ms; };
+  detail_.dropNewestWhile(is_later);
+  seams_.dropNewestWhile(is_later);
+  seams_.dropNewestWhile([&](const Sample& seam) {
+    if (seam.time.to_ms < time_ms - slack_ms) return false;
+    detail_.push(seam, width_ * sizeof(double));
+    return true;
+  });
+
+  // A bucket may end at a fraction of a step, as it takes its share of a frame.
+  const double least_ms = run.dt_ms / 1000;
+  TimeRange split{time_ms, time_ms};
+  for (; !buckets_.empty() && buckets_.back().time.to_ms > time_ms + least_ms; buckets_.pop_back())
+    split.from_ms = std::min(split.from_ms, buckets_.back().time.from_ms);
+  for (const Sample& sample : overlapping(detail_.items(), split)) {
+    if (const TimeRange part = intersection(sample.time, split); part.length() > least_ms)
+      addToBucket(sample, part);
   }
 }
 

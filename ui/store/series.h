@@ -40,12 +40,16 @@ class SeriesStore {
 
   void add(const RunInfo& run, const Frame& frame);  // time must have passed in it, after the frame before
 
+  // Forgets all after the end of an earlier frame. A bin or a bucket that this splits keeps its first part
+  // only if the detail still has that.
+  void cutAt(const RunInfo& run, double time_ms);
+
   Series detail(const RunInfo& run, const Metric& metric) const;
   Series summary(const RunInfo& run, const Metric& metric) const;
   const std::deque<Sample>& samples() const { return detail_.items(); }
   Sample newestTotals() const;  // by Metric::index, each summed over its rows; there must be a sample
   bool hasSummary() const { return most_buckets_ > 0; }
-  size_t bytes() const { return detail_.bytes() + buckets_.size() * bytesPerSample(); }
+  size_t bytes() const { return detail_.bytes() + seams_.bytes() + buckets_.size() * bytesPerSample(); }
 
  private:
   struct Column {
@@ -65,6 +69,7 @@ class SeriesStore {
   size_t width_ = 0, most_buckets_ = 0;
   double bucket_ms_;
   BoundedLog<Sample> detail_;
+  BoundedLog<Sample> seams_;  // the bins that a frame's end split, as they were at that time
   std::deque<Sample> buckets_;
 };
 

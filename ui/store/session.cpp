@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "ui/store/branching.h"
+#include "ui/store/lines.h"
 #include "ui/store/rounding.h"
 #include "ui/store/wording.h"
 
@@ -32,13 +34,16 @@ bool differsInViews(const Frame& last, const Frame& next) {
 
 }  // namespace
 
-Session::Session() {
+Session::Session() : lines_(std::make_unique<Lines>(*this)), branching_(std::make_unique<Branching>(*this)) {
   refresh_.setSingleShot(true);
   refresh_.setInterval(kRefreshMs);
   connect(&refresh_, &QTimer::timeout, this, &Session::publish);
 }
 
+Session::~Session() = default;
+
 void Session::begin(RunInfo run, HistoryLimits limits) {
+  lines_->clear();
   columns_.clear();
   noteColumns(run, columns_);
   history_.emplace(std::move(run), limits);
@@ -48,15 +53,39 @@ void Session::begin(RunInfo run, HistoryLimits limits) {
 }
 
 void Session::add(std::shared_ptr<const Frame> frame) {
-  const bool has_news = latest() == nullptr || differsInViews(*latest(), *frame);
+  const size_t known_branches = lines_->branches().size();
+  const std::optional<double> restart_ms = restartOf(*frame, known_branches);
+  const bool has_news = latest() == nullptr || restart_ms || differsInViews(*latest(), *frame);
+  const bool goes_back = restart_ms && *restart_ms < latestMs();
+  if (frame->branches.size() < known_branches) lines_->forgetBranches();
+  if (restart_ms) lines_->noteRewind(*history_, *frame);
   // What was applied before the first step is how the run was set up, and is no news.
   for (const Outcome& outcome : frame->outcomes) {
-    if (outcome.time_ms > 0 || !outcome.applied) announce(outcome);
+    if (!frame->repeated && (outcome.time_ms > 0 || !outcome.applied || !frame->branches.empty()))
+      announce(outcome);
   }
   noteColumns(*frame, columns_);
-  history_->add(std::move(frame));
+  history_->add(frame);
+  if (goes_back) {
+    if (focus_.cursor_ms > restart_ms) focus_.cursor_ms.reset();
+    if (focus_.zoom && focus_.zoom->to_ms > restart_ms) focus_.zoom.reset();
+  }
+  if (restart_ms) emit rewound();
+  branching_->follow(*frame);
   schedule(has_news);
 }
+
+void Session::setFolder(const std::filesystem::path& folder) {
+  std::error_code error;
+  folder_ =
+      folder.empty() ? folder : std::filesystem::weakly_canonical(std::filesystem::absolute(folder), error);
+}
+
+const History* Session::compared() const {
+  return lines_->other() != kPresentLine ? lines_->history(lines_->other()) : nullptr;
+}
+
+QString Session::comparedName() const { return lines_->name(lines_->other()); }
 
 void Session::setExcerpts(Excerpts excerpts) {
   history_->setExcerpts(std::move(excerpts));
@@ -72,12 +101,16 @@ void Session::announce(const Outcome& outcome) {
 }
 
 void Session::setLink(LinkState state, const QString& explanation) {
-  link_ = state;
+  if (std::exchange(link_, state) != state) branching_->abandon();
   notice_ = {state == LinkState::lost ? Notice::Kind::problem : Notice::Kind::hint, explanation};
   schedule(true);
 }
 
 void Session::request(const std::string& command) {
+  if (canSteer() && !branching_->hold(command)) requestNow(command);
+}
+
+void Session::requestNow(const std::string& command) {
   if (!canSteer()) return;
   notice_ = {Notice::Kind::waiting, QString("Waiting for the engine to answer “%1”…").arg(text(command))};
   emit commandRequested(command);
@@ -136,6 +169,7 @@ TimeRange Session::visible() const {
 void Session::publish() {
   if (views_stale_ && latest() != nullptr) {
     if (link_ == LinkState::live || link_ == LinkState::recording) suitSpanToPace();
+    lines_->readMissing();
     emit aboutToShow();
   }
   refresh_.stop();

@@ -4,6 +4,7 @@
 
 #include <QObject>
 #include <QTimer>
+#include <filesystem>
 #include <optional>
 #include <set>
 
@@ -11,6 +12,9 @@
 #include "ui/store/history.h"
 
 namespace spikehelm::ui {
+
+class Branching;
+class Lines;
 
 enum class LinkState { starting, live, finished, recording, lost };
 
@@ -32,6 +36,7 @@ class Session : public QObject {
 
  public:
   Session();
+  ~Session() override;
 
   void begin(RunInfo run, HistoryLimits limits = {});
   void add(std::shared_ptr<const Frame> frame);
@@ -46,6 +51,16 @@ class Session : public QObject {
   // run.
   bool hasColumn(std::string_view name) const { return columns_.contains(name); }
 
+  // The run's folder on this machine, as an absolute path. It is empty if it is not known, as behind ssh.
+  const std::filesystem::path& folder() const { return folder_; }
+  void setFolder(const std::filesystem::path& folder);
+
+  Lines& lines() const { return *lines_; }
+  // The line chosen for comparison with the present one, with its rates and outcomes. It is null if there is
+  // none or it is not at hand. If it is of another run, matchPopulations() finds its populations.
+  const History* compared() const;
+  QString comparedName() const;
+
   LinkState link() const { return link_; }
   const Notice& notice() const { return notice_; }
   bool isLive() const { return link_ == LinkState::live && latest() != nullptr; }
@@ -53,8 +68,11 @@ class Session : public QObject {
   void setWatchOnly(bool watch_only) { watch_only_ = watch_only; }
   bool canSteer() const { return isLive() && !watch_only_; }
 
-  // Asks the engine. Nothing on screen changes but the notice until a frame shows the effect.
+  // Asks the engine. Nothing on screen changes but the notice until a frame shows the effect. With the cursor
+  // in the past, a command that changes spikes waits for the user to say where it acts, and may be dropped.
   void request(const std::string& command);
+  void requestNow(const std::string& command);  // wherever the cursor is
+  Branching& branching() const { return *branching_; }
 
   const Focus& focus() const { return focus_; }
   void setFocus(const Focus& focus);
@@ -72,7 +90,8 @@ class Session : public QObject {
   TimeRange visible() const;
 
   // Views without a time axis show the model time cursorMs(), and average over recent().
-  double cursorMs() const { return focus_.cursor_ms.value_or(latestMs()); }
+  // The cursor may lie beyond the present line's end, on a branch.
+  double cursorMs() const { return std::min(focus_.cursor_ms.value_or(latestMs()), latestMs()); }
   const Frame* frameAtCursor() const { return history_ ? history_->frameAt(cursorMs()) : nullptr; }
   // The frame whose settings the controls show: the engine's present ones while it is live.
   const Frame* frameInControl() const { return isLive() ? latest() : frameAtCursor(); }
@@ -82,6 +101,8 @@ class Session : public QObject {
 
  signals:
   void began();
+  void rewound();       // the history was cut back, so what was worked out from it is stale
+  void actingInPast();  // Branching holds a command, and waits for its answer()
   void aboutToShow();   // the last chance to read again what the cursor and the time axes need
   void stateChanged();  // the latest frame, the link or the notice
   void viewsChanged();  // anything that a plot shows
@@ -93,6 +114,9 @@ class Session : public QObject {
   void suitSpanToPace();
 
   std::optional<History> history_;
+  std::filesystem::path folder_;
+  std::unique_ptr<Lines> lines_;
+  std::unique_ptr<Branching> branching_;
   std::set<std::string_view> columns_;
   LinkState link_ = LinkState::starting;
   Notice notice_;

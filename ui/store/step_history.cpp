@@ -23,6 +23,10 @@ void StepHistory::add(const Frame& frame) {
   pieces_.push(std::move(piece), bytes);
 }
 
+void StepHistory::cutAt(double time_ms) {
+  pieces_.dropNewestWhile([&](const Piece& piece) { return (piece.end - 0.5) * dt_ms_ > time_ms; });
+}
+
 StepCounts StepHistory::counts(std::optional<uint32_t> area, TimeRange range, size_t most) const {
   const std::deque<Piece>& pieces = pieces_.items();
   const auto stop = std::ranges::partition_point(

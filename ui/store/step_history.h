@@ -21,6 +21,7 @@ class StepHistory {
       : dt_ms_(run.dt_ms), areas_(run.areas.size()), pieces_(most_bytes) {}
 
   void add(const Frame& frame);  // time must have passed in it, after the frame before
+  void cutAt(double time_ms);    // forgets the frames from that time on
   size_t bytes() const { return pieces_.bytes(); }
 
   // The spikes of one area, or of all, in the last steps of the range. It goes back `most` steps, or to a

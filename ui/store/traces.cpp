@@ -10,7 +10,7 @@ constexpr uint32_t kLeftOut = ~0U;
 constexpr size_t kLongestKind = 15;  // a longer string would take memory that is not counted
 
 Trace extract(const Frame& frame, const RunInfo& run, bool changes_plan) {
-  Trace trace{.time_ms = frame.end_ms};
+  Trace trace{.time_ms = frame.end_ms, .frame_begin_ms = frame.begin_ms};
   std::vector<uint32_t> places;
   for (const InstructionSpan& span : frame.instructions) {
     const bool wanted = span.changes_plan == changes_plan && span.rank < run.ranks &&
@@ -39,6 +39,10 @@ void Traces::add(const Frame& frame, const RunInfo& run) {
     const size_t bytes = sizeof trace + heapBytes(trace.instructions, trace.dependencies);
     traces_.push(std::make_shared<const Trace>(std::move(trace)), bytes);
   }
+}
+
+void Traces::cutAt(double time_ms, const RunInfo& run) {
+  traces_.dropNewestWhile([&](const auto& trace) { return trace->frame_begin_ms > time_ms - run.dt_ms / 2; });
 }
 
 std::shared_ptr<const Trace> Traces::nearest(double time_ms, bool changes_plan) const {

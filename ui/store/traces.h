@@ -14,6 +14,7 @@ struct Trace {
   double time_ms = 0;  // the model time of its first instruction
   std::vector<InstructionSpan> instructions;
   std::vector<Dependency> dependencies;
+  double frame_begin_ms = 0;
 };
 
 class Traces {
@@ -21,6 +22,7 @@ class Traces {
   explicit Traces(size_t most_bytes) : traces_(most_bytes) {}
 
   void add(const Frame& frame, const RunInfo& run);
+  void cutAt(double time_ms, const RunInfo& run);  // forgets the frames from that time on
   size_t bytes() const { return traces_.bytes(); }
 
   // Null if there is none of that kind.

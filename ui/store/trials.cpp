@@ -48,6 +48,11 @@ void Trials::add(const Frame& frame, const Sample& totals) {
   if (trial.frames.size() > kMostFrames) trial.frames.pop_front();
 }
 
+void Trials::cutAt(double time_ms) {
+  for (auto& [value, trial] : trials_)
+    std::erase_if(trial.frames, [&](const Sample& frame) { return frame.time.middle() > time_ms; });
+}
+
 const Trial* Trials::find(const std::string& value) const {
   const auto found = trials_.find(value);
   return found == trials_.end() ? nullptr : &found->second;

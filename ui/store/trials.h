@@ -25,6 +25,7 @@ class Trials {
 
   // `totals` is SeriesStore::newestTotals() after that frame, or empty if no time passed in it.
   void add(const Frame& frame, const Sample& totals);
+  void cutAt(double time_ms);                         // forgets the frames from that time on
   const Trial* find(const std::string& value) const;  // null if it has not been tried
 
  private:

@@ -177,7 +177,7 @@ void MachineControls::listAlgorithms() {
 void MachineControls::showSample(const QString& words) { sample_->setText(words, theme().muted); }
 
 void MachineControls::followPingPong() {
-  const std::deque<Outcome>& outcomes = session_.history()->outcomes();
+  const std::deque<Outcome>& outcomes = session_.history()->answers();
   for (auto outcome = outcomes.rbegin(); outcome != outcomes.rend(); ++outcome) {
     const std::optional<LinkCosts> measured = measured_costs(*outcome, costs_);
     if (!measured) continue;
