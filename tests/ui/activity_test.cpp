@@ -273,7 +273,7 @@ class ActivityTest : public QObject {
     QVERIFY(!potentials.lines.empty() && potentials.lines[0].points.size() > 20);
     QCOMPARE(potentials.lines[0].name, "V1/4E " + read.section('\n', 0, 0).section(' ', -1));
     for (const QPointF& point : potentials.lines[0].points) QVERIFY(point.y() > -150 && point.y() <= -50);
-    click(window, "Stop probing");
+    click(window.workspace(), "Stop probing");
     viewer.waitUntil([&] { return session.latest()->probes.empty(); });
 
     window.findChild<QDoubleSpinBox*>("Alarm rate")->setValue(20);

@@ -1,1 +1,2 @@
 spikehelm_library(plot PUBLIC spikehelm_store)
+add_subdirectory(activity)

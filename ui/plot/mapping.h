@@ -33,7 +33,9 @@ struct Mapping {
     return place >= 0 && place < axis.categories.size() ? std::optional<uint32_t>(place) : std::nullopt;
   }
 
-  bool shows(const Mark& mark) const { return mark.x >= plot.x.low && mark.x <= plot.x.high; }
+  bool shows(const Mark& mark) const {
+    return mark.until.value_or(mark.x) >= plot.x.low && mark.x <= plot.x.high;
+  }
 
   // On a logarithmic axis, 0 and less lie a decade below its low end.
   static double share(const Axis& axis, double value) {

@@ -46,11 +46,15 @@ struct Heatmap {
   double& at(int row, int column) { return values[static_cast<size_t>(row) * columns + column]; }
 };
 
-// Something that happened at a place on the x axis.
+// Something that happened at a place on the x axis. If it lasted, it is drawn as a band.
 struct Mark {
   double x = 0;
   QString label, detail;
   bool is_problem = false;
+  std::optional<double> until;        // the end of a band
+  QRgb color = 0;                     // of a band
+  bool shades = false;                // whether the band also tints the data below it
+  std::vector<uint32_t> populations;  // of the model, on which it acts; in order
 };
 
 // Its name stands beside the plot.
@@ -88,6 +92,7 @@ struct RasterBand {
   std::vector<Spike> spikes;
   std::vector<std::pair<uint32_t, QRgb>> highlights;  // neurons whose rows are tinted
   std::vector<uint64_t> ids;  // by row: what its neuron is called, if not by its index
+  uint32_t population = 0;    // of the model
 
   uint64_t idOf(uint32_t neuron) const {
     return neuron / stride < ids.size() ? ids[neuron / stride] : neuron;
@@ -117,6 +122,11 @@ struct Plot {
   std::vector<KeyEntry> key;  // above a plot that has no lanes for marks
   double right_margin = kColorBarWidth;
   std::vector<RasterBand> raster;  // one for each category of the y axis
+};
+
+struct CaptionedPlot {
+  QString title, explanation;
+  Plot plot;
 };
 
 QRectF dataArea(const Plot& plot, const QRectF& bounds);

@@ -1,1 +1,1 @@
-spikehelm_library(widgets PUBLIC spikehelm_plot PRIVATE Qt6::Svg)
+spikehelm_library(widgets PUBLIC spikehelm_activity_plots PRIVATE Qt6::Svg)

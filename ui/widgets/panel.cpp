@@ -54,8 +54,8 @@ void TextLine::paintEvent(QPaintEvent* /*event*/) {
 Panel::Panel()
     : title_(new TextLine({}, Type::title, true)),
       explanation_(new TextLine),
-      beside_title_(
-          makeRow({{makeColumn({title_, explanation_}, 0), 1}, makeFigureButton(this)}, 2, {12, 6, 4, 2})),
+      captions_(makeColumn({title_, explanation_}, 0)),
+      beside_title_(makeRow({{captions_, 1}, makeFigureButton(this)}, 2, {12, 6, 4, 2})),
       body_(makeColumn({}, 0, {12, 0, 10, 6})),
       header_(widgetWith(beside_title_)) {
   setLayout(makeColumn({header_, {body_, 1}}, 0));
@@ -65,6 +65,16 @@ void Panel::describe(const QString& title, const QString& explanation) {
   setAccessibleName(title);
   title_->setText(title);
   explanation_->setText(explanation, theme().muted);
+  if (captions_->direction() == QBoxLayout::LeftToRight)
+    title_->setMaximumWidth(title_->fontMetrics().horizontalAdvance(title) + 2);
+}
+
+void Panel::putHeaderOnOneLine() {
+  captions_->setDirection(QBoxLayout::LeftToRight);
+  captions_->setSpacing(10);
+  captions_->setStretch(0, 1000);  // the explanation is cut before the title is
+  captions_->setStretch(1, 1);
+  beside_title_->setContentsMargins(12, 3, 4, 1);
 }
 
 void Panel::addBesideTitle(QWidget* widget) {

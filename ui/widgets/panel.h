@@ -46,13 +46,14 @@ class Panel : public Card {
   Panel();
 
   void describe(const QString& title, const QString& explanation);
+  void putHeaderOnOneLine();  // where height is scarce
   void addBesideTitle(QWidget* widget);
   void addView(QWidget* view, int stretch = 1);
   QWidget* header() const { return header_; }  // a dock takes it for its title bar
 
  private:
   TextLine *title_, *explanation_;
-  QBoxLayout *beside_title_, *body_;
+  QBoxLayout *captions_, *beside_title_, *body_;
   QWidget* header_;
 };
 

@@ -1,28 +1,20 @@
 #pragma once
 
-#include "ui/widgets/workspace.h"
-#include "ui/workspaces/activity/pages.h"
-
-class QComboBox;
-class QStackedWidget;
+#include "ui/widgets/paged_workspace.h"
+#include "ui/workspaces/activity/stimulator.h"
 
 namespace spikehelm::ui {
 
 // What the neurons do: rates, spikes, their statistics, and the response to a stimulus.
-class ActivityWorkspace : public Workspace {
+class ActivityWorkspace : public PagedWorkspace {
  public:
   explicit ActivityWorkspace(Session& session);
 
  private:
-  QLayout* makeStrip();
-  void showRun() override;
-  void refresh() override;
+  QWidget* makeStimulateButton();
   void showResponse();
 
   activity::Stimulator stimulator_;
-  std::vector<activity::Page*> pages_;
-  QStackedWidget* stack_;
-  QComboBox* area_;
 };
 
 }  // namespace spikehelm::ui

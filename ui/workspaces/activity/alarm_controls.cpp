@@ -4,6 +4,7 @@
 #include <QComboBox>
 #include <QDoubleSpinBox>
 
+#include "ui/plot/activity/figures.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/layouts.h"
 
@@ -84,12 +85,6 @@ class AlarmControls : public QWidget {
 };
 
 }  // namespace
-
-std::optional<command::Alarm> alarmOf(const Frame& frame) {
-  if (frame.alarm.empty()) return std::nullopt;
-  const std::optional<Command> command = applied_command({.command = frame.alarm, .applied = true});
-  return command && command->is("alarm") ? std::optional(alarm_of(*command)) : std::nullopt;
-}
 
 QWidget* makeAlarmControls(Session& session) { return new AlarmControls(session); }
 

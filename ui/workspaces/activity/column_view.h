@@ -4,8 +4,8 @@
 #include <QTimer>
 #include <functional>
 
+#include "ui/plot/activity/layers.h"
 #include "ui/scene/ball_view.h"
-#include "ui/workspaces/activity/layers.h"
 
 namespace spikehelm::ui::activity {
 

@@ -1,20 +1,9 @@
-// The 2D figures of the Activity workspace, made from the history. A `last_top` is the top of the figure's
-// last y axis, which it keeps if it can.
+// The 2D figures that only the Activity workspace shows.
 #pragma once
 
-#include "ui/plot/plot.h"
-#include "ui/store/history.h"
-#include "ui/workspaces/activity/layers.h"
-#include "ui/workspaces/activity/statistics.h"
+#include "ui/plot/activity/figures.h"
 
 namespace spikehelm::ui::activity {
-
-struct CaptionedPlot {
-  QString title, explanation;
-  Plot plot;
-};
-
-QString describeRange(TimeRange range);
 
 // rate_figures.cpp: from the counts of all spikes.
 
@@ -30,18 +19,7 @@ RateSeries rateSeries(const History& history, Grouping grouping, size_t groups, 
 
 ColorScale rateScale(std::span<const double> rates);
 Plot rateMap(const LayerTable& table, std::span<const double> rates, const ColorScale& scale);
-CaptionedPlot areaTraces(const History& history, const Scope& scope, TimeRange range, double last_top);
-CaptionedPlot populationTraces(const History& history, const Scope& scope, TimeRange range, double last_top);
 CaptionedPlot correlationMatrix(const History& history, TimeRange range);
-
-// spectrum_figure.cpp: from the spikes of each step, as bins would fold fast rhythms onto slow ones.
-
-CaptionedPlot powerSpectrum(const History& history, const Scope& scope, TimeRange range);
-
-// neuron_figures.cpp: from single neurons.
-
-CaptionedPlot spikeRaster(const History& history, const Scope& scope, TimeRange range);
-CaptionedPlot membranePotentials(const History& history, TimeRange range, int columns);
 
 // statistics_figures.cpp: from the trains of the sampled neurons.
 

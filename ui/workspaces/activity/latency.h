@@ -1,7 +1,7 @@
 // When a group of neurons responds to a stimulus.
 #pragma once
 
-#include "ui/workspaces/activity/statistics.h"
+#include "ui/plot/activity/statistics.h"
 
 namespace spikehelm::ui::activity {
 

@@ -2,24 +2,18 @@
 
 #include <QCheckBox>
 #include <QComboBox>
-#include <QMouseEvent>
-#include <QPushButton>
 
-#include "ui/plot/raster.h"
 #include "ui/store/selection.h"
 #include "ui/store/session.h"
 #include "ui/store/wording.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/docks.h"
-#include "ui/widgets/panel.h"
-#include "ui/widgets/time_plot_view.h"
+#include "ui/widgets/neuron_panels.h"
 #include "ui/workspaces/activity/column_view.h"
 #include "ui/workspaces/activity/figures.h"
 
 namespace spikehelm::ui::activity {
 namespace {
-
-constexpr double kLeastDrag = 6;  // pixels, as for every plot over time
 
 std::optional<uint32_t> rowUnder(const Mapping& map, QPointF point) {
   return map.plot.note.isEmpty() && point.x() <= map.area.right() ? map.rowAt(point.y()) : std::nullopt;
@@ -59,66 +53,6 @@ class RowView : public PlotView {
 
   Session& session_;
   TargetOf target_of_;
-};
-
-// While the engine can be steered, a click probes a row's neuron or lets it go; with Shift it sets the
-// cursor.
-class RasterView : public TimePlotView {
- public:
-  RasterView(Session& session, Stimulator& stimulator)
-      : TimePlotView("Spike raster", session), session_(session) {
-    stimulator.addContextMenuTo(this, [this](QPointF point) -> std::optional<Target> {
-      const std::optional<size_t> band = rowUnder(mapping(), point);
-      if (!band) return std::nullopt;
-      return Target{session_.history()->run().populations[populations_[*band]].area, populations_[*band]};
-    });
-  }
-
-  void setPopulations(std::vector<uint32_t> by_band) { populations_ = std::move(by_band); }
-
- private:
-  void mousePressEvent(QMouseEvent* event) override {
-    pressed_at_ = event->position();
-    pressed_on_.reset();
-    const std::optional<RasterRow> row = rasterRowAt(mapping(), pressed_at_);
-    if (row && event->button() == Qt::LeftButton && !event->modifiers().testFlag(Qt::ShiftModifier))
-      pressed_on_ = {populations_[row->band], row->neuron};
-    TimePlotView::mousePressEvent(event);
-  }
-
-  void mouseReleaseEvent(QMouseEvent* event) override {
-    const Focus before = session_.focus();
-    TimePlotView::mouseReleaseEvent(event);
-    const std::optional<ProbedNeuron> neuron = std::exchange(pressed_on_, std::nullopt);
-    if (!neuron || !session_.canSteer() || std::abs(event->position().x() - pressed_at_.x()) >= kLeastDrag)
-      return;
-    const History& history = *session_.history();
-    if (!history.run().populations[neuron->population].takes_input()) return;  // it has no potential
-    session_.setFocus(before);  // a cursor would hold the axis, and the new trace would be out of sight
-    const std::vector<ProbedNeuron>& probes = session_.latest()->probes;
-    session_.request(
-        fmt::format("probe {} {}{}", quote_word(history.run().populations[neuron->population].name),
-                    history.idOf(*neuron), std::ranges::find(probes, *neuron) == probes.end() ? "" : " off"));
-  }
-
-  Session& session_;
-  std::vector<uint32_t> populations_;
-  QPointF pressed_at_;
-  std::optional<ProbedNeuron> pressed_on_;  // found at the press, as a live plot scrolls on
-};
-
-// A plot in its panel.
-struct PlotPanel {
-  explicit PlotPanel(PlotView* plot_view) : view(plot_view) { panel->addView(view); }
-
-  double top() const { return view->plot().y.high; }
-  void show(CaptionedPlot figure) const {
-    panel->describe(figure.title, figure.explanation);
-    view->setPlot(std::move(figure.plot));
-  }
-
-  Panel* panel = new Panel;
-  PlotView* view;
 };
 
 Target targetOfGroup(const RunInfo& run, size_t group) {
@@ -208,40 +142,23 @@ class RatesPage : public Page {
 class SpikesPage : public Page {
  public:
   SpikesPage(Session& session, Stimulator& stimulator)
-      : Page("Spikes", session),
-        raster_view_(new RasterView(session, stimulator)),
-        raster_(raster_view_),
-        potentials_(new TimePlotView("Membrane potentials", session)) {
-    QPushButton* clear = makeButton("Stop probing", "Stop probing", "Stops sending all membrane potentials.");
-    clear->setEnabled(false);
-    connect(clear, &QPushButton::clicked, this, [&session] { session.request("probe off"); });
-    connect(&session, &Session::stateChanged, clear, [&session, clear] {
-      clear->setEnabled(session.canSteer() && !session.latest()->probes.empty());
+      : Page("Spikes", session), neurons_(session, "Spike raster", "Membrane potentials") {
+    RasterView* view = neurons_.raster_view;
+    stimulator.addContextMenuTo(view, [view, &session](QPointF point) -> std::optional<Target> {
+      const std::optional<uint32_t> population = view->populationAt(point);
+      if (!population) return std::nullopt;
+      return Target{session.history()->run().populations[*population].area, population};
     });
-    potentials_.panel->addBesideTitle(clear);
-    dockPanels(this, down({{raster_.panel, 63}, {potentials_.panel, 37}}));
+    dockPanels(this, down({{neurons_.raster.panel, 63}, {neurons_.potentials.panel, 37}}));
   }
 
   void refresh(const Scope& scope) override {
-    const History& history = *session().history();
-    CaptionedPlot raster = spikeRaster(history, scope, session().visible());
-    CaptionedPlot potentials = membranePotentials(history, session().visible(), potentials_.view->width());
-    if (session().canSteer()) {
-      raster.explanation += " Click a row to probe its neuron, Shift+click to look back, drag to zoom.";
-      if (!potentials.plot.note.isEmpty()) {
-        potentials.plot.note += session().latest()->probes.empty()
-                                    ? "\nClick a row of the raster to probe its neuron."
-                                    : "\nPotentials begin with the step after the click.";
-      }
-    }
-    raster_view_->setPopulations(scope.populations);
-    raster_.show(std::move(raster));
-    potentials_.show(std::move(potentials));
+    neurons_.raster.show(neurons_.rasterFigure(scope));
+    neurons_.potentials.show(neurons_.potentialsFigure());
   }
 
  private:
-  RasterView* raster_view_;
-  PlotPanel raster_, potentials_;
+  NeuronPanels neurons_;
 };
 
 class StatisticsPage : public Page {
@@ -312,11 +229,6 @@ class ResponsePage : public Page {
 };
 
 }  // namespace
-
-Page::Page(const QString& title, Session& session) : session_(session) {
-  setObjectName(title + " page");
-  setProperty("page", title);
-}
 
 std::vector<Page*> makePages(Session& session, Stimulator& stimulator) {
   return {new CortexPage(session, stimulator),  new RatesPage(session),

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "engine/protocol/command.h"
-#include "ui/workspaces/activity/layers.h"
+#include "ui/plot/activity/layers.h"
 
 class QMenu;
 class QWidget;

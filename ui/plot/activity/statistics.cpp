@@ -1,4 +1,4 @@
-#include "ui/workspaces/activity/statistics.h"
+#include "ui/plot/activity/statistics.h"
 
 #include <bit>
 #include <cmath>

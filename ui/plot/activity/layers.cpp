@@ -1,4 +1,4 @@
-#include "ui/workspaces/activity/layers.h"
+#include "ui/plot/activity/layers.h"
 
 #include <array>
 

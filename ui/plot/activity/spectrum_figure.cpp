@@ -1,8 +1,8 @@
 #include <cmath>
 
+#include "ui/plot/activity/figures.h"
 #include "ui/plot/theme.h"
 #include "ui/store/wording.h"
-#include "ui/workspaces/activity/figures.h"
 
 namespace spikehelm::ui::activity {
 namespace {

@@ -1,9 +1,9 @@
 #include <cmath>
 
 #include "engine/protocol/command.h"
+#include "ui/plot/activity/figures.h"
 #include "ui/plot/time_plots.h"
 #include "ui/store/wording.h"
-#include "ui/workspaces/activity/figures.h"
 
 namespace spikehelm::ui::activity {
 namespace {
@@ -100,6 +100,7 @@ CaptionedPlot spikeRaster(const History& history, const Scope& scope, TimeRange 
     const PopulationInfo& population = run.populations[index];
     RasterBand band{text(population.name), describeSampling(population), seriesColor(plot.raster.size()),
                     sampledNeurons(population), std::max(population.raster_stride, 1U)};
+    band.population = index;
     for (const TimedSpike& spike : history.neurons().spikes(index, drawn))
       band.spikes.push_back({spike.time_ms, spike.neuron});
     for (uint32_t row = 0; row < band.rows && !run.raster_ids.empty(); ++row)

@@ -1,0 +1,1 @@
+spikehelm_library(activity_plots PUBLIC spikehelm_plot)

@@ -1,0 +1,1 @@
+spikehelm_workspace(Experiment ORDER 60)

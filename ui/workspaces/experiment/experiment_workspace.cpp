@@ -1,0 +1,16 @@
+#include "ui/workspaces/experiment/experiment_workspace.h"
+
+#include "ui/widgets/layouts.h"
+#include "ui/workspaces/experiment/network_page.h"
+
+namespace spikehelm::ui {
+
+ExperimentWorkspace::ExperimentWorkspace(Session& session) : PagedWorkspace(session, {"populations"}) {
+  const std::vector<Page*> pages = {
+      experiment::makeNetworkPage(session),
+  };
+  setPages("Experiment pages", "Changing the network, running trials and comparing branches.", pages,
+           makeRow({spacer(1)}));
+}
+
+}  // namespace spikehelm::ui
