@@ -31,7 +31,8 @@ History::History(RunInfo run, HistoryLimits limits)
       outcomes_(run_.dt_ms, limits.outcomes),
       traces_(limits.trace_bytes),
       neurons_(run_.dt_ms, limits.neuron_bytes),
-      steps_(run_, limits.step_bytes) {
+      steps_(run_, limits.step_bytes),
+      trial_history_(run_, 2 * limits.summary_bytes) {
   for (const NodeId& node : run_.raster_ids) ids_[{node.population, node.neuron}] = node.id;
 }
 
@@ -59,6 +60,7 @@ void History::add(std::shared_ptr<const Frame> frame) {
     const Sample totals = time_passed ? frame_series_.newestTotals() : Sample();
     level_trials_.add(*frame, totals);
     exchange_trials_.add(*frame, totals);
+    trial_history_.add(*frame);
   }
   for (const NodeId& node : frame->probe_ids) ids_[{node.population, node.neuron}] = node.id;
   outcomes_.add(*frame);
@@ -81,6 +83,7 @@ void History::cutAt(double time_ms) {
   traces_.cutAt(time_ms, run_);
   neurons_.cutAt(time_ms);
   steps_.cutAt(time_ms);
+  trial_history_.cutAt(time_ms);
 }
 
 History History::ratesAndOutcomes() const {
@@ -90,6 +93,7 @@ History History::ratesAndOutcomes() const {
   copy.missed_ms_ = missed_ms_;
   copy.bin_series_ = bin_series_;
   copy.outcomes_ = outcomes_;
+  copy.trial_history_ = trial_history_;
   return copy;
 }
 
@@ -114,7 +118,7 @@ void History::addPreview(const Frame& frame) {
 
 size_t History::bytes() const {
   size_t sum = frame_series_.bytes() + bin_series_.bytes() + frames_.bytes() + outcomes_.bytes() +
-               traces_.bytes() + neurons_.bytes() + steps_.bytes();
+               traces_.bytes() + neurons_.bytes() + steps_.bytes() + trial_history_.bytes();
   for (const auto& excerpt : {excerpts_.at_cursor, excerpts_.on_show}) sum += excerpt ? excerpt->bytes() : 0;
   return sum;
 }

@@ -9,6 +9,7 @@
 #include "ui/store/run_metrics.h"
 #include "ui/store/step_history.h"
 #include "ui/store/traces.h"
+#include "ui/store/trial_history.h"
 #include "ui/store/trials.h"
 
 namespace spikehelm::ui {
@@ -55,7 +56,7 @@ class History {
   // always holds the present line. Any other that goes back in time is ignored.
   void add(std::shared_ptr<const Frame> frame);
 
-  History ratesAndOutcomes() const;  // a copy with the metrics of the bins and the outcomes alone
+  History ratesAndOutcomes() const;  // a copy with the metrics of the bins, the outcomes and the trials
 
   // A question about a range is then answered by whichever has most of it: this history or an excerpt.
   void setExcerpts(Excerpts excerpts) { excerpts_ = std::move(excerpts); }
@@ -75,6 +76,7 @@ class History {
   const Traces& traces() const { return excerpts_.at_cursor ? excerpts_.at_cursor->traces_ : traces_; }
   const NeuronHistory& neurons() const { return onShow().neurons_; }
   const StepHistory& steps() const { return onShow().steps_; }
+  const TrialHistory& trialHistory() const { return trial_history_; }
   TimeRange kept() const;
   size_t bytes() const;  // with the excerpts
 
@@ -130,6 +132,7 @@ class History {
   Traces traces_;
   NeuronHistory neurons_;
   StepHistory steps_;
+  TrialHistory trial_history_;
   std::map<std::pair<uint32_t, uint32_t>, uint64_t> ids_;  // by population and index
   std::vector<uint32_t> preview_owners_;
   Excerpts excerpts_;

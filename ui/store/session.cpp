@@ -95,6 +95,7 @@ void Session::setExcerpts(Excerpts excerpts) {
 void Session::announce(const Outcome& outcome) {
   // A rebalance's measured gain arrives so soon that its notice would replace that of the move unread.
   if (isQuery(outcome) || isRebalanceResult(outcome) || link_ != LinkState::live) return;
+  if (trial_of(outcome)) return;  // its set was announced, and there may be thousands
   notice_ = {isProblem(outcome) ? Notice::Kind::problem : Notice::Kind::done,
              QString("At %1: %2").arg(formatModelTime(outcome.time_ms), describe(outcome))};
   schedule(false);

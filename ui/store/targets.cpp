@@ -2,6 +2,9 @@
 
 #include <set>
 
+#include "engine/base/error.h"
+#include "engine/protocol/targets.h"
+
 namespace spikehelm::ui {
 
 std::vector<std::string> stimulusTargets(const RunInfo& run) {
@@ -22,11 +25,29 @@ std::vector<std::string> stimulusTargets(const RunInfo& run) {
   return names;
 }
 
+std::vector<std::string> targetPatterns(const RunInfo& run) {
+  constexpr size_t kMostPatterns = 24;
+  std::vector<std::string> patterns = {"all", "*E", "*I"};
+  for (const PopulationInfo& population : run.populations) {
+    const size_t slash = population.name.find('/');
+    if (slash == std::string::npos || patterns.size() == kMostPatterns) continue;
+    if (std::string pattern = '*' + population.name.substr(slash); std::ranges::count(patterns, pattern) == 0)
+      patterns.push_back(std::move(pattern));
+  }
+  std::erase_if(patterns, [&](const std::string& each) { return populationsOf(run, each).size() < 2; });
+  return patterns;
+}
+
+std::vector<uint32_t> populationsOf(const RunInfo& run, const std::string& target) try {
+  return find_targets(run, target);
+} catch (const InputError&) {
+  return {};
+}
+
 QString weightUnit(const RunInfo& run, const std::string& target) {
   QStringList units;
-  for (const PopulationInfo& population : run.populations) {
-    if (!population.takes_input() || (population.name != target && run.areas[population.area].name != target))
-      continue;
+  for (const uint32_t p : populationsOf(run, target)) {
+    const PopulationInfo& population = run.populations[p];
     const char* const in_first_release = population.neuron == "iaf_psc_delta" ? "mV" : "pA";
     units << (population.weight_unit.empty() ? in_first_release : population.weight_unit.c_str());
   }

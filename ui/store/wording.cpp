@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "engine/protocol/command.h"
+#include "engine/protocol/trial_sets.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -28,10 +29,70 @@ Words stimulusWords(const command::Stimulate& stimulus) {
   const QString input = stimulus.rate_hz != 0 || stimulus.weight != 0
                             ? QString("Poisson input of %1 spikes/s and weight %2")
                                   .arg(formatValue(stimulus.rate_hz), formatValue(stimulus.weight))
+                        : stimulus.frequency_hz > 0
+                            ? QString("a sine of %1 pA at %2 Hz")
+                                  .arg(formatValue(stimulus.current_pa), formatValue(stimulus.frequency_hz))
                             : formatValue(stimulus.current_pa) + " pA";
   return {"Stimulate " + text(stimulus.target),
           QString("Stimulating %1 with %2 for %3 of model time.")
               .arg(text(stimulus.target), input, formatDuration(stimulus.duration_ms))};
+}
+
+// A value that the user gave is repeated exactly.
+QString exactly(double value) { return QString::number(value, 'g', 12); }
+
+Words setWords(const Command& set) {
+  QStringList names, changes;
+  for (const auto& [parameter, value] : assignments_of(set)) {
+    names << text(parameter) + (value ? '=' + exactly(*value) : QString(" reset"));
+    changes << text(parameter) + " to " + (value ? exactly(*value) : "the model's value");
+  }
+  const QString target = text(set.text("target"));
+  return {target + ' ' + names.join(' '), QString("Set %1 in %2.").arg(changes.join(" and "), target)};
+}
+
+// For `scale` and `drive`.
+Words factorWords(const QString& name, const QString& subject, double factor) {
+  if (factor == 1) return {name + " reset", subject + " are the model's again."};
+  if (factor == 0) return {name + " cut", subject + " are now 0."};
+  return {name + " ×" + exactly(factor), subject + " are now " + exactly(factor) + "× the model's."};
+}
+
+Words silenceWords(const Command& silence) {
+  const QString target = text(silence.text("target"));
+  if (silence.has("off")) return {"End silence " + target, target + " may fire again."};
+  return {
+      "Silence " + target,
+      "Silencing " + target +
+          (silence.has("duration") ? " for " + formatDuration(silence.number("duration")) + " of model time."
+                                   : QString(" until that is switched off."))};
+}
+
+// The engine counts a stimulus once for each population that it reached.
+Words cancelWords(const Command& cancel, const QJsonObject& details) {
+  QStringList ended;
+  if (details["stimuli"].toInteger() > 0) ended << "the running stimuli";
+  if (const int64_t trials = details["trials"].toInteger(); trials > 0)
+    ended << formatCount(trials, "trial") + " still to come";
+  const QString place = cancel.has("target") ? " in " + text(cancel.text("target")) : QString();
+  return {"Cancel", ended.isEmpty() ? "There was no stimulus or trial to cancel" + place + '.'
+                                    : "Cancelled " + ended.join(" and ") + place + '.'};
+}
+
+Words trialsWords(const Command& trials, const QJsonObject& details) {
+  const QString set = QString::number(details["trial_set"].toInteger());
+  return {"Trial set " + set,
+          QString("Trial set %1 has %2 of “%3”, one every %4.")
+              .arg(set, formatCount(static_cast<int64_t>(trials.whole_number("count")), "trial"),
+                   text(trials.text("command")), formatDuration(trials.number("every")))};
+}
+
+Words rewindWords(const Command& rewind, const QJsonObject& details) {
+  const QString branch = QString::number(details["branch"].toInteger());
+  return {"Branch " + branch + " forks",
+          QString("Went back from %1 to %2. What came after is kept as branch %3.")
+              .arg(formatModelTime(details["from_ms"].toDouble()), formatModelTime(rewind.number("time")),
+                   branch)};
 }
 
 Words rebalanceWords(const Command& rebalance, const QJsonObject& details) {
@@ -126,6 +187,20 @@ std::optional<Words> appliedWords(const Command& command, const QJsonObject& det
   if (command.is("checkpoint"))
     return Words{"Checkpoint", "Saved the checkpoint " + details["file"].toString() + "."};
   if (command.is("stimulate")) return stimulusWords(stimulus_of(command));
+  if (command.is("set")) return setWords(command);
+  if (command.is("scale")) {
+    return factorWords(value("source") + " → " + value("target"),
+                       "The weights from " + value("source") + " to " + value("target"),
+                       command.number("factor"));
+  }
+  if (command.is("drive")) {
+    return factorWords("Drive " + value("target"), "The rates of the Poisson input to " + value("target"),
+                       command.number("factor"));
+  }
+  if (command.is("silence")) return silenceWords(command);
+  if (command.is("cancel")) return cancelWords(command, details);
+  if (command.is("trials")) return trialsWords(command, details);
+  if (command.is("rewind")) return rewindWords(command, details);
   if (command.is("rebalance")) return rebalanceWords(command, details);
   if (command.is("collective")) return collectiveWords(collective_of(command), details);
   if (command.is("ping-pong")) return pingPongWords(details);
@@ -170,6 +245,10 @@ Words wordsFor(const Outcome& outcome) {
   Words words{verb, QString("Applied “%1”.").arg(command)};
   if (const std::optional<Command> parsed = applied_command(outcome))
     words = appliedWords(*parsed, details).value_or(words);
+  if (const std::optional<TrialNumber> number = trial_of(outcome)) {
+    const QString trial = QString("Trial %1").arg(number->trial);
+    words = {trial, trial + QString(" of set %1: ").arg(number->set) + words.sentence};
+  }
   if (outcome.origin == kAutomaticOrigin)
     words = {"Auto: " + words.label.toLower(), "Automatic: " + words.sentence};
   if (outcome.origin == kAlarmOrigin)
