@@ -1,5 +1,7 @@
 spikehelm_test(results LIBRARIES spikehelm_run)
 add_dependencies(results_test spikehelm)
+spikehelm_test(psth)
+add_dependencies(psth_test spikehelm)
 
 add_library(faulty_disk MODULE faulty_disk.cpp)
 target_link_libraries(faulty_disk PRIVATE ${CMAKE_DL_LIBS})

@@ -18,6 +18,7 @@ const std::vector<Format> kFormats = {
     {"csv", "spikes", results::export_csv},
     {"nest", "spikes as NEST's text files, in a folder", results::export_nest},
     {"rates", "CSV, by population and time bin", results::export_rates, true},
+    {"psth", "CSV, rates around the onsets of trials", results::export_psth, true},
     {"voltages", "CSV", results::export_voltages},
     {"trace", "Chrome trace JSON, for Perfetto", trace::export_chrome, false, true},
     {"otf2", "the same trace as an OTF2 archive, in a folder", trace::export_otf2, false, true},
@@ -57,8 +58,8 @@ int export_command(Words words) {
        {"--format", "F", describe_formats(), [&](Text text) { format = &format_from(text); }, format_names()},
        {"--out", "PATH", "The file or folder to write (default: standard output)",
         [&](Text text) { request.out = text == "-" ? "" : text; }},
-       number_option("--bin", "MS", "The width of the time bins of rates (default 10)", request.bin_ms,
-                     limits::kShortestStepMs, limits::kDurationMs),
+       number_option("--bin", "MS", "The width of the time bins of rates and psth (default 10)",
+                     request.bin_ms, limits::kShortestStepMs, limits::kDurationMs),
        flag("--partial", "Takes what a killed or failed run has left", partial),
        flag("--force", "Replaces an existing file", request.force)}};
   if (!parse_arguments(usage, words)) return kExitDone;

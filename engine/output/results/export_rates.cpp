@@ -64,15 +64,6 @@ class RateTable {
   std::map<std::string, size_t> by_name_;
 };
 
-// The source counts spikes in units of `unit` steps, which `what` names for the user.
-Step steps_in_bin(const ExportRequest& request, const TimeGrid& grid, Step unit, std::string_view what) {
-  if (!request.bin_ms) return unit * std::max<Step>(std::llround(kDefaultBinMs / grid.to_ms(unit)), 1);
-  const Step steps = grid.step_at(*request.bin_ms).value_or(0);
-  if (steps == 0 || steps % unit != 0)
-    refuse("--bin: {} ms is not a multiple of {} ms, {}", *request.bin_ms, grid.to_ms(unit), what);
-  return steps;
-}
-
 void rates_from_spikes(const ExportRequest& request) {
   SpikeReader reader(request.run);
   RateTable table(request, reader.grid(), steps_in_bin(request, reader.grid(), 1, "the run's step"));
@@ -138,6 +129,14 @@ void rates_from_recording(const ExportRequest& request) {
 }
 
 }  // namespace
+
+Step steps_in_bin(const ExportRequest& request, const TimeGrid& grid, Step unit, std::string_view what) {
+  if (!request.bin_ms) return unit * std::max<Step>(std::llround(kDefaultBinMs / grid.to_ms(unit)), 1);
+  const Step steps = grid.step_at(*request.bin_ms).value_or(0);
+  if (steps == 0 || steps % unit != 0)
+    refuse("--bin: {} ms is not a multiple of {} ms, {}", *request.bin_ms, grid.to_ms(unit), what);
+  return steps;
+}
 
 void export_rates(const ExportRequest& request) {
   if (SpikeReader::can_read(request.run)) return rates_from_spikes(request);

@@ -19,7 +19,6 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
-constexpr uint64_t kLargestReport = 256 << 20;
 constexpr std::array kStoredFiles = {kReportFile,    kSpikeFile,      kVoltageFile,
                                      kRecordingFile, kCommandLogFile, kJournalFile};
 

@@ -14,6 +14,8 @@ namespace spikehelm::results {
 
 class NodeMap;
 
+constexpr uint64_t kLargestReport = 256 << 20;  // bytes
+
 // What exports and comparisons need of report.json.
 struct StoredReport {
   std::string model, state;
