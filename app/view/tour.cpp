@@ -1,4 +1,5 @@
 #include <QAbstractButton>
+#include <QComboBox>
 #include <algorithm>
 #include <cmath>
 
@@ -29,6 +30,13 @@ Outcome press(Viewer& viewer, const QString& button) {
   viewer.waitUntil([&] { return answer() != outcomes.end(); });
   if (!answer()->applied) fail("the engine refused {}: {}", in_quotes(answer()->command), answer()->reason);
   return *answer();
+}
+
+// The stimulus must outlast the rebalance, which the default duration would not.
+void chooseLastingStimulus(Viewer& viewer) {
+  auto* duration = viewer.window().findChild<QComboBox*>("Stimulus duration");
+  duration->setCurrentIndex(duration->findText("10 s"));
+  emit duration->activated(duration->currentIndex());
 }
 
 ui::TimeRange watchStage(Viewer& viewer, double start_ms) {
@@ -63,6 +71,7 @@ std::string runTour(Viewer& viewer, const std::filesystem::path& picture) {
   reportStep("Watching the cortex at rest...");
   const ui::TimeRange resting = watchStage(viewer, kWarmUpMs);
   reportStep("Stimulating V1...");
+  chooseLastingStimulus(viewer);
   const Outcome stimulus = press(viewer, "Stimulate");
   const ui::TimeRange driven = watchStage(viewer, stimulus.time_ms);
   reportStep("Rebalancing...");

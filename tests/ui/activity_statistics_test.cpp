@@ -5,10 +5,10 @@
 #include <numeric>
 #include <random>
 
+#include "ui/plot/activity/latency.h"
 #include "ui/plot/activity/layers.h"
 #include "ui/store/neuron_history.h"
 #include "ui/store/step_history.h"
-#include "ui/workspaces/activity/latency.h"
 
 using namespace spikehelm;
 using namespace spikehelm::ui;

@@ -3,6 +3,7 @@
 #include <QApplication>
 #include <QDoubleSpinBox>
 #include <QLabel>
+#include <QMenu>
 #include <QTemporaryDir>
 #include <QToolButton>
 #include <QWheelEvent>
@@ -68,12 +69,22 @@ class WindowTest : public QObject {
   void theStimulusFollowsItsForm() {
     MadeWindow made;
     click(made.window, "Stimulate");
+    choose(made.window, "Stimulus duration", "10000");
     made.window.findChild<QComboBox*>("Target")->setCurrentText("A2/I");
     made.window.findChild<QComboBox*>("Input")->setCurrentIndex(1);
     made.window.findChild<QDoubleSpinBox*>("Rate")->setValue(500);
     QTest::keyClick(made.window.findChild<QDoubleSpinBox*>("Rate"), Qt::Key_Return);
-    QCOMPARE(made.sent, QStringList({"stimulate A0 current=200 duration=10000",
-                                     "stimulate A2/I rate=500 weight=87.8 duration=10000"}));
+    auto* target = made.window.findChild<QComboBox*>("Target");
+    QVERIFY(target->findText("all") >= 0);
+    target->setCurrentIndex(target->findText("*/I"));
+    made.window.findChild<QComboBox*>("Input")->setCurrentText("Sine current");
+    made.window.findChild<QDoubleSpinBox*>("Duration")->stepBy(-2);
+    click(made.window, "Stimulate");
+    QCOMPARE(made.window.findChild<QComboBox*>("Stimulus duration")->placeholderText(), "5 s");
+    made.window.findChild<QToolButton*>("Stimulus options")->menu()->actions().back()->trigger();
+    QCOMPARE(made.sent, QStringList({"stimulate A0 current=200 duration=200",
+                                     "stimulate A2/I rate=500 weight=87.8 duration=10000",
+                                     "stimulate */I current=200 duration=5000 frequency=10", "cancel"}));
   }
 
   void aLostLinkSaysWhyAndKeepsTheData() {
@@ -174,6 +185,7 @@ class WindowTest : public QObject {
     window.show();
     viewer.waitUntil([&] { return window.findChild<QToolButton*>("Stimulate")->isEnabled(); });
 
+    choose(window, "Stimulus duration", "10000");
     click(window, "Stimulate");
     QTRY_VERIFY_WITH_TIMEOUT(line(window, "Notice").contains("Stimulating V1"), kPatienceMs);
     const double stimulated_ms = session.cursorMs();

@@ -4,8 +4,8 @@
 
 #include "engine/base/files.h"
 #include "tests/ui/desktop_driving.h"
+#include "ui/plot/activity/latency.h"
 #include "ui/widgets/plot_view.h"
-#include "ui/workspaces/activity/latency.h"
 
 using namespace spikehelm;
 using namespace spikehelm::test;

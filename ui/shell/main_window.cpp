@@ -252,7 +252,7 @@ void MainWindow::showState() {
                      theme().accent);
   } else if (session_.canSteer() && notice.text.isEmpty() && tabs_->currentIndex() == 0) {
     notice_->setText(
-        "Press Stimulate and watch activity and load change. If one rank lights up, press Rebalance.",
+        "Choose 10 s beside Stimulate, press it, and watch the load. If one rank lights up, press Rebalance.",
         theme().accent);
   } else {
     notice_->setText(notice.text, colorOf(notice.kind));

@@ -161,7 +161,7 @@ class SteeringBar : public QToolBar {
 
   // An item's data is the argument of the command that selects it.
   QComboBox* addChoice(const QString& name, const QString& help, const QString& verb) {
-    auto* label = new QLabel(' ' + name);
+    auto* label = new QLabel(' ' + name.section(' ', 0, 0));  // the bar must fit a narrow window
     auto* box = new QComboBox;
     nameWidget(box, name, help);
     label->setToolTip(box->toolTip());
@@ -176,16 +176,25 @@ class SteeringBar : public QToolBar {
 
   void addStimulus() {
     stimulate_ =
-        addButton("Stimulate", Glyph::stimulate, {}, [this] { return to_text(stimulus_form_->stimulus()); });
+        addButton("Stimulate", Glyph::stimulate, {}, [this] { return stimulus_form_->commandText(); });
+    duration_ = new QComboBox;
+    nameWidget(duration_, "Stimulus duration", "How long the stimulus lasts, in model time.");
+    for (const double ms : {10.0, 50.0, command::Stimulate().duration_ms, 1e3, 1e4, 6e4})
+      duration_->addItem(formatDuration(ms), QString::number(ms));
+    addWidget(duration_);
+    connect(duration_, &QComboBox::activated, this,
+            [this] { stimulus_form_->setDuration(duration_->currentData().toDouble()); });
     auto* options = new QToolButton;
     nameWidget(options, "Stimulus options");
     options->setText("▾");
-    options->setToolTip("Choose the target, input and duration.");
+    options->setToolTip("Choose the target and the input, or cancel what is running.");
     options->setPopupMode(QToolButton::InstantPopup);
     auto* menu = new QMenu(options);
     auto* holder = new QWidgetAction(menu);
     holder->setDefaultWidget(stimulus_form_);
     menu->addAction(holder);
+    menu->addSeparator();
+    menu->addAction("Cancel all stimuli and trials", this, [this] { session_.request("cancel"); });
     options->setMenu(menu);
     addWidget(options);
     connect(stimulus_form_, &StimulusForm::changed, this, &SteeringBar::showStimulus);
@@ -193,13 +202,15 @@ class SteeringBar : public QToolBar {
       menu->close();
       stimulate_->click();
     });
+    showStimulus();
   }
 
   void showStimulus() {
     const command::Stimulate stimulus = stimulus_form_->stimulus();
-    QString target = fontMetrics().elidedText(text(stimulus.target), Qt::ElideRight, 80);
+    QString target = fontMetrics().elidedText(text(stimulus.target), Qt::ElideRight, 64);
     stimulate_->setText("Stimulate " + target.replace('&', "&&"));
     stimulate_->setToolTip(asTooltip("Drive every neuron of the target:\n" + text(to_text(stimulus))));
+    showChoice(duration_, QString::number(stimulus.duration_ms), formatDuration(stimulus.duration_ms));
   }
 
   void showState() {
@@ -224,7 +235,7 @@ class SteeringBar : public QToolBar {
   Session& session_;
   StimulusForm* stimulus_form_;
   QToolButton *pause_ = nullptr, *stimulate_ = nullptr;
-  QComboBox *speed_ = nullptr, *memory_level_ = nullptr, *exchange_ = nullptr;
+  QComboBox *speed_ = nullptr, *duration_ = nullptr, *memory_level_ = nullptr, *exchange_ = nullptr;
   bool shows_paused_ = false;
 };
 

@@ -5,6 +5,8 @@
 #include <QFormLayout>
 #include <QKeyEvent>
 #include <QPushButton>
+#include <array>
+#include <cmath>
 
 #include "ui/store/targets.h"
 #include "ui/store/wording.h"
@@ -14,59 +16,109 @@ namespace spikehelm::ui {
 namespace {
 
 constexpr double kWeightPa = 87.8, kWeightMv = 0.15;  // in the cortical models, the first gives the second
+constexpr std::array kSteps = {1.0, 1.5, 2.0, 3.0, 5.0, 7.0};
+
+// Its arrows go through round numbers, so that a few clicks lead from 200 to 10.
+class RoundStepBox : public QDoubleSpinBox {
+ public:
+  void stepBy(int steps) override {
+    for (int done = 0; done < std::abs(steps); ++done) {
+      const double sign = std::copysign(1, value() == 0 ? steps : value());
+      setValue(sign * nextSize(std::abs(value()), (steps > 0) == (sign > 0)));
+    }
+  }
+
+ private:
+  // The nearest round number beyond `size` that the box can show.
+  double nextSize(double size, bool grows) const {
+    const double scale = std::pow(10, decimals());
+    double below = 0;
+    for (double decade = 1; decade < 1e16; decade *= 10) {
+      for (const double step : kSteps) {
+        const double next = std::floor(step * decade) / scale;
+        if (grows ? next > size : next >= size) return grows ? next : below;
+        below = next;
+      }
+    }
+    return size;
+  }
+};
 
 }  // namespace
 
-StimulusForm::StimulusForm() : form_(new QFormLayout(this)), target_(new QComboBox), input_(new QComboBox) {
-  form_->setContentsMargins(12, 12, 12, 12);
-  nameWidget(target_, "Target");
+StimulusForm::StimulusForm(Use use)
+    : use_(use), form_(new QFormLayout(this)), target_(new QComboBox), input_(new QComboBox) {
+  nameField(target_, "Target",
+            "An area, a population, all, or a pattern with *, such as */4I. You can also type one.");
+  target_->setEditable(true);
+  target_->setInsertPolicy(QComboBox::NoInsert);
+  target_->setCompleter(nullptr);
   target_->setStyleSheet("combobox-popup: 0");  // a list that scrolls, since there may be hundreds
   target_->setMaxVisibleItems(20);
   target_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-  nameWidget(input_, "Input");
-  input_->addItems({"Steady current", "Poisson spikes"});
-  form_->addRow("Area or population", target_);
-  form_->addRow("Input to each neuron", input_);
-  current_ = addNumber("Current", "current", "pA", 200);
-  rate_ = addNumber("Rate", "rate", "spikes/s", 4000);
-  weight_ = addNumber("Weight", "weight", "pA", kWeightPa, 3);
-  duration_ = addNumber("Duration in model time", "duration", "ms", command::Stimulate().duration_ms);
-  auto* submit = new QPushButton("Stimulate");
-  form_->addRow(submit);
+  nameField(input_, "Input", "What each neuron of the target gets.");
+  input_->addItems({"Steady current", "Poisson spikes", "Sine current"});
+  if (use_ == Use::trial) input_->addItem("Silence");
+  form_->addRow("Target", target_);
+  form_->addRow("Input", input_);
+  current_ = addNumber("Current", "stimulate", "current", "pA", 200);
+  frequency_ = addNumber("Frequency", "stimulate", "frequency", "Hz", 10);
+  rate_ = addNumber("Rate", "stimulate", "rate", "spikes/s", 4000);
+  weight_ = addNumber("Weight", "stimulate", "weight", "pA", kWeightPa, 3);
+  duration_ = addNumber("Duration", "stimulate", "duration", "ms", command::Stimulate().duration_ms);
+  duration_->setToolTip("In model time.");
+  const int margin = use_ == Use::stimulus ? 12 : 0;
+  form_->setContentsMargins(margin, margin, margin, margin);
+  if (use_ == Use::stimulus) {
+    auto* submit = new QPushButton("Stimulate");
+    form_->addRow(submit);
+    connect(submit, &QPushButton::clicked, this, &StimulusForm::submitted);
+  }
   showFieldsOfInput();
 
-  connect(submit, &QPushButton::clicked, this, &StimulusForm::submitted);
-  connect(target_, &QComboBox::currentIndexChanged, this, &StimulusForm::suitWeightToTarget);
+  connect(target_, &QComboBox::currentTextChanged, this, &StimulusForm::suitWeightToTarget);
   connect(input_, &QComboBox::currentIndexChanged, this, &StimulusForm::showFieldsOfInput);
 }
 
-QDoubleSpinBox* StimulusForm::addNumber(const QString& name, const char* argument, const QString& unit,
-                                        double value, int decimals) {
-  auto* box = new QDoubleSpinBox;
-  nameWidget(box, name);
-  followSchema(box, "stimulate", argument, decimals);
-  box->setStepType(QAbstractSpinBox::AdaptiveDecimalStepType);
+void StimulusForm::nameField(QWidget* control, const QString& words, const QString& help) const {
+  use_ == Use::trial ? nameControl(control, "Trial " + words.toLower(), help)
+                     : nameWidget(control, words, help);
+}
+
+QDoubleSpinBox* StimulusForm::addNumber(const QString& label, const char* verb, const char* argument,
+                                        const QString& unit, double value, int decimals) {
+  auto* box = new RoundStepBox;
+  nameField(box, label);
+  followSchema(box, verb, argument, decimals);
+  box->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);  // its range would make it very wide
+  box->setMinimumWidth(box->fontMetrics().horizontalAdvance("4000.0 spikes/s") + 36);
   box->setSuffix(' ' + unit);
   box->setValue(value);
-  form_->addRow(name, box);
+  form_->addRow(label, box);
   connect(box, &QDoubleSpinBox::valueChanged, this, &StimulusForm::changed);
   return box;
 }
 
-// Fields are disabled, not hidden, because an open menu does not resize.
+StimulusForm::Input StimulusForm::input() const { return static_cast<Input>(input_->currentIndex()); }
+
+// In a menu the fields are only disabled, because an open menu does not resize.
 void StimulusForm::showFieldsOfInput() {
-  const bool by_current = input_->currentIndex() == 0;
-  for (QDoubleSpinBox* box : {current_, rate_, weight_}) {
-    box->setEnabled(by_current == (box == current_));
-    form_->labelForField(box)->setEnabled(by_current == (box == current_));
-  }
+  const auto offer = [this](QDoubleSpinBox* box, bool applies) {
+    if (use_ == Use::trial) return form_->setRowVisible(box, applies);
+    box->setEnabled(applies);
+    form_->labelForField(box)->setEnabled(applies);
+  };
+  offer(current_, input() == Input::current || input() == Input::sine);
+  offer(frequency_, input() == Input::sine);
+  offer(rate_, input() == Input::poisson);
+  offer(weight_, input() == Input::poisson);
   emit changed();
 }
 
 // A weight does not carry over to another unit: 87.8 mV would fire every neuron at every spike.
 void StimulusForm::suitWeightToTarget() {
-  const QString before = weight_->suffix().trimmed(), unit = target_->currentData().toString();
-  if (!unit.isEmpty() && unit != before) {
+  const QString before = weight_->suffix().trimmed(), unit = weightUnit(run_, stimulus().target);
+  if (!populationsOf(run_, stimulus().target).empty() && unit != before) {
     weights_[before] = weight_->value();
     weight_->setSuffix(' ' + unit);
     weight_->setValue(weights_.try_emplace(unit, kWeightMv).first->second);
@@ -81,33 +133,50 @@ void StimulusForm::keyPressEvent(QKeyEvent* event) {
 }
 
 void StimulusForm::setTargets(const RunInfo& run) {
+  run_ = {.areas = run.areas, .populations = run.populations};
   target_->clear();
-  for (const std::string& name : stimulusTargets(run)) target_->addItem(text(name), weightUnit(run, name));
+  for (const std::string& each : stimulusTargets(run)) target_->addItem(text(each));
+  const std::vector<std::string> patterns = targetPatterns(run);
+  if (!patterns.empty()) target_->insertSeparator(target_->count());
+  for (const std::string& each : patterns) target_->addItem(text(each));
   target_->setCurrentIndex(std::max(0, target_->findText("V1")));
 }
 
 void StimulusForm::setTarget(const std::string& name) {
-  target_->setCurrentIndex(std::max(0, target_->findText(text(name))));
+  target_->setCurrentIndex(target_->findText(text(name)));
+  target_->setEditText(text(name));
 }
 
+void StimulusForm::setDuration(double ms) { duration_->setValue(ms); }
+
 void StimulusForm::setStimulus(const command::Stimulate& stimulus) {
+  const Input kind = stimulus.rate_hz != 0        ? Input::poisson
+                     : stimulus.frequency_hz != 0 ? Input::sine
+                                                  : Input::current;
   setTarget(stimulus.target);
-  input_->setCurrentIndex(stimulus.rate_hz != 0 ? 1 : 0);
+  input_->setCurrentIndex(static_cast<int>(kind));
   duration_->setValue(stimulus.duration_ms);
-  if (stimulus.rate_hz == 0) return current_->setValue(stimulus.current_pa);
+  if (kind == Input::sine) frequency_->setValue(stimulus.frequency_hz);
+  if (kind != Input::poisson) return current_->setValue(stimulus.current_pa);
   rate_->setValue(stimulus.rate_hz);
   weight_->setValue(stimulus.weight);
 }
 
 command::Stimulate StimulusForm::stimulus() const {
   command::Stimulate stimulus{target_->currentText().toStdString(), duration_->value()};
-  if (input_->currentIndex() == 0) {
-    stimulus.current_pa = current_->value();
-  } else {
+  if (input() == Input::current || input() == Input::sine) stimulus.current_pa = current_->value();
+  if (input() == Input::sine) stimulus.frequency_hz = frequency_->value();
+  if (input() == Input::poisson) {
     stimulus.rate_hz = rate_->value();
     stimulus.weight = weight_->value();
   }
   return stimulus;
+}
+
+std::string StimulusForm::commandText() const {
+  const command::Stimulate given = stimulus();
+  if (input() != Input::silence) return to_text(given);
+  return fmt::format("silence {} duration={}", quote_word(given.target), given.duration_ms);
 }
 
 }  // namespace spikehelm::ui

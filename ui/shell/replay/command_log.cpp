@@ -4,6 +4,7 @@
 #include <QScrollBar>
 #include <QTreeWidget>
 
+#include "engine/protocol/trial_sets.h"
 #include "ui/plot/theme.h"
 #include "ui/store/outcome_cursor.h"
 #include "ui/store/session.h"
@@ -15,7 +16,7 @@ namespace {
 
 enum Column { kTime, kWho, kCommand, kStatus, kOutcome };
 
-constexpr int kMostEntries = 2000;
+constexpr int kMostEntries = 2000, kMostTrialsShown = 200;
 constexpr qsizetype kLongestText = 1000;
 
 // A list that asks for few rows, as it takes its room from the plots.
@@ -48,10 +49,10 @@ class CommandLog : public QDockWidget {
     nameWidget(entries_, "Commands");
     entries_->setFont(ui::font(Type::body));
     entries_->setHeaderLabels({"Model time", "Who", "Command", "Status", "Outcome"});
-    entries_->setRootIsDecorated(false);
+    entries_->setIndentation(14);
     entries_->setUniformRowHeights(true);
     entries_->setAlternatingRowColors(true);
-    entries_->setColumnWidth(kTime, 110);
+    entries_->setColumnWidth(kTime, 130);
     entries_->setColumnWidth(kWho, 100);
     entries_->setColumnWidth(kCommand, 290);
     entries_->setColumnWidth(kStatus, 70);
@@ -77,16 +78,29 @@ class CommandLog : public QDockWidget {
 
   void takeNewEntries() {
     if (!isVisible() || session_.history() == nullptr) return;
-    QList<QTreeWidgetItem*> fresh;
-    for (const Outcome* outcome : taken_.takeNew(*session_.history())) {
-      if (!isQuery(*outcome)) fresh << entryFor(*outcome);
-    }
-    if (fresh.isEmpty()) return;
+    const std::vector<const Outcome*> fresh = taken_.takeNew(*session_.history());
+    if (fresh.empty()) return;
     const QScrollBar* scroll = entries_->verticalScrollBar();
     const bool follows = scroll->value() == scroll->maximum();
-    entries_->addTopLevelItems(fresh);
+    for (const Outcome* outcome : fresh) {
+      if (!isQuery(*outcome)) addEntry(*outcome);
+    }
     while (entries_->topLevelItemCount() > kMostEntries) delete entries_->takeTopLevelItem(0);
     if (follows) entries_->scrollToBottom();
+  }
+
+  // Trials are folded away under the entry of their set, as there may be thousands.
+  void addEntry(const Outcome& outcome) {
+    QTreeWidgetItem* entry = entryFor(outcome);
+    const std::optional<TrialNumber> number = trial_of(outcome);
+    for (int row = entries_->topLevelItemCount() - 1; number && row >= 0; --row) {
+      QTreeWidgetItem* set = entries_->topLevelItem(row);
+      if (set->data(kCommand, Qt::UserRole).toULongLong() != number->set) continue;
+      if (set->childCount() == kMostTrialsShown) delete set->takeChild(0);
+      return set->addChild(entry);
+    }
+    entry->setData(kCommand, Qt::UserRole, detailsOf(outcome)["trial_set"].toInteger());
+    entries_->addTopLevelItem(entry);
   }
 
   Session& session_;

@@ -1,9 +1,9 @@
 #include <cmath>
 
-#include "engine/protocol/command.h"
+#include "ui/plot/activity/latency.h"
+#include "ui/store/stimuli.h"
 #include "ui/store/wording.h"
 #include "ui/workspaces/activity/figures.h"
-#include "ui/workspaces/activity/latency.h"
 
 namespace spikehelm::ui::activity {
 namespace {
@@ -11,35 +11,33 @@ namespace {
 constexpr double kShownBeforeMs = 50, kTopScore = 12;
 constexpr size_t kMostRows = 128;
 
-struct Stimulus {
-  const Outcome* outcome = nullptr;
-  command::Stimulate setting;
-};
-
-// The newest first.
-std::vector<Stimulus> stimuliUpTo(const History& history, double now_ms) {
-  std::vector<Stimulus> stimuli;
-  const auto& outcomes = history.outcomes();
-  for (auto outcome = outcomes.rbegin(); outcome != outcomes.rend(); ++outcome) {
-    if (!outcome->applied || outcome->time_ms > now_ms ||
-        !text(outcome->command).contains("stimulate", Qt::CaseInsensitive))
-      continue;
-    if (const std::optional<Command> command = applied_command(*outcome); command && command->is("stimulate"))
-      stimuli.push_back({&*outcome, stimulus_of(*command)});
-  }
-  return stimuli;
-}
-
-// The length of the baseline. It avoids the start of the run and both ends of earlier stimuli, as their
-// transients would inflate its deviation.
-double baselineMs(std::span<const Stimulus> stimuli, double onset_ms) {
+// The length of the baseline. It avoids the start of the run, every earlier command that changed the spikes
+// and the ends of stimuli and silences, as their transients would inflate its deviation.
+double baselineMs(const History& history, std::span<const Stimulus> stimuli, double onset_ms) {
   double changed_ms = 0;
-  for (const auto& [outcome, setting] : stimuli) {
-    for (const double time_ms : {outcome->time_ms, outcome->time_ms + setting.duration_ms}) {
-      if (time_ms < onset_ms) changed_ms = std::max(changed_ms, time_ms);
-    }
+  const auto note = [&](double time_ms) {
+    if (time_ms < onset_ms) changed_ms = std::max(changed_ms, time_ms);
+  };
+  for (const Stimulus& stimulus : stimuli) note(stimulus.time.to_ms);
+  for (const auto& [outcome, command] : history.commands()) {
+    note(outcome.time_ms);
+    if (command.is("silence")) note(outcome.time_ms + command.number("duration"));
   }
   return std::clamp(onset_ms - changed_ms - kSettlingMs, kLeastBaselineMs, kBaselineMs);
+}
+
+// The response is sought until the next stimulus at the latest, as what follows would be the answer to that.
+double responseMs(std::span<const Stimulus> stimuli, double onset_ms) {
+  const auto next =
+      std::ranges::find_if(stimuli, [&](const Stimulus& each) { return each.time.from_ms > onset_ms; });
+  return next == stimuli.end() ? kResponseMs : std::min(kResponseMs, next->time.from_ms - onset_ms);
+}
+
+QString describeStimulus(const Stimulus& stimulus, double dt_ms) {
+  QString words = describe(*stimulus.outcome);
+  if (stimulus.time.length() < stimulus.setting.duration_ms - dt_ms / 2)
+    words.prepend("Cancelled after " + formatDuration(stimulus.time.length()) + ". ");
+  return trial_of(*stimulus.outcome) ? words + " The Experiment workspace averages the trials." : words;
 }
 
 struct Row {
@@ -127,19 +125,23 @@ ResponseFigures responseFigures(const History& history, double now_ms) {
     figures.latencies.plot.note = figures.course.plot.note = note;
     return figures;
   };
-  const std::vector<Stimulus> stimuli = stimuliUpTo(history, now_ms);
-  if (stimuli.empty())
+  std::vector<Stimulus> stimuli = stimuliOf(history);
+  std::erase_if(stimuli, [](const Stimulus& each) { return !(each.time.length() > 0); });
+  const auto later =
+      std::ranges::find_if(stimuli, [&](const Stimulus& each) { return each.time.from_ms > now_ms; });
+  if (later == stimuli.begin())
     return only(
         "Nothing was stimulated up to this time.\nRight-click an area or a population to stimulate it.");
-  const Stimulus* stimulus = &stimuli.front();
-  const double onset_ms = stimulus->outcome->time_ms;
+  const Stimulus* stimulus = &*std::prev(later);
+  const double onset_ms = stimulus->time.from_ms, response_ms = responseMs(stimuli, onset_ms);
   figures.latencies.title = QString("Latency after stimulating %1 at %2")
                                 .arg(text(stimulus->setting.target), formatModelTime(onset_ms));
-  figures.course.explanation = describe(*stimulus->outcome);
+  figures.course.explanation = describeStimulus(*stimulus, run.dt_ms);
 
   const double start_ms = std::floor(onset_ms / run.bin_ms + 1e-6) * run.bin_ms;
-  const double bins_before = std::max(std::ceil(baselineMs(stimuli, onset_ms) / run.bin_ms - 1e-6), 5.0);
-  const TimeRange whole{std::max(0.0, start_ms - bins_before * run.bin_ms), start_ms + kResponseMs};
+  const double bins_before =
+      std::max(std::ceil(baselineMs(history, stimuli, onset_ms) / run.bin_ms - 1e-6), 5.0);
+  const TimeRange whole{std::max(0.0, start_ms - bins_before * run.bin_ms), start_ms + response_ms};
   const RateSeries series = rateSeries(history, groupingFor(run), groupNames(run).size(), whole, run.bin_ms,
                                        static_cast<size_t>(std::min(whole.length() / run.bin_ms + 1, 1e4)));
   const double baseline_ms = start_ms - series.time.from_ms;
@@ -161,7 +163,7 @@ ResponseFigures responseFigures(const History& history, double now_ms) {
       QString("When the rate leaves its baseline by %1 SD, for %2 ms or in a longer mean, within %3 ms.")
           .arg(kDeviations)
           .arg(kHoldMs)
-          .arg(kResponseMs);
+          .arg(response_ms);
   figures.latencies.plot = latencyBars(rows, groupNoun(run), start_ms - onset_ms, run.bin_ms, is_complete);
   figures.course.title += ", against the " + formatDuration(baseline_ms) + " before";
   figures.course.plot = scoreMap(rows, groupNoun(run), onset, start_ms - onset_ms, run.bin_ms);

@@ -23,7 +23,8 @@ QString describeInput(const command::Stimulate& stimulus, const QString& unit) {
                             ? QString("%1 spikes/s of %2 %3")
                                   .arg(formatValue(stimulus.rate_hz), formatValue(stimulus.weight), unit)
                             : formatValue(stimulus.current_pa) + " pA";
-  return input + " for " + formatDuration(stimulus.duration_ms);
+  const QString sine = stimulus.frequency_hz > 0 ? " at " + formatValue(stimulus.frequency_hz) + " Hz" : "";
+  return input + sine + " for " + formatDuration(stimulus.duration_ms);
 }
 
 }  // namespace
@@ -91,6 +92,7 @@ void Stimulator::popUp(std::optional<Target> target, QPoint on_screen) {
   menu->addSeparator();
   const std::string first = target && !direct.empty() ? direct.back() : targets.front();
   menu->addAction("Other input…", owner_, [this, first] { askForInput(first); });
+  menu->addAction("Cancel all stimuli and trials", owner_, [this] { session_.request("cancel"); });
   if (!session_.canSteer()) {
     menu->addAction(session_.isLive() ? "This window only watches."
                                       : "Only a running engine can be stimulated.");

@@ -2,12 +2,14 @@
 
 #include "ui/widgets/layouts.h"
 #include "ui/workspaces/experiment/network_page.h"
+#include "ui/workspaces/experiment/trials_page.h"
 
 namespace spikehelm::ui {
 
 ExperimentWorkspace::ExperimentWorkspace(Session& session) : PagedWorkspace(session, {"populations"}) {
   const std::vector<Page*> pages = {
       experiment::makeNetworkPage(session),
+      experiment::makeTrialsPage(session),
   };
   setPages("Experiment pages", "Changing the network, running trials and comparing branches.", pages,
            makeRow({spacer(1)}));

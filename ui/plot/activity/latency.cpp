@@ -1,4 +1,4 @@
-#include "ui/workspaces/activity/latency.h"
+#include "ui/plot/activity/latency.h"
 
 #include <array>
 #include <cmath>
