@@ -32,9 +32,9 @@ QSize parseSize(std::string_view word) {
   return {static_cast<int>(width), static_cast<int>(height)};
 }
 
-double parseTime(std::string_view word) {
+double parseTime(std::string_view option, std::string_view word) {
   const double time_ms = parse_number(word).value_or(0);
-  if (!(time_ms > 0)) refuse("--time must be a model time in ms, above 0, not {}", in_quotes(word));
+  if (!(time_ms > 0)) refuse("{} must be a model time in ms, above 0, not {}", option, in_quotes(word));
   return time_ms;
 }
 
@@ -45,6 +45,8 @@ void checkFigureOptions(const Options& options) {
     refuse("--figure, --time and --area need a run folder");
   if ((options.time_ms || options.area) && !options.figure && !options.screenshot)
     refuse("--time and --area need --figure or --screenshot");
+  if (options.span_ms && !(options.run && (options.figure || options.screenshot)))
+    refuse("--span needs a run folder, and --figure or --screenshot");
   if (!options.out) return;
   ui::figureFormatOf(*options.out);
   checkPicturePath(*options.out);
@@ -104,7 +106,9 @@ cli::Usage viewUsage(Options& options) {
        nameOption("--out", "FILE", "Ends in .png, .svg, .pdf, or .csv for the figure's data", options.out),
        cli::flag("--list-figures", "Prints the figures' names, then exits", options.list_figures),
        {"--time", "MS", "The cursor's model time in the figure or screenshot (default: the end)",
-        [&](Text text) { options.time_ms = parseTime(text); }},
+        [&](Text text) { options.time_ms = parseTime("--time", text); }},
+       {"--span", "MS", "How much model time the time axes show there, up to the cursor",
+        [&](Text text) { options.span_ms = parseTime("--span", text); }},
        nameOption("--area", "NAME", "The area that is selected there", options.area),
        cli::flag(
            "--tour",

@@ -32,6 +32,10 @@ void focusAsAsked(ui::Session& session, const Options& options) {
     }
     focus.cursor_ms = std::min(*options.time_ms, kept.to_ms);
   }
+  if (options.span_ms) {
+    const double to_ms = focus.cursor_ms.value_or(session.latestMs());
+    focus.zoom = {std::max(session.history()->kept().from_ms, to_ms - *options.span_ms), to_ms};
+  }
   if (options.area) {
     std::vector<std::string> names;
     for (const auto& area : session.history()->run().areas) names.push_back(area.name);

@@ -7,7 +7,7 @@
 
 #include "ui/plot/bars.h"
 #include "ui/plot/cropping.h"
-#include "ui/plot/labels.h"
+#include "ui/plot/marks.h"
 #include "ui/plot/raster.h"
 #include "ui/plot/theme.h"
 #include "ui/store/wording.h"
@@ -15,9 +15,8 @@
 namespace spikehelm::ui {
 namespace {
 
-constexpr double kLane = 16, kLine = 14, kTick = 4;
+constexpr double kLine = 14, kTick = 4;
 constexpr double kRowForLabel = 11;  // the least distance between labels in one column
-constexpr double kMarkReach = 4;
 constexpr size_t kMostThickPoints = 400;
 constexpr double kWidestCategory = 90;
 constexpr size_t kMostPrintedCells = 400;  // more are slow to draw, and nobody reads them
@@ -227,33 +226,6 @@ void paintFocus(QPainter& painter, const Mapping& map, const QPen& pen) {
   }
 }
 
-void paintMarks(QPainter& painter, const Mapping& map, const QRectF& bounds) {
-  std::vector<const Mark*> shown;
-  std::vector<Flag> flags;
-  for (const Mark& mark : map.plot.marks) {
-    if (!map.shows(mark)) continue;
-    shown.push_back(&mark);
-    flags.push_back({std::round(map.x(mark.x)), std::min(widthOf(painter, mark.label), 160.0) + 10});
-  }
-  const QRectF strip(bounds.left(), bounds.top(), map.area.right() + 1 - bounds.left(),
-                     map.plot.mark_lanes * kLane);
-  const std::vector<QRectF> places = placeFlags(flags, strip, map.plot.mark_lanes);
-  const auto color = [&](size_t i) { return shown[i]->is_problem ? theme().problem : theme().text; };
-  for (size_t i = 0; i < shown.size(); ++i) {
-    const double top = places[i].isNull() ? map.area.top() - kTick : places[i].top();
-    painter.setPen(theme().panel);  // between the dashes, so that they show on any colour
-    painter.drawLine(QLineF(flags[i].x, top, flags[i].x, map.area.bottom()));
-    painter.setPen(QPen(color(i), 1, Qt::DashLine));
-    painter.drawLine(QLineF(flags[i].x, top, flags[i].x, map.area.bottom()));
-  }
-  for (size_t i = 0; i < shown.size(); ++i) {
-    if (places[i].isNull()) continue;
-    painter.fillRect(places[i], color(i));
-    painter.setPen(theme().window);
-    drawFitted(painter, places[i].adjusted(3, 0, -3, 0), Qt::AlignCenter, shown[i]->label);
-  }
-}
-
 QString readCell(const Mapping& map, const Heatmap& heat, QPointF point) {
   const int row = qFloor((point.y() - map.area.top()) / map.area.height() * heat.rows);
   const int column = qFloor((map.xValue(point.x()) - heat.left) / heat.column_width);
@@ -295,7 +267,7 @@ QString readData(const Mapping& map, QPointF point) {
 }  // namespace
 
 QRectF dataArea(const Plot& plot, const QRectF& bounds) {
-  const double above = plot.mark_lanes > 0 ? plot.mark_lanes * kLane + 1
+  const double above = plot.mark_lanes > 0 ? plot.mark_lanes * kLaneHeight + 1
                        : plot.key.empty()  ? kLine / 2
                                            : kKeyHeight;
   return bounds.adjusted(plot.left_margin, above, -plot.right_margin,
@@ -319,6 +291,7 @@ void paintPlot(QPainter& painter, const QRectF& bounds, const Plot& plot) {
     painter.setClipRect(map.area.adjusted(0, -1, 0, 1));
     if (plot.heatmap) paintHeatmap(painter, map, *plot.heatmap);
     paintBars(painter, map);
+    paintShades(painter, map);
     paintRaster(painter, map);
     for (const Line& line : plot.lines) paintLine(painter, map, line);
     paintFocus(painter, map, QPen(theme().window, 4));  // a rim, so that it shows on any colour
@@ -341,9 +314,7 @@ QString readOut(const Plot& plot, const QRectF& bounds, QPointF point) {
   if (!plot.note.isEmpty() || !map.area.isValid()) return {};
   QStringList lines;
   if (map.area.contains(point)) lines << readData(map, point);
-  for (auto mark = plot.marks.rbegin(); mark != plot.marks.rend() && lines.size() < 4; ++mark) {
-    if (map.shows(*mark) && std::abs(map.x(mark->x) - point.x()) <= kMarkReach) lines << mark->detail;
-  }
+  lines << readMarks(map, point);
   lines.removeAll(QString());
   return lines.join('\n');
 }
@@ -361,9 +332,9 @@ void paintColorBar(QPainter& painter, const QRectF& bounds, const ColorScale& sc
     painter.setPen(theme().muted);
     painter.drawLine(QLineF(bar.right(), y, bar.right() + 2, y));
     painter.setPen(theme().text);
-    const QString label = value >= 1e6    ? formatValue(value / 1e6) + 'M'
-                          : value >= 1000 ? formatValue(value / 1000) + 'k'
-                                          : formatValue(value);
+    const QString label = std::abs(value) >= 1e6    ? formatValue(value / 1e6) + 'M'
+                          : std::abs(value) >= 1000 ? formatValue(value / 1000) + 'k'
+                                                    : formatValue(value);
     painter.drawText(QRectF(bar.right() + 5, y - kLine / 2, 60, kLine), Qt::AlignVCenter, label);
   }
   drawUpright(painter, bounds.right() - kLine, bar, quantity);

@@ -73,7 +73,9 @@ double ColorScale::level(double value) const {
   if (!(value > bottom)) return 0;
   if (logarithmic) return std::min(std::log(value / bottom) / std::log(top / bottom), 1.0);
   const double linear = std::min((value - bottom) / (top - bottom), 1.0);
-  return square_root ? std::sqrt(linear) : linear;
+  if (!square_root) return linear;
+  if (map != ColorMap::opposed) return std::sqrt(linear);
+  return 0.5 + std::copysign(std::sqrt(std::abs(2 * linear - 1)), linear - 0.5) / 2;
 }
 
 std::vector<double> ColorScale::ticks(double least_gap) const {
@@ -82,6 +84,10 @@ std::vector<double> ColorScale::ticks(double least_gap) const {
     const std::vector<double> even =
         niceTicks(bottom, top, std::clamp(static_cast<int>(1 / least_gap) + 1, 2, 7));
     return even.size() > 1 ? even : std::vector<double>{bottom, top};
+  }
+  if (map == ColorMap::opposed) {
+    if (least_gap > 0.25) return {bottom, 0, top};
+    return {bottom, bottom / 4, 0, top / 4, top};
   }
   std::vector<double> chosen = {top};
   for (double value = niceAbove(top); level(value) >= least_gap;) {

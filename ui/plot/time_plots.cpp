@@ -2,20 +2,43 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
+#include "ui/plot/theme.h"
+#include "ui/store/periods.h"
 #include "ui/store/wording.h"
 
 namespace spikehelm::ui {
 namespace {
 
 constexpr double kMostCells = 100'000;
-constexpr size_t kMostMarks = 200;
+constexpr size_t kMostFlags = 200, kMostBands = 1000;
 
 Axis rowsOf(const Metric& metric, const RunInfo& run) {
   if (metric.rows == Metric::Rows::one) return Axis::of({}, {"All"});
   if (metric.rows == Metric::Rows::ranks) return Axis::of("Rank", rankNames(run.ranks));
   const Grouping grouping = metric.rows == Metric::Rows::areas ? Grouping::areas : Grouping::populations;
   return Axis::of(groupNoun(run, grouping), groupNames(run, grouping));
+}
+
+Mark markOf(const Period& period, double now_ms) {
+  const auto [from_ms, to_ms] = period.time;
+  const QString what = period.outcome != nullptr ? text(period.outcome->command) : period.label;
+  Mark mark{.x = from_ms, .label = period.label, .populations = period.populations};
+  if (period.kind == Period::Kind::moment) {
+    mark.detail = formatModelTime(from_ms) + ": " + what;
+    return mark;
+  }
+  mark.detail = QString("%1 %2 %3: %4")
+                    .arg(period.outcome != nullptr ? "From" : "From before", formatModelTime(from_ms),
+                         std::isinf(to_ms) ? "on" : "to " + formatModelTime(to_ms), what);
+  mark.until = std::isinf(to_ms) ? std::max(from_ms, now_ms) : to_ms;
+  mark.shades = period.kind != Period::Kind::edit;
+  mark.color = (period.kind == Period::Kind::stimulus  ? theme().warning
+                : period.kind == Period::Kind::silence ? theme().muted
+                                                       : theme().accent)
+                   .rgb();
+  return mark;
 }
 
 }  // namespace
@@ -82,14 +105,26 @@ QStringList rankNames(uint32_t ranks, uint32_t per_name) {
 }
 
 std::vector<Mark> commandMarks(const History& history, TimeRange range) {
+  const std::vector<Period> periods = periodsIn(history, range);
   std::vector<Mark> marks;
+  std::set<std::pair<double, std::string_view>> in_periods;
+  for (const Period& period : periods) {
+    if (period.outcome != nullptr) in_periods.emplace(period.outcome->time_ms, period.outcome->command);
+  }
+  for (const Period& period : std::span(periods).last(std::min(periods.size(), kMostBands))) {
+    if (period.time.length() > 0 || period.kind == Period::Kind::moment)
+      marks.push_back(markOf(period, history.kept().to_ms));
+  }
   const auto& outcomes = history.outcomes();
-  for (auto outcome = outcomes.rbegin(); outcome != outcomes.rend() && marks.size() < kMostMarks; ++outcome) {
+  std::vector<Mark> flags;
+  for (auto outcome = outcomes.rbegin(); outcome != outcomes.rend() && flags.size() < kMostFlags; ++outcome) {
     if (outcome->time_ms < range.from_ms || outcome->time_ms > range.to_ms || isQuery(*outcome)) continue;
-    marks.push_back({outcome->time_ms, markLabel(*outcome),
+    if (outcome->applied && in_periods.contains({outcome->time_ms, outcome->command})) continue;
+    flags.push_back({outcome->time_ms, markLabel(*outcome),
                      formatModelTime(outcome->time_ms) + ": " + describe(*outcome), isProblem(*outcome)});
   }
-  std::reverse(marks.begin(), marks.end());
+  marks.insert(marks.end(), flags.rbegin(), flags.rend());
+  std::ranges::stable_sort(marks, {}, &Mark::x);
   return marks;
 }
 

@@ -85,6 +85,9 @@ CaptionedPlot populationTraces(const History& history, const Scope& scope, TimeR
         for (const uint32_t population : scope.populations) rates.push_back(all[population]);
         return rates;
       });
+  for (Mark& mark : figure.plot.marks)
+    mark.shades = mark.shades &&
+                  std::ranges::find_first_of(mark.populations, scope.populations) != mark.populations.end();
   figure.title = "Rates of the populations of " + scope.name + scope.remark;
   return figure;
 }
