@@ -2,38 +2,30 @@
 
 #include <QCheckBox>
 #include <QComboBox>
-#include <QDoubleSpinBox>
 
 #include "ui/plot/activity/figures.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/layouts.h"
+#include "ui/widgets/number_box.h"
 
 namespace spikehelm::ui::activity {
 namespace {
 
-// Shows 50 as "50" and 0.125 as "0.125", in a box of a steady width.
-class NumberBox : public QDoubleSpinBox {
- public:
-  NumberBox(const QString& name, const QString& help, const char* argument, const QString& unit) {
-    nameControl(this, name, help);
-    setLocale(QLocale::c());
-    followSchema(this, "alarm", argument, 3);
-    setStepType(AdaptiveDecimalStepType);
-    setKeyboardTracking(false);
-    setSuffix(' ' + unit);
-    setFixedWidth(fontMetrics().horizontalAdvance("0000 " + unit) + 26);
-  }
-
-  QString textFromValue(double value) const override { return QString::number(value, 'g', 10); }
-};
+NumberBox* makeBox(const QString& name, const QString& help, const char* argument, const QString& unit) {
+  auto* box = new NumberBox(name, help, unit);
+  followSchema(box, "alarm", argument, 3);
+  box->setStepType(QAbstractSpinBox::AdaptiveDecimalStepType);
+  box->setFixedWidth(box->fontMetrics().horizontalAdvance("0000 " + unit) + 26);
+  return box;
+}
 
 class AlarmControls : public QWidget {
  public:
   explicit AlarmControls(Session& session)
       : session_(session),
         on_(new QCheckBox("Alarm above")),
-        rate_(new NumberBox("Alarm rate", "The mean rate that no area may exceed.", "rate", "spikes/s")),
-        span_(new NumberBox("Alarm window", "The model time over which the rate is taken.", "window", "ms")),
+        rate_(makeBox("Alarm rate", "The mean rate that no area may exceed.", "rate", "spikes/s")),
+        span_(makeBox("Alarm window", "The model time over which the rate is taken.", "window", "ms")),
         action_(makeChoice("Alarm action",
                            "What the engine does when the alarm goes off. It always leaves a mark.")) {
     nameControl(on_, "Rate alarm",

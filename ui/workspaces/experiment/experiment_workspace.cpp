@@ -2,6 +2,7 @@
 
 #include "ui/widgets/layouts.h"
 #include "ui/workspaces/experiment/network_page.h"
+#include "ui/workspaces/experiment/save_button.h"
 #include "ui/workspaces/experiment/trials_page.h"
 
 namespace spikehelm::ui {
@@ -12,7 +13,7 @@ ExperimentWorkspace::ExperimentWorkspace(Session& session) : PagedWorkspace(sess
       experiment::makeTrialsPage(session),
   };
   setPages("Experiment pages", "Changing the network, running trials and comparing branches.", pages,
-           makeRow({spacer(1)}));
+           makeRow({spacer(1), experiment::makeSaveButton(session)}));
 }
 
 }  // namespace spikehelm::ui

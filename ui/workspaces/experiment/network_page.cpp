@@ -1,33 +1,85 @@
 #include "ui/workspaces/experiment/network_page.h"
 
+#include <QComboBox>
+
 #include "ui/plot/activity/figures.h"
+#include "ui/plot/marks.h"
+#include "ui/store/wording.h"
+#include "ui/widgets/controls.h"
 #include "ui/widgets/docks.h"
 #include "ui/widgets/neuron_panels.h"
+#include "ui/workspaces/experiment/editor.h"
 
 namespace spikehelm::ui::experiment {
 namespace {
+
+constexpr double kLeftMargin = 58, kRightMargin = 64;
+constexpr int kLeastLanes = 2, kMostLanes = 4;
+
+// The plots share the lanes of the top one and the axis of the bottom one. Commands that change no spike,
+// such as a pause, would only crowd the bands.
+CaptionedPlot aligned(CaptionedPlot figure, bool is_top, bool is_bottom) {
+  Plot& plot = figure.plot;
+  std::erase_if(plot.marks, [](const Mark& mark) { return mark.populations.empty() && !mark.is_problem; });
+  plot.left_margin = kLeftMargin;
+  plot.right_margin = kRightMargin;
+  const bool has_flags =
+      !std::ranges::all_of(plot.marks, [](const Mark& mark) { return mark.until.has_value(); });
+  plot.mark_lanes =
+      is_top ? std::clamp(lanesOfBands(plot) + (has_flags ? 1 : 0), kLeastLanes, kMostLanes) : 0;
+  plot.x.labelled = is_bottom;
+  return figure;
+}
 
 class NetworkPage : public Page {
  public:
   explicit NetworkPage(Session& session)
       : Page("Network", session),
         neurons_(session, "Raster", "Potentials"),
-        rates_(new TimePlotView("Population rates", session)) {
-    dockPanels(this, across({down({{neurons_.raster.panel}, {neurons_.potentials.panel}, {rates_.panel}}, 2),
-                             {spectrum_.panel}}));
+        rates_(new TimePlotView("Population rates", session)),
+        editor_(session, *this) {
+    for (const PlotPanel* each : {&neurons_.raster, &neurons_.potentials, &rates_})
+      each->panel->putHeaderOnOneLine();
+    connect(bin_, &QComboBox::activated, &session, &Session::refreshViews);
+    rates_.panel->addBesideTitle(bin_);
+    dockPanels(
+        this,
+        across({down({{neurons_.raster.panel, 43}, {neurons_.potentials.panel, 23}, {rates_.panel, 34}}, 49),
+                down({{editor_.matrixPanel(), 56}, {spectrum_.panel, 44}}, 27),
+                {editor_.controlsPanel(), 24}}));
+  }
+
+  void showRun() override {
+    bin_->clear();
+    bin_->addItem("Bin: auto", 0.0);
+    for (const double bins : {1, 2, 5, 10, 20, 50, 100}) {
+      const double ms = bins * session().history()->run().bin_ms;
+      bin_->addItem("Bin: " + formatDuration(ms), ms);
+    }
+    editor_.showRun();
   }
 
   void refresh(const activity::Scope& scope) override {
     const History& history = *session().history();
-    neurons_.raster.show(neurons_.rasterFigure(scope));
-    neurons_.potentials.show(neurons_.potentialsFigure());
-    rates_.show(activity::populationTraces(history, scope, session().visible(), rates_.top()));
-    spectrum_.show(activity::powerSpectrum(history, scope, session().visible()));
+    const TimeRange range = session().visible();
+    neurons_.raster.show(aligned(neurons_.rasterFigure(scope), true, false));
+    neurons_.potentials.show(aligned(neurons_.potentialsFigure(), false, false));
+    CaptionedPlot rates =
+        activity::populationTraces(history, scope, range, rates_.top(), bin_->currentData().toDouble());
+    rates.title = "Rates in " + scope.name + scope.remark;
+    rates_.show(aligned(std::move(rates), false, true));
+    CaptionedPlot spectrum = activity::powerSpectrum(history, scope, range);
+    // The panel is narrow, and would otherwise get too few ticks to read a frequency.
+    if (Axis& hz = spectrum.plot.x; hz.logarithmic) hz.ticks = decadeTicks(hz.low, hz.high, 5);
+    spectrum_.show(std::move(spectrum));
+    editor_.refresh(scope);
   }
 
  private:
   NeuronPanels neurons_;
   PlotPanel rates_, spectrum_{new PlotView("Spectrum")};
+  QComboBox* bin_ = makeChoice("Rate bin", "The model time over which each point of the rates is counted.");
+  Editor editor_;
 };
 
 }  // namespace
