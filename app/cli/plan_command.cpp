@@ -135,6 +135,7 @@ int plan_command(Words words) {
   const bool named = !model.model.empty();
   model = {named ? model.model : report.model, report.scale, report.indegree_scale, model.data};
   if (!report.state.empty()) model.state = report.state;
+  model.thalamus = report.thalamus && !named;
   const auto load = [&] {
     try {
       return load_model(model);

@@ -13,14 +13,16 @@ namespace {
 
 struct Builtin {
   std::string_view name;
-  Model (*build)(const ModelOptions&);
+  Model (*build)(const ModelOptions&) = nullptr;
   bool reads_data = false;  // and has states
+  bool has_thalamus = false;
 };
 
-constexpr std::array kBuiltins = {Builtin{"cortex", cortex_model},
-                                  Builtin{"microcircuit", microcircuit_model},
-                                  Builtin{"balanced", balanced_model}, Builtin{"brunel", brunel_model},
-                                  Builtin{"multi-area", multi_area_model, true}};
+constexpr std::array kBuiltins = {
+    Builtin{"cortex", cortex_model},
+    Builtin{.name = "microcircuit", .build = microcircuit_model, .has_thalamus = true},
+    Builtin{"balanced", balanced_model}, Builtin{"brunel", brunel_model},
+    Builtin{"multi-area", multi_area_model, true}};
 
 const Builtin& find_builtin(std::string_view name) {
   std::vector<std::string> names;
@@ -34,8 +36,9 @@ const Builtin& find_builtin(std::string_view name) {
   refuse("unknown model {}; {}", in_quotes(name), suggest(name, names));
 }
 
-void refuse_data_options(const Checker& check, const ModelOptions& options) {
-  if (options.data || options.state)
+void refuse_options_of_others(const Checker& check, const ModelOptions& options, const Builtin& model = {}) {
+  if (options.thalamus && !model.has_thalamus) check.refuse("--thalamus is only for the model microcircuit");
+  if ((options.data || options.state) && !model.reads_data)
     check.refuse("{} is only for the model multi-area", options.data ? "--data" : "--state");
 }
 
@@ -43,7 +46,7 @@ Model build(const Builtin& builtin, const ModelOptions& options) {
   const Checker check(std::string(builtin.name));
   check.number("--scale", options.scale, {limits::kSmallestScale, limits::kLargestScale});
   check.number("--indegree-scale", options.indegree_scale, {limits::kSmallestScale, limits::kLargestScale});
-  if (!builtin.reads_data) refuse_data_options(check, options);
+  refuse_options_of_others(check, options, builtin);
   Model model = builtin.build(options);
   model.name = builtin.name;
   if (neuron_count(model) == 0) check.refuse("--scale {} leaves no neuron", options.scale);
@@ -62,7 +65,7 @@ Model build(const Builtin& builtin, const ModelOptions& options) {
 Model load_model(const ModelOptions& options, std::optional<uint64_t> memory_limit, uint32_t ranks) {
   const std::string extension = to_lower(std::filesystem::path(options.model).extension().string());
   if (extension != ".toml" && extension != ".json") return build(find_builtin(options.model), options);
-  refuse_data_options(Checker(options.model), options);
+  refuse_options_of_others(Checker(options.model), options);
   MemoryBudget budget(memory_limit, ranks);
   return extension == ".toml" ? read_toml_model(options, budget) : read_sonata_model(options, budget);
 }

@@ -31,9 +31,15 @@ struct Distribution {
 using SynapseValue = std::variant<double, Distribution>;
 using NeuronValue = std::variant<double, Distribution, std::vector<double>>;  // a list has one per neuron
 
-// An independent Poisson train into each neuron.
+// An independent Poisson train into each neuron. poisson_rate.h gives its rate in each step.
 struct PoissonDrive {
   double rate_hz = 0, weight = 1, delay_ms = 1;
+  double start_ms = 0;
+  std::optional<double> stop_ms;
+  std::vector<double> rate_times_ms, rate_values_hz;  // each rate holds from its time; rate_hz is then 0
+  double amplitude_hz = 0, frequency_hz = 0, phase_degrees = 0;  // of a sine that is added to rate_hz
+
+  bool varies() const { return start_ms > 0 || stop_ms || !rate_times_ms.empty() || amplitude_hz != 0; }
 };
 
 // Acts like I_e in steps start / dt + 1 to stop / dt.

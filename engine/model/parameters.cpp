@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/model/distribution.h"
+#include "engine/model/poisson_rate.h"
 
 namespace spikehelm {
 
@@ -84,8 +85,9 @@ dynamics::Sensitivity sensitivity_of(const Population& population, double dt_ms)
     summary.parameters.values.push_back(
         {value_range(value_of(population, parameter)), list != nullptr ? *list : std::span<const double>()});
   }
+  // Noise allows cheaper numbers, so only the noise that is always there counts.
   for (const PoissonDrive& drive : population.poisson)
-    summary.poisson.push_back({drive.rate_hz, drive.weight});
+    summary.poisson.push_back({rate_range(drive).low, drive.weight});
   for (const StepCurrent& current : population.currents)
     summary.step_currents_pa.push_back(current.amplitude_pa);
   return population.neuron->sensitivity(summary);

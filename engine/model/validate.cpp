@@ -6,6 +6,7 @@
 #include "engine/model/counts.h"
 #include "engine/model/limits.h"
 #include "engine/model/parameters.h"
+#include "engine/model/poisson_rate.h"
 #include "engine/model/synapse_list.h"
 #include "engine/model/validate.h"
 
@@ -70,6 +71,38 @@ void check_current(const Checker& check, const StepCurrent& current, uint32_t si
   check_neuron_list(check, "current", current.neurons, size);
 }
 
+void check_rate_list(const Checker& check, const PoissonDrive& drive, Range rates, double dt_ms) {
+  const std::vector<double>& times = drive.rate_times_ms;
+  if (times.size() != drive.rate_values_hz.size()) {
+    check.refuse("poisson: rate_times has {} entries and rate_values has {}; each time needs one rate",
+                 times.size(), drive.rate_values_hz.size());
+  }
+  if (!times.empty() && (drive.rate_hz != 0 || drive.amplitude_hz != 0))
+    check.refuse(
+        "poisson: rate_values takes the place of rate_hz and amplitude; list two inputs to add them");
+  for (size_t i = 0; i < times.size(); ++i) {
+    check.number(fmt::format("poisson: entry {} of rate_times", i + 1), times[i], {0, limits::kDurationMs});
+    check.number(fmt::format("poisson: entry {} of rate_values", i + 1), drive.rate_values_hz[i], rates);
+    if (i == 0 || to_steps(times[i], dt_ms) > to_steps(times[i - 1], dt_ms)) continue;
+    check.refuse("poisson: entry {} of rate_times is {}, which is not in a later step of {} ms than {}",
+                 i + 1, times[i], dt_ms, times[i - 1]);
+  }
+}
+
+void check_poisson(const Checker& check, const PoissonDrive& drive, double dt_ms) {
+  const Range rates = {0, limits::kPoissonMeanPerStep * 1000 / dt_ms};
+  check.number("poisson: rate_hz", drive.rate_hz, rates);
+  check.weight("poisson: weight", drive.weight);
+  check.delay("poisson: delay", drive.delay_ms, dt_ms);
+  check.number("poisson: start", drive.start_ms, {0, limits::kDurationMs});
+  if (drive.stop_ms) check.number("poisson: stop", *drive.stop_ms, {drive.start_ms, limits::kDurationMs});
+  check_rate_list(check, drive, rates, dt_ms);
+  check.number("poisson: amplitude", drive.amplitude_hz, {-rates.high, rates.high});
+  check.number("poisson: rate_hz plus amplitude", rate_range(drive).high, rates);
+  check.number("poisson: frequency", drive.frequency_hz, {0, 500 / dt_ms});
+  check.number("poisson: phase", drive.phase_degrees, kAnySign);
+}
+
 void check_spike_source(const Checker& check, const Population& population) {
   if (!population.poisson.empty()) check.refuse("a spike_source takes no poisson input");
   if (!population.currents.empty()) check.refuse("a spike_source takes no current");
@@ -86,11 +119,7 @@ void check_population(const Checker& check, const Population& population, double
   check_parameters(check, population, dt_ms);
   if (!population.simulated()) return check_spike_source(check, population);
   if (!population.input_spikes.empty()) check.refuse("only a spike_source can have input spikes");
-  for (const PoissonDrive& drive : population.poisson) {
-    check.number("poisson: rate_hz", drive.rate_hz, {0, limits::kPoissonMeanPerStep * 1000 / dt_ms});
-    check.weight("poisson: weight", drive.weight);
-    check.delay("poisson: delay", drive.delay_ms, dt_ms);
-  }
+  for (const PoissonDrive& drive : population.poisson) check_poisson(check, drive, dt_ms);
   for (const StepCurrent& current : population.currents) check_current(check, current, population.size);
   check_neuron_list(check, "record_V_m", population.recorded_neurons, population.size);
 }

@@ -62,13 +62,12 @@ void Network::edit(const Edits& edits) {
 }
 
 // An edited drive keeps its key, so that it draws the same numbers as the model's.
-std::vector<PoissonInput> Network::make_drives(uint32_t p, const Population& population) const {
-  std::vector<PoissonInput> drives;
+std::vector<DriveInput> Network::make_drives(uint32_t p, const Population& population) const {
+  std::vector<DriveInput> drives;
   for (size_t d = 0; d < population.poisson.size(); ++d) {
     const PoissonDrive& drive = population.poisson[d];
-    const Step first = 1 + spikehelm::delay_steps(drive.delay_ms, model_.dt_ms, population.neuron->input_lag);
-    drives.emplace_back(key_for(seed_, Purpose::drive, p, d), drive.rate_hz * model_.dt_ms / 1000,
-                        drive.weight, first, ~Step{0});
+    drives.emplace_back(key_for(seed_, Purpose::drive, p, d), drive, model_.dt_ms,
+                        spikehelm::delay_steps(drive.delay_ms, model_.dt_ms, population.neuron->input_lag));
   }
   return drives;
 }

@@ -25,7 +25,7 @@ class Network {
     uint64_t first_neuron = 0;                 // among the simulated neurons of the model
     uint32_t first_recorded = 0;               // among those whose potentials are recorded
     std::vector<uint32_t> incoming, outgoing;  // projections that can have a synapse
-    std::vector<PoissonInput> drives;
+    std::vector<DriveInput> drives;
     std::map<uint32_t, WeightFactors> factors;  // by source population; only those that edits have changed
 
     // For kernel::scaled_weight(), as tables and stored rows keep the model's weights.
@@ -83,7 +83,7 @@ class Network {
  private:
   void describe_populations();
   void describe_projections();
-  std::vector<PoissonInput> make_drives(uint32_t p, const Population& population) const;
+  std::vector<DriveInput> make_drives(uint32_t p, const Population& population) const;
   double weight_unit(uint32_t projection) const;
 
   Model model_;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "engine/model/poisson_rate.h"
 #include "engine/network/random.h"
 
 namespace spikehelm {
@@ -42,6 +43,16 @@ kernel::PoissonTask PoissonInput::task(uint32_t tile, Step step, std::vector<uin
   }
   task.bound_count = count;
   return task;
+}
+
+DriveInput::DriveInput(uint64_t key, PoissonDrive drive, double dt_ms, Step delay)
+    : key_(key), drive_(std::move(drive)), dt_ms_(dt_ms), delay_(delay) {}
+
+PoissonInput DriveInput::from(Step step) const {
+  if (step <= delay_) return {key_, 0, drive_.weight, step, delay_};
+  const SteadyRate rate = rate_from(drive_, step - delay_, dt_ms_);
+  return {key_, rate.hz * dt_ms_ / 1000, drive_.weight, step,
+          rate.last == kLastStep ? kLastStep : rate.last + delay_};
 }
 
 }  // namespace spikehelm

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "engine/kernel/poisson_step.h"
+#include "engine/model/model.h"
 #include "engine/network/spike.h"
 
 namespace spikehelm {
@@ -16,7 +17,7 @@ class PoissonInput {
  public:
   PoissonInput(uint64_t key, double mean_per_step, double weight, Step first_step, Step last_step);
 
-  bool active(Step step) const { return step >= first_step_ && step <= last_step_; }
+  bool active(Step step) const { return step >= first_step_ && step <= last_step_ && !is_zero(); }
   bool over(Step step) const { return step > last_step_; }
   void end_at(Step last_step) { last_step_ = last_step; }
   float weight() const { return weight_; }
@@ -30,11 +31,29 @@ class PoissonInput {
   kernel::PoissonTask task(uint32_t tile, Step step, std::vector<uint32_t>& bounds) const;
 
  private:
+  bool is_zero() const { return least_ == 0 && thresholds_.empty(); }
+
   uint64_t key_;
   float weight_;
   Step first_step_, last_step_;
   int32_t least_ = 0;
   std::vector<uint32_t> thresholds_;  // ascending; a number above k of them gives a count of least_ + k
+};
+
+// One of a model's drives, as a series of inputs with a constant rate. All have the same key, so the random
+// numbers of a step do not depend on the rate.
+class DriveInput {
+ public:
+  DriveInput(uint64_t key, PoissonDrive drive, double dt_ms, Step delay);
+
+  // The input that the neurons take in from `step` until its rate changes.
+  PoissonInput from(Step step) const;
+
+ private:
+  uint64_t key_;
+  PoissonDrive drive_;
+  double dt_ms_;
+  Step delay_;
 };
 
 }  // namespace spikehelm

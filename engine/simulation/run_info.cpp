@@ -4,6 +4,7 @@
 
 #include "engine/model/counts.h"
 #include "engine/model/parameters.h"
+#include "engine/model/poisson_rate.h"
 #include "engine/model/synapse_list.h"
 #include "engine/simulation/monitor.h"
 
@@ -37,7 +38,7 @@ void describe_parameters(const Population& population, uint32_t p, RunInfo& run)
                               each.allowed.high, median(value), !std::holds_alternative<double>(value),
                               is_state(*population.neuron, each.name)});
   }
-  for (const PoissonDrive& drive : population.poisson) run.populations[p].drive_hz += drive.rate_hz;
+  for (const PoissonDrive& drive : population.poisson) run.populations[p].drive_hz += rate_range(drive).high;
 }
 
 // A list's summary has only the magnitudes, so it counts as inhibitory if it has no other weights.

@@ -8,6 +8,11 @@ for population in exp alpha delta slow tailed; do every_kind+=(--record-voltage 
 # A cut of the curve is never round-robin, so tiles move whatever times the ranks have measured.
 migration=(--placement round-robin --at "4:rebalance sfc force")
 
+# Every kind of edit, with wide weights, another precision and a second channel among what they change.
+edits=(--at "2:scale exp all 1.5" --at "3:scale slow tailed 0.4" --at "4:set delta tau_m=60 V_m=-60"
+  --at "5:stimulate all current=150 frequency=80 duration=9" --at "6:drive all 1.2" --at "7:silence alpha duration=4"
+  --at "10:cancel exp" --at "12:set alpha tau_syn_in=3" --at "13:trials 2 every=3 silence input duration=2.5")
+
 # compare NAME BACKEND LABEL "RANKS..." ARGUMENTS... makes one row of runs that must all give $reference.
 compare() {
   local name=$1 asked=$2 label=$3 counts=$4 ranks
@@ -120,6 +125,8 @@ check_digests() {
     check_cost_source device-clock "$ms"
     check_cost_source cupti "$ms"
   fi
+  compare_model "edited" "${every_kind[@]}" --duration "$ms" "${edits[@]}"
+  compare_variant "edited, procedural" 3 "${every_kind[@]}" --duration "$ms" "${edits[@]}" --memory-level procedural
   compare_model "listed spikes and synapses" "$root/models/ring.toml"
   compare_model "microcircuit at $column" microcircuit --scale "$column" --indegree-scale 0.2 --duration "$ms"
   compare_model "balanced at $column" balanced --scale "$column" --indegree-scale "$indegree" --duration "$ms"

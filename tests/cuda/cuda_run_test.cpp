@@ -9,6 +9,31 @@
 using namespace spikehelm;
 using namespace spikehelm::test;
 
+namespace {
+
+// Factors differ among the targets of one row, and they reach wide weights and coarsen a unit. One `set`
+// changes a precision, and another splits a channel.
+const QString kEdited =
+    qt_path(source_path("scripts/lib/every-kind.toml")) +
+    R"( --duration 30 --threads 1 --record-voltage exp:0-3 --record-voltage delta:7 --record-voltage tailed:0-3)"
+    R"( --at "2:scale exp all 1.5" --at "2:scale exp delta 0" --at "3:scale * tailed 0.37")"
+    R"( --at "4:set delta tau_m=60 V_m=-60" --at "5:stimulate all current=150 frequency=80 duration=12")"
+    R"( --at "5:stimulate alpha rate=3000 weight=9 duration=20" --at "5.5:silence input duration=2")"
+    R"( --at "6:drive all 1.2" --at "7:silence alpha duration=4" --at "9:scale alpha exp 40")"
+    R"( --at "10:cancel alpha" --at "12:scale alpha exp 1" --at "16:set alpha tau_syn_in=3")"
+    R"( --at "17:trials 3 every=3 stimulate slow current=400 duration=1" --at "22:set exp V_th=-56" )";
+
+QString spikes_and_potentials(Run& run) {
+  for (const QJsonValue outcome : run.report()["commands"].toArray()) {
+    if (outcome["status"] != "applied") throw std::runtime_error(QJsonDocument(outcome.toObject()).toJson());
+  }
+  const QString potentials = spikehelm_program("export " + run.folder() + " --format voltages").out;
+  if (potentials.count('\n') != 1 + 9 * 300) throw std::runtime_error("potentials are missing");
+  return run.digest() + ' ' + QString::number(qHash(potentials));
+}
+
+}  // namespace
+
 class CudaRunTest : public QObject {
   Q_OBJECT
 
@@ -40,6 +65,35 @@ class CudaRunTest : public QObject {
     QCOMPARE(emulated["backend"].toString(), "cuda-emulated");
     for (const auto& outcome : emulated["commands"].toArray())
       QCOMPARE(outcome.toObject()["status"], "applied");
+  }
+
+  void edits_give_the_cpus_spikes_and_potentials_data() {
+    QTest::addColumn<QString>("options");
+    for (const char* level : {"0", "1", "2", "3", "procedural"})
+      QTest::newRow(level) << QString("--ranks 2 --memory-level ") + level;
+    QTest::newRow("alone") << "--ranks 1";
+    QTest::newRow("moved and switched")
+        << R"(--ranks 3 --placement round-robin --at "8:rebalance sfc force" --at "11:memory-level procedural")"
+           R"( --at "13:exchange allgather" --at "19:memory-level 0")";
+  }
+
+  void edits_give_the_cpus_spikes_and_potentials() {
+    QFETCH(QString, options);
+    static const QString expected = [] {
+      Run cpu(kEdited + "--backend cpu");
+      return spikes_and_potentials(cpu);
+    }();
+    Run emulated(kEdited + "--backend cuda-emulated " + options);
+    QCOMPARE(spikes_and_potentials(emulated), expected);
+  }
+
+  void edits_outlast_a_resume_and_a_rewind() {
+    Run cpu(kEdited + "--backend cpu --at 9.5:checkpoint");
+    QCOMPARE(Run("--backend cuda-emulated --ranks 2 --resume " + cpu.folder()).digest(), cpu.digest());
+    Run rewound(kEdited +
+                R"(--backend cuda-emulated --ranks 2 --at "25:scale all all 2" --at "25:drive all 0")"
+                R"( --at "26:set slow tau_syn_in=7" --at "26:silence exp" --at "28:rewind 24")");
+    QCOMPARE(rewound.digest(), cpu.digest());
   }
 
   void the_gpu_checks_model_has_both_precisions_and_widths_of_weight() {

@@ -1,4 +1,4 @@
-foreach(suite exact edges precision)
+foreach(suite exact edges inputs precision)
   spikehelm_test(${suite})
   add_dependencies(${suite}_test spikehelm)
 endforeach()

@@ -20,6 +20,8 @@ inline std::vector<Option> model_options(ModelOptions& model) {
       number_option("--scale", "N", "Factor on the populations' sizes (default 1)", model.scale, 1e-9, 1e9),
       number_option("--indegree-scale", "K", "Factor on the in-degrees (default 1)", model.indegree_scale,
                     1e-9, 1e9),
+      flag("--thalamus", "For microcircuit: adds the thalamic population TH and its pulse at 700 ms",
+           model.thalamus),
       data_option(model),
       listed_option("--state", "S", "For multi-area", {"ground", "metastable"}, "ground",
                     [&](Text text) { model.state = text; })};

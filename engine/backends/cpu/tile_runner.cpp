@@ -18,6 +18,8 @@ void TileRunner::reload(TileState state) {
   coefficients_ = make_coefficients(network_, tile_);
   probes_ = make_probes(network_, tile_);
   const Network::PopulationFacts& facts = network_.population(span_.population);
+  drives_.clear();
+  for (const DriveInput& drive : facts.drives) drives_.push_back(drive.from(0));
   task_.model = place_in_registry(network_.model().populations[span_.population].neuron);
   task_.channels = facts.channels;
   task_.per_neuron = facts.per_neuron;
@@ -68,8 +70,10 @@ void TileRunner::update(Step step, const Stimuli& stimuli, Scratch& scratch, std
   std::ranges::fill(task_.noise, nullptr);
   task_.current = nullptr;
   task_.double_current = nullptr;
-  for (const PoissonInput& drive : network_.population(span_.population).drives)
-    add_noise(drive, step, scratch);
+  for (size_t d = 0; d < drives_.size(); ++d) {
+    if (drives_[d].over(step)) drives_[d] = network_.population(span_.population).drives[d].from(step);
+    add_noise(drives_[d], step, scratch);
+  }
   for (const PoissonInput& train : stimuli.trains(span_.population)) add_noise(train, step, scratch);
   for (const CurrentInput& input : stimuli.currents(span_.population)) {
     if (!input.active(step)) continue;

@@ -45,6 +45,7 @@ class TileRunner {
   TileState state_;
   AlignedVector<float> coefficients_;
   dynamics::NeuronTask task_;
+  std::vector<PoissonInput> drives_;  // each at its rate in the latest step
   std::vector<TileProbe> probes_;
   std::vector<Potential> potentials_;
 };

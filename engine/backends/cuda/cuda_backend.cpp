@@ -96,9 +96,12 @@ class CudaBackend final : public Backend {
     meter_.emplace(queue_, network_, device_tiles);
   }
 
-  void reload(std::map<uint32_t, TileState> /*states*/, std::span<const Spike> /*history*/,
-              Step /*now*/) override {
-    fail("the CUDA back end cannot reload its tiles");
+  void reload(std::map<uint32_t, TileState> states, std::span<const Spike> history, Step now) override {
+    queue_->wait();
+    inputs_ = {};
+    layout_.device_tiles->reload({network_, queue_, settings_, std::stop_token()}, states);
+    stepper_->refresh_all();
+    stepper_->replay(history, now);
   }
 
   TileState state_of(uint32_t tile) const override {
@@ -108,8 +111,8 @@ class CudaBackend final : public Backend {
 
   void advance(Step now, uint32_t steps, const Stimuli& stimuli, std::vector<Spike>& emitted) override {
     // A change advances by no steps before it installs, so even the first graphs are made with their inputs.
-    if (!inputs_.is_copy_of(stimuli)) {
-      inputs_ = Inputs(queue_, network_, stimuli);
+    if (!inputs_.serves(stimuli, now + steps)) {
+      inputs_ = Inputs(queue_, network_, stimuli, now);
       if (stepper_) stepper_->refresh(Stepper::Part::neurons);
     }
     if (!stepper_) return;

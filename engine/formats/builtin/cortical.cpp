@@ -29,10 +29,14 @@ uint64_t checked_count(double count, uint64_t limit, std::string_view what) {
 
 }  // namespace
 
-double circuit_synapses(Type source, Type target) {
+double synapses_for(double probability, double pairs) {
   // The published counts come from exactly this expression; log1p would shift them by a few synapses.
-  const double pairs = kCircuitNeurons[source] * kCircuitNeurons[target];
-  return portable_log(1 - kConnectionProbability[target][source]) / portable_log((pairs - 1) / pairs);
+  return portable_log(1 - probability) / portable_log((pairs - 1) / pairs);
+}
+
+double circuit_synapses(Type source, Type target) {
+  return synapses_for(kConnectionProbability[target][source],
+                      kCircuitNeurons[source] * kCircuitNeurons[target]);
 }
 
 double local_weight_pa(Type source, Type target, double inhibition) {

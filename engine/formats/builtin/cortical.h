@@ -25,6 +25,9 @@ constexpr double kUnitWeightPa = 87.80849352920845;  // raises the potential by 
 constexpr double kTauSynMs = 0.5;
 constexpr double kAxonSpeedMmPerMs = 3.5;
 
+// The synapses that give each of so many pairs this probability of having one or more, not rounded.
+double synapses_for(double probability, double pairs);
+
 // Synapses in the full microcircuit, not rounded.
 double circuit_synapses(Type source, Type target);
 

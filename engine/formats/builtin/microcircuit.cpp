@@ -1,8 +1,10 @@
-// The cortical microcircuit of Potjans and Diesmann (2014), with Poisson drive and no thalamic input.
+// The cortical microcircuit of Potjans and Diesmann (2014), with Poisson drive and an optional thalamic
+// pulse.
 #include <cmath>
 
 #include "engine/formats/builtin/builtin.h"
 #include "engine/formats/builtin/cortical.h"
+#include "engine/kernel/portable_math.h"
 
 namespace spikehelm {
 namespace {
@@ -22,6 +24,52 @@ double full_scale_input_pa(Type target) {
     sum += mean_current_pa(indegree * kFullScaleRateHz[source], local_weight_pa(source, target, kInhibition));
   }
   return sum;
+}
+
+constexpr double kThalamicNeurons = 902, kThalamicDelayMs = 1.5;
+constexpr ByType<double> kThalamicProbability = {0, 0, 0.0983, 0.0619, 0, 0, 0.0512, 0.0196};
+constexpr double kPulseStartMs = 700, kPulseMs = 10, kPulseRateHz = 120;
+constexpr double kRelayWeightMv = 20;  // the threshold is 15 mV above rest
+
+// Each neuron fires in just those steps in which its own Poisson train has a spike. Two spikes in one step
+// give one, so the train's rate is a little above that of the pulse.
+Population make_thalamus(double dt_ms) {
+  Population thalamus = make_population("TH", kThalamicNeurons);
+  thalamus.neuron = dynamics::neuron_model("iaf_psc_delta");
+  thalamus.params.erase("tau_syn_ex");
+  thalamus.params.erase("tau_syn_in");
+  thalamus.params["t_ref"] = 0.0;
+  thalamus.params["V_m"] = thalamus.params["E_L"];
+  thalamus.poisson = {{.rate_hz = -portable_log(1 - kPulseRateHz * dt_ms / 1000) * 1000 / dt_ms,
+                       .weight = kRelayWeightMv,
+                       .start_ms = kPulseStartMs,
+                       .stop_ms = kPulseStartMs + kPulseMs}};
+  thalamus.expected_rate_hz = 1;
+  return thalamus;
+}
+
+// As in the authors' Python, neither its neurons nor its synapses follow the scale of the cortex.
+void add_thalamus(Model& model, const ModelOptions& options) {
+  const auto source = static_cast<uint32_t>(model.populations.size());
+  model.populations.push_back(make_thalamus(model.dt_ms));
+  const double k = options.indegree_scale, weight = kUnitWeightPa / std::sqrt(k);
+  for (const Type target : kTypes) {
+    const double synapses =
+        synapses_for(kThalamicProbability[target], kThalamicNeurons * kCircuitNeurons[target]);
+    connect(model, {.source = source,
+                    .target = target,
+                    .synapses = std::nearbyint(synapses * k),
+                    .weight_pa = weight,
+                    .weight_std_pa = 0.1 * weight,
+                    .delay_ms = kThalamicDelayMs,
+                    .shortest_delay_ms = 0.05});
+  }
+  if (options.scale == 1) return;
+  model.notes.push_back(
+      fmt::format("--scale leaves TH and its synapses as they are, as NEST's example does, so each neuron "
+                  "has {:.3g} times "
+                  "its share of them; --at \"0:drive TH {}\" makes up for that",
+                  1 / options.scale, options.scale));
 }
 
 }  // namespace
@@ -53,6 +101,7 @@ Model microcircuit_model(const ModelOptions& options) {
                       .shortest_delay_ms = 0.05});
     }
   }
+  if (options.thalamus) add_thalamus(model, options);
   return model;
 }
 

@@ -56,13 +56,17 @@ SynapseValue read_synapse_value(const TomlValue& value) {
   return value.number();
 }
 
+std::vector<double> read_numbers(const TomlValue& list) {
+  std::vector<double> numbers;
+  numbers.reserve(list.items.size());
+  for (const TomlValue& item : list.list()) numbers.push_back(item.number());
+  return numbers;
+}
+
 NeuronValue read_neuron_value(const TomlValue& value) {
   if (value.kind == Kind::table) return read_distribution(value);
   if (value.kind != Kind::list) return value.number();
-  std::vector<double> numbers;
-  numbers.reserve(value.items.size());
-  for (const TomlValue& item : value.items) numbers.push_back(item.number());
-  return numbers;
+  return read_numbers(value);
 }
 
 const dynamics::NeuronModel* read_neuron_model(const TomlValue& section) {
@@ -106,10 +110,30 @@ std::vector<uint32_t> read_neurons(const TomlValue& list, uint32_t size) {
 }
 
 PoissonDrive read_poisson(const TomlValue& section) {
-  section.allow_keys(Keys{"rate_hz", "weight", "delay"});
-  const PoissonDrive defaults;
-  return {section.require("rate_hz").number(), section.number_or("weight", defaults.weight),
-          section.number_or("delay", defaults.delay_ms)};
+  section.allow_keys(Keys{"rate_hz", "weight", "delay", "start", "stop", "rate_times", "rate_values",
+                          "amplitude", "frequency", "phase"});
+  PoissonDrive drive;
+  drive.weight = section.number_or("weight", drive.weight);
+  drive.delay_ms = section.number_or("delay", drive.delay_ms);
+  drive.start_ms = section.number_or("start", 0);
+  if (const double stop = section.number_or("stop", limits::kDurationMs); !(stop >= limits::kDurationMs))
+    drive.stop_ms = stop;
+  if (section.find("rate_times") != nullptr || section.find("rate_values") != nullptr) {
+    forbid(section, {"rate_hz", "amplitude", "frequency", "phase"},
+           "cannot be given with rate_times and rate_values; list two inputs to add them");
+    drive.rate_times_ms = read_numbers(section.require("rate_times"));
+    drive.rate_values_hz = read_numbers(section.require("rate_values"));
+    return drive;
+  }
+  drive.rate_hz = section.require("rate_hz").number();
+  if (section.find("amplitude") == nullptr) {
+    forbid(section, {"frequency", "phase"}, "describes a sine, which also needs an amplitude in Hz");
+    return drive;
+  }
+  drive.amplitude_hz = section.require("amplitude").number();
+  drive.frequency_hz = section.require("frequency").number();
+  drive.phase_degrees = section.number_or("phase", 0);
+  return drive;
 }
 
 StepCurrent read_current(const TomlValue& section, uint32_t size) {

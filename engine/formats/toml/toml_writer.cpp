@@ -61,6 +61,28 @@ std::string literal(const std::variant<Choices...>& value) {
   return std::visit([](const auto& choice) { return literal(choice); }, value);
 }
 
+std::string poisson_table(const PoissonDrive& drive) {
+  std::vector<std::string> parts;
+  const auto add = [&](std::string_view key, const auto& value) {
+    parts.push_back(fmt::format("{} = {}", key, literal(value)));
+  };
+  if (drive.rate_times_ms.empty()) add("rate_hz", drive.rate_hz);
+  add("weight", drive.weight);
+  add("delay", drive.delay_ms);
+  if (drive.start_ms > 0) add("start", drive.start_ms);
+  if (drive.stop_ms) add("stop", *drive.stop_ms);
+  if (!drive.rate_times_ms.empty()) {
+    add("rate_times", drive.rate_times_ms);
+    add("rate_values", drive.rate_values_hz);
+  }
+  if (drive.amplitude_hz != 0) {
+    add("amplitude", drive.amplitude_hz);
+    add("frequency", drive.frequency_hz);
+    add("phase", drive.phase_degrees);
+  }
+  return fmt::format("{{ {} }}", join(parts));
+}
+
 // 0.3 and not 0.30000000000000004, wherever three decimals name the same step.
 std::string spike_time(uint64_t step, double dt_ms) {
   const double exact = static_cast<double>(step) * dt_ms, rounded = std::round(exact * 1000) / 1000;
@@ -112,12 +134,7 @@ class Writer {
   }
 
   void write_inputs(const Population& population) {
-    if (!population.poisson.empty()) {
-      put("poisson", list_of(population.poisson, 1, [](const PoissonDrive& drive) {
-            return fmt::format("{{ rate_hz = {}, weight = {}, delay = {} }}", literal(drive.rate_hz),
-                               literal(drive.weight), literal(drive.delay_ms));
-          }));
-    }
+    if (!population.poisson.empty()) put("poisson", list_of(population.poisson, 1, poisson_table));
     if (!population.currents.empty()) {
       put("current", list_of(population.currents, 1, [](const StepCurrent& current) {
             return fmt::format("{{ amplitude = {}, start = {}, stop = {}{} }}", literal(current.amplitude_pa),

@@ -25,9 +25,15 @@ class Hasher {
   void take(double real) { take(std::bit_cast<uint64_t>(real)); }
   void take(const std::string& text) { take(hash_bytes(text)); }
   void take(const Distribution& d) { add(d.kind, d.mean, d.std, d.min, d.max); }
-  void take(const PoissonDrive& drive) { add(drive.rate_hz, drive.weight, drive.delay_ms); }
   void take(const StepCurrent& c) { add(c.amplitude_pa, c.start_ms, c.stop_ms, c.neurons); }
   void take(const InputSpike& spike) { add(spike.step, spike.neuron); }
+
+  // Stored fingerprints hold only these three of a constant drive.
+  void take(const PoissonDrive& d) {
+    add(d.rate_hz, d.weight, d.delay_ms);
+    if (d.varies()) add(d.start_ms, d.stop_ms.value_or(-1), d.rate_times_ms, d.rate_values_hz);
+    if (d.amplitude_hz != 0) add(d.amplitude_hz, d.frequency_hz, d.phase_degrees);
+  }
 
   void take(const SynapseList& list) {
     take(list.size());

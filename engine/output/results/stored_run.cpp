@@ -25,7 +25,7 @@ constexpr std::array kStoredFiles = {kReportFile,    kSpikeFile,      kVoltageFi
 // nlohmann's own messages do not name the key, and it would turn a negative number into a huge one.
 template <class T>
 T field(const Json& object, const char* key) try {
-  if (std::is_unsigned_v<T> && !object.at(key).is_number_unsigned())
+  if (std::is_unsigned_v<T> && !std::is_same_v<T, bool> && !object.at(key).is_number_unsigned())
     refuse("the report is damaged: '{}' is not a whole number", key);
   return object.at(key).get<T>();
 } catch (const Json::exception&) {
@@ -64,6 +64,7 @@ StoredReport report_from(const Json& json) {
   report.end = report.warmup + steps(json, "duration_ms", report.dt_ms);
   report.spikes = field<uint64_t>(json, "spikes");
   report.digest = digest_from(field<std::string>(json, "spike_digest"));
+  report.thalamus = nullable<bool>(json, "thalamus").value_or(false);
   std::set<std::string> names;
   for (const Json& entry : field<Json::array_t>(json, "populations")) {
     report.populations.push_back({field<std::string>(entry, "name"), field<uint64_t>(entry, "neurons"),
@@ -85,6 +86,7 @@ std::string checksum_of(const StoredReport& report) {
   uint64_t sum = hash_words(hash_bytes(report.model), hash_bytes(report.state), bits(report.scale),
                             bits(report.indegree_scale), report.seed, bits(report.dt_ms), report.warmup,
                             report.end, report.spikes, report.digest);
+  if (report.thalamus) sum = hash_words(sum, 1);  // stored checksums lack it
   for (size_t p = 0; p < report.populations.size(); ++p) {
     const PopulationSummary& each = report.populations[p];
     sum = hash_words(sum, hash_bytes(each.name), hash_bytes(report.node_populations[p]), each.neurons,

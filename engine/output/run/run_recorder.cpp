@@ -61,6 +61,7 @@ void RunRecorder::describe(SavedRun& run) {
   run.state = options_.model.state.value_or("");
   run.scale = options_.model.scale;
   run.indegree_scale = options_.model.indegree_scale;
+  run.thalamus = options_.model.thalamus;
   run.fingerprint = *fingerprint_;
   run.record_spikes = options_.record_spikes;
   run.record_potentials = recorded_count(model) > 0;

@@ -8,10 +8,12 @@
 
 namespace spikehelm::cuda {
 
-// Blocks that must fit on a multiprocessor, or 0 to let the assembler choose. For redrawing it would choose
-// five, and spill registers.
+// Blocks that must fit on a multiprocessor, or 0 to let the assembler choose. For these two it would
+// choose one more, and spill registers.
 template <class Task>
-constexpr int kResidentBlocks = std::is_same_v<Task, DeliverDrawn> ? 4 : 0;
+constexpr int kResidentBlocks = std::is_same_v<Task, DeliverDrawn>    ? 4
+                                : std::is_same_v<Task, DeliverStored> ? 5
+                                                                      : 0;
 
 template <class Task>
 __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks<Task>)

@@ -3,6 +3,7 @@
 
 #include "engine/backends/cuda/kernels/rows.h"
 #include "engine/backends/cuda/kernels/run_state.h"
+#include "engine/backends/cuda/kernels/weight_factors.h"
 
 namespace spikehelm::cuda {
 
@@ -35,6 +36,7 @@ struct RowJob {
 struct Delivery {
   RunState run;
   Ring ring;
+  WeightFactorViews factors;
   Span<SourceTile> sources;
   Span<Spike> inbox;
   Span<uint64_t> events;          // by source population
@@ -62,7 +64,15 @@ struct Delivery {
 
   SPIKEHELM_PORTABLE void add_row(const Span<Synapse>& synapses, RowSpan row, uint32_t population,
                                   uint32_t team_place, uint32_t position, uint32_t age) const {
-    for (uint64_t i = team_place; i < row.length; i += team) ring.add(synapses[row.start + i], position, age);
+    if (factors.is_scaled(population)) {
+      for (uint64_t i = team_place; i < row.length; i += team) {
+        const Synapse synapse = synapses[row.start + i];
+        ring.add(synapse.times(factors.factor(population, synapse.slot(), synapse.wide())), position, age);
+      }
+    } else {
+      for (uint64_t i = team_place; i < row.length; i += team)
+        ring.add(synapses[row.start + i], position, age);
+    }
     if (team_place == 0 && row.length > 0) atomic_add(events[population], row.length);
   }
 };
@@ -115,8 +125,13 @@ struct DeliverDrawn {
         const BlockView& block = blocks.views[b];
         const uint32_t length = blocks.lengths[block.first_length + source];
         if (length == 0) continue;
+        const double factor = delivery.factors.is_scaled(tile.population)
+                                  ? delivery.factors.factor(tile.population, block.sums.first, block.wide)
+                                  : 1;
         blocks.draw(block, source, length, team_place % kRowThreads, kRowThreads,
-                    [&](uint64_t, const Synapse& synapse) { delivery.ring.add(synapse, position, age); });
+                    [&](uint64_t, const Synapse& synapse) {
+                      delivery.ring.add(synapse.times(factor), position, age);
+                    });
         events += length;
       }
       if (team_place % kRowThreads == 0 && events > 0) atomic_add(delivery.events[tile.population], events);

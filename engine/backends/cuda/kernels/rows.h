@@ -18,6 +18,12 @@ class Synapse {
   constexpr int32_t weight() const { return weight_; }
   constexpr bool wide() const { return (delay_ & kWide) != 0; }
 
+  SPIKEHELM_PORTABLE Synapse times(double factor) const {
+    Synapse scaled = *this;
+    if (factor != 1) scaled.weight_ = kernel::scaled_weight(weight_, factor, wide());
+    return scaled;
+  }
+
  private:
   static constexpr uint32_t kWide = 1U << 31;
 

@@ -4,6 +4,7 @@
 #include "engine/backends/cuda/kernels/deliver.h"
 #include "engine/dynamics/registry/dispatch.h"
 #include "engine/kernel/poisson_step.h"
+#include "engine/kernel/sine.h"
 
 namespace spikehelm::cuda {
 
@@ -33,28 +34,35 @@ struct TimedNeuron {
   uint32_t neuron = 0;
 };
 
-struct TrainView {
-  uint64_t key = 0;
+// The counts of a Poisson train in some steps.
+struct RateView {
   Step first = 0, last = 0;
   int32_t least = 0;
-  float weight = 0;
   Slice thresholds;
 };
 
+struct TrainView {
+  uint64_t key = 0;
+  float weight = 0;
+  Slice rates;  // in order of time; at least one
+};
+
 struct CurrentView {
-  double amplitude_pa = 0;
+  double amplitude_pa = 0, turns_per_step = 0;
   Step first = 0, last = 0;
   Slice neurons;  // empty for all
 };
 
 struct PopulationInputs {
   Slice trains, currents;
+  Step silent_until = 0;
 };
 
 // Drives and stimuli, in the order in which every back end adds them up.
 struct InputViews {
   Span<PopulationInputs> populations;
   Span<TrainView> trains;
+  Span<RateView> rates;
   Span<CurrentView> currents;
   Span<uint32_t> numbers;  // thresholds and lists of neurons
 
@@ -67,11 +75,13 @@ struct InputViews {
     const Slice own = populations[tile.population].trains;
     for (uint64_t t = own.begin; t < own.end; ++t) {
       const TrainView train = trains[t];
-      if (step < train.first || step > train.last) continue;
+      const RateView rate = rates[partition_point(train.rates.begin, train.rates.end - 1,
+                                                  [&](uint64_t i) { return rates[i].last < step; })];
+      if (step < rate.first || step > rate.last) continue;
       const auto passed = static_cast<int32_t>(
-          first_not_below(train.thresholds, kernel::poisson_number(train.key, tile.tile, step, index)) -
-          train.thresholds.begin);
-      const float input = static_cast<float>(passed + train.least) * train.weight;
+          first_not_below(rate.thresholds, kernel::poisson_number(train.key, tile.tile, step, index)) -
+          rate.thresholds.begin);
+      const float input = static_cast<float>(passed + rate.least) * train.weight;
       if (train.weight < 0 && tile.channels > 1) {
         second_channel += input;
       } else {
@@ -90,7 +100,8 @@ struct InputViews {
       const uint64_t found = first_not_below(input.neurons, tile.first + index);
       if (input.neurons.begin == input.neurons.end ||
           (found < input.neurons.end && numbers[found] == tile.first + index)) {
-        sum += static_cast<Number>(input.amplitude_pa);
+        sum += static_cast<Number>(
+            kernel::current_after(input.amplitude_pa, input.turns_per_step, step - input.first));
       }
     }
     return sum;
@@ -133,6 +144,7 @@ struct Update {
       uint32_t fired = tile.simulated
                            ? integrate(tile, index, step, (graph_input.ring_position + i + 1) % ring.length)
                            : count_input_spikes(tile, index, step);
+      if (fired > 0 && step <= inputs.populations[tile.population].silent_until) fired = 0;
       for (; fired > 0; --fired) {
         run.log[run.marks[window_index].end() + atomic_add(run.marks[window_index + 1].count, 1)] = {
             tile.tile, index, step};

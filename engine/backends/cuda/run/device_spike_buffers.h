@@ -28,6 +28,8 @@ class DeviceSpikeBuffers final : public SpikeBuffers {
   Spike* make_room(size_t count) override;
   Spike* make_room_for_all(size_t count) override;
 
+  void drop_arrivals() { arrivals_ = 0; }
+
   // Moves what has arrived into the input of the next graph.
   void pass_arrivals(GraphInput& graph_input);
 

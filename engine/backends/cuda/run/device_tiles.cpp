@@ -56,20 +56,50 @@ DeviceTiles::DeviceTiles(const BuildContext& context, std::vector<uint32_t> tile
   }
   for (uint32_t member = 0; member < tiles_.size(); ++member) sources[tiles_[member]].member = member;
   sources_ = queue.upload(sources);
-  make_neurons(context);
+  make_neurons(context, [&](uint32_t tile) { return initial_state(network_, tile); });
+  make_factors(queue);
 }
 
-void DeviceTiles::make_neurons(const BuildContext& context) {
+void DeviceTiles::reload(const BuildContext& context, const std::map<uint32_t, TileState>& states) {
+  context.queue->zero(sums_.address(), sums_.bytes());
+  make_neurons(context, [&](uint32_t tile) { return states.at(tile); });
+  make_factors(context.queue);
+}
+
+// The tiles ascend, so the slots of a population lie together.
+void DeviceTiles::make_factors(const Queue& queue) {
+  std::map<uint32_t, ScaledSlots> slots;  // by population
+  for (const TileView& view : host_views_) {
+    slots.try_emplace(view.population, ScaledSlots{view.first_slot}).first->second.end =
+        view.first_slot + sum_count(network_, view.tile);
+  }
+  std::vector<std::vector<ScaledSlots>> by_source(network_.model().populations.size());
+  for (const auto& [target, own] : slots) {
+    for (const auto& [source, factors] : network_.population(target).factors)
+      by_source[source].push_back({own.begin, own.end, factors.ordinary, factors.wide});
+  }
+  std::vector<uint32_t> first_target = {0};
+  std::vector<ScaledSlots> targets;
+  for (const std::vector<ScaledSlots>& each : by_source) first_target.push_back(append(targets, each).end);
+  if (targets.empty()) first_target.clear();
+  first_target_ = queue.upload(first_target);
+  scaled_targets_ = queue.upload(targets);
+}
+
+void DeviceTiles::make_neurons(const BuildContext& context,
+                               const std::function<TileState(uint32_t tile)>& state_for) {
   std::vector<TileState> initial(tiles_.size());
   std::vector<AlignedVector<float>> made(tiles_.size());
   context.in_parallel(tiles_.size(), [&](size_t member) {
-    initial[member] = initial_state(network_, tiles_[member]);
+    initial[member] = state_for(tiles_[member]);
     made[member] = make_coefficients(network_, tiles_[member]);
   });
 
   std::vector<Chunk> chunks;
   std::vector<float> state, coefficients;
   std::vector<TimedNeuron> input_spikes;
+  states_.clear();
+  host_views_.clear();
   uint32_t first_slot = 0;
   for (uint32_t member = 0; member < tiles_.size(); ++member) {
     const uint32_t tile = tiles_[member];
@@ -135,7 +165,7 @@ void DeviceTiles::read_potentials(Step now, uint32_t steps, std::vector<Potentia
 void DeviceTiles::add_bytes(Footprint& held) const {
   held.device.state += views_.bytes() + chunks_.bytes() + state_.bytes() + coefficients_.bytes() +
                        input_spikes_.bytes() + probe_indices_.bytes();
-  held.device.index += sources_.bytes();
+  held.device.index += sources_.bytes() + first_target_.bytes() + scaled_targets_.bytes();
   held.device.buffers += sums_.bytes() + log_.bytes() + marks_.bytes() + events_.bytes();
   held.host.buffers += potentials_.bytes();
 }

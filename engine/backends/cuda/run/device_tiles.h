@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "engine/backends/cuda/build/context.h"
 #include "engine/network/backend.h"
 
@@ -29,7 +31,12 @@ class DeviceTiles {
   Span<uint64_t> tile_cycles() const { return tile_cycles_.span(); }
   NeuronViews neurons() const;
   Ring ring() const;
+  WeightFactorViews factors() const { return {first_target_.span(), scaled_targets_.span()}; }
   RunState run_state() const;
+
+  // Takes these states and the network's present edits, and drops all pending input. Views from neurons() and
+  // factors() are stale afterwards.
+  void reload(const BuildContext& context, const std::map<uint32_t, TileState>& states);
 
   // Reallocates arrays, so views from neurons() are stale afterwards.
   void watch(const Queue& queue, std::span<const Watched> neurons);
@@ -40,7 +47,8 @@ class DeviceTiles {
   void add_bytes(Footprint& held) const;
 
  private:
-  void make_neurons(const BuildContext& context);
+  void make_neurons(const BuildContext& context, const std::function<TileState(uint32_t tile)>& state_for);
+  void make_factors(const Queue& queue);
 
   const Network& network_;
   std::vector<uint32_t> tiles_;
@@ -54,7 +62,8 @@ class DeviceTiles {
   Array<Chunk> chunks_;
   Array<float> state_, coefficients_, potentials_;
   Array<TimedNeuron> input_spikes_;
-  Array<uint32_t> probe_indices_;
+  Array<uint32_t> probe_indices_, first_target_;
+  Array<ScaledSlots> scaled_targets_;
   Array<int32_t> sums_;
   Array<GraphInput> graph_input_;
   Array<PhaseClock> clock_;

@@ -1,33 +1,50 @@
 #include "engine/backends/cuda/run/inputs.h"
 
+#include "engine/network/backend.h"
+
 namespace spikehelm::cuda {
 
-Inputs::Inputs(const Queue& queue, const Network& network, const Stimuli& stimuli)
+Inputs::Inputs(const Queue& queue, const Network& network, const Stimuli& stimuli, Step now)
     : revision_(stimuli.revision()) {
   std::vector<PopulationInputs> populations;
   std::vector<TrainView> trains;
+  std::vector<RateView> rates;
   std::vector<CurrentView> currents;
   std::vector<uint32_t> numbers;
   const auto keep = [&](const std::vector<uint32_t>& more) {
     numbers.insert(numbers.end(), more.begin(), more.end());
     return Slice{numbers.size() - more.size(), numbers.size()};
   };
+  const auto begin_train = [&](const PoissonInput& input) {
+    trains.push_back({input.key(), input.weight(), {rates.size(), rates.size()}});
+  };
+  const auto add_rate = [&](const PoissonInput& input) {
+    rates.push_back({input.first_step(), input.last_step(), input.least(), keep(input.thresholds())});
+    ++trains.back().rates.end;
+  };
   for (uint32_t p = 0; p < network.model().populations.size(); ++p) {
     const uint64_t first_train = trains.size(), first_current = currents.size();
-    for (const auto* inputs : {&network.population(p).drives, &stimuli.trains(p)}) {
-      for (const PoissonInput& input : *inputs) {
-        trains.push_back({input.key(), input.first_step(), input.last_step(), input.least(), input.weight(),
-                          keep(input.thresholds())});
-      }
+    for (const DriveInput& drive : network.population(p).drives) {
+      PoissonInput input = drive.from(now + 1);
+      begin_train(input);
+      add_rate(input);
+      while (input.over(now + 2 * Step{kLongestAdvance})) add_rate(input = drive.from(input.last_step() + 1));
+      last_step_ = std::min(last_step_, input.last_step());
+    }
+    for (const PoissonInput& input : stimuli.trains(p)) {
+      begin_train(input);
+      add_rate(input);
     }
     for (const CurrentInput& input : stimuli.currents(p)) {
-      currents.push_back({input.amplitude_pa, input.first, input.last,
+      currents.push_back({input.amplitude_pa, input.turns_per_step, input.first, input.last,
                           input.neurons != nullptr ? keep(*input.neurons) : Slice{}});
     }
-    populations.push_back({{first_train, trains.size()}, {first_current, currents.size()}});
+    populations.push_back(
+        {{first_train, trains.size()}, {first_current, currents.size()}, stimuli.silent_until(p)});
   }
   populations_ = queue.upload(populations);
   trains_ = queue.upload(trains);
+  rates_ = queue.upload(rates);
   currents_ = queue.upload(currents);
   numbers_ = queue.upload(numbers);
 }

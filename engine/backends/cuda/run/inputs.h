@@ -5,22 +5,29 @@
 
 namespace spikehelm::cuda {
 
-// The model's drives and the present stimuli, on the device.
+// The model's drives and the present stimuli and silences, on the device. Of a drive whose rate varies, it
+// holds the rates of a thousand steps or so after `now`.
 class Inputs {
  public:
   Inputs() = default;
-  Inputs(const Queue& queue, const Network& network, const Stimuli& stimuli);
+  Inputs(const Queue& queue, const Network& network, const Stimuli& stimuli, Step now);
 
-  bool is_copy_of(const Stimuli& stimuli) const { return revision_ == stimuli.revision(); }
-  InputViews view() const { return {populations_.span(), trains_.span(), currents_.span(), numbers_.span()}; }
+  bool serves(const Stimuli& stimuli, Step end) const {
+    return revision_ == stimuli.revision() && end <= last_step_;
+  }
+  InputViews view() const {
+    return {populations_.span(), trains_.span(), rates_.span(), currents_.span(), numbers_.span()};
+  }
   uint64_t bytes() const {
-    return populations_.bytes() + trains_.bytes() + currents_.bytes() + numbers_.bytes();
+    return populations_.bytes() + trains_.bytes() + rates_.bytes() + currents_.bytes() + numbers_.bytes();
   }
 
  private:
   std::optional<uint64_t> revision_;
+  Step last_step_ = ~Step{0};
   Array<PopulationInputs> populations_;
   Array<TrainView> trains_;
+  Array<RateView> rates_;
   Array<CurrentView> currents_;
   Array<uint32_t> numbers_;
 };

@@ -29,11 +29,7 @@ Stepper::Stepper(const Queue& queue, const Network& network, const DeviceTiles& 
   std::vector<Shape> shapes = {{1, true}};
   for (uint32_t windows = 1; windows <= most_windows(); windows *= 2) shapes.push_back({windows, false});
   for (const Shape shape : shapes) graphs_[shape] = make_graph(plan_graph(shape));
-  if (!sends()) return;
-  std::vector<Node> nodes;
-  plan_delivery(0, nodes);
-  nodes.push_back({{StopClock{device_tiles_.run_state()}}});
-  own_delivery_ = make_graph(nodes);
+  if (sends()) own_delivery_ = make_graph(plan_own_delivery());
 }
 
 uint32_t Stepper::most_windows() const {
@@ -41,6 +37,7 @@ uint32_t Stepper::most_windows() const {
 }
 
 void Stepper::replay(std::span<const Spike> history, Step now) {
+  buffers_.drop_arrivals();
   buffers_.take_in(history);
   run_graph({.now = now, .replaying = true});
   queue_->zero(device_tiles_.events().address,
@@ -73,14 +70,20 @@ void Stepper::time_tiles(bool timed) {
 }
 
 void Stepper::refresh(Part part) {
-  for (const auto& [shape, graph] : graphs_) {
-    const std::vector<Node> nodes = plan_graph(shape);
-    std::vector<Replacement> replacements;
-    for (size_t place = 0; place < nodes.size(); ++place) {
-      if (nodes[place].holds == part) replacements.push_back({place, nodes[place].launch});
-    }
-    queue_->update_graph(*graph, replacements);
+  for (const auto& [shape, graph] : graphs_) update_graph(*graph, plan_graph(shape), part);
+}
+
+void Stepper::refresh_all() {
+  for (const auto& [shape, graph] : graphs_) update_graph(*graph, plan_graph(shape), std::nullopt);
+  if (sends()) update_graph(*own_delivery_, plan_own_delivery(), std::nullopt);
+}
+
+void Stepper::update_graph(Graph& graph, const std::vector<Node>& nodes, std::optional<Part> only) const {
+  std::vector<Replacement> replacements;
+  for (size_t place = 0; place < nodes.size(); ++place) {
+    if (!only || nodes[place].holds == *only) replacements.push_back({place, nodes[place].launch});
   }
+  queue_->update_graph(graph, replacements);
 }
 
 std::unique_ptr<Graph> Stepper::make_graph(const std::vector<Node>& nodes) const {
@@ -110,6 +113,13 @@ std::vector<Stepper::Node> Stepper::plan_graph(Shape shape) const {
   return nodes;
 }
 
+std::vector<Stepper::Node> Stepper::plan_own_delivery() const {
+  std::vector<Node> nodes;
+  plan_delivery(0, nodes);
+  nodes.push_back({{StopClock{device_tiles_.run_state()}}});
+  return nodes;
+}
+
 void Stepper::plan_delivery(uint32_t window_index, std::vector<Node>& nodes) const {
   constexpr double kSynapsesPerThread = 4;
   // Own spikes are read from the log, which never moves.
@@ -117,9 +127,13 @@ void Stepper::plan_delivery(uint32_t window_index, std::vector<Node>& nodes) con
     nodes.push_back(
         {{kernel, queue_.device().resident_blocks()}, window_index == kNone ? Part::buffers : Part::none});
   };
-  Delivery delivery{device_tiles_.run_state(), device_tiles_.ring(),
-                    device_tiles_.sources(),   window_index == kNone ? buffers_.inbox() : Span<Spike>{},
-                    device_tiles_.events(),    window_index};
+  Delivery delivery{device_tiles_.run_state(),
+                    device_tiles_.ring(),
+                    device_tiles_.factors(),
+                    device_tiles_.sources(),
+                    window_index == kNone ? buffers_.inbox() : Span<Spike>{},
+                    device_tiles_.events(),
+                    window_index};
   for (uint32_t set = 0; set < wiring_.stored().size(); ++set) {
     const Wiring::Stored& rows = wiring_.stored()[set];
     delivery.team = team_of(rows.mean_length / kSynapsesPerThread);

@@ -18,7 +18,7 @@ class Stepper {
 
   DeviceSpikeBuffers& spike_buffers() { return buffers_; }
 
-  // Rebuilds the pending input of newly made DeviceTiles.
+  // Rebuilds the pending input of new or reloaded DeviceTiles, in place of any spikes that have arrived.
   void replay(std::span<const Spike> history, Step now);
 
   // Returns how many steps ran: fewer than `steps` if they are no power of two of windows, or the log filled
@@ -29,6 +29,9 @@ class Stepper {
 
   // Updates the graphs after a part has moved. The neurons include their inputs and probes.
   void refresh(Part part);
+
+  // Updates all nodes after DeviceTiles::reload().
+  void refresh_all();
 
   void add_bytes(Footprint& held) const;
 
@@ -48,7 +51,9 @@ class Stepper {
   uint32_t run_graph(GraphInput graph_input);
   uint32_t most_windows() const;
   std::unique_ptr<Graph> make_graph(const std::vector<Node>& nodes) const;
+  void update_graph(Graph& graph, const std::vector<Node>& nodes, std::optional<Part> only) const;
   std::vector<Node> plan_graph(Shape shape) const;
+  std::vector<Node> plan_own_delivery() const;
   void plan_delivery(uint32_t window_index, std::vector<Node>& nodes) const;
   bool sends() const { return !buffers_.routing().receivers().empty(); }
 
