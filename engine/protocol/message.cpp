@@ -77,14 +77,16 @@ void check_consistent(const Frame& frame, const RunInfo& run) {
   require(frame.begin_ms >= 0 && frame.end_ms >= frame.begin_ms && frame.end_ms < 1e15, "times");
   require(static_cast<double>(frame.first_bin) <= frame.end_ms / run.bin_ms + 1, "bins");
   require(frame.spike_counts.size() % std::max<size_t>(run.populations.size(), 1) == 0, "spike counts");
-  require(frame.ranks.size() == run.ranks, "ranks");
-  require(frame.tiles.size() == run.tiles.size(), "tiles");
-  require(all_of(frame.tiles, [&](const TileSample& t) { return t.owner < run.ranks; }), "owners");
-  require(all_of(frame.traffic, [&](const Traffic& t) { return std::max(t.sender, t.receiver) < run.ranks; }),
+  // A frame from before a resume has no ranks, and then nothing else that names one.
+  const uint32_t ranks = frame.ranks.empty() ? 0 : run.ranks;
+  require(frame.ranks.size() == ranks, "ranks");
+  require(frame.tiles.size() == (ranks > 0 ? run.tiles.size() : 0), "tiles");
+  require(all_of(frame.tiles, [&](const TileSample& t) { return t.owner < ranks; }), "owners");
+  require(all_of(frame.traffic, [&](const Traffic& t) { return std::max(t.sender, t.receiver) < ranks; }),
           "traffic");
   const auto span_fits = [&](const InstructionSpan& span) {
-    return span.rank < run.ranks && (span.peer < run.ranks || span.peer == kNoPeer) &&
-           span.begin_s <= span.end_s && std::abs(span.begin_s) + std::abs(span.end_s) < 1e12;
+    return span.rank < ranks && (span.peer < ranks || span.peer == kNoPeer) && span.begin_s <= span.end_s &&
+           std::abs(span.begin_s) + std::abs(span.end_s) < 1e12;
   };
   require(all_of(frame.instructions, span_fits), "instructions");
   require(
@@ -92,7 +94,7 @@ void check_consistent(const Frame& frame, const RunInfo& run) {
              [&](const Dependency& d) { return std::max(d.before, d.after) < frame.instructions.size(); }),
       "dependencies");
   require(frame.preview_owners.empty() || frame.preview_owners.size() == run.tiles.size(), "preview");
-  require(all_of(frame.preview_owners, [&](uint32_t owner) { return owner < run.ranks; }), "preview");
+  require(all_of(frame.preview_owners, [&](uint32_t owner) { return owner < ranks; }), "preview");
   const auto exists = [&](const auto& each) {
     return each.population < run.populations.size() && each.neuron < run.populations[each.population].neurons;
   };

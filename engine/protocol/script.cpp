@@ -47,4 +47,17 @@ std::string log_line(double begun_ms, const Outcome& outcome) {
   return fmt::format("# {}: refused {}: {}\n", begun_ms, in_quotes(outcome.command), outcome.reason);
 }
 
+// A `step` is logged when it ends, with the time at which it began, so the lines need not be in order.
+std::string log_before(std::string_view log, double time_ms) {
+  std::string kept;
+  while (!log.empty()) {
+    const std::string_view line = log.substr(0, std::min(log.find('\n'), log.size() - 1) + 1);
+    log.remove_prefix(line.size());
+    const std::string_view text = line.substr(line.starts_with('#') ? 1 : 0);
+    const std::optional<double> at_ms = parse_number(trim(text.substr(0, text.find(':'))));
+    if (!at_ms || *at_ms < time_ms) kept += line;
+  }
+  return kept;
+}
+
 }  // namespace spikehelm

@@ -29,4 +29,7 @@ std::vector<TimedCommand> read_script(const std::filesystem::path& path);
 // A refused command and a rewind are logged as comments, so that repeating the log gives the present line.
 std::string log_line(double begun_ms, const Outcome& outcome);
 
+// The lines of a log that come before that time, with those that have no time.
+std::string log_before(std::string_view log, double time_ms);
+
 }  // namespace spikehelm

@@ -137,12 +137,15 @@ void Controller::repeat(std::span<const GivenCommand> log, Step until) {
   running_seconds();
   repeating_ = true;
   snapshot_wanted_ = false;
+  saved_steps_.erase(saved_steps_.lower_bound(until), saved_steps_.end());
   send_frame();
   while (now() < until && ended_by_.empty()) {
     simulation_.advance_experiment();
     for (; !log.empty() && log[0].step == now(); log = log.subspan(1)) give(log[0]);
     const Step round = std::min<Step>(round_up(kStepsPerRound, network_.window()), watch.longest_round());
-    next_agreement_ = std::min({until, now() + round, log.empty() ? kNever : log[0].step});
+    const auto saved = saved_steps_.upper_bound(now());
+    next_agreement_ = std::min({until, now() + round, saved == saved_steps_.end() ? kNever : *saved,
+                                log.empty() ? kNever : log[0].step});
     for (advance(until); now() < next_agreement_ && ended_by_.empty(); advance(until))
       simulation_.advance_experiment();
     std::array<uint64_t, 2> due = {since_frame_.elapsed() >= kFrameSeconds || watch.needs_frame(),
@@ -150,7 +153,7 @@ void Controller::repeat(std::span<const GivenCommand> log, Step until) {
     world_.add_up(due);
     // A second rewind to the same time is then quick.
     snapshot_wanted_ = due[1] > 0 || now() == until;
-    if (due[0] > 0 || snapshot_wanted_) send_frame();
+    if (due[0] > 0 || snapshot_wanted_ || saved_steps_.contains(now())) send_frame();
     if (snapshot_wanted_) take_snapshot();
   }
   running_seconds();
@@ -312,7 +315,8 @@ void Controller::send_frame(std::vector<Outcome> outcomes, bool finished) {
   since_frame_.lap();
 }
 
-void Controller::save(SavedRun& run) const {
+void Controller::save(SavedRun& run) {
+  saved_steps_.insert(now());
   run.has_end = end_ != kNever;
   run.duration_ms = run.has_end ? network_.to_ms(end_ - warmup_) : 0;
   run.done = done_before_;
@@ -335,6 +339,7 @@ void Controller::check_resumable(const SavedRun& run) const {
 
 void Controller::restore(const SavedRun& run) {
   done_before_ = run.done;
+  saved_steps_.insert(run.step);
   if (std::optional<Alarm> alarm = Alarm::restore(network_, run, world_)) alarm_.emplace(std::move(*alarm));
 }
 

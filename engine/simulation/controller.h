@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 
 #include "engine/base/clock.h"
 #include "engine/comm/control_channel.h"
@@ -26,7 +27,7 @@ class Controller {
   Outcome complete(const Request& request);
   void complete_change();
   void finish(Summary& summary);
-  void save(SavedRun& run) const;
+  void save(SavedRun& run);
   void check_resumable(const SavedRun& run) const;  // local; throws InputError
   void restore(const SavedRun& run);
 
@@ -104,6 +105,7 @@ class Controller {
   Step stepping_until_ = 0;
   bool posted_while_changing_ = false;  // otherwise the posted message knows nothing of this change
 
+  std::set<Step> saved_steps_;  // a frame ends at each, even after a rewind, so a resume can cut there
   bool repeating_ = false, snapshot_wanted_ = false;
   double snapshot_at_s_ = 0, snapshot_cost_s_ = 0;  // in running time
 

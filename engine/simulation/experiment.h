@@ -17,6 +17,12 @@ class Experiment {
     std::vector<command::Assignment> values;
   };
 
+  struct TrialSet {
+    uint32_t number = 0, count = 0, given = 0;
+    double first_ms = 0, every_ms = 0;
+    std::string command;
+  };
+
   // The log is whole from the step `known_since` on.
   explicit Experiment(const Network& network, Step known_since = 0);
 
@@ -33,6 +39,8 @@ class Experiment {
   Step next_trial() const;
   std::optional<GivenCommand> take_trial(Step now);  // one that is due, for add()
   uint64_t trials_to_come() const;
+  const std::vector<TrialSet>& trial_sets() const { return trials_; }
+  Step next_step(const TrialSet& set) const;
 
   const std::vector<GivenCommand>& log() const { return log_; }
   Step known_since() const { return known_since_; }
@@ -41,12 +49,6 @@ class Experiment {
   std::vector<EditInForce> in_force(Step now) const;
 
  private:
-  struct TrialSet {
-    uint32_t number = 0, count = 0, given = 0;
-    double first_ms = 0, every_ms = 0;
-    std::string command;
-  };
-
   StateChange carry_out(const Command& command, Step now, Details& details);
   StateChange set(const Command& command, Step now);
   void scale(const Command& command);
@@ -57,7 +59,6 @@ class Experiment {
   void split_channels_if_needed(uint32_t population, PopulationEdits& edits, Step now) const;
   void commit(std::map<uint32_t, PopulationEdits> changed);
   void note_in_force(const EditInForce& edit);
-  Step next_step(const TrialSet& set) const;
   const Model& model() const { return network_->model(); }
 
   const Network* network_;

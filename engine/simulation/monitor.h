@@ -19,7 +19,8 @@ class Monitor {
           const std::vector<Observer*>& observers, Step warmup);
 
   void restore(const SavedRun& run);
-  void return_to(Step step, const Totals& totals);  // as totals() gave them at that step
+  void number_frames_from(uint64_t first) { frames_ = first; }  // the same on all ranks
+  void return_to(Step step, const Totals& totals);              // as totals() gave them at that step
 
   // All ranks call it together. The caller fills in the frame's steering state, wall time and outcomes.
   void send(Frame frame);

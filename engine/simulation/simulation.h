@@ -58,6 +58,7 @@ class Simulation {
   const Config& config() const { return config_; }
   const Network& network() const { return *network_; }
   const RunInfo& info() const { return summary_.run; }  // whole on rank 0
+  RunInfo& amend_info() { return summary_.run; }        // before any observer has seen it
   const Plan& plan() const { return built_ ? runner_->plan() : first_plan_; }
   const Communicator& world() const { return world_; }
   const std::vector<Observer*>& observers() const { return observers_; }

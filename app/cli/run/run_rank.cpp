@@ -63,6 +63,7 @@ void run(RunOptions options, const Communicator& world) {
     options.duration_ms = model.duration_ms.value_or(kDefaultDurationMs);
   const auto is_rewind = [](const TimedCommand& entry) { return parse_command(entry.command).is("rewind"); };
   if (!options.listen && std::ranges::none_of(options.script, is_rewind)) options.rewind_bytes = 0;
+  options.arguments = model_arguments(options);
   options.actions = commands::actions();
   options.interrupts = &signalled();
 
@@ -81,7 +82,11 @@ void run(RunOptions options, const Communicator& world) {
     }
     progress.announce(options.listen ? recorder.folder().path().string() : "");
   });
-  if (resumption) resumption->carry_over(simulation, recorder, options);
+  if (resumption) {
+    for (std::string& frame : resumption->carry_over(simulation, recorder, options)) {
+      if (relay) relay->queue(std::move(frame));
+    }
+  }
 
   simulation.build();
   catch_stop_signals();

@@ -37,8 +37,10 @@ std::vector<fs::path> list_checkpoints(const fs::path& run_folder) {
   return files;
 }
 
-void remove_checkpoints(const fs::path& run_folder) {
-  for (const fs::path& file : list_checkpoints(run_folder)) fs::remove(file);
+void remove_checkpoints(const fs::path& run_folder, Step from) {
+  for (const fs::path& file : list_checkpoints(run_folder)) {
+    if (step_in_name(file) >= from) fs::remove(file);
+  }
   std::error_code ignored;
   fs::remove(run_folder / partial_checkpoint_name(), ignored);
 }

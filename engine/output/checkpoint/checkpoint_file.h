@@ -45,7 +45,7 @@ std::optional<Step> step_in_name(const std::filesystem::path& checkpoint);
 // The whole checkpoints in a run folder, newest first.
 std::vector<std::filesystem::path> list_checkpoints(const std::filesystem::path& run_folder);
 
-// Removes these and any half-written one.
-void remove_checkpoints(const std::filesystem::path& run_folder);
+// Removes those from that step on, and any half-written one.
+void remove_checkpoints(const std::filesystem::path& run_folder, Step from = 0);
 
 }  // namespace spikehelm

@@ -3,6 +3,7 @@
 #include "engine/base/arithmetic.h"
 #include "engine/base/run_files.h"
 #include "engine/base/text.h"
+#include "engine/output/results/branch.h"
 #include "engine/output/results/journal.h"
 
 namespace spikehelm {
@@ -133,7 +134,10 @@ void CheckpointReader::check_journal(const Communicator& ranks, bool with_spikes
 }
 
 OpenCheckpoint::OpenCheckpoint(const Communicator& world, const fs::path& place, bool with_spikes) {
-  on_root(world, [&] { name = find_checkpoint(place).string(); });
+  on_root(world, [&] {
+    name = find_checkpoint(place).string();
+    results::await_branch(folder_above(folder_above(name)));
+  });
   name = world.first_text(name);
   try {
     on_root(world, [&] { reader.emplace(name); });

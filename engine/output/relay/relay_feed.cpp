@@ -114,11 +114,13 @@ void RelayFeed::on_frame(const Frame& frame, const std::string& encoded) {
   if (full && !dropping_)
     print_error("the relay is not reading; viewers will miss frames that the recording keeps");
   dropping_ = full;
-  if (!full || frame.sequence == 0 || frame.finished || !frame.outcomes.empty()) {
-    unsent_bytes_ += encoded.size();
-    unsent_.push_back(encoded);
-  }
+  if (!full || frame.finished || !frame.outcomes.empty()) queue(encoded);
   flush();
+}
+
+void RelayFeed::queue(std::string message) {
+  unsent_bytes_ += message.size();
+  unsent_.push_back(std::move(message));
 }
 
 // True if the relay took anything. A dead one is noticed by next_request(), as the end of the stream.

@@ -19,9 +19,11 @@ class RelayFeed final : public Observer, public RequestSource {
   RelayFeed& operator=(const RelayFeed&) = delete;
   ~RelayFeed() override;  // lets a working relay take the last frames and finalise its scripts
 
-  // Frames wait until the relay takes them. Once very many wait, only the first, the last and those with
+  // Frames wait until the relay takes them. Once very many wait, only the last and those with
   // outcomes are added. A new relay gets the description of the run again, and the last few frames.
   void on_frame(const Frame& frame, const std::string& encoded) override;
+
+  void queue(std::string message);  // an encoded frame from before a resume
 
   // Waits up to `patience_s` if there is none. It also restarts a dead relay, so call it often.
   std::optional<Request> next_request(double patience_s) override;

@@ -106,9 +106,9 @@ void rates_from_recording(const ExportRequest& request) {
   const std::vector<std::optional<size_t>> rows = add_rows(table, info, request.run);
   Step end = 0;
   uint64_t spikes = 0;
-  while (const std::optional<Frame> frame = recording.next()) {
-    // The recording of a resumed run starts at its checkpoint.
-    if (frame->sequence == 0 && end == 0 && frame->begin_ms > 0) {
+  for (bool first = true; const std::optional<Frame> frame = recording.next(); first = false) {
+    // The recording of a resumed run starts at its checkpoint, if it could not take over the earlier frames.
+    if (first && frame->begin_ms > 0 && frame->end_ms == frame->begin_ms) {
       table.start_at(end = grid.step_at(frame->begin_ms).value_or(0));
       spikes = frame->spikes;
     }

@@ -79,10 +79,6 @@ std::vector<uint64_t> unpack_cells(const std::string& bytes, uint64_t cells) {
   return unpacked;
 }
 
-fs::path path_of_part(const fs::path& folder, uint32_t part) {
-  return part == 0 ? folder / kJournalFile : folder / kJournalPartsFolder / fmt::format("{}.bin", part);
-}
-
 template <class T>
 std::vector<T> take_up_to(std::vector<T>& items, Step end) {
   const auto later = std::ranges::partition(items, [&](const T& item) { return item.step <= end; });
@@ -91,7 +87,50 @@ std::vector<T> take_up_to(std::vector<T>& items, Step end) {
   return std::exchange(items, std::move(kept));
 }
 
+// Adds the values of the block that follows the step `begin`, and returns its end.
+Step decode_block(const SectionReader& file, std::string_view bytes, Step begin, const NodeMap& nodes,
+                  Stretch& into) {
+  auto block = file.decode<Block>(bytes);
+  const bool is_empty = block.spike_cells.empty() && block.gaps.empty() && block.potentials.empty();
+  if (block.end <= begin || (block.end - begin > kHeldSteps && !is_empty))
+    file.damaged("its steps do not follow on");
+  const Step steps = block.end - begin, first = begin + 1;
+  const uint64_t neurons = nodes.neurons(), columns = nodes.columns().size();
+
+  std::vector<uint64_t> spike_cells = unpack_cells(block.spike_cells, steps * neurons);
+  std::vector<uint64_t> potential_cells = unpack_cells(block.potential_cells, steps * columns);
+  if (file.format() == 1) {
+    std::partial_sum(block.gaps.begin(), block.gaps.end(), std::back_inserter(spike_cells));
+    potential_cells.resize(block.potentials.size() / sizeof(float));
+    std::iota(potential_cells.begin(), potential_cells.end(), 0);
+  }
+  if (block.potentials.size() != potential_cells.size() * sizeof(float))
+    file.damaged("potentials are missing");
+
+  const std::vector<NodeMap::Part>& populations = nodes.parts();
+  auto population = populations.begin();  // neighbouring spikes are mostly of the same one
+  for (const uint64_t cell : spike_cells) {
+    if (cell >= steps * neurons) file.damaged("a spike is out of range");
+    const uint64_t neuron = cell % neurons;
+    if (neuron - population->first_neuron >= population->size)
+      population = std::ranges::upper_bound(populations, neuron, {}, &NodeMap::Part::first_neuron) - 1;
+    into.spikes.push_back({first + cell / neurons, static_cast<uint32_t>(population->order),
+                           static_cast<uint32_t>(neuron - population->first_neuron)});
+  }
+  for (size_t i = 0; i < potential_cells.size(); ++i) {
+    const uint64_t cell = potential_cells[i];
+    if (cell >= steps * columns) file.damaged("a potential is out of range");
+    into.potentials.push_back({first + cell / columns, static_cast<uint32_t>(cell % columns)});
+    std::memcpy(&into.potentials.back().mv, &block.potentials[i * sizeof(float)], sizeof(float));
+  }
+  return block.end;
+}
+
 }  // namespace
+
+fs::path journal_part(const fs::path& folder, uint32_t part) {
+  return part == 0 ? folder / kJournalFile : folder / kJournalPartsFolder / fmt::format("{}.bin", part);
+}
 
 bool records_alike(const Model& a, const Model& b) {
   return a.dt_ms == b.dt_ms &&
@@ -109,7 +148,10 @@ void remove_journal(const fs::path& folder) {
 
 JournalWriter::JournalWriter(const fs::path& folder, const Model& model, bool with_spikes, Worker part,
                              uint64_t run_id)
-    : nodes_(model), with_spikes_(with_spikes), spikes_by_group_(nodes_.groups().size()) {
+    : nodes_(model),
+      with_spikes_(with_spikes),
+      path_(journal_part(folder, part.index)),
+      spikes_by_group_(nodes_.groups().size()) {
   const NodeMap::Part* next = nodes_.parts().data();
   Outline outline{run_id, part.index, part.count, model.dt_ms, with_spikes};
   for (const Population& population : model.populations) {
@@ -123,11 +165,13 @@ JournalWriter::JournalWriter(const fs::path& folder, const Model& model, bool wi
     outline.node_ids.insert(outline.node_ids.end(), population.node_ids.begin(), population.node_ids.end());
     for (const uint32_t neuron : population.recorded_neurons) outline.recorded.push_back({index, neuron});
   }
-  const fs::path path = path_of_part(folder, part.index);
   std::error_code ignored;  // the write reports it
-  fs::create_directory(path.parent_path(), ignored);
-  write_transient_file(path, format_line(kKind, kFormat) + encode_section(encode_fields(outline), 0));
-  file_.emplace(path, AppendFile::Existing{});
+  fs::create_directory(path_.parent_path(), ignored);
+  const std::string head = format_line(kKind, kFormat) + encode_section(encode_fields(outline), 0);
+  write_transient_file(path_, head);
+  file_ = std::make_unique<AppendFile>(path_, AppendFile::Existing{});
+  bytes_ = head.size();
+  marks_ = FileMarks(FileMarks::Mark{0, bytes_, sections_});
 }
 
 void JournalWriter::add(Stretch stretch) {
@@ -141,7 +185,7 @@ void JournalWriter::add(Stretch stretch) {
 
 void JournalWriter::add(Step end, std::span<const RecordedSpike> spikes,
                         std::span<const Potential> potentials) {
-  if (end == end_) return;
+  if (end <= end_) return;
   const Step steps = end - end_, first = end_ + 1;
   const uint64_t neurons = nodes_.neurons(), columns = nodes_.columns().size();
   Block block{end};
@@ -156,12 +200,52 @@ void JournalWriter::add(Step end, std::span<const RecordedSpike> spikes,
     block.potentials.append(reinterpret_cast<const char*>(&potential.mv), sizeof(float));
     return (potential.step - first) * columns + potential.column;
   });
-  file_->append(encode_section(encode_fields(block), sections_++));
+  marks_.offer({end_, bytes_, sections_});
+  const std::string section = encode_section(encode_fields(block), sections_++);
+  file_->append(section);
+  bytes_ += section.size();
   end_ = end;
 }
 
+JournalWriter::Cut JournalWriter::plan_cut(Step step) const {
+  Cut cut{marks_.before(step), {.end = step}, spikes_by_group_};
+  SectionReader file(path_, kKind, kFormat);
+  file.go_to(cut.kept.offset, cut.kept.number);
+  for (Step end = cut.kept.begin; end < end_;) {
+    Stretch block;
+    end = decode_block(file, file.require_next(), end, nodes_, block);
+    if (end <= step) {
+      cut.kept = {end, file.offset(), cut.kept.number + 1};
+      continue;
+    }
+    for (const RecordedSpike& spike : block.spikes)
+      --cut.spikes_by_group[nodes_.parts()[spike.population].group];
+    const auto is_kept = [&](const auto& value) { return value.step <= step; };
+    std::ranges::copy_if(block.spikes, std::back_inserter(cut.rest.spikes), is_kept);
+    std::ranges::copy_if(block.potentials, std::back_inserter(cut.rest.potentials), is_kept);
+  }
+  return cut;
+}
+
+void JournalWriter::reopen() {
+  const std::unique_ptr<AppendFile> old =
+      std::exchange(file_, std::make_unique<AppendFile>(path_, AppendFile::Existing{}));
+  old->close();
+}
+
+void JournalWriter::cut(Cut cut) {
+  fs::resize_file(path_, cut.kept.offset);
+  reopen();
+  end_ = cut.kept.begin;
+  bytes_ = cut.kept.offset;
+  sections_ = cut.kept.number;
+  spikes_by_group_ = std::move(cut.spikes_by_group);
+  marks_.forget_from(end_);
+  add(std::move(cut.rest));
+}
+
 JournalReader::JournalReader(const fs::path& folder, Worker worker)
-    : first_(path_of_part(folder, 0), kKind, kFormat) {
+    : first_(journal_part(folder, 0), kKind, kFormat) {
   const auto outline = first_.decode<Outline>(first_.require_next());
   if (outline.parts == 0) damaged("it has no parts");
   if (!(outline.dt_ms >= limits::kShortestStepMs && outline.dt_ms <= limits::kLongestStepMs))
@@ -188,7 +272,7 @@ JournalReader::JournalReader(const fs::path& folder, Worker worker)
   nodes_ = NodeMap(outline_);
 
   for (uint32_t index = worker.index; index < outline.parts; index += worker.count) {
-    SectionReader& file = parts_.emplace_back(Part{{path_of_part(folder, index), kKind, kFormat}}).file;
+    SectionReader& file = parts_.emplace_back(Part{{journal_part(folder, index), kKind, kFormat}}).file;
     const auto own = file.decode<Outline>(file.require_next());
     if (own.run_id != outline.run_id || own.part != index)
       file.damaged("this part belongs to another run, or has another number");
@@ -201,39 +285,7 @@ bool JournalReader::read_block(Part& part) {
   const std::optional<std::string> bytes = part.file.next();
   if (parts_.size() > kMostOpenParts) part.file.close();
   if (!bytes) return false;
-  auto block = part.file.decode<Block>(*bytes);
-  const bool is_empty = block.spike_cells.empty() && block.gaps.empty() && block.potentials.empty();
-  if (block.end <= part.end || (block.end - part.end > kHeldSteps && !is_empty))
-    part.file.damaged("its steps do not follow on");
-  const Step steps = block.end - part.end, first = std::exchange(part.end, block.end) + 1;
-  const uint64_t neurons = nodes_.neurons(), columns = nodes_.columns().size();
-
-  std::vector<uint64_t> spike_cells = unpack_cells(block.spike_cells, steps * neurons);
-  std::vector<uint64_t> potential_cells = unpack_cells(block.potential_cells, steps * columns);
-  if (part.file.format() == 1) {
-    std::partial_sum(block.gaps.begin(), block.gaps.end(), std::back_inserter(spike_cells));
-    potential_cells.resize(block.potentials.size() / sizeof(float));
-    std::iota(potential_cells.begin(), potential_cells.end(), 0);
-  }
-  if (block.potentials.size() != potential_cells.size() * sizeof(float))
-    part.file.damaged("potentials are missing");
-
-  const std::vector<NodeMap::Part>& populations = nodes_.parts();
-  auto population = populations.begin();  // neighbouring spikes are mostly of the same one
-  for (const uint64_t cell : spike_cells) {
-    if (cell >= steps * neurons) part.file.damaged("a spike is out of range");
-    const uint64_t neuron = cell % neurons;
-    if (neuron - population->first_neuron >= population->size)
-      population = std::ranges::upper_bound(populations, neuron, {}, &NodeMap::Part::first_neuron) - 1;
-    held_.spikes.push_back({first + cell / neurons, static_cast<uint32_t>(population->order),
-                            static_cast<uint32_t>(neuron - population->first_neuron)});
-  }
-  for (size_t i = 0; i < potential_cells.size(); ++i) {
-    const uint64_t cell = potential_cells[i];
-    if (cell >= steps * columns) part.file.damaged("a potential is out of range");
-    held_.potentials.push_back({first + cell / columns, static_cast<uint32_t>(cell % columns)});
-    std::memcpy(&held_.potentials.back().mv, &block.potentials[i * sizeof(float)], sizeof(float));
-  }
+  part.end = decode_block(part.file, *bytes, part.end, nodes_, held_);
   return true;
 }
 

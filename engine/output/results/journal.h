@@ -2,8 +2,11 @@
 // rank appends to a part of its own: rank 0 to journal.bin, and the others to files in journal.parts/.
 #pragma once
 
+#include <memory>
+
 #include "engine/base/files.h"
 #include "engine/network/time_grid.h"
+#include "engine/output/results/file_marks.h"
 #include "engine/output/results/section_file.h"
 #include "engine/output/results/stretch.h"
 
@@ -14,26 +17,44 @@ struct Worker {
   uint32_t index = 0, count = 1;
 };
 
+std::filesystem::path journal_part(const std::filesystem::path& folder, uint32_t part);
+
 class JournalWriter {
  public:
   // `run_id` is the same in all parts of a journal. Readers start from part 0, so it must be made last.
   JournalWriter(const std::filesystem::path& folder, const Model& model, bool with_spikes, Worker part = {},
                 uint64_t run_id = 0);
 
-  // The steps since the last call, up to `end`. A spike's population is that of the model.
+  // The steps since the last call, up to `end`. Steps that it has already are passed over, so `end` must stop
+  // at its own end on the way. A spike's population is that of the model.
   void add(Step end, std::span<const RecordedSpike> spikes, std::span<const Potential> potentials);
   void add(Stretch stretch);  // from a reader of an earlier run's journal
   AppendFile& file() { return *file_; }
+  void reopen();  // after which other hosts can read all of it
 
+  // How to drop all after a step. The bytes before `kept.offset` stay, and `rest` is then added again.
+  struct Cut {
+    FileMarks::Mark kept;
+    Stretch rest;
+    std::vector<uint64_t> spikes_by_group;  // of the bytes that stay
+  };
+  Cut plan_cut(Step step) const;  // changes nothing
+  void cut(Cut cut);
+
+  const std::filesystem::path& path() const { return path_; }
+  uint64_t bytes() const { return bytes_; }
   Step end() const { return end_; }
+  const NodeMap& nodes() const { return nodes_; }
   const std::vector<uint64_t>& spikes_by_group() const { return spikes_by_group_; }
 
  private:
   NodeMap nodes_;
   std::vector<const NodeMap::Part*> parts_;  // by the model's populations; null for a spike source
   bool with_spikes_;
-  std::optional<AppendFile> file_;
-  uint64_t sections_ = 1;
+  std::filesystem::path path_;
+  std::unique_ptr<AppendFile> file_;
+  FileMarks marks_;
+  uint64_t sections_ = 1, bytes_ = 0;
   Step end_ = 0;
   std::vector<uint64_t> spikes_by_group_;
 };

@@ -183,6 +183,13 @@ void remove_drafts(const fs::path& folder) {
   for (const std::string_view file : {kSpikeFile, kVoltageFile}) fs::remove(draft_of(folder, file), ignored);
 }
 
+void rename_drafts(const fs::path& folder) {
+  for (const std::string_view file : {kSpikeFile, kVoltageFile}) {
+    if (const fs::path draft = draft_of(folder, file); fs::exists(draft))
+      rename_on_disk(draft, folder / file);
+  }
+}
+
 void write_drafts(const Communicator& ranks, const fs::path& folder, const JournalTotals& totals,
                   bool complete) try {
   std::optional<JournalReader> journal;

@@ -18,6 +18,7 @@ struct JournalTotals {
 // The name under which a result file is written, until it is whole.
 std::filesystem::path draft_of(const std::filesystem::path& folder, std::string_view file);
 void remove_drafts(const std::filesystem::path& folder);
+void rename_drafts(const std::filesystem::path& folder);  // to their lasting names
 
 // All `ranks` call it, and all must see the folder. When it returns, the drafts are on the disk and have been
 // read back. If it fails, it removes them and throws SharedFailure.

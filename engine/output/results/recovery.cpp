@@ -1,5 +1,6 @@
 #include "engine/output/results/recovery.h"
 
+#include "engine/output/results/branch.h"
 #include "engine/output/results/folder_lock.h"
 #include "engine/output/results/merge.h"
 #include "engine/output/results/spike_file_reader.h"
@@ -80,16 +81,9 @@ std::optional<std::string> replace_with_draft(const fs::path& folder, const Pres
   return kept;
 }
 
-[[noreturn]] void refuse_finished_run(const StoredRun& run) {
-  refuse("{}: this run ended in order, and there is nothing to recover", run.folder.string());
-}
-
-}  // namespace
-
-std::string recover_run(const fs::path& folder) {
-  const StoredRun run = open_run(folder);
-  const Descriptor lock = lock_folder(run.folder);
-  if (run.report && !run.has(kJournalFile)) refuse_finished_run(run);
+// Returns a line for the user, or nothing if the files are whole.
+std::optional<std::string> recover_files(const StoredRun& run) {
+  if (run.report && !run.has(kJournalFile)) return std::nullopt;
   if (!run.has(kJournalFile)) refuse("{}: this run has no {}", run.folder.string(), kJournalFile);
   JournalReader journal(run.folder);
   const TimeGrid grid = journal.grid();
@@ -98,7 +92,7 @@ std::string recover_run(const fs::path& folder) {
   if (!journal.nodes().columns().empty()) files.push_back(examine(run, kVoltageFile));
   if (run.report) {
     std::erase_if(files, [](const PresentFile& file) { return file.intact; });
-    if (files.empty()) refuse_finished_run(run);
+    if (files.empty()) return std::nullopt;
   }
 
   std::string damage;
@@ -131,6 +125,37 @@ std::string recover_run(const fs::path& folder) {
                          grid.to_ms(found.end));
   if (!damage.empty()) refuse("{}; {}", damage, join(outcome, "; "));
   return fmt::format("{}: {}", run.folder.string(), join(outcome, "; "));
+}
+
+}  // namespace
+
+std::string recover_run(const fs::path& folder) {
+  std::vector<std::string> lines;
+  std::string failure;  // of one branch, which must not cost the others or the run their files
+  const auto complete = [&](const fs::path& branch) {
+    if (!is_unfinished_branch(branch)) return;
+    UnfinishedBranch(branch).complete();
+    lines.push_back(fmt::format("{}: completed this branch", branch.string()));
+  };
+  complete(folder);
+  const StoredRun run = open_run(folder);
+  const Descriptor lock = lock_folder(run.folder);
+  remove_partial_branches(run.folder);
+  for (const fs::path& branch : list_branches(run.folder)) {
+    try {
+      complete(branch);
+    } catch (const std::runtime_error& error) {
+      failure = fmt::format("{}: this branch cannot be completed: {}", branch.string(), error.what());
+    }
+  }
+  if (const std::optional<std::string> line = recover_files(run)) lines.push_back(*line);
+  if (!failure.empty()) {
+    lines.insert(lines.begin(), failure);
+    refuse("{}", join(lines, "; "));
+  }
+  if (lines.empty())
+    refuse("{}: this run ended in order, and there is nothing to recover", run.folder.string());
+  return join(lines, "\n");
 }
 
 }  // namespace spikehelm::results

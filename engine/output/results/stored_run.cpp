@@ -10,6 +10,7 @@
 
 #include "engine/base/files.h"
 #include "engine/network/time_grid.h"
+#include "engine/output/results/branch.h"
 #include "engine/output/results/node_map.h"
 #include "engine/protocol/recording.h"
 
@@ -130,6 +131,7 @@ StoredRun open_run(const fs::path& path) {
     run.folder = path.has_parent_path() ? path.parent_path() : ".";
   if (std::ranges::none_of(kStoredFiles, [&](std::string_view file) { return run.has(file); }))
     refuse("{}: this is not a run folder: it has no {}", path.string(), kReportFile);
+  await_branch(run.folder);
   if (const fs::path report = run.folder / kReportFile; run.has(kReportFile))
     run.report = parse_report(read_file(report, kLargestReport), report);
   return run;

@@ -48,7 +48,8 @@ struct StoredRun {
   }
 };
 
-// Takes a run folder, or one of its files. Throws InputError if it is neither.
+// Takes a run folder, or one of its files. Throws InputError if it is neither. It waits for a branch that
+// is still being written.
 StoredRun open_run(const std::filesystem::path& path);
 
 }  // namespace spikehelm::results

@@ -27,4 +27,10 @@ struct RunOptions : Config {
   std::set<std::string> given;  // the names of the options that the user gave, which a checkpoint's yield to
 };
 
+// The model's name, or the absolute path of its file, for a run that starts in another working directory.
+std::string absolute_model(const ModelOptions& options);
+
+// The words after `spikehelm run` that give the same model, seed, warm-up and recorded potentials.
+std::vector<std::string> model_arguments(const RunOptions& options);
+
 }  // namespace spikehelm

@@ -25,7 +25,9 @@ void Progress::on_frame(const Frame& frame, const std::string& /*encoded*/) {
       on_warning(fmt::format("refused {} at {} ms: {}", in_quotes(outcome.command), outcome.time_ms,
                              outcome.reason));
   }
-  if (frame.sequence == 0) {  // a resumed run does not start from nothing
+  // A resume and a rewind each start from another time and count.
+  if (std::exchange(branches_, frame.branches.size()) != frame.branches.size()) {
+    wall_s_ = 0;
     drawn_ms_ = frame.end_ms;
     drawn_spikes_ = frame.spikes;
   }
@@ -36,7 +38,9 @@ void Progress::on_frame(const Frame& frame, const std::string& /*encoded*/) {
   std::string line = fmt::format("{:.1f} ms", frame.end_ms);
   if (run_.end_ms > 0) line += fmt::format(" of {} ({:.0f}%)", run_.end_ms, 100 * frame.end_ms / run_.end_ms);
   const double model_s = (frame.end_ms - drawn_ms_) / 1000;
-  if (frame.paused) {
+  if (frame.repeated && frame.end_ms < frame.branches.back().fork_ms) {
+    line += fmt::format(", rewinding to {} ms", frame.branches.back().fork_ms);
+  } else if (frame.paused) {
     line += ", paused";
   } else if (model_s > 0 && run_.neurons > 0) {
     const double rate_hz =

@@ -75,10 +75,23 @@ Json list_commands(const std::vector<Outcome>& outcomes) {
   return commands;
 }
 
+Json list_branches(const std::vector<Branch>& branches, bool from_branch) {
+  Json list = Json::array();
+  for (uint32_t number = 1; const Branch& branch : branches) {
+    list.push_back(
+        {{"branch", number},
+         {"folder", from_branch ? fmt::format("../{}", number) : results::branch_name(number).string()},
+         {"fork_ms", branch.fork_ms},
+         {"end_ms", branch.end_ms}});
+    ++number;
+  }
+  return list;
+}
+
 }  // namespace
 
 std::string report_json(const Summary& summary, const ModelOptions& options,
-                        const std::vector<Outcome>& commands) {
+                        const std::vector<Outcome>& commands, std::optional<double> fork_ms) {
   const RunInfo& run = summary.run;
   const Totals& totals = summary.totals;
   const Construction& built = summary.construction;
@@ -121,7 +134,9 @@ std::string report_json(const Summary& summary, const ModelOptions& options,
                {"notes", run.notes},
                {"by_rank", Json::array()},
                {"populations", Json::array()},
-               {"commands", list_commands(commands)}};
+               {"commands", list_commands(commands)},
+               {"branches", list_branches(summary.branches, fork_ms.has_value())}};
+  if (fork_ms) json.update({{"branch", summary.branches.size() + 1}, {"fork_ms", *fork_ms}});
   if (summary.resumed_from_ms) json["resumed_from_ms"] = *summary.resumed_from_ms;
   for (const LevelNeed& need : summary.levels) {
     json["predicted_levels"][need.level] = {{"host_bytes", need.host_bytes},
@@ -150,16 +165,21 @@ std::string summarise(const Summary& summary, const std::filesystem::path& folde
   const RunInfo& run = summary.run;
   const Totals& totals = summary.totals;
   const auto shown = [](Figure figure) { return figure ? fmt::format("{:.3g}", *figure) : "undefined"; };
+  const std::string branches =
+      summary.branches.empty()
+          ? ""
+          : fmt::format("{} in {}\n", counted(summary.branches.size(), "branch", "branches"),
+                        (folder / results::branch_name(1)).parent_path().string());
   return fmt::format(
       "{}: {} and {} on {} of {}, built in {:.2f} s\n"
       "{} ms: {}, digest {}, mean rate {} spikes/s\n"
       "real-time factor {}, load balance {}, peak memory {}\n"
-      "report: {}\n",
+      "{}report: {}\n",
       run.model, counted(run.neurons, "neuron"), counted(run.synapses, "synapse"), counted(run.ranks, "rank"),
       counted(run.threads, "thread"), summary.construction.total_s, totals.warmup_ms + totals.duration_ms,
       counted(totals.spikes, "spike"), format_digest(totals.digest), shown(mean_rate(summary)),
       shown(real_time_factor(totals)), shown(load_balance(totals)), format_bytes(peak_rss_bytes(summary)),
-      (folder / kReportFile).string());
+      branches, (folder / kReportFile).string());
 }
 
 }  // namespace spikehelm

@@ -3,6 +3,7 @@
 #include "engine/comm/shared_failure.h"
 #include "engine/model/counts.h"
 #include "engine/output/checkpoint/checkpoint_writer.h"
+#include "engine/output/run/resume_notes.h"
 
 namespace spikehelm {
 
@@ -12,6 +13,9 @@ Resumption::Resumption(const RunOptions& asked, const Communicator& world)
     std::error_code ignored;
     if (asked.out && std::filesystem::equivalent(*asked.out, checkpoint_.reader->run_folder(), ignored))
       refuse("--out: {} holds the checkpoint, and a resumed run needs a folder of its own",
+             asked.out->string());
+    if (asked.out && results::is_in_branch_of(checkpoint_.reader->run_folder(), *asked.out))
+      refuse("--out: a branch of {} holds the checkpoint, and a resumed run needs a folder of its own",
              asked.out->string());
   });
 }
@@ -135,12 +139,22 @@ void Resumption::restore(Simulation& simulation, const RunOptions& options) {
     return from_columns<TileSnapshot>(
         decode_columns(std::get<std::vector<std::string>>(arrived.at("tiles")).at(next++)));
   });
+  on_root(world_, [&] {
+    RunInfo& info = simulation.amend_info();
+    std::ranges::copy(resume_notes(saved_, simulation), std::back_inserter(info.notes));
+    try {
+      earlier_frames_.emplace(reader->run_folder() / kRecordingFile, info, saved_, reader->past());
+      info.counts_steps = info.counts_steps && earlier_frames_->counts_steps();
+    } catch (const InputError& error) {
+      info.notes.push_back(fmt::format("the recording starts at the checkpoint: {}", error.what()));
+    }
+  });
 }
 
-void Resumption::carry_over(const Simulation& simulation, RunRecorder& recorder, const RunOptions& options) {
+std::deque<std::string> Resumption::carry_over(Simulation& simulation, RunRecorder& recorder,
+                                               const RunOptions& options) {
   RunFolder& folder = recorder.folder();
   const std::optional<CheckpointReader>& reader = checkpoint_.reader;
-  on_root(world_, [&] { recorder.continue_from(reader->past()); });
 
   // The ranks that see both folders share the copying.
   const bool sees_both = reader && folder.access().is_direct();
@@ -162,7 +176,16 @@ void Resumption::carry_over(const Simulation& simulation, RunRecorder& recorder,
   folder.sync_journal();
   if (options.record_spikes == saved_.record_spikes)
     copy_checkpoint(folder.access(), folder.path(), checkpoint_.name, saved_.step, worker);
+
+  EarlierFrames::Copied copied;
+  on_root(world_, [&] {
+    recorder.continue_from(reader->past());
+    if (earlier_frames_) copied = earlier_frames_->copy_to(folder.recording());
+  });
+  simulation.monitor().number_frames_from(world_.sum(copied.count));
+  earlier_frames_.reset();
   checkpoint_.reader.reset();
+  return std::move(copied.last);
 }
 
 }  // namespace spikehelm

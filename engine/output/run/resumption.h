@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/output/checkpoint/checkpoint_reader.h"
+#include "engine/output/run/earlier_frames.h"
 #include "engine/output/run/run_recorder.h"
 
 namespace spikehelm {
@@ -15,10 +16,12 @@ class Resumption {
   RunOptions complete(RunOptions options) const;
   void fit(Model& model, const RunOptions& options) const;  // to what a checkpoint of format 1 holds
 
-  // All ranks call these, and they throw SharedFailure. The first checks the model and restores its state,
-  // and the second gives the new run folder all that the old one had up to the checkpoint.
+  // All ranks call these, and they throw SharedFailure. The first checks the model, restores its state and
+  // notes what has carried over. The second gives the new run folder all that the old one had up to the
+  // checkpoint, and returns to rank 0 the last of those frames, as many as a relay keeps.
   void restore(Simulation& simulation, const RunOptions& options);
-  void carry_over(const Simulation& simulation, RunRecorder& recorder, const RunOptions& options);
+  std::deque<std::string> carry_over(Simulation& simulation, RunRecorder& recorder,
+                                     const RunOptions& options);
 
  private:
   void complete_script(RunOptions& options) const;
@@ -28,6 +31,7 @@ class Resumption {
   const Communicator& world_;
   OpenCheckpoint checkpoint_;
   const SavedRun& saved_ = checkpoint_.run;
+  std::optional<EarlierFrames> earlier_frames_;  // on rank 0
 };
 
 }  // namespace spikehelm

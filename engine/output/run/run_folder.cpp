@@ -11,7 +11,6 @@
 #include "engine/output/checkpoint/checkpoint_file.h"
 #include "engine/output/results/merge.h"
 #include "engine/output/results/stored_run.h"
-#include "engine/protocol/recording.h"
 #include "engine/protocol/script.h"
 
 namespace spikehelm {
@@ -43,6 +42,8 @@ RunFolder::RunFolder(const Communicator& world, const std::optional<fs::path>& p
                      bool force, bool record_spikes, std::string_view first_message)
     : model_(model), has_journal_(record_spikes || recorded_count(model) > 0) {
   on_root(world, [&] {
+    if (path && results::is_branch(*path))
+      refuse("{}: this folder is for a branch of another run; choose another --out", path->string());
     if (path) make_folder(*path);
     path_ = path ? *path : make_dated_folder(model.name);
     lock_ = results::lock_folder(path_);
@@ -62,21 +63,21 @@ RunFolder::RunFolder(const Communicator& world, const std::optional<fs::path>& p
     on_root(ranks, start_part);
   });
   on_root(world, [&] {
-    // After a kill at any moment, a recording that exists can be opened.
-    write_transient_file(path_ / kRecordingFile, std::string(kRecordingHeader).append(first_message));
-    recording_.emplace(path_ / kRecordingFile, AppendFile::Existing{});
+    recording_.emplace(path_ / kRecordingFile, model.dt_ms, first_message);
     commands_.emplace(path_ / kCommandLogFile).append(kCommandLogHeader);
   });
 }
 
 void RunFolder::claim(bool force) {
   const auto exists = [&](std::string_view name) { return fs::exists(path_ / name); };
-  if (!force && (std::ranges::any_of(kRunFiles, exists) || !list_checkpoints(path_).empty())) {
+  if (!force && (std::ranges::any_of(kRunFiles, exists) || !list_checkpoints(path_).empty() ||
+                 !results::list_branches(path_).empty())) {
     refuse("{}: this folder holds an earlier run; choose another --out, or add --force to replace it",
            path_.string());
   }
   remove_checkpoints(path_);
   fs::remove(path_ / kReportFile);  // first, so that a kill leaves nothing that passes for whole
+  results::remove_branches(path_);
   results::remove_journal(path_);
   results::remove_drafts(path_);
   for (const std::string_view name : kRunFiles) fs::remove(path_ / name);
@@ -119,34 +120,37 @@ void RunFolder::make_result_files(const Communicator& ranks, uint64_t digest) tr
   results::JournalTotals totals{journal_->end(), journal_->spikes_by_group(), digest};
   ranks.add_up(totals.spikes_by_group);
   results::write_drafts(ranks, path_, totals, true);
-  on_root(ranks, [&] {
-    for (const std::string_view file : {kSpikeFile, kVoltageFile}) {
-      if (const fs::path draft = results::draft_of(path_, file); fs::exists(draft))
-        rename_on_disk(draft, path_ / file);
-    }
-  });
+  on_root(ranks, [&] { results::rename_drafts(path_); });
 } catch (const SharedFailure& failure) {
   fail("{}. To write the result files from what the journal holds: spikehelm recover {}", failure.what(),
        shell_word(path_.string()));
 }
 
 void RunFolder::finish(std::string_view report) {
-  std::string text;
-  uint64_t digest = 0;
-  on_root(access_->world(), [&] {
+  const Communicator& world = access_->world();
+  std::string text, failed_branch;
+  results::StoredReport stored;
+  on_root(world, [&] {
     text = results::complete_report(report, results::NodeMap(model_));
-    digest = results::parse_report(text, path_ / kReportFile).digest;
-    for (AppendFile* file : {&*recording_, &*commands_}) {
+    stored = results::parse_report(text, path_ / kReportFile);
+    for (AppendFile* file : {&recording_->file(), &*commands_}) {
       file->sync();
       file->close();
     }
   });
+  // A run can end while it runs forward to the time of a rewind. The branch has the rest.
+  if (const Step end = world.sum(stored.end); end < last_fork_) drop_after(end);
+  on_root(world, [&] { failed_branch = branches_.finish(); });
   if (journal_synced_) sync_journal();
   if (has_journal_)
-    access_->on_direct_ranks([&](const Communicator& ranks) { make_result_files(ranks, digest); });
-  on_root(access_->world(), [&] {
+    access_->on_direct_ranks([&](const Communicator& ranks) { make_result_files(ranks, stored.digest); });
+  on_root(world, [&] {
     write_file(path_ / kReportFile, text);
     sync_to_disk(path_ / "..");  // the folder itself may be new
+    if (!failed_branch.empty()) {
+      fail("{}. The run's own files are whole. To complete its branches: spikehelm recover {}", failed_branch,
+           shell_word(path_.string()));
+    }
     if (list_checkpoints(path_).empty()) results::remove_journal(path_);
   });
 }

@@ -6,6 +6,9 @@
 #include "engine/output/results/folder_lock.h"
 #include "engine/output/results/journal.h"
 #include "engine/output/results/layout.h"
+#include "engine/output/run/branch_queue.h"
+#include "engine/output/run/recording_file.h"
+#include "engine/simulation/observer.h"
 
 namespace spikehelm {
 
@@ -25,7 +28,7 @@ class RunFolder {
   results::JournalWriter* journal() { return journal_ ? &*journal_ : nullptr; }  // if this rank writes a part
 
   // These are for rank 0 alone.
-  void record(std::string_view message) { recording_->append(message); }
+  RecordingFile& recording() { return *recording_; }
   void log(std::string_view lines) { commands_->append(lines); }
 
   // Adds what this rank's neurons did since the last call to the journal.
@@ -34,8 +37,12 @@ class RunFolder {
   // Call it before writing a checkpoint, which relies on the journal.
   void sync_journal();
 
+  // Saves the present line as a branch with rank 0's `report`, and cuts the run's own files back. If the
+  // branch cannot be saved, it throws InputError on all ranks and has changed nothing.
+  void rewind(const Rewind& rewind, std::string_view report);
+
   // Makes the HDF5 files, and writes rank 0's `report`. The journal goes once the disk has all the rest,
-  // unless a checkpoint needs it.
+  // unless a checkpoint or an unfinished branch needs it.
   void finish(std::string_view report);
 
  private:
@@ -43,13 +50,22 @@ class RunFolder {
   void find_direct_ranks(const Communicator& world, uint64_t run_id);
   void make_result_files(const Communicator& ranks, uint64_t digest);
 
+  struct Branching;
+  void save_journal_ends(const Communicator& ranks, Branching& branching);
+  void save_branch(Branching& branching);
+  void cut_back(Branching& branching);
+  void drop_after(Step end);
+
   std::filesystem::path path_;
   const Model& model_;
   bool has_journal_, journal_synced_ = false;
   Descriptor lock_;
   std::optional<FolderAccess> access_;
   std::optional<results::JournalWriter> journal_;
-  std::optional<AppendFile> recording_, commands_;
+  std::optional<RecordingFile> recording_;
+  std::optional<AppendFile> commands_;
+  BranchQueue branches_;
+  Step last_fork_ = 0;
 };
 
 }  // namespace spikehelm

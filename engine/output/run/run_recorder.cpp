@@ -13,11 +13,6 @@ namespace fs = std::filesystem;
 
 constexpr size_t kKeptByInterval = 2;  // so that a damaged one has one before it
 
-// A resumed run may start in another working directory.
-std::string absolute_if_file(const std::string& model) {
-  return fs::path(model).has_extension() ? fs::absolute(model).string() : model;
-}
-
 }  // namespace
 
 RunRecorder::RunRecorder(const Simulation& simulation, const RunOptions& options)
@@ -56,7 +51,7 @@ void RunRecorder::describe(SavedRun& run) {
   if (!fingerprint_) fingerprint_ = fingerprint(model);
   run.format = kCheckpointFormat;
   run.version = SPIKEHELM_VERSION;
-  run.model = absolute_if_file(options_.model.model);
+  run.model = absolute_model(options_.model);
   if (options_.model.data) run.data = fs::absolute(*options_.model.data).string();
   run.state = options_.model.state.value_or("");
   run.scale = options_.model.scale;
@@ -113,13 +108,28 @@ void RunRecorder::prune(Step now, bool by_interval) {
   }
 }
 
+void RunRecorder::on_rewind(const Rewind& rewind, Job& job) {
+  const double fork_ms = rewind.branch.fork_ms;
+  std::string report;
+  on_root(simulation_.world(),
+          [&] { report = report_json(rewind.abandoned, options_.model, outcomes_, fork_ms); });
+  folder_.rewind(rewind, report);
+  job.details.set("folder", results::branch_name(rewind.number).string());
+
+  for (std::vector<Outcome>* outcomes : {&outcomes_, &past_.outcomes})
+    std::erase_if(*outcomes, [&](const Outcome& outcome) { return outcome.time_ms >= fork_ms; });
+  past_.log = log_before(past_.log, fork_ms);
+  std::erase_if(by_interval_, [&](Step step) { return step >= rewind.fork; });
+  if (last_asked_ >= rewind.fork) last_asked_.reset();
+}
+
 void RunRecorder::on_construction(const ConstructionProgress& progress) {
   if (options_.listen) write_construction(folder_.path(), progress);
 }
 
 void RunRecorder::on_frame(const Frame& frame, const std::string& encoded) {
-  add_outcomes(frame.outcomes);
-  folder_.record(encoded);
+  if (!frame.repeated) add_outcomes(frame.outcomes);
+  folder_.recording().append(frame.begin_ms, encoded);
 }
 
 void RunRecorder::finish(const Summary& summary) {

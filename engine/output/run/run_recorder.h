@@ -26,6 +26,8 @@ class RunRecorder final : public Observer {
   void on_activity(const RankActivity& activity) override;
   // Throws InputError on all ranks if the checkpoint cannot be written, and then leaves nothing behind.
   bool on_checkpoint(Simulation& simulation, Job& job) override;
+  // Throws InputError on all ranks if the branch cannot be saved, and then has changed nothing.
+  void on_rewind(const Rewind& rewind, Job& job) override;
   void on_construction(const ConstructionProgress& progress) override;
   void on_built() override { remove_construction(folder_.path()); }
   void on_frame(const Frame& frame, const std::string& encoded) override;
@@ -39,7 +41,7 @@ class RunRecorder final : public Observer {
   const Simulation& simulation_;
   const RunOptions& options_;
   RunFolder folder_;
-  std::vector<Outcome> outcomes_;  // of the whole run
+  std::vector<Outcome> outcomes_;  // of the present line
   std::optional<uint64_t> fingerprint_;
   std::optional<Step> last_asked_;  // of the last checkpoint that somebody asked for
   std::deque<Step> by_interval_;

@@ -78,9 +78,16 @@ TraceReader::TraceReader(const results::StoredRun& stored)
 
 std::optional<TraceFrame> TraceReader::next() {
   std::optional<Frame> frame = recording_.next();
+  // The frames that a resumed run has taken over were measured by another job.
+  for (; frame && frame->ranks.empty(); frame = recording_.next()) frames_ = frame->sequence + 1;
   if (!frame) {
     require(finished_ || !has_report_, "it does not end where the report does");
     return std::nullopt;
+  }
+  if (std::exchange(branches_, frame->branches.size()) < frame->branches.size()) {
+    // The frames of the branch are gone, and their wall time stays empty.
+    frames_ = std::max(frames_, frame->sequence);
+    if (free_from_) free_from_ = std::max(*free_from_, nanoseconds(frame->clock_s - frame->wall_s));
   }
   require(frame->sequence == frames_++, "a frame is missing");
   TraceFrame traced{std::move(*frame)};

@@ -90,7 +90,7 @@ class TraceReader {
   std::vector<Track> tracks_;
   std::map<std::pair<uint32_t, std::string_view>, std::vector<Lane>> lanes_;
   std::optional<Nanoseconds> free_from_;  // just after the last frame
-  uint64_t frames_ = 0, spikes_ = 0;
+  uint64_t frames_ = 0, spikes_ = 0, branches_ = 0;
 };
 
 }  // namespace spikehelm::trace

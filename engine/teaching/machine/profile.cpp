@@ -21,7 +21,7 @@ RunProfile::RunProfile(RunInfo info)
       spikes(run.populations.size()) {}
 
 void RunProfile::add(const Frame& frame) {
-  if (frame.end_ms <= frame.begin_ms) return;
+  if (frame.end_ms <= frame.begin_ms || frame.ranks.empty()) return;
   if (frame.exchange != exchange || !std::ranges::equal(frame.tiles, owners, {}, &TileSample::owner)) {
     exchange = frame.exchange;
     traffic.clear();
