@@ -48,9 +48,7 @@ void Controller::start() {
   since_checkpoint_.lap();
   send_frame();
   // A resumed run has no other way back to its checkpoint than from time 0.
-  const std::vector<GivenCommand>& log = simulation_.experiment().log();
-  snapshot_wanted_ = now() > 0;
-  if (snapshot_wanted_ && (log.empty() || log.back().step < now())) take_snapshot();
+  if (now() > 0) simulation_.take_snapshot();
 }
 
 // The wall time between two calls is not the simulation's, and no message stays posted through it.

@@ -73,7 +73,7 @@ class Simulation {
   void advance_experiment();  // before each step's commands
   std::optional<GivenCommand> take_trial() { return experiment_->take_trial(now()); }
   void skip_past_trials() { experiment_->replay({}, now()); }
-  void take_snapshot();  // just after a frame, and before any command of that step
+  void take_snapshot();  // just after a frame; it takes none once this step has had a command
   SnapshotStore& snapshots() { return *snapshots_; }
 
   // The parts, for the verbs.

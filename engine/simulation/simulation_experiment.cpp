@@ -72,7 +72,8 @@ void Simulation::reload(std::map<uint32_t, TileState> states, bool rebuilds) {
 
 void Simulation::take_snapshot() {
   constexpr uint64_t kShareOfRoom = 4;
-  if (config_.rewind_bytes == 0) return;
+  const std::vector<GivenCommand>& log = experiment_->log();
+  if (config_.rewind_bytes == 0 || (!log.empty() && log.back().step == now())) return;
   const uint64_t room = memory_->watch().room() + snapshots_->bytes();
   snapshots_->take(*runner_, monitor_->totals(), std::min(config_.rewind_bytes, room / kShareOfRoom));
 }

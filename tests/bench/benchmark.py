@@ -16,6 +16,7 @@ from pathlib import Path
 from balancing import balance, executor, move, planning
 from checkpoints import checkpoints
 from even_ranks import even_ranks
+from experiments import edits, rewinds, snapshot_memory
 from programs import BIN, ROOT, live_run, microbenchmarks, output_of, run, run_nest, run_once, show, total
 from replay import replay
 from soak import soak
@@ -253,7 +254,8 @@ def full(options):
 
 def main():
     listed = nest, micro, scaling, watching, balance, executor, move, planning, window, replay, genn, full
-    parts = {part.__name__: part for part in (*listed, checkpoints, even_ranks, soak, versus)}
+    listed += checkpoints, edits, rewinds, snapshot_memory, even_ranks, soak, versus
+    parts = {part.__name__: part for part in listed}
     data = Path(os.environ.get("SPIKEHELM_DATA", ROOT.parent / "shared/data")) / "multi-area-model"
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default the first four")
@@ -262,6 +264,7 @@ def main():
     parser.add_argument("--genn", type=Path, help="GeNN's PotjansMicrocircuit program, for the part genn")
     parser.add_argument("--other", type=Path, help="another build's spikehelm, for the part versus")
     parser.add_argument("--soak-seconds", type=int, default=150, help="for the part soak (default 150)")
+    parser.add_argument("--minutes", type=int, default=60, help="for the part snapshot_memory (default 60)")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(parts):
         parser.error(f"unknown part {unknown.pop()}; choose from {', '.join(parts)}")

@@ -61,6 +61,11 @@ class CommandFuzzTest : public QObject {
     const std::vector<std::string> samples = {
         "10:stimulate V1 current=200 duration=200",
         "0:step 1.5",
+        "1:set */4I I_e=100 V_th=model",
+        "1:scale all V1 0.5",
+        "1:silence V1 duration=5",
+        "1:trials 20 every=300 stimulate \"a b\" current=5 frequency=40",
+        "1:trials 2 every=1 set V1 V_m=-60",
         "2.5:speed max",
         "7:stimulate \"a \\\"b\" rate=9000 weight=-3 duration=1",
         "1e3:rebalance knapsack force",
@@ -75,6 +80,8 @@ class CommandFuzzTest : public QObject {
     QVERIFY(takes_some_and_refuses_others(samples, [](const std::string& text) {
       const Command command = parse_command(parse_timed_command(text, "", "").command);
       if (command.is("stimulate")) to_text(stimulus_of(command));
+      if (command.is("set")) assignments_of(command);
+      if (command.is("trials")) parse_command(command.text("command"));
       if (command.is("balance")) to_text(balance_of(command));
       if (command.is("alarm")) to_text(alarm_of(command));
       if (command.is("collective")) to_text(collective_of(command));
