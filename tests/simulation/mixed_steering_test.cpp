@@ -100,12 +100,14 @@ class Subject {
   // Goes on from the present simulation, if there is one, through the bytes that a checkpoint would hold.
   void start(uint32_t ranks, Config config) {
     const Snapshot own = simulation_ ? simulation_->snapshot() : Snapshot();
-    const std::string run =
-        world_.first_text(world_.is_root() && simulation_ ? encode_columns(to_columns(own.run)) : "");
+    const auto share = [&](bool has, const auto& encode) {
+      const std::vector<char> bytes = world_.all_gather<char>(has ? encode_columns(encode()) : "");
+      return std::string(bytes.begin(), bytes.end());
+    };
+    const std::string run = share(world_.is_root() && simulation_, [&] { return to_columns(own.run); });
     std::vector<std::string> tiles(run.empty() ? 0 : from_columns<SavedRun>(decode_columns(run)).tiles);
     for (uint32_t tile = 0; tile < tiles.size(); ++tile)
-      tiles[tile] =
-          world_.first_text(own.tiles.contains(tile) ? encode_columns(to_columns(own.tiles.at(tile))) : "");
+      tiles[tile] = share(own.tiles.contains(tile), [&] { return to_columns(own.tiles.at(tile)); });
     simulation_.reset();
     ranks_ = ranks;
     world_.barrier(Patience::shared_core());
