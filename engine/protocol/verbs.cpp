@@ -68,7 +68,7 @@ std::vector<Verb> make_verbs() {
        "Gives the state of the run",
        {{}},
        {"paused", "spikes", "spike_digest", "rss_bytes", "ranks", "memory_level", "exchange", "load_balance",
-        "balancing", "cost_source"}},
+        "balancing", "cost_source", "snapshots", "snapshot_bytes", "snapshot_s"}},
       {"pause", "Holds the simulation"},
       {"resume", "Lets a paused simulation go on"},
       {"stop", "Ends the run"},

@@ -23,7 +23,8 @@ Details::Json nested(const Json& json) { return {json.dump(-1, ' ', false, Json:
 // Such a command changes the speed by itself, which must not pass for the gain of a move.
 bool changes_speed(const std::string& text) {
   const Command given = parse_command(text);
-  return given.is("memory-level") || given.is("exchange") || given.is("slow-rank") || given.is("speed");
+  return given.is("memory-level") || given.is("exchange") || given.is("slow-rank") || given.is("speed") ||
+         given.is("rewind");
 }
 
 bool changes_speed(const Frame& frame) {

@@ -120,7 +120,7 @@ void Controller::take_snapshot() {
 
 // Snapshots only save time, so they go before anything else does for want of memory.
 bool Controller::drop_snapshots() {
-  if (simulation_.snapshots().empty()) return false;
+  if (simulation_.snapshots().count() == 0) return false;
   simulation_.snapshots().clear();
   release_free_memory();
   return true;

@@ -26,9 +26,14 @@ uint64_t least_of_all(const Communicator& world, uint64_t own) {
 }
 
 // The most spikes that a population can keep up in each step.
-double top_rate(const Population& population, double dt_ms) {
+double top_rate(const Network& network, size_t p) {
+  const Population& population = network.model().populations[p];
   if (!population.simulated()) return std::min<double>(population.size, population.input_spikes.size());
-  return population.size / (1 + std::floor(shortest_refractory_ms(population) / dt_ms));
+  const PopulationEdits& edits = network.edits()[p];
+  const double refractory_ms = edits.parameters.empty()
+                                   ? shortest_refractory_ms(population)
+                                   : shortest_refractory_ms(edited_population(population, edits));
+  return population.size / (1 + std::floor(refractory_ms / network.model().dt_ms));
 }
 
 }  // namespace
@@ -53,7 +58,7 @@ void MemoryWatch::refresh() {
 
   double spikes_per_step = 1, most_queued = 0;
   for (size_t p = 0; p < model.populations.size(); ++p) {
-    const double rate = top_rate(model.populations[p], model.dt_ms);
+    const double rate = top_rate(network_, p);
     spikes_per_step += rate;
     most_queued +=
         (model.populations[p].size + rate * network_.longest_delay()) * static_cast<double>(queued_here_[p]);

@@ -58,7 +58,10 @@ void Simulation::edit(const Experiment::StateChange& change) {
 
 // Stored rows name the slots of their targets' channels, so other channels need other rows.
 void Simulation::reload(std::map<uint32_t, TileState> states, bool rebuilds) {
-  if (!rebuilds) return runner_->reload(std::move(states));
+  if (!rebuilds) {
+    runner_->reload(std::move(states));
+    return memory_->watch().refresh();  // a shorter refractory period allows larger volleys
+  }
   try {
     runner_->rebuild(std::move(states), [&] {
       std::vector<std::string> notes;

@@ -1,6 +1,7 @@
 #include "engine/simulation/snapshot_store.h"
 
 #include "engine/base/aligned.h"
+#include "engine/base/clock.h"
 #include "engine/protocol/columns.h"
 #include "engine/simulation/correlation.h"
 
@@ -58,6 +59,7 @@ void SnapshotStore::thin_out(size_t most, Step now) {
 void SnapshotStore::take(RankRunner& runner, const Totals& totals, uint64_t budget) {
   const Step now = runner.now();
   if (!kept_.empty() && kept_.back().step == now) return;
+  const double begin_s = thread_seconds();
   const std::vector<uint32_t> own = tiles_owned(runner.plan().placement, world_.rank());
   const uint64_t next = predict_bytes(network_, own, runner.tiles().in_flight(now).size());
   // Older ones may be larger, if this rank had more tiles or more spikes then.
@@ -69,6 +71,7 @@ void SnapshotStore::take(RankRunner& runner, const Totals& totals, uint64_t budg
   kept.tiles.reserve(own.size());
   runner.tiles().save(own, runner.backend(), now,
                       [&](TileSnapshot tile) { kept.tiles.push_back(std::move(tile)); });
+  spent_s_ += thread_seconds() - begin_s;
 }
 
 const SnapshotStore::Kept* SnapshotStore::last_until(Step step) const {

@@ -26,8 +26,9 @@ class SnapshotStore {
   // All ranks call it. Gives this rank the tiles that `placement` does, and forgets all later snapshots.
   void return_to(const Kept& kept, const Placement& placement, OwnTiles& tiles);
 
-  bool empty() const { return kept_.empty(); }
+  uint64_t count() const { return kept_.size(); }
   uint64_t bytes() const;
+  double spent_s() const { return spent_s_; }  // the CPU time that taking them has cost
   void clear() { kept_.clear(); }
 
  private:
@@ -36,6 +37,7 @@ class SnapshotStore {
   const Network& network_;
   const Communicator& world_;
   std::deque<Kept> kept_;  // oldest first
+  double spent_s_ = 0;
 };
 
 // Which of the snapshots at these ascending steps is missed least at the step `now`.

@@ -104,6 +104,28 @@ class ExperimentTest : public QObject {
     }
   }
 
+  void the_built_in_models_take_any_factor_up_to_ten() {
+    for (const char* name : {"cortex", "microcircuit", "balanced", "brunel"}) {
+      const Network network(load_model({name}), 1);
+      for (uint32_t target = 0; target < network.model().populations.size(); ++target) {
+        PopulationEdits all;
+        for (const uint32_t projection : network.population(target).incoming)
+          all.weight_factors[network.model().projections[projection].source] = 10;
+        network.check(target, all);
+        // The worst case leaves one pathway as it is, beside all the stronger ones.
+        for (const auto& [source, factor] : all.weight_factors) {
+          PopulationEdits but_one = all;
+          but_one.weight_factors.erase(source);
+          try {
+            network.check(target, but_one);
+          } catch (const InputError& error) {
+            QFAIL(fmt::format("{}: {}", name, error.what()).c_str());
+          }
+        }
+      }
+    }
+  }
+
   void scale_and_drive_give_the_rates_of_a_model_that_has_those_values() {
     Model changed = small_brunel();
     for (Population& population : changed.populations) population.poisson[0].rate_hz *= 1.5;
