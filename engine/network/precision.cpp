@@ -312,9 +312,11 @@ EditedPrecision edit_precision(const Model& model, const Precision& chosen, uint
     const uint32_t source = model.projections[p].source;
     if (factor * ratio != 1)
       (chosen.wide[p] ? edited.factors[source].wide : edited.factors[source].ordinary) = factor * ratio;
-    // A weakened weight may be off by as much as the model's own.
+    // The bounds are those of rounds_well(), and a weakened weight may be off by as much as the model's own.
+    const double error =
+        after.*unit_in / (std::holds_alternative<Distribution>(model.projections[p].weight) ? 4 : 2);
     if (ratio < 1 && factor > 0 && typical != 0 &&
-        after.*unit_in / 2 > kRounding * std::abs(typical) * std::max(factor, 1.0)) {
+        error > kRounding * std::abs(typical) * std::max(factor, 1.0)) {
       refuse(
           "the sums of {} would overflow with weights of up to {:g}, and a coarser unit would round its "
           "weights "

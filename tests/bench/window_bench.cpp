@@ -116,14 +116,50 @@ void measurePages(view::Viewer& viewer, const std::string& workspace) {
   }
 }
 
+// From a request until the window has painted its answer, and model time after it.
+void measureEdit(view::Viewer& viewer, const std::string& command, const std::string& opposite) {
+  std::vector<std::string> times;
+  const ui::Session& session = viewer.session();
+  for (int turn = 0; turn < 2 * kClicks; ++turn) {
+    const std::string text = turn % 2 == 0 ? command : opposite;
+    QElapsedTimer timer;
+    timer.start();
+    viewer.session().request(text);
+    bool shown = false;
+    const QMetaObject::Connection watching = QObject::connect(&session, &ui::Session::viewsChanged, [&] {
+      const auto& outcomes = session.history()->outcomes();
+      shown = !outcomes.empty() && outcomes.back().command == text &&
+              session.latestMs() > outcomes.back().time_ms;
+    });
+    viewer.waitUntil([&] { return shown; });
+    QObject::disconnect(watching);
+    QCoreApplication::sendPostedEvents(nullptr, QEvent::UpdateRequest);
+    times.push_back(fmt::format("{}", millisecondsOf(timer)));
+    runEventsFor(200 + 7 * turn);
+  }
+  fmt::print("{{\"command\": \"{}\", \"shown_ms\": [{}]}}\n", command, join(times));
+}
+
+// These name populations of the microcircuit.
+void measureEdits(view::Viewer& viewer) {
+  viewer.window().selectWorkspace("experiment");
+  runEventsFor(kSettleMs);
+  measureEdit(viewer, "scale *I all 1.2", "scale *I all 1");
+  measureEdit(viewer, "set all I_e=-5", "set all I_e=model");
+  measureEdit(viewer, "drive all 0.98", "drive all 1");
+  measureEdit(viewer, "silence L5E", "silence L5E off");
+}
+
 }  // namespace
 }  // namespace spikehelm
 
-// The arguments are those of `spikehelm run`.
+// The arguments are those of `spikehelm run`. With --edits before them, it times edits in place of
+// workspaces.
 int main(int argc, char** argv) try {
   using namespace spikehelm;
   std::vector<std::string> command{sibling_program("spikehelm"), "run"};
-  command.insert(command.end(), argv + 1, argv + argc);
+  const bool edits = argc > 1 && std::string_view(argv[1]) == "--edits";
+  command.insert(command.end(), argv + (edits ? 2 : 1), argv + argc);
   command.emplace_back("--listen");
   qputenv("LIBGL_ALWAYS_SOFTWARE", "1");
   const view::PrivateDisplay display;
@@ -138,9 +174,13 @@ int main(int argc, char** argv) try {
   viewer.window().resize(1920, 1080);
   viewer.window().show();
   viewer.waitUntil([&] { return viewer.session().canSteer(); });
-  viewer.session().setFocus({.area = 0});
+  if (!edits) viewer.session().setFocus({.area = 0});
   runEventsFor(kFillMs);  // until the time axes are full
-  for (const std::string& workspace : ui::MainWindow::workspaceNames()) measurePages(viewer, workspace);
+  if (edits) {
+    measureEdits(viewer);
+  } else {
+    for (const std::string& workspace : ui::MainWindow::workspaceNames()) measurePages(viewer, workspace);
+  }
   viewer.throwIfFailed();
   return kExitDone;
 } catch (const std::exception& error) {
