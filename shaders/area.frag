@@ -6,6 +6,7 @@
 
 in vec2 offset;
 in float level;
+in float activity;
 
 const float kGlowRadii = 2.4;
 const vec3 kLight = vec3(-0.36, 0.48, 0.8);
@@ -21,7 +22,7 @@ void main() {
   ball += vec3(0.20, 0.23, 0.30) * pow(1.0 - normal.z, 2.5);
 
   float fade = clamp((kGlowRadii - radii) / (kGlowRadii - 1.0), 0.0, 1.0);
-  float glow = 0.6 * level * level * fade * fade * fade;
+  float glow = 0.6 * activity * activity * fade * fade * fade;
   float inside = clamp((1.0 - radii) / fwidth(radii) + 0.5, 0.0, 1.0);
   gl_FragData[0] = vec4(mix(color, ball, inside), mix(glow, 1.0, inside));
 }

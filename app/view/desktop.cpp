@@ -2,6 +2,7 @@
 
 #include "app/view/viewer.h"
 #include "catalyst/wire/registry.h"
+#include "ui/shell/start/resume_dialog.h"
 #include "ui/shell/start/start_menu.h"
 
 namespace spikehelm::view {
@@ -35,10 +36,10 @@ std::shared_ptr<Viewer> Desktop::addViewer() {
   Viewer* const viewer = viewers_.emplace_back(std::make_shared<Viewer>()).get();
   ui::StartMenu::Handlers handlers;
   handlers.find = findEngines;
-  handlers.start = [this, viewer](const ui::RunRequest& request) {
+  handlers.start = [this, viewer](const QStringList& arguments, const QString& folder) {
     std::vector<std::string> command = {engine_program_.toStdString()};
-    for (const QString& word : request.runArguments()) command.push_back(word.toStdString());
-    openFrom(*viewer, [&](Viewer& next) { next.start(command, request.folder.toStdString()); });
+    for (const QString& word : arguments) command.push_back(word.toStdString());
+    openFrom(*viewer, [&](Viewer& next) { next.start(command, folder.toStdString()); });
   };
   handlers.open = [this, viewer](const QString& path) {
     openFrom(*viewer,
@@ -51,7 +52,10 @@ std::shared_ptr<Viewer> Desktop::addViewer() {
     });
   };
   ui::MainWindow& window = viewer->window();
-  viewer->offer((new ui::StartMenu(window, *window.fileMenu(), engine_program_, handlers))->actions());
+  auto* menu = new ui::StartMenu(window, *window.fileMenu(), engine_program_, handlers);
+  viewer->offer(menu->actions());
+  window.addBesideNotice(
+      ui::makeResumeButton(viewer->session(), std::bind_front(&ui::StartMenu::resume, menu)));
   connect(&window, &ui::MainWindow::closed, this, [this, viewer] {
     last_failure_ = viewer->failure();
     removal_timer_.start();

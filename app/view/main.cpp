@@ -104,6 +104,7 @@ void run(Options options, char* program) {
   viewer.window().setPresenting(options.present);
   if (options.size || unseen) viewer.window().resize(options.size.value_or(kPictureSize));
   viewer.window().show();
+  if (options.compare) openComparison(viewer, options);
 
   if (options.rehearse) {
     std::fputs(rehearse(viewer, options.lesson).c_str(), stdout);

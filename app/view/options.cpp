@@ -100,7 +100,9 @@ cli::Usage viewUsage(Options& options) {
       "Opens the window on the engine that is running in DIR, or on its recording if the run has ended.",
       {nameOption("DIR", "", "A run folder, or a copy of its connection.json or watch.json", options.run),
        cli::choice_option("--workspace", "NAME", "The workspace to show", ui::MainWindow::workspaceNames(),
-                          options.workspace, [&](Text name) { options.workspace = name; }),
+                          "overview", [&](Text name) { options.workspace = name; }),
+       nameOption("--compare", "OTHER",
+                  "Another run's folder, to compare DIR with in the Experiment workspace", options.compare),
        nameOption("--figure", "NAME", "Saves one figure to the file of --out, then exits; needs no display",
                   options.figure),
        nameOption("--out", "FILE", "Ends in .png, .svg, .pdf, or .csv for the figure's data", options.out),
@@ -142,6 +144,8 @@ Options parseOptions(const std::vector<std::string>& arguments) {
   options.help = options.teach ? !parse_arguments(lessonUsage(options), cli::Words(arguments).subspan(1))
                                : !parse_arguments(viewUsage(options), arguments);
   if (options.tour && options.run) refuse("--tour starts an engine of its own, so it takes no run folder");
+  if (options.compare && !options.run)
+    refuse("--compare needs two run folders: spikehelm view DIR --compare OTHER");
   options.ssh.check();
   if (!options.ssh.host.empty() && !options.run)
     refuse("--ssh needs the run's folder on that machine, or a copy of its connection file");

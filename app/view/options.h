@@ -13,8 +13,9 @@ namespace spikehelm::view {
 struct Options {
   std::optional<std::filesystem::path> run;  // empty: start an engine
   SshOptions ssh;
+  std::optional<std::filesystem::path> compare;  // another run's folder
   std::optional<std::filesystem::path> screenshot;
-  std::string workspace = "overview";
+  std::string workspace;  // empty: the first, or the comparison if there is one
   std::optional<QSize> size;
   std::optional<std::string> theme;  // "dark" or "light"
   std::optional<std::string> figure, area;

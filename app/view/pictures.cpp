@@ -5,6 +5,7 @@
 #include "app/view/viewer.h"
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "ui/store/lines.h"
 #include "ui/widgets/figure.h"
 #include "ui/widgets/saving.h"
 #include "ui/widgets/workspace.h"
@@ -53,7 +54,10 @@ void settle(Viewer& viewer) {
     viewer.session().refreshViews();
     viewer.session().publish();
     QCoreApplication::processEvents();
-    viewer.waitUntil([&] { return !viewer.isLoading() && !viewer.window().workspace().isWorking(); });
+    viewer.waitUntil([&] {
+      return !viewer.isLoading() && !viewer.session().lines().isReading() &&
+             !viewer.window().workspace().isWorking();
+    });
   }
 }
 
@@ -71,6 +75,13 @@ std::string listFigures(char* program) {
   return lines;
 }
 
+void openComparison(Viewer& viewer, const Options& options) {
+  viewer.waitUntil([&] { return viewer.session().history() != nullptr; });
+  viewer.session().lines().openOtherRun(*options.compare);
+  if (options.workspace.empty()) viewer.window().selectWorkspace("experiment");
+  ui::reveal(findFigure(viewer.window(), "experiment/branches"));
+}
+
 void savePictures(Viewer& viewer, const Options& options) {
   QWidget* figure = options.figure ? &findFigure(viewer.window(), *options.figure) : nullptr;
   if (figure != nullptr) {
@@ -85,6 +96,9 @@ void savePictures(Viewer& viewer, const Options& options) {
   viewer.throwIfFailed();
   focusAsAsked(viewer.session(), options);
   settle(viewer);
+  if (const ui::Lines& lines = viewer.session().lines();
+      options.compare && lines.history(ui::kOtherRun) == nullptr)
+    refuse("{}", lines.whyAbsent(ui::kOtherRun).toStdString());
   if (figure != nullptr) {
     if (!figure->isVisible()) fail("this run does not show the figure {}", *options.figure);
     ui::saveFigure(*figure, *options.out);

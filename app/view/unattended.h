@@ -13,6 +13,9 @@ std::string runTour(Viewer& viewer, const std::filesystem::path& picture);
 // Waits for the data, and then for the workspace to work them out. Saves the figure, the screenshot or both.
 void savePictures(Viewer& viewer, const Options& options);
 
+// Waits until the run is known, and takes the folder of --compare as the reference. Throws InputError.
+void openComparison(Viewer& viewer, const Options& options);
+
 std::string listFigures(char* program);  // a name on each line
 
 // For `spikehelm doctor`: starts Qt and OpenGL as the window would, and prints lines of key=value.

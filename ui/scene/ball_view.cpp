@@ -14,6 +14,9 @@ constexpr int kFooterHeight = 16;
 constexpr size_t kMostLabels = 100;
 constexpr float kDegreesPerPixel = 0.4F;
 
+// A ball without a value is at rest, which is the middle of a scale for signed values.
+double orZero(double value) { return std::isnan(value) ? 0 : value; }
+
 }  // namespace
 
 BallView::BallView(const QString& name, Style style, std::function<void(uint32_t)> on_click)
@@ -50,7 +53,7 @@ void BallView::setRings(std::optional<uint32_t> selected, std::vector<uint32_t> 
 std::vector<float> BallView::levels() const {
   std::vector<float> levels;
   levels.reserve(values_.size());
-  for (const double value : values_) levels.push_back(static_cast<float>(scale_.level(value)));
+  for (const double value : values_) levels.push_back(static_cast<float>(scale_.level(orZero(value))));
   return levels;
 }
 
@@ -105,6 +108,7 @@ std::vector<Corner> BallView::ballQuads() const {
 
 void BallView::setBallUniforms(QuadRenderer& renderer, QSize pixels) const {
   renderer.setVertexNumber(kBallLayer, "aspect", static_cast<float>(pixels.width()) / pixels.height());
+  renderer.setVertexNumber(kBallLayer, "rest", static_cast<float>(scale_.level(0)));
 }
 
 void BallView::renderScene() {
@@ -157,7 +161,7 @@ void BallView::clickAt(QPointF point) {
 
 void BallView::paintFlatBall(QPainter& painter, size_t ball) const {
   painter.setPen(theme().muted);
-  painter.setBrush(QColor(scale_.color(values_[ball])));
+  painter.setBrush(QColor(scale_.color(orZero(values_[ball]))));
   painter.drawEllipse(discs_[ball].centre, discs_[ball].radius, discs_[ball].radius);
 }
 

@@ -28,7 +28,10 @@ std::vector<Corner> CortexView::linkQuads() const {
   return corners;
 }
 
-void CortexView::setLinkUniforms(QuadRenderer& renderer) const { renderer.setRamp(kLinkLayer, scale().map); }
+void CortexView::setLinkUniforms(QuadRenderer& renderer) const {
+  renderer.setRamp(kLinkLayer, scale().map);
+  renderer.setVertexNumber(kLinkLayer, "rest", static_cast<float>(scale().level(0)));
+}
 
 void CortexView::paintFlatLinks(QPainter& painter) const {
   for (const CortexLayout::Link& link : model().links) {

@@ -13,6 +13,7 @@
 #include <cmath>
 
 #include "engine/base/text.h"
+#include "ui/shell/branch_controls.h"
 #include "ui/shell/menus.h"
 #include "ui/shell/replay/replay_bar.h"
 #include "ui/shell/status_line.h"
@@ -71,6 +72,7 @@ MainWindow::MainWindow(Session& session)
 
   connect(&session_, &Session::began, this, &MainWindow::showRun);
   connect(&session_, &Session::stateChanged, this, &MainWindow::showState);
+  connect(&session_, &Session::actingInPast, this, [this] { askWhereToAct(*this, session_); });
   showState();
 }
 
@@ -169,7 +171,14 @@ QWidget* MainWindow::makeRunPage() {
   // The row must keep its height when the list of time spans is hidden.
   for (TextLine* line : {notice_, description_}) line->setFixedHeight(span_->sizeHint().height());
   news_row_->setLayout(makeRow({{notice_, 1}, {description_, 1}, release_, notes_, span_}, 12, {4, 0, 0, 3}));
+  addBesideNotice(makeBranchButton(session_));
   return widgetWith(makeColumn({news_row_, {workspaces_, 1}}, 2, {8, 4, 8, 6}));
+}
+
+void MainWindow::addBesideNotice(QWidget* button) {
+  button->setFixedHeight(span_->sizeHint().height());
+  auto* row = static_cast<QBoxLayout*>(news_row_->layout());
+  row->insertWidget(row->indexOf(release_), button);
 }
 
 QComboBox* MainWindow::makeSpanChoice() {
@@ -232,8 +241,9 @@ void MainWindow::showState() {
   const Frame* frame = session_.latest();
   const Notice& notice = session_.notice();
   for (int tab = 0; tab < tabs_->count(); ++tab) {
-    const bool offered =
-        frame == nullptr || static_cast<Workspace*>(workspaces_->widget(tab))->hasItsColumns();
+    // A resumed run begins with frames that lack the machine's columns.
+    const bool offered = frame == nullptr || frame->ranks.empty() ||
+                         static_cast<Workspace*>(workspaces_->widget(tab))->hasItsColumns();
     if (tabs_->isTabVisible(tab) != offered) tabs_->setTabVisible(tab, offered);
   }
   pages_->setCurrentIndex(frame == nullptr ? 0 : 1);

@@ -32,6 +32,7 @@ class MainWindow : public QMainWindow {
 
   QMenu* fileMenu() const { return file_menu_; }
   void addToWaitingPage(QWidget* controls);  // below the words that stand in for the first frame
+  void addBesideNotice(QWidget* button);
 
   // Gives the present workspace the whole window, until Esc or a change of workspace.
   void setPresenting(bool presenting);

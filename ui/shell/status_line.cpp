@@ -72,7 +72,9 @@ class StatusLine : public QStatusBar {
 
     const RunInfo& run = session_.history()->run();
     const MemoryUse use = MemoryUse::of(frame->ranks);
-    if (deviceNoun(run).isEmpty()) {
+    if (frame->ranks.empty()) {
+      memory_->setText("Memory –");
+    } else if (deviceNoun(run).isEmpty()) {
       memory_->setText(
           QString("Memory %1 (synapses %2, index %3)")
               .arg(formatBytes(use.resident), formatBytes(use.host.synapses), formatBytes(use.host.index)));

@@ -4,6 +4,7 @@
 
 #include "engine/base/error.h"
 #include "ui/store/session.h"
+#include "ui/store/wording.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -38,11 +39,16 @@ std::optional<double> Branching::forkNear(double time_ms) const {
 
 std::optional<double> Branching::forkAtCursor() const { return forkNear(session_.cursorMs()); }
 
-size_t Branching::undoneBy(double fork_ms) const {
+QString Branching::explain(double fork_ms) const {
   const double from_ms = fork_ms - session_.history()->run().dt_ms / 2;
-  return std::ranges::count_if(session_.history()->commands(), [&](const SpikeCommand& given) {
-    return given.outcome.time_ms > from_ms && given.outcome.origin != kTrialsOrigin;
-  });
+  const int64_t undone =
+      std::ranges::count_if(session_.history()->commands(), [&](const SpikeCommand& given) {
+        return given.outcome.time_ms > from_ms && given.outcome.origin != kTrialsOrigin;
+      });
+  return QString("The run goes back to %1%2. What came after is kept as branch %3, to compare with.")
+      .arg(formatModelTime(fork_ms),
+           undone > 0 ? ", which undoes " + formatCount(undone, "command") : QString())
+      .arg(session_.latest()->branches.size() + 1);
 }
 
 void Branching::branchAt(double fork_ms, std::vector<std::string> commands) {
@@ -72,7 +78,10 @@ bool Branching::hold(const std::string& command) {
 void Branching::answer(Answer answer) {
   if (!std::exchange(asking_, false)) return;
   if (answer == Answer::branch) return branchAt(fork_ms_, std::exchange(held_, {}));
-  if (answer == Answer::cancel) return held_.clear();
+  if (answer == Answer::cancel) {
+    held_.clear();
+    return session_.refreshViews();  // so that a control that was moved goes back
+  }
   session_.backToNow();
   sendHeld();
 }

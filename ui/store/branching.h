@@ -1,6 +1,7 @@
 // Going back in time from the window, and acting there.
 #pragma once
 
+#include <QString>
 #include <optional>
 #include <string>
 #include <vector>
@@ -21,7 +22,7 @@ class Branching {
   // Empty unless the run can be steered and the time is past.
   std::optional<double> forkNear(double time_ms) const;
   std::optional<double> forkAtCursor() const;
-  size_t undoneBy(double fork_ms) const;  // the commands that change spikes, without the single trials
+  QString explain(double fork_ms) const;  // what a branch there would do
 
   // Rewinds. The commands are given at that very step, and not at all if the rewind is refused.
   void branchAt(double fork_ms, std::vector<std::string> commands = {});

@@ -3,6 +3,13 @@
 namespace spikehelm::ui {
 namespace {
 
+constexpr double kUsualFrameSeconds = 0.05;
+
+// The frames that a resumed run has from before its checkpoint say nothing of the machine.
+bool isMeasured(const Frame& frame) { return !frame.ranks.empty(); }
+
+double wallSeconds(const Frame& frame) { return isMeasured(frame) ? frame.wall_s : kUsualFrameSeconds; }
+
 TimeRange timeOf(const auto& items) {
   return items.empty() ? TimeRange{} : TimeRange{items.front().time.from_ms, items.back().time.to_ms};
 }
@@ -50,13 +57,13 @@ void History::add(std::shared_ptr<const Frame> frame) {
   const bool time_passed = frame->end_ms > frame->begin_ms;
   if (time_passed) {
     if (!begin_ms_) begin_ms_ = frame->begin_ms;
-    frame_series_.add(run_, *frame);
+    if (isMeasured(*frame)) frame_series_.add(run_, *frame);
     bin_series_.add(run_, *frame);
     keepFrame(*frame);
     neurons_.add(*frame);
     if (run_.counts_steps) steps_.add(*frame);
   }
-  if (frame_series_.hasSummary()) {
+  if (frame_series_.hasSummary() && isMeasured(*frame)) {
     const Sample totals = time_passed ? frame_series_.newestTotals() : Sample();
     level_trials_.add(*frame, totals);
     exchange_trials_.add(*frame, totals);
@@ -195,7 +202,7 @@ TimeRange History::recent(double wall_s, double end_ms) const {
   }
   const auto before = overlapping(frames_.items(), {0, end_ms});
   TimeRange range{end_ms, end_ms};
-  for (auto each = before.end(); each != before.begin() && wall_s > 0; wall_s -= each->frame.wall_s)
+  for (auto each = before.end(); each != before.begin() && wall_s > 0; wall_s -= wallSeconds(each->frame))
     range.from_ms = (--each)->time.from_ms;
   return range;
 }
@@ -203,7 +210,8 @@ TimeRange History::recent(double wall_s, double end_ms) const {
 std::vector<FramePart> History::framesIn(TimeRange range) const {
   std::vector<FramePart> parts;
   for (const auto& [time, frame] : overlapping(framesFor(range), range)) {
-    if (const double share = intersection(time, range).length() / time.length(); share > 0)
+    if (const double share = intersection(time, range).length() / time.length();
+        share > 0 && isMeasured(frame))
       parts.push_back({&frame, share});
   }
   return parts;

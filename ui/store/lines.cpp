@@ -94,7 +94,7 @@ void Lines::forgetBranches() {
 void Lines::noteRewind(const History& history, const Frame& frame) {
   const std::span<const Branch> before = branches();
   const auto abandoned = static_cast<LineId>(before.size() + 1);
-  if (chosen_.reference != kOtherRun) chosen_ = {kPresentLine, static_cast<LineId>(frame.branches.size())};
+  if (chosen_.reference != kOtherRun) choose({kPresentLine, static_cast<LineId>(frame.branches.size())});
 
   // A recording, and the past that a late window is sent, lack what was abandoned.
   const double slack_ms = history.run().dt_ms / 2;
@@ -161,6 +161,14 @@ void Lines::choose(LinePair pair) {
   session_.refreshViews();
 }
 
+void Lines::chooseShown(LineId line) {
+  choose({line, line == chosen_.reference ? chosen_.shown : chosen_.reference});
+}
+
+void Lines::chooseReference(LineId line) {
+  choose({line == chosen_.shown ? chosen_.reference : chosen_.shown, line});
+}
+
 void Lines::openOtherRun(const fs::path& folder) {
   std::error_code error;
   if (!fs::is_directory(folder, error)) refuse("{}: there is no such folder", folder.string());
@@ -221,7 +229,9 @@ void Lines::keep(LineId line, std::unique_ptr<const History> history) {
   }
 }
 
+// A new branch's files are whole only once the rewind is over.
 void Lines::readMissing() {
+  if (session_.isLive() && session_.latest()->repeated) return;
   for (const LineId line : {chosen_.reference, chosen_.shown}) {
     if (reading_ || history(line) != nullptr || problems_.contains(line)) continue;
     const fs::path folder = folderOf(line);

@@ -52,6 +52,9 @@ class Lines {
   LinePair chosen() const { return chosen_; }
   LineId other() const { return chosen_.reference != kPresentLine ? chosen_.reference : chosen_.shown; }
   void choose(LinePair pair);
+  // To take the place of one line, the other swaps with it.
+  void chooseShown(LineId line);
+  void chooseReference(LineId line);
 
   // Chooses it as the reference. Throws InputError if it has no recording, or one that cannot be compared.
   void openOtherRun(const std::filesystem::path& folder);
@@ -61,6 +64,7 @@ class Lines {
   QString whyAbsent(LineId line) const;
   bool isReading() const { return reading_.has_value(); }
   size_t bytes() const;
+  uint64_t changes() const { return clock_; }  // grows with each choice, and whenever a line comes to hand
 
  private:
   struct Kept {

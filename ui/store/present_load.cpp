@@ -13,6 +13,7 @@ PresentLoad presentLoad(const Session& session) {
   const auto over = [&](TimeRange range) { return efficiencyOver(history, range); };
   if (const double cursor_ms = session.cursorMs(); cursor_ms < frame.begin_ms)
     return {"The diagnosis of this time is not kept.", over({cursor_ms - history.run().bin_ms, cursor_ms})};
+  if (frame.ranks.empty()) return {"This time is from before the checkpoint, and was not measured here.", {}};
   if (frame.diagnosis.empty()) return {"No diagnosis yet.", over(session.recent())};
   if (frame.load_balance > 0)
     return {text(frame.diagnosis), Efficiency{frame.load_balance, frame.communication_efficiency}};

@@ -1,11 +1,15 @@
 #include "ui/widgets/time_plot_view.h"
 
+#include <QMenu>
 #include <QMouseEvent>
 #include <QPainter>
 #include <cmath>
 
 #include "ui/plot/theme.h"
+#include "ui/store/branching.h"
 #include "ui/store/selection.h"
+#include "ui/store/wording.h"
+#include "ui/widgets/controls.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -50,7 +54,7 @@ void TimePlotView::pick(const Drag& click) {
   Focus focus = session_.focus();
   const std::optional<uint32_t> row = chosenBy(click);
   if (area().contains(click.from)) {
-    focus.cursor_ms = std::min(timeAt(click.from.x(), click.axis), session_.latestMs());
+    focus.cursor_ms = std::min(timeAt(click.from.x(), click.axis), extent().to_ms);
     focus.zoom = click.axis;  // or the cursor would scroll out of sight
     if (rows_ != nullptr) focus.*rows_ = row;
   } else if (rows_ != nullptr && row && click.from.x() < area().left()) {
@@ -60,7 +64,7 @@ void TimePlotView::pick(const Drag& click) {
 }
 
 void TimePlotView::zoomTo(TimeRange range) {
-  const TimeRange kept = session_.history()->kept();
+  const TimeRange kept = extent();
   const double length =
       std::max(std::min(range.length(), kept.length()), kLeastBins * session_.history()->run().bin_ms);
   const double from_ms = std::max(kept.from_ms, std::min(range.from_ms, kept.to_ms - length));
@@ -79,7 +83,7 @@ void TimePlotView::paintEvent(QPaintEvent* event) {
 }
 
 void TimePlotView::mousePressEvent(QMouseEvent* event) {
-  if (event->button() != Qt::LeftButton || session_.latest() == nullptr || !area().isValid()) return;
+  if (event->button() != Qt::LeftButton || !hasAxis()) return;
   drag_ = Drag{event->position(), event->position(), axis()};
 }
 
@@ -98,11 +102,28 @@ void TimePlotView::mouseReleaseEvent(QMouseEvent* event) {
 }
 
 void TimePlotView::wheelEvent(QWheelEvent* event) {
-  if (session_.latest() == nullptr || !area().isValid() || event->angleDelta().y() == 0) return;
-  const TimeRange range = session_.visible();  // several turns may come before the next refresh
+  if (!hasAxis() || event->angleDelta().y() == 0) return;
+  const TimeRange range = session_.focus().zoom.value_or(axis());  // turns may come before the next refresh
   const double pivot = timeAt(event->position().x(), range);
   const double factor = std::pow(0.998, event->angleDelta().y());
   zoomTo({pivot - factor * (pivot - range.from_ms), pivot + factor * (range.to_ms - pivot)});
+}
+
+void TimePlotView::contextMenuEvent(QContextMenuEvent* event) {
+  if (!hasAxis() || !session_.isLive()) return;
+  const std::optional<double> fork_ms = session_.branching().forkNear(timeAt(event->pos().x(), axis()));
+  auto* menu = new QMenu(this);
+  nameWidget(menu, "Time menu");
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  menu->setToolTipsVisible(true);
+  QAction* branch = menu->addAction("Branch from here");
+  branch->setEnabled(fork_ms.has_value());
+  if (fork_ms) {
+    branch->setText("Branch from here (" + formatModelTime(*fork_ms) + ')');
+    branch->setToolTip(asTooltip(session_.branching().explain(*fork_ms)));
+    connect(branch, &QAction::triggered, this, [this, fork_ms] { session_.branching().branchAt(*fork_ms); });
+  }
+  menu->popup(event->globalPos());
 }
 
 }  // namespace spikehelm::ui

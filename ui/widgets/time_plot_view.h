@@ -8,7 +8,7 @@
 namespace spikehelm::ui {
 
 // A plot over model time that shows and moves the session's focus. A click sets the cursor and selects a
-// row; a drag or the wheel zooms.
+// row; a drag or the wheel zooms; a right click offers a branch.
 class TimePlotView : public PlotView {
  public:
   using Selection = std::optional<uint32_t> Focus::*;
@@ -17,6 +17,7 @@ class TimePlotView : public PlotView {
 
   void setRows(Selection rows) { rows_ = rows; }  // what the rows are, as in &Focus::rank; null for neither
   void setPlot(Plot plot) override;
+  void setExtent(TimeRange extent) { extent_ = extent; }  // of its data, if not that of the present line
 
   // Where a row stands for several areas or ranks, `choose` says which one a click on that time selects.
   using ChooseInRow = std::function<uint32_t(uint32_t row, TimeRange time)>;
@@ -28,6 +29,7 @@ class TimePlotView : public PlotView {
   void mouseMoveEvent(QMouseEvent* event) override;
   void mouseReleaseEvent(QMouseEvent* event) override;
   void wheelEvent(QWheelEvent* event) override;
+  void contextMenuEvent(QContextMenuEvent* event) override;
 
  private:
   struct Drag {
@@ -36,7 +38,9 @@ class TimePlotView : public PlotView {
   };
 
   QRectF area() const { return dataArea(plot(), rect()); }
+  bool hasAxis() const { return session_.latest() != nullptr && area().isValid() && plot().note.isEmpty(); }
   TimeRange axis() const { return {plot().x.low, plot().x.high}; }
+  TimeRange extent() const { return extent_.value_or(session_.history()->kept()); }
   double timeAt(double x, TimeRange range) const;
   std::optional<uint32_t> chosenBy(const Drag& click) const;
   void pick(const Drag& click);
@@ -47,6 +51,7 @@ class TimePlotView : public PlotView {
   uint32_t per_row_ = 1;
   ChooseInRow choose_;
   std::optional<Drag> drag_;
+  std::optional<TimeRange> extent_;
 };
 
 }  // namespace spikehelm::ui

@@ -6,6 +6,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/run_files.h"
+#include "ui/shell/start/resume_dialog.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -37,19 +38,23 @@ Openable identify(const QString& path) {
   if (file.isDir()) {
     const QDir folder(whole);
     if (isRunFolder(folder)) return {Kind::run, whole};
+    if (!checkpointsAt(whole).isEmpty()) return {Kind::checkpoint, whole};
     for (const char* name : {"config.json", "simulation_config.json"}) {
       if (folder.exists(name)) return {Kind::model, folder.filePath(name)};
     }
     refuse("{}: this folder holds no recording, connection file or SONATA config.json", whole.toStdString());
   }
   if (!file.isFile()) refuse("{}: this is not a file", whole.toStdString());
+  if (suffix == "ckpt") return {Kind::checkpoint, whole};
   if (suffix == "toml") return {Kind::model, whole};
   if (file.fileName() == named(kRecordingFile)) return {Kind::run, file.absolutePath()};
   if (suffix == "rec" || isConnectionFile(file)) return {Kind::run, whole};
   if (suffix == "json" && file.fileName() != named(kReportFile)) return {Kind::model, whole};
   if (isRunFolder(file.dir())) return {Kind::run, file.absolutePath()};
-  refuse("{}: this is not a model (.toml or SONATA .json), a recording (.rec) or a connection file",
-         whole.toStdString());
+  refuse(
+      "{}: this is not a model (.toml or SONATA .json), a recording (.rec), a checkpoint (.ckpt) or a "
+      "connection file",
+      whole.toStdString());
 }
 
 }  // namespace spikehelm::ui

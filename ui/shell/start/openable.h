@@ -6,7 +6,7 @@
 namespace spikehelm::ui {
 
 struct Openable {
-  enum class Kind { model, run };  // a run is a run folder, a recording or a connection file
+  enum class Kind { model, run, checkpoint };  // a run is a run folder, a recording or a connection file
   Kind kind = Kind::run;
   QString path;
 };

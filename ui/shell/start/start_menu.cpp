@@ -11,6 +11,7 @@
 #include "ui/shell/start/new_run_dialog.h"
 #include "ui/shell/start/openable.h"
 #include "ui/shell/start/recent_items.h"
+#include "ui/shell/start/resume_dialog.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -40,6 +41,7 @@ StartMenu::StartMenu(QWidget& window, QMenu& file_menu, QString program, Handler
   add("&New run", "Ctrl+N", [this] { newRun({}); });
   add("&Attach", "Ctrl+Shift+O", [this] { attach(); });
   add("&Open recording", "Ctrl+O", [this] { openRecording(); });
+  add("Res&ume a checkpoint", "Ctrl+Shift+R", [this] { resume({}); });
   auto* recent = new QMenu("Open &recent", &file_menu);
   nameWidget(recent, "Open recent");
   connect(recent, &QMenu::aboutToShow, this, [this, recent] { listRecentItems(*recent); });
@@ -73,9 +75,17 @@ bool StartMenu::eventFilter(QObject* /*watched*/, QEvent* event) {
 
 void StartMenu::newRun(const QString& model_file) {
   askForRun(window_, program_, model_file, [this](const RunRequest& request) {
-    if (!attempt([&] { handlers_.start(request); })) return;
+    if (!attempt([&] { handlers_.start(request.runArguments(), request.folder); })) return;
     if (QDir::isAbsolutePath(request.model)) rememberItem(request.model);
     if (!request.folder.isEmpty()) rememberItem(request.folder);
+  });
+}
+
+void StartMenu::resume(const QString& path) {
+  askToResume(window_, path, [this](const ResumeRequest& request) {
+    if (attempt([&] { handlers_.start(request.runArguments(), request.folder); }) &&
+        !request.folder.isEmpty())
+      rememberItem(request.folder);
   });
 }
 
@@ -96,6 +106,7 @@ void StartMenu::open(const QString& path) {
   attempt([&] {
     const Openable item = identify(path);
     if (item.kind == Openable::Kind::model) return newRun(item.path);
+    if (item.kind == Openable::Kind::checkpoint) return resume(item.path);
     handlers_.open(item.path);
     rememberItem(item.path);
   });

@@ -3,7 +3,6 @@
 #include <QObject>
 
 #include "ui/shell/start/attach_dialog.h"
-#include "ui/shell/start/run_request.h"
 
 class QAction;
 class QMenu;
@@ -15,7 +14,7 @@ class StartMenu : public QObject {
  public:
   // Each opens a window. What they throw is shown to the user.
   struct Handlers {
-    std::function<void(const RunRequest&)> start;
+    std::function<void(const QStringList& arguments, const QString& folder)> start;
     std::function<void(const AttachRequest&)> attach;
     std::function<void(const QString& path)> open;
     EngineFinder find;
@@ -24,7 +23,8 @@ class StartMenu : public QObject {
   // `program` is the path of `spikehelm`. The window owns this.
   StartMenu(QWidget& window, QMenu& file_menu, QString program, Handlers handlers);
 
-  const QList<QAction*>& actions() const { return actions_; }  // New run, Attach and Open recording
+  const QList<QAction*>& actions() const { return actions_; }  // the ways in, but for the recent items
+  void resume(const QString& path);                            // asks which checkpoint there, and how
 
  protected:
   bool eventFilter(QObject* watched, QEvent* event) override;

@@ -49,8 +49,9 @@ void WaitingControls::offer(const QList<QAction*>& actions) {
   auto* column = new QVBoxLayout(idle_);
   column->setSpacing(14);
   column->addLayout(row);
-  column->addWidget(new QLabel("Or drop a model, a run folder, a recording or a connection file here."), 0,
-                    Qt::AlignHCenter);
+  column->addWidget(
+      new QLabel("Or drop a model, a run folder, a recording, a checkpoint or a connection file here."), 0,
+      Qt::AlignHCenter);
 }
 
 void WaitingControls::showWaiting(const QString& words, std::optional<double> share, bool can_cancel) {

@@ -113,6 +113,7 @@ void LoadWorkspace::refreshPlacement() {
   const Frame& frame = *session().frameAtCursor();
   const auto placed = std::make_shared<PlacedTiles>(
       PlacedTiles{history.run(), history.tiles(session().recent()), {}, focus.area});
+  if (frame.tiles.empty()) placed->tiles.clear();
   // A paused run moves tiles in a frame that measures no costs, so the owners come from the cursor's frame.
   for (size_t tile = 0; tile < placed->tiles.size(); ++tile)
     placed->tiles[tile].owner = frame.tiles[tile].owner;

@@ -136,7 +136,10 @@ void MemoryWorkspace::refresh() {
   host_->setBars("Host memory (RAM)", std::move(host), selected);
   device_->setBars(device_title_, std::move(device), selected);
 
-  if (selected && *selected < ranks.size()) {
+  kinds_->setVisible(!ranks.empty());
+  if (ranks.empty()) {
+    kinds_panel_->describe("Not measured", "This time is from before the checkpoint.");
+  } else if (selected && *selected < ranks.size()) {
     kinds_panel_->describe(QString("What rank %1 holds").arg(*selected),
                            "Measured. Click its bar again for all ranks.");
     kinds_->setUse(MemoryUse::of({&ranks[*selected], 1}));
