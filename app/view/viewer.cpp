@@ -3,6 +3,7 @@
 #include <QElapsedTimer>
 #include <QEventLoop>
 
+#include "app/view/earlier_frames.h"
 #include "app/view/local_engine.h"
 #include "app/view/recording_source.h"
 #include "engine/protocol/construction.h"
@@ -47,6 +48,8 @@ void Viewer::offer(const QList<QAction*>& actions) { controls_->offer(actions); 
 void Viewer::start(const std::vector<std::string>& command, const fs::path& kept) {
   engine_ = std::make_unique<LocalEngine>(command, kept);
   folder_ = engine_->runFolder();
+  earlier_ =
+      std::make_unique<EarlierFrames>(folder_ / kRecordingFile, std::bind_front(&Viewer::takeFrame, this));
   session_.setFolder(folder_);
   beginWaiting();
 }
@@ -99,7 +102,9 @@ void Viewer::makeLink(const fs::path& place, Route route) {
     if (again && session_.latest() == nullptr) beginWaiting();
   };
   handlers.on_run = [this](const RunInfo& run) { session_.begin(run); };
-  handlers.on_frame = [this](const std::shared_ptr<const Frame>& frame) { takeFrame(frame); };
+  handlers.on_frame = [this](const std::shared_ptr<const Frame>& frame) {
+    earlier_ ? earlier_->take(frame) : takeFrame(frame);
+  };
   handlers.on_outcome = [this](const Outcome& outcome) { session_.announce(outcome); };
   handlers.on_finish = [this] {
     session_.setLink(LinkState::finished, "The run has ended. What it sent stays on show.");
@@ -211,7 +216,9 @@ void Viewer::openRecording(const fs::path& path) {
   controls_->showWaiting({}, {}, false);
 }
 
-bool Viewer::isLoading() const { return recording_ && recording_->isLoading(); }
+bool Viewer::isLoading() const {
+  return recording_ ? recording_->isLoading() : earlier_ && earlier_->isReading();
+}
 
 bool Viewer::isCatchingUp() const { return session_.isLive() && link_ && !link_->hasCaughtUp(); }
 

@@ -14,6 +14,7 @@ class WaitingControls;
 
 namespace spikehelm::view {
 
+class EarlierFrames;
 class LocalEngine;
 class RecordingSource;
 
@@ -74,6 +75,7 @@ class Viewer : public QObject {
   ui::Session session_;
   ui::MainWindow window_{session_};
   std::unique_ptr<LocalEngine> engine_;
+  std::unique_ptr<EarlierFrames> earlier_;  // of its own engine
   std::unique_ptr<ReconnectingLink> link_;
   std::unique_ptr<RecordingSource> recording_;
   ui::WaitingControls* controls_;

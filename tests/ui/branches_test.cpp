@@ -4,6 +4,8 @@
 #include <QTabBar>
 #include <QTreeWidget>
 
+#include "app/view/earlier_frames.h"
+#include "app/view/local_engine.h"
 #include "tests/ui/desktop_driving.h"
 #include "ui/store/lines.h"
 #include "ui/widgets/figure.h"
@@ -139,6 +141,12 @@ class BranchesTest : public QObject {
     QVERIFY(session.lines().chosen() == (LinePair{kPresentLine, 1}));
     QVERIFY(firstDifferences(own).empty());
     savePicture(own.window(), "equal");
+    press(own.window(), "Command log");
+    QCOMPARE(part<QTreeWidget>(own.window(), "Commands")
+                 .findItems("stimulate", Qt::MatchStartsWith, 2)
+                 .at(0)
+                 ->text(3),
+             "branch 2");
     for (const std::string& name : MainWindow::workspaceNames()) {
       own.window().selectWorkspace(name);
       QVERIFY(!own.window().grab().isNull());
@@ -226,6 +234,15 @@ class BranchesTest : public QObject {
       QVERIFY(!own.window().grab().isNull());
     }
     QCOMPARE(line(own.window(), "Memory"), "Memory –");
+
+    // A past that is too long for the relay comes from the recording.
+    std::vector<uint64_t> sequences;
+    view::EarlierFrames earlier(own.path("first/telemetry.rec").toStdString(),
+                                [&](const auto& frame) { sequences.push_back(frame->sequence); });
+    for (const uint64_t sequence : {2, 3})
+      earlier.take(std::make_shared<Frame>(Frame{.sequence = sequence, .begin_ms = 50}));
+    await("the earlier frames are read", [&] { return !earlier.isReading(); });
+    QCOMPARE(sequences, (std::vector<uint64_t>{0, 1, 2, 3}));
   }
 };
 

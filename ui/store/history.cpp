@@ -67,8 +67,8 @@ void History::add(std::shared_ptr<const Frame> frame) {
     const Sample totals = time_passed ? frame_series_.newestTotals() : Sample();
     level_trials_.add(*frame, totals);
     exchange_trials_.add(*frame, totals);
-    trial_history_.add(*frame);
   }
+  if (frame_series_.hasSummary()) trial_history_.add(*frame);
   for (const NodeId& node : frame->probe_ids) ids_[{node.population, node.neuron}] = node.id;
   outcomes_.add(*frame);
   traces_.add(*frame, run_);

@@ -40,6 +40,21 @@ QTreeWidgetItem* entryFor(const Outcome& outcome) {
   return entry;
 }
 
+// The entries from a rewind's time on belong to its branch.
+void markUndone(QTreeWidgetItem& parent, const Outcome& rewind) {
+  const QString branch = QString("branch %1").arg(detailsOf(rewind)["branch"].toInteger());
+  for (int row = 0; row < parent.childCount(); ++row) {
+    QTreeWidgetItem& entry = *parent.child(row);
+    markUndone(entry, rewind);
+    if (entry.data(kTime, Qt::UserRole).toDouble() < rewind.time_ms || entry.text(kStatus) != "applied")
+      continue;
+    entry.setText(kStatus, branch);
+    QFont italic = font(Type::body);
+    italic.setItalic(true);
+    for (int column = 0; column < entry.columnCount(); ++column) entry.setFont(column, italic);
+  }
+}
+
 class CommandLog : public QDockWidget {
  public:
   explicit CommandLog(Session& session)
@@ -91,6 +106,8 @@ class CommandLog : public QDockWidget {
 
   // Trials are folded away under the entry of their set, as there may be thousands.
   void addEntry(const Outcome& outcome) {
+    if (const std::optional<Command> command = applied_command(outcome); command && command->is("rewind"))
+      markUndone(*entries_->invisibleRootItem(), outcome);
     QTreeWidgetItem* entry = entryFor(outcome);
     const std::optional<TrialNumber> number = trial_of(outcome);
     for (int row = entries_->topLevelItemCount() - 1; number && row >= 0; --row) {
