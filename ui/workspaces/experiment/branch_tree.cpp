@@ -94,6 +94,7 @@ void BranchTree::paint(QPainter& painter) {
   painter.save();
   painter.setRenderHint(QPainter::Antialiasing);
   painter.setFont(ui::font(Type::tick));
+  // From the last row up, so that no fork's line crosses a label.
   for (size_t place = rows_.size(); place-- > 0;) paintRow(painter, place);
   painter.restore();
 }
@@ -120,16 +121,16 @@ void BranchTree::paintRow(QPainter& painter, size_t place) const {
     for (const Outcome& deed : *row.deeds) painter.drawEllipse(QPointF(map.x(deed.time_ms), y), 3, 3);
   }
 
-  // The label goes before the fork if there is more room there.
-  const QString label = deedsInWords(row.deeds, kMostDeedsRead, markLabel).join(", ");
-  const double room_after = map.area.right() - left - 5, room_before = left - map.area.left() - 5;
-  const bool goes_after =
-      painter.fontMetrics().horizontalAdvance(label) <= room_after || room_after > room_before;
-  const QRectF box(goes_after ? left + 5 : map.area.left(), y - kLabelHeight - 2,
-                   goes_after ? room_after : room_before, kLabelHeight);
+  // The label begins at the first command, or as near to it as it fits.
+  const QString label =
+      painter.fontMetrics().elidedText(deedsInWords(row.deeds, kMostDeedsRead, markLabel).join(", "),
+                                       Qt::ElideRight, qFloor(map.area.width()) - 8);
+  const double width = painter.fontMetrics().horizontalAdvance(label) + 2;
+  const double wanted = (row.deeds && !row.deeds->empty() ? map.x(row.deeds->front().time_ms) : left) + 5;
+  const QRectF box(std::min(wanted, map.area.right() - width), y - kLabelHeight - 2, width, kLabelHeight);
+  painter.fillRect(box, theme().well);
   painter.setPen(row.deeds && !row.deeds->empty() ? theme().text : theme().muted);
-  painter.drawText(box, (goes_after ? Qt::AlignLeft : Qt::AlignRight) | Qt::TextSingleLine,
-                   painter.fontMetrics().elidedText(label, Qt::ElideRight, qFloor(box.width())));
+  painter.drawText(box, Qt::TextSingleLine, label);
 }
 
 const BranchTree::Row* BranchTree::rowAt(QPointF point) const {

@@ -40,10 +40,7 @@ CompareControls::CompareControls(Session& session)
   connect(swap, &QPushButton::clicked, this,
           [this] { session_.lines().chooseShown(session_.lines().chosen().reference); });
 
-  bin_->addItem("Bin: auto", "0");
-  for (const int ms : {1, 2, 5, 10, 20, 50, 100, 200, 500})
-    bin_->addItem("Bin: " + formatDuration(ms), QString::number(ms));
-  connect(bin_, &QComboBox::currentIndexChanged, &session_, &Session::refreshViews);
+  connect(bin_, &QComboBox::activated, &session_, &Session::refreshViews);
 
   QPushButton* open = makeButton("Compare with a run folder…", "Compare with a run folder",
                                  "Takes another run as the reference. Populations are matched by name.");
@@ -51,6 +48,15 @@ CompareControls::CompareControls(Session& session)
   setLayout(
       makeRow({makeLabel("Compare"), shown_, makeLabel("with"), reference_, swap, bin_, {caveats_, 1}, open},
               8, {4, 0, 0, 0}));
+}
+
+void CompareControls::showRun() {
+  bin_->clear();
+  bin_->addItem("Bin: auto", 0.0);
+  for (const double bins : {1, 2, 5, 10, 20, 50, 100}) {
+    const double ms = bins * session_.history()->run().bin_ms;
+    bin_->addItem("Bin: " + formatDuration(ms), ms);
+  }
 }
 
 double CompareControls::binMs() const { return bin_->currentData().toDouble(); }

@@ -17,6 +17,7 @@ class CompareControls : public QWidget {
  public:
   explicit CompareControls(Session& session);
 
+  void showRun();
   void refresh(const QString& caveats);
   double binMs() const;  // 0 for one that suits the time on show
 

@@ -56,8 +56,8 @@ class ComparePage : public Page {
     connect(&session, &Session::rewound, this, [this] { divergence_ = {}; });
 
     tree_panel_->addView(tree_);
-    rates_panel_->addView(rates_, 3);
-    rates_panel_->addView(difference_, 2);
+    rates_panel_->addView(rates_, 6);
+    rates_panel_->addView(difference_, 5);
     rates_panel_->addBesideTitle(group_);
     map_panel_->addView(map_);
     map_panel_->addBesideTitle(rows_);
@@ -67,7 +67,7 @@ class ComparePage : public Page {
     table_panel_->addView(table_);
     table_panel_->addView(no_table_);
     dockPanels(this,
-               across({down({{rates_panel_, 50}, {map_panel_, 50}}, 48),
+               across({down({{rates_panel_, 53}, {map_panel_, 47}}, 48),
                        down({{tree_panel_, 38}, across({{cortex_panel_, 59}, {table_panel_, 41}}, 62)}, 52)}),
                controls_);
   }
@@ -77,6 +77,7 @@ class ComparePage : public Page {
     const bool has_areas = groupingFor(run) == Grouping::areas;
     cortex_->setModel(layOut(run));
     frameOf(*cortex_panel_).setVisible(has_areas && !activity::layerTable(run).is_one_circuit);
+    controls_->showRun();
     table_->listRun(run);
     rows_->clear();
     if (has_areas) rows_->addItem("Areas", QString::number(kAreas));
@@ -179,7 +180,7 @@ class ComparePage : public Page {
     QString explanation = "Bins of " + formatDuration(compared.rates.bin_ms) + '.';
     if (has_both && several) explanation += " Dotted: " + compared.reference_name + '.';
     if (has_both)
-      explanation += QString(" Below: %1 less %2.").arg(compared.shown_name, compared.reference_name);
+      explanation += QString(" Below is “%1” minus “%2”.").arg(compared.shown_name, compared.reference_name);
     rates_panel_->describe(group_->currentData().toInt() >= 0 ? "Rate of " + groups[0].name
                            : several                          ? "Rates in " + scope.name + scope.remark
                                                               : "Rate of " + scope.name,
@@ -187,7 +188,6 @@ class ComparePage : public Page {
     Plot rates = overlaidRates(compared, groups, rates_->plot().y.high);
     Plot difference = differenceTraces(compared, groups, difference_->plot().y.high);
     rates.x.labelled = !has_both;
-    difference.x.labelled = false;  // the map below has the same axis
     difference.marks = rates.marks;
     rates_->setPlot(std::move(rates));
     difference_->setPlot(std::move(difference));
@@ -202,9 +202,8 @@ class ComparePage : public Page {
     map_->setPlot(differenceMap(compared, groupNoun(run, grouping),
                                 rows == kOfScope ? populationsOf(scope) : groupsOf(run, grouping),
                                 divergence_, map_->scaleTop()));
-    map_panel_->describe(
-        "Where and when they differ" + (rows == kOfScope ? " in " + scope.name : QString()),
-        "Red: " + compared.shown_name + " fires faster. A black tick is a row's first difference.");
+    map_panel_->describe("Where and when they differ" + (rows == kOfScope ? " in " + scope.name : QString()),
+                         "Red is faster than the reference. Black ticks are first differences.");
   }
 
   // Without a cursor it shows the last bin that both lines have.
