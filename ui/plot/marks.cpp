@@ -79,7 +79,7 @@ QRectF placeLabel(const QRectF& band, double width, const QRectF& strip, const s
     if (label.intersects(inside) && label.left() < inside.left() + width) inside.setLeft(label.right());
   }
   if (inside.width() >= width) return {inside.topLeft(), QSizeF(width, band.height())};
-  for (const double left : {band.right(), band.left() - width}) {
+  for (const double left : {band.right(), band.left() - width, band.left()}) {
     const QRectF beside(left, band.top(), width, band.height());
     const auto meets = [&](const QRectF& other) { return other.intersects(beside.adjusted(1, 0, -1, 0)); };
     if (left >= strip.left() && beside.right() <= strip.right() && std::ranges::none_of(labels, meets) &&

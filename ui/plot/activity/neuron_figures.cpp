@@ -133,7 +133,13 @@ CaptionedPlot membranePotentials(const History& history, TimeRange range, int co
   Plot& plot = figure.plot;
   const double column_ms = niceAbove(range.length() / std::max(columns, 1));
   double low = INFINITY, high = -INFINITY;
-  for (const ProbedNeuron probe : shownProbes(history, range)) {
+  const std::vector<ProbedNeuron> probes = shownProbes(history, range);
+  for (Mark& mark : plot.marks) {
+    mark.shades = mark.shades && std::ranges::any_of(probes, [&](ProbedNeuron probe) {
+                    return std::ranges::binary_search(mark.populations, probe.population);
+                  });
+  }
+  for (const ProbedNeuron probe : probes) {
     plot.lines.push_back(
         {text(run.populations[probe.population].name) + ' ' + QString::number(history.idOf(probe)),
          seriesColor(plot.lines.size()),

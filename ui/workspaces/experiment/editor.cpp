@@ -171,6 +171,15 @@ void Editor::select(Selection selection) {
   if (model_) showValues();
 }
 
+// A run that was edited before this window saw it opens on the connection that was last scaled.
+void Editor::selectLastScaled(const std::vector<EditInForce>& edits) {
+  const auto last = std::ranges::find(edits.rbegin(), edits.rend(), "scale", &EditInForce::verb);
+  if (last == edits.rend()) return;
+  const std::optional<size_t> from = groups_.find(run(), last->source),
+                              to = groups_.find(run(), last->target);
+  if (from && to) select({*from, *to});
+}
+
 void Editor::showRun() {
   model_.reset();
   matrix_->setMatrix({});
@@ -199,6 +208,7 @@ void Editor::showRun() {
 
 void Editor::refresh(const activity::Scope& scope) {
   const std::vector<EditInForce>& edits = session_.frameInControl()->edits;
+  if (!model_) selectLastScaled(edits);
   const bool is_new = !model_ || !model_->isOf(edits);
   if (is_new) model_.emplace(run(), edits);
   if (std::exchange(area_, scope.area) != scope.area || is_new) showMatrix();

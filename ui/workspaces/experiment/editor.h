@@ -35,6 +35,7 @@ class Editor : public QObject {
   const Group& target() const { return groups_.list[selection_.target]; }
   QString keyOf(const QString& control) const;  // for the sender
   void select(Selection selection);
+  void selectLastScaled(const std::vector<EditInForce>& edits);
   void scale(double factor, bool dragging);
 
   void showMatrix();

@@ -78,6 +78,11 @@ Groups::Groups(const RunInfo& run) {
   }
 }
 
+std::optional<size_t> Groups::find(const RunInfo& run, const std::string& name) const {
+  const auto found = std::ranges::find(list, named(run, name, SpikeSources::included), &Group::populations);
+  return found != list.end() ? std::optional<size_t>(found - list.begin()) : std::nullopt;
+}
+
 std::vector<std::string> namesOf(const RunInfo& run, Populations populations, SpikeSources sources) {
   if (sources == SpikeSources::excluded)
     std::erase_if(populations, [&](uint32_t p) { return !run.populations[p].takes_input(); });

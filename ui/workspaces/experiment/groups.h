@@ -2,6 +2,8 @@
 #pragma once
 
 #include <QString>
+#include <algorithm>
+#include <optional>
 
 #include "engine/protocol/targets.h"
 
@@ -26,6 +28,9 @@ struct Selection {
 struct Groups {
   Groups() = default;
   explicit Groups(const RunInfo& run);
+
+  // The group that a command's name or pattern stands for, if there is one.
+  std::optional<size_t> find(const RunInfo& run, const std::string& name) const;
 
   std::vector<Group> list;
   std::vector<size_t> of_area, of_population;

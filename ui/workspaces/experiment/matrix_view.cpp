@@ -124,8 +124,7 @@ void MatrixView::paintCells(QPainter& painter) const {
   for (int row = 0; row < rows; ++row) {
     for (int column = 0; column < columns; ++column) {
       const Connection& cell = matrix_.at(row, column);
-      colors.setPixel(column, row,
-                      cell.factor.members > 0 ? scale.color(cell.strength) : theme().control.rgb());
+      colors.setPixel(column, row, cell.factor.members > 0 ? scale.color(cell.strength) : theme().well.rgb());
     }
   }
   drawCroppedCells(painter, colors, cellsArea(), cellsArea());
@@ -137,7 +136,7 @@ void MatrixView::paintCells(QPainter& painter) const {
       if (side < kLeastRuledCell && !cell.factor.edited) continue;
       const QRectF box = first.translated(column * first.width(), row * first.height());
       painter.setPen(theme().panel);
-      painter.setBrush(Qt::NoBrush);
+      painter.setBrush(cell.factor.members == 0 ? QBrush(theme().line, Qt::BDiagPattern) : QBrush());
       if (side >= kLeastRuledCell) painter.drawRect(box);
       if (cell.factor.members == 0) continue;
       const QColor ink = qGray(colors.pixel(column, row)) > 120 ? Qt::black : Qt::white;
