@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // A branch with up to so many spikes and potentials is complete when the rewind answers.
-constexpr uint64_t kMostValuesAtOnce = 500'000;
+constexpr uint64_t kMostValuesAtOnce = 200'000;
 constexpr uint64_t kBytesPerSpike = sizeof(double) + sizeof(uint64_t), kBytesPerGroup = 4096;
 constexpr uint64_t kSpareBytes = 1 << 20;
 
