@@ -33,7 +33,8 @@ spikehelm\-relay, which \fBspikehelm\fR starts by itself.
 )";
 
 constexpr const char* kSteering = R"(.SH STEERING COMMANDS
-One grammar serves the window, \fBsteer\fR, \fB\-\-at\fR and commands.log. A TARGET is an area or a population.
+One grammar serves the window, \fBsteer\fR, \fB\-\-at\fR and commands.log. A TARGET or a SOURCE is an area, a
+population, \fBall\fR, or a pattern with *, as in */4I, which a shell needs in quotes.
 )";
 
 constexpr const char* kClosing = R"(.SH EXIT STATUS
@@ -43,6 +44,9 @@ constexpr const char* kClosing = R"(.SH EXIT STATUS
 spikehelm run cortex \-\-ranks 4 \-\-listen \-\-out runs/live &
 spikehelm view runs/live &
 spikehelm steer runs/live stimulate V1 current=200 duration=200
+spikehelm steer runs/live scale '*/4I' all 0.5
+spikehelm steer runs/live trials 10 every=300 stimulate V1 current=100 duration=50
+spikehelm steer runs/live rewind 100
 spikehelm steer runs/live stop
 .fi
 .SH SEE ALSO

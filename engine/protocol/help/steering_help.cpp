@@ -6,11 +6,18 @@
 namespace spikehelm {
 namespace {
 
+using Type = Argument::Type;
+
 void add_offers(const Argument& argument, const std::string& partial, std::vector<std::string>& offers) {
   const std::string key = argument.keyed ? argument.name + '=' : "";
   if (!partial.starts_with(key)) return offers.push_back(key);
-  if (argument.type == Argument::Type::keyword) offers.push_back(argument.name);
+  if (argument.type == Type::keyword) offers.push_back(argument.name);
   for (const std::string& choice : argument.choices) offers.push_back(key + choice);
+}
+
+std::vector<std::string> complete_trial(std::span<const std::string> earlier, const std::string& partial) {
+  if (earlier.empty()) return {"drive", "scale", "set", "silence", "stimulate"};
+  return complete_steering_command(earlier, partial);
 }
 
 }  // namespace
@@ -30,7 +37,14 @@ std::vector<std::string> complete_steering_command(std::span<const std::string> 
   for (const Verb& verb : verbs()) {
     if (earlier.empty()) offers.push_back(verb.name);
     if (earlier.empty() || verb.name != to_lower(earlier[0])) continue;
+    const size_t place = earlier.size() - 1;
     for (const Form& form : verb.forms) {
+      if (form.empty()) continue;
+      if (form.back().type == Type::command && place + 1 >= form.size())
+        return complete_trial(earlier.subspan(form.size()), partial);
+      // Only the model knows its other names.
+      if (place < form.size() && (form[place].type == Type::target || form[place].type == Type::source))
+        return {"all"};
       for (const Argument& argument : form) add_offers(argument, partial, offers);
     }
   }
