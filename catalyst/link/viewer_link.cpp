@@ -203,7 +203,8 @@ class ViewerLink::Worker {
     finished_ = frame->finished;
     notify(handlers_.on_frame, frame);
     for (const Outcome& outcome : frame->outcomes) {
-      if (outcome.origin == welcome_.origin) notify(handlers_.on_outcome, outcome);
+      // An outcome that is repeated, or is from before a resume, has no ticket.
+      if (outcome.origin == welcome_.origin && outcome.ticket != 0) notify(handlers_.on_outcome, outcome);
     }
   }
 

@@ -1,5 +1,7 @@
 #include "catalyst/relay/history.h"
 
+#include <algorithm>
+
 #include "catalyst/relay/live_encoder.h"
 #include "catalyst/wire/protocol.h"
 
@@ -11,8 +13,8 @@ constexpr uint64_t kLeastRecentFrames = 16, kRecentPart = 16;
 
 }  // namespace
 
-std::shared_ptr<History::Entry> History::add(const Columns& frame) {
-  auto entry = std::make_shared<Entry>(Entry{end_++, encode_columns(frame)});
+std::shared_ptr<History::Entry> History::add(const Columns& frame, double begin_ms) {
+  auto entry = std::make_shared<Entry>(Entry{end_++, begin_ms, encode_columns(frame)});
   entry->packed.shrink_to_fit();
   bytes_ += entry->packed.size();
   recent_bytes_ += entry->packed.size();
@@ -27,8 +29,22 @@ std::shared_ptr<History::Entry> History::add(const Columns& frame) {
   return entry;
 }
 
+void History::drop_from(double time_ms) {
+  for (; !entries_.empty() && entries_.back()->begin_ms >= time_ms; entries_.pop_back()) {
+    const Entry& entry = *entries_.back();
+    bytes_ -= entry.packed.size();
+    if (is_recent(entry.index)) recent_bytes_ -= entry.packed.size();
+  }
+}
+
+History::Entry& History::at(uint64_t index) {
+  const auto found = std::ranges::lower_bound(entries_, index, {}, &Entry::index);
+  return *entries_.at(found - entries_.begin());
+}
+
 void History::retire_oldest_recent() {
-  Entry& entry = at(first_recent_++);
+  Entry& entry = at(first_recent_);
+  first_recent_ = entry.index + 1;
   recent_bytes_ -= entry.packed.size();
   std::string().swap(entry.extract);
 }

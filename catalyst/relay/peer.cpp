@@ -181,7 +181,7 @@ void Peer::start_round(Time now) {
 
 bool Peer::queue_next_frame() {
   History& history = relay_.history;
-  next_frame_ = std::max(next_frame_, history.first());
+  if (next_frame_ < history.end()) next_frame_ = history.at(next_frame_).index;
   const bool outcome_first = !outcome_frames_.empty() && outcome_frames_.front()->index < next_frame_;
   if (!outcome_first && next_frame_ == history.end()) return false;
   History::Entry& frame = outcome_first ? *outcome_frames_.front() : history.at(next_frame_++);

@@ -197,11 +197,14 @@ class Relay {
 
   void take_frame(const Frame& frame) {
     Columns columns = to_columns(frame);
-    const auto entry = state_.history.add(columns);
+    for (; branches_ < frame.branches.size(); ++branches_)
+      state_.history.drop_from(frame.branches[branches_].restart_ms);
+    const auto entry = state_.history.add(columns, frame.begin_ms);
     state_.frames = frame.sequence + 1;
+    if (frame.ranks.empty()) return;  // it is from before a resume, and only for viewers to look back at
     for (const Outcome& outcome : frame.outcomes) {
       for (Peer& peer : peers_) {
-        if (peer.origin() == outcome.origin) peer.keep_outcome_frame(entry);
+        if (!frame.repeated && peer.origin() == outcome.origin) peer.keep_outcome_frame(entry);
       }
     }
     if (frame.end_ms > frame.begin_ms) pipelines_.publish_frame(columns, frame.sequence);
@@ -225,6 +228,7 @@ class Relay {
   MessageReader reader_;
   std::list<Peer> peers_;
   std::string feed_error_;
+  size_t branches_ = 0;
   bool hands_over_ = false, nearest_first_ = false;
 };
 

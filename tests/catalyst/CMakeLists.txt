@@ -5,7 +5,7 @@ spikehelm_test(wire LIBRARIES relay_harness spikehelm_relay)
 spikehelm_test(link LIBRARIES relay_harness)
 add_dependencies(link_test spikehelm-relay spikehelm-steer)
 
-foreach(name access restart)
+foreach(name access restart live_rewind)
   spikehelm_test(${name} LIBRARIES relay_harness)
   add_dependencies(${name}_test spikehelm spikehelm-relay spikehelm-steer)
 endforeach()

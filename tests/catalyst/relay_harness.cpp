@@ -86,6 +86,7 @@ RunInfo sample_run() {
   for (TileInfo& tile : run.tiles) tile.population %= kPopulations;
   for (PathwayInfo& pathway : run.pathways) pathway = {pathway.source % kAreas, 1, pathway.synapses};
   for (PathwayInfo& pair : run.projections) pair = {pair.source % kPopulations, 1, pair.synapses};
+  for (ParameterInfo& parameter : run.parameters) parameter.population %= kPopulations;
   return run;
 }
 
@@ -101,7 +102,8 @@ Frame sample_frame(uint64_t sequence, size_t bins) {
   frame.begin_ms = static_cast<double>(frame.first_bin);
   frame.end_ms = frame.begin_ms + 5;
   frame.paused = sequence % 2 == 1;
-  frame.finished = false;
+  frame.finished = frame.repeated = false;
+  frame.branches = {{3, 7.5, 0}};
   for (TileSample& tile : frame.tiles) tile.owner %= kRanks;
   for (Traffic& pair : frame.traffic) {
     pair.sender %= kRanks;
