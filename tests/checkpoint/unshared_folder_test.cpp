@@ -63,6 +63,17 @@ class UnsharedFolderTest : public QObject {
     QCOMPARE(files_in("third/journal.parts").size(), 2);
     expect_undisturbed(run_on("bab", "--resume " + hosts_.filePath("third") + " --out fourth"), "b/fourth");
   }
+
+  void they_rewind_through_others() {
+    const QString script = R"(--at "20:silence V2" --at 30:checkpoint --at "40:rewind 10" )";
+    expect_undisturbed(run_on("abab", kModel + script + "--out fifth"), "a/fifth");
+    Run abandoned(kModel + R"(--at "20:silence V2" --at 40:stop)");
+    QCOMPARE(science(report_in(hosts_.filePath("a/fifth/branches/1"))), science(abandoned.report()));
+    for (const char* format : {"csv", "voltages"})
+      QVERIFY(exported(hosts_.filePath("a/fifth/branches/1"), format) ==
+              exported(abandoned.folder(), format));
+    QVERIFY(!QFile::exists(hosts_.filePath("b/fifth")));
+  }
 };
 
 QTEST_GUILESS_MAIN(UnsharedFolderTest)

@@ -9,6 +9,10 @@ spikehelm_test(lost_data)
 target_compile_definitions(lost_data_test PRIVATE FAULTY_DISK="$<TARGET_FILE:faulty_disk>")
 add_dependencies(lost_data_test spikehelm faulty_disk)
 
+spikehelm_test(branches LIBRARIES spikehelm_protocol)
+target_compile_definitions(branches_test PRIVATE FAULTY_DISK="$<TARGET_FILE:faulty_disk>")
+add_dependencies(branches_test spikehelm faulty_disk)
+
 spikehelm_add_test(libsonata ${PROJECT_SOURCE_DIR}/scripts/python test ${CMAKE_CURRENT_SOURCE_DIR}/libsonata_check.py
                    $<TARGET_FILE:spikehelm> ${PROJECT_SOURCE_DIR}/tests/fixtures)
 spikehelm_add_test(bmtk_reads_results ${PROJECT_SOURCE_DIR}/scripts/python bmtk ${CMAKE_CURRENT_SOURCE_DIR}/bmtk_check.py

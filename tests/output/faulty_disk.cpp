@@ -1,11 +1,14 @@
 // Preloaded into a run, it lists what is synced, renamed and removed in the file $DISK_LOG. The call and file
 // in $DISK_FAULT, such as "close spikes.h5", fails once as a network file system's can.
+// The run is killed just after the call whose number, counted from 1, is $DISK_KILL.
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
@@ -31,6 +34,9 @@ int noted(const char* call, const std::string& path, int result) {
   const int file = open(log, O_WRONLY | O_APPEND | O_CREAT, 0644);
   dprintf(file, "%s\n", line.c_str());
   real<int(int)>("close")(file);
+  static std::atomic<int> calls = 0;
+  if (const char* last = std::getenv("DISK_KILL"); last != nullptr && std::to_string(++calls) == last)
+    raise(SIGKILL);
   static bool has_failed = false;
   if (fault == nullptr || line != fault || has_failed) return 0;
   has_failed = true;
