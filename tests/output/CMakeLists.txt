@@ -9,9 +9,9 @@ spikehelm_test(lost_data)
 target_compile_definitions(lost_data_test PRIVATE FAULTY_DISK="$<TARGET_FILE:faulty_disk>")
 add_dependencies(lost_data_test spikehelm faulty_disk)
 
-spikehelm_test(branches LIBRARIES spikehelm_protocol)
-target_compile_definitions(branches_test PRIVATE FAULTY_DISK="$<TARGET_FILE:faulty_disk>")
-add_dependencies(branches_test spikehelm faulty_disk)
+spikehelm_test(branch_folders LIBRARIES spikehelm_protocol)
+target_compile_definitions(branch_folders_test PRIVATE FAULTY_DISK="$<TARGET_FILE:faulty_disk>")
+add_dependencies(branch_folders_test spikehelm faulty_disk)
 
 spikehelm_add_test(libsonata ${PROJECT_SOURCE_DIR}/scripts/python test ${CMAKE_CURRENT_SOURCE_DIR}/libsonata_check.py
                    $<TARGET_FILE:spikehelm> ${PROJECT_SOURCE_DIR}/tests/fixtures)

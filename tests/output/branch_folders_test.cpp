@@ -248,4 +248,4 @@ class BranchesTest : public QObject {
 };
 
 QTEST_GUILESS_MAIN(BranchesTest)
-#include "branches_test.moc"
+#include "branch_folders_test.moc"
