@@ -334,7 +334,6 @@ class FiguresTest : public QObject {
     const History single(madeRun(1, 1));
     QCOMPARE(ratePlot(single, {0, 100}, 0).y.categories, QStringList({"E", "I"}));
     QCOMPARE(groupNoun(single.run()), "Population");
-    QVERIFY(trafficPlot(single.run(), {}, 0).note.contains("no traffic"));
     QCOMPARE(trafficPlot(madeRun(2, 1024), {}, 0).x.categories.last(), "1016–1023");
   }
 

@@ -18,6 +18,9 @@
 #include "ui/shell/start/estimator.h"
 #include "ui/shell/start/openable.h"
 #include "ui/shell/start/recent_items.h"
+#include "ui/widgets/figure.h"
+#include "ui/widgets/plot_view.h"
+#include "ui/widgets/workspace.h"
 
 using namespace spikehelm;
 using namespace spikehelm::test;
@@ -93,6 +96,44 @@ class StartTest : public QObject {
     const QByteArray report = read_file((folder + "/report.json").toStdString(), 1 << 24).c_str();
     QVERIFY(QJsonDocument::fromJson(report)["spikes"].toInteger() > 0);
     QVERIFY(QFile::exists(folder + "/spikes.h5") && !QFile::exists(folder + "/connection.json"));
+  }
+
+  void aSmallMicrocircuitWithItsThalamusOpensOnItsSpikes() {
+    OwnDesktop own;
+    pickFromFileMenu(own.window(), {"New run"});
+    QWidget& dialog = part(own.window(), "New run");
+    QVERIFY(dialog.findChild<QWidget*>("Thalamus")->isHidden());
+    choose(dialog, "Model", "microcircuit");
+    part<QAbstractButton>(dialog, "Thalamus").click();
+    type(dialog, "Scale", "0.02");
+    type(dialog, "In-degree scale", "0.05");
+    type(dialog, "Ranks", "1");
+    type(dialog, "Run folder", "");
+    choose(dialog, "Back end", "cpu");
+    QTRY_VERIFY_WITH_TIMEOUT(words(dialog, "Estimate").startsWith("2,446 neurons and 453,"), kPatienceMs);
+    press(dialog, "Start");
+    own.awaitFrames();
+    QCOMPARE(own.session().history()->run().populations.back().name, "TH");
+    const auto& raster = dynamic_cast<PlotView&>(part(own.window(), "Spike times"));
+    await("the raster is drawn", [&] { return raster.plot().raster.size() == 9; });
+    QVERIFY(!part(own.window(), "Rebalance").isEnabled());
+  }
+
+  void theOverviewHasOnlyThePanelsThatSuitTheRun() {
+    MadeWindow made;
+    const auto panels = [&](uint32_t areas, uint32_t ranks) {
+      const RunInfo run = madeRun(areas, ranks);
+      made.session.begin(run);
+      made.show(madeFrame(run, 0, 1000));
+      QStringList names;
+      for (const QWidget* figure : figuresIn(made.window.workspace()))
+        names << figureId(*figure).section('/', 1);
+      return names.join(' ');
+    };
+    QCOMPARE(panels(1, 1), "firing-rates spike-times");
+    QCOMPARE(panels(2, 3), "communication firing-rates load spike-times");
+    QCOMPARE(panels(127, 1), "cortex firing-rates rates-in-the-area spike-times");
+    QCOMPARE(panels(127, 2), "communication cortex firing-rates load");
   }
 
   void onlyAnEngineWhoseFilesAreNotKeptIsEverKilled() {

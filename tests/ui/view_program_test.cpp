@@ -41,7 +41,7 @@ class Program {
   }
 
   void writeRecording(const QByteArray& tail = {}) const {
-    const RunInfo made = test::madeRun(1, 1);
+    const RunInfo made = test::madeRun(3, 1);
     const std::string bytes = std::string(kRecordingHeader) + encode_message(made) +
                               encode_message(*test::madeFrame(made, 0, 500)) + tail.toStdString();
     write_file(folder.filePath("telemetry.rec").toStdString(), bytes);
@@ -141,9 +141,9 @@ class ViewProgramTest : public QObject {
       return QImage(program.folder.filePath(name)).pixelColor(4, 40).lightness();
     };
 
-    // The second population fires once in every step of 0.1 ms, and has 20 neurons.
+    // The last area fires 4 + 5 times in every step of 0.1 ms, and has 100 neurons.
     QVERIFY2(save("overview/cortex --out a.csv --time 20"), qPrintable(program.errors));
-    QVERIFY2(contents("a.csv").ends_with("I\",500\n"), contents("a.csv").c_str());
+    QVERIFY2(contents("a.csv").ends_with("A2\",900\n"), contents("a.csv").c_str());
     QVERIFY2(save("machines/comparison --out b.csv"), qPrintable(program.errors));
     QCOMPARE(std::ranges::count(contents("b.csv"), '\n'), 8);
     QVERIFY(save("memory/ranks --out dark.png") && save("memory/ranks --out light.png --theme light"));

@@ -262,7 +262,10 @@ void MainWindow::showState() {
                      theme().accent);
   } else if (session_.canSteer() && notice.text.isEmpty() && tabs_->currentIndex() == 0) {
     notice_->setText(
-        "Choose 10 s beside Stimulate, press it, and watch the load. If one rank lights up, press Rebalance.",
+        session_.history()->run().ranks > 1
+            ? "Choose 10 s beside Stimulate, press it, and watch the load. If one rank lights up, press "
+              "Rebalance."
+            : "Press Stimulate and watch the activity change, or change the network in the Experiment tab.",
         theme().accent);
   } else {
     notice_->setText(notice.text, colorOf(notice.kind));

@@ -107,9 +107,10 @@ class SteeringBar : public QToolBar {
     addSeparator();
 
     addStimulus();
-    addButton("Rebalance", Glyph::rebalance,
-              "Move neurons from busy ranks to idle ones, by their measured cost. The spikes do not change.",
-              [] { return "rebalance knapsack"; });
+    rebalance_ = addButton(
+        "Rebalance", Glyph::rebalance,
+        "Move neurons from busy ranks to idle ones, by their measured cost. The spikes do not change.",
+        [] { return "rebalance knapsack"; });
     addSeparator();
 
     memory_level_ =
@@ -227,6 +228,7 @@ class SteeringBar : public QToolBar {
     }
     showChoice(speed_, frame->speed_limit > 0 ? QString::number(frame->speed_limit) : "max",
                formatValue(frame->speed_limit) + "×");
+    rebalance_->setEnabled(session_.history()->run().ranks > 1);
     showNeeds(memory_level_, session_.history()->run(), *session_.latest());
     showChoice(memory_level_, text(frame->memory_level), text(frame->memory_level));
     showChoice(exchange_, text(frame->exchange), text(frame->exchange));
@@ -234,7 +236,7 @@ class SteeringBar : public QToolBar {
 
   Session& session_;
   StimulusForm* stimulus_form_;
-  QToolButton *pause_ = nullptr, *stimulate_ = nullptr;
+  QToolButton *pause_ = nullptr, *stimulate_ = nullptr, *rebalance_ = nullptr;
   QComboBox *speed_ = nullptr, *duration_ = nullptr, *memory_level_ = nullptr, *exchange_ = nullptr;
   bool shows_paused_ = false;
 };

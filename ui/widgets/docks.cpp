@@ -133,8 +133,12 @@ void DockArea::shareOut(const Arrangement& part, QSize room) {
   }
 }
 
-// A workspace may have several pages, so the first panel's name tells them apart.
-QString DockArea::key() const { return "layout/" + figureId(*firstDock(usual_)->widget()); }
+// A workspace may have several pages, so the first panel's name tells them apart. A page whose panels depend
+// on the run also names its variant.
+QString DockArea::key() const {
+  return "layout/" + figureId(*firstDock(usual_)->widget()) +
+         parentWidget()->property("layout variant").toString();
+}
 
 void DockArea::resetLayout() {
   arrangeAsUsual();

@@ -37,9 +37,10 @@ Estimate readEstimate(const QByteArray& json, const RunRequest& request, quint64
   if (device > 0) words += " Each rank also needs " + formatBytes(device) + " on its GPU.";
   if (total > free_bytes) {
     const quint64 redrawn = peak("procedural", "host") * request.ranks;
-    words += redrawn <= free_bytes ? "\nThat may not fit. The memory level “procedural” needs " +
-                                         formatBytes(redrawn) + ", but is slower."
-                                   : "\nThat may not fit. Lower the scale, or use fewer ranks.";
+    words += redrawn <= free_bytes
+                 ? "\nThat may not fit. The memory level “procedural” needs " + formatBytes(redrawn) +
+                       ", but is slower."
+                 : "\nThat may not fit. Lower the scale or the in-degree scale, or use fewer ranks.";
   }
   QStringList notes;
   for (const QJsonValue note : all["notes"].toArray()) notes << note.toString();

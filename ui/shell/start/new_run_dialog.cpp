@@ -60,7 +60,9 @@ class NewRunDialog : public QDialog {
     connect(model_, &QComboBox::currentIndexChanged, this, &NewRunDialog::modelChanged);
     connect(file_, &QLineEdit::textChanged, this, &NewRunDialog::modelChanged);
     connect(data_, &QLineEdit::textChanged, this, &NewRunDialog::estimateAgain);
-    connect(scale_, &QDoubleSpinBox::valueChanged, this, &NewRunDialog::estimateAgain);
+    for (QDoubleSpinBox* box : {scale_, indegree_scale_})
+      connect(box, &QDoubleSpinBox::valueChanged, this, &NewRunDialog::estimateAgain);
+    connect(thalamus_, &QCheckBox::toggled, this, &NewRunDialog::estimateAgain);
     connect(ranks_, &QSpinBox::valueChanged, this, &NewRunDialog::estimateAgain);
     for (QComboBox* box : {backend_, level_})
       connect(box, &QComboBox::currentIndexChanged, this, &NewRunDialog::estimateAgain);
@@ -87,11 +89,19 @@ class NewRunDialog : public QDialog {
                              "A .toml model, or a SONATA config.json.");
     data_row_ = addPathField(form_, "&Data folder", data_, {},
                              "A copy of the upstream files, as 'spikehelm model fetch multi-area' makes it.");
-    scale_->setDecimals(3);
-    scale_->setRange(0.001, 1000);
-    scale_->setSingleStep(0.25);
-    scale_->setValue(1);
+    nameWidget(thalamus_, "Thalamus",
+               "Adds the published thalamic population TH, which fires for 10 ms at 700 ms.");
+    form_->addRow(QString(), thalamus_);
+    for (QDoubleSpinBox* box : {scale_, indegree_scale_}) {
+      box->setDecimals(3);
+      box->setRange(0.001, 1000);
+      box->setSingleStep(0.1);
+      box->setValue(1);
+    }
     addField(form_, "&Scale", scale_, "A factor on the populations' sizes.");
+    addField(form_, "&In-degree scale", indegree_scale_,
+             "A factor on the number of synapses onto each neuron. A built-in model makes up for it with its "
+             "weights.");
     addField(form_, "S&eed", seed_, "Sets the connections, the initial state and the noise.");
   }
 
@@ -121,6 +131,8 @@ class NewRunDialog : public QDialog {
     return {.model = builtin.isEmpty() ? absolutePath(file_->text()) : builtin,
             .data = builtin == "multi-area" ? absolutePath(data_->text()) : QString(),
             .scale = scale_->value(),
+            .indegree_scale = indegree_scale_->value(),
+            .thalamus = builtin == "microcircuit" && thalamus_->isChecked(),
             .ranks = ranks_->value(),
             .backend = backend_->currentData().toString(),
             .memory_level = level_->currentData().toString(),
@@ -133,6 +145,7 @@ class NewRunDialog : public QDialog {
     const QString builtin = model_->currentData().toString();
     form_->setRowVisible(file_row_, builtin.isEmpty());
     form_->setRowVisible(data_row_, builtin == "multi-area");
+    form_->setRowVisible(thalamus_, builtin == "microcircuit");
     if (!folder_->isModified()) folder_->setText(suggestFolder(request().model));
     estimateAgain();
   }
@@ -170,7 +183,8 @@ class NewRunDialog : public QDialog {
   QLineEdit *file_ = new QLineEdit, *data_ = new QLineEdit, *folder_ = new QLineEdit;
   QLineEdit* seed_ = new QLineEdit("1");
   QWidget *file_row_ = nullptr, *data_row_ = nullptr;
-  QDoubleSpinBox* scale_ = new QDoubleSpinBox;
+  QCheckBox* thalamus_ = new QCheckBox("Add the &thalamus and its pulse");
+  QDoubleSpinBox *scale_ = new QDoubleSpinBox, *indegree_scale_ = new QDoubleSpinBox;
   QSpinBox* ranks_ = new QSpinBox;
   QCheckBox* spikes_ = new QCheckBox("Write e&very spike to spikes.h5");
   QLabel *estimate_words_ = makeWords("Estimate"), *problem_words_ = makeWords("Problem");

@@ -10,6 +10,9 @@ namespace {
 QStringList sharedArguments(const QString& verb, const RunRequest& request) {
   QStringList words{verb, request.model, "--ranks", QString::number(request.ranks)};
   if (request.scale != 1) words << "--scale" << QString::number(request.scale, 'g', 12);
+  if (request.indegree_scale != 1)
+    words << "--indegree-scale" << QString::number(request.indegree_scale, 'g', 12);
+  if (request.thalamus) words << "--thalamus";
   if (!request.data.isEmpty()) words << "--data" << request.data;
   return words;
 }

@@ -8,7 +8,8 @@ namespace spikehelm::ui {
 struct RunRequest {
   QString model = "cortex";  // a built-in's name or a file's absolute path
   QString data;              // for multi-area
-  double scale = 1;
+  double scale = 1, indegree_scale = 1;
+  bool thalamus = false;  // for microcircuit
   int ranks = 1;
   QString backend = "auto", memory_level = "2";
   quint64 seed = 1;

@@ -1,33 +1,24 @@
 #pragma once
 
+#include <memory>
+
 #include "ui/widgets/workspace.h"
 
 namespace spikehelm::ui {
 
-class CortexView;
-class Panel;
-class PlotView;
-class TextLine;
-class TimePlotView;
-
-// The workspace that shows activity, load and traffic side by side.
+// The workspace that shows activity, load and traffic side by side, as far as the run has them.
 class OverviewWorkspace : public Workspace {
  public:
   explicit OverviewWorkspace(Session& session);
+  ~OverviewWorkspace() override;
 
  private:
-  QWidget* makeBalanceFigure();
+  struct Page;
+
   void showRun() override;
   void refresh() override;
-  void refreshTraffic();
-  void refreshBalanceFigure();
 
-  CortexView* cortex_;
-  TimePlotView *rates_, *load_, *balance_;
-  PlotView* traffic_;
-  Panel *cortex_panel_, *rates_panel_, *traffic_panel_;
-  QString cortex_explanation_;
-  TextLine *figure_ = nullptr, *verdict_ = nullptr;
+  std::unique_ptr<Page> page_;
 };
 
 }  // namespace spikehelm::ui

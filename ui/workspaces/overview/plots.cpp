@@ -30,7 +30,6 @@ Plot balancePlot(const History& history, TimeRange range) {
 }
 
 Plot trafficPlot(const RunInfo& run, const std::optional<RankTraffic>& traffic, double previous_top) {
-  if (run.ranks == 1) return {.note = "This run has one rank, so there is no traffic between ranks."};
   const uint32_t per_row = ranksPerGroup(run, kMostTrafficRows),
                  blocks_per_row = per_row / ranksPerBlock(run);
   const QStringList names = rankNames(run.ranks, per_row);
