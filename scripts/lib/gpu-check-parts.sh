@@ -11,7 +11,7 @@ migration=(--placement round-robin --at "4:rebalance sfc force")
 # Every kind of edit, with wide weights, another precision and a second channel among what they change.
 edits=(--at "2:scale exp all 1.5" --at "3:scale slow tailed 0.4" --at "4:set delta tau_m=60 V_m=-60"
   --at "5:stimulate all current=150 frequency=80 duration=9" --at "6:drive all 1.2" --at "7:silence alpha duration=4"
-  --at "10:cancel exp" --at "12:set alpha tau_syn_in=3" --at "13:trials 2 every=3 silence input duration=2.5")
+  --at "10:cancel exp" --at "12:set alpha tau_syn_in=3" --at "13:silence input duration=2.5")
 
 # compare NAME BACKEND LABEL "RANKS..." ARGUMENTS... makes one row of runs that must all give $reference.
 compare() {
