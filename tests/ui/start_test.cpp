@@ -110,7 +110,7 @@ class StartTest : public QObject {
     type(dialog, "Ranks", "1");
     type(dialog, "Run folder", "");
     choose(dialog, "Back end", "cpu");
-    QTRY_VERIFY_WITH_TIMEOUT(words(dialog, "Estimate").startsWith("2,446 neurons and 453,"), kPatienceMs);
+    QTRY_VERIFY_WITH_TIMEOUT(words(dialog, "Estimate").startsWith("2,446 neurons and 301,"), kPatienceMs);
     press(dialog, "Start");
     own.awaitFrames();
     QCOMPARE(own.session().history()->run().populations.back().name, "TH");

@@ -133,6 +133,8 @@ class InputsTest : public QObject {
                qPrintable(pathway));
     }
     QCOMPARE(exported.out.count("source = \"TH\""), 4);
+    const QString scaled = spikehelm_program("model export microcircuit --thalamus --scale 0.1").out;
+    QVERIFY(scaled.contains("N = 204539\n") && scaled.contains("size = 902\n"));
   }
 
   void the_thalamus_gives_its_pulse_also_after_a_resume() {
@@ -143,7 +145,7 @@ class InputsTest : public QObject {
     QVERIFY(report["thalamus"].toBool());
     QCOMPARE(thalamus["neurons"].toInt(), 902);
     QVERIFY(std::abs(thalamus["rate_hz"].toDouble() - 120) < 4 * std::sqrt(120 / 9.02));
-    QVERIFY(population_in(report, "L4E")["rate_hz"].toDouble() > 15);
+    QVERIFY(population_in(report, "L4E")["rate_hz"].toDouble() > 10);
     QCOMPARE(Run("--resume " + run.folder()).digest(), run.digest());
     QCOMPARE(spikehelm_program("plan --ranks 2 " + run.folder()).status, 0);
   }

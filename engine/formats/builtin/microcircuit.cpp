@@ -48,7 +48,7 @@ Population make_thalamus(double dt_ms) {
   return thalamus;
 }
 
-// As in the authors' Python, neither its neurons nor its synapses follow the scale of the cortex.
+// Its size does not follow the scale, as in the authors' Python. Its synapses do, which keeps the in-degrees.
 void add_thalamus(Model& model, const ModelOptions& options) {
   const auto source = static_cast<uint32_t>(model.populations.size());
   model.populations.push_back(make_thalamus(model.dt_ms));
@@ -58,18 +58,12 @@ void add_thalamus(Model& model, const ModelOptions& options) {
         synapses_for(kThalamicProbability[target], kThalamicNeurons * kCircuitNeurons[target]);
     connect(model, {.source = source,
                     .target = target,
-                    .synapses = std::nearbyint(synapses * k),
+                    .synapses = std::nearbyint(synapses * options.scale * k),
                     .weight_pa = weight,
                     .weight_std_pa = 0.1 * weight,
                     .delay_ms = kThalamicDelayMs,
                     .shortest_delay_ms = 0.05});
   }
-  if (options.scale == 1) return;
-  model.notes.push_back(
-      fmt::format("--scale leaves TH and its synapses as they are, as NEST's example does, so each neuron "
-                  "has {:.3g} times "
-                  "its share of them; --at \"0:drive TH {}\" makes up for that",
-                  1 / options.scale, options.scale));
 }
 
 }  // namespace
