@@ -112,7 +112,10 @@ class EarlierFramesTest : public QObject {
     const QString released = fixture("released-0.1/run");
     Run resumed(fixture("released-0.1/model.toml") + " --resume " + released);
     QVERIFY(!notes_of(resumed.report()).contains("recording starts"));
-    QVERIFY(recorded_line(resumed.folder()).has_the_spikes_of(recorded_line(released)));
+    RecordedLine line = recorded_line(resumed.folder());
+    // That release left the spike source, which is the first population, out of the raster.
+    std::erase_if(line.raster, [](const auto& spike) { return std::get<1>(spike) == 0; });
+    QVERIFY(line.has_the_spikes_of(recorded_line(released)));
     QVERIFY(!info_of(resumed.folder()).counts_steps);  // its first frames have no such counts
   }
 

@@ -9,7 +9,7 @@ spikehelm_test(lost_data)
 target_compile_definitions(lost_data_test PRIVATE FAULTY_DISK="$<TARGET_FILE:faulty_disk>")
 add_dependencies(lost_data_test spikehelm faulty_disk)
 
-spikehelm_test(branch_folders LIBRARIES spikehelm_protocol)
+spikehelm_test(branch_folders LIBRARIES spikehelm_results)
 target_compile_definitions(branch_folders_test PRIVATE FAULTY_DISK="$<TARGET_FILE:faulty_disk>")
 add_dependencies(branch_folders_test spikehelm faulty_disk)
 

@@ -2,6 +2,7 @@
 #include <QtTest/QTest>
 #include <random>
 
+#include "engine/output/results/file_marks.h"
 #include "tests/checkpoint/runs.h"
 #include "tests/support/recorded_line.h"
 
@@ -155,16 +156,33 @@ class BranchesTest : public QObject {
   }
 
   void long_branches_are_completed_beside_the_run() {
-    const QString first = "100:" + kStimulus, second = "3400:" + kStimulus;
-    Run run(kLongModel + "--ranks 2 --duration 3600 " +
-            at({first, second, "3450:checkpoint", "3500:rewind 3333.3", "3550:rewind 50"}));
-    Run one(kLongModel + at({first, second, "3500:stop"})), two(kLongModel + at({first, "3550:stop"}));
+    const QString first = "100:" + kStimulus, second = "1400:" + kStimulus;
+    Run run(kLongModel + "--ranks 2 --duration 1600 " +
+            at({first, second, "1450:checkpoint", "1500:rewind 1333.3", "1550:rewind 50"}));
+    Run one(kLongModel + at({first, second, "1500:stop"})), two(kLongModel + at({first, "1550:stop"}));
     run.report();
     expect_same_results(run.file("branches/1"), one);
     expect_same_results(run.file("branches/2"), two);
     QCOMPARE(names_in(run.file("branches/2")),
              QStringList({"commands.log", "report.json", "spikes.h5", "telemetry.rec", "voltages.h5"}));
-    QCOMPARE(Run("--duration 3499 --resume " + run.file("branches/1")).report()["resumed_from_ms"], 3450);
+    QCOMPARE(Run("--duration 1499 --resume " + run.file("branches/1")).report()["resumed_from_ms"], 1450);
+  }
+
+  void the_marks_of_a_huge_file_stay_few_and_close() {
+    constexpr uint64_t kRecords = 100'000, kBytes = 50'000;
+    spikehelm::results::FileMarks marks;
+    for (uint64_t record = 0; record < kRecords; ++record)
+      marks.offer({10 * record, kBytes * record, record});
+    std::set<uint64_t> found;
+    for (uint64_t record = 1; record < kRecords; ++record) {
+      const auto mark = marks.before(10 * record);
+      QVERIFY(mark.number < record && record - mark.number < kRecords / 1000);
+      QCOMPARE(mark.offset, kBytes * mark.number);
+      found.insert(mark.number);
+    }
+    QVERIFY(found.size() <= 4096);
+    marks.forget_from(5000);
+    QVERIFY(marks.before(10 * kRecords).begin < 5000);
   }
 
   void a_run_that_records_nothing_has_the_rates_of_each_line() {
@@ -217,9 +235,9 @@ class BranchesTest : public QObject {
   }
 
   void a_kill_after_any_step_of_a_rewind_loses_nothing() {
-    const QString script = kLongModel + "--duration 3300 " + at({"3100:" + kStimulus, "3150:checkpoint"});
-    const QString words = script + at({"3200:rewind 3000"});
-    Run plain(script + at({"3200:stop"}));
+    const QString script = kLongModel + "--duration 1500 " + at({"1300:" + kStimulus, "1350:checkpoint"});
+    const QString words = script + at({"1400:rewind 1200"});
+    Run plain(script + at({"1400:stop"}));
     const QString digest = plain.digest(), log = scratch_.filePath("calls");
     QCOMPARE(run_with({"DISK_LOG=" + log}, words + "--out " + scratch_.filePath("whole")).status, 0);
     const QByteArrayList calls = contents(log).split('\n');
@@ -244,6 +262,34 @@ class BranchesTest : public QObject {
       if (abandoned == branch) QCOMPARE(report_in(branch)["spike_digest"], digest);
     }
     QVERIFY(unfinished >= 4);
+  }
+
+  // Two ranks wrote it. If this or the next fails, mend the reader and not the fixture.
+  void a_stored_experiment_still_opens_and_resumes() {
+    const QString stored = qt_path(source_path("tests/fixtures/experiment-1/run"));
+    const QStringList shared = {"5:scale V1 46 0.5", "8:set V1 V_th=-56",
+                                "10:trials 4 every=12 stimulate 46 current=900 duration=3 frequency=100",
+                                "24:silence 46 duration=4"};
+    Run present(kModel + at(shared + QStringList{"50:cancel"}));
+    Run abandoned(kModel + at(shared + QStringList{"30:" + kStimulus, "45:stop"}));
+    expect_same_results(stored, present);
+    expect_same_results(stored + "/branches/1", abandoned);
+    QVERIFY(exported(stored, "psth") == exported(present.folder(), "psth"));
+    QCOMPARE(recorded_line(stored).last.edits.size(), 2UL);
+
+    Run resumed(kModel + "--resume " + stored);
+    QVERIFY(resumed.finish().err.contains("scale V1 46 0.5; set V1 V_th=-56; silence 46 until 28 ms"));
+    QCOMPARE(science(report_in(resumed.folder())), science(report_in(stored)));
+    QVERIFY(recorded_line(resumed.folder()).has_the_spikes_of(recorded_line(stored)));
+  }
+
+  void a_stored_unfinished_branch_is_still_completed() {
+    const QString folder = scratch_.filePath("killed");
+    std::filesystem::copy(source_path("tests/fixtures/experiment-1/killed"), folder.toStdString(),
+                          std::filesystem::copy_options::recursive);
+    QVERIFY(spikehelm_program("recover " + folder).out.contains("completed this branch"));
+    Run plain(kModel + at({"20:" + kStimulus, "45:stop"}));
+    expect_same_results(folder + "/branches/1", plain);
   }
 };
 

@@ -137,8 +137,9 @@ void RunFolder::save_branch(Branching& branching) {
   fs::rename(draft, branching.folder);
 }
 
-// The recording never goes further than the journal, and nor does a checkpoint. The journal stays whole up to
-// the fork, as the repeated steps have the same spikes.
+// In this order, no frame or checkpoint is ever beyond the journal, and the log has every command that the
+// journal's spikes depend on. The journal stays whole up to the fork, as the repeated steps give the same
+// spikes.
 void RunFolder::cut_back(Branching& branching) {
   const Communicator& world = access_->world();
   last_fork_ = branching.rewind.fork;
@@ -149,13 +150,13 @@ void RunFolder::cut_back(Branching& branching) {
     }
     remove_checkpoints(path_, last_fork_);
     recording_->cut(branching.first_dropped_frame);
-    fs::rename(next_log(path_), path_ / kCommandLogFile);
-    commands_.emplace(path_ / kCommandLogFile, AppendFile::Existing{});
   });
   on_every_rank(world, [&] {
     if (branching.cut) journal_->cut(std::move(*branching.cut));
   });
   on_root(world, [&] {
+    fs::rename(next_log(path_), path_ / kCommandLogFile);
+    commands_.emplace(path_ / kCommandLogFile, AppendFile::Existing{});
     if (branching.deferred_bytes > 0) branches_.add(branching.folder, last_fork_, branching.deferred_bytes);
   });
 }

@@ -66,6 +66,7 @@ RecordedProfile read_profile(const std::filesystem::path& recording, double warm
   RecordingReader reader(recording);
   RecordedProfile recorded{RunProfile(reader.run())};
   while (const std::optional<Frame> frame = reader.next()) {
+    if (frame->ranks.empty()) continue;  // another job ran it, before a resume
     if (frame->end_ms > warmup_ms) recorded.profile.add(*frame);
     for (const Outcome& outcome : frame->outcomes) {
       if (const std::optional<LinkCosts> costs = measured_costs(outcome)) recorded.ping_pong = costs;
