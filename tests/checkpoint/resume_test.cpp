@@ -140,7 +140,13 @@ class ResumeTest : public QObject {
     Run resumed("--resume " + first.folder());
     QCOMPARE(science(resumed.report()), science(first.report()));
     QVERIFY(!QFile::exists(resumed.file("spikes.h5")));
-    const QString rates = exported(resumed.folder(), "rates"), whole = exported(first.folder(), "rates");
+    const QString whole = exported(first.folder(), "rates");
+    QCOMPARE(exported(resumed.folder(), "rates"), whole);
+
+    QVERIFY(QFile::remove(first.file("telemetry.rec")));
+    Run without_past("--resume " + first.folder());
+    without_past.report();
+    const QString rates = exported(without_past.folder(), "rates");
     QCOMPARE(rates.section('\n', 1, 1).section(',', 1, 2), "45,50");
     const auto from_50_ms = [](const QString& table) { return table.mid(table.indexOf(",50,60,")); };
     QCOMPARE(from_50_ms(rates), from_50_ms(whole));
