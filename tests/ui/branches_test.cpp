@@ -114,6 +114,10 @@ class BranchesTest : public QObject {
     QCOMPARE(session.history()->commands()[0].outcome.time_ms, fork_ms);
     steer(session, "step 100", fork_ms + 100);
     savePicture(own.window(), "live");
+    choose(own.window(), "Compared neurons", "-2");
+    session.publish();
+    QCOMPARE(rates.plot().lines.size(), 16U);
+    savePicture(own.window(), "each");
 
     // The difference begins in V1, and is exactly 0 before the fork.
     const std::map<QString, double> firsts = firstDifferences(own);
@@ -152,6 +156,17 @@ class BranchesTest : public QObject {
       QVERIFY(!own.window().grab().isNull());
     }
 
+    // A running engine takes the command at the fork too, and then runs on.
+    session.request("resume");
+    await("the engine runs", [&] { return !session.latest()->paused; });
+    session.seek(50);
+    session.request("silence V2");
+    press(part(own.window(), "Where to act"), "Branch and act");
+    await("it runs on", [&] {
+      return !session.history()->commands().empty() && session.latestMs() > 60 && !session.latest()->paused;
+    });
+    QCOMPARE(session.history()->commands()[0].outcome.time_ms, 50.0);
+
     session.request("stop");
     await("the engine ends", [&] { return own.viewer().engine()->hasEnded(); });
     own.desktop.addViewer()->open(folder.toStdString());
@@ -166,7 +181,7 @@ class BranchesTest : public QObject {
           [&] { return own.session().lines().history(1) && own.session().lines().history(2); });
     QCOMPARE(firstDifferences(own), firsts);
     const Table lines = tableOf(figureIn(own.window(), "experiment/branches"));
-    QCOMPARE(lines.rows.size(), 3U);
+    QCOMPARE(lines.rows.size(), 4U);
     QVERIFY(lines.rows[1][4].toString().contains("stimulate V1") && lines.rows[2][1] == "Branch 1");
   }
 

@@ -29,10 +29,11 @@ void askWhereToAct(QWidget& window, Session& session) {
   using Answer = Branching::Answer;
   const Branching& branching = session.branching();
   const double fork_ms = branching.heldForkMs();
-  auto* box = new QMessageBox(QMessageBox::Question, "The cursor is in the past",
-                              QString("The cursor is in the past. Where should “%1” act?\n\nBranch: %2")
-                                  .arg(text(branching.held().front()), branching.explain(fork_ms)),
-                              QMessageBox::Cancel, &window);
+  auto* box =
+      new QMessageBox(QMessageBox::NoIcon, "The cursor is in the past",
+                      QString("The cursor is in the past. Where should “%1” act?\n\nIf you branch: %2")
+                          .arg(text(branching.held().front()), branching.explain(fork_ms)),
+                      QMessageBox::Cancel, &window);
   nameWidget(box, "Where to act");
   box->setTextFormat(Qt::PlainText);
   box->setAttribute(Qt::WA_DeleteOnClose);

@@ -4,6 +4,7 @@
 #include <QDockWidget>
 #include <QMouseEvent>
 #include <QPainter>
+#include <ranges>
 
 #include "ui/store/preferences.h"
 #include "ui/widgets/controls.h"
@@ -117,16 +118,20 @@ void DockArea::shareOut(const Arrangement& part, QSize room) {
       resizeDocks({firstDock(part)}, {std::max(1, lengthOf(room, direction))}, direction);
     return;
   }
+  // A hidden panel leaves its share to its neighbours.
+  auto shown = part.parts | std::views::filter([](const Arrangement& each) {
+                 return each.panel == nullptr || !firstDock(each)->isHidden();
+               });
   // A share of 0 asks for the room that the panel needs.
   const auto needed = [&](const Arrangement& each) {
     return each.share > 0 ? 0 : lengthOf(firstDock(each)->sizeHint(), part.direction);
   };
   int shares = 0, free = lengthOf(room, part.direction) + kGap;
-  for (const Arrangement& each : part.parts) {
+  for (const Arrangement& each : shown) {
     shares += each.share;
     free -= kGap + needed(each);
   }
-  for (const Arrangement& each : part.parts) {
+  for (const Arrangement& each : shown) {
     (part.direction == Qt::Horizontal ? room.rwidth() : room.rheight()) =
         needed(each) + free * each.share / std::max(shares, 1);
     shareOut(each, room);

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "ui/plot/activity/figures.h"
+#include "ui/plot/activity/layers.h"
 #include "ui/plot/theme.h"
 #include "ui/plot/time_plots.h"
 #include "ui/store/wording.h"
@@ -10,13 +10,16 @@
 namespace spikehelm::ui::experiment {
 namespace {
 
-constexpr double kLeftMargin = 78, kRightMargin = 84;
+constexpr double kLeftMargin = 78, kRightMargin = 84, kBareMargin = 8;
 constexpr size_t kMostMarks = 60;
 constexpr double kTickShare = 0.004;  // of the time axis
 constexpr double kUsualQuantile = 0.995;
 
-Plot timePlot(TimeRange range) {
-  return {.x = timeAxis(range), .left_margin = kLeftMargin, .right_margin = kRightMargin};
+// Several groups have too many lines to name beside the plot, so they get a key above it.
+Plot timePlot(TimeRange range, bool names_lines = true) {
+  return {.x = timeAxis(range),
+          .left_margin = kLeftMargin,
+          .right_margin = names_lines ? kRightMargin : kBareMargin};
 }
 
 Line lineOf(const Compared& compared, const ComparedRates::Columns& columns, const NamedGroup& group,
@@ -65,9 +68,10 @@ QColor shownColor() { return theme().good; }
 QColor referenceColor() { return theme().warning; }
 
 Plot overlaidRates(const Compared& compared, const std::vector<NamedGroup>& groups, double last_top) {
-  Plot plot = timePlot(compared.range);
   const bool several = groups.size() > 1;
+  Plot plot = timePlot(compared.range, !several);
   for (size_t i = 0; i < groups.size(); ++i) {
+    if (several) plot.key.push_back({groups[i].name, activity::seriesColor(i)});
     // The shown line comes last, so that it lies on top where both are equal.
     if (compared.comparison.hasReference()) {
       plot.lines.push_back(
@@ -80,14 +84,14 @@ Plot overlaidRates(const Compared& compared, const std::vector<NamedGroup>& grou
                                 several ? groups[i].name : compared.shown_name,
                                 several ? activity::seriesColor(i) : shownColor().rgb()));
   }
-  plot.y = {activity::kFiringRate, 0, steadyTop(last_top, peakOf(plot.lines))};
+  plot.y = {{"Rate", kDifference.unit}, 0, steadyTop(last_top, peakOf(plot.lines))};
   plot.marks = ownMarks(compared);
-  plot.mark_lanes = 1;
+  plot.mark_lanes = several ? 0 : 1;
   return plot;
 }
 
 Plot differenceTraces(const Compared& compared, const std::vector<NamedGroup>& groups, double last_top) {
-  Plot plot = timePlot(compared.range);
+  Plot plot = timePlot(compared.range, groups.size() == 1);
   for (size_t i = 0; i < groups.size(); ++i) {
     plot.lines.push_back(lineOf(compared, compared.rates.difference, groups[i], groups[i].name,
                                 groups.size() > 1 ? activity::seriesColor(i) : theme().text.rgb()));
@@ -117,6 +121,14 @@ Plot differenceMap(const Compared& compared, const QString& noun, const std::vec
           {*first_ms - kTickShare * compared.range.length(), *first_ms, row, row + 1, qRgb(0, 0, 0)});
     }
     names << group.name;
+  }
+  // No difference and no data would look alike.
+  const TimeRange both = compared.comparison.common();
+  for (const TimeRange part :
+       {TimeRange{compared.range.from_ms, both.from_ms}, {both.to_ms, compared.range.to_ms}}) {
+    if (part.length() > 0)
+      plot.bars.push_back(
+          {part.from_ms, part.to_ms, 0, 1.0 * heat.rows, theme().control.rgb(), "Not in both lines"});
   }
   Heatmap sizes = heat;
   for (double& value : sizes.values) value = std::abs(value);

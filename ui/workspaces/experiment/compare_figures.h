@@ -15,6 +15,11 @@ struct NamedGroup {
 
 std::vector<NamedGroup> groupsOf(const RunInfo& run, Grouping grouping);
 
+// Whether it has several areas, and they are more than other names for its populations.
+inline bool hasNestedAreas(const RunInfo& run) {
+  return run.areas.size() > 1 && run.areas.size() < run.populations.size();
+}
+
 QColor shownColor();
 QColor referenceColor();
 

@@ -81,9 +81,9 @@ class ComparePage : public Page {
     table_->listRun(run);
     rows_->clear();
     if (has_areas) rows_->addItem("Areas", QString::number(kAreas));
-    if (has_areas) rows_->addItem("One area", QString::number(kOfScope));
+    if (hasNestedAreas(run)) rows_->addItem("One area", QString::number(kOfScope));
     rows_->addItem("All populations", QString::number(kAllPopulations));
-    rows_->setVisible(has_areas);
+    rows_->setVisible(hasNestedAreas(run));
     group_->clear();
     divergence_ = {};
   }
@@ -92,8 +92,8 @@ class ComparePage : public Page {
     const Lines& lines = session().lines();
     const LinePair pair = lines.chosen();
     tree_->refresh();
-    tree_panel_->describe("Branches", QString("Click a line to make it the reference, or right-click.") +
-                                          (tree_->scrolls() ? " Scroll for more." : ""));
+    tree_panel_->describe("Branches", QString(tree_->scrolls() ? "Scroll for more. " : "") +
+                                          "Click a line to make it the reference, or right-click.");
     const History *shown = lines.history(pair.shown), *reference = lines.history(pair.reference);
     const bool has_both = shown != nullptr && reference != nullptr && shown != reference;
     const LineId at_hand = shown != nullptr       ? pair.shown

@@ -71,7 +71,7 @@ DivergenceTable::DivergenceTable(OnClick on_click) {
 void DivergenceTable::listRun(const RunInfo& run) {
   clear();
   entries_.clear();
-  const bool has_areas = groupingFor(run) == Grouping::areas;
+  const bool has_areas = hasNestedAreas(run);
   setRootIsDecorated(has_areas);
   if (has_areas) {
     for (NamedGroup& area : groupsOf(run, Grouping::areas))
