@@ -76,7 +76,7 @@ std::map<QString, double> firstDifferences(OwnDesktop& own) {
 }
 
 void savePicture(QWidget& window, const QString& name) {
-  if (const QString folder = qEnvironmentVariable("PICTURES"); !folder.isEmpty()) {
+  if (const QString folder = qEnvironmentVariable("SPIKEHELM_PICTURES"); !folder.isEmpty()) {
     QTest::qWait(200);
     window.grab().save(folder + '/' + name + ".png");
   }

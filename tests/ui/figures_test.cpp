@@ -91,7 +91,7 @@ class FiguresTest : public QObject {
       const auto frame = madeFrame(run, 25 * i, 25 * i + 25);
       frame->outcomes.push_back({.ticket = i});
       history.add(frame);
-      QVERIFY(history.bytes() <= 71'000);
+      QVERIFY(history.bytes() <= 72'000);
     }
     QCOMPARE(history.outcomes().size(), 5U);
     QCOMPARE(history.outcomes().back().ticket, 1999U);

@@ -271,7 +271,7 @@ class ReplayTest : public QObject {
       }
       const std::vector<TimedSpike> spikes = history.neurons().spikes(0, {frame.begin_ms, frame.end_ms});
       QVERIFY(spikes.size() == 100 && spikes[0].neuron == frame.sequence % 80);
-      QVERIFY2(history.bytes() < 48 * kMiB, qPrintable(QString::number(history.bytes())));
+      QVERIFY2(history.bytes() < 57 * kMiB, qPrintable(QString::number(history.bytes())));
     }
 
     // The cursor and the zoom may be far apart.

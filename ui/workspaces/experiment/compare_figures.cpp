@@ -63,7 +63,7 @@ std::vector<NamedGroup> groupsOf(const RunInfo& run, Grouping grouping) {
   return groups;
 }
 
-QColor shownColor() { return theme().good; }
+QColor shownColor() { return theme().accent; }
 
 QColor referenceColor() { return theme().warning; }
 

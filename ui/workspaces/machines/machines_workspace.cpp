@@ -75,6 +75,7 @@ MachinesWorkspace::MachinesWorkspace(Session& session)
       "Beside each time: whether a path, a node or a link sets most of it. Click a row.");
   comparison_panel->addView(comparison_);
 
+  connect(&session, &Session::rewound, this, [this] { profile_.reset(); });
   nameFigure(network_panel_, "Network");
   nameFigure(scaling_, "Scaling");
   dockPanels(this, across({{network_panel_, 45}, down({{comparison_panel, 42}, {scaling_, 58}}, 55)}),
