@@ -77,6 +77,7 @@ void RankPanels::refreshBalanceFigure() {
   const std::optional<Efficiency> efficiency = presentLoad(session_).efficiency;
   if (!efficiency) {
     figure_->setText("–", theme().muted);
+    verdict_->setText({});
     return;
   }
   const bool even = efficiency->balance >= kEvenBalance;
