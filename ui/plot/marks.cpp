@@ -138,17 +138,24 @@ int lanesOfBands(const Plot& plot) {
   return lanes;
 }
 
+// Overlapping bands of one colour tint once, or many trials would make the background opaque.
 void paintShades(QPainter& painter, const Mapping& map) {
   if (map.plot.heatmap) return;
-  for (const Mark& mark : map.plot.marks) {
-    if (!mark.shades || !map.shows(mark)) continue;
-    const QRectF span = spanOf(map, mark);
-    if (map.plot.raster.empty()) painter.fillRect(span, tint(mark, 44));
-    for (size_t row = 0; row < map.plot.raster.size(); ++row) {
-      if (!std::ranges::binary_search(mark.populations, map.plot.raster[row].population)) continue;
-      painter.fillRect(QRectF(QPointF(span.left(), map.y(static_cast<double>(row))),
-                              QPointF(span.right(), map.y(row + 1.0))),
-                       tint(mark, 56));
+  const std::vector<RasterBand>& raster = map.plot.raster;
+  for (size_t row = 0; row < std::max<size_t>(raster.size(), 1); ++row) {
+    std::map<QRgb, double> reached;  // by colour, the right end of what is tinted
+    for (const Mark& mark : map.plot.marks) {
+      if (!mark.shades || !map.shows(mark)) continue;
+      QRectF span = spanOf(map, mark);
+      if (!raster.empty()) {
+        if (!std::ranges::binary_search(mark.populations, raster[row].population)) continue;
+        span.setTop(map.y(static_cast<double>(row)));
+        span.setBottom(map.y(row + 1.0));
+      }
+      double& right = reached[mark.color];
+      if (span.right() <= right) continue;
+      span.setLeft(std::max(span.left(), std::exchange(right, span.right())));
+      painter.fillRect(span, tint(mark, 50));
     }
   }
 }

@@ -147,6 +147,7 @@ class PeriodFinder {
                           labelOf(edit),
                           outcome_,
                           find(edit.target, SpikeSources::excluded)});
+      held_.resize(periods_.size());
       held_[own] = places.size();
     }
     for (const size_t place : places) {
@@ -163,7 +164,7 @@ class PeriodFinder {
   std::map<std::pair<std::string, SpikeSources>, Populations> targets_;
   std::map<std::array<std::string, 4>, std::vector<size_t>> values_;
   std::map<std::string, std::vector<size_t>> holders_;  // by verb and value: the period that last set it
-  std::map<size_t, size_t> held_;                       // by period: how many values it still holds
+  std::vector<size_t> held_;                            // by period: how many values it still holds
 };
 
 // A window that attached late knows the earlier edits only from the frames.

@@ -259,7 +259,7 @@ void Editor::showValues() {
   refusal_->setVisible(!sender_.refusal().isEmpty());
   controls_panel_->describe(
       session_.isLive() || !session_.focus().cursor_ms ? "Edits" : "Edits at the cursor",
-      edited == 0 ? "All is as in the model." : formatCount(edited, "edited value") + '.');
+      edited == 0 ? "Nothing is edited." : formatCount(edited, "edited value") + '.');
 }
 
 }  // namespace spikehelm::ui::experiment

@@ -14,7 +14,7 @@
 namespace spikehelm::ui::experiment {
 namespace {
 
-constexpr double kLine = 14, kLeastLine = 10, kWidestName = 64, kGap = 4, kDot = 8;
+constexpr double kLine = 14, kLeastLine = 11, kWidestName = 64, kGap = 4, kDot = 8;
 constexpr double kLeastDrag = 4, kPixelsPerStep = 4;
 constexpr double kLeastRuledCell = 9;
 constexpr double kBarWidth = kColorBarWidth + 6;  // its numbers have signs
