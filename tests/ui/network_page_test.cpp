@@ -8,6 +8,7 @@
 #include "tests/ui/mouse_driving.h"
 #include "ui/store/branching.h"
 #include "ui/store/periods.h"
+#include "ui/store/wording.h"
 #include "ui/widgets/figure.h"
 #include "ui/widgets/plot_view.h"
 #include "ui/workspaces/experiment/saved_experiment.h"
@@ -195,7 +196,7 @@ class NetworkPageTest : public QObject {
     page.session.seek(50);
     page.session.publish();
     dragFactor(page.window, "Drive", 2);
-    QCOMPARE(page.session.branching().held(), std::vector<std::string>{"drive all 2"});
+    QCOMPARE(page.session.branching().held(), std::vector<std::string>{"drive A0 2"});
     press(page.window, "Do not act");
     QTRY_COMPARE(page.shown("Drive"), "1 ×");
     QVERIFY(page.sent.isEmpty());
@@ -286,6 +287,16 @@ class NetworkPageTest : public QObject {
              "55:scale all all 1\n55:set all V_th=model\n");
     QCOMPARE(digestOfScript(own.path("it's $x.sh"), own.path("again")).toStdString(),
              format_digest(session.latest()->spike_digest));
+
+    QCOMPARE(QProcess::execute(program("spikehelm-view").c_str(),
+                               {own.path("again"), "--figure", "experiment/raster", "--time", "60", "--span",
+                                "20", "--out", own.path("raster.csv")}),
+             0);
+    const QStringList spikes =
+        text(read_file(own.path("raster.csv").toStdString(), 1 << 24)).trimmed().split('\n');
+    QVERIFY(spikes.size() > 1);
+    for (const QString& row : spikes.mid(1))
+      QVERIFY2(std::abs(row.section(',', -1).toDouble() - 50) <= 10, qPrintable(row));
 
     Session late;
     late.begin(session.history()->run());
