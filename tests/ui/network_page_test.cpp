@@ -11,6 +11,7 @@
 #include "ui/store/wording.h"
 #include "ui/widgets/figure.h"
 #include "ui/widgets/plot_view.h"
+#include "ui/widgets/saving.h"
 #include "ui/workspaces/experiment/saved_experiment.h"
 
 using namespace spikehelm;
@@ -234,6 +235,13 @@ class NetworkPageTest : public QObject {
     QCOMPARE(edges(rates).last(), 114.0);
     for (const char* name : {"Raster", "Potentials"})
       QCOMPARE(edges(part<PlotView>(page.window, name)), edges(rates));
+
+    const QTemporaryDir folder;
+    const auto& raster = part<PlotView>(page.window, "Raster");
+    saveFigure(*raster.parentWidget(), folder.filePath("raster.svg").toStdString());
+    QVERIFY(read_file(folder.filePath("raster.svg").toStdString(), 1 << 24).find("Model time (ms)") !=
+            std::string::npos);
+    QVERIFY(!raster.plot().x.labelled);
   }
 
   void aSavedExperimentRepeatsThePresentLine() {

@@ -23,6 +23,12 @@ namespace {
 constexpr int kDotsPerInch = 96;
 constexpr double kPixelRatio = 2;  // of a PNG, so that it bears printing
 
+constexpr const char* kPreparation = "Preparation for saving";
+
+struct Preparation : QObject {
+  std::function<void(bool)> prepare;
+};
+
 void paintChoice(QPainter& painter, const QWidget& control, const QString& words) {
   painter.setFont(control.font());
   painter.setPen(theme().text);
@@ -53,7 +59,10 @@ void paintPart(QPainter& painter, QWidget& part) {
 void paintOn(QPaintDevice& device, QWidget& frame) {
   QPainter painter(&device);
   painter.fillRect(frame.rect(), theme().panel);
+  const auto* preparation = dynamic_cast<Preparation*>(frame.findChild<QObject*>(kPreparation));
+  if (preparation != nullptr) preparation->prepare(true);
   paintPart(painter, frame);
+  if (preparation != nullptr) preparation->prepare(false);
 }
 
 QByteArray encode(QWidget& figure, FigureFormat format) {
@@ -114,6 +123,13 @@ void savePicture(const QPixmap& picture, const std::filesystem::path& file) {
   QBuffer png;
   if (!picture.save(&png, "PNG")) fail("{}: the picture cannot be encoded", file.string());
   write_file(file, png.data().toStdString());
+}
+
+void onSaving(QWidget* figure, std::function<void(bool saving)> prepare) {
+  auto* preparation = new Preparation;
+  preparation->setObjectName(kPreparation);
+  preparation->setParent(figure);
+  preparation->prepare = std::move(prepare);
 }
 
 void saveFigure(QWidget& figure, const std::filesystem::path& file) {

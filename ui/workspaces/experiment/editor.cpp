@@ -228,12 +228,13 @@ void Editor::showMatrix() {
         {*model_, groups_, populationsOf(run(), groups_, from), populationsOf(run(), groups_, to)});
     title = text(run().areas[from].name) + " → " + text(run().areas[to].name);
   }
-  matrix_panel_->describe(title, columns_->isHidden() ? "Drag a cell or a name up or down to scale it."
-                                                      : "Drag a cell up or down.");
+  matrix_panel_->describe(title, !session_.canSteer()   ? "Input to one neuron."
+                                 : columns_->isHidden() ? "Drag a cell or a name up or down to scale it."
+                                                        : "Drag a cell up or down.");
 }
 
 void Editor::showValues() {
-  could_steer_ = session_.canSteer();
+  if (std::exchange(could_steer_, session_.canSteer()) != session_.canSteer()) showMatrix();
   const auto show = [&](ValueSlider* slider, const QString& control, const Value& value,
                         bool follows = true) {
     slider->setEnabled(could_steer_ && value.members > 0);
@@ -246,7 +247,11 @@ void Editor::showValues() {
          !parameter.is_state);
 
   const Value silence = model_->silence(target());
-  neurons_title_->setText(selection_.target == 0 ? "All neurons" : "Neurons of " + target().label);
+  const QString neurons = selection_.target == 0 ? "All neurons" : "Neurons of " + target().label;
+  neurons_title_->setText(neurons + (silence.varies   ? ": partly silent"
+                                     : silence.edited ? ": silent"
+                                                      : ""),
+                          silence.edited ? theme().accent : theme().text);
   silence_->setEnabled(could_steer_);
   if (!sender_.awaits(keyOf("silence")))
     silence_->setCheckState(silence.varies   ? Qt::PartiallyChecked

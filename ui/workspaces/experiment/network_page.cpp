@@ -8,6 +8,7 @@
 #include "ui/widgets/controls.h"
 #include "ui/widgets/docks.h"
 #include "ui/widgets/neuron_panels.h"
+#include "ui/widgets/saving.h"
 #include "ui/workspaces/experiment/editor.h"
 
 namespace spikehelm::ui::experiment {
@@ -16,6 +17,11 @@ namespace {
 constexpr double kLeftMargin = 58, kRightMargin = 64;
 constexpr int kLeastLanes = 2, kMostLanes = 4;
 
+void giveLanes(Plot& plot, int least) {
+  const bool has_flags = std::ranges::any_of(plot.marks, [](const Mark& mark) { return !mark.until; });
+  plot.mark_lanes = std::clamp(lanesOfBands(plot) + (has_flags ? 1 : 0), least, kMostLanes);
+}
+
 // The plots share the lanes of the top one and the axis of the bottom one. Commands that change no spike,
 // such as a pause, would only crowd the bands.
 CaptionedPlot aligned(CaptionedPlot figure, bool is_top, bool is_bottom) {
@@ -23,12 +29,21 @@ CaptionedPlot aligned(CaptionedPlot figure, bool is_top, bool is_bottom) {
   std::erase_if(plot.marks, [](const Mark& mark) { return mark.populations.empty() && !mark.is_problem; });
   plot.left_margin = kLeftMargin;
   plot.right_margin = kRightMargin;
-  const bool has_flags =
-      !std::ranges::all_of(plot.marks, [](const Mark& mark) { return mark.until.has_value(); });
-  plot.mark_lanes =
-      is_top ? std::clamp(lanesOfBands(plot) + (has_flags ? 1 : 0), kLeastLanes, kMostLanes) : 0;
+  plot.mark_lanes = 0;
+  if (is_top) giveLanes(plot, kLeastLanes);
   plot.x.labelled = is_bottom;
   return figure;
+}
+
+// A plot that is saved alone needs its own axis and labels.
+void completeWhenSaved(const PlotPanel& panel) {
+  onSaving(panel.panel, [view = panel.view, on_show = Plot()](bool saving) mutable {
+    if (!saving) return view->setPlot(std::exchange(on_show, {}));
+    Plot whole = on_show = view->plot();
+    giveLanes(whole, 0);
+    whole.x.labelled = true;
+    view->setPlot(std::move(whole));
+  });
 }
 
 class NetworkPage : public Page {
@@ -38,8 +53,10 @@ class NetworkPage : public Page {
         neurons_(session, "Raster", "Potentials"),
         rates_(new TimePlotView("Population rates", session)),
         editor_(session, *this) {
-    for (const PlotPanel* each : {&neurons_.raster, &neurons_.potentials, &rates_})
+    for (const PlotPanel* each : {&neurons_.raster, &neurons_.potentials, &rates_}) {
       each->panel->putHeaderOnOneLine();
+      completeWhenSaved(*each);
+    }
     connect(bin_, &QComboBox::activated, &session, &Session::refreshViews);
     rates_.panel->addBesideTitle(bin_);
     dockPanels(
@@ -67,7 +84,7 @@ class NetworkPage : public Page {
     CaptionedPlot rates =
         activity::populationTraces(history, scope, range, rates_.top(), bin_->currentData().toDouble());
     rates.title = "Rates in " + scope.name + scope.remark;
-    rates_.show(aligned(std::move(rates), false, true));
+    rates_.show(aligned(std::move(rates), !neurons_.raster.view->plot().note.isEmpty(), true));
     CaptionedPlot spectrum = activity::powerSpectrum(history, scope, range);
     // The panel is narrow, and would otherwise get too few ticks to read a frequency.
     if (Axis& hz = spectrum.plot.x; hz.logarithmic) hz.ticks = decadeTicks(hz.low, hz.high, 5);

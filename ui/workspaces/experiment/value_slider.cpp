@@ -83,6 +83,7 @@ ValueSlider::ValueSlider(const QString& name, const QString& unit, const QString
     return;
   }
   slider_->hide();
+  label_->setText("New " + name);
   QPushButton* assign = makeButton("Set now", "Set " + name, help);
   connect(assign, &QPushButton::clicked, this, [this] { on_change(box_->value(), false); });
   setLayout(makeRow({label_, spacer(1), assign, box_, reset_}, 3));
