@@ -11,6 +11,7 @@
 #include "ui/plot/table.h"
 #include "ui/store/wording.h"
 #include "ui/widgets/plot_view.h"
+#include "ui/widgets/workspace.h"
 #include "ui/workspaces/activity/column_view.h"
 
 using namespace spikehelm;
@@ -196,6 +197,24 @@ class ActivityTest : public QObject {
     QCOMPARE(rows, (QStringList{"A1: 31 ms", "A0: none so far", "A2: none so far"}));
     made.show(madeFrame(made.run, 2000, 3000, firing));
     QCOMPARE(rows, (QStringList{"A1: 31 ms", "A0: no response", "A2: no response"}));
+  }
+
+  void aResponseEndsAtTheNextStimulusAndPassesOverOneThatNeverActed() {
+    ActivityWindow made;
+    turnTo(made.window, kResponse);
+    const auto frame = madeFrame(made.run, 1000, 4000, [](uint64_t step, size_t population) {
+      return population == 0 || (population == 2 && step >= 1800);
+    });
+    frame->outcomes = {{.command = "stimulate A0 current=1 duration=5", .time_ms = 100, .applied = true},
+                       {.command = "stimulate A2 current=1", .time_ms = 120, .applied = true},
+                       {.command = "cancel A2", .time_ms = 120, .applied = true},
+                       {.command = "stimulate A1 current=1", .time_ms = 180, .applied = true}};
+    made.show(frame);
+    const QStringList& rows = plotOf(made.window, "Response latency").y.categories;
+    QCOMPARE(rows.value(0), "A1: 1 ms");
+    made.session.seek(150);
+    made.session.publish();
+    QCOMPARE(rows, (QStringList{"A0: no response", "A1: no response", "A2: no response"}));
   }
 
   void everyPageCopesWithOddModels() {

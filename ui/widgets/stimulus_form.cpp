@@ -5,44 +5,16 @@
 #include <QFormLayout>
 #include <QKeyEvent>
 #include <QPushButton>
-#include <array>
-#include <cmath>
 
 #include "ui/store/targets.h"
 #include "ui/store/wording.h"
 #include "ui/widgets/controls.h"
+#include "ui/widgets/round_step_box.h"
 
 namespace spikehelm::ui {
 namespace {
 
 constexpr double kWeightPa = 87.8, kWeightMv = 0.15;  // in the cortical models, the first gives the second
-constexpr std::array kSteps = {1.0, 1.5, 2.0, 3.0, 5.0, 7.0};
-
-// Its arrows go through round numbers, so that a few clicks lead from 200 to 10.
-class RoundStepBox : public QDoubleSpinBox {
- public:
-  void stepBy(int steps) override {
-    for (int done = 0; done < std::abs(steps); ++done) {
-      const double sign = std::copysign(1, value() == 0 ? steps : value());
-      setValue(sign * nextSize(std::abs(value()), (steps > 0) == (sign > 0)));
-    }
-  }
-
- private:
-  // The nearest round number beyond `size` that the box can show.
-  double nextSize(double size, bool grows) const {
-    const double scale = std::pow(10, decimals());
-    double below = 0;
-    for (double decade = 1; decade < 1e16; decade *= 10) {
-      for (const double step : kSteps) {
-        const double next = std::floor(step * decade) / scale;
-        if (grows ? next > size : next >= size) return grows ? next : below;
-        below = next;
-      }
-    }
-    return size;
-  }
-};
 
 }  // namespace
 

@@ -34,7 +34,7 @@ ProtocolPanel::ProtocolPanel(Session& session, std::function<void()> on_started)
       count_(form_->addNumber("Trials", "trials", "count", "times", kTrials, 0)),
       period_(form_->addNumber("Period", "trials", "every", "ms", kPeriodMs)),
       pulse_(makeButton("Thalamic pulse", "Thalamic pulse",
-                        "Fills in the published pulse: TH fires at 120 spikes/s for 10 ms.")),
+                        "Fills in the published pulse: TH fires at about 120 spikes/s for 10 ms.")),
       start_(makeButton("Start trials", "Start trials", {})),
       cancel_(
           makeButton("Cancel", "Cancel trials", "Ends all running stimuli, and the trials still to come.")),

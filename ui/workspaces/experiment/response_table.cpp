@@ -13,6 +13,8 @@ namespace {
 
 enum Column { kName, kBaseline, kLatency, kPeak, kChange, kColumns };
 
+constexpr int kRowHeight = 21;
+
 QString formatRate(double hz) {
   return std::isfinite(hz) && std::abs(hz) < 10 ? QString::number(hz, 'f', 1) : formatValue(hz);
 }
@@ -48,6 +50,7 @@ ResponseTable::ResponseTable(std::function<void()> on_ticked) {
   setUniformRowHeights(true);
   setSelectionMode(NoSelection);
   setFrameShape(NoFrame);
+  setAlternatingRowColors(true);
   connect(this, &QTreeWidget::itemClicked, this,
           [this, on_ticked = std::move(on_ticked)](QTreeWidgetItem* item) {
             toggle(indexOfTopLevelItem(item) / results_->sets.size());
@@ -74,6 +77,7 @@ void ResponseTable::setResults(std::shared_ptr<const TrialResults> results) {
     const size_t row = line / sets, set = line % sets;
     const TrialResponse& response = results_->sets[set].responses[row];
     QTreeWidgetItem& item = *topLevelItem(line);
+    item.setSizeHint(kName, {0, kRowHeight});
     const Qt::CheckState tick = std::ranges::count(ticked_, row) > 0 ? Qt::Checked : Qt::Unchecked;
     item.setData(kName, Qt::CheckStateRole, set == 0 ? QVariant(tick) : QVariant());
     item.setText(kName, set == 0 ? results_->names[row] : results_->sets[set].tag);

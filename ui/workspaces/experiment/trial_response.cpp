@@ -9,6 +9,7 @@ using Verdict = TrialResponse::Verdict;
 using activity::Signal;
 
 constexpr double kBinDeviations = 5, kBinErrors = 3;
+constexpr double kSharedMs = 50;
 constexpr double kChangeAfterInputMs = 10;  // so that a short pulse has passed through the network
 
 // The bins from `first` on that enough trials cover, without a gap.
@@ -46,6 +47,19 @@ std::optional<size_t> firstOutlyingBin(const Course& course, double baseline_hz,
   return std::nullopt;
 }
 
+// Whether the trials share the change around a bin. What only one of them has, before or after the onset,
+// changes the error as much as the mean.
+bool isShared(const Course& course, size_t bin, double baseline_hz, double bin_ms) {
+  const auto bins = [&](double ms) { return static_cast<size_t>(std::ceil(ms / bin_ms)); };
+  const size_t from = bin - std::min(bin - course.onset, bins(activity::kSmoothingMs));
+  const size_t to = std::min(course.rates.size(), bin + bins(kSharedMs));
+  const auto mean = [](const Signal& values, size_t first, size_t end) {
+    return activity::meanOf(std::span(values).first(end).subspan(first));
+  };
+  return std::abs(mean(course.rates, from, to) - baseline_hz) >
+         kBinErrors * std::abs(mean(course.errors, from, to) - mean(course.errors, 0, course.onset));
+}
+
 }  // namespace
 
 TrialResponse responseOf(const TrialAverage& average, size_t group) {
@@ -69,9 +83,9 @@ TrialResponse responseOf(const TrialAverage& average, size_t group) {
   std::optional<size_t> first = firstOutlyingBin(course, response.baseline_hz, 1000 / (pooled * bin_ms));
   bool falls = first && rates[*first] < response.baseline_hz;
   // A weak change that lasts shows only in a longer mean.
-  if (course.onset * bin_ms > activity::kLeastBaselineMs - bin_ms / 2) {
+  if (!first && course.onset * bin_ms > activity::kLeastBaselineMs - bin_ms / 2) {
     const activity::Response slow = activity::findResponse(rates, course.onset, bin_ms, pooled);
-    if (!first && slow.bins) {
+    if (slow.bins && isShared(course, course.onset + *slow.bins - 1, response.baseline_hz, bin_ms)) {
       first = course.onset + *slow.bins - 1;
       falls = slow.falls;
     }
