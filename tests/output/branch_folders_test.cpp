@@ -206,14 +206,23 @@ class BranchesTest : public QObject {
                 .err.contains("holds the checkpoint"));
     QCOMPARE(report_in(folder + "/branches/1")["duration_ms"], 20);
 
-    save(folder + "/branches/notes.txt", "the user's own");
+    QVERIFY(QDir().mkpath(folder + "/branches/7"));
+    save(folder + "/branches/7/notes.txt", "the user's own");
     QCOMPARE(run(kModel + at({"40:rewind 10"}) + "--force --out " + folder).status, 0);
-    QCOMPARE(names_in(folder + "/branches"), QStringList({"1", "notes.txt"}));
+    QCOMPARE(names_in(folder + "/branches"), QStringList({"1", "7"}));
     QCOMPARE(report_in(folder + "/branches/1")["duration_ms"], 40);
 
     const QString bare = scratch_.filePath("bare");
     QVERIFY(QDir().mkpath(bare + "/branches/1"));
-    QVERIFY(run(kModel + "--out " + bare).err.contains("holds an earlier run"));
+    QVERIFY(run(kModel + at({"40:rewind 10"}) + "--out " + bare).err.contains("1: this is in the way"));
+  }
+
+  void the_branches_may_lie_elsewhere() {
+    const QTemporaryDir folder, elsewhere;
+    QVERIFY(QFile::link(elsewhere.path(), folder.filePath("branches")));
+    QCOMPARE(spikehelm_program("run " + kModel + at({"40:rewind 10"}) + "--out " + folder.path()).status, 0);
+    Run plain(kModel + at({"40:stop"}));
+    expect_same_results(elsewhere.filePath("1"), plain);
   }
 
   void a_failure_of_the_disk_refuses_the_rewind_and_changes_nothing() {

@@ -43,6 +43,19 @@ fs::path resolved(const fs::path& path) {
   return whole.has_filename() ? whole : whole.parent_path();
 }
 
+bool exists_in(const fs::path& folder, std::string_view name) {
+  std::error_code ignored;
+  return fs::exists(folder / name, ignored);
+}
+
+// Either the branch or the folder of all branches may be reached through a link.
+fs::path run_folder_of(const fs::path& branch) {
+  fs::path as_named = (fs::absolute(branch) / ".." / "..").lexically_normal();
+  std::error_code ignored;
+  if (fs::equivalent(as_named / kBranchesFolder, branch / "..", ignored)) return as_named;
+  return resolved(branch / ".." / "..");
+}
+
 fs::path plan_file(const fs::path& branch) { return unfinished_folder(branch) / "plan.bin"; }
 
 BranchPlan read_plan(const fs::path& branch) {
@@ -56,13 +69,19 @@ fs::path branch_name(uint32_t number) { return fs::path(kBranchesFolder) / std::
 
 fs::path partial_branch_name(uint32_t number) { return branch_name(number) += kPartial; }
 
-std::vector<fs::path> list_branches(const fs::path& run_folder) { return list_numbered(run_folder, ""); }
+// A folder of the user's own may have such a name, and must never be removed as a branch.
+std::vector<fs::path> list_branches(const fs::path& run_folder) {
+  std::vector<fs::path> folders = list_numbered(run_folder, "");
+  std::erase_if(folders, [](const fs::path& folder) {
+    return !exists_in(folder, kRecordingFile) && !exists_in(folder, kCommandLogFile);
+  });
+  return folders;
+}
 
 bool is_branch(const fs::path& folder) {
   const fs::path place = resolved(folder);
-  std::error_code ignored;
   return number_in(place) && place.parent_path().filename() == kBranchesFolder &&
-         fs::exists(place.parent_path().parent_path() / kRecordingFile, ignored);
+         exists_in(place.parent_path().parent_path(), kRecordingFile);
 }
 
 bool is_in_branch_of(const fs::path& path, const fs::path& run_folder) {
@@ -114,7 +133,7 @@ bool UnfinishedBranch::is_left() const {
 void UnfinishedBranch::join_journal() {
   if (!is_left() || fs::exists(folder_ / kJournalFile)) return;
   const BranchPlan plan = read_plan(folder_);
-  const fs::path run_folder = resolved(folder_).parent_path().parent_path();
+  const fs::path run_folder = run_folder_of(folder_);
   const fs::path draft = unfinished_folder(folder_) / "journal.partial";
   if (plan.shared_bytes.size() > 1) fs::create_directory(folder_ / kJournalPartsFolder);
   for (auto part = static_cast<uint32_t>(plan.shared_bytes.size()); part-- > 0;) {

@@ -59,7 +59,7 @@ void require_room(const fs::path& folder, uint64_t bytes) {
 
 }  // namespace
 
-// Only `cut` is each rank's own. The rest after `folder` counts on rank 0.
+// One rewind under way. Each rank has its own `cut`, and only rank 0 uses the three members before it.
 struct RunFolder::Branching {
   const Rewind& rewind;
   fs::path draft, folder;
@@ -122,7 +122,8 @@ void RunFolder::save_branch(Branching& branching) {
   const fs::path& draft = branching.draft;
   const Branch& branch = branching.rewind.branch;
   if (branching.deferred_bytes > 0)
-    require_room(path_, recording_->bytes() + branching.deferred_bytes + branches_.promised_bytes());
+    require_room(draft.parent_path(),
+                 recording_->bytes() + branching.deferred_bytes + branches_.promised_bytes());
   recording_->save_finished(draft / kRecordingFile);
   const std::string log = read_file(path_ / kCommandLogFile, UINT64_MAX);
   write_closed(draft / kCommandLogFile, log + log_line(branch.end_ms, {.command = "stop", .applied = true}));
@@ -137,9 +138,8 @@ void RunFolder::save_branch(Branching& branching) {
   fs::rename(draft, branching.folder);
 }
 
-// In this order, no frame or checkpoint is ever beyond the journal, and the log has every command that the
-// journal's spikes depend on. The journal stays whole up to the fork, as the repeated steps give the same
-// spikes.
+// In this order, no frame or checkpoint is ever beyond the journal, and the log has every command that its
+// spikes depend on. The journal stays whole up to the fork, as the repeated steps give the same spikes.
 void RunFolder::cut_back(Branching& branching) {
   const Communicator& world = access_->world();
   last_fork_ = branching.rewind.fork;
