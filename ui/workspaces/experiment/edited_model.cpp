@@ -1,20 +1,16 @@
 #include "ui/workspaces/experiment/edited_model.h"
 
+#include <fmt/core.h>
+
 #include <numeric>
 
 #include "engine/base/error.h"
-#include "engine/protocol/command.h"
 #include "ui/store/wording.h"
 
 namespace spikehelm::ui::experiment {
 namespace {
 
 using Commands = std::vector<std::string>;
-
-// The populations that a name from namesOf() stands for.
-Group groupCalled(const RunInfo& run, const std::string& word, SpikeSources sources) {
-  return {{}, find_targets(run, parse_command("cancel " + word).text("target"), sources)};
-}
 
 Group wholeNetwork(const RunInfo& run) {
   Group all{{}, std::vector<uint32_t>(run.populations.size())};
@@ -134,7 +130,7 @@ Commands EditedModel::resetCommands() const {
   for (const auto& [population, assignments] : by_population)
     by_assignments[assignments].push_back(population);
   for (const auto& [assignments, populations] : by_assignments) {
-    for (const std::string& name : namesOf(run_, populations, SpikeSources::excluded))
+    for (const auto& [name, group] : namesOf(run_, populations, SpikeSources::excluded))
       commands.push_back(fmt::format("set {}{}", name, assignments));
   }
   return commands;
@@ -166,12 +162,9 @@ Table EditedModel::table() const {
 }
 
 Commands scaleCommands(const RunInfo& run, const Group& source, const Group& target, double factor) {
-  std::vector<std::pair<std::string, Group>> targets;
-  for (const std::string& name : namesOf(run, target.populations, SpikeSources::excluded))
-    targets.emplace_back(name, groupCalled(run, name, SpikeSources::excluded));
+  const std::vector<Name> targets = namesOf(run, target.populations, SpikeSources::excluded);
   Commands commands;
-  for (const std::string& source_name : namesOf(run, source.populations, SpikeSources::included)) {
-    const Group from = groupCalled(run, source_name, SpikeSources::included);
+  for (const auto& [source_name, from] : namesOf(run, source.populations, SpikeSources::included)) {
     std::vector<bool> reached(run.populations.size());
     for (const PathwayInfo& each : run.projections) {
       if (from.has(each.source)) reached[each.target] = true;
@@ -186,9 +179,8 @@ Commands scaleCommands(const RunInfo& run, const Group& source, const Group& tar
 
 Commands driveCommands(const RunInfo& run, const Group& target, double factor) {
   Commands commands;
-  for (const std::string& name : namesOf(run, target.populations, SpikeSources::excluded)) {
-    if (std::ranges::any_of(groupCalled(run, name, SpikeSources::excluded).populations,
-                            [&](uint32_t p) { return run.populations[p].drive_hz > 0; })) {
+  for (const auto& [name, group] : namesOf(run, target.populations, SpikeSources::excluded)) {
+    if (std::ranges::any_of(group.populations, [&](uint32_t p) { return run.populations[p].drive_hz > 0; })) {
       commands.push_back(fmt::format("drive {} {:.12g}", name, factor));
     }
   }
@@ -198,7 +190,7 @@ Commands driveCommands(const RunInfo& run, const Group& target, double factor) {
 Commands setCommands(const RunInfo& run, const Group& target, const std::string& parameter,
                      std::optional<double> value) {
   Commands commands;
-  for (const std::string& name : namesOf(run, target.populations, SpikeSources::excluded)) {
+  for (const auto& [name, group] : namesOf(run, target.populations, SpikeSources::excluded)) {
     commands.push_back(
         fmt::format("set {} {}={}", name, parameter, value ? fmt::format("{:.12g}", *value) : "model"));
   }
@@ -207,7 +199,7 @@ Commands setCommands(const RunInfo& run, const Group& target, const std::string&
 
 Commands silenceCommands(const RunInfo& run, const Group& target, bool silent) {
   Commands commands;
-  for (const std::string& name : namesOf(run, target.populations, SpikeSources::included))
+  for (const auto& [name, group] : namesOf(run, target.populations, SpikeSources::included))
     commands.push_back(fmt::format("silence {}{}", name, silent ? "" : " off"));
   return commands;
 }

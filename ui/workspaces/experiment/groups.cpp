@@ -83,24 +83,24 @@ std::optional<size_t> Groups::find(const RunInfo& run, const std::string& name) 
   return found != list.end() ? std::optional<size_t>(found - list.begin()) : std::nullopt;
 }
 
-std::vector<std::string> namesOf(const RunInfo& run, Populations populations, SpikeSources sources) {
+std::vector<Name> namesOf(const RunInfo& run, Populations populations, SpikeSources sources) {
   if (sources == SpikeSources::excluded)
     std::erase_if(populations, [&](uint32_t p) { return !run.populations[p].takes_input(); });
   if (populations.empty()) return {};
   const PopulationInfo& first = run.populations[populations.front()];
   for (const std::string& name :
        {first.name, run.areas[first.area].name, std::string("all"), commonPattern(run, populations)}) {
-    if (named(run, name, sources) == populations) return {quote_word(name)};
+    if (named(run, name, sources) == populations) return {{quote_word(name), {{}, populations}}};
   }
-  std::vector<std::string> names;
+  std::vector<Name> names;
   while (!populations.empty()) {
     const PopulationInfo& next = run.populations[populations.front()];
     const Populations area = named(run, run.areas[next.area].name, sources);
     const bool whole =
         std::ranges::binary_search(area, populations.front()) && std::ranges::includes(populations, area);
-    names.push_back(quote_word(whole ? run.areas[next.area].name : next.name));
-    populations.erase(populations.begin());
-    if (whole) std::erase_if(populations, [&](uint32_t p) { return std::ranges::binary_search(area, p); });
+    names.push_back(whole ? Name{quote_word(run.areas[next.area].name), {{}, area}}
+                          : Name{quote_word(next.name), {{}, {populations.front()}}});
+    std::erase_if(populations, [&](uint32_t p) { return names.back().group.has(p); });
   }
   return names;
 }

@@ -36,8 +36,13 @@ struct Groups {
   std::vector<size_t> of_area, of_population;
 };
 
-// Few names or patterns that stand for exactly those populations, quoted for a command. With
-// SpikeSources::excluded, the spike sources among them are passed over.
-std::vector<std::string> namesOf(const RunInfo& run, std::vector<uint32_t> populations, SpikeSources sources);
+struct Name {
+  std::string word;  // quoted for a command
+  Group group;
+};
+
+// Few names or patterns that stand for exactly those populations. With SpikeSources::excluded, the spike
+// sources among them are passed over.
+std::vector<Name> namesOf(const RunInfo& run, std::vector<uint32_t> populations, SpikeSources sources);
 
 }  // namespace spikehelm::ui::experiment
