@@ -17,28 +17,44 @@ bool hasAreasToShow(const RunInfo& run) {
   return run.areas.size() > 2 || std::ranges::any_of(run.areas, &AreaInfo::has_position);
 }
 
+struct Contents {
+  bool areas = true, populations = true, ranks = true;
+
+  bool operator==(const Contents&) const = default;
+};
+
+Contents contentsFor(const RunInfo& run) {
+  const bool areas = hasAreasToShow(run), ranks = run.ranks > 1;
+  return {areas, !areas || !ranks, ranks};
+}
+
 }  // namespace
 
 struct OverviewWorkspace::Page {
-  Page(Session& session, bool with_areas, bool with_ranks) {
-    if (with_areas) areas.emplace(session);
-    if (with_ranks) ranks.emplace(session, !with_areas);
-    if (!with_areas || !with_ranks) populations.emplace(session, with_areas);
-    if (populations) widget.setProperty("layout variant", with_ranks ? "-ranks" : "-one-rank");
+  Page(Session& session, Contents shown, QLayout* parent) : contents(shown) {
+    if (shown.areas) areas.emplace(session);
+    if (shown.populations) populations.emplace(session, shown.areas);
+    if (shown.ranks) ranks.emplace(session, !shown.areas);
+    if (shown.populations) widget.setProperty("layout variant", shown.ranks ? "-ranks" : "-one-rank");
     dockPanels(&widget, arrangement());
+    parent->addWidget(&widget);
+    widget.show();
   }
 
   Arrangement arrangement() const {
     if (areas) {
-      return down({across({{areas->cortex_panel, 38}, {areas->rates_panel, 62}}, 60),
-                   ranks ? across({{ranks->traffic_panel, 38}, {ranks->load_panel, 62}}, 40)
-                         : across({{populations->rates.panel, 38}, {populations->raster.panel, 62}}, 45)});
+      std::vector rows = {across({{areas->cortex_panel, 38}, {areas->rates_panel, 62}}, 60)};
+      if (populations)
+        rows.push_back(across({{populations->rates.panel, 38}, {populations->raster.panel, 62}}, 45));
+      if (ranks) rows.push_back(across({{ranks->traffic_panel, 38}, {ranks->load_panel, 62}}, 40));
+      return down(std::move(rows));
     }
     Arrangement neurons = down({{populations->raster.panel, 60}, {populations->rates.panel, 40}}, 60);
     if (!ranks) return neurons;
     return across({std::move(neurons), down({{ranks->load_panel, 60}, {ranks->traffic_panel, 40}}, 40)});
   }
 
+  Contents contents;
   std::optional<overview::AreaPanels> areas;
   std::optional<overview::PopulationPanels> populations;
   std::optional<overview::RankPanels> ranks;
@@ -47,18 +63,15 @@ struct OverviewWorkspace::Page {
 
 OverviewWorkspace::OverviewWorkspace(Session& session) : Workspace(session, {"populations"}) {
   setLayout(makeColumn({}));
+  // Until a run begins it has every panel, so that --list-figures names them all.
+  page_ = std::make_unique<Page>(session, Contents(), layout());
 }
 
 OverviewWorkspace::~OverviewWorkspace() = default;
 
 void OverviewWorkspace::showRun() {
-  const RunInfo& run = session().history()->run();
-  const bool with_areas = hasAreasToShow(run), with_ranks = run.ranks > 1;
-  if (!page_ || page_->areas.has_value() != with_areas || page_->ranks.has_value() != with_ranks) {
-    page_ = std::make_unique<Page>(session(), with_areas, with_ranks);
-    layout()->addWidget(&page_->widget);
-    page_->widget.show();
-  }
+  const Contents contents = contentsFor(session().history()->run());
+  if (contents != page_->contents) page_ = std::make_unique<Page>(session(), contents, layout());
   if (page_->areas) page_->areas->showRun();
 }
 
