@@ -90,7 +90,7 @@ class TrialsTest : public QObject {
 
     QVERIFY(verdictOf(2, pulse).verdict == Verdict::too_few_trials);
     const auto burst = [](int trial, double ms) { return trial == 3 && ms == 50 ? 300.0 : 5.0; };
-    QVERIFY(verdictOf(20, burst).verdict == Verdict::none);
+    QVERIFY(verdictOf(20, burst).verdict == Verdict::unclear);
     int found = 0;
     for (int round = 0; round < 100; ++round)
       found += verdictOf(10, [](int, double) { return 5.0; }).verdict != Verdict::none;
@@ -142,7 +142,7 @@ class TrialsTest : public QObject {
     QVERIFY2(line(made.window, "Notice").contains("Trial set 1 has 20 trials"),
              qPrintable(line(made.window, "Notice")));
     QVERIFY(std::ranges::any_of(psth.window()->findChildren<QWidget*>(), [](const QWidget* each) {
-      return each->accessibleDescription().startsWith("Onsets are moved up to 0.3 ms back");
+      return each->accessibleDescription().contains("Onsets are moved up to 0.3 ms back");
     }));
     const Table responses = tableOf(reveal(made.window, made.session, "trial-responses"));
     QCOMPARE(responses.rows[0][2], "no response");

@@ -51,7 +51,7 @@ ProtocolPanel::ProtocolPanel(Session& session, std::function<void()> on_started)
                                         6, {0, 6, 0, 0}));
   view->setObjectName("Trial protocol");
   offerTable(view, [this] { return table(); });
-  describe("Protocol", "One input, given again and again.");
+  describe("Protocol", "The next set of trials.");
   addView(view);
 
   connect(pulse_, &QPushButton::clicked, this, [this] {

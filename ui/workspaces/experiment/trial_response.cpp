@@ -9,7 +9,7 @@ using Verdict = TrialResponse::Verdict;
 using activity::Signal;
 
 constexpr double kBinDeviations = 5, kBinErrors = 3;
-constexpr double kSharedMs = 50;
+constexpr double kSharedMs = 50, kSharedFactor = 1.5;
 constexpr double kChangeAfterInputMs = 10;  // so that a short pulse has passed through the network
 
 // The bins from `first` on that enough trials cover, without a gap.
@@ -57,7 +57,7 @@ bool isShared(const Course& course, size_t bin, double baseline_hz, double bin_m
     return activity::meanOf(std::span(values).first(end).subspan(first));
   };
   return std::abs(mean(course.rates, from, to) - baseline_hz) >
-         kBinErrors * std::abs(mean(course.errors, from, to) - mean(course.errors, 0, course.onset));
+         kSharedFactor * std::abs(mean(course.errors, from, to) - mean(course.errors, 0, course.onset));
 }
 
 }  // namespace
@@ -88,6 +88,8 @@ TrialResponse responseOf(const TrialAverage& average, size_t group) {
     if (slow.bins && isShared(course, course.onset + *slow.bins - 1, response.baseline_hz, bin_ms)) {
       first = course.onset + *slow.bins - 1;
       falls = slow.falls;
+    } else if (slow.bins || slow.unclear) {
+      response.verdict = Verdict::unclear;
     }
   }
   if (!first) return response;
@@ -102,7 +104,7 @@ TrialResponse responseOf(const TrialAverage& average, size_t group) {
 }
 
 QString nameOf(Verdict verdict) {
-  constexpr std::array kNames = {"rises",          "falls",       "no response",
+  constexpr std::array kNames = {"rises",          "falls",       "no response", "unclear",
                                  "too few trials", "no baseline", "no neurons"};
   return kNames[static_cast<size_t>(verdict)];
 }

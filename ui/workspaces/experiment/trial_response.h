@@ -11,7 +11,7 @@ constexpr uint64_t kFewestTrials = 3;
 constexpr size_t kFewestBaselineBins = 3;
 
 struct TrialResponse {
-  enum class Verdict { rises, falls, none, too_few_trials, no_baseline, no_neurons };
+  enum class Verdict { rises, falls, none, unclear, too_few_trials, no_baseline, no_neurons };
 
   Verdict verdict = Verdict::none;
   double baseline_hz = NAN, change_hz = NAN;

@@ -25,13 +25,11 @@ QString explain(const TrialResults& results) {
     shift_ms = std::max(shift_ms, set.average.shift_ms);
     missing += set.average.given - set.average.counted;
   }
-  QStringList sentences;
+  QString words = "Bins of " + formatDuration(results.sets[0].average.psth.bins().width_ms(0)) + ". ";
   if (shift_ms > 0)
-    sentences << "Onsets are moved up to " + formatDuration(shift_ms) + " back, to the counts' grid.";
-  if (missing > 0)
-    sentences << "The window lacks " + formatCount(static_cast<int64_t>(missing), "trial") + '.';
-  const double bin_ms = results.sets[0].average.psth.bins().width_ms(0);
-  return (sentences << "Mean and standard error, in bins of " + formatDuration(bin_ms) + '.').join(' ');
+    words += "Onsets are moved up to " + formatDuration(shift_ms) + " back, to the counts' grid. ";
+  if (missing > 0) words += "The window lacks " + formatCount(static_cast<int64_t>(missing), "trial") + ". ";
+  return words + "Mean and standard error.";
 }
 
 class TrialsPage : public Page {
