@@ -129,7 +129,7 @@ void PsthView::paintHistogram(QPainter& painter, size_t place) const {
 void PsthView::paint(QPainter& painter) {
   if (results_->sets.empty() || rows_.empty()) {
     return paintPlot(painter, bounds(),
-                     {.note = results_->sets.empty() ? results_->why_empty : "Tick a row of the table."});
+                     {.note = results_->sets.empty() ? results_->why_empty : "Click a row of the table."});
   }
   for (size_t place = 0; place < rows_.size(); ++place) paintHistogram(painter, place);
   painter.setFont(ui::font(Type::tick));

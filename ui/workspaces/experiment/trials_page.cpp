@@ -75,7 +75,7 @@ class TrialsPage : public Page {
     psth_panel_->describe(sets.empty() ? "PSTH" : "PSTH of " + text(sets[0].set->command), explain(*results));
     table_panel_->describe(
         all_rows > kMostRows ? QString("Responses (the first %1)").arg(kMostRows) : "Responses",
-        "Rates in spikes/s, latencies in ms.");
+        "In spikes/s and ms. Click a row to plot it.");
   }
 
  private:
