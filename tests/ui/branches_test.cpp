@@ -4,7 +4,6 @@
 #include <QTabBar>
 #include <QTreeWidget>
 
-#include "app/view/earlier_frames.h"
 #include "app/view/local_engine.h"
 #include "tests/ui/desktop_driving.h"
 #include "ui/store/lines.h"
@@ -249,15 +248,44 @@ class BranchesTest : public QObject {
       QVERIFY(!own.window().grab().isNull());
     }
     QCOMPARE(line(own.window(), "Memory"), "Memory –");
+  }
 
-    // A past that is too long for the relay comes from the recording.
-    std::vector<uint64_t> sequences;
-    view::EarlierFrames earlier(own.path("first/telemetry.rec").toStdString(),
-                                [&](const auto& frame) { sequences.push_back(frame->sequence); });
-    for (const uint64_t sequence : {2, 3})
-      earlier.take(std::make_shared<Frame>(Frame{.sequence = sequence, .begin_ms = 50}));
-    await("the earlier frames are read", [&] { return !earlier.isReading(); });
-    QCOMPARE(sequences, (std::vector<uint64_t>{0, 1, 2, 3}));
+  void aPastThatIsTooLongForTheRelayComesFromTheRecording() {
+    OwnDesktop own;
+    QStringList run = {"run",
+                       "brunel",
+                       "--scale",
+                       "0.002",
+                       "--indegree-scale",
+                       "0.01",
+                       "--threads",
+                       "1",
+                       "--warmup",
+                       "0",
+                       "--duration",
+                       "64000",
+                       "--at",
+                       "64000:checkpoint",
+                       "--out",
+                       own.path("first")};
+    for (int neuron = 0; neuron < 8; ++neuron) run << "--at" << QString("0:probe E %1").arg(neuron);
+    runWell(run);
+    QVERIFY(QFileInfo(own.path("first/telemetry.rec")).size() > 36 << 20);
+
+    pickFromFileMenu(own.window(), {"Resume a checkpoint"});
+    QWidget& dialog = part(own.window(), "Resume a checkpoint");
+    type(dialog, "Earlier run", own.path("first/checkpoints/step-000000640000.ckpt"));
+    type(dialog, "New run folder", own.path("second"));
+    press(dialog, "Resume");
+    await("the engine waits at the checkpoint", [&] {
+      own.viewer().throwIfFailed();
+      return own.session().canSteer() && !own.session().latest()->ranks.empty();
+    });
+    QCOMPARE(own.session().history()->kept().length(), 64'000.0);
+    QVERIFY(own.session().history()->hasAllCommands());
+    steer(own.session(), "step 10", 64'010);  // past the first run's end
+    steer(own.session(), "rewind 100", 100);
+    QCOMPARE(own.session().compared()->kept().length(), 64'010.0);
   }
 };
 

@@ -65,13 +65,13 @@ void Session::add(std::shared_ptr<const Frame> frame) {
       announce(outcome);
   }
   noteColumns(*frame, columns_);
-  history_->add(frame);
+  branching_->follow(*frame);
+  history_->add(std::move(frame));
   if (goes_back) {
     if (focus_.cursor_ms > restart_ms) focus_.cursor_ms.reset();
     if (focus_.zoom && focus_.zoom->to_ms > restart_ms) focus_.zoom.reset();
   }
   if (restart_ms) emit rewound();
-  branching_->follow(*frame);
   schedule(has_news);
 }
 

@@ -148,6 +148,7 @@ class ComparePage : public Page {
 
   static std::vector<NamedGroup> populationsOf(const activity::Scope& scope) {
     std::vector<NamedGroup> groups;
+    groups.reserve(scope.populations.size());
     for (size_t i = 0; i < scope.populations.size(); ++i)
       groups.push_back({scope.names[i], {scope.populations[i]}});
     return groups;
