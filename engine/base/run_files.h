@@ -17,6 +17,7 @@ constexpr std::string_view kJournalPartsFolder = "journal.parts";
 constexpr std::string_view kConnectionFile = "connection.json";
 constexpr std::string_view kWatchFile = "watch.json";
 constexpr std::string_view kCheckpointFolder = "checkpoints";
+constexpr std::string_view kBranchesFolder = "branches";
 
 // Any of these shows that a run has used the folder.
 inline constexpr std::array kRunFiles = {kReportFile,         kSpikeFile,      kVoltageFile,

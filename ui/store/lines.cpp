@@ -14,7 +14,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kMostDeeds = 100;
-constexpr std::string_view kBranchesFolder = "branches";
 
 std::vector<Outcome> deedsIn(const History& history, double from_ms) {
   std::vector<Outcome> found;

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kBranchesFolder = "branches", kPartial = ".partial";
+constexpr std::string_view kPartial = ".partial";
 constexpr std::string_view kPlanKind = "branch";
 constexpr uint32_t kPlanFormat = 1;
 
