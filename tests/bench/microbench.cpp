@@ -55,7 +55,7 @@ void deliver(benchmark::State& state, const std::string& model, MemoryLevel leve
   BuildTimes times;
   ListedSynapses listed(network, tiles, {});
   const cpu::Wiring wiring(network, {tiles, listed, level}, {}, times);
-  cpu::Delivery delivery(network, wiring);
+  cpu::Delivery delivery(network, wiring, tiles);
   AlignedVector<int32_t> sums(cpu::kMaxGroupSums);
   std::mt19937 random(1);
   for (Step now = 0; state.KeepRunning(); ++now) {

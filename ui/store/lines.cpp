@@ -3,6 +3,7 @@
 #include <QScopeGuard>
 
 #include "engine/base/error.h"
+#include "engine/base/run_files.h"
 #include "engine/protocol/recording.h"
 #include "engine/protocol/script.h"
 #include "ui/store/session.h"

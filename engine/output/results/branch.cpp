@@ -6,6 +6,7 @@
 
 #include <charconv>
 
+#include "engine/base/run_files.h"
 #include "engine/base/text.h"
 #include "engine/output/results/file_copy.h"
 #include "engine/output/results/merge.h"
