@@ -20,7 +20,7 @@ QWidget& findFigure(const QWidget& window, const std::string& name) {
   for (QWidget* figure : ui::figuresIn(window)) {
     if (names.emplace_back(ui::figureId(*figure).toStdString()) == to_lower(name)) return *figure;
   }
-  refuse("unknown figure {} for this run; {}. --list-figures names those of all runs", in_quotes(name),
+  refuse("unknown figure {} for this run (--list-figures names those of all runs); {}", in_quotes(name),
          suggest(name, names));
 }
 

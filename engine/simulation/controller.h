@@ -55,6 +55,9 @@ class Controller {
   }
 
  private:
+  // Frames come a round late, so a viewer needs the shorter interval to draw 20 a second.
+  static constexpr double kFrameSeconds = 0.05, kWatchedFrameSeconds = 0.033;
+
   void advance(Step until);
   void agree();
   ControlMessage compose();

@@ -18,7 +18,9 @@ def median_and_most(milliseconds):
 def edits(_options):
     lines = output_of([BIN / "spikehelm-window-bench", "--edits", *MODEL]).splitlines()
     rows = [[found["command"], *median_and_most(found["shown_ms"])] for found in map(json.loads, lines)]
-    show("From the window's request until it paints the edited run", "Command | Median (ms) | Most (ms)", rows)
+    show(
+        "From the window's request until it paints the edited run", "Command | Median (ms) | Most (ms)", rows
+    )
 
 
 def rewinds(_options):
@@ -38,11 +40,15 @@ def rewinds(_options):
         time.sleep(30)
         share = (live.steer("status")["snapshot_s"] - before["snapshot_s"]) / (time.monotonic() - began)
     show("Rewinding 1 s", "Length of the run (s) | Median (ms) | Most (ms)", rows)
-    show("Snapshots", "Share of the wall time | MiB", [[f"{share:.2%}", f"{before['snapshot_bytes'] / MIB:.0f}"]])
+    show(
+        "Snapshots",
+        "Share of the wall time | MiB",
+        [[f"{share:.2%}", f"{before['snapshot_bytes'] / MIB:.0f}"]],
+    )
 
 
 def snapshot_memory(options):
-    """Snapshots follow the wall clock, so a slowed run takes as many, and leaves the machine free."""
+    """Snapshots follow the wall clock, so a slowed run takes as many, and needs less disk."""
     rows = []
     with live_run([*MODEL, "--record", "none", "--at", "0:speed 0.02"]) as live:
         for minute in range(1, options.minutes + 1):

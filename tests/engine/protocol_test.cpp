@@ -51,7 +51,7 @@ class ProtocolTest : public QObject {
     QVERIFY(refusal_of("rebalanse").contains("did you mean 'rebalance'"));
     QVERIFY(refusal_of("stimulate V1 curent=1 duration=2").contains("did you mean 'current'"));
     QVERIFY(refusal_of("stimulate V1 current=nan duration=2").contains("current must be a number"));
-    QVERIFY(refusal_of("stimulate V1 current=1").contains("usage"));
+    QVERIFY(refusal_of("stimulate V1 duration=1").contains("usage"));
     QVERIFY(refusal_of("memory-level 4").contains("unknown memory level"));
     QVERIFY(refusal_of("step -1").contains("must be from"));
     QVERIFY(refusal_of("pause\nresume").contains("one line"));

@@ -41,7 +41,7 @@ class Install(Case):
                 self.assertIn(" ".join(row.split()), text)
         self.assertEqual(re.findall(r"^\\fB.*\\fI\S+ .*", page.read_text(), re.M), [], "a value is one word")
         self.assertEqual(re.findall(r"^\.SS .*\n\.S[SH] ", page.read_text(), re.M), [], "no section is empty")
-        self.assertIn("stimulate TARGET current=PA duration=MS", text)
+        self.assertIn("stimulate TARGET current=PA [duration=MS] [frequency=HZ]", text)
 
     def test_the_documents_keep_their_links(self):
         documents = self.install("engine") / "share/doc/spikehelm"

@@ -13,7 +13,7 @@ using namespace spikehelm;
 
 namespace {
 
-Config config(std::vector<std::string> script = {}) {
+Config config(const std::vector<std::string>& script = {}) {
   Config made{.threads = 1, .backend = BackendKind::cpu, .actions = commands::actions()};
   for (const std::string& line : script) made.script.push_back(parse_timed_command(line, "--at", line));
   return made;
@@ -56,9 +56,9 @@ class ExperimentTest : public QObject {
   MpiSession session_;
   Communicator world_;
 
-  Listener watch(Model model, std::vector<std::string> script, double duration_ms) {
+  Listener watch(Model model, const std::vector<std::string>& script, double duration_ms) {
     Listener listener;
-    Simulation simulation(std::move(model), config(std::move(script)), world_);
+    Simulation simulation(std::move(model), config(script), world_);
     simulation.attach(listener);
     simulation.run(duration_ms);
     for (const Frame& frame : listener.frames) {
@@ -68,8 +68,8 @@ class ExperimentTest : public QObject {
     }
     return listener;
   }
-  uint64_t digest(Model model, std::vector<std::string> script, double duration_ms = 100) {
-    return watch(std::move(model), std::move(script), duration_ms).frames.back().spike_digest;
+  uint64_t digest(Model model, const std::vector<std::string>& script, double duration_ms = 100) {
+    return watch(std::move(model), script, duration_ms).frames.back().spike_digest;
   }
 
  private slots:

@@ -5,6 +5,7 @@
 
 #include "app/view/viewer.h"
 #include "tests/ui/driving.h"
+#include "ui/store/lines.h"
 #include "ui/store/stimuli.h"
 #include "ui/store/wording.h"
 #include "ui/widgets/figure.h"
@@ -175,6 +176,7 @@ class TrialsTest : public QObject {
     viewer.open(folder.filePath("run").toStdString());
     viewer.window().show();
     viewer.waitUntil([&] { return viewer.session().latest() != nullptr && !viewer.isLoading(); });
+    QCOMPARE(markLabel(viewer.session().lines().changes(1).value().at(0)), "Trial set 1");
     QWidget& psth = reveal(viewer.window(), viewer.session(), "psth");
     viewer.waitUntil([&] { return viewer.session().compared() != nullptr; });
     choose(viewer.window(), "PSTH bin", "0.5");

@@ -77,7 +77,9 @@ def network(neuron, draw):
         commands.append(f"{time_ms:.1f}:set {target} {assignments}")
     nest.Simulate(round(DURATION_MS - nest.biological_time, 1))
     events = zip(recorder.events["senders"], recorder.events["times"], strict=True)
-    spikes = sorted(["ab"[(node - 1) // SIZE], int(node - 1) % SIZE, round(time * 10)] for node, time in events)
+    spikes = sorted(
+        ["ab"[(node - 1) // SIZE], int(node - 1) % SIZE, round(time * 10)] for node, time in events
+    )
     return {"neuron": neuron, "I_e": currents, "synapses": synapses, "commands": commands, "spikes": spikes}
 
 

@@ -90,7 +90,7 @@ QRectF placeLabel(const QRectF& band, double width, const QRectF& strip, const s
   return inside.width() >= kLeastLabel ? inside : QRectF();
 }
 
-// A row of trials is labelled once, and its label may run over the later ones.
+// A row of trials is labelled once, and its label may cover the later ones.
 void labelBands(QPainter& painter, const Mapping& map, const QRectF& strip,
                 const std::vector<PlacedBand>& bands, std::vector<QRectF> taken) {
   painter.setPen(theme().text);
@@ -107,6 +107,7 @@ void labelBands(QPainter& painter, const Mapping& map, const QRectF& strip,
     }
     const QRectF place = placeLabel(box, width, strip, taken, others);
     if (place.isNull()) continue;
+    if (!box.contains(place)) painter.fillRect(place.adjusted(kPadding, 0, 0, 0), theme().panel);
     // The end of a label has the target or the value.
     drawLabel(painter, place.adjusted(kPadding + 1, 0, -kPadding, 0), Qt::AlignVCenter, label, Qt::ElideLeft);
     taken.push_back(place);

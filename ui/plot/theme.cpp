@@ -105,6 +105,7 @@ void applyTheme(Look chosen) {
   QApplication::setPalette(palette);
   palette.setColor(QPalette::Window, colors.muted);  // the style derives a box's outline from it
   QApplication::setPalette(palette, "QCheckBox");
+  QApplication::setPalette(palette, "QTreeView");
   recolorOwnPalettes();
   qApp->setStyleSheet(QString(R"(
       QToolBar, QStatusBar { background: %1; border: none; }

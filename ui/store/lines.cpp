@@ -4,6 +4,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/run_files.h"
+#include "engine/protocol/details.h"
 #include "engine/protocol/recording.h"
 #include "engine/protocol/script.h"
 #include "ui/store/session.h"
@@ -14,23 +15,30 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kMostDeeds = 100;
+constexpr size_t kMostChanges = 100;
 
-std::vector<Outcome> deedsIn(const History& history, double from_ms) {
+std::vector<Outcome> changesIn(const History& history, double from_ms) {
   std::vector<Outcome> found;
   for (const auto& [outcome, command] : history.commands()) {
-    if (found.size() == kMostDeeds) break;
+    if (found.size() == kMostChanges) break;
     if (outcome.time_ms > from_ms - history.run().dt_ms / 2 && outcome.origin != kTrialsOrigin)
       found.push_back(outcome);
   }
   return found;
 }
 
-std::optional<std::vector<Outcome>> deedsInLog(const fs::path& log, double from_ms) try {
+std::optional<std::vector<Outcome>> changesInLog(const fs::path& log, double from_ms) try {
   std::vector<Outcome> found;
+  uint64_t trial_sets = 0;  // the log does not number them
   for (const TimedCommand& entry : read_script(log)) {
-    if (found.size() < kMostDeeds && entry.time_ms >= from_ms && changes_spikes(parse_command(entry.command)))
-      found.push_back({.command = entry.command, .time_ms = entry.time_ms, .applied = true});
+    const Command command = parse_command(entry.command);
+    Details details;
+    if (command.is("trials")) details.set("trial_set", ++trial_sets);
+    if (found.size() < kMostChanges && entry.time_ms >= from_ms && changes_spikes(command))
+      found.push_back({.command = entry.command,
+                       .time_ms = entry.time_ms,
+                       .applied = true,
+                       .details = details.to_json()});
   }
   return found;
 } catch (const InputError&) {
@@ -80,7 +88,7 @@ void Lines::clear() {
   chosen_ = {};
   kept_.clear();
   problems_.clear();
-  deeds_.clear();
+  changes_.clear();
   other_folder_.clear();
 }
 
@@ -101,7 +109,7 @@ void Lines::noteRewind(const History& history, const Frame& frame) {
   if (history.latest() == nullptr || history.kept().to_ms < frame.branches[before.size()].end_ms - slack_ms)
     return;
   if (!history.hasAllCommands() && !folderOf(abandoned).empty()) return;
-  deeds_[abandoned] = deedsIn(history, before.empty() ? 0 : before.back().fork_ms);
+  changes_[abandoned] = changesIn(history, before.empty() ? 0 : before.back().fork_ms);
   keep(abandoned, std::make_unique<const History>(history.ratesAndOutcomes()));
 }
 
@@ -142,14 +150,14 @@ double Lines::forkOf(LinePair pair) const {
   return fork_ms;
 }
 
-std::optional<std::vector<Outcome>> Lines::deeds(LineId line) const {
+std::optional<std::vector<Outcome>> Lines::changes(LineId line) const {
   const double from_ms = ownTime(line).from_ms;
-  if (line == kPresentLine) return deedsIn(*session_.history(), from_ms);
-  std::optional<std::vector<Outcome>>& known = deeds_[line];
+  if (line == kPresentLine) return changesIn(*session_.history(), from_ms);
+  std::optional<std::vector<Outcome>>& known = changes_[line];
   if (known) return known;
-  if (const History* at_hand = history(line)) return known = deedsIn(*at_hand, from_ms);
+  if (const History* at_hand = history(line)) return known = changesIn(*at_hand, from_ms);
   const fs::path folder = folderOf(line);
-  return folder.empty() ? std::nullopt : known = deedsInLog(folder / kCommandLogFile, from_ms);
+  return folder.empty() ? std::nullopt : known = changesInLog(folder / kCommandLogFile, from_ms);
 }
 
 void Lines::choose(LinePair pair) {
@@ -179,7 +187,7 @@ void Lines::openOtherRun(const fs::path& folder) {
   other_folder_ = fs::weakly_canonical(folder, error);
   kept_.erase(kOtherRun);
   problems_.erase(kOtherRun);
-  deeds_.erase(kOtherRun);
+  changes_.erase(kOtherRun);
   choose({chosen_.shown == kOtherRun ? kPresentLine : chosen_.shown, kOtherRun});
 }
 

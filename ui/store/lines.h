@@ -46,7 +46,7 @@ class Lines {
   // The time up to which two lines are the same by their making; 0 for another run.
   double forkOf(LinePair pair) const;
   // The commands that changed the spikes in its own time, without the single trials. Empty if not known.
-  std::optional<std::vector<Outcome>> deeds(LineId line) const;
+  std::optional<std::vector<Outcome>> changes(LineId line) const;
 
   // The present line and the newest branch, until the user chooses. Both are the present line if it is alone.
   LinePair chosen() const { return chosen_; }
@@ -82,7 +82,7 @@ class Lines {
   uint64_t clock_ = 0;
   std::map<LineId, Kept> kept_;
   std::map<LineId, QString> problems_;
-  mutable std::map<LineId, std::optional<std::vector<Outcome>>> deeds_;
+  mutable std::map<LineId, std::optional<std::vector<Outcome>>> changes_;
   std::filesystem::path other_folder_;
 
   std::optional<LineId> reading_;

@@ -88,7 +88,7 @@ CaptionedPlot populationTraces(const History& history, const Scope& scope, TimeR
   for (Mark& mark : figure.plot.marks)
     mark.shades = mark.shades &&
                   std::ranges::find_first_of(mark.populations, scope.populations) != mark.populations.end();
-  figure.title = "Rates of the populations of " + scope.name + scope.remark;
+  figure.title = "Population rates in " + scope.name + scope.remark;
   return figure;
 }
 

@@ -16,21 +16,21 @@ namespace spikehelm::ui::experiment {
 namespace {
 
 constexpr double kLeastRowHeight = 21, kAxisHeight = 40, kLabelHeight = 14;
-constexpr size_t kMostDeedsRead = 8;
+constexpr size_t kMostChangesRead = 8;
 
 // What was done in a line, with `word` for each command.
-QStringList deedsInWords(const std::optional<std::vector<Outcome>>& deeds, size_t most,
-                         const std::function<QString(const Outcome&)>& word) {
-  if (!deeds) return {"commands not known"};
-  if (deeds->empty()) return {"no change"};
+QStringList changesInWords(const std::optional<std::vector<Outcome>>& changes, size_t most,
+                           const std::function<QString(const Outcome&)>& word) {
+  if (!changes) return {"commands not known"};
+  if (changes->empty()) return {"no change"};
   QStringList words;
-  for (const Outcome& deed : *deeds | std::views::take(most)) words << word(deed);
-  if (deeds->size() > most) words << "…";
+  for (const Outcome& change : *changes | std::views::take(most)) words << word(change);
+  if (changes->size() > most) words << "…";
   return words;
 }
 
-QString timedCommand(const Outcome& deed) {
-  return formatModelTime(deed.time_ms) + ": " + text(deed.command);
+QString timedCommand(const Outcome& change) {
+  return formatModelTime(change.time_ms) + ": " + text(change.command);
 }
 
 }  // namespace
@@ -46,7 +46,7 @@ std::vector<BranchTree::Row> BranchTree::rowsOf(size_t first, size_t count) cons
   const std::vector<LineId> all = lines.all();
   std::vector<Row> rows;
   for (size_t place = first; place < first + count; ++place) {
-    Row row{all[place], lines.ownTime(all[place]), {}, lines.deeds(all[place])};
+    Row row{all[place], lines.ownTime(all[place]), {}, lines.changes(all[place])};
     for (size_t before = place; before > 0 && row.line != kOtherRun && !row.parent; --before) {
       if (before == 1 || lines.ownTime(all[before - 1]).from_ms < row.time.from_ms) row.parent = before - 1;
     }
@@ -83,7 +83,7 @@ Table BranchTree::table() const {
   for (const Row& row : rowsOf(0, all.size())) {
     table.rows.push_back({lines.name(row.line), row.parent ? lines.name(all[*row.parent]) : QVariant(),
                           row.time.from_ms, row.time.to_ms,
-                          deedsInWords(row.deeds, SIZE_MAX / 2, timedCommand).join("; ")});
+                          changesInWords(row.changes, SIZE_MAX / 2, timedCommand).join("; ")});
   }
   return table;
 }
@@ -117,19 +117,20 @@ void BranchTree::paintRow(QPainter& painter, size_t place) const {
   painter.drawLine(QLineF(left, y, std::max(right, left + 1), y));
   painter.setPen(QPen(theme().well, 1));
   painter.setBrush(theme().text);
-  if (row.deeds) {
-    for (const Outcome& deed : *row.deeds) painter.drawEllipse(QPointF(map.x(deed.time_ms), y), 3, 3);
+  if (row.changes) {
+    for (const Outcome& change : *row.changes) painter.drawEllipse(QPointF(map.x(change.time_ms), y), 3, 3);
   }
 
   // The label begins at the first command, or as near to it as it fits.
   const QString label =
-      painter.fontMetrics().elidedText(deedsInWords(row.deeds, kMostDeedsRead, markLabel).join(", "),
+      painter.fontMetrics().elidedText(changesInWords(row.changes, kMostChangesRead, markLabel).join(", "),
                                        Qt::ElideRight, qFloor(map.area.width()) - 8);
   const double width = painter.fontMetrics().horizontalAdvance(label) + 2;
-  const double wanted = (row.deeds && !row.deeds->empty() ? map.x(row.deeds->front().time_ms) : left) + 5;
+  const double wanted =
+      (row.changes && !row.changes->empty() ? map.x(row.changes->front().time_ms) : left) + 5;
   const QRectF box(std::min(wanted, map.area.right() - width), y - kLabelHeight - 2, width, kLabelHeight);
   painter.fillRect(box, theme().well);
-  painter.setPen(row.deeds && !row.deeds->empty() ? theme().text : theme().muted);
+  painter.setPen(row.changes && !row.changes->empty() ? theme().text : theme().muted);
   painter.drawText(box, Qt::TextSingleLine, label);
 }
 
@@ -144,7 +145,7 @@ QString BranchTree::describeAt(QPointF point) const {
   return QString("%1, from %2 to %3\n%4")
       .arg(plot().y.categories[row - rows_.data()], formatModelTime(row->time.from_ms),
            formatModelTime(row->time.to_ms),
-           deedsInWords(row->deeds, kMostDeedsRead, timedCommand).join('\n'));
+           changesInWords(row->changes, kMostChangesRead, timedCommand).join('\n'));
 }
 
 void BranchTree::clickAt(QPointF point) {

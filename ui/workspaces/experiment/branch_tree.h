@@ -20,7 +20,7 @@ class BranchTree : public PlotView {
     LineId line = kPresentLine;
     TimeRange time;
     std::optional<size_t> parent;  // its place among all lines
-    std::optional<std::vector<Outcome>> deeds;
+    std::optional<std::vector<Outcome>> changes;
   };
 
   std::vector<Row> rowsOf(size_t first, size_t count) const;

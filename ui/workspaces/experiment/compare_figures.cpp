@@ -46,6 +46,11 @@ std::vector<Mark> ownMarks(const Compared& compared) {
     if (outcome->time_ms < compared.range.from_ms || outcome->time_ms > compared.range.to_ms) continue;
     if (marks.size() == kMostMarks) break;
     const QString& line = in_reference ? compared.reference_name : compared.shown_name;
+    if (!marks.empty() && marks.back().x == outcome->time_ms && marks.back().detail.startsWith(line + ',')) {
+      marks.back().label += ", " + markLabel(*outcome);
+      marks.back().detail += ' ' + describe(*outcome);
+      continue;
+    }
     marks.push_back({outcome->time_ms,
                      (compared.comparison.hasReference() ? line + ": " : QString()) + markLabel(*outcome),
                      QString("%1, %2: %3").arg(line, formatModelTime(outcome->time_ms), describe(*outcome))});

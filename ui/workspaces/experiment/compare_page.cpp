@@ -125,8 +125,8 @@ class ComparePage : public Page {
     showCortex(compared);
     table_->refresh(comparison, divergence_,
                     own.empty() ? std::nullopt : std::optional(own[0].outcome->time_ms));
-    table_panel_->describe("First differences",
-                           "In bins of " + formatDuration(divergence_.resolutionMs()) + ". Click a row.");
+    table_panel_->describe("First differences", "In ms and spikes/s, by bins of " +
+                                                    formatDuration(divergence_.resolutionMs()) + '.');
     showEither(table_, no_table_, {});
   }
 

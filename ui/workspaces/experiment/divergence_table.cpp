@@ -46,17 +46,15 @@ struct DivergenceTable::Entry : QTreeWidgetItem {
 
 DivergenceTable::DivergenceTable(OnClick on_click) {
   nameControl(this, "First differences");
-  setHeaderLabels({"Name", "At, ms", "Delay", "Mean"});
+  setHeaderLabels({"Name", "At", "Delay", "Mean"});
   headerItem()->setToolTip(kFirst, "The end of the first bin in which the spike counts differ.");
   headerItem()->setToolTip(kDelay, "That time in ms, from the first command that only one line has.");
   headerItem()->setToolTip(kMean, "The mean difference of the rates since the lines parted, in spikes/s.");
   header()->setStretchLastSection(false);
   header()->setMinimumSectionSize(40);
-  header()->setSectionResizeMode(kName, QHeaderView::Stretch);
-  for (const int column : {kFirst, kDelay, kMean}) {
+  header()->setSectionResizeMode(QHeaderView::Stretch);
+  for (const int column : {kFirst, kDelay, kMean})
     headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
-    header()->setSectionResizeMode(column, QHeaderView::ResizeToContents);
-  }
   setIndentation(12);
   setFrameShape(QFrame::NoFrame);
   setUniformRowHeights(true);

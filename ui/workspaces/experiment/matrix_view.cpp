@@ -110,7 +110,12 @@ void MatrixView::paint(QPainter& painter) {
   paintCells(painter);
   paintNames(painter);
   paintSelection(painter);
-  QStringList units = matrix_.units;
+  QStringList units;
+  for (qsizetype row = 0; row < matrix_.units.size(); ++row) {
+    for (qsizetype column = 0; column < matrix_.sources.names.size(); ++column) {
+      if (matrix_.at(row, column).synapses > 0) units << matrix_.units[row];
+    }
+  }
   units.removeDuplicates();
   paintColorBar(painter, {area.topRight(), QSizeF(kBarWidth, area.height())}, scaleUpTo(top_),
                 {"Summed weight", units.join(" or ")});
