@@ -129,9 +129,13 @@ ControlMessage Controller::compose() {
       posted_request_->command.copy(message.command.data(), message.command.size() - 1);
     }
     message.steps = paused_ ? 0 : pacer_.grant(running_seconds(), watch.longest_round());
-    const double interval_s = source_ != nullptr ? kWatchedFrameSeconds : kFrameSeconds;
-    message.frame_due =
-        now() > simulation_.monitor().last_frame_step() && since_frame_.elapsed() >= interval_s;
+    // Whoever has just changed the network is waiting to see what follows.
+    const std::vector<GivenCommand>& log = simulation_.experiment().log();
+    const bool awaited =
+        !log.empty() && log.back().trial <= 1 && log.back().step == simulation_.monitor().last_frame_step();
+    const double interval_s = source_ == nullptr ? kFrameSeconds : awaited ? 0 : kWatchedFrameSeconds;
+    message.frame_due = (now() > simulation_.monitor().last_frame_step() || (awaited && !synchronous())) &&
+                        since_frame_.elapsed() >= interval_s;
     message.snapshot_due = is_snapshot_due();
     message.checkpoint_due = !paused_ && config_.checkpoint_minutes > 0 &&
                              since_checkpoint_.elapsed() >= 60 * config_.checkpoint_minutes;
