@@ -32,7 +32,8 @@ class Experiment {
   // Adds commands that were taken before, and goes on to the start of what is due at `now`.
   void replay(std::span<const GivenCommand> log, Step now);
 
-  // Gives up what ends by itself. Call it at next_end() at the latest, before that step's commands.
+  // Gives up the stimuli and trials that are over, and any edit that was for one step. Call it at next_end(),
+  // before that step's commands, and otherwise now and then.
   void advance_to(Step now);
   Step next_end() const { return due_input_ends_; }
 

@@ -23,7 +23,9 @@ void Simulation::give(const GivenCommand& given, Job& job) {
 
 void Simulation::give(Job& job) { give({now(), job.outcome.command, job.outcome.origin}, job); }
 
+// This runs between any two windows, so it looks at the populations only when it must, or after a frame.
 void Simulation::advance_experiment() {
+  if (now() < experiment_->next_end() && now() > monitor_->last_frame_step()) return;
   experiment_->advance_to(now());
   if (experiment_->edits() != network_->edits()) edit({});
 }
