@@ -3,36 +3,28 @@
 #include "engine/base/aligned.h"
 #include "engine/base/clock.h"
 #include "engine/protocol/columns.h"
-#include "engine/simulation/correlation.h"
 
 namespace spikehelm {
 namespace {
 
-constexpr uint64_t kMostSnapshots = 64;
+constexpr uint64_t kMostSnapshots = 48;
 
-uint64_t bytes_of_tile(const TileSnapshot& tile) {
-  uint64_t bytes = sizeof tile;
-  TileSnapshot::fields(tile, [&](const char*, const auto& member) {
-    if constexpr (std::ranges::range<decltype(member)>) bytes += member.capacity() * sizeof member[0];
-  });
+uint64_t bytes_of_snapshot(const SnapshotStore::Kept& kept) {
+  uint64_t bytes = sizeof kept + bytes_of(kept.totals.ranks) + bytes_of(kept.tiles);
+  for (const SnapshotStore::EncodedTile& tile : kept.tiles) bytes += tile.bytes.capacity();
   return bytes;
 }
 
-// An upper bound, for deciding how many fit before one is taken.
-uint64_t predict_bytes(const Network& network, std::span<const uint32_t> tiles, size_t spikes) {
+// Enough to tell whether one snapshot is worth taking.
+uint64_t rough_bytes(const Network& network, std::span<const uint32_t> tiles) {
   constexpr uint64_t kStatistics = 4 * sizeof(uint64_t);
-  uint64_t bytes = 1 + 2 * spikes * sizeof(Spike);
-  for (const uint32_t tile : tiles) {
-    const Tile& span = network.tiles()[tile];
-    const uint64_t correlated =
-        span.first == 0
-            ? std::min<uint64_t>(network.model().populations[span.population].size, Correlation::kNeurons)
-            : 0;
-    bytes += sizeof(TileSnapshot) + packed_state_bytes(network, tile) + kStatistics * span.size +
-             sizeof(uint64_t) * correlated * (correlated + 9) / 2;
-  }
+  uint64_t bytes = 0;
+  for (const uint32_t tile : tiles)
+    bytes += packed_state_bytes(network, tile) + kStatistics * network.tiles()[tile].size;
   return bytes;
 }
+
+TileSnapshot decode_tile(std::string_view bytes) { return from_columns<TileSnapshot>(decode_columns(bytes)); }
 
 }  // namespace
 
@@ -61,16 +53,16 @@ void SnapshotStore::take(RankRunner& runner, const Totals& totals, uint64_t budg
   if (!kept_.empty() && kept_.back().step == now) return;
   const double begin_s = thread_seconds();
   const std::vector<uint32_t> own = tiles_owned(runner.plan().placement, world_.rank());
-  const uint64_t next = predict_bytes(network_, own, runner.tiles().in_flight(now).size());
-  // Older ones may be larger, if this rank had more tiles or more spikes then.
-  const uint64_t each = kept_.empty() ? next : std::max(next, bytes() / kept_.size());
-  const uint64_t most = std::ranges::min(world_.all_gather_one(std::min(budget / each, kMostSnapshots)));
-  if (most == 0) return clear();
-  thin_out(most - 1, now);
+  if (world_.sum<uint32_t>(rough_bytes(network_, own) > budget ? 1 : 0) > 0) return clear();
   Kept& kept = kept_.emplace_back(Kept{now, totals});
   kept.tiles.reserve(own.size());
-  runner.tiles().save(own, runner.backend(), now,
-                      [&](TileSnapshot tile) { kept.tiles.push_back(std::move(tile)); });
+  runner.tiles().save(own, runner.backend(), now, [&](const TileSnapshot& tile) {
+    kept.tiles.emplace_back(EncodedTile{tile.tile, encode_columns(to_columns(tile))}).bytes.shrink_to_fit();
+  });
+  // Older ones may be larger, if this rank had more tiles or more spikes then.
+  uint64_t largest = 1;
+  for (const Kept& each : kept_) largest = std::max(largest, bytes_of_snapshot(each));
+  thin_out(std::ranges::min(world_.all_gather_one(std::min(budget / largest, kMostSnapshots))), now);
   spent_s_ += thread_seconds() - begin_s;
 }
 
@@ -82,30 +74,25 @@ const SnapshotStore::Kept* SnapshotStore::last_until(Step step) const {
 void SnapshotStore::return_to(const Kept& kept, const Placement& placement, OwnTiles& tiles) {
   std::vector<std::vector<char>> leaving(world_.size());
   std::vector<std::vector<uint64_t>> sizes(world_.size());
-  for (const TileSnapshot& tile : kept.tiles) {
-    const uint32_t owner = placement[tile.tile];
+  for (const auto& [tile, bytes] : kept.tiles) {
+    const uint32_t owner = placement[tile];
     if (owner == world_.rank()) {
-      tiles.take_in(tile, kept.step);
+      tiles.take_in(decode_tile(bytes), kept.step);
       continue;
     }
-    const std::string encoded = encode_columns(to_columns(tile));
-    leaving[owner].insert(leaving[owner].end(), encoded.begin(), encoded.end());
-    sizes[owner].push_back(encoded.size());
+    leaving[owner].insert(leaving[owner].end(), bytes.begin(), bytes.end());
+    sizes[owner].push_back(bytes.size());
   }
   const std::vector<char> arrived = world_.all_to_all(leaving);
   const char* next = arrived.data();
   for (const uint64_t size : world_.all_to_all(sizes))
-    tiles.take_in(from_columns<TileSnapshot>(decode_columns({std::exchange(next, next + size), size})),
-                  kept.step);
+    tiles.take_in(decode_tile({std::exchange(next, next + size), size}), kept.step);
   while (&kept_.back() != &kept) kept_.pop_back();
 }
 
 uint64_t SnapshotStore::bytes() const {
   uint64_t total = 0;
-  for (const Kept& kept : kept_) {
-    total += bytes_of(kept.totals.ranks);
-    for (const TileSnapshot& tile : kept.tiles) total += bytes_of_tile(tile);
-  }
+  for (const Kept& kept : kept_) total += bytes_of_snapshot(kept);
   return total;
 }
 

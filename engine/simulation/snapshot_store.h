@@ -11,10 +11,16 @@ namespace spikehelm {
 // tiles that it had then. Old ones are thinned out, so that their spacing grows with their age.
 class SnapshotStore {
  public:
+  // Most of a snapshot is small counts, so it is several times smaller as a checkpoint would store it.
+  struct EncodedTile {
+    uint32_t tile = 0;
+    std::string bytes;
+  };
+
   struct Kept {
     Step step = 0;  // it is from before that step's commands
     Totals totals;
-    std::vector<TileSnapshot> tiles;
+    std::vector<EncodedTile> tiles;
   };
 
   SnapshotStore(const Network& network, const Communicator& world) : network_(network), world_(world) {}
