@@ -23,7 +23,8 @@ bool Controller::is_snapshot_due() {
 void Controller::take_snapshot() {
   const double begin_s = thread_seconds();
   simulation_.take_snapshot();
-  snapshot_cost_s_ = thread_seconds() - begin_s;
+  // One slow snapshot should not leave a long gap after it.
+  snapshot_cost_s_ += (thread_seconds() - begin_s - snapshot_cost_s_) / 4;
   snapshot_wanted_ = false;
 }
 

@@ -11,7 +11,12 @@ constexpr uint64_t kMostSnapshots = 48;
 
 uint64_t bytes_of_snapshot(const SnapshotStore::Kept& kept) {
   uint64_t bytes = sizeof kept + bytes_of(kept.totals.ranks) + bytes_of(kept.tiles);
-  for (const SnapshotStore::EncodedTile& tile : kept.tiles) bytes += tile.bytes.capacity();
+  for (const SnapshotStore::KeptTile& tile : kept.tiles) {
+    bytes += tile.products.capacity();
+    TileSnapshot::fields(tile.rest, [&](const char*, const auto& member) {
+      if constexpr (std::ranges::range<decltype(member)>) bytes += member.capacity() * sizeof member[0];
+    });
+  }
   return bytes;
 }
 
@@ -24,7 +29,19 @@ uint64_t rough_bytes(const Network& network, std::span<const uint32_t> tiles) {
   return bytes;
 }
 
-TileSnapshot decode_tile(std::string_view bytes) { return from_columns<TileSnapshot>(decode_columns(bytes)); }
+SnapshotStore::KeptTile pack(TileSnapshot tile) {
+  Columns columns;
+  columns["products"] = std::exchange(tile.products, {});
+  SnapshotStore::KeptTile kept{std::move(tile), encode_columns(columns)};
+  kept.products.shrink_to_fit();
+  return kept;
+}
+
+TileSnapshot unpack(const SnapshotStore::KeptTile& kept) {
+  TileSnapshot tile = kept.rest;
+  tile.products = from_columns<TileSnapshot>(decode_columns(kept.products)).products;
+  return tile;
+}
 
 }  // namespace
 
@@ -56,9 +73,8 @@ void SnapshotStore::take(RankRunner& runner, const Totals& totals, uint64_t budg
   if (world_.sum<uint32_t>(rough_bytes(network_, own) > budget ? 1 : 0) > 0) return clear();
   Kept& kept = kept_.emplace_back(Kept{now, totals});
   kept.tiles.reserve(own.size());
-  runner.tiles().save(own, runner.backend(), now, [&](const TileSnapshot& tile) {
-    kept.tiles.emplace_back(EncodedTile{tile.tile, encode_columns(to_columns(tile))}).bytes.shrink_to_fit();
-  });
+  runner.tiles().save(own, runner.backend(), now,
+                      [&](TileSnapshot tile) { kept.tiles.push_back(pack(std::move(tile))); });
   // Older ones may be larger, if this rank had more tiles or more spikes then.
   uint64_t largest = 1;
   for (const Kept& each : kept_) largest = std::max(largest, bytes_of_snapshot(each));
@@ -74,19 +90,21 @@ const SnapshotStore::Kept* SnapshotStore::last_until(Step step) const {
 void SnapshotStore::return_to(const Kept& kept, const Placement& placement, OwnTiles& tiles) {
   std::vector<std::vector<char>> leaving(world_.size());
   std::vector<std::vector<uint64_t>> sizes(world_.size());
-  for (const auto& [tile, bytes] : kept.tiles) {
-    const uint32_t owner = placement[tile];
+  for (const KeptTile& tile : kept.tiles) {
+    const uint32_t owner = placement[tile.rest.tile];
     if (owner == world_.rank()) {
-      tiles.take_in(decode_tile(bytes), kept.step);
+      tiles.take_in(unpack(tile), kept.step);
       continue;
     }
+    const std::string bytes = encode_columns(to_columns(unpack(tile)));
     leaving[owner].insert(leaving[owner].end(), bytes.begin(), bytes.end());
     sizes[owner].push_back(bytes.size());
   }
   const std::vector<char> arrived = world_.all_to_all(leaving);
   const char* next = arrived.data();
   for (const uint64_t size : world_.all_to_all(sizes))
-    tiles.take_in(decode_tile({std::exchange(next, next + size), size}), kept.step);
+    tiles.take_in(from_columns<TileSnapshot>(decode_columns({std::exchange(next, next + size), size})),
+                  kept.step);
   while (&kept_.back() != &kept) kept_.pop_back();
 }
 

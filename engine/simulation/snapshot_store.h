@@ -11,16 +11,17 @@ namespace spikehelm {
 // tiles that it had then. Old ones are thinned out, so that their spacing grows with their age.
 class SnapshotStore {
  public:
-  // Most of a snapshot is small counts, so it is several times smaller as a checkpoint would store it.
-  struct EncodedTile {
-    uint32_t tile = 0;
-    std::string bytes;
+  // A correlation's products are many small counts, so they are encoded. Encoding the rest too would take
+  // longer than a snapshot may.
+  struct KeptTile {
+    TileSnapshot rest;
+    std::string products;
   };
 
   struct Kept {
     Step step = 0;  // it is from before that step's commands
     Totals totals;
-    std::vector<EncodedTile> tiles;
+    std::vector<KeptTile> tiles;
   };
 
   SnapshotStore(const Network& network, const Communicator& world) : network_(network), world_(world) {}
