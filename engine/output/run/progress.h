@@ -26,7 +26,7 @@ class Progress final : public Observer {
   Stopwatch since_drawn_;
   double drawn_ms_ = 0, wall_s_ = 0;
   uint64_t drawn_spikes_ = 0;
-  std::optional<size_t> branches_;  // empty before the first frame
+  size_t branches_ = SIZE_MAX;  // so that the first frame differs
 };
 
 }  // namespace spikehelm
