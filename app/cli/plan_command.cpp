@@ -136,6 +136,7 @@ int plan_command(Words words) {
   model = {named ? model.model : report.model, report.scale, report.indegree_scale, model.data};
   if (!report.state.empty()) model.state = report.state;
   model.thalamus = report.thalamus && !named;
+  model.plastic = report.plastic && !named;
   const auto load = [&] {
     try {
       return load_model(model);

@@ -134,7 +134,7 @@ double cut_traffic(const Network& network, const Workload& work, const Placement
       const TileRange targets = network.tiles().of_population(projection.target);
       for (uint32_t tile = targets.begin; tile < targets.end; ++tile)
         row_length[placement[tile]] +=
-            drawn_by_source(projection.rule) ? network.mean_row_length(p, tile) : HUGE_VAL;
+            drawn_by_source(projection) ? network.mean_row_length(p, tile) : HUGE_VAL;
     }
     double receivers = 0;
     for (const double length : row_length) receivers += share_reached(length);

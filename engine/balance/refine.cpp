@@ -23,7 +23,7 @@ class TrafficModel {
       for (const uint32_t p : network.population(population).incoming) {
         const Projection& projection = network.model().projections[p];
         lengths[projection.source] +=
-            drawn_by_source(projection.rule) ? network.mean_row_length(p, tile) : kCertainRowLength;
+            drawn_by_source(projection) ? network.mean_row_length(p, tile) : kCertainRowLength;
       }
       for (const auto& [source, length] : lengths) {
         const double capped = std::min(length, kCertainRowLength);

@@ -2,6 +2,7 @@
 // `step`, a template over the NeuronLanes of neuron_step.h. CONTRIBUTING.md has a worked example.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "engine/dynamics/sensitivity.h"
@@ -21,9 +22,12 @@ struct NeuronModel {
   // each input channel. The first is the membrane potential, which probes read.
   std::span<const Variable> variables, channel_variables;
 
-  // Input is summed by channel. Positive weights go to the first, and negative ones to the last.
+  // Input is summed by channel. Positive weights go to the first, and negative ones to the last, unless the
+  // channels are receptor ports. Each input then names its port, and the first has this number.
   uint32_t channels = 1;
+  std::optional<uint32_t> first_receptor;
   std::string_view weight_unit = "pA";
+  bool counts_spikes = false;  // whether each spike that arrives adds 1, whatever its weight
 
   // NEST adds the input that is due in step k to a synaptic current at the end of that step. With a lag of 1,
   // `step` gets it at the start of step k + 1, which is the same arithmetic and gives each spike one more
@@ -37,6 +41,12 @@ struct NeuronModel {
   // A bit for each coefficient that multiplies arriving input. NEST has applied it a step before we do, so
   // after a `set` it keeps its old value for one step.
   uint64_t input_coefficients = 0;
+
+  // Optional. Says what is wrong with parameters that are each in range, or gives null.
+  const char* (*check)(const NeuronParameters& parameters) = nullptr;
+
+  // The time of one update, in those of an iaf_psc_exp. It guides the first placement.
+  double update_cost = 1;
 
   Sensitivity (*sensitivity)(const PopulationSummary&) = [](const PopulationSummary&) {
     return Sensitivity{};

@@ -20,6 +20,7 @@ constexpr double kMagnitude = 1e9;  // of a weight, current, potential or parame
 
 constexpr Range kAnySign = {-limits::kMagnitude, limits::kMagnitude};
 constexpr Range kNotNegative = {0, limits::kMagnitude};
+constexpr Range kFraction = {0, 1};
 constexpr Range kPositive = {1 / limits::kMagnitude, limits::kMagnitude};
 
 namespace dynamics {
@@ -32,6 +33,7 @@ enum class Role {
   refractory_period,  // It is limited in steps, and bounds the rate at which a neuron can fire.
   merges_channels,    // Where all parameters with this role are equal, one input channel serves for all.
   ignored,            // It has no effect, but SONATA files may give it.
+  flag,               // It is true or false, and is held as 1 or 0.
 };
 
 struct Parameter {
@@ -39,7 +41,11 @@ struct Parameter {
   double default_value = 0;
   Range allowed = kAnySign;
   Role role = Role::none;
+  std::string_view list;  // the name of NEST's list of numbers, if it is one entry of such a list
 };
+
+// Every neuron has it, as in NEST. Only the plastic synapses onto the neuron read it.
+constexpr Parameter kTauMinus = {"tau_minus", "ms", 20, kPositive};
 
 // A state variable starts at the value of the parameter that has its name, or at zero if there is none.
 struct Variable {

@@ -15,14 +15,14 @@ struct Builtin {
   std::string_view name;
   Model (*build)(const ModelOptions&) = nullptr;
   bool reads_data = false;  // and has states
-  bool has_thalamus = false;
+  bool has_thalamus = false, has_plasticity = false;
 };
 
 constexpr std::array kBuiltins = {
     Builtin{"cortex", cortex_model},
     Builtin{.name = "microcircuit", .build = microcircuit_model, .has_thalamus = true},
-    Builtin{"balanced", balanced_model}, Builtin{"brunel", brunel_model},
-    Builtin{"multi-area", multi_area_model, true}};
+    Builtin{.name = "balanced", .build = balanced_model, .has_plasticity = true},
+    Builtin{"brunel", brunel_model}, Builtin{"multi-area", multi_area_model, true}};
 
 const Builtin& find_builtin(std::string_view name) {
   std::vector<std::string> names;
@@ -38,6 +38,7 @@ const Builtin& find_builtin(std::string_view name) {
 
 void refuse_options_of_others(const Checker& check, const ModelOptions& options, const Builtin& model = {}) {
   if (options.thalamus && !model.has_thalamus) check.refuse("--thalamus is only for the model microcircuit");
+  if (options.plastic && !model.has_plasticity) check.refuse("--plastic is only for the model balanced");
   if ((options.data || options.state) && !model.reads_data)
     check.refuse("{} is only for the model multi-area", options.data ? "--data" : "--state");
 }

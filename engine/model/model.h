@@ -38,14 +38,19 @@ struct PoissonDrive {
   std::optional<double> stop_ms;
   std::vector<double> rate_times_ms, rate_values_hz;  // each rate holds from its time; rate_hz is then 0
   double amplitude_hz = 0, frequency_hz = 0, phase_degrees = 0;  // of a sine that is added to rate_hz
+  std::optional<uint32_t> receptor;                              // as for a Projection
 
   bool varies() const { return start_ms > 0 || stop_ms || !rate_times_ms.empty() || amplitude_hz != 0; }
 };
 
-// Acts like I_e in steps start / dt + 1 to stop / dt.
-struct StepCurrent {
+// Acts like I_e in steps start / dt + 1 to stop / dt. It is constant, unless one of the last three lines is
+// used.
+struct Current {
   double amplitude_pa = 0, start_ms = 0, stop_ms = 0;
-  std::vector<uint32_t> neurons;  // ascending; empty for all
+  std::vector<uint32_t> neurons;                                // ascending; empty for all
+  std::vector<double> amplitude_times_ms, amplitude_values_pa;  // each holds from its time
+  double frequency_hz = 0, phase_degrees = 0, offset_pa = 0;    // of a sine with that amplitude
+  double std_pa = 0, noise_dt_ms = 0;  // of noise around the amplitude, which each neuron draws so often
 };
 
 struct InputSpike {
@@ -55,13 +60,17 @@ struct InputSpike {
   auto operator<=>(const InputSpike&) const = default;
 };
 
+struct Sheet;
+struct SpatialRule;
+class SynapseList;
+
 struct Population {
   std::string name;  // "area/population"; a name with no slash is an area of its own
   uint32_t size = 0;
   const dynamics::NeuronModel* neuron = dynamics::default_neuron_model();
   std::map<std::string, NeuronValue, std::less<>> params;  // the others have the defaults of `neuron`
   std::vector<PoissonDrive> poisson;
-  std::vector<StepCurrent> currents;
+  std::vector<Current> currents;
   std::vector<InputSpike> input_spikes;    // of a spike_source; ascending, and a repeat is emitted twice
   std::vector<uint32_t> recorded_neurons;  // ascending; their membrane potentials are written at every step
   double expected_rate_hz = 5;             // guides the first placement, and never changes a spike
@@ -70,6 +79,9 @@ struct Population {
   // population.
   std::string node_population;     // empty if it is `name`
   std::vector<uint64_t> node_ids;  // ascending, one for each neuron; empty if they count from 0
+
+  std::vector<std::string> recorded_variables;  // written for recorded_neurons beside the potential
+  std::shared_ptr<const Sheet> sheet;           // where its neurons lie, if it is spatial
 
   bool simulated() const { return neuron->simulated(); }
   std::string area() const { return name.substr(0, name.find('/')); }
@@ -85,8 +97,6 @@ enum class Rule {
   from_file
 };
 
-class SynapseList;
-
 struct Projection {
   uint32_t source = 0, target = 0;  // into Model::populations
   Rule rule = Rule::all_to_all;
@@ -97,6 +107,13 @@ struct Projection {
   std::shared_ptr<const SynapseList> listed;  // for from_file
   double weight_scale = 1;  // a factor on `weight`; listed weights have theirs applied already
   const dynamics::SynapseModel* synapse = dynamics::default_synapse_model();
+  std::map<std::string, double, std::less<>> params;  // the others have the defaults of `synapse`
+  std::optional<uint32_t> receptor;                   // NEST's receptor_type, if the target has ports
+  bool record_weights = false;
+  std::shared_ptr<const SpatialRule> spatial;  // if anything of it depends on distance
+
+  // Whether its synapses come one by one as ListedSynapses, and not as codes for tables.
+  bool is_listed() const { return rule == Rule::from_file || spatial != nullptr; }
 };
 
 struct AreaPosition {

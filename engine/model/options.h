@@ -13,7 +13,7 @@ struct ModelOptions {
   double indegree_scale = 1;
   std::optional<std::filesystem::path> data;
   std::optional<std::string> state;
-  bool thalamus = false;
+  bool thalamus = false, plastic = false;
 };
 
 }  // namespace spikehelm

@@ -88,8 +88,7 @@ dynamics::Sensitivity sensitivity_of(const Population& population, double dt_ms)
   // Noise allows cheaper numbers, so only the noise that is always there counts.
   for (const PoissonDrive& drive : population.poisson)
     summary.poisson.push_back({rate_range(drive).low, drive.weight});
-  for (const StepCurrent& current : population.currents)
-    summary.step_currents_pa.push_back(current.amplitude_pa);
+  for (const Current& current : population.currents) summary.step_currents_pa.push_back(current.amplitude_pa);
   return population.neuron->sensitivity(summary);
 }
 

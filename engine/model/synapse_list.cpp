@@ -59,6 +59,7 @@ void SynapseList::Builder::add(const ListedSynapse& synapse) {
   summary.has_equal_ends |= synapse.source == synapse.target;
   summary.has_nan |= std::isnan(synapse.weight) || std::isnan(synapse.delay_ms);
   widen(summary.delays_ms, synapse.delay_ms);
+  widen(summary.weights, synapse.weight);
   if (synapse.weight != 0) widen(summary.magnitudes, std::abs(synapse.weight));
   summary.total_magnitude += std::abs(synapse.weight);
 

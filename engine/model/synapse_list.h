@@ -19,7 +19,7 @@ struct ListSummary {
   uint64_t count = 0;
   uint32_t highest_source = 0, highest_target = 0;
   bool has_equal_ends = false, has_nan = false;
-  Range delays_ms{kInfinity, -kInfinity};
+  Range delays_ms{kInfinity, -kInfinity}, weights{kInfinity, -kInfinity};
   Range magnitudes{kInfinity, 0};  // of the weights other than 0
   double total_magnitude = 0;
   double most_excitation = 0, most_inhibition = 0;  // the largest sums of weights of one sign onto one neuron

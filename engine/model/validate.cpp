@@ -6,6 +6,7 @@
 #include "engine/model/counts.h"
 #include "engine/model/limits.h"
 #include "engine/model/parameters.h"
+#include "engine/model/plasticity.h"
 #include "engine/model/poisson_rate.h"
 #include "engine/model/synapse_list.h"
 #include "engine/model/validate.h"
@@ -64,7 +65,7 @@ void check_neuron_list(const Checker& check, std::string_view key, const std::ve
   if (!neurons.empty()) check_neuron_index(check, fmt::format("{}: a neuron", key), neurons.back(), size);
 }
 
-void check_current(const Checker& check, const StepCurrent& current, uint32_t size) {
+void check_current(const Checker& check, const Current& current, uint32_t size) {
   check.number("current: amplitude", current.amplitude_pa, kAnySign);
   check.number("current: start", current.start_ms, {0, limits::kDurationMs});
   check.number("current: stop", current.stop_ms, {current.start_ms, limits::kDurationMs});
@@ -120,7 +121,7 @@ void check_population(const Checker& check, const Population& population, double
   if (!population.simulated()) return check_spike_source(check, population);
   if (!population.input_spikes.empty()) check.refuse("only a spike_source can have input spikes");
   for (const PoissonDrive& drive : population.poisson) check_poisson(check, drive, dt_ms);
-  for (const StepCurrent& current : population.currents) check_current(check, current, population.size);
+  for (const Current& current : population.currents) check_current(check, current, population.size);
   check_neuron_list(check, "record_V_m", population.recorded_neurons, population.size);
 }
 
@@ -188,6 +189,28 @@ void check_listed(const Checker& check, const Model& model, const Projection& pr
   }
 }
 
+void check_synapse(const Checker& check, const Projection& projection) {
+  const dynamics::SynapseModel& model = *projection.synapse;
+  for (const auto& [name, value] : projection.params) {
+    const auto parameter = std::ranges::find(model.parameters, name, &Parameter::name);
+    if (parameter == model.parameters.end()) check.refuse("{} has no {}", model.name, name);
+    check.number(name, value, parameter->allowed);
+  }
+  if (model.check == nullptr) return;
+  if (const char* problem = model.check(synapse_parameters(projection))) check.refuse("{}", problem);
+}
+
+void check_plastic_weights(const Checker& check, const Projection& projection) {
+  const Range allowed = allowed_weights(projection), start = starting_weights(projection);
+  for (const double weight : {start.low, start.high}) {
+    if (within(weight, allowed)) continue;
+    check.refuse(
+        "the weights of this {} must be from {:g} to {:g}{}, but one {} {:g}", projection.synapse->name,
+        allowed.low, allowed.high, projection.synapse->weight_bounds != nullptr ? ", by its Wmax" : "",
+        projection.rule != Rule::from_file && start.low != start.high ? "can be drawn as" : "is", weight);
+  }
+}
+
 void check_projection(const Model& model, size_t index) {
   const Projection& projection = model.projections[index];
   if (std::max(projection.source, projection.target) >= model.populations.size()) {
@@ -198,6 +221,7 @@ void check_projection(const Model& model, size_t index) {
   const Checker check(
       fmt::format("projection {} from {} to {}", index + 1, in_quotes(source.name), in_quotes(target.name)));
   if (!target.simulated()) check.refuse("the target is a spike_source, which takes no input");
+  check_synapse(check, projection);
 
   const uint32_t self = skips_self(projection) ? 1 : 0;
   switch (projection.rule) {
@@ -221,13 +245,16 @@ void check_projection(const Model& model, size_t index) {
       }
       break;
     case Rule::from_file:
-      return check_listed(check, model, projection);
+      check_listed(check, model, projection);
+      if (projection.synapse->plastic()) check_plastic_weights(check, projection);
+      return;
   }
   check.weight("weight", projection.weight);
   check.number("weight_scale", projection.weight_scale, kAnySign);
   const Range weights = weight_range(projection);
   for (const double weight : {weights.low, weights.high})
-    check.number("a weight times weight_scale", weight, projection.synapse->weight.allowed);
+    check.number("a weight times weight_scale", weight, kAnySign);
+  if (projection.synapse->plastic()) check_plastic_weights(check, projection);
   check.delay("delay", projection.delay_ms, model.dt_ms);
   const Range delays = delay_range(projection.delay_ms);
   for (const double ms : {delays.low, delays.high})

@@ -9,6 +9,7 @@
 #include <stop_token>
 
 #include "engine/network/neurons.h"
+#include "engine/network/plastic_state.h"
 #include "engine/network/spike_buffers.h"
 #include "engine/network/stimuli.h"
 #include "engine/protocol/footprint.h"
@@ -46,6 +47,8 @@ struct Work {
   RankSample sample;
   std::vector<double> tile_costs, tile_events;  // in the order of Share::tiles
   std::vector<Potential> potentials;
+  std::string
+      fault;  // tells the user of a neuron or a weight that has run away, so that the run cannot go on
 };
 
 // Adds `total` to `costs` in proportion to `shares`; evenly if they are all zero.
@@ -96,6 +99,17 @@ class Backend {
 
   virtual uint64_t synapses() const = 0;
   virtual TileState state_of(uint32_t tile) const = 0;
+
+  // The plastic synapses into an installed tile. They keep their state through reload(), and through
+  // install() if the tile stays. Otherwise they start afresh, until they are restored. That throws InputError
+  // if the states do not fit.
+  virtual PlasticStates plastic_states_of(uint32_t tile, Step now) const = 0;
+  virtual void restore_plastic_states(uint32_t tile, PlasticStates states) = 0;
+
+  // Appends every `stride`-th present weight of a plastic projection into an installed tile, from the first,
+  // in the order of for_each_plain_row().
+  virtual void read_weights(uint32_t projection, uint32_t tile, uint64_t stride,
+                            std::vector<float>& weights) const = 0;
 
   // Takes in what has arrived in spike_buffers(), runs `steps` steps after `now`, and appends the spikes that
   // they emit. Only a rank that exchanges no spikes may run more than a window.

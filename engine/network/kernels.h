@@ -4,9 +4,13 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/dynamics/neuron_step.h"
 #include "engine/kernel/poisson_step.h"
 #include "engine/kernel/row_draw.h"
+
+namespace spikehelm::dynamics {
+struct NeuronTask;
+struct PairingTask;
+}  // namespace spikehelm::dynamics
 
 namespace spikehelm::kernel {
 
@@ -16,6 +20,7 @@ struct Kernels {
   void (*poisson_step)(const PoissonTask&);
   void (*draw_synapses)(const Sequence&, uint32_t targets, uint32_t count, uint32_t* out);
   void (*draw_words)(const Sequence&, uint32_t count, uint32_t* out);
+  void (*pair_spikes)(const dynamics::PairingTask&);
 };
 
 // Those that this processor can run, widest last. All give the same bits.

@@ -6,6 +6,7 @@
 #include "engine/model/counts.h"
 #include "engine/model/distribution.h"
 #include "engine/model/parameters.h"
+#include "engine/model/plasticity.h"
 #include "engine/model/synapse_list.h"
 #include "engine/model/validate.h"
 #include "engine/network/random.h"
@@ -40,6 +41,21 @@ Network::Network(Model model, uint64_t seed, const kernel::Kernels& kernels)
       edits_(model_.populations.size()) {
   describe_populations();
   describe_projections();
+  for (uint32_t p = 0; p < populations_.size(); ++p) {
+    const Population& population = model_.populations[p];
+    populations_[p].channels = channels_without_edits(p);
+    if (populations_[p].channels == population.neuron->channels) continue;
+    channel_memory_ = std::clamp<Step>(merged_channel_memory(population, model_.dt_ms), channel_memory_,
+                                       kLongestChannelMemory);
+  }
+}
+
+// Parting a merged channel takes the weights of the past, which a plastic synapse does not keep.
+uint32_t Network::channels_without_edits(uint32_t p) const {
+  const Population& population = model_.populations[p];
+  const bool merges =
+      populations_[p].plastic_incoming.empty() || !population.neuron->has(dynamics::Role::merges_channels);
+  return merges ? channels_in_use(population) : population.neuron->channels;
 }
 
 void Network::check(uint32_t population, const PopulationEdits& edits) const {
@@ -56,7 +72,7 @@ void Network::edit(const Edits& edits) {
     EditedPrecision chosen = edit_precision(model_, precision_, p, facts.incoming, edits[p]);
     facts.precision = chosen.precision;
     facts.factors = std::move(chosen.factors);
-    facts.channels = edits[p].splits_channels ? population.neuron->channels : channels_in_use(population);
+    facts.channels = edits[p].splits_channels ? population.neuron->channels : channels_without_edits(p);
     facts.drives = make_drives(p, edited_population(population, edits[p]));
   }
 }
@@ -79,7 +95,6 @@ void Network::describe_populations() {
   for (uint32_t p = 0; p < model_.populations.size(); ++p) {
     const Population& population = model_.populations[p];
     PopulationFacts& facts = populations_.emplace_back();
-    facts.channels = channels_in_use(population);
     facts.per_neuron = has_varied_parameters(population);
     facts.precision = precision_.populations[p];
     facts.area = intern(known_areas, areas_, population.area(), [&] { return population.area(); });
@@ -87,8 +102,6 @@ void Network::describe_populations() {
     facts.first_recorded = std::exchange(recorded, recorded + population.recorded_neurons.size());
     if (population.simulated()) neurons += population.size;
     facts.drives = make_drives(p, population);
-    channel_memory_ = std::clamp<Step>(merged_channel_memory(population, model_.dt_ms), channel_memory_,
-                                       kLongestChannelMemory);
   }
 }
 
@@ -106,7 +119,9 @@ void Network::describe_projections() {
     if (facts.synapses == 0) continue;
     facts.wide = precision_.wide[p];
     populations_[projection.source].outgoing.push_back(p);
-    populations_[projection.target].incoming.push_back(p);
+    PopulationFacts& receiver = populations_[projection.target];
+    receiver.incoming.push_back(p);
+    (projection.synapse->plastic() ? receiver.plastic_incoming : receiver.static_incoming).push_back(p);
 
     const uint32_t lag = target.neuron->input_lag;
     uint32_t shortest_delay = 0;
@@ -150,11 +165,11 @@ double Network::mean_row_length(uint32_t projection, uint32_t tile) const {
 }
 
 std::string note_on_stored_projections(const Model& model) {
-  const auto stored =
-      std::ranges::count_if(model.projections, [](const Projection& p) { return !drawn_by_source(p.rule); });
+  const auto stored = std::ranges::count_if(
+      model.projections, [](const Projection& p) { return !drawn_by_source(p) || p.synapse->plastic(); });
   if (stored == 0) return "";
-  return fmt::format("{} of {} projections have a fixed in-degree or a list, and stay stored", stored,
-                     model.projections.size());
+  return fmt::format("{} of {} projections {}have a fixed in-degree or a list, and stay stored", stored,
+                     model.projections.size(), has_plastic_synapses(model) ? "are plastic or " : "");
 }
 
 }  // namespace spikehelm

@@ -22,9 +22,10 @@ class Network {
     bool per_neuron = false;  // whether each neuron has coefficients of its own
     PopulationPrecision precision;
     uint32_t area = 0;
-    uint64_t first_neuron = 0;                 // among the simulated neurons of the model
-    uint32_t first_recorded = 0;               // among those whose potentials are recorded
-    std::vector<uint32_t> incoming, outgoing;  // projections that can have a synapse
+    uint64_t first_neuron = 0;                                // among the simulated neurons of the model
+    uint32_t first_recorded = 0;                              // among those whose potentials are recorded
+    std::vector<uint32_t> incoming, outgoing;                 // projections that can have a synapse
+    std::vector<uint32_t> static_incoming, plastic_incoming;  // the two parts of `incoming`
     std::vector<DriveInput> drives;
     std::map<uint32_t, WeightFactors> factors;  // by source population; only those that edits have changed
 
@@ -39,7 +40,7 @@ class Network {
     double synapses = 0;               // expected
     uint32_t weights = 0, delays = 0;  // tables; unused by a list
     uint32_t longest_delay = 0;
-    bool wide = false;  // see kernel/wide_weight.h
+    bool wide = false;  // see kernel/wide_weight.h; every plastic projection is
   };
 
   Network(Model model, uint64_t seed, const kernel::Kernels& kernels = kernel::select_kernels());
@@ -74,6 +75,9 @@ class Network {
   // The synapses that one source neuron is expected to have in one tile of the projection's target.
   double mean_row_length(uint32_t projection, uint32_t tile) const;
 
+  // The weight of an integer 1 in the projection's tables and rows.
+  double weight_unit(uint32_t projection) const;
+
   // A listed synapse's weight and delay, as delivery carries them.
   int32_t encode_weight(uint32_t projection, double weight) const;
   uint32_t delay_steps(uint32_t projection, double delay_ms) const;
@@ -84,7 +88,7 @@ class Network {
   void describe_populations();
   void describe_projections();
   std::vector<DriveInput> make_drives(uint32_t p, const Population& population) const;
-  double weight_unit(uint32_t projection) const;
+  uint32_t channels_without_edits(uint32_t p) const;
 
   Model model_;
   uint64_t seed_;
@@ -106,10 +110,13 @@ class Network {
 // no such channel.
 Step merged_channel_memory(const Population& population, double dt_ms);
 
-// Whether a row can be drawn from its source alone. Others stay stored at the procedural level.
-inline bool drawn_by_source(Rule rule) { return rule != Rule::fixed_indegree && rule != Rule::from_file; }
+// Whether a row can be drawn from its source alone.
+inline bool drawn_by_source(const Projection& projection) {
+  return projection.rule != Rule::fixed_indegree && !projection.is_listed();
+}
 
-// Tells the user which those are. Empty if there are none.
+// The others stay stored at the procedural level, as do plastic ones. This tells the user which those are.
+// Empty if there are none.
 std::string note_on_stored_projections(const Model& model);
 
 }  // namespace spikehelm

@@ -76,14 +76,6 @@ uint32_t coefficient_count(const Network& network, uint32_t tile) {
          coefficient_stride(network, tile);
 }
 
-std::vector<double> values_in(const Network& network, uint32_t tile, std::string_view parameter) {
-  const Tile& span = network.tiles()[tile];
-  const ParameterValues source(network, span.population, parameter);
-  std::vector<double> values(span.size);
-  for (uint32_t i = 0; i < span.size; ++i) values[i] = source[span.first + i];
-  return values;
-}
-
 // Writes the coefficients that have a bit in `chosen`, as they follow from these edits.
 void put_coefficients(const Network& network, uint32_t tile, const PopulationEdits::Parameters& edited,
                       uint64_t chosen, std::span<float> rows) {
@@ -109,6 +101,14 @@ void put_coefficients(const Network& network, uint32_t tile, const PopulationEdi
 }
 
 }  // namespace
+
+std::vector<double> values_in(const Network& network, uint32_t tile, std::string_view parameter) {
+  const Tile& span = network.tiles()[tile];
+  const ParameterValues source(network, span.population, parameter);
+  std::vector<double> values(span.size);
+  for (uint32_t i = 0; i < span.size; ++i) values[i] = source[span.first + i];
+  return values;
+}
 
 uint32_t tile_stride(const Tile& tile) { return round_up(tile.size, kWidestLanes); }
 

@@ -40,6 +40,9 @@ Variables read_variables(const Network& network, uint32_t tile, const TileState&
 TileState write_variables(const Network& network, uint32_t tile, const Variables& variables,
                           std::span<const command::Assignment> assigned = {});
 
+// One parameter of each of a tile's neurons, with the network's edits.
+std::vector<double> values_in(const Network& network, uint32_t tile, std::string_view parameter);
+
 // The bytes of a tile's state and coefficients.
 uint64_t neuron_bytes(const Network& network, uint32_t tile);
 
@@ -56,6 +59,7 @@ struct TileProbe {
 // A neuron that is watched for a while, beside those that the model records. Its column follows theirs.
 struct Watched {
   uint32_t population = 0, neuron = 0, column = 0;
+  uint32_t variable = 0;  // as in a ProbedNeuron
 };
 
 // In order of index.

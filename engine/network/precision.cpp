@@ -7,6 +7,7 @@
 #include "engine/model/counts.h"
 #include "engine/model/distribution.h"
 #include "engine/model/parameters.h"
+#include "engine/model/plasticity.h"
 #include "engine/model/synapse_list.h"
 
 namespace spikehelm {
@@ -46,6 +47,13 @@ double indegree_bound(const Model& model, const Projection& projection) {
   const double mean =
       static_cast<double>(synapse_count(model, projection)) / model.populations[projection.target].size;
   return mean + 10 * std::sqrt(mean) + 40;
+}
+
+double largest_indegree(const Model& model, const Projection& projection) {
+  if (projection.rule != Rule::from_file) return indegree_bound(model, projection);
+  std::vector<double> counts(model.populations[projection.target].size);
+  projection.listed->for_each([&](const ListedSynapse& synapse) { ++counts[synapse.target]; });
+  return std::ranges::max(counts);
 }
 
 InputBound drawn_bound(Range weights, double count) {
@@ -121,8 +129,11 @@ class Chooser {
   }
 
   Precision choose() && {
-    for_each_connected(
-        [&](size_t p, uint32_t target) { chosen_.wide[p] = needs_tails(weights_[p], targets_[target]); });
+    // A plastic weight can take any value, however small.
+    for_each_connected([&](size_t p, uint32_t target) {
+      chosen_.wide[p] =
+          model_.projections[p].synapse->plastic() || needs_tails(weights_[p], targets_[target]);
+    });
     choose_weight_units();
     if (widen_outsized()) choose_weight_units();
     for_each_connected([&](size_t p, uint32_t target) {
@@ -174,9 +185,14 @@ class Chooser {
       if (targets == 0 || chosen_.wide[p] != wide) continue;
       const double repeats = repeats_[projection.source];
       InputBound& own = chosen_.inputs[p].bound;
-      own = projection.rule == Rule::from_file ? listed_bound(*projection.listed, repeats)
-                                               : drawn_bound(wide ? weights_[p].whole : weights_[p].sliced,
-                                                             indegree_bound(model_, projection) * repeats);
+      if (wide && projection.synapse->plastic()) {
+        own = drawn_bound(reachable_weights(projection), largest_indegree(model_, projection) * repeats);
+      } else if (projection.rule == Rule::from_file) {
+        own = listed_bound(*projection.listed, repeats);
+      } else {
+        own = drawn_bound(wide ? weights_[p].whole : weights_[p].sliced,
+                          indegree_bound(model_, projection) * repeats);
+      }
       all[projection.target].add(own);
     }
     return all;

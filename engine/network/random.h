@@ -18,7 +18,10 @@ enum class Purpose {
   row_length,
   row,
   distinct,
-  column
+  column,
+  noise_current,
+  position,
+  spatial_synapse
 };
 
 template <class... Ids>

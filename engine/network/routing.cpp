@@ -78,7 +78,7 @@ std::vector<Reach> find_reaches(const Network& network, const Placement& placeme
       if (placement[target] == placement[tile]) continue;
       auto& [length, reach] = by_rank[placement[target]];
       // A sender cannot afford to repeat draws that are keyed on the targets, so it sends everything.
-      length += drawn_by_source(projection.rule) ? network.mean_row_length(p, target) : kDenseRowLength;
+      length += drawn_by_source(projection) ? network.mean_row_length(p, target) : kDenseRowLength;
       if (length < kDenseRowLength) reach.blocks.emplace_back(p, target);
     }
   }
@@ -149,7 +149,7 @@ uint64_t Routing::predict_bytes(const Network& network, const Placement& placeme
       const Projection& projection = network.model().projections[p];
       const TileRange targets = tiles.of_population(projection.target);
       const double length =
-          drawn_by_source(projection.rule) ? network.mean_row_length(p, targets.begin) : kDenseRowLength;
+          drawn_by_source(projection) ? network.mean_row_length(p, targets.begin) : kDenseRowLength;
       for (uint32_t target = targets.begin; target < targets.end; ++target)
         reach[placement[target]] += length;
     }

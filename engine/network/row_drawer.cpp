@@ -12,7 +12,7 @@ kernel::RowRule make_row_rule(const Network& network, uint32_t projection, uint3
   const Tile& span = network.tiles()[tile];
   kernel::RowRule made{key, hash_words(key, Purpose::distinct), tile, span.size, span.first};
   const Projection& rule = network.model().projections[projection];
-  if (!drawn_by_source(rule.rule)) return made;
+  if (!drawn_by_source(rule)) return made;
   if (rule.source == rule.target && !rule.allow_autapses) made.self_count = span.size;
   if (rule.rule == Rule::all_to_all) {
     made.choice = Choice::all;

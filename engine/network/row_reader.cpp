@@ -61,11 +61,11 @@ RowReader::RowReader(const Network& network, uint32_t projection, uint32_t tile,
                      std::vector<ListedSynapse> listed)
     : drawer_(network, projection, tile), listed_(std::move(listed)) {
   const Projection& rule = network.model().projections[projection];
-  if (rule.rule == Rule::fixed_indegree) {
-    transpose_columns(network, projection, tile);
-  } else if (rule.rule == Rule::from_file) {
+  if (rule.is_listed()) {
     std::ranges::sort(listed_, {}, &ListedSynapse::source);
     for (const ListedSynapse& synapse : listed_) extend_rows(synapse.source);
+  } else if (rule.rule == Rule::fixed_indegree) {
+    transpose_columns(network, projection, tile);
   } else {
     std::vector<uint32_t> lengths(network.model().populations[rule.source].size);
     draw_row_lengths(network, projection, tile, network.tiles().of_population(rule.source), lengths);

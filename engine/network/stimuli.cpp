@@ -32,7 +32,7 @@ Stimuli::Stimuli(const Network& network)
       trains_(silent_until_.size()) {
   const double dt = network.model().dt_ms;
   for (size_t p = 0; p < currents_.size(); ++p) {
-    for (const StepCurrent& current : network.model().populations[p].currents) {
+    for (const Current& current : network.model().populations[p].currents) {
       currents_[p].push_back({current.amplitude_pa, to_steps(current.start_ms, dt) + 1,
                               to_steps(current.stop_ms, dt),
                               current.neurons.empty() ? nullptr : &current.neurons, 0, true});

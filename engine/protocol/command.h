@@ -91,7 +91,8 @@ struct Stimulate {
   double current_pa = 0;
   double rate_hz = 0;
   double weight = 0;
-  double frequency_hz = 0;  // if it is not 0, the current is a sine of that amplitude
+  double frequency_hz = 0;          // if it is not 0, the current is a sine of that amplitude
+  double x = 0, y = 0, radius = 0;  // if the radius is not 0, the current goes only into that spot of a sheet
 };
 
 // One PARAM=VALUE of `set`.

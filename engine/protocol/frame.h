@@ -46,6 +46,38 @@ struct ParameterInfo {
   SPIKEHELM_FIELDS(population, name, unit, low, high, value, varies, is_state)
 };
 
+// A state variable of one population that a probe can read.
+struct VariableInfo {
+  uint32_t population = 0;
+  std::string name, unit;
+
+  SPIKEHELM_FIELDS(population, name, unit)
+};
+
+// A spatial population. For Frame::sheet_counts its sheet is cut into cells, which are numbered row by row
+// from the corner with the lowest x and y.
+struct SheetInfo {
+  uint32_t population = 0;
+  double left = 0, bottom = 0, width = 0, height = 0;  // in the unit of the model's positions
+  bool wraps = false;
+  uint32_t columns = 0, rows = 0;
+
+  SPIKEHELM_FIELDS(population, left, bottom, width, height, wraps, columns, rows)
+};
+
+constexpr uint32_t kWeightBins = 32;
+
+// The weights of one projection, without the factor of `scale`. It has kWeightBins counts beside it, for
+// equal bins from `low` to `high`.
+struct WeightSummary {
+  uint32_t projection = 0;
+  uint64_t sampled =
+      0;  // the synapses that were measured; 0 if this is the distribution that the model names
+  double mean = 0, std = 0, low = 0, high = 0;
+
+  SPIKEHELM_FIELDS(projection, sampled, mean, std, low, high)
+};
+
 // What the model's own files call a neuron.
 struct NodeId {
   uint32_t population = 0, neuron = 0;
@@ -65,9 +97,11 @@ struct TileInfo {
 struct PathwayInfo {
   uint32_t source = 0, target = 0;
   uint64_t synapses = 0;
-  double weight = 0;  // of a projection: its mean weight in the model, in the target's weight unit
+  double weight = 0;    // of a projection: its mean weight in the model, in the target's weight unit
+  std::string synapse;  // of a projection: its model; empty for static_synapse
+  bool learns = false;  // whether its weights change, and so are in Frame::weights
 
-  SPIKEHELM_FIELDS(source, target, synapses, weight)
+  SPIKEHELM_FIELDS(source, target, synapses, weight, synapse, learns)
 };
 
 // What stays fixed for a whole run.
@@ -95,12 +129,18 @@ struct RunInfo {
   uint32_t ranks_per_block = 1;
   std::vector<ParameterInfo> parameters;  // in order of population
   std::vector<std::string> arguments;     // the words after `spikehelm run` that give this model and seed
+  std::vector<VariableInfo> variables;  // in order of population; the first of each is the potential, if any
+  std::vector<SheetInfo> sheets;
+  std::vector<uint32_t> sheet_neurons;  // by sheet and then cell
+  std::vector<WeightSummary> weights;   // of projections whose weights differ and never change
+  std::vector<uint32_t> weight_counts;
 
   double exchange_interval_ms() const { return (window_steps > 0 ? window_steps : 1) * dt_ms; }
 
   SPIKEHELM_FIELDS(model, description, backend, seed, ranks, threads, neurons, synapses, dt_ms, bin_ms,
                    end_ms, device, areas, populations, tiles, pathways, projections, window_steps,
-                   counts_steps, notes, raster_ids, ranks_per_block, parameters, arguments)
+                   counts_steps, notes, raster_ids, ranks_per_block, parameters, arguments, variables, sheets,
+                   sheet_neurons, weights, weight_counts)
 };
 
 // One rank during one frame.
@@ -162,10 +202,11 @@ struct SampledSpike {
 
 struct ProbedNeuron {
   uint32_t population = 0, neuron = 0;
+  uint32_t variable = 0;  // among its population's RunInfo::variables
 
   bool operator==(const ProbedNeuron&) const = default;
 
-  SPIKEHELM_FIELDS(population, neuron)
+  SPIKEHELM_FIELDS(population, neuron, variable)
 };
 
 // The part of a `set`, `scale`, `drive` or `silence` that is still in force.
@@ -230,7 +271,7 @@ struct Frame {
 
   std::vector<SampledSpike> raster;  // in order of time
   std::vector<ProbedNeuron> probes;  // those of this frame's steps; or, if it has none, of the next
-  std::vector<double> potentials;    // in mV, by step and then probe
+  std::vector<double> potentials;    // in the unit of each probe's variable, by step and then probe
   std::string alarm;                 // the command that set it; empty if it is off
   std::vector<NodeId> probe_ids;     // of the probes whose id is not their index
 
@@ -252,12 +293,20 @@ struct Frame {
   std::vector<Branch> branches;
   bool repeated = false;
 
+  // The projections that learn, at end_ms.
+  std::vector<WeightSummary> weights;
+  std::vector<uint32_t> weight_counts;
+
+  // The frame's steps are cut into a few spans, which end so many steps after begin_ms. The counts are the
+  // spikes by span, sheet and then cell.
+  std::vector<uint32_t> sheet_span_ends, sheet_counts;
+
   SPIKEHELM_FIELDS(sequence, begin_ms, end_ms, wall_s, paused, finished, speed_limit, memory_level, exchange,
                    busy_with, spikes, spike_digest, first_bin, spike_counts, ranks, tiles, traffic, outcomes,
                    levels, sampled_windows, sampled_peak_s, instructions, dependencies, clock_s, balancing,
                    cost_source, diagnosis, preview_owners, raster, probes, potentials, alarm, probe_ids,
                    step_counts, load_balance, communication_efficiency, serial_s, edits, trials_to_come,
-                   branches, repeated)
+                   branches, repeated, weights, weight_counts, sheet_span_ends, sheet_counts)
 };
 
 }  // namespace spikehelm

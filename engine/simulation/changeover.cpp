@@ -64,6 +64,7 @@ Completion Changeover::perform(const Instruction& instruction, bool /*starting*/
       return receive_tile(arrivals_[instruction.item], instruction.peer);
     case InstructionKind::copy:
       parts_.backend.install(std::move(built_), std::move(arrived_), in_flight_, now_);
+      parts_.tiles.restore_synapses(parts_.backend);
       break;
     case InstructionKind::allocate:
       parts_.backend.spike_buffers().reserve(sizes_.own, sizes_.arriving);

@@ -93,7 +93,8 @@ Experiment::StateChange Experiment::set(const Command& command, Step now) {
 void Experiment::split_channels_if_needed(uint32_t population, PopulationEdits& edits, Step now) const {
   const Population& original = model().populations[population];
   const Step memory = merged_channel_memory(original, model().dt_ms);
-  if (memory == 0 || edits.splits_channels) return;
+  if (memory == 0 || edits.splits_channels || !network_->population(population).plastic_incoming.empty())
+    return;
   const Step edited_memory = merged_channel_memory(edited_population(original, edits), model().dt_ms);
   if (edited_memory > 0 && edited_memory <= memory) return;
   const Step known = std::min<Step>(now - known_since_, network_->channel_memory());

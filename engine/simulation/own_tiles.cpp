@@ -3,6 +3,22 @@
 #include <cstring>
 
 namespace spikehelm {
+namespace {
+
+template <class T>
+std::string to_bytes(const std::vector<T>& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
+}
+
+// The back end refuses an array of the wrong length.
+template <class T>
+std::vector<T> from_bytes(const std::string& bytes) {
+  std::vector<T> values(bytes.size() / sizeof(T));
+  std::ranges::copy_n(bytes.data(), values.size() * sizeof(T), reinterpret_cast<char*>(values.data()));
+  return values;
+}
+
+}  // namespace
 
 size_t packed_state_bytes(const Network& network, uint32_t tile) {
   const Tile& span = network.tiles()[tile];
@@ -52,6 +68,10 @@ void OwnTiles::save(std::span<const uint32_t> tiles, const Backend& backend, Ste
       snapshot.spike_ages.push_back(now - next->step(now));
       snapshot.spike_neurons.push_back(next->index());
     }
+    for (const PlasticState& each : backend.plastic_states_of(tile, now)) {
+      snapshot.plastic.push_back({each.projection, to_bytes(each.weights), to_bytes(each.last_steps),
+                                  to_bytes(each.variables), to_bytes(each.spikes)});
+    }
     statistics_.save(snapshot);
     take(std::move(snapshot));
   }
@@ -60,13 +80,21 @@ void OwnTiles::save(std::span<const uint32_t> tiles, const Backend& backend, Ste
 void OwnTiles::take_in(const TileSnapshot& snapshot, Step now) {
   const uint32_t tile = snapshot.tile;
   if (tile >= network_.tiles().size() || snapshot.state.size() != packed_state_bytes(network_, tile) ||
-      snapshot.spike_ages.size() != snapshot.spike_neurons.size() || !statistics_.restore(snapshot))
+      snapshot.spike_ages.size() != snapshot.spike_neurons.size() ||
+      snapshot.plastic.size() !=
+          network_.population(network_.tiles()[tile].population).plastic_incoming.size() ||
+      !statistics_.restore(snapshot))
     refuse("the saved state of tile {} does not fit the model", tile);
   const Tile& span = network_.tiles()[tile];
   TileState& state = arrived_[tile] = TileState(state_size(network_, tile));
   const size_t row_bytes = span.size * sizeof(float);
   for (size_t row = 0; row * tile_stride(span) < state.size(); ++row)
     std::memcpy(&state[row * tile_stride(span)], &snapshot.state[row * row_bytes], row_bytes);
+  for (const SavedSynapses& each : snapshot.plastic) {
+    arrived_synapses_[tile].push_back(
+        {each.projection, from_bytes<float>(each.weights), from_bytes<int64_t>(each.last_steps),
+         from_bytes<float>(each.variables), from_bytes<TargetSpike>(each.spikes)});
+  }
   for (size_t i = 0; i < snapshot.spike_ages.size(); ++i) {
     const uint32_t age = snapshot.spike_ages[i], neuron = snapshot.spike_neurons[i];
     if (age > now || neuron >= span.size) refuse("a saved spike of tile {} does not fit the model", tile);
@@ -78,6 +106,15 @@ void OwnTiles::take_in(const TileSnapshot& snapshot, Step now) {
 // Input spikes at time 0 precede the first step, so they reach their targets as spikes in flight.
 void OwnTiles::start_afresh(uint32_t tile) {
   if (!arrived_.contains(tile)) emit_input_spikes(network_, tile, 0, spikes_);
+}
+
+void OwnTiles::hand_over_synapses(std::span<const uint32_t> tiles, const Backend& backend, Step now) {
+  for (const uint32_t tile : tiles) arrived_synapses_[tile] = backend.plastic_states_of(tile, now);
+}
+
+void OwnTiles::restore_synapses(Backend& backend) {
+  for (auto& [tile, states] : std::exchange(arrived_synapses_, {}))
+    backend.restore_plastic_states(tile, std::move(states));
 }
 
 void OwnTiles::clear() {

@@ -34,6 +34,10 @@ class OwnTiles {
   void take_in(const TileSnapshot& snapshot, Step now);  // throws InputError if it does not fit the model
   void start_afresh(uint32_t tile);
   void hand_over(std::map<uint32_t, TileState> states) { arrived_ = std::move(states); }  // to a new back end
+  // The same for the plastic synapses that a back end has now.
+  void hand_over_synapses(std::span<const uint32_t> tiles, const Backend& backend, Step now);
+  // Gives the back end the plastic synapses of the tiles that were taken in, once it has them.
+  void restore_synapses(Backend& backend);
   void clear();
   // Forgets the tiles that this rank no longer owns, and gives the neurons' state of those taken in.
   std::map<uint32_t, TileState> keep_only(const Placement& placement, uint32_t rank, Step now);
@@ -45,6 +49,7 @@ class OwnTiles {
   size_t expired_ = 0, reported_ = 0;
   bool oldest_first_ = true;
   std::map<uint32_t, TileState> arrived_;
+  std::map<uint32_t, PlasticStates> arrived_synapses_;
 };
 
 // Of TileSnapshot::state.

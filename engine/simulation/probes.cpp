@@ -51,7 +51,7 @@ void Probes::set(const std::string& population, uint64_t id, bool on) {
 std::vector<Watched> Probes::watched() {
   std::vector<Watched> watched;
   columns_.clear();
-  for (const auto& [population, neuron] : picked_) {
+  for (const auto& [population, neuron, variable] : picked_) {
     const std::vector<uint32_t>& recorded = network_.model().populations[population].recorded_neurons;
     const auto found = std::ranges::find(recorded, neuron);
     columns_.push_back(found != recorded.end()
@@ -75,7 +75,7 @@ void Probes::gather(std::vector<Potential>& own, const Communicator& world, Step
   for (const Potential& each : world.gather<Potential>(probed))
     frame.potentials[(each.step - begin - 1) * picked_.size() + each.column] = each.mv;
   frame.probes = picked_;
-  for (const auto& [population, neuron] : picked_) {
+  for (const auto& [population, neuron, variable] : picked_) {
     const std::vector<uint64_t>& ids = network_.model().populations[population].node_ids;
     if (!ids.empty() && ids[neuron] != neuron) frame.probe_ids.push_back({population, neuron, ids[neuron]});
   }

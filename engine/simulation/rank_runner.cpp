@@ -74,6 +74,7 @@ void RankRunner::reload(std::map<uint32_t, TileState> states) {
   const std::vector<uint32_t> own = tiles_owned(plan_.placement, world_.rank());
   backend_->reload(std::move(states),
                    share_recent_spikes(network_, world_, plan_.placement, tiles_, own, now_), now_);
+  tiles_.restore_synapses(*backend_);
   if (!watched_.empty()) backend_->watch(watched_);
 }
 

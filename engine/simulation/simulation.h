@@ -63,6 +63,7 @@ class Simulation {
   const Communicator& world() const { return world_; }
   const std::vector<Observer*>& observers() const { return observers_; }
 
+  const Backend& backend() const { return runner_->backend(); }
   const Experiment& experiment() const { return *experiment_; }
   const std::vector<Branch>& branches() const { return branches_; }
 

@@ -1,5 +1,6 @@
 // The part of the Simulation that changes the network while it runs, and that goes back in time.
 #include "engine/comm/shared_failure.h"
+#include "engine/model/plasticity.h"
 #include "engine/simulation/changeover.h"
 #include "engine/simulation/editing.h"
 #include "engine/simulation/simulation.h"
@@ -54,6 +55,7 @@ void Simulation::edit(const Experiment::StateChange& change) {
                              share_recent_spikes(*network_, world_, plan().placement, runner_->tiles(), split,
                                                  now(), network_->channel_memory()),
                              now());
+    runner_->tiles().hand_over_synapses(own, runner_->backend(), now());
   }
   reload(edit_tiles(*network_, runner_->backend(), own, edits, change, second_channels), rebuilds);
 }
@@ -124,7 +126,9 @@ void Simulation::return_to(const SnapshotStore::Kept* kept, std::span<const Give
   const Step step = kept != nullptr ? kept->step : 0;
   *experiment_ = Experiment(*network_, experiment_->known_since());
   experiment_->replay(log, step);
-  const bool rebuilds = !have_same_channels(experiment_->edits(), network_->edits());
+  // The first state of a plastic synapse is known only by drawing it again.
+  const bool rebuilds = !have_same_channels(experiment_->edits(), network_->edits()) ||
+                        (kept == nullptr && has_plastic_synapses(network_->model()));
   network_->edit(experiment_->edits());
 
   OwnTiles& tiles = runner_->tiles();

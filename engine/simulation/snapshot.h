@@ -53,7 +53,7 @@ struct SavedRun {
 
   std::string model, data, state;  // paths are absolute; the last two may be empty
   double scale = 1, indegree_scale = 1;
-  bool thalamus = false;
+  bool thalamus = false, plastic = false;
   uint64_t seed = 0, fingerprint = 0;
   double warmup_ms = 0, duration_ms = 0;
   bool has_end = false, record_spikes = false, record_potentials = false;
@@ -81,7 +81,15 @@ struct SavedRun {
                    record_spikes, record_potentials, recorded_voltages, keeps_recorded, recorded,
                    memory_level, exchange, balance, checkpoint_every_ms, checkpoint_minutes, stimuli, done,
                    pending, alarm, alarm_check, alarm_raised, alarm_spikes, experiment, known_since,
-                   has_experiment, thalamus)
+                   has_experiment, thalamus, plastic)
+};
+
+// A PlasticState, with each of its arrays as little-endian bytes.
+struct SavedSynapses {
+  uint32_t projection = 0;
+  std::string weights, last_steps, variables, spikes;
+
+  SPIKEHELM_FIELDS(projection, weights, last_steps, variables, spikes)
 };
 
 // All state of one tile. It is what a move sends and what a checkpoint stores. Pending input is not in it, as
@@ -101,8 +109,10 @@ struct TileSnapshot {
   uint64_t bin = 0;
   std::vector<uint64_t> correlated, correlated_spikes, in_bin, products;
 
+  std::vector<SavedSynapses> plastic;  // one for each plastic projection into it
+
   SPIKEHELM_FIELDS(tile, state, spike_ages, spike_neurons, spikes, first_steps, last_steps, interval_squares,
-                   bin, correlated, correlated_spikes, in_bin, products)
+                   bin, correlated, correlated_spikes, in_bin, products, plastic)
 };
 
 // One rank's part of the state.

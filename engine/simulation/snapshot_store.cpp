@@ -2,6 +2,7 @@
 
 #include "engine/base/aligned.h"
 #include "engine/base/clock.h"
+#include "engine/network/plastic_block.h"
 #include "engine/protocol/columns.h"
 
 namespace spikehelm {
@@ -13,6 +14,8 @@ uint64_t bytes_of_snapshot(const SnapshotStore::Kept& kept) {
   uint64_t bytes = sizeof kept + bytes_of(kept.totals.ranks) + bytes_of(kept.tiles);
   for (const SnapshotStore::KeptTile& tile : kept.tiles) {
     bytes += tile.products.capacity();
+    for (const SavedSynapses& each : tile.rest.plastic)
+      bytes += each.weights.size() + each.last_steps.size() + each.variables.size() + each.spikes.size();
     TileSnapshot::fields(tile.rest, [&](const char*, const auto& member) {
       if constexpr (std::ranges::range<decltype(member)>) bytes += member.capacity() * sizeof member[0];
     });
@@ -25,7 +28,8 @@ uint64_t rough_bytes(const Network& network, std::span<const uint32_t> tiles) {
   constexpr uint64_t kStatistics = 4 * sizeof(uint64_t);
   uint64_t bytes = 0;
   for (const uint32_t tile : tiles)
-    bytes += packed_state_bytes(network, tile) + kStatistics * network.tiles()[tile].size;
+    bytes += packed_state_bytes(network, tile) + kStatistics * network.tiles()[tile].size +
+             predict_plastic_state(network, tile);
   return bytes;
 }
 

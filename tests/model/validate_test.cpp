@@ -119,7 +119,7 @@ class ValidateTest : public QObject {
   }
 
   void inputs() {
-    const auto current = [](const StepCurrent& step) {
+    const auto current = [](const Current& step) {
       return verdict(Population{.name = "A", .size = 2, .currents = {step}});
     };
     QCOMPARE(current({5, 1, 2, {0, 1}}), "accepted");

@@ -178,7 +178,7 @@ QString describe(const Model& model) {
     }
     for (const InputSpike& spike : population.input_spikes)
       text += fmt::format(" {}@{}", spike.neuron, spike.step);
-    for (const StepCurrent& current : population.currents) {
+    for (const Current& current : population.currents) {
       text += fmt::format(" {}pA:{}-{}:{}", current.amplitude_pa, current.start_ms, current.stop_ms,
                           fmt::join(current.neurons, ","));
     }

@@ -22,6 +22,9 @@ inline std::vector<Option> model_options(ModelOptions& model) {
                     1e-9, 1e9),
       flag("--thalamus", "For microcircuit: adds the thalamic population TH and its pulse at 700 ms",
            model.thalamus),
+      flag("--plastic",
+           "For balanced: makes the synapses between excitatory neurons learn, as in NEST's hpc_benchmark",
+           model.plastic),
       data_option(model),
       listed_option("--state", "S", "For multi-area", {"ground", "metastable"}, "ground",
                     [&](Text text) { model.state = text; })};

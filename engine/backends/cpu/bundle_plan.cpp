@@ -25,14 +25,11 @@ std::map<BundleKey, BundlePlan> collect_blocks(const Network& network, std::span
   for (uint32_t member = 0; member < tiles.size(); ++member) {
     const uint32_t tile = tiles[member];
     const Network::PopulationFacts& target = network.population(network.tiles()[tile].population);
-    for (const uint32_t p : target.incoming) {
+    for (const uint32_t p : target.static_incoming) {
       const Projection& projection = network.model().projections[p];
-      const BundleKey key{projection.source,
-                          drawn_by_source(projection.rule),
-                          network.projection(p).wide,
-                          projection.rule != Rule::from_file,
-                          network.projection(p).weights,
-                          network.projection(p).delays};
+      const BundleKey key{
+          projection.source,       drawn_by_source(projection),   network.projection(p).wide,
+          !projection.is_listed(), network.projection(p).weights, network.projection(p).delays};
       bundles[key].blocks.push_back(
           {p, tile, member, sum_slots(network, p, tile, first_slot), network.mean_row_length(p, tile)});
     }

@@ -18,6 +18,7 @@ struct Layout : Backend::Prepared {
   std::vector<GroupPlan> plans;
   std::vector<std::shared_ptr<Group>> groups;  // one for each plan; a group that stays is in both layouts
   std::vector<ByLevel<GroupNeed>> needs;       // one for each plan, kept so that a switch is quick to predict
+  PlasticBlocks plastic;
 
   std::shared_ptr<Group> find(const std::vector<uint32_t>& tiles) const {
     const size_t g = std::ranges::find(plans, tiles, &GroupPlan::tiles) - plans.begin();
@@ -71,10 +72,13 @@ class CpuBackend final : public Backend {
                                       &local_share,         &drawn_};
         next->needs[g] = forecast_.of_group(next->plans[g].tiles, kept);
         const bool stays = earlier != nullptr && earlier->wiring().level() == share.level;
-        next->groups[g] = stays ? earlier : std::make_shared<Group>(network_, request, stop, times[thread]);
+        next->groups[g] =
+            stays ? earlier
+                  : std::make_shared<Group>(network_, request, layout_->plastic, stop, times[thread]);
       }
     });
     for (const std::shared_ptr<Group>& group : next->groups) {
+      group->plastic().list_blocks(next->plastic);
       if (group != layout_->find(group->tiles()))
         std::ranges::copy(group->tiles(), std::back_inserter(next->rebuilt_tiles));
     }
@@ -134,10 +138,31 @@ class CpuBackend final : public Backend {
     for (const std::shared_ptr<Group>& group : layout_->groups) {
       for (const Bundle& bundle : group->wiring().bundles()) count += bundle.synapses;
     }
+    for (const auto& [tile, blocks] : layout_->plastic) {
+      for (const std::shared_ptr<PlasticBlock>& block : blocks) count += block->targets.size();
+    }
     return count;
   }
 
   TileState state_of(uint32_t tile) const override { return runners_.at(tile)->state(); }
+
+  PlasticStates plastic_states_of(uint32_t tile, Step now) const override {
+    PlasticStates states;
+    for (const std::shared_ptr<PlasticBlock>& block : blocks_of(tile)) states.push_back(block->state(now));
+    return states;
+  }
+
+  void restore_plastic_states(uint32_t tile, PlasticStates states) override {
+    for (size_t i = 0; i < states.size(); ++i) blocks_of(tile)[i]->restore(std::move(states[i]));
+  }
+
+  void read_weights(uint32_t projection, uint32_t tile, uint64_t stride,
+                    std::vector<float>& weights) const override {
+    for (const std::shared_ptr<PlasticBlock>& block : blocks_of(tile)) {
+      for (uint64_t i = 0; block->projection == projection && i < block->weights.size(); i += stride)
+        weights.push_back(block->weights[i]);
+    }
+  }
 
   void advance(Step now, uint32_t steps, const Stimuli& stimuli, std::vector<Spike>& emitted) override {
     const Step end = now + steps;
@@ -177,7 +202,7 @@ class CpuBackend final : public Backend {
     Work work;
     std::map<uint32_t, TileSample> by_tile;
     for (const std::shared_ptr<Group>& group : layout_->groups) {
-      const std::vector<TileSample> costs = group->take_sample(work.sample);
+      const std::vector<TileSample> costs = group->take_sample(work);
       for (size_t i = 0; i < costs.size(); ++i) by_tile[group->tiles()[i]] = costs[i];
       for (TileRunner& runner : group->runners()) runner.take_potentials(work.potentials);
     }
@@ -196,6 +221,12 @@ class CpuBackend final : public Backend {
     Scratch scratch;
     std::vector<Spike> emitted;
   };
+
+  std::span<const std::shared_ptr<PlasticBlock>> blocks_of(uint32_t tile) const {
+    const auto found = layout_->plastic.find(tile);
+    if (found == layout_->plastic.end()) return {};
+    return found->second;
+  }
 
   Kept kept_for(const Share& share) const {
     Kept kept{started_, layout_->plans, layout_->needs, layout_->level};

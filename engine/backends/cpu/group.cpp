@@ -12,12 +12,13 @@ double relative_event_cost(const Bundle& bundle) {
 
 }  // namespace
 
-Group::Group(const Network& network, const Wiring::Request& request, const std::stop_token& stop,
-             BuildTimes& times)
+Group::Group(const Network& network, const Wiring::Request& request, const PlasticBlocks& earlier,
+             const std::stop_token& stop, BuildTimes& times)
     : network_(network),
       tiles_(request.tiles.begin(), request.tiles.end()),
       wiring_(network, request, stop, times),
       delivery_(network, wiring_, tiles_),
+      plastic_(network, request, earlier, stop, times),
       events_ahead_(wiring_.bundles().size()) {
   const Stopwatch watch;
   size_t slots = 0;
@@ -35,6 +36,7 @@ Group::Group(const Network& network, const Wiring::Request& request, const std::
 void Group::reload(std::map<uint32_t, TileState>& states) {
   for (TileRunner& runner : runners_) runner.reload(std::move(states.at(runner.tile())));
   delivery_.reset(tiles_);
+  plastic_.reset();
   std::ranges::fill(sums_, 0);
   std::ranges::fill(events_ahead_, 0);
   worked_ahead_ = false;
@@ -42,21 +44,26 @@ void Group::reload(std::map<uint32_t, TileState>& states) {
 
 void Group::replay(std::span<const Spike> history, Step now) {
   delivery_.receive(history, now);
+  plastic_.receive(history, now);
   std::ranges::fill(delivery_.event_counts(), 0);  // these were counted where they first arrived
 }
 
 void Group::advance(std::span<const Spike> incoming, Step now, uint32_t steps, const Stimuli& stimuli,
                     Scratch& scratch, std::vector<Spike>& emitted) {
-  timer_.start(steps, incoming.size() + delivery_.rows_due(now, steps));
+  timer_.start(steps, incoming.size() + delivery_.rows_due(now, steps) + plastic_.rows_due(now, steps));
   if (std::exchange(worked_ahead_, false)) {
     for (size_t b = 0; b < events_ahead_.size(); ++b)
       delivery_.event_counts()[b] += std::exchange(events_ahead_[b], 0);
   }
   delivery_.receive(incoming, now);
+  plastic_.receive(incoming, now);
   for (Step step = now + 1; step <= now + steps; ++step) {
     delivery_.deliver(step, sums_.data());
+    if (!plastic_.empty()) plastic_.deliver(step, sums_.data());
     timer_.end_phase(PhaseTimer<>::deliver);
+    const size_t before = emitted.size();
     for (TileRunner& runner : runners_) runner.update(step, stimuli, scratch, emitted);
+    if (!plastic_.empty()) plastic_.note_spikes(std::span(emitted).subspan(before), step);
     timer_.end_phase(PhaseTimer<>::update);
   }
   timer_.stop();
@@ -66,13 +73,15 @@ void Group::work_ahead(std::span<const Spike> own, Step now) {
   timer_.start_ahead(network_.window(), own.size() + delivery_.rows_due(now, 1));
   delivery_.event_counts().swap(events_ahead_);
   delivery_.receive(own, now);
+  plastic_.receive(own, now);
   delivery_.deliver(now + 1, sums_.data());
   delivery_.event_counts().swap(events_ahead_);
   worked_ahead_ = true;
   timer_.stop_ahead();
 }
 
-std::vector<TileSample> Group::take_sample(RankSample& sample) {
+std::vector<TileSample> Group::take_sample(Work& work) {
+  RankSample& sample = work.sample;
   std::vector<TileSample> tiles(tiles_.size());
   std::vector<double> neurons, events(tiles_.size());
   for (const TileRunner& runner : runners_) {
@@ -90,6 +99,7 @@ std::vector<TileSample> Group::take_sample(RankSample& sample) {
       events[block.member] += rows * block.mean_length * cost;
     }
   }
+  plastic_.take_sample(work, tiles, events);
   sample.synapse_bytes += wiring_.synapse_bytes();
   sample.index_bytes += wiring_.index_bytes();
   sample.buffer_bytes += delivery_.bytes() + bytes_of(sums_);

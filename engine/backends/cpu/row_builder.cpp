@@ -114,7 +114,7 @@ class RowBuilder {
     for (size_t b = 0; b < readers_.size(); ++b) {
       if (readers_[b].source() != source) continue;
       const Block& block = plan_.blocks[b];
-      if (network_.model().projections[block.projection].rule == Rule::from_file) {
+      if (network_.model().projections[block.projection].is_listed()) {
         for (const ListedSynapse& synapse : readers_[b].take_listed()) {
           const int32_t weight = network_.encode_weight(block.projection, synapse.weight);
           emit({block.sums.of(synapse.target - network_.tiles()[block.tile].first, weight, kWide),

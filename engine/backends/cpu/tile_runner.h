@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/dynamics/neuron_task.h"
 #include "engine/network/backend.h"
 
 namespace spikehelm::cpu {

@@ -4,6 +4,7 @@
 #include "engine/backends/cuda/run/meter.h"
 #include "engine/backends/cuda/run/stepper.h"
 #include "engine/base/clock.h"
+#include "engine/model/plasticity.h"
 
 namespace spikehelm::cuda {
 namespace {
@@ -30,6 +31,7 @@ class CudaBackend final : public Backend {
  public:
   CudaBackend(const Network& network, std::unique_ptr<Device> device, const Settings& settings)
       : network_(network), settings_(settings), device_(std::move(device)), queue_(*device_) {
+    if (has_plastic_synapses(network.model())) refuse("the GPU back end has no plastic synapses");
     warm_up(queue_);
   }
 
@@ -108,6 +110,11 @@ class CudaBackend final : public Backend {
     const std::vector<float> state = queue_.download(layout_.device_tiles->state_of(tile));
     return {state.begin(), state.end()};
   }
+
+  PlasticStates plastic_states_of(uint32_t /*tile*/, Step /*now*/) const override { return {}; }
+  void restore_plastic_states(uint32_t /*tile*/, PlasticStates /*states*/) override {}
+  void read_weights(uint32_t /*projection*/, uint32_t /*tile*/, uint64_t /*stride*/,
+                    std::vector<float>& /*weights*/) const override {}
 
   void advance(Step now, uint32_t steps, const Stimuli& stimuli, std::vector<Spike>& emitted) override {
     // A change advances by no steps before it installs, so even the first graphs are made with their inputs.

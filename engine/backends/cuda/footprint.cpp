@@ -115,7 +115,7 @@ void add_routes(const Network& network, const Share& share, Footprint& need) {
     bool marked = false;
     for (const uint32_t p : network.population(network.tiles()[tile].population).outgoing) {
       reached += network.tiles().of_population(network.model().projections[p].target).size();
-      marked = marked || drawn_by_source(network.model().projections[p].rule);
+      marked = marked || drawn_by_source(network.model().projections[p]);
     }
     need.device.index += std::min<uint64_t>(reached, share.ranks - 1) *
                          (sizeof(RouteView) + (marked ? network.tiles()[tile].size / 8 : 0));

@@ -20,6 +20,7 @@ constexpr auto parameters(Role of_synaptic_time_constants) {
       {"I_e", "pA", 0},
       {"tau_syn_ex", "ms", 2, kPositive, of_synaptic_time_constants},
       {"tau_syn_in", "ms", 2, kPositive, of_synaptic_time_constants},
+      kTauMinus,
   });
 }
 

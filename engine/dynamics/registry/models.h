@@ -18,6 +18,10 @@ using NeuronTypes = decltype(std::tuple{
 
 using SynapseTypes = decltype(std::tuple{
     StaticSynapse{},
+    StdpSynapse{},
+    StdpPlSynapseHom{},
+    TsodyksSynapse{},
+    Tsodyks2Synapse{},
 });
 // clang-format on
 

@@ -1,9 +1,10 @@
 // Two random networks of excitatory and inhibitory neurons with fixed in-degrees, after NEST's examples
-// hpc_benchmark (with static synapses) and brunel_alpha_nest.
+// hpc_benchmark (with static synapses, unless --plastic is given) and brunel_alpha_nest.
 #include <cmath>
 #include <numbers>
 
 #include "engine/formats/builtin/builtin.h"
+#include "engine/kernel/portable_math.h"
 #include "engine/model/limits.h"
 
 namespace spikehelm {
@@ -69,23 +70,39 @@ Model build(const Recipe& recipe, const ModelOptions& options) {
   return model;
 }
 
+// The weights w are multiplied by 1 / sqrt(k), so the potentiation lambda w^mu must grow by as much.
+// Depression is in proportion to w already, and alpha makes up for the change of lambda.
+void make_plastic(Model& model, double k) {
+  constexpr double kPower = 0.4;
+  const double gain = portable_exp(-0.5 * (1 - kPower) * portable_log(k));
+  model.description = "NEST's HPC benchmark: a balanced random network whose excitatory synapses learn.";
+  for (Population& population : model.populations) population.params["tau_minus"] = 30.0;
+  for (Projection& projection : model.projections) {
+    if (projection.source != 0 || projection.target != 0) continue;
+    projection.synapse = dynamics::find_synapse_model("stdp_pl_synapse_hom");
+    projection.params = {{"tau_plus", 15}, {"lambda", 0.1 * gain}, {"alpha", 0.0513 / gain}, {"mu", kPower}};
+  }
+}
+
 }  // namespace
 
 Model balanced_model(const ModelOptions& options) {
-  return build(
-      {.description =
-           "A balanced random network with 11,250 synapses on each neuron, as in NEST's HPC benchmark.",
-       .excitatory_neurons = 9000,
-       .excitatory_indegree = 9000,
-       .autapses = false,
-       .tau_m = 10,
-       .tau_syn = 0.32582722403722841,
-       .t_ref = 0.5,
-       .initial_mv = Distribution{.mean = 5.7, .std = 7.2},
-       .weight_pa = 45.609600316540956,
-       .drive = 1.685,
-       .rate_hz = 10.2},
-      options);
+  Model model =
+      build({.description =
+                 "A balanced random network with 11,250 synapses on each neuron, as in NEST's HPC benchmark.",
+             .excitatory_neurons = 9000,
+             .excitatory_indegree = 9000,
+             .autapses = false,
+             .tau_m = 10,
+             .tau_syn = 0.32582722403722841,
+             .t_ref = 0.5,
+             .initial_mv = Distribution{.mean = 5.7, .std = 7.2},
+             .weight_pa = 45.609600316540956,
+             .drive = 1.685,
+             .rate_hz = 10.2},
+            options);
+  if (options.plastic) make_plastic(model, options.indegree_scale);
+  return model;
 }
 
 Model brunel_model(const ModelOptions& options) {

@@ -7,7 +7,7 @@ namespace spikehelm::sonata {
 namespace {
 
 // One clamp gives one current at a time, so a step ends when the next begins.
-void append(std::vector<StepCurrent>& steps, const StepCurrent& step, const std::string& place) {
+void append(std::vector<Current>& steps, const Current& step, const std::string& place) {
   if (steps.size() == kClampSteps)
     refuse("{}: a current clamp can have {} steps at most", place, format_count(kClampSteps));
   if (!steps.empty()) {
@@ -18,7 +18,7 @@ void append(std::vector<StepCurrent>& steps, const StepCurrent& step, const std:
   steps.push_back(step);
 }
 
-std::vector<StepCurrent> listed_steps(const Config& config, const JsonValue& input) {
+std::vector<Current> listed_steps(const Config& config, const JsonValue& input) {
   if (input.find("electrode_file"))
     input.refuse("an electrode_file is not supported; give node_set, amp, delay and duration");
   config.check_keys(input, {"input_type", "module", "node_set", "enabled", "amp", "delay", "duration"});
@@ -28,7 +28,7 @@ std::vector<StepCurrent> listed_steps(const Config& config, const JsonValue& inp
     input.refuse("amp, delay and duration have {}, {} and {} values, and must have equally many", amps.size(),
                  delays.size(), durations.size());
   }
-  std::vector<StepCurrent> steps;
+  std::vector<Current> steps;
   for (size_t i = 0; i < amps.size(); ++i) {
     const double start = config.number(delays[i], kTimes);
     const double stop = std::min(start + config.number(durations[i], kTimes), limits::kDurationMs);
@@ -37,7 +37,7 @@ std::vector<StepCurrent> listed_steps(const Config& config, const JsonValue& inp
   return steps;
 }
 
-std::vector<StepCurrent> tabled_steps(Reading& reading, const JsonValue& input) {
+std::vector<Current> tabled_steps(Reading& reading, const JsonValue& input) {
   const Config& config = reading.config;
   config.check_keys(input, {"input_type", "module", "node_set", "enabled", "file", "timestamps_column",
                             "amplitudes_column", "separator"});
@@ -49,9 +49,9 @@ std::vector<StepCurrent> tabled_steps(Reading& reading, const JsonValue& input) 
   const Table table(config.file(input.at("file")), time_heading, reading.budget);
   const size_t time = table.column(time_heading),
                amplitude = table.column(heading("amplitudes_column", "amps"));
-  std::vector<StepCurrent> steps;
+  std::vector<Current> steps;
   for (size_t row = 0; row < table.rows(); ++row) {
-    const StepCurrent step = {table.number(row, amplitude), table.number(row, time), limits::kDurationMs};
+    const Current step = {table.number(row, amplitude), table.number(row, time), limits::kDurationMs};
     const Checker check(table.place(row));
     check.number("the amplitude", step.amplitude_pa, kAnySign);
     check.number("the time", step.start_ms, kTimes);
@@ -61,10 +61,10 @@ std::vector<StepCurrent> tabled_steps(Reading& reading, const JsonValue& input) 
   return steps;
 }
 
-void add_clamp(Reading& reading, NodeSets& sets, const JsonValue& input, std::vector<StepCurrent> steps,
+void add_clamp(Reading& reading, NodeSets& sets, const JsonValue& input, std::vector<Current> steps,
                uint64_t& clamped) {
   // BMTK connects its current generator with a delay of one step.
-  for (StepCurrent& step : steps) {
+  for (Current& step : steps) {
     for (double* ms : {&step.start_ms, &step.stop_ms})
       *ms = std::min(*ms + reading.model.dt_ms, limits::kDurationMs);
   }
@@ -76,8 +76,8 @@ void add_clamp(Reading& reading, NodeSets& sets, const JsonValue& input, std::ve
       input.refuse("the clamps' steps times their neurons exceed {}", format_count(kClampedNeurons));
     reading.budget.require(
         input.file_and_place(),
-        steps.size() * (sizeof(StepCurrent) + (whole ? 0 : neurons.size() * sizeof(uint32_t))));
-    for (const StepCurrent& step : steps) {
+        steps.size() * (sizeof(Current) + (whole ? 0 : neurons.size() * sizeof(uint32_t))));
+    for (const Current& step : steps) {
       if (step.amplitude_pa == 0) continue;
       population.currents.push_back(step);
       if (!whole) population.currents.back().neurons = neurons;

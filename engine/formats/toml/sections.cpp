@@ -18,9 +18,9 @@ const Keys kPopulationKeys = [] {
   return keys;
 }();
 const Keys kProjectionKeys = {
-    "source",          "target",    "rule", "weight", "delay",        "N",
-    "indegree",        "outdegree", "p",    "file",   "weight_scale", "allow_autapses",
-    "allow_multapses", "synapse"};
+    "source",          "target",    "rule",   "weight",        "delay",        "N",
+    "indegree",        "outdegree", "p",      "file",          "weight_scale", "allow_autapses",
+    "allow_multapses", "synapse",   "params", "record_weights"};
 
 void forbid(const TomlValue& section, const Keys& keys, std::string_view reason) {
   for (const std::string& key : keys) {
@@ -136,10 +136,10 @@ PoissonDrive read_poisson(const TomlValue& section) {
   return drive;
 }
 
-StepCurrent read_current(const TomlValue& section, uint32_t size) {
+Current read_current(const TomlValue& section, uint32_t size) {
   section.allow_keys(Keys{"amplitude", "start", "stop", "neurons"});
-  StepCurrent current{section.require("amplitude").number(), section.number_or("start", 0),
-                      std::min(section.number_or("stop", limits::kDurationMs), limits::kDurationMs)};
+  Current current{section.require("amplitude").number(), section.number_or("start", 0),
+                  std::min(section.number_or("stop", limits::kDurationMs), limits::kDurationMs)};
   if (const TomlValue* neurons = section.find("neurons")) {
     current.neurons = read_neurons(*neurons, size);
     if (current.neurons.empty()) neurons->refuse("'neurons' is empty; leave it out to reach every neuron");
@@ -177,6 +177,31 @@ const dynamics::SynapseModel* read_synapse_model(const TomlValue& section) {
   return model;
 }
 
+void read_synapse_parameters(const TomlValue& section, Projection& projection) {
+  forbid(section, {"weight", "delay", "weight_scale", "record_weights"},
+         "belongs to the projection; move it above [projection.params]");
+  forbid(section, {std::string(dynamics::kTauMinus.name)},
+         "belongs to the target neuron; move it under [population.params]");
+  const dynamics::SynapseModel& model = *projection.synapse;
+  if (model.parameters.empty() && !section.items.empty())
+    section.items[0].refuse("{} has no {}; give the projection a plastic 'synapse'", model.name,
+                            in_quotes(section.items[0].key));
+  const Keys keys = model.parameter_names();
+  if (section.kind != Kind::table) section.refuse("'params' must be a table, as in [projection.params]");
+  for (const TomlValue& item : section.items) {
+    // The Tsodyks synapses have both U and u, so an exact match comes first.
+    auto name = std::ranges::find(keys, item.key);
+    if (name == keys.end()) name = std::ranges::find(keys, to_lower(item.key), to_lower);
+    if (name == keys.end())
+      item.refuse("{} has no parameter {}; it has only {}", model.name, in_quotes(item.key), join(keys));
+    if (item.kind == Kind::table || item.kind == Kind::list)
+      item.refuse("{} must be one number for the whole projection", in_quotes(item.key));
+    Checker(item.place()).number(*name, item.number(), model.parameters[name - keys.begin()].allowed);
+    if (!projection.params.emplace(*name, item.number()).second)
+      item.refuse("{} is given twice", in_quotes(*name));
+  }
+}
+
 }  // namespace
 
 Population read_population(const TomlValue& section, TableContext& context) {
@@ -212,12 +237,17 @@ Projection read_projection(const TomlValue& section, const Model& model, const P
                            TableContext& context) {
   // This comes first, since the parameters of an unsupported model would be refused as unknown keys.
   const dynamics::SynapseModel* synapse = read_synapse_model(section);
+  forbid(section, synapse->parameter_names(),
+         "is a parameter of the synapse; move it under [projection.params]");
   section.allow_keys(kProjectionKeys);
   Projection projection{find_population(section.require("source"), populations),
                         find_population(section.require("target"), populations)};
   projection.synapse = synapse;
   projection.weight = synapse->weight.default_value;
   projection.delay_ms = synapse->delay.default_value;
+  if (const TomlValue* params = section.find("params")) read_synapse_parameters(*params, projection);
+  if (const TomlValue* recorded = section.find("record_weights"))
+    projection.record_weights = recorded->boolean();
   if (const TomlValue* rule = section.find("rule")) projection.rule = rule->choice<Rule>();
   check_rule_keys(section, projection.rule);
   if (const TomlValue* allowed = section.find("allow_autapses"))

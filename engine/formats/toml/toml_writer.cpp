@@ -5,6 +5,7 @@
 #include "engine/formats/toml/keys.h"
 #include "engine/model/distribution.h"
 #include "engine/model/parameters.h"
+#include "engine/model/plasticity.h"
 #include "engine/model/synapse_list.h"
 
 namespace spikehelm {
@@ -83,6 +84,13 @@ std::string poisson_table(const PoissonDrive& drive) {
   return fmt::format("{{ {} }}", join(parts));
 }
 
+std::string parameter_table(const dynamics::SynapseParameters& parameters) {
+  std::vector<std::string> parts;
+  for (const dynamics::Parameter& each : parameters.schema)
+    parts.push_back(fmt::format("{} = {}", each.name, literal(parameters[each.name])));
+  return fmt::format("{{ {} }}", join(parts));
+}
+
 // 0.3 and not 0.30000000000000004, wherever three decimals name the same step.
 std::string spike_time(uint64_t step, double dt_ms) {
   const double exact = static_cast<double>(step) * dt_ms, rounded = std::round(exact * 1000) / 1000;
@@ -136,7 +144,7 @@ class Writer {
   void write_inputs(const Population& population) {
     if (!population.poisson.empty()) put("poisson", list_of(population.poisson, 1, poisson_table));
     if (!population.currents.empty()) {
-      put("current", list_of(population.currents, 1, [](const StepCurrent& current) {
+      put("current", list_of(population.currents, 1, [](const Current& current) {
             return fmt::format("{{ amplitude = {}, start = {}, stop = {}{} }}", literal(current.amplitude_pa),
                                literal(current.start_ms), literal(current.stop_ms),
                                current.neurons.empty() ? "" : ", neurons = " + literal(current.neurons));
@@ -187,6 +195,8 @@ class Writer {
     if (projection.rule == Rule::pairwise_bernoulli) put("p", literal(projection.probability));
     if (!projection.allow_autapses) put("allow_autapses", "false");
     if (!projection.allow_multapses) put("allow_multapses", "false");
+    if (projection.record_weights) put("record_weights", "true");
+    if (projection.synapse->plastic()) put("params", parameter_table(synapse_parameters(projection)));
     if (projection.rule == Rule::from_file) return write_synapses(projection, number);
     put("weight", literal(projection.weight));
     if (projection.weight_scale != 1) put("weight_scale", literal(projection.weight_scale));

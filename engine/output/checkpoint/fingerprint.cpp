@@ -2,6 +2,7 @@
 
 #include "engine/base/hash.h"
 #include "engine/model/parameters.h"
+#include "engine/model/plasticity.h"
 #include "engine/model/synapse_list.h"
 #include "engine/output/checkpoint/checkpoint_file.h"
 
@@ -25,7 +26,7 @@ class Hasher {
   void take(double real) { take(std::bit_cast<uint64_t>(real)); }
   void take(const std::string& text) { take(hash_bytes(text)); }
   void take(const Distribution& d) { add(d.kind, d.mean, d.std, d.min, d.max); }
-  void take(const StepCurrent& c) { add(c.amplitude_pa, c.start_ms, c.stop_ms, c.neurons); }
+  void take(const Current& c) { add(c.amplitude_pa, c.start_ms, c.stop_ms, c.neurons); }
   void take(const InputSpike& spike) { add(spike.step, spike.neuron); }
 
   // Stored fingerprints hold only these three of a constant drive.
@@ -62,7 +63,8 @@ class Hasher {
         p.delay_ms);
     if (p.listed) take(*p.listed);
     if (p.weight_scale != 1) take(p.weight_scale);
-    if (p.synapse != dynamics::default_synapse_model()) take(place_in_registry(p.synapse));
+    if (p.synapse != dynamics::default_synapse_model())
+      add(place_in_registry(p.synapse), synapse_parameters(p).values);
   }
 
   template <class T>

@@ -100,6 +100,7 @@ std::vector<RunComparison::Setting> differing_settings(const StoredReport& a, co
   add("indegree_scale", a.indegree_scale, b.indegree_scale);
   add("state", a.state, b.state);
   add("thalamus", a.thalamus, b.thalamus);
+  add("plastic", a.plastic, b.plastic);
   add("seed", a.seed, b.seed);
   add("dt_ms", a.dt_ms, b.dt_ms);
   add("warmup_ms", grid_a.to_ms(a.warmup), grid_b.to_ms(b.warmup));

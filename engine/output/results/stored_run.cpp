@@ -66,6 +66,7 @@ StoredReport report_from(const Json& json) {
   report.spikes = field<uint64_t>(json, "spikes");
   report.digest = digest_from(field<std::string>(json, "spike_digest"));
   report.thalamus = nullable<bool>(json, "thalamus").value_or(false);
+  report.plastic = nullable<bool>(json, "plastic").value_or(false);
   std::set<std::string> names;
   for (const Json& entry : field<Json::array_t>(json, "populations")) {
     report.populations.push_back({field<std::string>(entry, "name"), field<uint64_t>(entry, "neurons"),
@@ -87,7 +88,8 @@ std::string checksum_of(const StoredReport& report) {
   uint64_t sum = hash_words(hash_bytes(report.model), hash_bytes(report.state), bits(report.scale),
                             bits(report.indegree_scale), report.seed, bits(report.dt_ms), report.warmup,
                             report.end, report.spikes, report.digest);
-  if (report.thalamus) sum = hash_words(sum, 1);  // stored checksums lack it
+  if (report.thalamus) sum = hash_words(sum, 1);  // stored checksums lack these two
+  if (report.plastic) sum = hash_words(sum, 2);
   for (size_t p = 0; p < report.populations.size(); ++p) {
     const PopulationSummary& each = report.populations[p];
     sum = hash_words(sum, hash_bytes(each.name), hash_bytes(report.node_populations[p]), each.neurons,

@@ -24,7 +24,7 @@ struct StoredReport {
   double dt_ms = 0;
   Step warmup = 0, end = 0;
   uint64_t spikes = 0, digest = 0;
-  bool thalamus = false;
+  bool thalamus = false, plastic = false;
   std::vector<PopulationSummary> populations;
   std::vector<std::string> node_populations;  // one for each of the populations
 };

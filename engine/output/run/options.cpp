@@ -19,6 +19,7 @@ std::vector<std::string> model_arguments(const RunOptions& options) {
   if (model.data) add("--data", fs::absolute(*model.data).string());
   if (model.state) add("--state", *model.state);
   if (model.thalamus) words.emplace_back("--thalamus");
+  if (model.plastic) words.emplace_back("--plastic");
   add("--seed", options.seed);
   if (options.warmup_ms > 0) add("--warmup", options.warmup_ms);
   for (const std::string& choice : options.recorded_voltages) add("--record-voltage", choice);

@@ -37,6 +37,7 @@ RunOptions Resumption::complete(RunOptions options) const {
   keep("--scale", model.scale, saved_.scale);
   keep("--indegree-scale", model.indegree_scale, saved_.indegree_scale);
   keep("--thalamus", model.thalamus, saved_.thalamus);
+  keep("--plastic", model.plastic, saved_.plastic);
   keep("--seed", options.seed, saved_.seed);
   keep("--warmup", options.warmup_ms, saved_.warmup_ms);
   keep("--record-voltage", options.recorded_voltages, saved_.recorded_voltages);

@@ -57,6 +57,7 @@ void RunRecorder::describe(SavedRun& run) {
   run.scale = options_.model.scale;
   run.indegree_scale = options_.model.indegree_scale;
   run.thalamus = options_.model.thalamus;
+  run.plastic = options_.model.plastic;
   run.fingerprint = *fingerprint_;
   run.record_spikes = options_.record_spikes;
   run.record_potentials = recorded_count(model) > 0;

@@ -6,9 +6,9 @@
 namespace spikehelm::cuda {
 namespace {
 
-RowKind kind_of(Rule rule) {
-  if (rule == Rule::from_file) return RowKind::listed;
-  return drawn_by_source(rule) ? RowKind::by_source : RowKind::by_target;
+RowKind kind_of(const Projection& projection) {
+  if (projection.is_listed()) return RowKind::listed;
+  return drawn_by_source(projection) ? RowKind::by_source : RowKind::by_target;
 }
 
 }  // namespace
@@ -18,9 +18,9 @@ RowPlan plan_rows(const Network& network, std::span<const uint32_t> tiles, RowKi
   uint32_t first_slot = 0;
   for (const uint32_t tile : tiles) {
     const Network::PopulationFacts& target = network.population(network.tiles()[tile].population);
-    for (const uint32_t p : target.incoming) {
+    for (const uint32_t p : target.static_incoming) {
       const Projection& projection = network.model().projections[p];
-      if (kind_of(projection.rule) != kind) continue;
+      if (kind_of(projection) != kind) continue;
       plan[projection.source].push_back({p, tile, sum_slots(network, p, tile, first_slot)});
     }
     first_slot += sum_count(network, tile);

@@ -6,10 +6,7 @@
 namespace spikehelm::dynamics {
 
 struct StaticSynapse {
-  static constexpr SynapseModel kModel{.name = "static_synapse",
-                                       .alias = "static_synapse_hpc",
-                                       .weight = {"weight", "", 1},
-                                       .delay = {"delay", "ms", 1, kNotNegative}};
+  static constexpr SynapseModel kModel{.name = "static_synapse", .alias = "static_synapse_hpc"};
 };
 
 }  // namespace spikehelm::dynamics

@@ -1,0 +1,131 @@
+#include "engine/backends/cpu/plastic_delivery.h"
+
+#include "engine/base/clock.h"
+
+namespace spikehelm::cpu {
+namespace {
+
+// In the time of an event of a long static row.
+constexpr double kLearningEventCost = 6, kShortTermEventCost = 1.5, kRowCost = 50;
+
+}  // namespace
+
+PlasticDelivery::PlasticDelivery(const Network& network, const Wiring::Request& request,
+                                 const PlasticBlocks& earlier, const std::stop_token& stop, BuildTimes& times)
+    : network_(network) {
+  uint32_t first_slot = 0, longest_delay = 0;
+  for (uint32_t place = 0; place < request.tiles.size(); ++place) {
+    const uint32_t tile = request.tiles[place];
+    const std::vector<uint32_t>& incoming =
+        network.population(network.tiles()[tile].population).plastic_incoming;
+    for (size_t i = 0; i < incoming.size() && !stop.stop_requested(); ++i) {
+      const uint32_t p = incoming[i], source = network.model().projections[p].source;
+      const Stopwatch watch;
+      const auto block = earlier.contains(tile) ? earlier.at(tile)[i]
+                                                : std::make_shared<PlasticBlock>(
+                                                      network, p, tile, request.listed.take(p, tile), stop);
+      const double local = request.local_share != nullptr ? (*request.local_share)[source] : 1;
+      times.local_synapses_s += watch.elapsed() * local;
+      times.remote_synapses_s += watch.elapsed() * (1 - local);
+      if (request.drawn != nullptr) *request.drawn += block->targets.size();
+
+      by_source_.resize(network.model().populations.size());
+      by_source_[source].push_back(members_.size());
+      if (network.model().projections[p].synapse->learns) learning_.emplace(tile, block.get());
+      members_.push_back({block, place, sum_slots(network, p, tile, first_slot)});
+      longest_delay = std::max(longest_delay, block->longest_delay);
+    }
+    first_slot += sum_count(network, tile);
+  }
+  if (!empty()) due_.resize(std::bit_ceil(longest_delay + 1));
+}
+
+void PlasticDelivery::list_blocks(PlasticBlocks& blocks) const {
+  for (const Member& member : members_) blocks[member.block->tile].push_back(member.block);
+}
+
+void PlasticDelivery::reset() {
+  for (std::vector<DueRow>& rows : due_) rows.clear();
+  for (const Member& member : members_) member.block->take_edits(network_);
+  runaway_.reset();
+}
+
+void PlasticDelivery::receive(std::span<const Spike> spikes, Step now) {
+  if (empty()) return;
+  for (const Spike spike : spikes) {
+    const Tile& tile = network_.tiles()[spike.tile()];
+    for (const uint32_t m : by_source_[tile.population]) {
+      const PlasticBlock& block = *members_[m].block;
+      for (auto [row, end] = block.rows_of(tile.first + spike.index()); row < end; ++row) {
+        if (const Step due = spike.step(now) + block.rows[row].delay; due > now)
+          due_[due & (due_.size() - 1)].push_back({m, row});
+      }
+    }
+  }
+}
+
+void PlasticDelivery::prefetch(DueRow due) const {
+  constexpr uint32_t kMost = 512;  // the hardware takes over in longer rows
+  const PlasticBlock& block = *members_[due.member].block;
+  const uint32_t first = block.rows[due.row].first,
+                 end = std::min(block.rows[due.row + 1].first - first, kMost) + first;
+  __builtin_prefetch(&block.last_steps[due.row]);
+  __builtin_prefetch(&block.variables[size_t{due.row} * block.rule.variables]);
+  for (size_t i = first; i < end; i += kCacheLine / sizeof(uint16_t)) __builtin_prefetch(&block.targets[i]);
+  for (size_t i = first; i < end; i += kCacheLine / sizeof(float)) __builtin_prefetch(&block.weights[i]);
+}
+
+void PlasticDelivery::deliver(Step step, int32_t* sums) {
+  constexpr size_t kRowsAhead = 2;
+  std::vector<DueRow>& due = due_[step & (due_.size() - 1)];
+  std::ranges::sort(due);
+  for (size_t i = 0; i < due.size(); ++i) {
+    if (i + kRowsAhead < due.size()) prefetch(due[i + kRowsAhead]);
+    Member& member = members_[due[i].member];
+    PlasticBlock& block = *member.block;
+    const uint32_t row = due[i].row;
+    batch_.add(block, row, step - block.rows[row].delay);
+    member.events += block.rows[row + 1].first - block.rows[row].first;
+    ++member.rows;
+    const bool goes_on = i + 1 < due.size() && due[i + 1].member == due[i].member && due[i + 1].row != row;
+    if (goes_on && !batch_.is_full()) continue;
+    if (!batch_.finish(block, network_.kernels(), member.slots, sums)) runaway_ = block.projection;
+  }
+  due.clear();
+}
+
+uint64_t PlasticDelivery::rows_due(Step now, uint32_t steps) const {
+  uint64_t rows = 0;
+  for (Step step = now + 1; step <= now + std::min<Step>(steps, due_.size()); ++step)
+    rows += due_[step & (due_.size() - 1)].size();
+  return rows;
+}
+
+void PlasticDelivery::note_spikes(std::span<const Spike> emitted, Step step) {
+  for (const Spike spike : emitted) {
+    for (auto [entry, end] = learning_.equal_range(spike.tile()); entry != end; ++entry) {
+      entry->second->history.add(spike.index(), static_cast<int64_t>(step));
+      entry->second->prune(step);
+    }
+  }
+}
+
+void PlasticDelivery::take_sample(Work& work, std::span<TileSample> tiles, std::span<double> costs) {
+  RankSample& sample = work.sample;
+  for (Member& member : members_) {
+    sample.events += member.events;
+    const auto events = static_cast<double>(std::exchange(member.events, 0));
+    tiles[member.place].events += events;
+    costs[member.place] += events * (member.block->rule.learns ? kLearningEventCost : kShortTermEventCost) +
+                           static_cast<double>(std::exchange(member.rows, 0)) * kRowCost;
+    const Bytes held = member.block->bytes();
+    sample.synapse_bytes += held.synapses;
+    sample.index_bytes += held.index;
+    sample.buffer_bytes += held.buffers;
+  }
+  sample.buffer_bytes += batch_.bytes() + bytes_of(due_);
+  for (const std::vector<DueRow>& rows : due_) sample.buffer_bytes += bytes_of(rows);
+  if (runaway_) work.fault = explain_runaway_weight(network_, *runaway_);
+}
+
+}  // namespace spikehelm::cpu
