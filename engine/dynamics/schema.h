@@ -34,6 +34,7 @@ enum class Role {
   merges_channels,    // Where all parameters with this role are equal, one input channel serves for all.
   ignored,            // It has no effect, but SONATA files may give it.
   flag,               // It is true or false, and is held as 1 or 0.
+  list_length,  // It has the name of a list, and counts the entries in use. They follow it in the schema.
 };
 
 struct Parameter {

@@ -7,8 +7,13 @@
 
 namespace spikehelm {
 
-PoissonInput::PoissonInput(uint64_t key, double mean_per_step, double weight, Step first_step, Step last_step)
-    : key_(key), weight_(static_cast<float>(weight)), first_step_(first_step), last_step_(last_step) {
+PoissonInput::PoissonInput(uint64_t key, double mean_per_step, double weight, Step first_step, Step last_step,
+                           uint32_t port_channel)
+    : key_(key),
+      weight_(static_cast<float>(weight)),
+      port_channel_(port_channel),
+      first_step_(first_step),
+      last_step_(last_step) {
   const CountDistribution counts = CountDistribution::poisson(mean_per_step);
   least_ = static_cast<int32_t>(counts.least());
   for (size_t i = 0; i < counts.size(); ++i) {
@@ -45,14 +50,18 @@ kernel::PoissonTask PoissonInput::task(uint32_t tile, Step step, std::vector<uin
   return task;
 }
 
-DriveInput::DriveInput(uint64_t key, PoissonDrive drive, double dt_ms, Step delay)
-    : key_(key), drive_(std::move(drive)), dt_ms_(dt_ms), delay_(delay) {}
+DriveInput::DriveInput(uint64_t key, PoissonDrive drive, double dt_ms, Step delay, uint32_t port_channel)
+    : key_(key), drive_(std::move(drive)), dt_ms_(dt_ms), delay_(delay), port_channel_(port_channel) {}
 
 PoissonInput DriveInput::from(Step step) const {
-  if (step <= delay_) return {key_, 0, drive_.weight, step, delay_};
+  if (step <= delay_) return {key_, 0, drive_.weight, step, delay_, port_channel_};
   const SteadyRate rate = rate_from(drive_, step - delay_, dt_ms_);
-  return {key_, rate.hz * dt_ms_ / 1000, drive_.weight, step,
-          rate.last == kLastStep ? kLastStep : rate.last + delay_};
+  return {key_,
+          rate.hz * dt_ms_ / 1000,
+          drive_.weight,
+          step,
+          rate.last == kLastStep ? kLastStep : rate.last + delay_,
+          port_channel_};
 }
 
 }  // namespace spikehelm

@@ -18,6 +18,9 @@ struct PopulationPrecision {
   double weight_unit = 1;
   double wide_unit = 0;  // the same for its 64-bit sums; 0 if it has none
 
+  // The most spikes that one neuron can emit in a step, which the units of its targets allow for.
+  uint32_t most_repeats = 1;
+
   bool has_wide_sums() const { return wide_unit > 0; }
 };
 

@@ -93,6 +93,7 @@ struct Stimulate {
   double weight = 0;
   double frequency_hz = 0;          // if it is not 0, the current is a sine of that amplitude
   double x = 0, y = 0, radius = 0;  // if the radius is not 0, the current goes only into that spot of a sheet
+  std::optional<uint32_t> receptor;  // the port that takes the train, if it is not the neurons' first
 };
 
 // One PARAM=VALUE of `set`.
