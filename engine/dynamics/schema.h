@@ -48,12 +48,6 @@ struct Parameter {
 // Every neuron has it, as in NEST. Only the plastic synapses onto the neuron read it.
 constexpr Parameter kTauMinus = {"tau_minus", "ms", 20, kPositive};
 
-// A state variable starts at the value of the parameter that has its name, or at zero if there is none.
-struct Variable {
-  std::string_view name, unit;
-  std::string_view relative_to;  // a parameter that is subtracted from the stored value, if any
-};
-
 // Throws if the schema has no such parameter.
 size_t place_in(std::span<const Parameter> schema, std::string_view name);
 
@@ -64,6 +58,19 @@ struct ByParameter {
   std::vector<Value> values;
 
   const Value& operator[](std::string_view name) const { return values[place_in(schema, name)]; }
+};
+
+// A state variable starts at the value of the parameter that has its name, or at zero if there is none.
+struct Variable {
+  std::string_view name, unit;
+  std::string_view relative_to;  // a parameter that is subtracted from the stored value, if any
+
+  // With an input_lag of 1, what a weight of 1 in a channel adds to the variable at once, if anything. Probes
+  // need it to give NEST's values, which include the input that `step` has yet to take.
+  double (*jump)(const ByParameter<double>& parameters, uint32_t channel) = nullptr;
+
+  Range allowed = kAnySign;  // for `set`, unless a parameter has its name
+  bool internal = false;     // it means nothing to users, so they cannot probe, record or set it
 };
 
 }  // namespace dynamics

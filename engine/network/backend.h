@@ -35,11 +35,11 @@ struct BuildTimes {
   double neurons_s = 0, local_synapses_s = 0, remote_synapses_s = 0;  // the last includes the routing tables
 };
 
-// The membrane potential of a recorded neuron after one step.
+// The membrane potential or another variable of a recorded neuron, in one step.
 struct Potential {
   Step step = 0;
-  uint32_t column = 0;  // the neuron's place among all the recorded ones
-  float mv = 0;
+  uint32_t column = 0;  // its place among all that are recorded
+  float mv = 0;         // or in the unit of that variable
 };
 
 // What a back end did since it was last asked, and the memory that it holds now.

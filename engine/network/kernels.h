@@ -20,6 +20,7 @@ struct Kernels {
   void (*poisson_step)(const PoissonTask&);
   void (*draw_synapses)(const Sequence&, uint32_t targets, uint32_t count, uint32_t* out);
   void (*draw_words)(const Sequence&, uint32_t count, uint32_t* out);
+  void (*draw_normals)(const Sequence&, uint32_t count, float* out);
   void (*pair_spikes)(const dynamics::PairingTask&);
 };
 

@@ -3,14 +3,15 @@
 
 #include "engine/dynamics/registry/dispatch.h"
 #include "engine/dynamics/registry/synapse_dispatch.h"
+#include "engine/kernel/normal_draw.h"
 #include "engine/network/kernels.h"
 
 namespace spikehelm::kernel {
 
 template <class L>
 constexpr Kernels compile_for(const char* name) {
-  return {name,          dynamics::step_neurons<L>, poisson_step<L>, draw_synapses<L>,
-          draw_words<L>, dynamics::pair_spikes<L>};
+  return {name,          dynamics::step_neurons<L>, poisson_step<L>,         draw_synapses<L>,
+          draw_words<L>, draw_normals<L>,           dynamics::pair_spikes<L>};
 }
 
 }  // namespace spikehelm::kernel

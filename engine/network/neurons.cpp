@@ -199,22 +199,4 @@ AlignedVector<float> make_coefficients(const Network& network, uint32_t tile) {
   return rows;
 }
 
-std::vector<TileProbe> make_probes(const Network& network, uint32_t tile, std::span<const Watched> watched) {
-  const Tile& span = network.tiles()[tile];
-  if (!model_of(network, tile).simulated()) return {};
-  const ParameterValues offset(network, span.population, model_of(network, tile).variables[0].relative_to);
-  std::vector<TileProbe> probes;
-  uint32_t column = network.population(span.population).first_recorded;
-  const auto add = [&](uint32_t neuron, uint32_t place) {
-    if (neuron - span.first < span.size) probes.push_back({neuron - span.first, place, offset[neuron]});
-  };
-  for (const uint32_t neuron : network.model().populations[span.population].recorded_neurons)
-    add(neuron, column++);
-  for (const Watched& each : watched) {
-    if (each.population == span.population) add(each.neuron, each.column);
-  }
-  std::ranges::sort(probes, {}, &TileProbe::index);
-  return probes;
-}
-
 }  // namespace spikehelm

@@ -48,22 +48,10 @@ uint64_t neuron_bytes(const Network& network, uint32_t tile);
 
 AlignedVector<float> make_coefficients(const Network& network, uint32_t tile);
 
-// A neuron of a tile whose potential is recorded or watched. That is the first row of the tile's state.
-struct TileProbe {
-  uint32_t index = 0, column = 0;
-  double offset_mv = 0;  // what the stored potential is relative to
-
-  float potential(float state) const { return static_cast<float>(offset_mv + state); }
-};
-
 // A neuron that is watched for a while, beside those that the model records. Its column follows theirs.
 struct Watched {
   uint32_t population = 0, neuron = 0, column = 0;
   uint32_t variable = 0;  // as in a ProbedNeuron
 };
-
-// In order of index.
-std::vector<TileProbe> make_probes(const Network& network, uint32_t tile,
-                                   std::span<const Watched> watched = {});
 
 }  // namespace spikehelm

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "engine/kernel/sine.h"
 #include "engine/model/distribution.h"
 #include "engine/network/random.h"
 
@@ -25,6 +26,10 @@ void emit_input_spikes(const Network& network, uint32_t tile, Step step, std::ve
   }
 }
 
+double CurrentInput::at(Step step) const {
+  return kernel::current_after(amplitude_pa, turns_per_step, step - first);
+}
+
 Stimuli::Stimuli(const Network& network)
     : network_(&network),
       silent_until_(network.model().populations.size()),
@@ -33,9 +38,10 @@ Stimuli::Stimuli(const Network& network)
   const double dt = network.model().dt_ms;
   for (size_t p = 0; p < currents_.size(); ++p) {
     for (const Current& current : network.model().populations[p].currents) {
-      currents_[p].push_back({current.amplitude_pa, to_steps(current.start_ms, dt) + 1,
-                              to_steps(current.stop_ms, dt),
-                              current.neurons.empty() ? nullptr : &current.neurons, 0, true});
+      currents_[p].push_back(
+          {current.amplitude_pa, to_steps(current.start_ms, dt) + 1, to_steps(current.stop_ms, dt),
+           current.neurons.empty() ? nullptr : std::make_shared<const std::vector<uint32_t>>(current.neurons),
+           0, true});
     }
     std::ranges::stable_sort(currents_[p], {}, &CurrentInput::amplitude_pa);
   }

@@ -1,27 +1,30 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
-#include "engine/kernel/sine.h"
 #include "engine/network/network.h"
 #include "engine/protocol/command.h"
 #include "engine/protocol/targets.h"
 
 namespace spikehelm {
 
+struct CurrentShape;
+
 // A current into some or all neurons of a population, in steps first to last.
 struct CurrentInput {
   double amplitude_pa = 0;
   Step first = 0, last = 0;
-  const std::vector<uint32_t>* neurons = nullptr;  // ascending; null for all
-  double turns_per_step = 0;                       // of a sine
+  std::shared_ptr<const std::vector<uint32_t>> neurons;  // ascending; null for all
+  double turns_per_step = 0;                             // of a sine
   bool of_model = false;
+  std::shared_ptr<const CurrentShape> shape;  // if it is a current of the model that is not constant
 
   bool active(Step step) const { return step >= first && step <= last; }
-  double at(Step step) const { return kernel::current_after(amplitude_pa, turns_per_step, step - first); }
+  double at(Step step) const;  // without its noise
 };
 
-// The model's step currents, and the stimuli and silences given since, by population. Inputs are kept in an
+// The model's currents, and the stimuli and silences given since, by population. Inputs are kept in an
 // order that depends on their values alone, since sums of floats depend on their order.
 class Stimuli {
  public:

@@ -138,6 +138,11 @@ std::optional<Command::Values> match(const Verb& verb, const Form& form, Words w
   const std::vector<std::string> keys = keys_of(verb);
   for (const std::string& word : words) {
     const size_t equals = word.find('=');
+    // A keyword that ends the form may also follow the keyed words.
+    if (!form.empty() && form.back().type == Type::keyword && form.back().optional &&
+        accepts(form.back(), word) && values.emplace(form.back().name, word).second) {
+      continue;
+    }
     if (equals == std::string::npos || keys.empty()) return std::nullopt;
     const std::string key = to_lower(word.substr(0, equals));
     if (std::ranges::count(keys, key) == 0) refuse("unknown key {}; {}", in_quotes(key), suggest(key, keys));

@@ -14,6 +14,7 @@ Argument keyword(const char* name) { return {name}; }
 Argument target() { return {"target", Type::target, "TARGET"}; }
 Argument source(const char* name, const char* placeholder) { return {name, Type::source, placeholder}; }
 Argument population() { return {"population", Type::population, "POPULATION"}; }
+Argument variable() { return {"variable", Type::population, "NAME"}; }
 
 Argument number(const char* name, const char* placeholder, double low, double high) {
   return {name, Type::number, placeholder, low, high};
@@ -115,8 +116,10 @@ std::vector<Verb> make_verbs() {
        {{number("time", "MS", 0, 1e12)}},
        {"branch", "folder", "from_ms", "undone", "stall_s"}},
       {"probe",
-       "Starts or stops sending a neuron's membrane potential to the viewers",
-       {{population(), whole_number("id", "ID", 0, kLastId), optional(keyword("off"))}, {keyword("off")}}},
+       "Starts or stops sending a neuron's membrane potential, or another of its variables, to the viewers",
+       {{population(), whole_number("id", "ID", 0, kLastId), optional(keyed(variable())),
+         optional(keyword("off"))},
+        {keyword("off")}}},
       {"alarm",
        "Acts when an area fires faster than the given rate",
        {{keyed(number("rate", "HZ", 1e-3, kMostRateHz)), option(choice<AlarmAction>("action"), alarm.action),

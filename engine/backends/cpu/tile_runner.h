@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/dynamics/neuron_task.h"
-#include "engine/network/backend.h"
+#include "engine/network/tile_probes.h"
 
 namespace spikehelm::cpu {
 

@@ -24,7 +24,8 @@ constexpr auto parameters(Role of_synaptic_time_constants) {
   });
 }
 
-inline constexpr Variable kVariables[] = {{"V_m", "mV", "E_L"}, {"refractory_left", "steps"}};
+inline constexpr Variable kVariables[] = {
+    {"V_m", "mV", "E_L"}, {.name = "refractory_left", .unit = "steps", .allowed = kNotNegative}};
 enum Row : uint32_t { kPotential, kRefractoryLeft, kMembraneRows };
 
 // Potentials are relative to E_L.

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "engine/backends/cuda/build/context.h"
-#include "engine/network/backend.h"
+#include "engine/network/tile_probes.h"
 
 namespace spikehelm::cuda {
 

@@ -9,7 +9,11 @@ namespace spikehelm::dynamics {
 
 struct IafPscAlpha {
   static constexpr auto kParameters = leaky::parameters(Role::merges_channels);
-  static constexpr Variable kChannelVariables[] = {{"I_syn", "pA"}, {"dI_syn", "pA/ms"}};
+  static double jump(const NeuronParameters& parameters, uint32_t channel) {
+    return std::numbers::e / parameters[channel == 0 ? "tau_syn_ex" : "tau_syn_in"];
+  }
+  static constexpr Variable kChannelVariables[] = {{"I_syn", "pA"},
+                                                   {.name = "dI_syn", .unit = "pA/ms", .jump = jump}};
   enum ChannelCoefficient : uint32_t { kDecay, kCurrentGain, kSlopeGain, kSlopeJump, kPerChannel };
 
   static void prepare(const NeuronParameters& parameters, double dt_ms, std::span<double> coefficients) {

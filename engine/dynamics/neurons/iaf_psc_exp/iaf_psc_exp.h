@@ -7,7 +7,8 @@ namespace spikehelm::dynamics {
 
 struct IafPscExp {
   static constexpr auto kParameters = leaky::parameters(Role::merges_channels);
-  static constexpr Variable kChannelVariables[] = {{"I_syn", "pA"}};
+  static double jump(const NeuronParameters& /*parameters*/, uint32_t /*channel*/) { return 1; }
+  static constexpr Variable kChannelVariables[] = {{.name = "I_syn", .unit = "pA", .jump = jump}};
   enum ChannelCoefficient : uint32_t { kDecay, kCurrentGain, kPerChannel };
 
   static void prepare(const NeuronParameters& parameters, double dt_ms, std::span<double> coefficients) {
