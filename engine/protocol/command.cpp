@@ -202,7 +202,8 @@ std::string quote_word(std::string_view word) {
 
 command::Stimulate stimulus_of(const Command& command) {
   return {command.text("target"), command.number("duration"), command.number("current"),
-          command.number("rate"), command.number("weight"),   command.number("frequency")};
+          command.number("rate"), command.number("weight"),   command.number("frequency"),
+          command.number("x"),    command.number("y"),        command.number("radius")};
 }
 
 std::vector<command::Assignment> assignments_of(const Command& command) {
@@ -232,8 +233,10 @@ std::string to_text(const command::Stimulate& stimulus) {
                                  : fmt::format("current={}", stimulus.current_pa);
   const std::string sine =
       stimulus.frequency_hz > 0 ? fmt::format(" frequency={}", stimulus.frequency_hz) : "";
-  return fmt::format("stimulate {} {} duration={}{}", quote_word(stimulus.target), amount,
-                     stimulus.duration_ms, sine);
+  const std::string spot =
+      stimulus.radius > 0 ? fmt::format(" x={} y={} radius={}", stimulus.x, stimulus.y, stimulus.radius) : "";
+  return fmt::format("stimulate {} {} duration={}{}{}", quote_word(stimulus.target), amount,
+                     stimulus.duration_ms, sine, spot);
 }
 
 std::string to_text(const command::Balance& balance) {

@@ -8,7 +8,7 @@ namespace {
 using Type = Argument::Type;
 
 constexpr double kMostAmplitude = 1e9, kMostRateHz = 1e7, kLastRank = 1e6, kLastId = 0x1p64;
-constexpr double kLargestFactor = 1e6;
+constexpr double kLargestFactor = 1e6, kFarthest = 1e15;
 
 Argument keyword(const char* name) { return {name}; }
 Argument target() { return {"target", Type::target, "TARGET"}; }
@@ -63,6 +63,8 @@ std::vector<Verb> make_verbs() {
   const CollectiveSpec collective;
   const Argument strategy = optional(choice<Strategy>("strategy"), name_of(balance.strategy));
   const Argument duration = option(milliseconds("duration"), command::Stimulate().duration_ms);
+  const Argument current = keyed(number("current", "PA", -kMostAmplitude, kMostAmplitude));
+  const Argument frequency = optional(keyed(number("frequency", "HZ", 1e-6, kMostRateHz)));
   const Argument factor = number("factor", "FACTOR", 0, kLargestFactor);
   return {
       {"status",
@@ -79,11 +81,14 @@ std::vector<Verb> make_verbs() {
        "Limits model time per wall time; 1 is real time",
        {{number("factor", "FACTOR", 1e-4, 1e9)}, {keyword("max")}}},
       {"stimulate",
-       "Gives each neuron of an area or a population a current, a sine, or a Poisson train of its own",
-       {{target(), keyed(number("current", "PA", -kMostAmplitude, kMostAmplitude)), duration,
-         optional(keyed(number("frequency", "HZ", 1e-6, kMostRateHz)))},
+       "Gives each neuron of an area, a population or a spot a current, a sine, or a Poisson train of its "
+       "own",
+       {{target(), current, duration, frequency},
         {target(), keyed(number("rate", "HZ", 0, kMostRateHz)),
-         keyed(number("weight", "W", -kMostAmplitude, kMostAmplitude)), duration}}},
+         keyed(number("weight", "W", -kMostAmplitude, kMostAmplitude)), duration},
+        {target(), current, duration, frequency, keyed(number("x", "X", -kFarthest, kFarthest)),
+         keyed(number("y", "Y", -kFarthest, kFarthest)),
+         keyed(number("radius", "R", 1 / kFarthest, kFarthest))}}},
       {"set",
        "Gives parameters or state variables of the neurons a value, or with 'model' the model's again",
        {{target(), {"values", Type::assignments, "PARAM=VALUE ..."}}},
