@@ -10,6 +10,7 @@ namespace spikehelm {
 constexpr std::string_view kReportFile = "report.json";
 constexpr std::string_view kSpikeFile = "spikes.h5";
 constexpr std::string_view kVoltageFile = "voltages.h5";
+constexpr std::string_view kPositionFile = "positions.bin";
 constexpr std::string_view kRecordingFile = "telemetry.rec";
 constexpr std::string_view kCommandLogFile = "commands.log";
 constexpr std::string_view kJournalFile = "journal.bin";
@@ -20,9 +21,9 @@ constexpr std::string_view kCheckpointFolder = "checkpoints";
 constexpr std::string_view kBranchesFolder = "branches";
 
 // Any of these shows that a run has used the folder.
-inline constexpr std::array kRunFiles = {kReportFile,         kSpikeFile,      kVoltageFile,
-                                         kRecordingFile,      kCommandLogFile, kJournalFile,
-                                         kJournalPartsFolder, kConnectionFile, kWatchFile};
+inline constexpr std::array kRunFiles = {kReportFile,     kSpikeFile,   kVoltageFile,        kRecordingFile,
+                                         kCommandLogFile, kJournalFile, kJournalPartsFolder, kConnectionFile,
+                                         kWatchFile,      kPositionFile};
 
 // Throws InputError if the path leads to one of the files or checkpoints of any run, or to where it would
 // put one. Whatever writes to a path that the user chose asks first.

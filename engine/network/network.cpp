@@ -144,6 +144,13 @@ void Network::describe_projections() {
   }
 }
 
+uint32_t Network::neuron_at(uint32_t /*population*/, uint32_t place) const { return place; }
+uint32_t Network::place_of(uint32_t /*population*/, uint32_t neuron) const { return neuron; }
+
+const std::vector<InputSpike>& Network::input_spikes(uint32_t population) const {
+  return model_.populations[population].input_spikes;
+}
+
 double Network::weight_unit(uint32_t projection) const {
   const PopulationPrecision& target = precision_.populations[model_.projections[projection].target];
   return projections_[projection].wide ? target.wide_unit : target.weight_unit;

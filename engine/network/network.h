@@ -63,6 +63,14 @@ class Network {
   const WeightTable& weights(uint32_t table) const { return weight_tables_[table]; }
   const DelayTable& delays(uint32_t table) const { return delay_tables_[table]; }
 
+  // Tiles hold the neurons of a sheet in an order that follows space. Tile::first plus an index is a place in
+  // that order, and so are the ends of a built synapse. The model and all results count neurons as the user
+  // does. Without a sheet the two are the same.
+  uint32_t neuron_at(uint32_t population, uint32_t place) const;
+  uint32_t place_of(uint32_t population, uint32_t neuron) const;
+  const std::vector<InputSpike>& input_spikes(uint32_t population) const;  // with places, and ascending
+  const Space& space() const { return *space_; }
+
   // The steps that can run between two exchanges, since no spike is needed sooner.
   uint32_t window() const { return window_; }
   uint32_t longest_delay() const { return longest_delay_; }
@@ -95,6 +103,7 @@ class Network {
   const kernel::Kernels* kernels_;
   Tiling tiles_;
   TimeGrid grid_;
+  std::shared_ptr<const Space> space_;
   Precision precision_;  // of the model, without the edits
   Edits edits_;
   std::vector<std::string> areas_;

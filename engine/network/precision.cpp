@@ -298,7 +298,7 @@ double InputBound::unit(int sum_bits, int weight_bits) const {
   return std::ldexp(1.0, exponent);
 }
 
-Precision choose_precision(const Model& model) { return Chooser(model).choose(); }
+Precision choose_precision(const Model& model, const Space* /*space*/) { return Chooser(model).choose(); }
 
 EditedPrecision edit_precision(const Model& model, const Precision& chosen, uint32_t population,
                                std::span<const uint32_t> incoming, const PopulationEdits& edits) {

@@ -7,6 +7,8 @@
 
 namespace spikehelm {
 
+class Space;
+
 // An ordinary weight must fit beside a target and a delay in eight bytes.
 constexpr int kWeightBits = 28;
 
@@ -54,8 +56,9 @@ struct EditedPrecision {
   std::map<uint32_t, WeightFactors> factors;  // by source population; only those that are not 1
 };
 
-// Throws InputError if a population's weights lie too far apart even for 64 bits.
-Precision choose_precision(const Model& model);
+// Throws InputError if a population's weights lie too far apart even for 64 bits. A model with sheets needs
+// their `space`.
+Precision choose_precision(const Model& model, const Space* space = nullptr);
 
 // Chooses again for one edited population, which has the projections `incoming`. Which of them are wide stays
 // as it is. Throws InputError if a unit that cannot overflow would round some of the weights badly.

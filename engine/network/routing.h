@@ -10,8 +10,11 @@ namespace spikehelm {
 // The synapses of one tile's neurons on one other rank.
 struct Reach {
   uint32_t rank = 0;
-  // Projection and target tile. Empty where nearly every neuron has a synapse, and so all are sent.
+  // Projection and target tile. Their row lengths say which neurons have a synapse.
   std::vector<std::pair<uint32_t, uint32_t>> blocks;
+  std::vector<bool> near;  // by neuron, or empty: those that a spatial projection can join to the rank
+
+  bool takes_all() const { return blocks.empty() && near.empty(); }
 };
 
 std::vector<Reach> find_reaches(const Network& network, const Placement& placement, uint32_t tile);
