@@ -44,6 +44,7 @@ struct PopulationSummary {
   ByParameter<PossibleValues> parameters;
   std::vector<Drive> poisson;
   std::vector<double> step_currents_pa;
+  bool random_input = false;  // noise or drawn synapses, with which no other simulator gives the same spikes
 };
 
 }  // namespace spikehelm::dynamics

@@ -76,7 +76,7 @@ double share_above_threshold(const Population& population) {
   return 1 - high;
 }
 
-dynamics::Sensitivity sensitivity_of(const Population& population, double dt_ms) {
+dynamics::Sensitivity sensitivity_of(const Population& population, double dt_ms, bool drawn_synapses) {
   if (!population.simulated() || population.size == 0)
     return {.loses_increments = false, .distance_mv = std::numeric_limits<double>::infinity()};
   dynamics::PopulationSummary summary{population.size, dt_ms, {population.neuron->parameters}};
@@ -89,6 +89,11 @@ dynamics::Sensitivity sensitivity_of(const Population& population, double dt_ms)
   for (const PoissonDrive& drive : population.poisson)
     summary.poisson.push_back({rate_range(drive).low, drive.weight});
   for (const Current& current : population.currents) summary.step_currents_pa.push_back(current.amplitude_pa);
+  summary.random_input =
+      drawn_synapses ||
+      std::ranges::any_of(summary.poisson,
+                          [](const auto& each) { return each.rate_hz * each.weight != 0; }) ||
+      std::ranges::any_of(population.currents, [](const Current& each) { return each.std_pa > 0; });
   return population.neuron->sensitivity(summary);
 }
 

@@ -29,6 +29,7 @@ double shortest_refractory_ms(const Population& population);
 // The share of the neurons that is expected to fire in the first step.
 double share_above_threshold(const Population& population);
 
-dynamics::Sensitivity sensitivity_of(const Population& population, double dt_ms);
+// `drawn_synapses` says whether any that reach the population are drawn at random.
+dynamics::Sensitivity sensitivity_of(const Population& population, double dt_ms, bool drawn_synapses);
 
 }  // namespace spikehelm

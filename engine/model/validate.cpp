@@ -5,6 +5,7 @@
 #include "engine/model/checks.h"
 #include "engine/model/counts.h"
 #include "engine/model/limits.h"
+#include "engine/model/parameter_checks.h"
 #include "engine/model/parameters.h"
 #include "engine/model/plasticity.h"
 #include "engine/model/poisson_rate.h"
@@ -50,6 +51,7 @@ void check_parameters(const Checker& check, const Population& population, double
     check.neuron_value(parameter.name, value_of(population, parameter), population.size, allowed);
   }
   if (population.size > 0) check_reset(check, population);
+  check_parameters_together(check, population);
 }
 
 void check_neuron_index(const Checker& check, std::string_view key, uint32_t index, uint32_t size) {

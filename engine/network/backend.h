@@ -42,13 +42,23 @@ struct Potential {
   float mv = 0;         // or in the unit of that variable
 };
 
+// A neuron that could not be integrated through a step. The earlier of two compares as less.
+struct NeuronFault {
+  Step step = 0;
+  uint32_t tile = 0, index = 0;
+  uint32_t cause = 0;  // a dynamics::FaultCause
+
+  auto operator<=>(const NeuronFault&) const = default;
+};
+
 // What a back end did since it was last asked, and the memory that it holds now.
 struct Work {
   RankSample sample;
   std::vector<double> tile_costs, tile_events;  // in the order of Share::tiles
   std::vector<Potential> potentials;
-  std::string
-      fault;  // tells the user of a neuron or a weight that has run away, so that the run cannot go on
+  // After either of these the run cannot go on.
+  std::vector<NeuronFault> neuron_faults;  // at least the earliest
+  std::string fault;                       // any other, such as a weight that has run away, in words
 };
 
 // Adds `total` to `costs` in proportion to `shares`; evenly if they are all zero.

@@ -105,11 +105,21 @@ bool needs_tails(const Weights& weights, const Sensitivity& target) {
          (std::max(lowest, highest) > kLarge && cut * target.distance_mv > kReachOfNoise * target.noise_mv);
 }
 
+bool is_drawn(const Model& model, const Projection& projection) {
+  if (projection.rule == Rule::pairwise_bernoulli)
+    return projection.probability > 0 && projection.probability < 1;
+  return projection.count > 0 && model.populations[projection.source].size > 1;
+}
+
 class Chooser {
  public:
   explicit Chooser(const Model& model) : model_(model) {
+    std::vector<bool> drawn(model.populations.size());
+    for (const Projection& projection : model.projections) {
+      if (is_drawn(model, projection)) drawn[projection.target] = true;
+    }
     for (const Population& population : model.populations) {
-      targets_.push_back(sensitivity_of(population, model.dt_ms));
+      targets_.push_back(sensitivity_of(population, model.dt_ms, drawn[targets_.size()]));
       repeats_.push_back(most_repeats(population));
       chosen_.populations.push_back({targets_.back().loses_increments});
     }
@@ -315,8 +325,10 @@ EditedPrecision edit_precision(const Model& model, const Precision& chosen, uint
   after.weight_unit = std::max(before.weight_unit, ordinary.unit(32, 32));
   if (before.has_wide_sums()) after.wide_unit = std::max(before.wide_unit, wide.unit(64, 64));
 
+  const bool drawn =
+      std::ranges::any_of(incoming, [&](uint32_t p) { return is_drawn(model, model.projections[p]); });
   const Sensitivity target =
-      sensitivity_of(edited_population(model.populations[population], edits), model.dt_ms);
+      sensitivity_of(edited_population(model.populations[population], edits), model.dt_ms, drawn);
   after.doubles = before.doubles || target.loses_increments;
   for (const uint32_t p : incoming) {
     const double factor = factor_of(p), typical = chosen.inputs[p].typical_weight;

@@ -45,7 +45,8 @@ struct Summary {
   std::vector<Branch> branches;
 
   double end_ms = 0;
-  std::string ended_by;               // "duration", "stop", "signal", "memory" or "rewind"
+  std::string ended_by;               // "duration", "stop", "signal", "memory", "fault" or "rewind"
+  std::string fault;                  // what could not be simulated, if that ended the run
   std::string shortage;               // of memory, if that ended the run
   bool lost_last_checkpoint = false;  // a signal or a shortage ended it, and no checkpoint could be written
 };

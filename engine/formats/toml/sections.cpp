@@ -69,6 +69,18 @@ NeuronValue read_neuron_value(const TomlValue& value) {
   return read_numbers(value);
 }
 
+// As in NEST, 1 and 0 do as well as true and false.
+NeuronValue read_flag(const TomlValue& value) {
+  const auto read = [](const TomlValue& one) {
+    if (one.kind == Kind::integer || one.kind == Kind::real) return one.number();
+    return one.boolean() ? 1.0 : 0.0;
+  };
+  if (value.kind != Kind::list) return read(value);
+  std::vector<double> flags(value.items.size());
+  std::ranges::transform(value.items, flags.begin(), read);
+  return flags;
+}
+
 const dynamics::NeuronModel* read_neuron_model(const TomlValue& section) {
   const TomlValue* name = section.find("neuron");
   if (name == nullptr) return dynamics::default_neuron_model();
@@ -90,7 +102,9 @@ void read_parameters(const TomlValue& section, Population& population) {
     const TomlValue* given = section.find(parameter.name);
     if (given == nullptr) continue;
     if (parameter.role == dynamics::Role::ignored) given->refuse("{} has no {}", model.name, parameter.name);
-    population.params.emplace(parameter.name, read_neuron_value(*given));
+    population.params.emplace(parameter.name, parameter.role == dynamics::Role::flag
+                                                  ? read_flag(*given)
+                                                  : read_neuron_value(*given));
   }
 }
 

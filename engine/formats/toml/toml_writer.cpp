@@ -62,6 +62,12 @@ std::string literal(const std::variant<Choices...>& value) {
   return std::visit([](const auto& choice) { return literal(choice); }, value);
 }
 
+std::string flag_literal(const NeuronValue& value) {
+  const auto word = [](double flag) { return flag != 0 ? "true" : "false"; };
+  const auto* list = std::get_if<std::vector<double>>(&value);
+  return list != nullptr ? list_of(*list, 10, word) : word(std::get<double>(value));
+}
+
 std::string poisson_table(const PoissonDrive& drive) {
   std::vector<std::string> parts;
   const auto add = [&](std::string_view key, const auto& value) {
@@ -170,8 +176,9 @@ class Writer {
     if (!population.recorded_neurons.empty()) put("record_V_m", literal(population.recorded_neurons));
     out_.toml += "[population.params]\n";
     for (const dynamics::Parameter& parameter : population.neuron->parameters) {
-      if (parameter.role != dynamics::Role::ignored)
-        put(parameter.name, literal(value_of(population, parameter)));
+      if (parameter.role == dynamics::Role::ignored) continue;
+      const NeuronValue value = value_of(population, parameter);
+      put(parameter.name, parameter.role == dynamics::Role::flag ? flag_literal(value) : literal(value));
     }
   }
 
