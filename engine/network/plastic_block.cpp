@@ -1,7 +1,7 @@
 #include "engine/network/plastic_block.h"
 
 #include <cmath>
-#include <set>
+#include <map>
 
 #include "engine/base/aligned.h"
 #include "engine/dynamics/synapse_step.h"
@@ -123,17 +123,21 @@ std::vector<TargetSpike> PlasticBlock::needed_spikes(Step now) const {
   if (spikes.empty()) return spikes;
   const int64_t horizon = horizon_steps(rule),
                 recent = static_cast<int64_t>(now) - 2 * int64_t{longest_delay};
-  std::set<int64_t> periods;  // of the horizon's length
+  std::map<int64_t, int64_t>
+      periods;  // of the horizon's length, with the first step that a row looks back to
   for (size_t row = 0; row < last_steps.size(); ++row) {
     if (variables[row * rule.variables] == 0) continue;
-    periods.insert(std::max<int64_t>(last_steps[row] - rows[row].delay + rule.input_lag, 0) / horizon);
+    const int64_t since = last_steps[row] - rows[row].delay + rule.input_lag;
+    int64_t& first = periods.try_emplace(std::max<int64_t>(since, 0) / horizon, since).first->second;
+    first = std::min(first, since);
   }
   std::vector<bool> has_older(history.neurons().size());
   std::vector<TargetSpike> needed;
   for (auto spike = spikes.rbegin(); spike != spikes.rend(); ++spike) {
     const int64_t period = spike->step / horizon;
-    if (spike->step > recent || !has_older[spike->neuron] || periods.contains(period) ||
-        periods.contains(period - 1))
+    const auto own = periods.find(period);
+    if (spike->step > recent || !has_older[spike->neuron] ||
+        (own != periods.end() && spike->step > own->second) || periods.contains(period - 1))
       needed.push_back(*spike);
     if (spike->step <= recent) has_older[spike->neuron] = true;
   }

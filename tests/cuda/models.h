@@ -9,7 +9,34 @@
 
 namespace spikehelm::test {
 
-// Every kind of neuron, input and rule, with each switch of a rule both on and off.
+inline Projection& make_plastic(Projection& projection, std::string_view synapse,
+                                decltype(Projection::params) params = {}) {
+  projection.synapse = dynamics::find_synapse_model(synapse);
+  projection.params = std::move(params);
+  return projection;
+}
+
+// Adds neurons with every kind of plastic synapse onto them, from the model's first population and from
+// `input`. They talk to the first.
+inline void add_plastic_population(Model& model, uint32_t input) {
+  const auto own = static_cast<uint32_t>(model.populations.size());
+  model.populations.emplace_back(driven_population("plastic", 90)).params["tau_minus"] = normal(20, 4, 1);
+  const auto join = [&](uint32_t source, Rule rule, uint64_t count, SynapseValue weight) -> Projection& {
+    Projection& made = model.projections.emplace_back(projection(source, own, rule, count));
+    made.weight = weight;
+    return made;
+  };
+  const Distribution spread{Distribution::Kind::normal, 30, 10, 1, 60};
+  make_plastic(join(0, Rule::fixed_indegree, 8, spread), "stdp_synapse", {{"lambda", 0.1}, {"mu_plus", 0.4}});
+  make_plastic(join(own, Rule::fixed_outdegree, 4, -20.0), "stdp_synapse", {{"Wmax", -40}, {"Kplus", 0.5}});
+  make_plastic(join(input, Rule::fixed_indegree, 3, spread), "stdp_pl_synapse_hom").delay_ms = 1.5;
+  make_plastic(join(input, Rule::fixed_total_number, 200, normal(0, 60)), "tsodyks_synapse",
+               {{"tau_fac", 50}});
+  make_plastic(join(0, Rule::fixed_indegree, 3, 60.0), "tsodyks2_synapse", {{"tau_rec", 30}, {"tau_fac", 9}});
+  model.projections.push_back(projection(own, 0, Rule::fixed_outdegree, 10));
+}
+
+// Every kind of neuron, synapse, input and rule, with each switch of a rule both on and off.
 inline Model every_kind(uint32_t seed) {
   std::mt19937 random(seed);
   Model model{"every kind"};
@@ -51,6 +78,7 @@ inline Model every_kind(uint32_t seed) {
   }
   join(2, 0, Rule::from_file, 0, true)->listed = std::make_shared<SynapseList>(listed);
   add_sensitive_populations(model);
+  add_plastic_population(model, 4);
   validate(model);
   return model;
 }

@@ -4,7 +4,6 @@
 #include "engine/backends/cuda/run/meter.h"
 #include "engine/backends/cuda/run/stepper.h"
 #include "engine/base/clock.h"
-#include "engine/model/plasticity.h"
 
 namespace spikehelm::cuda {
 namespace {
@@ -13,7 +12,10 @@ namespace {
 struct Layout : Backend::Prepared {
   std::shared_ptr<DeviceTiles> device_tiles;
   std::shared_ptr<const Wiring> wiring;
+  std::shared_ptr<PlasticSynapses> plastic;  // null if the tiles have none
   std::shared_ptr<const Routes> routes;
+
+  uint64_t synapses() const { return wiring->synapses() + (plastic ? plastic->synapses() : 0); }
 };
 
 // CUDA sets up its allocators and loads CUB's kernels at their first use, which is no part of building a
@@ -31,7 +33,6 @@ class CudaBackend final : public Backend {
  public:
   CudaBackend(const Network& network, std::unique_ptr<Device> device, const Settings& settings)
       : network_(network), settings_(settings), device_(std::move(device)), queue_(*device_) {
-    if (has_plastic_synapses(network.model())) refuse("the GPU back end has no plastic synapses");
     warm_up(queue_);
   }
 
@@ -41,7 +42,7 @@ class CudaBackend final : public Backend {
   std::string name() const override { return device_name().empty() ? "cuda-emulated" : "cuda"; }
   std::string device_name() const override { return device_->gpu_name(); }
   SpikeBuffers& spike_buffers() override { return stepper_->spike_buffers(); }
-  uint64_t synapses() const override { return layout_.wiring->synapses(); }
+  uint64_t synapses() const override { return layout_.synapses(); }
   uint64_t drawn_synapses() const override { return drawn_; }
 
   std::optional<uint64_t> free_device_bytes() const override {
@@ -50,7 +51,7 @@ class CudaBackend final : public Backend {
   }
 
   Footprint predict(const Share& share) const override {
-    return predict_footprint(network_, share, kept_for(share), settings_.build_on_host);
+    return predict_footprint(network_, share, kept_for(share), settings_.build_on_host, settings_.threads);
   }
 
   std::unique_ptr<Prepared> prepare(const Share& share, const std::stop_token& stop) const override {
@@ -68,10 +69,16 @@ class CudaBackend final : public Backend {
                        ? layout_.wiring
                        : std::make_shared<Wiring>(context, share.tiles, next->device_tiles->sources(),
                                                   share.level, kept.level ? layout_.wiring.get() : nullptr);
+    if (kept.level) {
+      next->plastic = layout_.plastic;
+    } else if (has_plastic_input(network_, share.tiles)) {
+      next->plastic =
+          std::make_shared<PlasticSynapses>(context, *next->device_tiles, layout_.plastic.get(), drawn_);
+    }
     const double wiring_s = watch.lap(), local = local_fraction(network_, share.tiles);
     next->routes = kept.routes ? layout_.routes : std::make_shared<Routes>(context, share);
     queue->wait();
-    drawn_ = next->wiring->synapses();  // a kernel shows no progress before it ends
+    drawn_ = next->synapses();  // a kernel shows no progress before it ends
     // One kernel draws both kinds, so its time is shared out by their expected numbers.
     next->times.local_synapses_s = wiring_s * local;
     next->times.remote_synapses_s = wiring_s * (1 - local) + watch.lap();
@@ -83,8 +90,8 @@ class CudaBackend final : public Backend {
     queue_->wait();
     const Layout old = std::exchange(layout_, static_cast<Layout&>(*prepared));
     const DeviceTiles& device_tiles = *layout_.device_tiles;
-    stepper_.emplace(queue_, network_, device_tiles, *layout_.wiring, *layout_.routes, inputs_, settings_,
-                     times_tiles_);
+    stepper_.emplace(queue_, network_, device_tiles, *layout_.wiring, layout_.plastic.get(), *layout_.routes,
+                     inputs_, settings_, times_tiles_);
     if (layout_.device_tiles == old.device_tiles) return;
     for (const uint32_t tile : device_tiles.tiles()) {
       const Span<float> state = device_tiles.state_of(tile);
@@ -94,6 +101,7 @@ class CudaBackend final : public Backend {
         queue_->copy(state.address, old.device_tiles->state_of(tile).address, state.size * sizeof(float));
       }
     }
+    if (layout_.plastic && old.plastic) layout_.plastic->take_over(queue_, *old.plastic);
     stepper_->replay(history, now);
     meter_.emplace(queue_, network_, device_tiles);
   }
@@ -102,6 +110,7 @@ class CudaBackend final : public Backend {
     queue_->wait();
     inputs_ = {};
     layout_.device_tiles->reload({network_, queue_, settings_, std::stop_token()}, states);
+    if (layout_.plastic) layout_.plastic->reload(queue_);
     stepper_->refresh_all();
     stepper_->replay(history, now);
   }
@@ -111,10 +120,18 @@ class CudaBackend final : public Backend {
     return {state.begin(), state.end()};
   }
 
-  PlasticStates plastic_states_of(uint32_t /*tile*/, Step /*now*/) const override { return {}; }
-  void restore_plastic_states(uint32_t /*tile*/, PlasticStates /*states*/) override {}
-  void read_weights(uint32_t /*projection*/, uint32_t /*tile*/, uint64_t /*stride*/,
-                    std::vector<float>& /*weights*/) const override {}
+  PlasticStates plastic_states_of(uint32_t tile, Step now) const override {
+    return layout_.plastic ? layout_.plastic->states_of(queue_, tile, now) : PlasticStates();
+  }
+
+  void restore_plastic_states(uint32_t tile, PlasticStates states) override {
+    if (layout_.plastic) layout_.plastic->restore(queue_, tile, std::move(states));
+  }
+
+  void read_weights(uint32_t projection, uint32_t tile, uint64_t stride,
+                    std::vector<float>& weights) const override {
+    if (layout_.plastic) layout_.plastic->read_weights(queue_, projection, tile, stride, weights);
+  }
 
   void advance(Step now, uint32_t steps, const Stimuli& stimuli, std::vector<Spike>& emitted) override {
     // A change advances by no steps before it installs, so even the first graphs are made with their inputs.
@@ -153,11 +170,12 @@ class CudaBackend final : public Backend {
 
   Work take_work() override {
     if (!stepper_) return {};
-    Work work = meter_->take(profiler_.get());
+    Work work = meter_->take(profiler_.get(), layout_.plastic.get());
     work.potentials = std::exchange(potentials_, {});
     Footprint held;
     layout_.device_tiles->add_bytes(held);
     layout_.wiring->add_bytes(held);
+    if (layout_.plastic) layout_.plastic->add_bytes(held);
     stepper_->add_bytes(held);
     held.device.index += layout_.routes->device_bytes();
     record_bytes(held, work.sample);
@@ -166,7 +184,8 @@ class CudaBackend final : public Backend {
 
  private:
   Kept kept_for(const Share& share) const {
-    if (!layout_.device_tiles || layout_.device_tiles->tiles() != share.tiles) return {};
+    if (!layout_.device_tiles) return {};
+    if (layout_.device_tiles->tiles() != share.tiles) return {.tiles = layout_.device_tiles->tiles()};
     return {layout_.wiring->level(), layout_.routes->placement == share.placement};
   }
 

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "engine/backends/cuda/build/row_index.h"
-#include "engine/backends/cuda/run/device_tiles.h"
+#include "engine/backends/cuda/run/plastic_synapses.h"
 #include "engine/network/listed_synapses.h"
 
 namespace spikehelm::cuda {
@@ -108,6 +108,32 @@ void add_tiles(const Network& network, std::span<const uint32_t> tiles, Footprin
   need.host_scratch = std::max(need.host_scratch, 2 * need.device.state);
 }
 
+// The host holds one block for each of its threads, until that has been uploaded.
+void add_plastic(const Network& network, std::span<const uint32_t> tiles, const Kept& kept, uint32_t threads,
+                 Footprint& need) {
+  uint64_t largest = 0, drawn = 0;
+  std::vector<uint32_t> with_lists;
+  for (const uint32_t tile : tiles) {
+    bool has_list = false;
+    for (const uint32_t p : network.population(network.tiles()[tile].population).plastic_incoming) {
+      need.device.index += sizeof(PlasticView);
+      if (std::ranges::binary_search(kept.tiles, tile)) continue;
+      const Bytes held = predict_block(network, p, tile).held;
+      need.device.synapses += held.synapses;
+      need.device.index += held.index - sizeof(PlasticBlock);
+      largest = std::max(largest, held.synapses + held.index);
+      drawn += held.synapses + held.index;
+      has_list = has_list || network.model().projections[p].is_listed();
+    }
+    if (has_list) with_lists.push_back(tile);
+  }
+  const uint64_t log = BufferSizes(network, tiles).log;
+  need.device.buffers += RecentSpikes::predict_bytes(network, PlasticReach(network, tiles), log) +
+                         TargetHistory::predict_bytes(network, tiles, log);
+  need.host_scratch = std::max(need.host_scratch, std::min(threads * largest, drawn) +
+                                                      ListedSynapses::predict_bytes(network, with_lists));
+}
+
 // At most: each projection may reach other ranks than the rest.
 void add_routes(const Network& network, const Share& share, Footprint& need) {
   for (const uint32_t tile : share.tiles) {
@@ -124,10 +150,12 @@ void add_routes(const Network& network, const Share& share, Footprint& need) {
 
 }  // namespace
 
-Footprint predict_footprint(const Network& network, const Share& share, const Kept& kept,
-                            bool build_on_host) {
+Footprint predict_footprint(const Network& network, const Share& share, const Kept& kept, bool build_on_host,
+                            uint32_t threads) {
   Footprint need;
   if (!kept.level) add_tiles(network, share.tiles, need);
+  if (!kept.level && has_plastic_input(network, share.tiles))
+    add_plastic(network, share.tiles, kept, threads, need);
   if (!kept.routes) add_routes(network, share, need);
   if (kept.level == share.level) return need;
   for (const RowKind kind : kRowKinds) add_rows(network, share, kind, kept, build_on_host, need);

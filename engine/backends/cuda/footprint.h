@@ -9,10 +9,11 @@ namespace spikehelm::cuda {
 struct Kept {
   std::optional<MemoryLevel> level;  // at which it holds the same tiles
   bool routes = false;
+  std::span<const uint32_t> tiles;  // whose plastic synapses stay, even if the other tiles change
 };
 
 Footprint predict_footprint(const Network& network, const Share& share, const Kept& kept = {},
-                            bool build_on_host = false);
+                            bool build_on_host = false, uint32_t threads = 1);
 
 // The part of the tiles' synapses that is expected to come from the tiles themselves.
 double local_fraction(const Network& network, std::span<const uint32_t> tiles);

@@ -8,12 +8,18 @@
 
 namespace spikehelm::cuda {
 
-// Blocks that must fit on a multiprocessor, or 0 to let the assembler choose. For these two it would
-// choose one more, and spill registers.
+// Blocks that must fit on a multiprocessor, or 0 to let the assembler choose. For these it would choose more,
+// and spill registers.
 template <class Task>
-constexpr int kResidentBlocks = std::is_same_v<Task, DeliverDrawn>    ? 4
-                                : std::is_same_v<Task, DeliverStored> ? 5
-                                                                      : 0;
+constexpr int kResidentBlocks = 0;
+template <>
+constexpr int kResidentBlocks<DeliverDrawn> = 4;
+template <>
+constexpr int kResidentBlocks<DeliverStored> = 5;
+template <>
+constexpr int kResidentBlocks<DeliverPlastic> = 2;
+template <>
+constexpr int kResidentBlocks<SettlePlastic> = 2;
 
 template <class Task>
 __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks<Task>)

@@ -68,7 +68,8 @@ void read_buffer(CUcontext /*context*/, uint32_t /*stream*/, uint8_t* buffer, si
     const std::string_view name = kernel->name;
     const double seconds = 1e-9 * static_cast<double>(kernel->end - kernel->start);
     if (name.find("Update") != std::string_view::npos) recorded.update_s += seconds;
-    if (name.find("Deliver") != std::string_view::npos) recorded.deliver_s += seconds;
+    if (name.find("Deliver") != std::string_view::npos || name.find("Plastic") != std::string_view::npos)
+      recorded.deliver_s += seconds;
   }
   std::free(buffer);
 }

@@ -6,18 +6,25 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
 #include "engine/backends/cuda/kernels/build.h"
+#include "engine/backends/cuda/kernels/plastic.h"
 #include "engine/backends/cuda/kernels/spike_transfer.h"
 #include "engine/backends/cuda/kernels/update.h"
 
 namespace spikehelm::cuda {
 
-using Kernel = std::variant<ScatterLengths, AddLengths, SumLengths, MarkNeeded, DrawRows, DrawColumns,
-                            PlaceColumns, ConvertIndex, Begin, DeliverStored, DeliverJobs, DeliverDrawn,
-                            Update, TimedUpdate, Pack, Finish, StopClock>;
+template <uint32_t... kFamily>
+auto any_kernel(std::integer_sequence<uint32_t, kFamily...> /*families*/)
+    -> std::variant<ScatterLengths, AddLengths, SumLengths, MarkNeeded, DrawRows, DrawColumns, PlaceColumns,
+                    ConvertIndex, Begin, DeliverStored, DeliverJobs, DeliverDrawn, AdmitPlastic,
+                    DeliverPlastic, SettlePlastic, SampleWeights, Update<kFirstFamily>,
+                    TimedUpdate<kFamily>..., Pack, Finish, StopClock>;
+
+using Kernel = decltype(any_kernel(std::make_integer_sequence<uint32_t, kFamilies>()));
 
 struct Launch {
   Kernel kernel;

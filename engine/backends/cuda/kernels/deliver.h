@@ -18,11 +18,15 @@ struct Ring {
     position += synapse.delay() - age;
     const uint64_t slot = uint64_t{position < length ? position : position - length} * width + synapse.slot();
     if (synapse.wide()) {
-      atomic_add(*reinterpret_cast<uint64_t*>(sums.range(slot, kernel::kSlotsPerWideSum)),
-                 static_cast<uint64_t>(kernel::wide_units(synapse.weight())));
+      add_wide(slot, kernel::wide_units(synapse.weight()));
     } else {
       atomic_add(sums[slot], synapse.weight());
     }
+  }
+
+  SPIKEHELM_PORTABLE void add_wide(uint64_t slot, int64_t units) const {
+    atomic_add(*reinterpret_cast<uint64_t*>(sums.range(slot, kernel::kSlotsPerWideSum)),
+               static_cast<uint64_t>(units));
   }
 };
 

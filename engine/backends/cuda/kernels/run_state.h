@@ -20,7 +20,7 @@ struct GraphInput {
   bool replaying = false;  // the arrivals are history, and this rank's own spikes among them count too
 };
 
-enum Phase : uint32_t { kDelivering, kUpdating, kPacking, kIdle, kPhases };
+enum Phase : uint32_t { kDelivering, kDeliveringPlastic, kUpdating, kPacking, kIdle, kPhases };
 
 struct PhaseClock {
   uint64_t spent_ns[kPhases] = {};

@@ -54,6 +54,15 @@ SPIKEHELM_PORTABLE T atomic_add(T& sum, std::type_identity_t<T> value) {
 #endif
 }
 
+// Returns the value before.
+SPIKEHELM_PORTABLE uint64_t atomic_exchange(uint64_t& held, uint64_t value) {
+#ifdef __CUDA_ARCH__
+  return atomicExch(reinterpret_cast<unsigned long long*>(&held), value);
+#else
+  return __atomic_exchange_n(&held, value, __ATOMIC_RELAXED);
+#endif
+}
+
 SPIKEHELM_PORTABLE uint64_t clock_ns() {
 #if defined(__CUDA_ARCH__)
   uint64_t now = 0;

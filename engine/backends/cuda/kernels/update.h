@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/backends/cuda/kernels/deliver.h"
-#include "engine/dynamics/registry/dispatch.h"
+#include "engine/backends/cuda/kernels/families.h"
 #include "engine/kernel/poisson_step.h"
 #include "engine/kernel/sine.h"
 
@@ -118,13 +118,17 @@ struct NeuronViews {
   double dt_ms = 0;
 };
 
-struct Update {
+// The chunks are those of one family.
+struct UpdateArguments {
   RunState run;
   Ring ring;
   NeuronViews neurons;
   InputViews inputs;
   uint32_t window_index = 0;  // among the exchange windows of its graph
+};
 
+template <uint32_t kFamily>
+struct Update : UpdateArguments {
   SPIKEHELM_PORTABLE void operator()(Thread thread) const {
     run.enter(kUpdating, thread);
     if (thread.number() == 0) run.marks[window_index + 1].begin = run.marks[window_index].end();
@@ -180,7 +184,7 @@ struct Update {
     if (!tile.doubles) {
       const auto current = inputs.current<float>(tile, index, step);
       task.current = &current;
-      return dynamics::step_neurons_in<kernel::SinglePrecision<kernel::ScalarLanes>>(task);
+      return step_family<kFamily, kernel::SinglePrecision<kernel::ScalarLanes>>(task);
     }
     const auto current = inputs.current<double>(tile, index, step);
     task.double_current = &current;
@@ -190,7 +194,7 @@ struct Update {
           reinterpret_cast<int64_t*>(ring.sums.range(first_slot + sums, kernel::kSlotsPerWideSum * sums)) +
           index;
     }
-    return dynamics::step_neurons_in<kernel::DoublePrecision<kernel::ScalarLanes>>(task);
+    return step_family<kFamily, kernel::DoublePrecision<kernel::ScalarLanes>>(task);
   }
 
   SPIKEHELM_PORTABLE uint32_t count_input_spikes(const TileView& tile, uint32_t index, Step step) const {
@@ -204,11 +208,12 @@ struct Update {
   }
 };
 
-// Update with a clock for each tile, which one thread of each block reads. It is a separate kernel so that
-// Update needs no register for the clock.
+// Update with a clock for each tile, which one thread of each block reads. The first family also has a kernel
+// without it, which needs no register for the clock.
+template <uint32_t kFamily>
 struct TimedUpdate {
-  Update update;
-  Span<uint64_t> tile_cycles;  // by member
+  Update<kFamily> update;
+  Span<uint64_t> tile_cycles;  // by member; empty if no tile is timed
 
   SPIKEHELM_PORTABLE void operator()(Thread thread) const {
     count_cycles(thread, true);
@@ -218,7 +223,7 @@ struct TimedUpdate {
 
   // The start is subtracted at once, as keeping it through the update would spill registers.
   SPIKEHELM_PORTABLE void count_cycles(Thread thread, bool starting) const {
-    if (thread.lane != 0 || thread.block >= update.neurons.chunks.size) return;
+    if (tile_cycles.size == 0 || thread.lane != 0 || thread.block >= update.neurons.chunks.size) return;
     atomic_add(tile_cycles[update.neurons.chunks[thread.block].member], starting ? 0 - cycles() : cycles());
   }
 };

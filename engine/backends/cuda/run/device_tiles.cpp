@@ -32,8 +32,11 @@ BufferSizes::BufferSizes(const Network& network, std::span<const uint32_t> tiles
     if (population.simulated()) most_spikes += uint64_t{network.tiles()[tile].size} * network.window();
     if (std::exchange(counted, p) == p) continue;
     most_spikes += population.input_spikes.size();
-    for (const uint32_t projection : network.population(p).incoming)
+    for (const uint32_t projection : network.population(p).static_incoming)
       ring_length = std::max<uint64_t>(ring_length, network.projection(projection).longest_delay);
+    // A plastic event enters the ring only in the window in which it is due.
+    if (!network.population(p).plastic_incoming.empty())
+      ring_length = std::max<uint64_t>(ring_length, network.window());
   }
   log = std::max(2 * most_spikes, kShortestLog);
 }
@@ -95,7 +98,7 @@ void DeviceTiles::make_neurons(const BuildContext& context,
     made[member] = make_coefficients(network_, tiles_[member]);
   });
 
-  std::vector<Chunk> chunks;
+  std::map<uint32_t, std::vector<Chunk>> by_family;
   std::vector<float> state, coefficients;
   std::vector<TimedNeuron> input_spikes;
   states_.clear();
@@ -114,8 +117,12 @@ void DeviceTiles::make_neurons(const BuildContext& context,
                            append(input_spikes, input_spikes_of(network_, span)), facts.precision.doubles,
                            facts.precision.wide_unit});
     first_slot += sum_count(network_, tile);
-    for (uint32_t first = 0; first < span.size; first += kBlockThreads) chunks.push_back({member, first});
+    for (uint32_t first = 0; first < span.size; first += kBlockThreads)
+      by_family[family_of(host_views_.back().model)].push_back({member, first});
   }
+  if (by_family.empty()) by_family[kFirstFamily] = {};
+  std::vector<Chunk> chunks;
+  for (const auto& [family, own] : by_family) families_[family] = append(chunks, own);
 
   const Queue& queue = context.queue;
   chunks_ = queue.upload(chunks);

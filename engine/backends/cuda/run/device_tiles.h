@@ -30,6 +30,7 @@ class DeviceTiles {
   Span<uint64_t> events() const { return events_.span(); }
   Span<uint64_t> tile_cycles() const { return tile_cycles_.span(); }
   NeuronViews neurons() const;
+  const std::map<uint32_t, Slice>& families() const { return families_; }  // with their chunks; at least one
   Ring ring() const;
   WeightFactorViews factors() const { return {first_target_.span(), scaled_targets_.span()}; }
   RunState run_state() const;
@@ -54,6 +55,7 @@ class DeviceTiles {
   std::vector<uint32_t> tiles_;
   BufferSizes size_;
   std::vector<Slice> states_;
+  std::map<uint32_t, Slice> families_;
   std::vector<TileProbe> probes_;
   std::vector<TileView> host_views_;
 

@@ -12,7 +12,7 @@ WorkMeter::WorkMeter(const Queue& queue, const Network& network, const DeviceTil
       device_tiles_(device_tiles),
       before_(queue.download(device_tiles.run_state().clock)[0]) {}
 
-Work WorkMeter::take(Profiler* profiler) {
+Work WorkMeter::take(Profiler* profiler, PlasticSynapses* plastic) {
   queue_->wait();
   const Stopwatch watch;
   const PhaseClock clock = queue_.download(device_tiles_.run_state().clock)[0];
@@ -24,7 +24,9 @@ Work WorkMeter::take(Profiler* profiler) {
 
   Work work;
   work.sample.update_s = seconds(kUpdating) + seconds(kPacking);
-  work.sample.deliver_s = seconds(kDelivering);
+  work.sample.deliver_s = seconds(kDelivering) + seconds(kDeliveringPlastic);
+  const double plastic_part =
+      work.sample.deliver_s > 0 ? seconds(kDeliveringPlastic) / work.sample.deliver_s : 0;
   work.sample.events = std::accumulate(events.begin(), events.end(), uint64_t{0});
   before_ = clock;
 
@@ -44,7 +46,8 @@ Work WorkMeter::take(Profiler* profiler) {
   work.tile_events = events_by_tile(events);
   work.tile_costs.resize(updating.size());
   share_out(work.sample.update_s, updating, work.tile_costs);
-  share_out(work.sample.deliver_s, work.tile_events, work.tile_costs);
+  share_out(work.sample.deliver_s * (1 - plastic_part), work.tile_events, work.tile_costs);
+  if (plastic != nullptr) plastic->add_work(queue_, work.sample.deliver_s * plastic_part, work);
   work.sample.timing_s = watch.elapsed();
   return work;
 }
@@ -54,7 +57,7 @@ std::vector<double> WorkMeter::events_by_tile(const std::vector<uint64_t>& by_so
   const auto for_each_block = [&](auto use) {
     for (size_t member = 0; member < device_tiles_.tiles().size(); ++member) {
       const uint32_t tile = device_tiles_.tiles()[member];
-      for (const uint32_t p : network_.population(network_.tiles()[tile].population).incoming)
+      for (const uint32_t p : network_.population(network_.tiles()[tile].population).static_incoming)
         use(member, network_.model().projections[p].source, network_.mean_row_length(p, tile));
     }
   };

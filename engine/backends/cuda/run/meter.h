@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/backends/cuda/run/device_tiles.h"
+#include "engine/backends/cuda/run/plastic_synapses.h"
 
 namespace spikehelm::cuda {
 
@@ -10,8 +10,8 @@ class WorkMeter {
   WorkMeter(const Queue& queue, const Network& network, const DeviceTiles& device_tiles);
 
   // The times, events and costs since the last call. A profiler's times replace those of the kernels' own
-  // clock.
-  Work take(Profiler* profiler);
+  // clock. Either may be null.
+  Work take(Profiler* profiler, PlasticSynapses* plastic);
 
  private:
   std::vector<double> events_by_tile(const std::vector<uint64_t>& by_source) const;

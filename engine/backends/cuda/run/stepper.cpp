@@ -5,21 +5,34 @@
 namespace spikehelm::cuda {
 namespace {
 
+constexpr uint32_t kCopyingBlocks = 4;
+
 // Whole warps, and a divisor of the threads of a launch.
 uint32_t team_of(double threads) {
   return std::bit_ceil(
       static_cast<uint32_t>(std::clamp<double>(threads, kWarpThreads, kWidestTeamBlocks * kBlockThreads)));
 }
 
+// It times the tiles if `tile_cycles` is not empty.
+template <uint32_t kFamily = kFirstFamily>
+Kernel update_kernel(uint32_t family, const UpdateArguments& update, Span<uint64_t> tile_cycles) {
+  if (family == kFirstFamily && tile_cycles.size == 0) return Update<kFirstFamily>{update};
+  if constexpr (kFamily + 1 < kFamilies) {
+    if (family != kFamily) return update_kernel<kFamily + 1>(family, update, tile_cycles);
+  }
+  return TimedUpdate<kFamily>{{update}, tile_cycles};
+}
+
 }  // namespace
 
 Stepper::Stepper(const Queue& queue, const Network& network, const DeviceTiles& device_tiles,
-                 const Wiring& wiring, const Routes& routes, const Inputs& inputs, const Settings& settings,
-                 bool times_tiles)
+                 const Wiring& wiring, PlasticSynapses* plastic, const Routes& routes, const Inputs& inputs,
+                 const Settings& settings, bool times_tiles)
     : queue_(queue),
       network_(network),
       device_tiles_(device_tiles),
       wiring_(wiring),
+      plastic_(plastic),
       inputs_(inputs),
       buffers_(queue, device_tiles, wiring, routes, settings.mpi_reads_device,
                [this] { refresh(Part::buffers); }),
@@ -56,11 +69,16 @@ uint32_t Stepper::run_graph(GraphInput graph_input) {
   graph_input.steps = std::min(graph_input.steps, shape.windows * network_.window());
   graph_input.ring_position = graph_input.now % device_tiles_.ring().length;
   *given_.address() = graph_input;
+  if (plastic_ != nullptr && plastic_->make_room(queue_, graph_input.now, graph_input.arrivals)) {
+    refresh(Part::plastic);
+    refresh(Part::buffers);
+  }
 
   queue_->replay(*graphs_.at(shape));
   queue_->wait();
   const GraphOutput output = *output_.address();
   buffers_.collect_spikes(output.spikes);
+  if (plastic_ != nullptr) plastic_->count_emitted(output.spikes);
   if (sends() && output.spikes > 0) queue_->replay(*own_delivery_);
   return output.steps;
 }
@@ -93,24 +111,39 @@ std::unique_ptr<Graph> Stepper::make_graph(const std::vector<Node>& nodes) const
 }
 
 std::vector<Stepper::Node> Stepper::plan_graph(Shape shape) const {
-  constexpr uint32_t kCopyingBlocks = 4;
-  const NeuronViews neurons = device_tiles_.neurons();
   std::vector<Node> nodes = {{{buffers_.begin(given_.span()), kCopyingBlocks}, Part::buffers}};
-  if (shape.with_arrivals) plan_delivery(kNone, nodes);
-  for (uint32_t window_index = 0; window_index < shape.windows; ++window_index) {
-    const Update update{device_tiles_.run_state(), device_tiles_.ring(), neurons, inputs_.view(),
-                        window_index};
-    const Kernel kernel =
-        times_tiles_ ? Kernel(TimedUpdate{update, device_tiles_.tile_cycles()}) : Kernel(update);
-    nodes.push_back({{kernel, std::max<uint32_t>(neurons.chunks.size, 1)}, Part::neurons});
-    if (sends()) {
-      nodes.push_back({{buffers_.packing(), kCopyingBlocks}, Part::buffers});
-    } else {
-      plan_delivery(window_index, nodes);
-    }
+  if (shape.with_arrivals) {
+    plan_delivery(kNone, nodes);
+    if (plastic_ != nullptr)
+      nodes.push_back({{plastic_->admission(kNone, buffers_.inbox()), kCopyingBlocks}, Part::buffers});
   }
+  for (uint32_t window_index = 0; window_index < shape.windows; ++window_index)
+    plan_window(window_index, nodes);
   nodes.push_back({{buffers_.finish(shape.windows, output_.span()), kCopyingBlocks}, Part::buffers});
   return nodes;
+}
+
+void Stepper::plan_window(uint32_t window_index, std::vector<Node>& nodes) const {
+  const uint32_t all_blocks = queue_.device().resident_blocks();
+  if (plastic_ != nullptr) nodes.push_back({{plastic_->delivery(window_index), all_blocks}, Part::plastic});
+  for (const auto& [family, chunks] : device_tiles_.families()) {
+    UpdateArguments update{device_tiles_.run_state(), device_tiles_.ring(), device_tiles_.neurons(),
+                           inputs_.view(), window_index};
+    update.neurons.chunks = update.neurons.chunks.part(chunks.begin, chunks.end - chunks.begin);
+    const Span<uint64_t> tile_cycles = times_tiles_ ? device_tiles_.tile_cycles() : Span<uint64_t>{};
+    nodes.push_back(
+        {{update_kernel(family, update, tile_cycles), std::max<uint32_t>(update.neurons.chunks.size, 1)},
+         Part::neurons});
+  }
+  if (plastic_ != nullptr) {
+    nodes.push_back({{plastic_->admission(window_index), kCopyingBlocks}, Part::plastic});
+    nodes.push_back({{plastic_->settlement(window_index), all_blocks}, Part::plastic});
+  }
+  if (sends()) {
+    nodes.push_back({{buffers_.packing(), kCopyingBlocks}, Part::buffers});
+  } else {
+    plan_delivery(window_index, nodes);
+  }
 }
 
 std::vector<Stepper::Node> Stepper::plan_own_delivery() const {

@@ -2,6 +2,7 @@
 
 #include "engine/backends/cuda/run/device_spike_buffers.h"
 #include "engine/backends/cuda/run/inputs.h"
+#include "engine/backends/cuda/run/plastic_synapses.h"
 
 namespace spikehelm::cuda {
 
@@ -11,10 +12,12 @@ namespace spikehelm::cuda {
 class Stepper {
  public:
   // The things that can move in memory while launches hold their addresses.
-  enum class Part { none, buffers, neurons };
+  enum class Part { none, buffers, neurons, plastic };
 
+  // `plastic` is null if the tiles have no plastic synapses.
   Stepper(const Queue& queue, const Network& network, const DeviceTiles& device_tiles, const Wiring& wiring,
-          const Routes& routes, const Inputs& inputs, const Settings& settings, bool times_tiles);
+          PlasticSynapses* plastic, const Routes& routes, const Inputs& inputs, const Settings& settings,
+          bool times_tiles);
 
   DeviceSpikeBuffers& spike_buffers() { return buffers_; }
 
@@ -54,6 +57,7 @@ class Stepper {
   void update_graph(Graph& graph, const std::vector<Node>& nodes, std::optional<Part> only) const;
   std::vector<Node> plan_graph(Shape shape) const;
   std::vector<Node> plan_own_delivery() const;
+  void plan_window(uint32_t window_index, std::vector<Node>& nodes) const;
   void plan_delivery(uint32_t window_index, std::vector<Node>& nodes) const;
   bool sends() const { return !buffers_.routing().receivers().empty(); }
 
@@ -61,6 +65,7 @@ class Stepper {
   const Network& network_;
   const DeviceTiles& device_tiles_;
   const Wiring& wiring_;
+  PlasticSynapses* plastic_;
   const Inputs& inputs_;
   DeviceSpikeBuffers buffers_;
   bool times_tiles_;
