@@ -76,6 +76,7 @@ std::vector<Option> output_options(RunOptions& run) {
       repeated_option("--record-voltage", "POPULATION:INDICES",
                       "Writes membrane potentials, as in L4E:0-9,20",
                       [&](Text text) { run.recorded_voltages.push_back(text); }),
+      flag("--record-weights", "Saves the weights of all projections when the run ends", run.record_weights),
       text_option("--out", "DIR", "The run folder (default: a new one under runs/)", run.out),
       flag("--force", "Replaces an earlier run in that folder", run.force),
   };

@@ -38,6 +38,7 @@ Monitor::Monitor(const Network& network, const Communicator& world, RankRunner& 
       advisor_(advisor),
       observers_(observers),
       probes_(network),
+      weights_(network),
       traffic_(world.size()),
       warmup_(warmup),
       bin_steps_(steps_per_bin(network.model())) {
@@ -78,6 +79,7 @@ void Monitor::send(Frame frame) {
   const Step begin = std::exchange(last_step_, runner_.now());
   const std::span<const RecordedSpike> spikes = count_spikes(own, begin, frame);
   probes_.gather(own.potentials, world_, begin, last_step_, frame);
+  weights_.gather(runner_.backend(), runner_.plan().placement, world_, frame);
   for (Observer* observer : observers_) observer->on_activity({begin, last_step_, spikes, own.potentials});
   // Rank 0 ends these only after every rank has begun them, so no frame is ahead of any rank's observers.
   gather_work(own, frame);
@@ -211,6 +213,7 @@ Totals Monitor::summarise() {
   totals.duration_ms = network_.to_ms(measured);
   totals.timed_ms = network_.to_ms(std::min(measured, last_step_ - resumed_at_));
   totals.populations = runner_.tiles().statistics().summarise(world_, runner_.plan().placement, measured);
+  totals.weights = weights_.latest();
   return totals;
 }
 

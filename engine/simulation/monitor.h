@@ -4,6 +4,7 @@
 #include "engine/simulation/observer.h"
 #include "engine/simulation/probes.h"
 #include "engine/simulation/rank_runner.h"
+#include "engine/simulation/weight_summaries.h"
 
 namespace spikehelm {
 
@@ -53,6 +54,7 @@ class Monitor {
   Advisor* advisor_;
   const std::vector<Observer*>& observers_;
   Probes probes_;
+  WeightSample weights_;
   TrafficMatrix traffic_;
   std::vector<TileFacts> tiles_;
   Step warmup_, bin_steps_, last_step_ = 0, resumed_at_ = 0;

@@ -105,7 +105,10 @@ RunInfo describe_run(const Network& network, const Config& config, const Plan& p
     const std::pair areas(network.population(projection.source).area,
                           network.population(projection.target).area);
     const uint64_t synapses = synapse_count(model, projection);
-    run.projections.push_back({projection.source, projection.target, synapses, mean_weight(projection)});
+    run.projections.push_back(
+        {projection.source, projection.target, synapses, mean_weight(projection),
+         projection.synapse == dynamics::default_synapse_model() ? "" : std::string(projection.synapse->name),
+         projection.synapse->learns});
     if (areas.first != areas.second) between[areas] += synapses;
   }
   for (const auto& [areas, synapses] : between) run.pathways.push_back({areas.first, areas.second, synapses});

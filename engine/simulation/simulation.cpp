@@ -14,7 +14,7 @@ void check_names(const Model& model, const Command& command) {
     const Argument::Type type = command.verb().argument(name).type;
     if (type == Argument::Type::target) find_targets(model, value);
     if (type == Argument::Type::source) find_targets(model, value, SpikeSources::included);
-    if (type == Argument::Type::population) find_probed_populations(model, value);
+    if (name == "population") find_probed_populations(model, value);
     if (type == Argument::Type::command) check_names(model, parse_command(value));
   }
   if (!command.is("set")) return;
@@ -62,6 +62,7 @@ Simulation::Simulation(Model model, Config config, const Communicator& ranks)
     throw SharedFailure(kExitBadInput, explain_shortage(shortage, first_plan_.level));
 
   summary_.run = describe_run(*network_, config_, first_plan_, threads, world_.size());
+  if (world_.is_root()) describe_fixed_weights(*network_, summary_.run);
   describe_backends(runner_->backend(), backend_notes, world_, summary_);
   if (world_.is_root()) advisor_.emplace(*network_, summary_.run, config_.balance);
   monitor_.emplace(*network_, world_, *runner_, advisor(), observers_,

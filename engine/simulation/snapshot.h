@@ -56,8 +56,8 @@ struct SavedRun {
   bool thalamus = false, plastic = false;
   uint64_t seed = 0, fingerprint = 0;
   double warmup_ms = 0, duration_ms = 0;
-  bool has_end = false, record_spikes = false, record_potentials = false;
-  std::vector<std::string> recorded_voltages;
+  bool has_end = false, record_spikes = false, record_potentials = false, record_weights = false;
+  std::vector<std::string> recorded_voltages, recorded_variables;
   // A run that began in format 1 goes on recording the neurons that it had, whatever the model asks for.
   bool keeps_recorded = false;
   std::vector<SavedNeuron> recorded;
@@ -81,7 +81,7 @@ struct SavedRun {
                    record_spikes, record_potentials, recorded_voltages, keeps_recorded, recorded,
                    memory_level, exchange, balance, checkpoint_every_ms, checkpoint_minutes, stimuli, done,
                    pending, alarm, alarm_check, alarm_raised, alarm_spikes, experiment, known_since,
-                   has_experiment, thalamus, plastic)
+                   has_experiment, thalamus, plastic, record_weights, recorded_variables)
 };
 
 // A PlasticState, with each of its arrays as little-endian bytes.

@@ -21,6 +21,12 @@ struct PopulationSummary {
   std::optional<double> rate_hz, cv_isi, correlation;
 };
 
+// The present weights of a projection that learns.
+struct LearnedWeights {
+  WeightSummary summary;
+  bool is_whole = false;  // whether it covers every synapse, and not a sample
+};
+
 // All but `spikes` and `digest` cover the time after the warm-up.
 struct Totals {
   uint64_t spikes = 0, digest = 0;
@@ -29,6 +35,7 @@ struct Totals {
   std::vector<PopulationSummary> populations;
   double timed_ms = 0;   // what `wall_s` and `ranks` cover: less than the duration in a resumed run
   double busiest_s = 0;  // the useful time of each frame's busiest rank, summed
+  std::vector<LearnedWeights> weights;
 };
 
 // What a run has come to. It is whole only on rank 0.

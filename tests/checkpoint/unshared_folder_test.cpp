@@ -64,6 +64,16 @@ class UnsharedFolderTest : public QObject {
     expect_undisturbed(run_on("bab", "--resume " + hosts_.filePath("third") + " --out fourth"), "b/fourth");
   }
 
+  void they_save_weights_through_others() {
+    const QString model =
+        "brunel --scale 0.1 --indegree-scale 0.1 --threads 1 --duration 1 --record-weights ";
+    Run alone(model);
+    QCOMPARE(run_on("abb", model + "--out weighed").status, 0);
+    alone.report();
+    QCOMPARE(files_in("a/weighed/weights.parts"), QStringList{"0.bin"});
+    QVERIFY(exported(hosts_.filePath("a/weighed"), "weights") == exported(alone.folder(), "weights"));
+  }
+
   void they_rewind_through_others() {
     const QString script = R"(--at "20:silence V2" --at 30:checkpoint --at "40:rewind 10" )";
     expect_undisturbed(run_on("abab", kModel + script + "--out fifth"), "a/fifth");

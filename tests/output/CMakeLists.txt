@@ -1,5 +1,7 @@
 spikehelm_test(results LIBRARIES spikehelm_run)
 add_dependencies(results_test spikehelm)
+spikehelm_test(records LIBRARIES spikehelm_protocol)
+add_dependencies(records_test spikehelm)
 spikehelm_test(psth)
 add_dependencies(psth_test spikehelm)
 

@@ -20,6 +20,7 @@ const std::vector<Format> kFormats = {
     {"rates", "CSV, by population and time bin", results::export_rates, true},
     {"psth", "CSV, rates around the onsets of trials", results::export_psth, true},
     {"voltages", "CSV", results::export_voltages},
+    {"weights", "CSV, the saved synapses", results::export_weights},
     {"trace", "Chrome trace JSON, for Perfetto", trace::export_chrome, false, true},
     {"otf2", "the same trace as an OTF2 archive, in a folder", trace::export_otf2, false, true},
 };
@@ -53,7 +54,7 @@ int export_command(Words words) {
   results::ExportRequest request;
   const Usage usage{
       "spikehelm export",
-      "Writes a run's spikes, rates, potentials or timeline in another format.",
+      "Writes a run's spikes, rates, state variables, weights or timeline in another format.",
       {text_option("DIR", "", "A run folder", folder),
        {"--format", "F", describe_formats(), [&](Text text) { format = &format_from(text); }, format_names()},
        {"--out", "PATH", "The file or folder to write (default: standard output)",

@@ -21,6 +21,7 @@ Model load_chosen_model(const RunOptions& options, uint32_t ranks, uint32_t rank
   // All ranks of a machine read the model at the same time.
   if (!limit && ranks_on_host > 1) limit = resident_bytes() + available_bytes() / ranks_on_host;
   Model model = load_model(options.model, limit, ranks);
+  for (Projection& projection : model.projections) projection.record_weights |= options.record_weights;
   if (options.kept_recorded) return model;
   for (const std::string& choice : options.recorded_voltages) record_potentials(model, choice);
   return model;

@@ -22,5 +22,6 @@ void export_nest(const ExportRequest& request);
 void export_psth(const ExportRequest& request);
 void export_rates(const ExportRequest& request);
 void export_voltages(const ExportRequest& request);
+void export_weights(const ExportRequest& request);
 
 }  // namespace spikehelm::results

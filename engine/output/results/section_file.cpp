@@ -25,8 +25,10 @@ std::string encode_section(std::string_view body, uint64_t number) {
   return Record<Header>{{body.size(), checksum_of(body, number)}, body}.bytes();
 }
 
-SectionReader::SectionReader(std::filesystem::path path, std::string_view kind, uint32_t newest_format)
-    : RecordFile(std::move(path), kind, kind, newest_format), kind_(kind) {}
+SectionReader::SectionReader(std::filesystem::path path, std::string_view kind, uint32_t newest_format,
+                             std::string_view noun)
+    : RecordFile(std::move(path), kind, noun.empty() ? kind : noun, newest_format),
+      noun_(noun.empty() ? kind : noun) {}
 
 void SectionReader::go_to(uint64_t offset, uint64_t number) {
   seek(offset);
@@ -55,7 +57,7 @@ Columns SectionReader::columns_of(std::string_view bytes) const try {
 }
 
 void SectionReader::damaged(std::string_view cause) const {
-  refuse("{}: the {} is damaged: {}", path().string(), kind_, cause);
+  refuse("{}: the {} is damaged: {}", path().string(), noun_, cause);
 }
 
 }  // namespace spikehelm::results

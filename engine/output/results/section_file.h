@@ -19,7 +19,9 @@ std::string encode_fields(const auto& value) { return encode_columns(to_columns(
 // Every failure is an InputError that names the file.
 class SectionReader : public RecordFile {
  public:
-  SectionReader(std::filesystem::path path, std::string_view kind, uint32_t newest_format);
+  // Messages call the file `noun`, or else by its kind.
+  SectionReader(std::filesystem::path path, std::string_view kind, uint32_t newest_format,
+                std::string_view noun = "");
 
   void go_to(uint64_t offset, uint64_t number);  // of a section
 
@@ -36,7 +38,7 @@ class SectionReader : public RecordFile {
  private:
   Columns columns_of(std::string_view bytes) const;
 
-  std::string kind_;
+  std::string noun_;
   uint64_t sections_ = 0;
 };
 

@@ -20,8 +20,8 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
-constexpr std::array kStoredFiles = {kReportFile,    kSpikeFile,      kVoltageFile,
-                                     kRecordingFile, kCommandLogFile, kJournalFile};
+constexpr std::array kStoredFiles = {kReportFile,     kSpikeFile,   kVoltageFile, kRecordingFile,
+                                     kCommandLogFile, kJournalFile, kWeightFile};
 
 // nlohmann's own messages do not name the key, and it would turn a negative number into a huge one.
 template <class T>

@@ -18,8 +18,8 @@ struct RunOptions : Config {
 
   std::optional<std::filesystem::path> out;
   bool force = false;
-  bool record_spikes = true;
-  std::vector<std::string> recorded_voltages;
+  bool record_spikes = true, record_weights = false;
+  std::vector<std::string> recorded_voltages, recorded_variables;
   std::optional<std::vector<SavedNeuron>> kept_recorded;  // by a resumed run, in place of any other choice
   bool show_progress = false;
 
@@ -30,7 +30,7 @@ struct RunOptions : Config {
 // The model's name, or the absolute path of its file, for a run that starts in another working directory.
 std::string absolute_model(const ModelOptions& options);
 
-// The words after `spikehelm run` that give the same model, seed, warm-up and recorded potentials.
+// The words after `spikehelm run` that give the same model, seed, warm-up and records.
 std::vector<std::string> model_arguments(const RunOptions& options);
 
 }  // namespace spikehelm

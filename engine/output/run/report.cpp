@@ -75,6 +75,23 @@ Json list_commands(const std::vector<Outcome>& outcomes) {
   return commands;
 }
 
+Json list_weights(const Summary& summary) {
+  Json list = Json::array();
+  for (const auto& [weights, is_whole] : summary.totals.weights) {
+    const PathwayInfo& projection = summary.run.projections[weights.projection];
+    const bool any = weights.sampled > 0;
+    list.push_back({{"projection", weights.projection + 1},
+                    {"source", summary.run.populations[projection.source].name},
+                    {"target", summary.run.populations[projection.target].name},
+                    {"synapse", projection.synapse},
+                    {"measured_synapses", weights.sampled},
+                    {"is_sample", !is_whole},
+                    {"mean", any ? Json(weights.mean) : Json()},
+                    {"std", any ? Json(weights.std) : Json()}});
+  }
+  return list;
+}
+
 Json list_branches(const std::vector<Branch>& branches, bool from_branch) {
   Json list = Json::array();
   for (uint32_t number = 1; const Branch& branch : branches) {
@@ -135,6 +152,7 @@ std::string report_json(const Summary& summary, const ModelOptions& options,
                {"notes", run.notes},
                {"by_rank", Json::array()},
                {"populations", Json::array()},
+               {"weights", list_weights(summary)},
                {"commands", list_commands(commands)},
                {"branches", list_branches(summary.branches, fork_ms.has_value())}};
   if (fork_ms) json.update({{"branch", summary.branches.size() + 1}, {"fork_ms", *fork_ms}});

@@ -41,6 +41,7 @@ RunOptions Resumption::complete(RunOptions options) const {
   keep("--seed", options.seed, saved_.seed);
   keep("--warmup", options.warmup_ms, saved_.warmup_ms);
   keep("--record-voltage", options.recorded_voltages, saved_.recorded_voltages);
+  inherit("--record-weights", options.record_weights, saved_.record_weights);
   if (saved_.keeps_recorded) options.kept_recorded = saved_.recorded;
   inherit("--record", options.record_spikes, saved_.record_spikes);
   if (options.record_spikes && !saved_.record_spikes)

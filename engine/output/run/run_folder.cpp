@@ -11,6 +11,7 @@
 #include "engine/output/checkpoint/checkpoint_file.h"
 #include "engine/output/results/merge.h"
 #include "engine/output/results/stored_run.h"
+#include "engine/output/results/weight_file.h"
 #include "engine/protocol/script.h"
 
 namespace spikehelm {
@@ -71,7 +72,7 @@ RunFolder::RunFolder(const Communicator& world, const std::optional<fs::path>& p
 void RunFolder::claim(bool force) {
   const auto exists = [&](std::string_view name) { return fs::exists(path_ / name); };
   if (!force && (std::ranges::any_of(kRunFiles, exists) || !list_checkpoints(path_).empty() ||
-                 !results::list_branches(path_).empty())) {
+                 !results::list_branches(path_).empty() || !list_variable_files(path_).empty())) {
     refuse("{}: this folder holds an earlier run; choose another --out, or add --force to replace it",
            path_.string());
   }
@@ -80,6 +81,8 @@ void RunFolder::claim(bool force) {
   results::remove_branches(path_);
   results::remove_journal(path_);
   results::remove_drafts(path_);
+  results::remove_weights(path_);
+  for (const std::string& variable : list_variable_files(path_)) fs::remove(path_ / variable_file(variable));
   for (const std::string_view name : kRunFiles) fs::remove(path_ / name);
 }
 
@@ -126,7 +129,7 @@ void RunFolder::make_result_files(const Communicator& ranks, uint64_t digest) tr
        shell_word(path_.string()));
 }
 
-void RunFolder::finish(std::string_view report) {
+void RunFolder::finish(std::string_view report, const SaveWeights& save_weights) {
   const Communicator& world = access_->world();
   std::string text, failed_branch;
   results::StoredReport stored;
@@ -144,6 +147,12 @@ void RunFolder::finish(std::string_view report) {
   if (journal_synced_) sync_journal();
   if (has_journal_)
     access_->on_direct_ranks([&](const Communicator& ranks) { make_result_files(ranks, stored.digest); });
+  std::string failed_weights;  // which must not cost the run its report
+  try {
+    if (save_weights) save_weights(path_);
+  } catch (const SharedFailure& failure) {
+    failed_weights = failure.what();
+  }
   on_root(world, [&] {
     write_file(path_ / kReportFile, text);
     sync_to_disk(path_ / "..");  // the folder itself may be new
@@ -152,6 +161,8 @@ void RunFolder::finish(std::string_view report) {
            shell_word(path_.string()));
     }
     if (list_checkpoints(path_).empty()) results::remove_journal(path_);
+    if (!failed_weights.empty())
+      fail("the weights cannot be saved: {}. The run's other files are whole", failed_weights);
   });
 }
 

@@ -37,13 +37,16 @@ class RunFolder {
   // Call it before writing a checkpoint, which relies on the journal.
   void sync_journal();
 
+  // All ranks call it with the folder that is to have the present weights.
+  using SaveWeights = std::function<void(const std::filesystem::path&)>;
+
   // Saves the present line as a branch with rank 0's `report`, and cuts the run's own files back. If the
   // branch cannot be saved, it throws InputError on all ranks and has changed nothing.
-  void rewind(const Rewind& rewind, std::string_view report);
+  void rewind(const Rewind& rewind, std::string_view report, const SaveWeights& save_weights);
 
-  // Makes the HDF5 files, and writes rank 0's `report`. The journal goes once the disk has all the rest,
-  // unless a checkpoint or an unfinished branch needs it.
-  void finish(std::string_view report);
+  // Makes the HDF5 files, saves the weights, and writes rank 0's `report`. The journal goes once the disk has
+  // all the rest, unless a checkpoint or an unfinished branch needs it.
+  void finish(std::string_view report, const SaveWeights& save_weights = {});
 
  private:
   void claim(bool force);

@@ -69,7 +69,7 @@ struct RunFolder::Branching {
   std::optional<results::JournalWriter::Cut> cut;
 };
 
-void RunFolder::rewind(const Rewind& rewind, std::string_view report) {
+void RunFolder::rewind(const Rewind& rewind, std::string_view report, const SaveWeights& save_weights) {
   const Communicator& world = access_->world();
   Branching branching{rewind, path_ / results::partial_branch_name(rewind.number),
                       path_ / results::branch_name(rewind.number)};
@@ -83,6 +83,7 @@ void RunFolder::rewind(const Rewind& rewind, std::string_view report) {
     });
     if (has_journal_)
       access_->on_direct_ranks([&](const Communicator& ranks) { save_journal_ends(ranks, branching); });
+    save_weights(branching.draft);
     on_root(world, [&] { save_branch(branching); });
   } catch (const SharedFailure& failure) {
     if (std::error_code ignored; world.is_root()) {

@@ -4,6 +4,7 @@
 #include "engine/model/counts.h"
 #include "engine/output/checkpoint/checkpoint_writer.h"
 #include "engine/output/run/report.h"
+#include "engine/output/run/weight_writer.h"
 #include "engine/protocol/message.h"
 
 namespace spikehelm {
@@ -62,6 +63,8 @@ void RunRecorder::describe(SavedRun& run) {
   run.record_spikes = options_.record_spikes;
   run.record_potentials = recorded_count(model) > 0;
   run.recorded_voltages = options_.recorded_voltages;
+  run.recorded_variables = options_.recorded_variables;
+  run.record_weights = options_.record_weights;
   run.keeps_recorded = options_.kept_recorded.has_value();
   if (options_.kept_recorded) run.recorded = *options_.kept_recorded;
 }
@@ -114,7 +117,8 @@ void RunRecorder::on_rewind(const Rewind& rewind, Job& job) {
   std::string report;
   on_root(simulation_.world(),
           [&] { report = report_json(rewind.abandoned, options_.model, outcomes_, fork_ms); });
-  folder_.rewind(rewind, report);
+  folder_.rewind(rewind, report,
+                 [&](const fs::path& branch) { write_weights(folder_.access(), branch, simulation_); });
   job.details.set("folder", results::branch_name(rewind.number).string());
 
   for (std::vector<Outcome>* outcomes : {&outcomes_, &past_.outcomes})
@@ -136,7 +140,11 @@ void RunRecorder::on_frame(const Frame& frame, const std::string& encoded) {
 void RunRecorder::finish(const Summary& summary) {
   std::string report;
   on_root(simulation_.world(), [&] { report = report_json(summary, options_.model, outcomes_); });
-  folder_.finish(report);
+  folder_.finish(report, [&](const fs::path& folder) {
+    // A run that is short of memory leaves the weights to the one that resumes it.
+    const bool is_short = !simulation_.world().first_text(summary.shortage).empty();
+    if (!is_short) write_weights(folder_.access(), folder, simulation_);
+  });
 }
 
 }  // namespace spikehelm
