@@ -46,37 +46,4 @@ constexpr Interval interval_between(int64_t last, int64_t step) {
   return last == kNoSpikeYet ? Interval{step, true} : Interval{step - last, false};
 }
 
-enum class Pairing : uint32_t { potentiation, depression };
-
-// Part 1 or 2 for many synapses at once. The arrays are padded to kernel::kWidestLanes past `count`.
-struct PairingTask {
-  uint32_t model = 0;  // its place in the registry
-  Pairing pairing = Pairing::depression;
-  SynapseCoefficients coefficients;
-  uint32_t count = 0;
-  float* weights = nullptr;
-  const float *traces = nullptr, *time_constants = nullptr;  // for decayed()
-};
-
-template <class Model, Pairing kPairing, class Real>
-SPIKEHELM_KERNEL Real paired(const SynapseCoefficients& coefficients, Real weight, Real trace) {
-  if constexpr (kPairing == Pairing::potentiation) {
-    return Model::potentiate(coefficients, weight, trace);
-  } else {
-    return Model::depress(coefficients, weight, trace);
-  }
-}
-
-template <class Model, Pairing kPairing, class Lanes>
-SPIKEHELM_KERNEL void pair_as(const PairingTask& given) {
-  using Real = typename Lanes::Float;
-  const PairingTask task = given;  // a copy, which no store can alias
-  for (size_t i = 0; i < task.count; i += Lanes::width) {
-    const Real trace =
-        decayed(kernel::load<Real>(task.traces + i), kernel::load<Real>(task.time_constants + i));
-    kernel::store(task.weights + i,
-                  paired<Model, kPairing>(task.coefficients, kernel::load<Real>(task.weights + i), trace));
-  }
-}
-
 }  // namespace spikehelm::dynamics

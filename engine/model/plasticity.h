@@ -5,6 +5,9 @@
 
 namespace spikehelm {
 
+// The longest time constant of a source's trace. Its horizon then fits in 30 bits.
+constexpr double kLongestTraceSteps = 1e7;
+
 // The given values, or else the defaults.
 dynamics::SynapseParameters synapse_parameters(const Projection& projection);
 

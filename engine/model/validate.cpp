@@ -191,13 +191,16 @@ void check_listed(const Checker& check, const Model& model, const Projection& pr
   }
 }
 
-void check_synapse(const Checker& check, const Projection& projection) {
+void check_synapse(const Checker& check, const Projection& projection, double dt_ms) {
   const dynamics::SynapseModel& model = *projection.synapse;
   for (const auto& [name, value] : projection.params) {
     const auto parameter = std::ranges::find(model.parameters, name, &Parameter::name);
     if (parameter == model.parameters.end()) check.refuse("{} has no {}", model.name, name);
     check.number(name, value, parameter->allowed);
   }
+  if (model.learns && model.prepare(synapse_parameters(projection), dt_ms)[0] * kLongestTraceSteps < 1)
+    check.refuse("tau_plus can be {:g} ms at most, which is {:g} steps", kLongestTraceSteps * dt_ms,
+                 kLongestTraceSteps);
   if (model.check == nullptr) return;
   if (const char* problem = model.check(synapse_parameters(projection))) check.refuse("{}", problem);
 }
@@ -223,7 +226,7 @@ void check_projection(const Model& model, size_t index) {
   const Checker check(
       fmt::format("projection {} from {} to {}", index + 1, in_quotes(source.name), in_quotes(target.name)));
   if (!target.simulated()) check.refuse("the target is a spike_source, which takes no input");
-  check_synapse(check, projection);
+  check_synapse(check, projection, model.dt_ms);
 
   const uint32_t self = skips_self(projection) ? 1 : 0;
   switch (projection.rule) {

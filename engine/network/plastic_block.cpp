@@ -4,6 +4,7 @@
 #include <map>
 
 #include "engine/base/aligned.h"
+#include "engine/base/huge_pages.h"
 #include "engine/dynamics/synapse_step.h"
 #include "engine/model/distribution.h"
 #include "engine/model/plasticity.h"
@@ -14,6 +15,15 @@ namespace spikehelm {
 namespace {
 
 constexpr uint32_t kNoSource = ~0U;
+
+// Zeros lie past the end, so that a whole vector of lanes can be read from any synapse on.
+template <class T>
+void make_padded(std::vector<T>& values, size_t size) {
+  values.reserve(size + kernel::kWidestLanes);
+  prefer_huge_pages(values.data(), bytes_of(values));
+  values.resize(size + kernel::kWidestLanes);
+  values.resize(size);
+}
 
 std::string describe(const Network& network, uint32_t p) {
   const Model& model = network.model();
@@ -54,7 +64,8 @@ PlasticRule make_plastic_rule(const Network& network, uint32_t p) {
           model.learns,
           target.counts_spikes,
           static_cast<float>(factor / network.weight_unit(p)),
-          static_cast<float>(std::max(-reach.low, reach.high))};
+          static_cast<float>(std::max(-reach.low, reach.high)),
+          reach.low < 0};
 }
 
 std::string explain_runaway_weight(const Network& network, uint32_t p) {
@@ -81,8 +92,8 @@ PlasticBlock::PlasticBlock(const Network& network, uint32_t p, uint32_t of_tile,
         if (synapses >= kNoSource)
           refuse("{}: one tile would have {} plastic synapses, and can hold {}", describe(network, p),
                  synapses, kNoSource - 1);
-        targets.resize(synapses);
-        weights.resize(synapses);
+        make_padded(targets, synapses);
+        make_padded(weights, synapses);
       },
       [&](uint32_t source, std::span<const PlainSynapse> row) {
         for (uint32_t delay = 0; const PlainSynapse& synapse : row) {
@@ -197,11 +208,12 @@ PlasticForecast predict_block(const Network& network, uint32_t p, uint32_t tile)
   const double of_rows =
       forecast.rows * static_cast<double>(sizeof(int64_t) + rule.variables * sizeof(float));
   const auto whole = [](double bytes) { return static_cast<uint64_t>(bytes); };
-  forecast.held = {.synapses = whole(forecast.synapses * (sizeof(uint16_t) + sizeof(float)) + of_rows),
-                   .index = whole(sizeof(PlasticBlock) + forecast.rows * sizeof(PlasticRow) +
-                                  std::min(sources, 1.5 * forecast.rows) * sizeof(uint32_t)),
-                   .buffers = whole(2 * forecast.spikes * sizeof(SpikeHistory::Entry) +
-                                    targets * sizeof(SpikeHistory::Neuron))};
+  forecast.held = {
+      .synapses = whole(forecast.synapses * (sizeof(uint16_t) + sizeof(float)) + of_rows),
+      .index = whole(sizeof(PlasticBlock) + forecast.rows * sizeof(PlasticRow) +
+                     std::min(sources, 1.5 * forecast.rows) * sizeof(uint32_t)),
+      .buffers = whole(2 * forecast.spikes * (sizeof(SpikeHistory::Entry) + sizeof(dynamics::SpikeLink)) +
+                       targets * sizeof(SpikeHistory::Neuron))};
   forecast.saved_bytes = whole((rule.learns ? forecast.synapses * sizeof(float) : 0) + of_rows +
                                forecast.spikes * sizeof(TargetSpike));
   return forecast;

@@ -14,6 +14,7 @@ struct PlasticRule {
   bool learns = false, counts_spikes = false;
   float gain = 0;     // turns a weight into units of the target's wide sums
   float largest = 0;  // a weight of greater magnitude has run away
+  bool has_negative_weights = false;
 
   // What an event adds to the target's wide sum. `share` is what the model's `arrive` gave.
   SPIKEHELM_KERNEL int64_t transmitted(float weight, float share) const {

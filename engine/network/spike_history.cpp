@@ -18,8 +18,10 @@ void SpikeHistory::add(uint32_t neuron, int64_t step) {
 }
 
 void SpikeHistory::append(const TargetSpike& spike) {
-  entries_.push_back(
-      {spike.step, spike.trace, std::exchange(neurons_[spike.neuron].newest, entries_.size())});
+  const uint32_t previous = std::exchange(neurons_[spike.neuron].newest, entries_.size());
+  links_.push_back(
+      {previous, static_cast<int32_t>(std::min<int64_t>(spike.step - entries_[previous].step, INT32_MAX))});
+  entries_.push_back({spike.step, spike.trace, previous});
 }
 
 std::vector<TargetSpike> SpikeHistory::spikes() const {
@@ -33,10 +35,11 @@ std::vector<TargetSpike> SpikeHistory::spikes() const {
 
 void SpikeHistory::assign(std::span<const TargetSpike> spikes) {
   entries_.resize(1);
+  links_.resize(1);
   for (Neuron& neuron : neurons_) neuron.newest = 0;
   for (const TargetSpike& spike : spikes) append(spike);
 }
 
-uint64_t SpikeHistory::bytes() const { return bytes_of(entries_) + bytes_of(neurons_); }
+uint64_t SpikeHistory::bytes() const { return bytes_of(entries_) + bytes_of(links_) + bytes_of(neurons_); }
 
 }  // namespace spikehelm

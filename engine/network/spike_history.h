@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/dynamics/pairing_task.h"
 #include "engine/network/plastic_state.h"
 
 namespace spikehelm {
@@ -35,6 +36,7 @@ class SpikeHistory {
   void assign(std::span<const TargetSpike> spikes);
 
   const std::vector<Entry>& entries() const { return entries_; }
+  const std::vector<dynamics::SpikeLink>& links() const { return links_; }  // by entry, and more compact
   const std::vector<Neuron>& neurons() const { return neurons_; }
   uint64_t bytes() const;
 
@@ -42,6 +44,7 @@ class SpikeHistory {
   void append(const TargetSpike& spike);
 
   std::vector<Entry> entries_ = {{kEndStep, 0, 0}};
+  std::vector<dynamics::SpikeLink> links_ = std::vector<dynamics::SpikeLink>(1);
   std::vector<Neuron> neurons_;
 };
 

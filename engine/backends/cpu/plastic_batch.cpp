@@ -1,143 +1,171 @@
 #include "engine/backends/cpu/plastic_batch.h"
 
-#include <cstring>
+#include <numeric>
 
 #include "engine/dynamics/registry/synapse_dispatch.h"
 
 namespace spikehelm::cpu {
+namespace {
 
-void PlasticBatch::Operands::make_room(size_t count) {
-  if (count + kernel::kWidestLanes <= weights.size()) return;
-  for (AlignedVector<float>* array : {&weights, &traces, &time_constants})
-    array->resize(2 * count + kernel::kWidestLanes);
+using dynamics::TargetRecord;
+
+// Later spikes lie beyond the horizon of any trace that a model may have.
+constexpr int64_t kLongestPairing = 1 << 30;
+
+// A longer row is taken in parts.
+constexpr uint32_t kLongestPart = 1024;
+
+constexpr auto kInOrder = [] {
+  std::array<uint16_t, kLongestPart + kernel::kWidestLanes> places{};
+  std::iota(places.begin(), places.end(), 0);
+  return places;
+}();
+
+// The trace is that at `until`, and the spike is the last one up to `paired_until`, which is no later.
+inline TargetRecord look_up(const SpikeHistory::Entry* entries, SpikeHistory::Neuron neuron, int64_t until,
+                            int64_t paired_until) {
+  uint32_t paired = neuron.newest, before = paired;
+  if (entries[paired].step >= paired_until) {
+    while (entries[paired].step > paired_until) paired = entries[paired].previous;
+    while (entries[before].step >= until) before = entries[before].previous;
+  }
+  return {entries[before].trace, static_cast<float>(until - entries[before].step) * neuron.trace_rate, paired,
+          static_cast<int32_t>(std::min<int64_t>(paired_until - entries[paired].step, INT32_MAX))};
 }
 
-void PlasticBatch::make_room_for_pairings(size_t count) {
-  if (count >= pairings_.size()) pairings_.resize(2 * count + 1);
-  potentiation_.make_room(count);
+// Without a branch for each weight. A float's magnitude grows with its bits.
+bool any_beyond(std::span<const float> weights, float largest) {
+  int32_t room = 0;
+  for (size_t first = 0; first < weights.size(); first += kernel::kWidestLanes) {
+    for (size_t i = 0; i < kernel::kWidestLanes; ++i)
+      room |=
+          std::bit_cast<int32_t>(largest) - (std::bit_cast<int32_t>((weights.data() + first)[i]) & INT32_MAX);
+  }
+  return room < 0;
 }
 
-void PlasticBatch::add(PlasticBlock& block, uint32_t r, Step emitted) {
+}  // namespace
+
+void PlasticBatch::begin(PlasticBlock& block, Step step, uint64_t synapses, kernel::SumSlots slots,
+                         int32_t* sums) {
+  block_ = &block;
+  step_ = static_cast<int64_t>(step);
+  slots_ = slots;
+  sums_ = sums;
+  shares_records_ = synapses > block.history.neurons().size();
+  shared_until_.reset();
+}
+
+void PlasticBatch::add(uint32_t row) {
+  PlasticBlock& block = *block_;
   const PlasticRule& rule = block.rule;
-  const auto step = static_cast<int64_t>(emitted);
+  const int64_t emitted = step_ - block.rows[row].delay;
   const dynamics::Interval interval =
-      dynamics::interval_between(std::exchange(block.last_steps[r], step), step);
-  float* const variables = &block.variables[size_t{r} * rule.variables];
-  Row& row = rows_.emplace_back(
-      Row{block.rows[r].first, block.rows[r + 1].first - block.rows[r].first, 0, variables[0]});
+      dynamics::interval_between(std::exchange(block.last_steps[row], emitted), emitted);
+  float* const variables = &block.variables[size_t{row} * rule.variables];
+  const float trace = variables[0];
+  float share = 0;
   dynamics::with_plastic_model(rule.model, [&]<class Model>(Model /*model*/) {
-    row.share = Model::arrive(rule.coefficients, variables, interval);
+    share = Model::arrive(rule.coefficients, variables, interval);
   });
-  if (rule.learns) {
-    const int64_t until = step - (block.rows[r].delay - rule.input_lag);
-    row.since = row.trace > 0 ? until - interval.steps : until;
-    look_up_targets(block, until);
-  }
-  synapses_ += row.length;
-}
 
-// For the newest row: finds each target's trace at `until`, and lists its last spike if that is paired.
-void PlasticBatch::look_up_targets(const PlasticBlock& block, int64_t until) {
-  const Row row = rows_.back();
-  depression_.make_room(size_t{synapses_} + row.length);
-  make_room_for_pairings(pairing_count_ + row.length);
-  std::memcpy(&depression_.weights[synapses_], &block.weights[row.first], row.length * sizeof(float));
-
-  const uint16_t* const targets = &block.targets[row.first];
-  const SpikeHistory::Entry* const entries = block.history.entries().data();
-  const SpikeHistory::Neuron* const neurons = block.history.neurons().data();
-  float *const traces = &depression_.traces[synapses_], *const time_constants =
-                                                            &depression_.time_constants[synapses_];
-  Pairing* next = &pairings_[pairing_count_];
-  const auto place = static_cast<uint32_t>(rows_.size() - 1), first = synapses_;
-  for (uint32_t i = 0; i < row.length; ++i) {
-    const SpikeHistory::Neuron neuron = neurons[targets[i]];
-    uint32_t paired = neuron.newest;
-    const SpikeHistory::Entry* before = &entries[paired];
-    int64_t paired_step = before->step;
-    if (__builtin_expect(paired_step >= until, 0)) {
-      while (entries[paired].step > until) paired = entries[paired].previous;
-      paired_step = entries[paired].step;
-      for (before = &entries[paired]; before->step == until;) before = &entries[before->previous];
-    }
-    traces[i] = before->trace;
-    time_constants[i] = static_cast<float>(until - before->step) * neuron.trace_rate;
-    *next = {first + i, paired, place};
-    next += paired_step > row.since ? 1 : 0;
-  }
-  pairing_count_ = next - pairings_.data();
-}
-
-void PlasticBatch::list_earlier_pairings(const PlasticBlock& block) {
-  const SpikeHistory::Entry* const entries = block.history.entries().data();
-  const Row* const rows = rows_.data();
-  const float rate = block.rule.coefficients.single(0);
-  round_ends_.assign(1, 0);
-  for (size_t begin = 0; begin < pairing_count_; begin = round_ends_.back()) {
-    const size_t end = round_ends_.emplace_back(pairing_count_);
-    make_room_for_pairings(2 * end - begin);
-    Pairing *const pairings = pairings_.data(), *next = pairings + end;
-    float *const traces = potentiation_.traces.data(), *const time_constants =
-                                                           potentiation_.time_constants.data();
-    for (size_t k = begin; k < end; ++k) {
-      const Pairing pairing = pairings[k];
-      const SpikeHistory::Entry& entry = entries[pairing.entry];
-      const int64_t since = rows[pairing.row].since;
-      traces[k] = rows[pairing.row].trace;
-      time_constants[k] = static_cast<float>(entry.step - since) * rate;
-      *next = {pairing.synapse, entry.previous, pairing.row};
-      next += entries[entry.previous].step > since ? 1 : 0;
-    }
-    pairing_count_ = next - pairings;
+  const uint32_t first = block.rows[row].first, end = block.rows[row + 1].first;
+  if (!rule.learns) return transmit(&block.weights[first], &block.targets[first], end - first, share);
+  if (interval.steps == 0) finish();  // a repeated spike must find the weights that the first has left
+  for (uint32_t part = first; part < end; part += std::min(end - part, kLongestPart)) {
+    dynamics::PairingRow& added = rows_.emplace_back(dynamics::PairingRow{
+        &block.weights[part], nullptr, &block.targets[part], std::min(end - part, kLongestPart), trace});
+    find_records(added, emitted - (block.rows[row].delay - rule.input_lag), trace > 0 ? interval.steps : 0);
+    waiting_.push_back({part, share});
+    synapses_ += added.length;
+    if (synapses_ >= kSynapses) finish();
   }
 }
 
-void PlasticBatch::learn(const PlasticBlock& block, const kernel::Kernels& kernels) {
-  const auto apply = [&](dynamics::Pairing pairing, Operands& operands, size_t begin, size_t end) {
-    kernels.pair_spikes({block.rule.model, pairing, block.rule.coefficients,
-                         static_cast<uint32_t>(end - begin), &operands.weights[begin],
-                         &operands.traces[begin], &operands.time_constants[begin]});
+void PlasticBatch::find_records(dynamics::PairingRow& row, int64_t until, int64_t interval) {
+  const SpikeHistory::Entry* const entries = block_->history.entries().data();
+  const std::span<const SpikeHistory::Neuron> neurons = block_->history.neurons();
+  row.steps = static_cast<int32_t>(std::min(interval, kLongestPairing));
+  // Rows of other delays look at other steps. Only the first delay is shared, and only if its row is not
+  // short.
+  if (shares_records_ && !shared_until_ && size_t{32} * row.length >= neurons.size()) {
+    shared_until_ = until;
+    shared_records_.resize(std::max(shared_records_.size(), neurons.size()));
+    std::ranges::transform(neurons, shared_records_.begin(), [=](SpikeHistory::Neuron neuron) {
+      return look_up(entries, neuron, until, until);
+    });
+  }
+  if (shared_until_ == until && row.steps == interval) {
+    row.records = shared_records_.data();
+    return;
+  }
+  own_records_.resize(kSynapses + kInOrder.size());
+  TargetRecord* const records = &own_records_[synapses_];
+  const uint16_t* const targets = std::exchange(row.places, kInOrder.data());
+  const int64_t paired_until = until - interval + row.steps;
+  for (uint32_t i = 0, length = row.length; i < length; ++i)
+    records[i] = look_up(entries, neurons[targets[i]], until, paired_until);
+  row.records = records;
+}
+
+void PlasticBatch::make_room(size_t room) {
+  for (AlignedVector<float>* array : {&weights_, &traces_, &source_traces_}) array->resize(room);
+  for (AlignedVector<uint32_t>* array : {&spikes_, &round_begins_}) array->resize(room);
+  ages_.resize(room);
+  masks_.resize(room);
+}
+
+void PlasticBatch::learn() {
+  const PlasticRule& rule = block_->rule;
+  for (bool had_room = false; !had_room;) {
+    if (weights_.empty()) make_room(kSynapses + kInOrder.size());
+    kernels_.pair_spikes({rule.model, rule.coefficients, rows_.data(), static_cast<uint32_t>(rows_.size()),
+                          block_->history.links().data(), weights_.size(), weights_.data(), traces_.data(),
+                          source_traces_.data(), ages_.data(), spikes_.data(), round_begins_.data(),
+                          masks_.data(), &had_room});
+    if (!had_room) make_room(2 * weights_.size());
+  }
+  std::fill_n(&weights_[synapses_], kernel::kWidestLanes, 0.0F);
+  const std::span learnt(weights_.data(), synapses_);
+  if (!any_beyond(learnt, rule.largest)) return;
+  for (float& weight : learnt) weight = std::clamp(weight, -rule.largest, rule.largest);
+  runaway_ = block_->projection;
+}
+
+void PlasticBatch::transmit(const float* weights, const uint16_t* targets, uint32_t length,
+                            float share) const {
+  const PlasticRule rule = block_->rule;  // copies, which no store can alias
+  const kernel::SumSlots slots = slots_;
+  const auto add = [&](int32_t* sums, uint32_t i) {
+    int32_t* const sum = sums + size_t{kernel::kSlotsPerWideSum} * targets[i];
+    kernel::store(sum, kernel::load<int64_t>(sum) + rule.transmitted(weights[i], share));
   };
-  list_earlier_pairings(block);
-  float *const weights = depression_.weights.data(), *const gathered = potentiation_.weights.data();
-  const Pairing* const pairings = pairings_.data();
-  for (size_t round = round_ends_.size() - 1; round > 0; --round) {
-    const size_t begin = round_ends_[round - 1], end = round_ends_[round];
-    for (size_t k = begin; k < end; ++k) gathered[k] = weights[pairings[k].synapse];
-    apply(dynamics::Pairing::potentiation, potentiation_, begin, end);
-    for (size_t k = begin; k < end; ++k) weights[pairings[k].synapse] = gathered[k];
+  int32_t *const positive = sums_ + slots.first, *const negative = positive + slots.negative_offset;
+  if (rule.counts_spikes || rule.has_negative_weights) {
+    for (uint32_t i = 0; i < length; ++i) add(weights[i] < 0 ? negative : positive, i);
+    return;
   }
-  apply(dynamics::Pairing::depression, depression_, 0, synapses_);
+#pragma GCC unroll 4
+  for (uint32_t i = 0; i < length; ++i) add(positive, i);
 }
 
-bool PlasticBatch::finish(PlasticBlock& block, const kernel::Kernels& kernels, kernel::SumSlots slots,
-                          int32_t* sums) {
-  const PlasticRule rule = block.rule;  // a copy, which no store can alias
-  if (rule.learns) learn(block, kernels);
-  const float* learnt = depression_.weights.data();
-  bool in_range = true;
-  for (const Row row : rows_) {
-    float* const weights = &block.weights[row.first];
-    const uint16_t* const targets = &block.targets[row.first];
-    if (rule.learns)
-      std::memcpy(weights, std::exchange(learnt, learnt + row.length), row.length * sizeof(float));
-    for (uint32_t i = 0; i < row.length; ++i) {
-      if (__builtin_expect(std::abs(weights[i]) > rule.largest, 0)) {
-        weights[i] = std::copysign(rule.largest, weights[i]);
-        in_range = false;
-      }
-      int32_t* const sum = sums + slots.of(targets[i], std::bit_cast<int32_t>(weights[i]), true);
-      kernel::store(sum, kernel::load<int64_t>(sum) + rule.transmitted(weights[i], row.share));
-    }
+void PlasticBatch::finish() {
+  if (rows_.empty()) return;
+  learn();
+  const float* learnt = weights_.data();
+  for (size_t r = 0; r < rows_.size(); learnt += rows_[r++].length) {
+    const auto [first, share] = waiting_[r];
+    std::copy_n(learnt, rows_[r].length, &block_->weights[first]);
+    transmit(learnt, &block_->targets[first], rows_[r].length, share);
   }
   rows_.clear();
-  synapses_ = pairing_count_ = 0;
-  return in_range;
+  waiting_.clear();
+  synapses_ = 0;
 }
 
 uint64_t PlasticBatch::bytes() const {
-  return bytes_of(rows_) + bytes_of(pairings_) +
-         3 * (bytes_of(depression_.weights) + bytes_of(potentiation_.weights));
+  return bytes_of(shared_records_) + bytes_of(own_records_) + bytes_of(rows_) + bytes_of(waiting_) +
+         6 * bytes_of(weights_) + bytes_of(masks_);
 }
 
 }  // namespace spikehelm::cpu

@@ -6,55 +6,55 @@
 
 namespace spikehelm::cpu {
 
-// Carries out the events of some rows of one plastic block together.
-//
-// Each synapse has its own number of pairings, so a loop over them would be mispredicted at every turn, and
-// lanes would wait for the longest. The pairings are listed in rounds instead, without a branch: first the
-// newest of each synapse, then the one before, and so on. The rounds are then applied from last to first.
+// Carries out the events that are due in one step, for one plastic block after another. It takes several rows
+// at a time, so that short ones fill the lanes too.
 class PlasticBatch {
  public:
-  // A row may be added only once between two calls of finish().
-  void add(PlasticBlock& block, uint32_t row, Step emitted);
-  bool is_full() const { return synapses_ >= kSynapses; }
+  explicit PlasticBatch(const kernel::Kernels& kernels) : kernels_(kernels) {}
 
-  // Changes the weights and adds them to the sums. Returns false if one has run away.
-  bool finish(PlasticBlock& block, const kernel::Kernels& kernels, kernel::SumSlots slots, int32_t* sums);
+  // Its rows are expected to have so many synapses in all.
+  void begin(PlasticBlock& block, Step step, uint64_t synapses, kernel::SumSlots slots, int32_t* sums);
+  void add(uint32_t row);  // in ascending order, and as often as its source has fired
+  void finish();
 
+  // The projection of a weight that has run away, if there was one.
+  std::optional<uint32_t>& runaway() { return runaway_; }
   uint64_t bytes() const;
 
  private:
-  static constexpr uint32_t kSynapses = 192;  // with their pairings, they stay in the first-level cache
+  static constexpr uint32_t kSynapses = 448;  // with their pairings, they stay in the first-level cache
 
-  struct Row {
-    uint32_t first = 0, length = 0;  // in the block
+  void find_records(dynamics::PairingRow& row, int64_t until, int64_t interval);
+  void learn();
+  void make_room(size_t room);
+  void transmit(const float* weights, const uint16_t* targets, uint32_t length, float share) const;
+
+  const kernel::Kernels& kernels_;
+  PlasticBlock* block_ = nullptr;
+  int64_t step_ = 0;
+  kernel::SumSlots slots_;
+  int32_t* sums_ = nullptr;
+  std::optional<uint32_t> runaway_;
+
+  // Where a step has more events than the tile has neurons, each neuron is looked up only once.
+  bool shares_records_ = false;
+  std::optional<int64_t> shared_until_;
+  std::vector<dynamics::TargetRecord> shared_records_;
+
+  struct Waiting {
+    uint32_t first = 0;  // in the block
     float share = 0;
-    float trace = 0;    // of the source, just after its last spike
-    int64_t since = 0;  // the target's spikes after this step are paired with that one
   };
+  std::vector<Waiting> waiting_;
+  std::vector<dynamics::PairingRow> rows_;
+  std::vector<dynamics::TargetRecord> own_records_;
+  size_t synapses_ = 0;
 
-  // A spike of a synapse's target that potentiates it.
-  struct Pairing {
-    uint32_t synapse = 0, entry = 0, row = 0;
-  };
-
-  // The arrays of a dynamics::PairingTask.
-  struct Operands {
-    AlignedVector<float> weights, traces, time_constants;
-
-    void make_room(size_t count);
-  };
-
-  void look_up_targets(const PlasticBlock& block, int64_t until);
-  void list_earlier_pairings(const PlasticBlock& block);
-  void learn(const PlasticBlock& block, const kernel::Kernels& kernels);
-  void make_room_for_pairings(size_t count);
-
-  std::vector<Row> rows_;
-  uint32_t synapses_ = 0;
-  size_t pairing_count_ = 0;
-  std::vector<Pairing> pairings_;
-  std::vector<size_t> round_ends_;
-  Operands depression_, potentiation_;  // by synapse, and by pairing
+  // The room of a PairingTask.
+  AlignedVector<float> weights_, traces_, source_traces_;
+  AlignedVector<int32_t> ages_;
+  AlignedVector<uint32_t> spikes_, round_begins_;
+  std::vector<uint8_t> masks_;
 };
 
 }  // namespace spikehelm::cpu

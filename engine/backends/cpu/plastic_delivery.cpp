@@ -12,7 +12,7 @@ constexpr double kLearningEventCost = 6, kShortTermEventCost = 1.5, kRowCost = 5
 
 PlasticDelivery::PlasticDelivery(const Network& network, const Wiring::Request& request,
                                  const PlasticBlocks& earlier, const std::stop_token& stop, BuildTimes& times)
-    : network_(network) {
+    : network_(network), batch_(network.kernels()) {
   uint32_t first_slot = 0, longest_delay = 0;
   for (uint32_t place = 0; place < request.tiles.size(); ++place) {
     const uint32_t tile = request.tiles[place];
@@ -47,7 +47,7 @@ void PlasticDelivery::list_blocks(PlasticBlocks& blocks) const {
 void PlasticDelivery::reset() {
   for (std::vector<DueRow>& rows : due_) rows.clear();
   for (const Member& member : members_) member.block->take_edits(network_);
-  runaway_.reset();
+  batch_.runaway().reset();
 }
 
 void PlasticDelivery::receive(std::span<const Spike> spikes, Step now) {
@@ -79,17 +79,20 @@ void PlasticDelivery::deliver(Step step, int32_t* sums) {
   constexpr size_t kRowsAhead = 2;
   std::vector<DueRow>& due = due_[step & (due_.size() - 1)];
   std::ranges::sort(due);
-  for (size_t i = 0; i < due.size(); ++i) {
-    if (i + kRowsAhead < due.size()) prefetch(due[i + kRowsAhead]);
-    Member& member = members_[due[i].member];
-    PlasticBlock& block = *member.block;
-    const uint32_t row = due[i].row;
-    batch_.add(block, row, step - block.rows[row].delay);
-    member.events += block.rows[row + 1].first - block.rows[row].first;
-    ++member.rows;
-    const bool goes_on = i + 1 < due.size() && due[i + 1].member == due[i].member && due[i + 1].row != row;
-    if (goes_on && !batch_.is_full()) continue;
-    if (!batch_.finish(block, network_.kernels(), member.slots, sums)) runaway_ = block.projection;
+  for (size_t begin = 0, end = 0; begin < due.size(); begin = end) {
+    Member& member = members_[due[begin].member];
+    const std::vector<PlasticRow>& rows = member.block->rows;
+    uint64_t events = 0;
+    for (; end < due.size() && due[end].member == due[begin].member; ++end)
+      events += rows[due[end].row + 1].first - rows[due[end].row].first;
+    member.events += events;
+    member.rows += end - begin;
+    batch_.begin(*member.block, step, events, member.slots, sums);
+    for (size_t i = begin; i < end; ++i) {
+      if (i + kRowsAhead < due.size()) prefetch(due[i + kRowsAhead]);
+      batch_.add(due[i].row);
+    }
+    batch_.finish();
   }
   due.clear();
 }
@@ -125,7 +128,8 @@ void PlasticDelivery::take_sample(Work& work, std::span<TileSample> tiles, std::
   }
   sample.buffer_bytes += batch_.bytes() + bytes_of(due_);
   for (const std::vector<DueRow>& rows : due_) sample.buffer_bytes += bytes_of(rows);
-  if (runaway_) work.fault = explain_runaway_weight(network_, *runaway_);
+  if (const std::optional<uint32_t> projection = batch_.runaway())
+    work.fault = explain_runaway_weight(network_, *projection);
 }
 
 }  // namespace spikehelm::cpu

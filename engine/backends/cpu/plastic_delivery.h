@@ -58,7 +58,6 @@ class PlasticDelivery {
   std::multimap<uint32_t, PlasticBlock*> learning_;  // by tile
   std::vector<std::vector<DueRow>> due_;             // a ring of steps
   PlasticBatch batch_;
-  std::optional<uint32_t> runaway_;  // a projection
 };
 
 }  // namespace spikehelm::cpu

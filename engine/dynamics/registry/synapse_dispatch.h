@@ -24,17 +24,4 @@ SPIKEHELM_KERNEL void with_plastic_model(uint32_t place, const Use& use) {
   }
 }
 
-template <class Lanes>
-void pair_spikes(const PairingTask& task) {
-  with_plastic_model(task.model, [&]<class Model>(Model /*model*/) {
-    if constexpr (kLearns<Model>) {
-      if (task.pairing == Pairing::potentiation) {
-        pair_as<Model, Pairing::potentiation, Lanes>(task);
-      } else {
-        pair_as<Model, Pairing::depression, Lanes>(task);
-      }
-    }
-  });
-}
-
 }  // namespace spikehelm::dynamics

@@ -3,7 +3,9 @@
 import math
 from typing import NamedTuple
 
-from harness import drive, nest, parser, run
+from harness import drive, nest, parser, run, weight_statistics
+
+PLASTIC = "stdp_pl_synapse_hom_hpc"
 
 
 class Recipe(NamedTuple):
@@ -29,6 +31,8 @@ def build(options):
     params = {"C_m": 250.0, "E_L": 0.0, "V_reset": 0.0, "V_th": 20.0, "V_m": 0.0}
     params |= {"tau_m": recipe.tau_m, "t_ref": recipe.t_ref}
     params |= {"tau_syn_ex": recipe.tau_syn, "tau_syn_in": recipe.tau_syn}
+    if options.plastic:
+        params["tau_minus"] = 30.0
     cells = nest.Create("iaf_psc_alpha", excitatory + inhibitory, params)
     if options.model == "balanced":
         cells.V_m = nest.random.normal(5.7, 7.2)
@@ -38,11 +42,25 @@ def build(options):
     for name, indegree, factor in ("E", recipe.indegree, 1), ("I", recipe.indegree // 4, -5):
         rule = {"rule": "fixed_indegree", "indegree": indegree, "allow_autapses": recipe.autapses}
         synapse = {"synapse_model": "static_synapse_hpc", "weight": factor * recipe.weight, "delay": 1.5}
-        nest.Connect(populations[name], cells, rule, synapse)
+        targets = cells
+        if options.plastic and name == "E":
+            nest.SetDefaults(PLASTIC, {"alpha": 0.0513, "lambda": 0.1, "mu": 0.4, "tau_plus": 15.0})
+            nest.Connect(populations["E"], populations["E"], rule, synapse | {"synapse_model": PLASTIC})
+            targets = populations["I"]
+        nest.Connect(populations[name], targets, rule, synapse)
     return populations
+
+
+def sampled_weights(populations):
+    """The synapses onto every 90th neuron, since NEST is slow to list them."""
+    synapses = nest.GetConnections(target=populations["E"][::90], synapse_model=PLASTIC)
+    return {"weights": weight_statistics(synapses.get("weight"))}
 
 
 if __name__ == "__main__":
     arguments = parser(__doc__)
     arguments.add_argument("model", choices=RECIPES)
-    run(arguments.parse_args(), build)
+    arguments.add_argument("--plastic", action="store_true")
+    arguments.add_argument("--weights", action="store_true", help="add the statistics of the plastic weights")
+    chosen = arguments.parse_args()
+    run(chosen, build, sampled_weights if chosen.weights else None)

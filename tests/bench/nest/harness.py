@@ -78,7 +78,12 @@ def population_statistics(neurons, steps, size, duration_ms):
     return result
 
 
-def run(options, build):
+def weight_statistics(weights):
+    low, median, high = np.quantile(weights, [0.05, 0.5, 0.95])
+    return {"mean": np.mean(weights), "std": np.std(weights), "q05": low, "median": median, "q95": high}
+
+
+def run(options, build, add_to_report=None):
     """Times build(), which returns the populations by name, and the simulation. Prints a report as JSON."""
     nest.verbosity = nest.VerbosityLevel.ERROR
     nest.set(resolution=DT_MS, local_num_threads=options.threads, rng_seed=options.seed)
@@ -101,6 +106,8 @@ def run(options, build):
         "populations": [],
     }
     nest.Cleanup()
+    if add_to_report:
+        report |= add_to_report(populations)
 
     events = recorder.get("events")
     senders = np.asarray(events["senders"], dtype=np.int64)
