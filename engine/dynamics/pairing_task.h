@@ -20,6 +20,12 @@ struct TargetRecord {
   int32_t behind = 0;                   // the steps from that spike to the end of PairingRow::steps
 };
 
+// Where the synapses of a row begin in memory.
+struct RowStart {
+  const float* weights = nullptr;
+  const uint16_t* targets = nullptr;
+};
+
 // The arrays must be readable for kernel::kWidestLanes past `length`.
 struct PairingRow {
   const float* weights = nullptr;
@@ -28,6 +34,7 @@ struct PairingRow {
   uint32_t length = 0;
   float source_trace = 0;  // just after the source's last spike
   int32_t steps = 0;       // after that spike, in which the targets' spikes pair with it
+  RowStart later;  // a row that is prefetched bit by bit, as the processor drops a burst of prefetches
 };
 
 struct PairingTask {

@@ -56,7 +56,7 @@ void PlasticBatch::begin(PlasticBlock& block, Step step, uint64_t synapses, kern
   shared_until_.reset();
 }
 
-void PlasticBatch::add(uint32_t row) {
+void PlasticBatch::add(uint32_t row, dynamics::RowStart later) {
   PlasticBlock& block = *block_;
   const PlasticRule& rule = block.rule;
   const int64_t emitted = step_ - block.rows[row].delay;
@@ -73,8 +73,9 @@ void PlasticBatch::add(uint32_t row) {
   if (!rule.learns) return transmit(&block.weights[first], &block.targets[first], end - first, share);
   if (interval.steps == 0) finish();  // a repeated spike must find the weights that the first has left
   for (uint32_t part = first; part < end; part += std::min(end - part, kLongestPart)) {
-    dynamics::PairingRow& added = rows_.emplace_back(dynamics::PairingRow{
-        &block.weights[part], nullptr, &block.targets[part], std::min(end - part, kLongestPart), trace});
+    dynamics::PairingRow& added =
+        rows_.emplace_back(dynamics::PairingRow{&block.weights[part], nullptr, &block.targets[part],
+                                                std::min(end - part, kLongestPart), trace, 0, later});
     find_records(added, emitted - (block.rows[row].delay - rule.input_lag), trace > 0 ? interval.steps : 0);
     waiting_.push_back({part, share});
     synapses_ += added.length;

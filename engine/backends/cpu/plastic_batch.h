@@ -14,7 +14,8 @@ class PlasticBatch {
 
   // Its rows are expected to have so many synapses in all.
   void begin(PlasticBlock& block, Step step, uint64_t synapses, kernel::SumSlots slots, int32_t* sums);
-  void add(uint32_t row);  // in ascending order, and as often as its source has fired
+  // In ascending order, and as often as its source has fired. `later` is a row that will soon be added.
+  void add(uint32_t row, dynamics::RowStart later);
   void finish();
 
   // The projection of a weight that has run away, if there was one.

@@ -64,20 +64,21 @@ void PlasticDelivery::receive(std::span<const Spike> spikes, Step now) {
   }
 }
 
-void PlasticDelivery::prefetch(DueRow due) const {
-  constexpr uint32_t kMost = 512;  // the hardware takes over in longer rows
+dynamics::RowStart PlasticDelivery::prefetch(DueRow due) const {
   const PlasticBlock& block = *members_[due.member].block;
-  const uint32_t first = block.rows[due.row].first,
-                 end = std::min(block.rows[due.row + 1].first - first, kMost) + first;
+  const dynamics::RowStart start{&block.weights[block.rows[due.row].first],
+                                 &block.targets[block.rows[due.row].first]};
   __builtin_prefetch(&block.last_steps[due.row]);
   __builtin_prefetch(&block.variables[size_t{due.row} * block.rule.variables]);
-  for (size_t i = first; i < end; i += kCacheLine / sizeof(uint16_t)) __builtin_prefetch(&block.targets[i]);
-  for (size_t i = first; i < end; i += kCacheLine / sizeof(float)) __builtin_prefetch(&block.weights[i]);
+  __builtin_prefetch(start.weights);
+  __builtin_prefetch(start.targets);
+  return start;
 }
 
 void PlasticDelivery::deliver(Step step, int32_t* sums) {
   constexpr size_t kRowsAhead = 2;
   std::vector<DueRow>& due = due_[step & (due_.size() - 1)];
+  for (const DueRow each : due) __builtin_prefetch(&members_[each.member].block->rows[each.row]);
   std::ranges::sort(due);
   for (size_t begin = 0, end = 0; begin < due.size(); begin = end) {
     Member& member = members_[due[begin].member];
@@ -88,10 +89,8 @@ void PlasticDelivery::deliver(Step step, int32_t* sums) {
     member.events += events;
     member.rows += end - begin;
     batch_.begin(*member.block, step, events, member.slots, sums);
-    for (size_t i = begin; i < end; ++i) {
-      if (i + kRowsAhead < due.size()) prefetch(due[i + kRowsAhead]);
-      batch_.add(due[i].row);
-    }
+    for (size_t i = begin; i < end; ++i)
+      batch_.add(due[i].row, prefetch(due[std::min(i + kRowsAhead, due.size() - 1)]));
     batch_.finish();
   }
   due.clear();

@@ -50,7 +50,7 @@ class PlasticDelivery {
     auto operator<=>(const DueRow&) const = default;
   };
 
-  void prefetch(DueRow due) const;
+  dynamics::RowStart prefetch(DueRow due) const;
 
   const Network& network_;
   std::vector<Member> members_;

@@ -66,6 +66,8 @@ class PairingRounds {
     for (uint32_t r = 0; r < task_.row_count; ++r) {
       const PairingRow row = task_.rows[r];
       for (size_t i = 0; i < row.length; i += kWidth) {
+        __builtin_prefetch(row.later.weights + i);
+        __builtin_prefetch(row.later.targets + i);
         const auto [trace, time_constants, newest, behind] = Moves::gather(row.records, row.places + i).words;
         kernel::store(task_.traces + first + i,
                       decayed(std::bit_cast<Real>(trace), std::bit_cast<Real>(time_constants)));
