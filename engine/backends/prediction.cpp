@@ -6,6 +6,7 @@
 #include "engine/backends/cuda/footprint.h"
 #include "engine/model/counts.h"
 #include "engine/model/synapse_list.h"
+#include "engine/network/plastic_block.h"
 
 namespace spikehelm::planning {
 
@@ -81,8 +82,9 @@ uint64_t checkpoint_bytes(const Network& network) {
   constexpr uint64_t kSlack = 2 * kMiB, kCopies = 3;
   uint64_t most = 0;
   for (uint32_t tile = 0; tile < network.tiles().size(); ++tile)
-    most = std::max<uint64_t>(most, state_size(network, tile));
-  return kSlack + kCopies * most * sizeof(float);
+    most = std::max<uint64_t>(
+        most, sizeof(float) * state_size(network, tile) + predict_plastic_state(network, tile));
+  return kSlack + kCopies * most;
 }
 
 }  // namespace spikehelm::planning

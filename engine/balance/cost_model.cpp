@@ -4,7 +4,9 @@
 #include <numeric>
 
 #include "engine/balance/placement.h"
+#include "engine/network/event_cost.h"
 #include "engine/network/neurons.h"
+#include "engine/network/plastic_block.h"
 
 namespace spikehelm {
 namespace {
@@ -26,6 +28,19 @@ double median_unit_cost(std::span<const CountedWork> ranks, double CountedWork::
   }
   std::ranges::sort(costs);
   return costs.empty() ? 0 : costs[(costs.size() - 1) / 2];
+}
+
+// The mean over the events that a population is expected to get.
+double mean_event_cost(const Network& network, uint32_t population) {
+  const Model& model = network.model();
+  double events = 0, cost = 0;
+  for (const uint32_t p : network.population(population).incoming) {
+    const double rate =
+        network.projection(p).synapses * model.populations[model.projections[p].source].expected_rate_hz;
+    events += rate;
+    cost += rate * relative_event_cost(model.projections[p]);
+  }
+  return events > 0 ? cost / events : 1;
 }
 
 }  // namespace
@@ -73,8 +88,16 @@ CostModel::CostModel(const Network& network, uint32_t ranks)
       slowness_(ranks, 1) {
   for (uint32_t tile = 0; tile < owners_.size(); ++tile) {
     const Tile& span = network.tiles()[tile];
+    const Network::PopulationFacts& facts = network.population(span.population);
     variables_.push_back(static_cast<double>(state_size(network, tile)));
-    for (const uint32_t p : network.population(span.population).incoming) {
+    updates_.push_back(variables_.back() * network.model().populations[span.population].neuron->update_cost);
+    event_costs_.push_back(span.first == 0 ? mean_event_cost(network, span.population) : event_costs_.back());
+    plastic_bytes_.push_back(0);
+    for (const uint32_t p : facts.plastic_incoming) {
+      const Bytes held = predict_block(network, p, tile).held;
+      plastic_bytes_[tile] += static_cast<double>(held.synapses + held.index);
+    }
+    for (const uint32_t p : facts.static_incoming) {
       synapses_[tile] +=
           network.projection(p).synapses * span.size / network.model().populations[span.population].size;
     }
@@ -92,8 +115,9 @@ void CostModel::add(const Frame& frame) {
   span_ms_ += span_ms;
   for (size_t tile = 0; tile < owners_.size(); ++tile) {
     seconds_[tile] += frame.tiles[tile].cost_s;
-    events_[tile] += frame.tiles[tile].events;
-    ranks_[owners_[tile]].updates += variables_[tile] * span_ms / network_.model().dt_ms;
+    events_[tile] += frame.tiles[tile].events * event_costs_[tile];
+    ranks_[owners_[tile]].events += frame.tiles[tile].events * (event_costs_[tile] - 1);
+    ranks_[owners_[tile]].updates += updates_[tile] * span_ms / network_.model().dt_ms;
   }
   for (size_t r = 0; r < ranks_.size(); ++r) {
     ranks_[r].events += static_cast<double>(frame.ranks[r].events);
@@ -121,7 +145,8 @@ void CostModel::measure_memory(const Frame& frame) {
   for (const RankSample& rank : frame.ranks)
     bytes += rank.synapse_bytes + rank.index_bytes + rank.device_synapse_bytes + rank.device_index_bytes;
   const double synapses = std::accumulate(synapses_.begin(), synapses_.end(), 0.0);
-  bytes_per_synapse_ = synapses > 0 ? static_cast<double>(bytes) / synapses : 0;
+  const double plastic = std::accumulate(plastic_bytes_.begin(), plastic_bytes_.end(), 0.0);
+  bytes_per_synapse_ = synapses > 0 ? std::max(static_cast<double>(bytes) - plastic, 0.0) / synapses : 0;
 }
 
 // Compares the predicted times with this frame's. Counts are always scored. While they are the chosen source,
@@ -155,9 +180,10 @@ Workload CostModel::workload(CostSource source) const {
   const Model& model = network_.model();
   Workload work{owners_, has_measured() ? seconds_ : expected_costs(network_), slowness_, synapses_, spikes_};
   for (size_t tile = 0; tile < owners_.size(); ++tile) {
-    work.bytes[tile] = synapses_[tile] * bytes_per_synapse_ + variables_[tile] * sizeof(float);
+    work.bytes[tile] =
+        synapses_[tile] * bytes_per_synapse_ + plastic_bytes_[tile] + variables_[tile] * sizeof(float);
     if (!has_measured()) continue;
-    work.costs[tile] = source == CostSource::counts ? weights_.update_s * variables_[tile] / model.dt_ms +
+    work.costs[tile] = source == CostSource::counts ? weights_.update_s * updates_[tile] / model.dt_ms +
                                                           weights_.event_s * events_[tile] / span_ms_
                                                     : seconds_[tile] / slowness_[owners_[tile]] / span_ms_;
   }
@@ -170,7 +196,7 @@ Workload CostModel::workload(CostSource source) const {
 }
 
 std::vector<double> CostModel::updates_per_ms() const {
-  std::vector<double> updates = variables_;
+  std::vector<double> updates = updates_;
   for (double& count : updates) count /= network_.model().dt_ms;
   return updates;
 }

@@ -9,7 +9,8 @@ namespace spikehelm {
 
 // One rank's counted work, and the time that it took.
 struct CountedWork {
-  double updates = 0, events = 0;  // an update is one step of one state variable
+  // An update is one step of one state variable. Dearer neurons and plastic synapses count several times.
+  double updates = 0, events = 0;
   double update_s = 0, deliver_s = 0;
 };
 
@@ -63,7 +64,8 @@ class CostModel {
   const Network& network_;
   CostSource source_ = CostSource::timer;
   Placement owners_;
-  std::vector<double> variables_, synapses_;  // by tile
+  std::vector<double> variables_, synapses_;  // by tile, as are the next; only the static synapses
+  std::vector<double> updates_, event_costs_, plastic_bytes_;
   double bytes_per_synapse_ = 0;
 
   // Sums in which older frames count less.

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "engine/base/knapsack.h"
+#include "engine/network/event_cost.h"
 
 namespace spikehelm {
 namespace {
@@ -85,11 +86,12 @@ std::vector<double> expected_costs(const Network& network) {
   const Model& model = network.model();
   std::vector<double> per_neuron(model.populations.size());
   for (uint32_t p = 0; p < per_neuron.size(); ++p) {
-    per_neuron[p] = model.populations[p].simulated() ? 1 : 0.01;
+    per_neuron[p] = model.populations[p].simulated() ? model.populations[p].neuron->update_cost : 0.01;
     for (const uint32_t projection : network.population(p).incoming) {
       const double rate_hz = model.populations[model.projections[projection].source].expected_rate_hz;
       const double indegree = network.projection(projection).synapses / model.populations[p].size;
-      per_neuron[p] += kUpdatesPerEvent * indegree * rate_hz * model.dt_ms / 1000;
+      per_neuron[p] += kUpdatesPerEvent * relative_event_cost(model.projections[projection]) * indegree *
+                       rate_hz * model.dt_ms / 1000;
     }
   }
   std::vector<double> costs(network.tiles().size());

@@ -20,7 +20,7 @@ constexpr float kTraceHorizon = 40;
 // A trace after so many time constants.
 template <class Real>
 SPIKEHELM_KERNEL Real decayed(Real trace, Real time_constants) {
-  return time_constants < kTraceHorizon ? trace * kernel::lane_exp(-time_constants) : Real{};
+  return time_constants < kTraceHorizon ? trace * kernel::lane_exp2(time_constants * -1.44269504F) : Real{};
 }
 
 // The same after so many steps.

@@ -64,6 +64,18 @@ SPIKEHELM_KERNEL Real lane_exp(Real x) {
                              (std::bit_cast<Bits>(rounded) << (kSingle ? 23 : 52)));
 }
 
+// 2 to the power of a float from -125 to 125, within 3e-7 of the result. It takes half the work of
+// lane_exp().
+template <class Real>
+SPIKEHELM_KERNEL Real lane_exp2(Real x) {
+  using Bits = typename LaneTypes<Real>::Bits;
+  const Real rounded = x + 0x1.8p23F, f = x - (rounded - 0x1.8p23F), f2 = f * f;
+  // This polynomial has the least largest error from -1/2 to 1/2.
+  const Real power = (1.0F + f * 0.693146978F) + f2 * (0.240222421F + f * 0.0555073374F) +
+                     f2 * f2 * (0.00967151265F + f * 0.00132647271F);
+  return std::bit_cast<Real>(std::bit_cast<Bits>(power) + (std::bit_cast<Bits>(rounded) << 23));
+}
+
 // For floats that are positive and normal. Within three units of the last place.
 template <class Real>
 SPIKEHELM_KERNEL Real lane_log(Real x) {
@@ -76,12 +88,15 @@ SPIKEHELM_KERNEL Real lane_log(Real x) {
   return (std::bit_cast<Real>(power + kRounder) - 0x1.8p23F) * 0.69314718F + ((s + s) + s * s2 * series);
 }
 
-// For floats that are not negative. As in C, any number to the power of 0 is 1.
+// For floats that are not negative. As in C, any number to the power of 0 is 1. The result stays between
+// 2^-120 and 2^120, unless it is 0.
 template <class Real>
 SPIKEHELM_KERNEL Real lane_power(Real base, float exponent) {
   if (exponent == 0) return splat<Real>(1.0F);
   if (exponent == 1) return base;
-  return base > 1e-37F ? lane_exp(lane_log(base) * exponent) : Real{};
+  Real power = lane_log(base) * (exponent * 1.44269504F);
+  if (exponent > 0.9F) power = smaller(larger(power, splat<Real>(-120.0F)), splat<Real>(120.0F));
+  return base > 1e-37F ? lane_exp2(power) : Real{};
 }
 
 }  // namespace spikehelm::kernel

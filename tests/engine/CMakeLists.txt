@@ -1,5 +1,6 @@
 spikehelm_test(kernel LIBRARIES spikehelm_network)
 spikehelm_test(network LIBRARIES spikehelm_balance spikehelm_formats)
 spikehelm_test(backend LIBRARIES spikehelm_cpu)
+spikehelm_test(pairing LIBRARIES spikehelm_cpu)
 spikehelm_test(protocol LIBRARIES spikehelm_simulation spikehelm_protocol)
 spikehelm_test(command_fuzz LIBRARIES spikehelm_protocol)

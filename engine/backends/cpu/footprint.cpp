@@ -3,11 +3,13 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "engine/backends/cpu/delivery.h"
 #include "engine/base/arithmetic.h"
 #include "engine/model/parameters.h"
 #include "engine/network/listed_synapses.h"
+#include "engine/network/plastic_block.h"
 
 namespace spikehelm::cpu {
 namespace {
@@ -174,6 +176,34 @@ ByLevel<GroupNeed> Forecast::work_out(std::span<const uint32_t> tiles) const {
   return needs;
 }
 
+// Plastic synapses are the same at every level, and a tile that stays keeps them.
+Footprint Forecast::of_plastic(const Share& share, uint32_t threads, const Kept& kept) const {
+  Footprint need;
+  std::set<uint32_t> held;
+  for (const GroupPlan& plan : kept.plans) held.insert(plan.tiles.begin(), plan.tiles.end());
+  uint64_t drawing = 0, travelling = 0;
+  for (const uint32_t tile : held) {
+    if (!std::ranges::binary_search(share.tiles, tile)) travelling += predict_plastic_state(network_, tile);
+  }
+  for (const uint32_t tile : share.tiles) {
+    if (held.contains(tile)) continue;
+    for (const uint32_t p : network_.population(network_.tiles()[tile].population).plastic_incoming) {
+      const PlasticForecast block = predict_block(network_, p, tile);
+      need.host.synapses += block.held.synapses;
+      need.host.index += block.held.index;
+      need.host.buffers += block.held.buffers;
+      if (kept.started) travelling += block.saved_bytes;
+      const Readers readers = reader_bytes(
+          network_,
+          {.source = network_.model().projections[p].source,
+           .blocks = {{.projection = p, .tile = tile, .mean_length = network_.mean_row_length(p, tile)}}});
+      drawing = std::max(drawing, whole(readers.held + readers.setting_up + block.rows * sizeof(PlasticRow)));
+    }
+  }
+  need.host_scratch = std::max(threads * drawing, travelling);
+  return need;
+}
+
 ByLevel<GroupNeed> Forecast::of_group(const std::vector<uint32_t>& tiles, const Kept& kept) const {
   const size_t g = kept.position(tiles);
   return g < kept.needs.size() ? kept.needs[g] : work_out(tiles);
@@ -202,13 +232,17 @@ ByLevel<Footprint> Forecast::predict(const Share& share, uint32_t threads, const
   const uint64_t routing = kept.routing_bytes ? *kept.routing_bytes
                                               : Routing::predict_bytes(network_, share.placement, share.tiles,
                                                                        share.rank, share.ranks);
+  const Footprint plastic = of_plastic(share, threads, kept);
   for (size_t l = 0; l < sums.size(); ++l) {
     // Any of the groups may be among the last that the threads build. The buffers fill only after that.
     std::ranges::sort(scratch[l], std::greater());
     scratch[l].resize(threads);
     const uint64_t together = std::accumulate(scratch[l].begin(), scratch[l].end(), listed);
     sums[l].host_scratch = together - std::min(together, sums[l].host.buffers);
-    sums[l].host.index += routing;
+    sums[l].host_scratch = std::max(sums[l].host_scratch, plastic.host_scratch);
+    sums[l].host.synapses += plastic.host.synapses;
+    sums[l].host.index += routing + plastic.host.index;
+    sums[l].host.buffers += plastic.host.buffers;
   }
   return sums;
 }

@@ -50,6 +50,7 @@ class Forecast {
   };
 
   ByLevel<GroupNeed> work_out(std::span<const uint32_t> tiles) const;
+  Footprint of_plastic(const Share& share, uint32_t threads, const Kept& kept) const;
   double spikes_per_step(uint32_t population) const;
   double pieces_per_row(const BundlePlan& plan) const;
   void add_pending(const BundlePlan& plan, bool queued, double pieces, Pending& pending) const;

@@ -1,14 +1,9 @@
 #include "engine/backends/cpu/plastic_delivery.h"
 
 #include "engine/base/clock.h"
+#include "engine/network/event_cost.h"
 
 namespace spikehelm::cpu {
-namespace {
-
-// In the time of an event of a long static row.
-constexpr double kLearningEventCost = 6, kShortTermEventCost = 1.5, kRowCost = 50;
-
-}  // namespace
 
 PlasticDelivery::PlasticDelivery(const Network& network, const Wiring::Request& request,
                                  const PlasticBlocks& earlier, const std::stop_token& stop, BuildTimes& times)
@@ -68,8 +63,6 @@ dynamics::RowStart PlasticDelivery::prefetch(DueRow due) const {
   const PlasticBlock& block = *members_[due.member].block;
   const dynamics::RowStart start{&block.weights[block.rows[due.row].first],
                                  &block.targets[block.rows[due.row].first]};
-  __builtin_prefetch(&block.last_steps[due.row]);
-  __builtin_prefetch(&block.variables[size_t{due.row} * block.rule.variables]);
   __builtin_prefetch(start.weights);
   __builtin_prefetch(start.targets);
   return start;
@@ -78,7 +71,12 @@ dynamics::RowStart PlasticDelivery::prefetch(DueRow due) const {
 void PlasticDelivery::deliver(Step step, int32_t* sums) {
   constexpr size_t kRowsAhead = 2;
   std::vector<DueRow>& due = due_[step & (due_.size() - 1)];
-  for (const DueRow each : due) __builtin_prefetch(&members_[each.member].block->rows[each.row]);
+  for (const DueRow each : due) {
+    const PlasticBlock& block = *members_[each.member].block;
+    __builtin_prefetch(&block.rows[each.row]);
+    __builtin_prefetch(&block.last_steps[each.row]);
+    __builtin_prefetch(&block.variables[size_t{each.row} * block.rule.variables]);
+  }
   std::ranges::sort(due);
   for (size_t begin = 0, end = 0; begin < due.size(); begin = end) {
     Member& member = members_[due[begin].member];
@@ -118,8 +116,9 @@ void PlasticDelivery::take_sample(Work& work, std::span<TileSample> tiles, std::
     sample.events += member.events;
     const auto events = static_cast<double>(std::exchange(member.events, 0));
     tiles[member.place].events += events;
-    costs[member.place] += events * (member.block->rule.learns ? kLearningEventCost : kShortTermEventCost) +
-                           static_cast<double>(std::exchange(member.rows, 0)) * kRowCost;
+    costs[member.place] +=
+        events * relative_event_cost(network_.model().projections[member.block->projection]) +
+        static_cast<double>(std::exchange(member.rows, 0)) * kPlasticRowCost;
     const Bytes held = member.block->bytes();
     sample.synapse_bytes += held.synapses;
     sample.index_bytes += held.index;
