@@ -1,4 +1,4 @@
-foreach(suite exact edges edits inputs precision)
+foreach(suite exact edges edits inputs plastic precision)
   spikehelm_test(${suite})
   add_dependencies(${suite}_test spikehelm)
 endforeach()
