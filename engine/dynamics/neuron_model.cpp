@@ -13,8 +13,10 @@ const Parameter* NeuronModel::find(std::string_view parameter) const {
 }
 
 std::vector<std::string> NeuronModel::parameter_names() const {
-  std::vector<std::string> names(parameters.size());
-  std::ranges::transform(parameters, names.begin(), &Parameter::name);
+  std::vector<std::string> names;
+  for (const Parameter& parameter : parameters) {
+    if (parameter.list.empty()) names.emplace_back(parameter.name);  // files give a list as a whole
+  }
   return names;
 }
 

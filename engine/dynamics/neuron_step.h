@@ -16,7 +16,9 @@ struct NeuronLanes {
   using Lanes = typename Precision::Lanes;
   static constexpr uint32_t kChannels = kChannelsInUse;
   static constexpr uint32_t kCoefficients = Model::kModel.coefficients;
-  static constexpr uint32_t kRows = Model::kModel.state_rows(kChannels);
+  static constexpr bool kHasPorts = Model::kModel.first_receptor.has_value();
+  // One lane gains nothing by a copy of the coefficients, and a GPU cannot index its registers by port.
+  static constexpr bool kCopiesCoefficients = !kPerNeuron && !(kHasPorts && Lanes::width == 1);
 
   const NeuronTask& task;
   const Real* shared_coefficients;
@@ -28,16 +30,30 @@ struct NeuronLanes {
   // Subnormal numbers are slow and hardware flushes them in different ways, so decay must end here.
   static SPIKEHELM_KERNEL Real flush(Real x) { return Lanes::magnitude(x) < 1e-20F ? Real{} : x; }
 
+  // For passing over work that would change nothing in any lane.
+  template <class Mask>
+  static SPIKEHELM_KERNEL bool any(Mask mask) {
+    return Lanes::bits(mask) != 0;
+  }
+
+  // The channels in use. The number of receptor ports is known only at run time.
+  SPIKEHELM_KERNEL uint32_t channels() const { return kHasPorts ? task.channels : kChannels; }
+
   SPIKEHELM_KERNEL Number dt_ms() const { return static_cast<Number>(task.dt_ms); }
   SPIKEHELM_KERNEL Real coefficient(uint32_t row) const {
-    return kPerNeuron ? Precision::read(task.coefficients + place(row), size_t{kCoefficients} * task.stride)
-                      : shared_coefficients[row];
+    if constexpr (kPerNeuron) {
+      return Precision::read(task.coefficients + place(row), size_t{kCoefficients} * task.stride);
+    } else if constexpr (kCopiesCoefficients) {
+      return shared_coefficients[row];
+    } else {
+      return constant(Precision::read_one(task.coefficients + row, kCoefficients));
+    }
   }
   SPIKEHELM_KERNEL Real get(uint32_t row) const {
-    return Precision::read(task.state + place(row), size_t{kRows} * task.stride);
+    return Precision::read(task.state + place(row), rows() * task.stride);
   }
   SPIKEHELM_KERNEL void set(uint32_t row, Real value) const {
-    Precision::write(task.state + place(row), size_t{kRows} * task.stride, value);
+    Precision::write(task.state + place(row), rows() * task.stride, value);
   }
 
   // The step currents and stimuli of this step, in pA.
@@ -50,7 +66,12 @@ struct NeuronLanes {
   SPIKEHELM_KERNEL Real take_input(uint32_t channel) const {
     Real input = Precision::from_ints(task.sums + place(channel)) * task.unit;
     kernel::store(task.sums + place(channel), typename Lanes::Int{});
-    if (task.noise[channel] != nullptr) input += Precision::from_floats(task.noise[channel] + first);
+    if constexpr (kHasPorts) {
+      if (task.port_noise != nullptr)
+        input += Precision::from_floats(task.port_noise + size_t{channel} * task.port_noise_stride + first);
+    } else if (task.noise[channel] != nullptr) {
+      input += Precision::from_floats(task.noise[channel] + first);
+    }
     if constexpr (Precision::is_double) {
       if (task.wide_sums != nullptr) {
         input += Precision::from_longs(task.wide_sums + place(channel)) * task.wide_unit;
@@ -73,6 +94,10 @@ struct NeuronLanes {
   }
 
  private:
+  static constexpr size_t kOwnRows = Model::kModel.variables.size();
+  static constexpr size_t kRowsPerChannel = Model::kModel.channel_variables.size();
+
+  SPIKEHELM_KERNEL size_t rows() const { return kOwnRows + kRowsPerChannel * channels(); }
   SPIKEHELM_KERNEL size_t place(uint32_t row) const { return size_t{row} * task.stride + first; }
   SPIKEHELM_KERNEL const Number* currents() const {
     if constexpr (Precision::is_double) {
@@ -86,10 +111,10 @@ struct NeuronLanes {
 template <class Model, class Precision, uint32_t kChannels, bool kPerNeuron>
 SPIKEHELM_PORTABLE uint32_t step_tile_as(const NeuronTask& given) {
   using Neurons = NeuronLanes<Model, Precision, kChannels, kPerNeuron>;
-  static_assert(kChannels >= 1 && kChannels <= kMaxChannels);
+  static_assert(kChannels >= 1 && kChannels <= (Neurons::kHasPorts ? kMaxPorts : kMaxChannels));
   const NeuronTask task = given;  // a copy, which no store can alias
-  typename Neurons::Real shared[Neurons::kCoefficients] = {};
-  if constexpr (!kPerNeuron) {
+  typename Neurons::Real shared[Neurons::kCoefficients > 0 ? Neurons::kCoefficients : 1] = {};
+  if constexpr (Neurons::kCopiesCoefficients && Neurons::kCoefficients > 0) {
 #pragma GCC unroll 64
     for (uint32_t c = 0; c < Neurons::kCoefficients; ++c)
       shared[c] = Neurons::constant(Precision::read_one(task.coefficients + c, Neurons::kCoefficients));

@@ -5,7 +5,8 @@
 
 namespace spikehelm::dynamics {
 
-constexpr uint32_t kMaxChannels = 2;
+constexpr uint32_t kMaxChannels = 2;  // of a neuron that sums its input by sign
+constexpr uint32_t kMaxPorts = 12;
 
 // The state is rows of `stride` floats. In double precision as many rows follow with the low parts, as they
 // do after the coefficients.
@@ -22,6 +23,10 @@ struct NeuronTask {
   const float* noise[kMaxChannels] = {};  // Poisson input, if any
   const float* current = nullptr;         // step currents and stimuli, if any
   uint16_t* fired = nullptr;              // receives the indices of the neurons that spike
+
+  // In place of `noise` if the channels are receptor ports: a row for each, this many floats apart.
+  const float* port_noise = nullptr;
+  uint32_t port_noise_stride = 0;
 
   bool doubles = false;                    // the rest is for double precision alone
   const double* double_current = nullptr;  // in place of `current`

@@ -1,5 +1,7 @@
 #include "engine/model/parameter_checks.h"
 
+#include <cmath>
+
 #include "engine/base/hash.h"
 #include "engine/model/parameters.h"
 
@@ -16,6 +18,14 @@ void check_flag(const Checker& check, std::string_view name, const NeuronValue& 
   const auto* list = std::get_if<std::vector<double>>(&value);
   for (const double each : list != nullptr ? *list : std::vector{std::get<double>(value)}) {
     if (each != 0 && each != 1) check.refuse("{} is {}, and must be true (1) or false (0)", name, each);
+  }
+}
+
+void check_length(const Checker& check, std::string_view name, const NeuronValue& value) {
+  if (std::holds_alternative<Distribution>(value)) check.refuse("the length of {} cannot be drawn", name);
+  const auto* list = std::get_if<std::vector<double>>(&value);
+  for (const double each : list != nullptr ? *list : std::vector{std::get<double>(value)}) {
+    if (each != std::floor(each)) check.refuse("{} cannot have {} entries", name, each);
   }
 }
 
@@ -53,6 +63,8 @@ void check_parameters_together(const Checker& check, const Population& populatio
   for (const dynamics::Parameter& parameter : population.neuron->parameters) {
     if (parameter.role == dynamics::Role::flag)
       check_flag(check, parameter.name, value_of(population, parameter));
+    if (parameter.role == dynamics::Role::list_length)
+      check_length(check, parameter.name, value_of(population, parameter));
   }
   if (population.size > 0 && population.neuron->check != nullptr) check_by_model(check, population);
 }

@@ -3,7 +3,9 @@
 #include "engine/base/error.h"
 #include "engine/base/text.h"
 #include "engine/model/distribution.h"
+#include "engine/model/parameter_lists.h"
 #include "engine/model/poisson_rate.h"
+#include "engine/model/ports.h"
 
 namespace spikehelm {
 
@@ -32,6 +34,11 @@ const dynamics::Parameter& find_settable(const Population& population, const std
   }
   if (parameter->role == Role::ignored)
     refuse("{} has no effect on the {} of {}", name, population.neuron->name, in_quotes(population.name));
+  if (parameter->role == Role::list_length)
+    refuse("{} is a list, whose length stays; set one entry, such as {}", name,
+           entries_of(*parameter)[0].name);
+  if (!has_single_value(population, *parameter))
+    refuse("the {} of {} is too short to have {}", parameter->list, in_quotes(population.name), name);
   return *parameter;
 }
 
@@ -43,6 +50,7 @@ bool has_varied_parameters(const Population& population) {
 
 uint32_t channels_in_use(const Population& population) {
   const dynamics::NeuronModel& model = *population.neuron;
+  if (model.first_receptor) return std::max(static_cast<uint32_t>(port_counts(population).high), 1U);
   const Parameter* first = model.find(Role::merges_channels);
   if (first == nullptr) return model.channels;
   const NeuronValue value = value_of(population, *first);

@@ -9,6 +9,7 @@
 #include "engine/model/parameters.h"
 #include "engine/model/plasticity.h"
 #include "engine/model/poisson_rate.h"
+#include "engine/model/ports.h"
 #include "engine/model/synapse_list.h"
 #include "engine/model/validate.h"
 
@@ -117,12 +118,22 @@ void check_spike_source(const Checker& check, const Population& population) {
   }
 }
 
+void check_parrot(const Checker& check, const Population& population) {
+  if (!population.currents.empty()) check.refuse("a {} takes no current", population.neuron->name);
+  if (!population.recorded_neurons.empty())
+    check.refuse("a {} has no potential to record", population.neuron->name);
+}
+
 void check_population(const Checker& check, const Population& population, double dt_ms) {
   check.number("expected_rate_hz", population.expected_rate_hz, {0, limits::kMagnitude});
   check_parameters(check, population, dt_ms);
   if (!population.simulated()) return check_spike_source(check, population);
   if (!population.input_spikes.empty()) check.refuse("only a spike_source can have input spikes");
-  for (const PoissonDrive& drive : population.poisson) check_poisson(check, drive, dt_ms);
+  if (population.neuron->counts_spikes) check_parrot(check, population);
+  for (const PoissonDrive& drive : population.poisson) {
+    check_poisson(check, drive, dt_ms);
+    check_port(check, "poisson: receptor_type", population, drive.receptor);
+  }
   for (const Current& current : population.currents) check_current(check, current, population.size);
   check_neuron_list(check, "record_V_m", population.recorded_neurons, population.size);
 }
@@ -251,9 +262,11 @@ void check_projection(const Model& model, size_t index) {
       break;
     case Rule::from_file:
       check_listed(check, model, projection);
+      check_port(check, target, projection);
       if (projection.synapse->plastic()) check_plastic_weights(check, projection);
       return;
   }
+  check_port(check, target, projection);
   check.weight("weight", projection.weight);
   check.number("weight_scale", projection.weight_scale, kAnySign);
   const Range weights = weight_range(projection);

@@ -7,8 +7,10 @@
 #include "engine/model/distribution.h"
 #include "engine/model/parameters.h"
 #include "engine/model/plasticity.h"
+#include "engine/model/ports.h"
 #include "engine/model/synapse_list.h"
 #include "engine/model/validate.h"
+#include "engine/network/parrots.h"
 #include "engine/network/random.h"
 
 namespace spikehelm {
@@ -26,7 +28,8 @@ uint32_t intern(std::map<Key, uint32_t>& known, std::vector<Table>& tables, cons
 
 Step merged_channel_memory(const Population& population, double dt_ms) {
   constexpr double kTimeConstants = 20;
-  if (channels_in_use(population) == population.neuron->channels) return 0;
+  if (population.neuron->first_receptor || channels_in_use(population) == population.neuron->channels)
+    return 0;
   const dynamics::Parameter& tau = *population.neuron->find(dynamics::Role::merges_channels);
   return to_steps(kTimeConstants * value_range(value_of(population, tau)).high, dt_ms);
 }
@@ -60,6 +63,7 @@ uint32_t Network::channels_without_edits(uint32_t p) const {
 
 void Network::check(uint32_t population, const PopulationEdits& edits) const {
   validate(edited_population(model_.populations[population], edits), model_.dt_ms);
+  check_parrot_drive(model_.populations[population], edits, model_.dt_ms);
   edit_precision(model_, precision_, population, populations_[population].incoming, edits);
 }
 
@@ -81,9 +85,11 @@ void Network::edit(const Edits& edits) {
 std::vector<DriveInput> Network::make_drives(uint32_t p, const Population& population) const {
   std::vector<DriveInput> drives;
   for (size_t d = 0; d < population.poisson.size(); ++d) {
-    const PoissonDrive& drive = population.poisson[d];
+    PoissonDrive drive = population.poisson[d];
+    if (population.neuron->counts_spikes) drive.weight = 1;
     drives.emplace_back(key_for(seed_, Purpose::drive, p, d), drive, model_.dt_ms,
-                        spikehelm::delay_steps(drive.delay_ms, model_.dt_ms, population.neuron->input_lag));
+                        spikehelm::delay_steps(drive.delay_ms, model_.dt_ms, population.neuron->input_lag),
+                        port_channel(population, drive.receptor));
   }
   return drives;
 }
@@ -131,9 +137,11 @@ void Network::describe_projections() {
       facts.longest_delay = delay_steps(p, longest);
     } else {
       const double unit = weight_unit(p);
-      facts.weights = intern(known_weights, weight_tables_,
-                             {projection.weight, projection.weight_scale, unit, facts.wide},
-                             [&] { return make_weight_table(projection, unit, facts.wide); });
+      const Projection ones;
+      const Projection& weighed = carries_counts(model_, projection) ? ones : projection;
+      facts.weights =
+          intern(known_weights, weight_tables_, {weighed.weight, weighed.weight_scale, unit, facts.wide},
+                 [&] { return make_weight_table(weighed, unit, facts.wide); });
       facts.delays = intern(known_delays, delay_tables_, {projection.delay_ms, lag},
                             [&] { return make_delay_table(projection.delay_ms, model_.dt_ms, lag); });
       shortest_delay = delay_tables_[facts.delays].steps.front();
@@ -157,6 +165,7 @@ double Network::weight_unit(uint32_t projection) const {
 }
 
 int32_t Network::encode_weight(uint32_t projection, double weight) const {
+  if (carries_counts(model_, model_.projections[projection])) weight = 1;
   return spikehelm::encode_weight(weight, weight_unit(projection), projections_[projection].wide);
 }
 

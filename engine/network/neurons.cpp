@@ -3,6 +3,7 @@
 #include "engine/base/arithmetic.h"
 #include "engine/model/distribution.h"
 #include "engine/model/parameters.h"
+#include "engine/model/ports.h"
 #include "engine/network/random.h"
 
 namespace spikehelm {
@@ -131,8 +132,13 @@ uint32_t sum_count(const Network& network, uint32_t tile) {
 
 SumSlots sum_slots(const Network& network, uint32_t projection, uint32_t tile, uint32_t first_of_tile) {
   const uint32_t channels = facts_of(network, tile).channels, stride = tile_stride(network.tiles()[tile]);
-  if (!network.projection(projection).wide) return {first_of_tile, (channels - 1) * stride};
-  return {first_of_tile + channels * stride, (channels - 1) * kSlotsPerWideSum * stride};
+  const bool wide = network.projection(projection).wide;
+  const uint32_t first = first_of_tile + (wide ? channels * stride : 0),
+                 row = (wide ? kSlotsPerWideSum : 1) * stride;
+  const Projection& joined = network.model().projections[projection];
+  const Population& target = network.model().populations[joined.target];
+  if (target.neuron->first_receptor) return {first + port_channel(target, joined.receptor) * row, 0};
+  return {first, (channels - 1) * row};
 }
 
 TileState initial_state(const Network& network, uint32_t tile) {

@@ -9,6 +9,7 @@
 #include "engine/model/parameters.h"
 #include "engine/model/plasticity.h"
 #include "engine/model/synapse_list.h"
+#include "engine/network/parrots.h"
 
 namespace spikehelm {
 namespace {
@@ -31,16 +32,6 @@ constexpr double kReachOfNoise = 3;
 
 // Weights this many times another projection's are what makes the unit too coarse for that one.
 constexpr double kOutsized = 64;
-
-double most_repeats(const Population& source) {
-  size_t most = 1;
-  size_t run = 1;
-  for (size_t i = 1; i < source.input_spikes.size(); ++i) {
-    run = source.input_spikes[i] == source.input_spikes[i - 1] ? run + 1 : 1;
-    most = std::max(most, run);
-  }
-  return static_cast<double>(most);
-}
 
 // A drawn in-degree exceeds this with a probability below 1e-20.
 double indegree_bound(const Model& model, const Projection& projection) {
@@ -113,18 +104,25 @@ bool is_drawn(const Model& model, const Projection& projection) {
 
 class Chooser {
  public:
-  explicit Chooser(const Model& model) : model_(model) {
+  explicit Chooser(const Model& model)
+      : model_(model),
+        repeats_(
+            count_repeats(model, [&](const Projection& each) { return largest_indegree(model, each); })) {
     std::vector<bool> drawn(model.populations.size());
     for (const Projection& projection : model.projections) {
       if (is_drawn(model, projection)) drawn[projection.target] = true;
     }
     for (const Population& population : model.populations) {
       targets_.push_back(sensitivity_of(population, model.dt_ms, drawn[targets_.size()]));
-      repeats_.push_back(most_repeats(population));
-      chosen_.populations.push_back({targets_.back().loses_increments});
+      chosen_.populations.push_back(
+          {.doubles = targets_.back().loses_increments, .most_repeats = repeats_[targets_.size() - 1]});
     }
     std::map<std::pair<SynapseValue, double>, Weights> known;  // many projections share a distribution
     for (const Projection& projection : model.projections) {
+      if (carries_counts(model, projection)) {
+        weights_.push_back({1, {1, 1}, {1, 1}});
+        continue;
+      }
       if (projection.rule == Rule::from_file) {
         const ListSummary& list = projection.listed->summary();
         weights_.push_back({list.total_magnitude / std::max(static_cast<double>(list.count), 1.0)});
@@ -195,7 +193,9 @@ class Chooser {
       if (targets == 0 || chosen_.wide[p] != wide) continue;
       const double repeats = repeats_[projection.source];
       InputBound& own = chosen_.inputs[p].bound;
-      if (wide && projection.synapse->plastic()) {
+      if (model_.populations[projection.target].neuron->counts_spikes) {
+        own = drawn_bound({1, 1}, largest_indegree(model_, projection) * repeats);
+      } else if (wide && projection.synapse->plastic()) {
         own = drawn_bound(reachable_weights(projection), largest_indegree(model_, projection) * repeats);
       } else if (projection.rule == Rule::from_file) {
         own = listed_bound(*projection.listed, repeats);
@@ -262,6 +262,7 @@ class Chooser {
   bool rounds_well(size_t p, double unit, double tolerance) const {
     const auto error = [&](double weight) { return std::abs(weight - std::round(weight / unit) * unit); };
     const Projection& projection = model_.projections[p];
+    if (model_.populations[projection.target].neuron->counts_spikes) return unit <= 1;
     const double typical = std::abs(weights_[p].typical);
     // Drawn weights are rounded up and down alike, and no other simulator draws the same.
     if (weights_[p].drawn()) return unit / 4 <= kRounding * typical;
@@ -282,8 +283,8 @@ class Chooser {
   }
 
   const Model& model_;
-  std::vector<Sensitivity> targets_;  // by population, as is the next
-  std::vector<double> repeats_;
+  std::vector<uint32_t> repeats_;  // by population, as is the next
+  std::vector<Sensitivity> targets_;
   std::vector<Weights> weights_;  // by projection
   Precision chosen_;
   mutable std::map<std::tuple<size_t, double, double>, bool>

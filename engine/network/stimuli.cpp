@@ -5,9 +5,32 @@
 
 #include "engine/kernel/sine.h"
 #include "engine/model/distribution.h"
+#include "engine/model/ports.h"
+#include "engine/network/parrots.h"
 #include "engine/network/random.h"
 
 namespace spikehelm {
+namespace {
+
+std::optional<uint32_t> port_of(const command::Stimulate& stimulus, const Population& target) {
+  return stimulus.receptor ? stimulus.receptor : target.neuron->first_receptor;
+}
+
+// All are checked before any of them gets the stimulus.
+std::vector<uint32_t> find_stimulated(const Model& model, const command::Stimulate& stimulus) {
+  std::vector<uint32_t> targets = find_targets(model, stimulus.target);
+  if (stimulus.rate_hz == 0 && stimulus.current_pa != 0)
+    return without_parrots(model, std::move(targets), "takes no current; give it a rate");
+  for (const uint32_t p : targets) {
+    const Population& target = model.populations[p];
+    if (stimulus.rate_hz == 0) continue;
+    check_port(Checker(in_quotes(target.name)), "receptor_type", target, port_of(stimulus, target));
+    check_parrot_stimulus(target, stimulus.rate_hz, model.dt_ms);
+  }
+  return targets;
+}
+
+}  // namespace
 
 std::vector<uint32_t> find_targets(const Model& model, std::string_view name, SpikeSources sources) {
   std::vector<TargetCandidate> candidates;
@@ -57,15 +80,19 @@ void Stimuli::add(const command::Stimulate& stimulus, Step now) {
     refuse("a step of {} ms can follow only frequencies below {:g} Hz, not {:g}", model.dt_ms,
            500 / model.dt_ms, stimulus.frequency_hz);
   }
-  for (const uint32_t p : find_targets(model, stimulus.target)) {
+  for (const uint32_t p : find_stimulated(model, stimulus)) {
     ++revision_;
     if (stimulus.rate_hz > 0) {
+      const Population& target = model.populations[p];
+      const uint32_t channel = port_channel(target, port_of(stimulus, target));
+      // Trains into different ports are independent.
       const uint64_t key =
-          key_for(network_->seed(), Purpose::stimulus, p, now, steps,
+          key_for(network_->seed(), Purpose::stimulus, p + (uint64_t{channel} << 32), now, steps,
                   std::bit_cast<uint64_t>(stimulus.rate_hz), std::bit_cast<uint64_t>(stimulus.weight));
-      const Step lag = model.populations[p].neuron->input_lag;
-      trains_[p].emplace_back(key, stimulus.rate_hz * model.dt_ms / 1000, stimulus.weight, now + 1 + lag,
-                              now + steps + lag);
+      const Step lag = target.neuron->input_lag;
+      trains_[p].emplace_back(key, stimulus.rate_hz * model.dt_ms / 1000,
+                              target.neuron->counts_spikes ? 1 : stimulus.weight, now + 1 + lag,
+                              now + steps + lag, channel);
       std::ranges::sort(trains_[p], {}, &PoissonInput::key);
     } else {
       currents_[p].push_back({stimulus.current_pa, now + 1, now + steps, nullptr, turns_per_step});

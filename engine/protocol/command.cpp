@@ -201,9 +201,11 @@ std::string quote_word(std::string_view word) {
 }
 
 command::Stimulate stimulus_of(const Command& command) {
-  return {command.text("target"), command.number("duration"), command.number("current"),
-          command.number("rate"), command.number("weight"),   command.number("frequency"),
-          command.number("x"),    command.number("y"),        command.number("radius")};
+  command::Stimulate stimulus{command.text("target"), command.number("duration"), command.number("current"),
+                              command.number("rate"), command.number("weight"),   command.number("frequency"),
+                              command.number("x"),    command.number("y"),        command.number("radius")};
+  if (command.has("receptor_type")) stimulus.receptor = command.whole_number("receptor_type");
+  return stimulus;
 }
 
 std::vector<command::Assignment> assignments_of(const Command& command) {
@@ -235,8 +237,9 @@ std::string to_text(const command::Stimulate& stimulus) {
       stimulus.frequency_hz > 0 ? fmt::format(" frequency={}", stimulus.frequency_hz) : "";
   const std::string spot =
       stimulus.radius > 0 ? fmt::format(" x={} y={} radius={}", stimulus.x, stimulus.y, stimulus.radius) : "";
-  return fmt::format("stimulate {} {} duration={}{}{}", quote_word(stimulus.target), amount,
-                     stimulus.duration_ms, sine, spot);
+  const std::string port = stimulus.receptor ? fmt::format(" receptor_type={}", *stimulus.receptor) : "";
+  return fmt::format("stimulate {} {} duration={}{}{}{}", quote_word(stimulus.target), amount,
+                     stimulus.duration_ms, sine, spot, port);
 }
 
 std::string to_text(const command::Balance& balance) {

@@ -8,7 +8,7 @@ namespace {
 using Type = Argument::Type;
 
 constexpr double kMostAmplitude = 1e9, kMostRateHz = 1e7, kLastRank = 1e6, kLastId = 0x1p64;
-constexpr double kLargestFactor = 1e6, kFarthest = 1e15;
+constexpr double kLargestFactor = 1e6, kFarthest = 1e15, kLastPort = 1e6;
 
 Argument keyword(const char* name) { return {name}; }
 Argument target() { return {"target", Type::target, "TARGET"}; }
@@ -85,7 +85,8 @@ std::vector<Verb> make_verbs() {
        "own",
        {{target(), current, duration, frequency},
         {target(), keyed(number("rate", "HZ", 0, kMostRateHz)),
-         keyed(number("weight", "W", -kMostAmplitude, kMostAmplitude)), duration},
+         keyed(number("weight", "W", -kMostAmplitude, kMostAmplitude)), duration,
+         optional(keyed(whole_number("receptor_type", "PORT", 0, kLastPort)))},
         {target(), current, duration, frequency, keyed(number("x", "X", -kFarthest, kFarthest)),
          keyed(number("y", "Y", -kFarthest, kFarthest)),
          keyed(number("radius", "R", 1 / kFarthest, kFarthest))}}},

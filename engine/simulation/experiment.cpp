@@ -1,6 +1,7 @@
 #include "engine/simulation/experiment.h"
 
 #include "engine/model/parameters.h"
+#include "engine/network/parrots.h"
 
 namespace spikehelm {
 
@@ -55,7 +56,7 @@ Experiment::StateChange Experiment::carry_out(const Command& command, Step now, 
 
 Experiment::StateChange Experiment::set(const Command& command, Step now) {
   const std::vector<command::Assignment> assignments = assignments_of(command);
-  StateChange change{find_targets(model(), command.text("target"))};
+  StateChange change{find_set_targets(model(), command)};
   std::map<uint32_t, PopulationEdits> changed;
   std::map<std::string, command::Assignment> states, parameters;
   for (const uint32_t p : change.populations) {
@@ -112,7 +113,8 @@ void Experiment::scale(const Command& command) {
   const std::vector<uint32_t> sources = find_targets(model(), command.text("source"), SpikeSources::included);
   const double factor = command.number("factor");
   std::map<uint32_t, PopulationEdits> changed;
-  for (const uint32_t target : find_targets(model(), command.text("target"))) {
+  for (const uint32_t target : without_parrots(model(), find_targets(model(), command.text("target")),
+                                               "ignores weights; silence the source instead")) {
     for (const uint32_t projection : network_->population(target).incoming) {
       const uint32_t source = model().projections[projection].source;
       if (!std::ranges::binary_search(sources, source)) continue;

@@ -29,6 +29,8 @@ uint64_t least_of_all(const Communicator& world, uint64_t own) {
 double top_rate(const Network& network, size_t p) {
   const Population& population = network.model().populations[p];
   if (!population.simulated()) return std::min<double>(population.size, population.input_spikes.size());
+  if (population.neuron->counts_spikes)
+    return 1.0 * population.size * network.population(p).precision.most_repeats;
   const PopulationEdits& edits = network.edits()[p];
   const double refractory_ms = edits.parameters.empty()
                                    ? shortest_refractory_ms(population)

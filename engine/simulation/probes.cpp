@@ -18,6 +18,8 @@ ProbedNeuron find_neuron(const Model& model, const std::string& population, uint
     if (!index) continue;
     if (!model.populations[p].simulated())
       refuse("node {} of {} only replays input spikes, and has no potential", id, name);
+    if (model.populations[p].neuron->counts_spikes)
+      refuse("neuron {} of {} is a parrot, and has no potential", id, name);
     return {p, *index};
   }
   if (candidates.size() > 1) refuse("{} has no node with the id {}", name, id);

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "engine/model/counts.h"
+#include "engine/model/parameter_lists.h"
 #include "engine/model/parameters.h"
 #include "engine/model/poisson_rate.h"
 #include "engine/model/synapse_list.h"
@@ -32,7 +33,7 @@ double median(const NeuronValue& value) {
 
 void describe_parameters(const Population& population, uint32_t p, RunInfo& run) {
   for (const dynamics::Parameter& each : population.neuron->parameters) {
-    if (each.role == dynamics::Role::ignored) continue;
+    if (each.role == dynamics::Role::ignored || !has_single_value(population, each)) continue;
     const NeuronValue value = value_of(population, each);
     run.parameters.push_back({p, std::string(each.name), std::string(each.unit), each.allowed.low,
                               each.allowed.high, median(value), !std::holds_alternative<double>(value),

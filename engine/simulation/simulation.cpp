@@ -4,6 +4,7 @@
 #include "engine/comm/host.h"
 #include "engine/comm/shared_failure.h"
 #include "engine/model/parameters.h"
+#include "engine/network/parrots.h"
 #include "engine/simulation/run_info.h"
 
 namespace spikehelm {
@@ -18,7 +19,7 @@ void check_names(const Model& model, const Command& command) {
     if (type == Argument::Type::command) check_names(model, parse_command(value));
   }
   if (!command.is("set")) return;
-  for (const uint32_t p : find_targets(model, command.text("target"))) {
+  for (const uint32_t p : find_set_targets(model, command)) {
     for (const command::Assignment& each : assignments_of(command))
       find_settable(model.populations[p], each.parameter);
   }

@@ -137,7 +137,7 @@ std::vector<PopulationSummary> Statistics::summarise(const Communicator& world, 
     TileSummary& sums = tiles.emplace_back(TileSummary{tile});
     for (const Neuron& neuron : neurons_[tile]) {
       sums.spikes += neuron.spikes;
-      if (neuron.spikes < 3) continue;
+      if (neuron.spikes < 3 || neuron.last == neuron.first) continue;  // a parrot can fire thrice in a step
       const auto intervals = static_cast<double>(neuron.spikes - 1);
       const double mean = static_cast<double>(neuron.last - neuron.first) / intervals;
       sums.cv_sum += std::sqrt(std::max(neuron.interval_squares / intervals - mean * mean, 0.0)) / mean;

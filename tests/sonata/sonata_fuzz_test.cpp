@@ -81,6 +81,10 @@ class SonataFuzzTest : public QObject {
     whole.edit("config.json", "\"drive\"",
                R"("more": {"input_type": "spikes", "module": "csv", "input_file": "in.csv"}, "drive")");
     whole.texts["in.csv"] = "timestamps population node_ids\n1.5 lgn 0\n";
+    whole.edit("nodes.csv", "iaf_psc_exp i.json", "glif_psc glif.json");
+    whole.texts["glif.json"] = R"({"tau_syn": [1, 2], "after_spike_currents": true, "asc_amps": [-1, -2]})";
+    whole.edit("edges.csv", "static_synapse static.json -4", "tsodyks_synapse plastic.json -4");
+    whole.texts["plastic.json"] = R"({"receptor_type": 2, "U": 0.3})";
     whole.load();
     Random random(1);
     int refused = 0;

@@ -101,6 +101,42 @@ class SonataRunsTest : public QObject {
     QVERIFY(same * 100 >= 99 * std::max<qsizetype>(spikes.size(), std::ssize(ours)) && same > 0);
   }
 
+  // The whole run takes three million steps, so it is made only on request.
+  void point_450glifs_gives_nests_spikes() {
+    const auto path = data_path("bmtk/examples/point_450glifs/config.simulation.json");
+    if (!std::filesystem::exists(path)) QSKIP("the public network is absent; see CONTRIBUTING.md");
+    const QJsonObject nest =
+        QJsonDocument::fromJson(contents(case_path("point_450glifs_nest.json"))).object();
+    const bool whole = qEnvironmentVariableIsSet("SPIKEHELM_LONG_RUNS");
+    const double dt_ms = nest["dt_ms"].toDouble(), early_ms = nest["early_ms"].toDouble();
+    Run run(quoted_path(qt_path(path)) + " --threads 1" +
+            (whole ? "" : QString(" --duration %1").arg(early_ms)));
+    run.report();
+
+    std::set<std::pair<qint64, qint64>> early, expected;  // step and node id
+    std::vector<qint64> ids;
+    for (const QString& row : exported(run, "csv")) {
+      ids.push_back(row.section(',', 1, 1).toLongLong());
+      if (const double ms = row.section(',', 2).toDouble(); ms <= early_ms)
+        early.emplace(qRound64(ms / dt_ms), ids.back());
+    }
+    for (const auto& spike : nest["spikes"].toArray())
+      expected.emplace(spike[0].toInteger(), spike[1].toInteger());
+    const auto same =
+        std::ranges::count_if(expected, [&](const auto& spike) { return early.contains(spike); });
+    qInfo("%td of NEST's first %zu spikes are among our %zu", same, expected.size(), early.size());
+    QVERIFY(same * 100 >= 99 * std::max(std::ssize(expected), std::ssize(early)) && same > 0);
+    for (const QString& name : whole ? nest["cell_types"].toObject().keys() : QStringList()) {
+      const QJsonValue cells = nest["cell_types"][name];
+      const qint64 theirs = cells["spikes"].toInteger(),
+                   ours = std::ranges::count_if(ids, [&](qint64 id) {
+                     return id >= cells["first_id"].toInteger() && id <= cells["last_id"].toInteger();
+                   });
+      qInfo("%s: %lld spikes, and %lld in NEST", qPrintable(name), ours, theirs);
+      QVERIFY(std::abs(ours - theirs) * 50 <= theirs);
+    }
+  }
+
   void ranks_do_not_change_a_public_network() {
     const auto path = data_path("sonata/examples/300_pointneurons/config.json");
     if (!std::filesystem::exists(path)) QSKIP("the public network is absent; see CONTRIBUTING.md");

@@ -55,6 +55,38 @@ QString corrections(Circuit circuit) {
       join(circuit.edit("config.json", "\"amp\": 400", "\"amp\": 0").load().corrections));
 }
 
+// The first two neurons have three ports and the others two. The edges of type 7 take port 3.
+Circuit with_glifs() {
+  Circuit circuit;
+  circuit.edit("nodes.csv", "iaf_psc_exp", "glif_psc").edit("nodes.csv", "iaf_psc_exp", "glif_psc");
+  circuit.edit("edges.csv", "static.json", "third.json");
+  circuit.texts["e.json"] = R"({"tau_syn": [1, 2, 3], "after_spike_currents": true, "asc_amps": [-1, -2]})";
+  circuit.texts["i.json"] = R"({"tau_syn": [1, 5], "after_spike_currents": false})";
+  circuit.texts["third.json"] = R"({"receptor_type": 3})";
+  circuit.texts["static.json"] = R"({"receptor_type": 1})";
+  circuit.data.erase("nodes/v1/1/dynamics_params/tau_m");
+  circuit.data["nodes/v1/1/dynamics_params/g"] = {{4}};
+  return circuit;
+}
+
+// The edges of type 7 learn.
+Circuit with_stdp() {
+  Circuit circuit;
+  circuit.edit("edges.csv", "static_synapse static.json", "nest:stdp_synapse stdp.json");
+  circuit.texts["stdp.json"] = R"({"Wmax": 50, "tau_plus": 20})";
+  return circuit;
+}
+
+// The synapse model, port, parameters and size of each projection.
+QString kinds(const Circuit& circuit) {
+  std::vector<std::string> parts;
+  for (const Projection& each : circuit.load().projections) {
+    parts.push_back(fmt::format("{} {} {} x{}", each.synapse->name, each.receptor.value_or(0), each.params,
+                                each.listed->size()));
+  }
+  return QString::fromStdString(join(parts, "; "));
+}
+
 // Edge i has weight i, and the groups hold the weights in a random order.
 Circuit with_many_edges(size_t count) {
   Circuit circuit;
@@ -89,6 +121,82 @@ class SonataTest : public QObject {
   Q_OBJECT
 
  private slots:
+  void lists_and_flags_may_differ_between_node_types() {
+    VERIFY_CONTAINS(read(with_glifs()),
+                    "g=9.43,4,9.43,9.43 C_m=58.72 after_spike_currents=1,1,0,0 asc_amps_1=-1,-1,-9.18,-9.18 "
+                    "asc_amps_2=-2,-2,-198.94,-198.94 tau_syn=3,3,2,2 tau_syn_2=2,2,5,5 tau_syn_3=3,3,2,2 ");
+    VERIFY_CONTAINS(notes(with_glifs()), "asc_decay = [0.003, 0.1]");
+    VERIFY_CONTAINS(refused(with_glifs().edit("e.json", "[1, 2, 3]", "[1, 0, 3]")),
+                    "e.json: tau_syn[1] is 0");
+    VERIFY_CONTAINS(refused(with_glifs().edit("e.json", "[-1, -2]", "[1, 2, 3, 4, 5]")),
+                    "asc_amps: it has 5 entries");
+    VERIFY_CONTAINS(refused(with_glifs().edit("e.json", "[-1, -2]", "[1]")), "must be equally long");
+    VERIFY_CONTAINS(refused(with_glifs().edit("e.json", "asc_amps", "asc_amps_1")),
+                    "'asc_amps_1' is not supported");
+    Circuit own = with_glifs();
+    own.data["nodes/v1/1/dynamics_params/tau_syn"] = {{4}};
+    VERIFY_CONTAINS(refused(own), "tau_syn is a list, and is supported only in a dynamics_params file");
+  }
+
+  void edges_of_each_port_become_a_projection() {
+    QCOMPARE(kinds(with_glifs()), "static_synapse 3 {} x2; static_synapse 1 {} x1");
+    Circuit column = with_glifs();
+    column.texts["static.json"] = "{}";
+    VERIFY_CONTAINS(refused(column),
+                    "edges.csv: line 3: an edge onto glif_psc needs a receptor_type of 1 or more");
+    column.edit("edges.csv", "delay\n", "delay receptor_type\n")
+        .edit("edges.csv", "1.5", "1.5 1")
+        .edit("edges.csv", "NULL", "NULL 2");
+    QCOMPARE(kinds(column), "static_synapse 3 {} x2; static_synapse 2 {} x1");
+    column.data["edges/in/0/dynamics_params/receptor_type"] = {{2}};
+    QCOMPARE(kinds(column), "static_synapse 2 {} x2; static_synapse 3 {} x1");
+    VERIFY_CONTAINS(refused(with_glifs().edit("static.json", "1", "3")),
+                    "receptor_type is 3, but its target 3 has the ports 1 to 2");
+    VERIFY_CONTAINS(refused(with_glifs().edit("static.json", "1", "1.5")), "must be a whole number");
+  }
+
+  void edges_of_each_synapse_model_and_parameters_become_a_projection() {
+    QCOMPARE(kinds(with_stdp()), R"(static_synapse 0 {} x1; stdp_synapse 0 {"Wmax": 50} x2)");
+    for (const char* model : {"stdp_pl_synapse_hom", "tsodyks_synapse", "tsodyks2_synapse"})
+      VERIFY_CONTAINS(kinds(Circuit().edit("edges.csv", "static_synapse", model)),
+                      QString("%1 0 {} x2").arg(model));
+    Circuit both =
+        with_stdp().edit("edges.csv", "static_synapse static.json -4", "stdp_synapse other.json 4");
+    both.texts["other.json"] = R"({"Wmax": 50})";
+    QCOMPARE(kinds(both), R"(stdp_synapse 0 {"Wmax": 50} x3)");
+    QCOMPARE(kinds(both.edit("other.json", "50", "60")),
+             R"(stdp_synapse 0 {"Wmax": 50} x2; stdp_synapse 0 {"Wmax": 60} x1)");
+
+    VERIFY_CONTAINS(refused(with_stdp().edit("stdp.json", "Wmax", "tau_rec")),
+                    "stdp.json: the synapse parameter 'tau_rec' is not");
+    VERIFY_CONTAINS(refused(with_stdp().edit("stdp.json", "20", "-1")), "stdp.json: tau_plus is -1");
+    for (const char* path : {"edges/in/0/dynamics_params/Wmax", "edges/in/0/Wmax"}) {
+      Circuit own = with_stdp();
+      own.data[path] = {{70}};
+      VERIFY_CONTAINS(refused(own), "'Wmax'");
+      VERIFY_CONTAINS(refused(own), "is not supported for each edge");
+    }
+  }
+
+  void tau_minus_is_kept_only_for_the_targets_of_stdp() {
+    const auto with_tau = [](Circuit circuit) {
+      return circuit.edit("e.json", "{", R"({"tau_minus": 30, )");
+    };
+    VERIFY_CONTAINS(read(with_tau(with_stdp())), "tau_minus=30,30,20,20");
+    QCOMPARE(read(with_tau({})), kExpected);
+    VERIFY_CONTAINS(notes(with_tau({})), "ignored neuron parameters: tau_minus");
+  }
+
+  void every_neuron_of_the_registry_is_read() {
+    for (const dynamics::NeuronModel* neuron : dynamics::neuron_models()) {
+      if (!neuron->simulated()) continue;
+      Circuit circuit;
+      circuit.edit("nodes.csv", "3 virtual NULL", fmt::format("3 point_neuron nest:{}", neuron->name));
+      circuit.edit("config.json", "\"input_file\"", R"("enabled": false, "input_file")");
+      QCOMPARE(circuit.load().populations.at(0).neuron, neuron);
+    }
+  }
+
   void reads_every_part() {
     QCOMPARE(read(Circuit()), kExpected);
     for (const char* part :
@@ -362,13 +470,13 @@ class SonataTest : public QObject {
         {"config.json", "\"network.h5", "\"e.json", "e.json: this cannot be read as an HDF5 file"},
         {"sets.json", "[\"first\"", "[\"watched\"", "contains itself"},
         {"sets.json", "\"ei\"", "\"ie\"", "inhibitory.ie: none of these nodes"},
-        {"nodes.csv", "iaf_psc_exp", "glif_psc", "nodes.csv: line 2: the neuron model 'nest:glif_psc'"},
+        {"nodes.csv", "iaf_psc_exp", "glif_cond", "nodes.csv: line 2: the neuron model 'nest:glif_cond'"},
         {"nodes.csv", "point_process", "biophysical", "line 3: the model_type 'biophysical'"},
         {"nodes.csv", "2 point", "1 point", "line 3: node_type_id 1 is defined twice"},
         {"nodes.csv", " NULL", "", "line 4: the row has 4 cells"},
         {"nodes.csv", "e.json", "f.json", "line 2: there is no file"},
-        {"edges.csv", "static_synapse", "stdp_synapse",
-         "edges.csv: line 2: the synapse model 'stdp_synapse'"},
+        {"edges.csv", "static_synapse", "clopath_synapse",
+         "edges.csv: line 2: the synapse model 'clopath_synapse'"},
         {"edges.csv", "syn_weight", "weight_function", "the weight_function '2.5'"},
         {"edges.csv", "1.5", "0", "line 2: delay is 0 ms"},
         {"edges.csv", "1.5", "NaN", "line 2: delay is 'NaN'"},
@@ -388,7 +496,8 @@ class SonataTest : public QObject {
          "inputs.drive.units: this must be ms"},
         {"config.json", "\"watched\"", "\"wached\"", "did you mean 'watched'"},
         {"e.json", "200", "-1", "e.json: C_m is -1"},
-        {"static.json", "{}", R"({"receptor_type": 2})", "static.json: a receptor_type"}};
+        {"static.json", "{}", R"({"receptor_type": 2})",
+         "static.json: receptor_type is 2, but iaf_psc_exp has no receptor ports"}};
     for (const auto& [file, from, to, message] : cases)
       VERIFY_CONTAINS(refused(Circuit().edit(file, from, to)), message);
     std::string headings = "ei";

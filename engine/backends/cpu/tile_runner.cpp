@@ -1,14 +1,33 @@
 #include "engine/backends/cpu/tile_runner.h"
 
 #include <algorithm>
+#include <cstring>
+
+#include "engine/base/arithmetic.h"
 
 namespace spikehelm::cpu {
+namespace {
+
+// The one value of each row, or nothing if a row has several. SONATA lists parameters by neuron, but most of
+// its tiles hold one cell type.
+std::vector<float> common_values(std::span<const float> rows, uint32_t stride) {
+  std::vector<float> values;
+  for (; !rows.empty(); rows = rows.subspan(stride)) {
+    if (std::memcmp(rows.data(), &rows[1], (stride - 1) * sizeof(float)) != 0) return {};
+    values.push_back(rows[0]);
+  }
+  return values;
+}
+
+}  // namespace
 
 TileRunner::TileRunner(const Network& network, uint32_t tile, int32_t* sums)
     : network_(network),
       tile_(tile),
       span_(network.tiles()[tile]),
-      simulated_(network.model().populations[span_.population].simulated()) {
+      simulated_(network.model().populations[span_.population].simulated()),
+      has_ports_(network.model().populations[span_.population].neuron->first_receptor.has_value()),
+      repeats_(network.model().populations[span_.population].neuron->counts_spikes) {
   task_.sums = sums;
   reload(initial_state(network, tile));
 }
@@ -22,10 +41,12 @@ void TileRunner::reload(TileState state) {
   for (const DriveInput& drive : facts.drives) drives_.push_back(drive.from(0));
   task_.model = place_in_registry(network_.model().populations[span_.population].neuron);
   task_.channels = facts.channels;
-  task_.per_neuron = facts.per_neuron;
-  task_.coefficients = coefficients_.data();
+  if (facts.per_neuron) common_coefficients_ = common_values(coefficients_, tile_stride(span_));
+  task_.per_neuron = facts.per_neuron && common_coefficients_.empty();
+  task_.coefficients = common_coefficients_.empty() ? coefficients_.data() : common_coefficients_.data();
   task_.neurons = span_.size;
   task_.stride = tile_stride(span_);
+  task_.port_noise_stride = round_up(span_.size, kernel::kPoissonBatch);
   task_.dt_ms = network_.model().dt_ms;
   task_.unit = static_cast<float>(facts.precision.weight_unit);
   task_.doubles = facts.precision.doubles;
@@ -36,13 +57,33 @@ void TileRunner::reload(TileState state) {
 
 void TileRunner::add_noise(const PoissonInput& input, Step step, Scratch& scratch) {
   if (!input.active(step)) return;
-  const uint32_t channel = input.weight() < 0 ? task_.channels - 1 : 0;
   kernel::PoissonTask noise = input.task(tile_, step, scratch.poisson_bounds);
   noise.neurons = span_.size;
+  if (has_ports_) return add_port_noise(noise, input.port_channel(), scratch);
+  const uint32_t channel = input.weight() < 0 ? task_.channels - 1 : 0;
   noise.input = &scratch.noise[channel * kMaxTileSize];
   noise.accumulate = task_.noise[channel] != nullptr;
   network_.kernels().poisson_step(noise);
   task_.noise[channel] = noise.input;
+}
+
+// The rows fit, because a tile with many ports is smaller.
+void TileRunner::add_port_noise(kernel::PoissonTask noise, uint32_t channel, Scratch& scratch) {
+  const size_t stride = task_.port_noise_stride;
+  if (std::exchange(task_.port_noise, scratch.noise.data()) == nullptr)
+    std::fill_n(scratch.noise.begin(), task_.channels * stride, 0.0F);
+  noise.input = &scratch.noise[channel * stride];
+  noise.accumulate = true;
+  network_.kernels().poisson_step(noise);
+}
+
+// The first row of a parrot's state is its count. One that is too large ends the run; see network/parrots.h.
+void TileRunner::repeat_spikes(std::span<const uint16_t> fired, Step step,
+                               std::vector<Spike>& emitted) const {
+  const auto most = static_cast<float>(network_.population(span_.population).precision.most_repeats);
+  for (const uint16_t neuron : fired)
+    emitted.insert(emitted.end(), static_cast<size_t>(std::min(state_[neuron], most)) - 1,
+                   {tile_, neuron, step});
 }
 
 template <class Number>
@@ -68,6 +109,7 @@ void TileRunner::update(Step step, const Stimuli& stimuli, Scratch& scratch, std
     return;
   }
   std::ranges::fill(task_.noise, nullptr);
+  task_.port_noise = nullptr;
   task_.current = nullptr;
   task_.double_current = nullptr;
   for (size_t d = 0; d < drives_.size(); ++d) {
@@ -87,6 +129,7 @@ void TileRunner::update(Step step, const Stimuli& stimuli, Scratch& scratch, std
   task_.fired = scratch.fired.data();
   const uint32_t fired = network_.kernels().neuron_step(task_);
   for (uint32_t i = 0; i < fired && !silent; ++i) emitted.emplace_back(tile_, scratch.fired[i], step);
+  if (repeats_ && !silent) repeat_spikes({scratch.fired.data(), fired}, step, emitted);
   for (const TileProbe& probe : probes_)
     potentials_.push_back({step, probe.column, probe.potential(state_[probe.index])});
 }

@@ -36,15 +36,18 @@ class TileRunner {
 
  private:
   void add_noise(const PoissonInput& input, Step step, Scratch& scratch);
+  void add_port_noise(kernel::PoissonTask noise, uint32_t channel, Scratch& scratch);
+  void repeat_spikes(std::span<const uint16_t> fired, Step step, std::vector<Spike>& emitted) const;
   template <class Number>
   void add_current(const CurrentInput& input, Step step, Number* current, const Number*& in_task);
 
   const Network& network_;
   uint32_t tile_;
   Tile span_;
-  bool simulated_;
+  bool simulated_, has_ports_, repeats_;
   TileState state_;
   AlignedVector<float> coefficients_;
+  std::vector<float> common_coefficients_;  // used in their place if all the tile's neurons are alike
   dynamics::NeuronTask task_;
   std::vector<PoissonInput> drives_;  // each at its rate in the latest step
   std::vector<TileProbe> probes_;

@@ -6,7 +6,6 @@
 #include "engine/kernel/time_steps.h"
 
 namespace spikehelm::dynamics::leaky {
-namespace {
 
 Propagator propagator(double h, double capacitance, double tau_m, double tau) {
   const double decay = portable_exp(-h / tau);
@@ -19,8 +18,6 @@ Propagator propagator(double h, double capacitance, double tau_m, double tau) {
   const double current = (portable_exp(-h / tau_m) - decay) / b;
   return {tau, decay, current / capacitance, (current - h * decay) / b / capacitance};
 }
-
-}  // namespace
 
 void prepare_membrane(const NeuronParameters& p, double dt_ms, std::span<double> c) {
   c[kLeak] = portable_expm1(-dt_ms / p["tau_m"]);

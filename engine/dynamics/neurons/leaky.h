@@ -48,6 +48,9 @@ struct Propagator {
   double current_gain = 0, slope_gain = 0;  // what a current of 1 and a slope of 1 add to the potential
 };
 
+// Over a step of `h` ms.
+Propagator propagator(double h, double capacitance, double tau_m, double tau);
+
 // For the excitatory and the inhibitory channel.
 std::array<Propagator, 2> synaptic_propagators(const NeuronParameters& parameters, double dt_ms);
 

@@ -14,6 +14,8 @@ using NeuronTypes = decltype(std::tuple{
     IafPscAlpha{},
     IafPscDelta{},
     SpikeSource{},
+    GlifPsc{},
+    ParrotNeuron{},
 });
 
 using SynapseTypes = decltype(std::tuple{

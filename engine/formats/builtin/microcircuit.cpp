@@ -4,7 +4,6 @@
 
 #include "engine/formats/builtin/builtin.h"
 #include "engine/formats/builtin/cortical.h"
-#include "engine/kernel/portable_math.h"
 
 namespace spikehelm {
 namespace {
@@ -29,29 +28,20 @@ double full_scale_input_pa(Type target) {
 constexpr double kThalamicNeurons = 902, kThalamicDelayMs = 1.5;
 constexpr ByType<double> kThalamicProbability = {0, 0, 0.0983, 0.0619, 0, 0, 0.0512, 0.0196};
 constexpr double kPulseStartMs = 700, kPulseMs = 10, kPulseRateHz = 120;
-constexpr double kRelayWeightMv = 20;  // the threshold is 15 mV above rest
 
-// Each neuron fires in just those steps in which its own Poisson train has a spike. Two spikes in one step
-// give one, so the train's rate is a little above that of the pulse.
-Population make_thalamus(double dt_ms) {
-  Population thalamus = make_population("TH", kThalamicNeurons);
-  thalamus.neuron = dynamics::neuron_model("iaf_psc_delta");
-  thalamus.params.erase("tau_syn_ex");
-  thalamus.params.erase("tau_syn_in");
-  thalamus.params["t_ref"] = 0.0;
-  thalamus.params["V_m"] = thalamus.params["E_L"];
-  thalamus.poisson = {{.rate_hz = -portable_log(1 - kPulseRateHz * dt_ms / 1000) * 1000 / dt_ms,
-                       .weight = kRelayWeightMv,
-                       .start_ms = kPulseStartMs,
-                       .stop_ms = kPulseStartMs + kPulseMs}};
-  thalamus.expected_rate_hz = 1;
-  return thalamus;
+Population make_thalamus() {
+  return {
+      .name = "TH",
+      .size = static_cast<uint32_t>(kThalamicNeurons),
+      .neuron = dynamics::neuron_model("parrot_neuron"),
+      .poisson = {{.rate_hz = kPulseRateHz, .start_ms = kPulseStartMs, .stop_ms = kPulseStartMs + kPulseMs}},
+      .expected_rate_hz = 1};
 }
 
 // Its size does not follow the scale, as in the authors' Python. Its synapses do, which keeps the in-degrees.
 void add_thalamus(Model& model, const ModelOptions& options) {
   const auto source = static_cast<uint32_t>(model.populations.size());
-  model.populations.push_back(make_thalamus(model.dt_ms));
+  model.populations.push_back(make_thalamus());
   const double k = options.indegree_scale, weight = kUnitWeightPa / std::sqrt(k);
   for (const Type target : kTypes) {
     const double synapses =

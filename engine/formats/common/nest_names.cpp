@@ -30,19 +30,64 @@ std::vector<std::string> names_of(std::span<const Model* const> models) {
 
 bool is_other_nest_parameter(std::string_view key) {
   // Those of NEST 3.10's neurons that suggest() takes for one of ours.
-  constexpr std::array kOthers = {
-      "act_m",        "c_1",   "c_2",   "c_3",   "c_reg",  "di_syn_ex", "di_syn_in", "e_ex",
-      "e_in",         "e_k",   "e_na",  "e_rev", "e_rr",   "g_ex",      "g_kl",      "g_l",
-      "g_m",          "i_sp",  "tau_1", "tau_2", "tau_ca", "tau_reset", "tau_rr",    "tau_syn_fast",
-      "tau_syn_slow", "tau_v", "tau_w", "tau_z", "u_m",    "v_min",     "v_t",       "v_th_v"};
-  return std::ranges::count(kOthers, to_lower(key)) > 0;
+  constexpr std::array kOthers = {"act_m",
+                                  "beta",
+                                  "c_1",
+                                  "c_2",
+                                  "c_3",
+                                  "c_reg",
+                                  "delta_ip3",
+                                  "delta_v",
+                                  "dg",
+                                  "di_syn_ex",
+                                  "di_syn_in",
+                                  "e_k",
+                                  "e_na",
+                                  "e_rev",
+                                  "e_rr",
+                                  "g_k",
+                                  "g_kl",
+                                  "g_m",
+                                  "g_na",
+                                  "g_nal",
+                                  "g_pd",
+                                  "g_ps",
+                                  "g_rr",
+                                  "g_sp",
+                                  "h",
+                                  "i_sp",
+                                  "n",
+                                  "s",
+                                  "tau_1",
+                                  "tau_2",
+                                  "tau_ca",
+                                  "tau_decay",
+                                  "tau_reset",
+                                  "tau_rr",
+                                  "tau_sfa",
+                                  "tau_stc",
+                                  "tau_syn_fast",
+                                  "tau_syn_slow",
+                                  "tau_v",
+                                  "tau_z",
+                                  "u",
+                                  "v_t",
+                                  "v_th_v",
+                                  "x",
+                                  "y"};
+  const std::string lower = to_lower(key);
+  return std::ranges::count(kOthers, lower) > 0 ||
+         std::ranges::any_of(dynamics::neuron_models(), [&](const dynamics::NeuronModel* model) {
+           return std::ranges::count(model->parameter_names(), lower, to_lower) > 0;
+         });
 }
 
 std::string unsupported_parameter(std::string_view key, const dynamics::NeuronModel& model) {
   const std::vector<std::string> keys = model.parameter_names();
   return fmt::format("the neuron parameter {} is not supported; {}", in_quotes(key),
-                     is_other_nest_parameter(key) ? fmt::format("{} has only {}", model.name, join(keys))
-                                                  : suggest(key, keys));
+                     is_other_nest_parameter(key) && std::ranges::count(keys, to_lower(key), to_lower) == 0
+                         ? fmt::format("{} has only {}", model.name, join(keys))
+                         : suggest(key, keys));
 }
 
 std::string unsupported_synapse_model(std::string_view name) {

@@ -6,7 +6,8 @@
 
 namespace spikehelm {
 
-// Whether NEST has a neuron parameter of this name, in any letter case, that only looks like one of ours.
+// For a key that a neuron lacks: whether it is, in any letter case, the parameter of another of NEST's
+// neurons, which may only look like one of its own.
 bool is_other_nest_parameter(std::string_view key);
 
 // Each gives the cause for refusing a name that the registry or the model lacks.

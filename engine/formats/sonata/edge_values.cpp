@@ -11,12 +11,6 @@ constexpr double kDefaultDelayMs = 1;  // NEST's
 constexpr std::array<std::string_view, 4> kPlainWeightFunctions = {"", "default_weight_fnc", "set_syn_weight",
                                                                    "wmax"};
 
-void check_parameter_name(const std::string& key, const std::string& place) {
-  const std::vector<std::string> known = {"weight", "delay", "receptor_type"};
-  if (std::ranges::count(known, key) > 0) return;
-  refuse("{}: the synapse parameter {} is not supported; {}", place, in_quotes(key), suggest(key, known));
-}
-
 // If the edges lack the attribute `name`, an unused one that has `word` in it or is spelled nearly alike.
 std::string find_misnamed(const Elements& edges, const std::string& name, std::string_view word) {
   if (edges.has(name)) return "";
@@ -35,20 +29,17 @@ bool is_true(const Attribute& attribute, size_t edge) {
 
 }  // namespace
 
-EdgeValues::EdgeValues(Reading& reading, Elements& edges) : reading_(reading), edges_(edges) {
-  for (const std::string& key : edges.parameter_names()) check_parameter_name(key, edges.group().place());
-}
+EdgeValues::EdgeValues(Reading& reading, Elements& edges)
+    : reading_(reading), edges_(edges), kinds_(reading, edges) {}
 
 void EdgeValues::load() {
-  model_ = edges_.attribute("model_template");
+  kinds_.load();
   function_ = edges_.attribute("weight_function");
-  file_name_ = edges_.attribute("dynamics_params");
   count_ = edges_.attribute("nsyns");
   gap_junction_ = edges_.attribute("is_gap_junction");
   const char* weight_name = edges_.has("weight") && !edges_.has("syn_weight") ? "weight" : "syn_weight";
   weight_ = {edges_.attribute(weight_name), edges_.parameter("weight")};
   delay_ = {edges_.attribute("delay"), edges_.parameter("delay")};
-  receptor_ = {edges_.attribute("receptor_type"), edges_.parameter("receptor_type")};
   weight_.misnamed = find_misnamed(edges_, weight_name, "weight");
   delay_.misnamed = find_misnamed(edges_, "delay", "delay");
 }
@@ -69,21 +60,16 @@ std::optional<double> EdgeValues::value(const ValueSources& sources, size_t edge
 }
 
 std::string EdgeValues::place(const ValueSources& sources, size_t edge, std::optional<double> in_file,
-                              const ParameterFile& file) {
+                              const SynapseFile& file) {
   if (sources.attribute.number(edge)) return sources.attribute.place(edge);
   if (sources.parameter.is_own(edge)) return sources.parameter.place(edge);
   return in_file ? file.path : sources.attribute.place(edge);
 }
 
-void EdgeValues::fill(size_t edge, ListedSynapse& synapse) {
-  check_model(edge);
-  const ParameterFile& file = file_of(edge);
-  // BMTK takes the receptor from dynamics_params alone, so a 0 elsewhere must not hide it.
-  for (const Attribute* receptor : {&receptor_.attribute, &receptor_.parameter}) {
-    if (receptor->number(edge).value_or(0) != 0)
-      receptor->refuse(edge, "a receptor_type other than 0 is not supported");
-  }
-  if (file.receptor.value_or(0) != 0) refuse("{}: a receptor_type other than 0 is not supported", file.path);
+uint32_t EdgeValues::fill(size_t edge, const dynamics::NeuronModel& target, ListedSynapse& synapse) {
+  check_function(edge);
+  SynapseFile& file = kinds_.file_of(edge);
+  const uint32_t kind = kinds_.kind_of(edge, file, target);
 
   const std::optional<double> weight = value(weight_, edge, file.weight),
                               delay = value(delay_, edge, file.delay);
@@ -102,11 +88,12 @@ void EdgeValues::fill(size_t edge, ListedSynapse& synapse) {
   }
   lacked_delay_ |= !delay;
   multiplied_ |= count != 1;
+  return kind;
 }
 
 void EdgeValues::finish(const std::string& population) {
   Notes& notes = reading_.notes;
-  if (lacked_model_)
+  if (kinds_.lacked_model())
     notes.list("edges without a model_template are static synapses in", in_quotes(population));
   if (lacked_delay_) notes.list("edges without a delay get 1 ms in", in_quotes(population));
   if (multiplied_) notes.list("weights are multiplied by nsyns, as BMTK does, in", in_quotes(population));
@@ -114,37 +101,12 @@ void EdgeValues::finish(const std::string& population) {
     reading_.add_correction("An edge's syn_weight and delay now come before those in its dynamics_params.");
 }
 
-void EdgeValues::check_model(size_t edge) {
-  const std::string_view model = model_.text(edge), function = function_.text(edge);
-  lacked_model_ |= model.empty();
-  if (!model.empty() && model != accepted_model_) {
-    if (dynamics::find_synapse_model(nest_name(model)) != dynamics::default_synapse_model()) {
-      model_.refuse(edge, "the synapse model {} is not supported; a SONATA network can have only {}",
-                    in_quotes(model), dynamics::default_synapse_model()->name);
-    }
-    accepted_model_ = model;
-  }
+void EdgeValues::check_function(size_t edge) const {
+  const std::string_view function = function_.text(edge);
   if (is_true(gap_junction_, edge)) gap_junction_.refuse(edge, "gap junctions are not supported");
   if (std::ranges::count(kPlainWeightFunctions, function) > 0) return;
   function_.refuse(edge, "the weight_function {} is not supported; store the weights it gives as syn_weight",
                    in_quotes(function));
-}
-
-const EdgeValues::ParameterFile& EdgeValues::file_of(size_t edge) {
-  const std::string_view name = file_name_.text(edge);
-  if (const auto known = files_.find(name); known != files_.end()) return known->second;
-  ParameterFile& file = files_[std::string(name)];
-  if (name.empty()) return file;
-  const JsonValue json =
-      reading_.config.parameters("synaptic_models_dir", std::string(name), file_name_.place(edge));
-  file.path = json.file();
-  for (const std::string& key : json.keys()) {
-    check_parameter_name(key, file.path);
-    (key == "weight"  ? file.weight
-     : key == "delay" ? file.delay
-                      : file.receptor) = json.at(key).number(kAnySign);
-  }
-  return file;
 }
 
 }  // namespace spikehelm::sonata

@@ -5,7 +5,13 @@
 namespace spikehelm::sonata {
 namespace {
 
-using PopulationPair = std::pair<uint32_t, uint32_t>;  // source and target
+// Edges with the same key are one projection.
+struct ProjectionKey {
+  uint32_t source = 0, target = 0;
+  uint32_t kind = 0;  // into Reading::edge_kinds
+
+  auto operator<=>(const ProjectionKey&) const = default;
+};
 
 // Pieces grow with the file, since each may have to pass over a whole group whose rows are in another order.
 std::vector<Rows> pieces_of(uint64_t edges) {
@@ -56,15 +62,30 @@ class EdgeEnds {
   std::vector<double> ids_;
 };
 
+const dynamics::NeuronModel& target_model(const Reading& reading, const EdgeEnds& targets, size_t edge) {
+  const dynamics::NeuronModel& model = *reading.neuron_models[targets[edge].population];
+  if (!model.simulated()) targets.refuse(edge, "is virtual, and takes no input");
+  return model;
+}
+
 // The lists are counted first, since one that grew would for a moment be held twice.
-std::map<PopulationPair, SynapseList::Builder> reserve_lists(Reading& reading, const Elements& edges) {
+std::map<ProjectionKey, SynapseList::Builder> reserve_lists(Reading& reading, Elements& edges) {
   EdgeEnds sources(reading, edges, "source_node_id"), targets(reading, edges, "target_node_id");
-  std::map<PopulationPair, uint64_t> counts;
+  EdgeKinds kinds(reading, edges);
+  const bool plain = kinds.are_plain();
+  std::map<ProjectionKey, uint64_t> counts;
   for (const Rows piece : pieces_of(edges.size())) {
     sources.load(piece);
     targets.load(piece);
-    for (size_t edge = 0; edge < piece.count; ++edge)
-      ++counts[{sources[edge].population, targets[edge].population}];
+    if (!plain) {
+      edges.select(piece);
+      kinds.load();
+    }
+    for (size_t edge = 0; edge < piece.count; ++edge) {
+      ProjectionKey key{sources[edge].population, targets[edge].population};
+      if (!plain) key.kind = kinds.kind_of(edge, kinds.file_of(edge), target_model(reading, targets, edge));
+      ++counts[key];
+    }
   }
   return {counts.begin(), counts.end()};
 }
@@ -73,7 +94,7 @@ uint64_t piece_bytes(const Elements& edges) {
   return edges.size() > 0 ? pieces_of(edges.size())[0].count * kBytesPerSelectedElement : 0;
 }
 
-// Calls use(the populations of its ends, its synapse) for each edge.
+// Calls use(its key, its synapse) for each edge.
 EdgeValues read_synapses(Reading& reading, Elements& edges, const auto& use) {
   reading.budget.require(edges.group().place(), piece_bytes(edges));
   EdgeEnds sources(reading, edges, "source_node_id"), targets(reading, edges, "target_node_id");
@@ -85,41 +106,44 @@ EdgeValues read_synapses(Reading& reading, Elements& edges, const auto& use) {
     values.load();
     for (size_t edge = 0; edge < piece.count; ++edge) {
       const Neuron source = sources[edge], target = targets[edge];
-      if (reading.is_virtual[target.population]) targets.refuse(edge, "is virtual, and takes no input");
       ListedSynapse synapse{source.index, target.index};
-      values.fill(edge, synapse);
-      use(PopulationPair(source.population, target.population), synapse);
+      const uint32_t kind = values.fill(edge, target_model(reading, targets, edge), synapse);
+      use(ProjectionKey{source.population, target.population, kind}, synapse);
     }
   }
   return values;
 }
 
-// The edges between one pair of the model's populations.
-SynapseList::Source source_of(Reading& reading, const Reading::Reopen& reopen, PopulationPair wanted) {
+// The edges of one projection.
+SynapseList::Source source_of(Reading& reading, const Reading::Reopen& reopen, ProjectionKey wanted) {
   return [kept = reading.shared_from_this(), reopen, wanted](const SynapseList::Visitor& use) {
     Elements edges = reopen();
-    read_synapses(*kept, edges, [&](PopulationPair ends, const ListedSynapse& synapse) {
-      if (ends == wanted) use(synapse);
+    read_synapses(*kept, edges, [&](ProjectionKey key, const ListedSynapse& synapse) {
+      if (key == wanted) use(synapse);
     });
   };
 }
 
 void add_projections(Reading& reading, const std::string& name, Elements& edges,
                      const Reading::Reopen& reopen, std::vector<Projection>& projections) {
-  std::map<PopulationPair, SynapseList::Builder> lists;
+  std::map<ProjectionKey, SynapseList::Builder> lists;
   // Edges are read again on the thread that prepares a move, while another may write results.
   if (reading.budget.keeps_lists() || !hdf5::is_thread_safe()) {
     reading.budget.require(edges.group().place(), edges.size() * sizeof(ListedSynapse) + piece_bytes(edges));
     lists = reserve_lists(reading, edges);
   }
-  const auto add = [&](PopulationPair ends, const ListedSynapse& synapse) { lists[ends].add(synapse); };
+  const auto add = [&](ProjectionKey key, const ListedSynapse& synapse) { lists[key].add(synapse); };
   read_synapses(reading, edges, add).finish(name);
-  for (auto& [ends, list] : lists) {
+  for (auto& [key, list] : lists) {
+    const EdgeKind& kind = reading.edge_kinds[key.kind];
     projections.push_back(
-        {.source = ends.first,
-         .target = ends.second,
+        {.source = key.source,
+         .target = key.target,
          .rule = Rule::from_file,
-         .listed = std::move(list).finish(edges.group().place(), source_of(reading, reopen, ends))});
+         .listed = std::move(list).finish(edges.group().place(), source_of(reading, reopen, key)),
+         .synapse = kind.synapse,
+         .params = kind.params,
+         .receptor = kind.receptor != 0 ? std::optional(kind.receptor) : std::nullopt});
   }
   edges.note_unused(reading.notes);
 }
@@ -129,7 +153,7 @@ void add_projections(Reading& reading, const std::string& name, Elements& edges,
 std::vector<Projection> read_edges(Reading& reading) {
   std::vector<Projection> projections;
   for (const Population& population : reading.model.populations)
-    reading.is_virtual.push_back(!population.simulated());
+    reading.neuron_models.push_back(population.neuron);
   reading.each_population("edge", kEdges,
                           [&](const std::string& name, Elements edges, const Reading::Reopen& reopen) {
                             if (edges.size() > 0) add_projections(reading, name, edges, reopen, projections);

@@ -186,6 +186,15 @@ bool Elements::has(const std::string& name) const {
          std::ranges::any_of(groups_, [&](const Group& group) { return group.stored.has(name); });
 }
 
+bool Elements::may_have(const std::string& name, const std::function<bool(std::string_view)>& test) const {
+  if (const std::optional<size_t> column = types_ ? types_->find(name) : std::nullopt) {
+    for (size_t row = 0; row < types_->rows(); ++row) {
+      if (test(types_->text(row, *column))) return true;
+    }
+  }
+  return std::ranges::any_of(groups_, [&](const Group& group) { return group.stored.has(name); });
+}
+
 Attribute Elements::read_groups(const std::string& name, bool is_parameter) const {
   Attribute attribute;
   attribute.elements_ = this;

@@ -2,6 +2,7 @@
 // its row of the type table.
 #pragma once
 
+#include <functional>
 #include <set>
 
 #include "engine/formats/sonata/hdf5_group.h"
@@ -65,6 +66,8 @@ class Elements {
   void select(Rows rows);
 
   bool has(const std::string& name) const;  // whether the type table or any group has this attribute
+  // Whether any element's attribute may have a text that passes the test. The groups' values are not read.
+  bool may_have(const std::string& name, const std::function<bool(std::string_view)>& test) const;
   Attribute attribute(const std::string& name);
   // From the groups' dynamics_params.
   Attribute parameter(const std::string& name) const { return read_groups(name, true); }

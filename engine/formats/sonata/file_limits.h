@@ -17,5 +17,6 @@ constexpr uint64_t kChunkBytes = 256 << 20;
 constexpr uint64_t kTextBytes = 4096;  // of a path, a variable's value or a text in an HDF5 file
 constexpr int kReferenceDepth = 32;    // of variables, and of compound node sets
 using limits::kLargestId;
+constexpr uint64_t kEdgeKinds = 10'000;  // combinations of synapse model, parameters and port
 
 }  // namespace spikehelm::sonata

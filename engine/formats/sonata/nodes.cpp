@@ -3,6 +3,8 @@
 #include "engine/formats/sonata/file_limits.h"
 #include "engine/formats/sonata/reading.h"
 #include "engine/model/checks.h"
+#include "engine/model/parameter_lists.h"
+#include "engine/model/parameters.h"
 
 namespace spikehelm::sonata {
 namespace {
@@ -90,24 +92,49 @@ void add_populations(Reading& reading, Nodes& nodes, const std::vector<const Neu
   }
 }
 
-// NEST's neurons also have parameters that only plastic synapses read.
+// NEST's neurons also have parameters that are only for kinds of plasticity that Spikehelm lacks.
 void ignore_or_refuse(const std::string& key, const NeuronModel& model, const std::string& place,
                       Notes& notes) {
-  if (!std::set<std::string>{"tau_minus", "tau_minus_triplet", "Ca", "tau_Ca", "beta_Ca"}.contains(key))
+  if (!std::set<std::string>{"tau_minus_triplet", "Ca", "tau_Ca", "beta_Ca"}.contains(key))
     refuse("{}: {}", place, unsupported_parameter(key, model));
   notes.list("ignored neuron parameters", key);
 }
 
 using Parameters = std::map<std::string, double>;
 
+// Files give a list as a whole, so they cannot name its entries.
+const dynamics::Parameter* find_by_key(const NeuronModel& model, const std::string& key) {
+  const dynamics::Parameter* parameter = model.find(key);
+  return parameter != nullptr && parameter->list.empty() ? parameter : nullptr;
+}
+
+void read_list(const JsonValue& given, const dynamics::Parameter& list, Parameters& parameters) {
+  const std::vector<JsonValue> items = given.items();
+  const std::span<const dynamics::Parameter> entries = entries_of(list);
+  if (items.size() > entries.size())
+    given.refuse("it has {} entries, and the limit is {}", items.size(), entries.size());
+  parameters[std::string(list.name)] = static_cast<double>(items.size());
+  for (size_t i = 0; i < items.size(); ++i)
+    parameters[std::string(entries[i].name)] = items[i].number(entries[i].allowed);
+}
+
 Parameters read_parameter_file(const JsonValue& file, const NeuronModel& model, Notes& notes) {
   Parameters parameters;
   for (const std::string& key : file.keys()) {
     if (key == "V_min" && file.at(key).is_null()) continue;  // -Infinity, which is no bound
     if (key == "refractory_input" && !file.at(key).flag()) continue;
-    const dynamics::Parameter* parameter = model.find(key);
-    if (parameter == nullptr) ignore_or_refuse(key, model, file.file(), notes);
-    parameters[key] = file.at(key).number(parameter != nullptr ? parameter->allowed : kAnySign);
+    const JsonValue value = file.at(key);
+    const dynamics::Parameter* parameter = find_by_key(model, key);
+    if (parameter == nullptr) {
+      ignore_or_refuse(key, model, file.file(), notes);
+      value.number(kAnySign);
+    } else if (parameter->role == dynamics::Role::list_length) {
+      read_list(value, *parameter, parameters);
+    } else if (parameter->role == dynamics::Role::flag && !value.is_number()) {
+      parameters[key] = value.flag() ? 1 : 0;
+    } else {
+      parameters[key] = value.number(parameter->allowed);
+    }
   }
   return parameters;
 }
@@ -119,6 +146,18 @@ void set_value(Population& population, NeuronValue& field, uint32_t index, doubl
     field = std::vector<double>(population.size, *shared);
   }
   std::get<std::vector<double>>(field)[index] = value;
+}
+
+std::string describe_default(const dynamics::Parameter& parameter) {
+  if (parameter.role == dynamics::Role::flag)
+    return fmt::format("{} = {}", parameter.name, parameter.default_value != 0);
+  if (parameter.role != dynamics::Role::list_length)
+    return fmt::format("{} = {}", parameter.name, parameter.default_value);
+  std::vector<std::string> values;
+  for (const dynamics::Parameter& entry :
+       entries_of(parameter).first(static_cast<size_t>(parameter.default_value)))
+    values.push_back(fmt::format("{}", entry.default_value));
+  return fmt::format("{} = [{}]", parameter.name, join(values));
 }
 
 // A node's own value comes before that in its file, and that before the default.
@@ -138,10 +177,8 @@ void read_parameter(Reading& reading, Nodes& nodes, uint32_t position, const dyn
     defaulted = defaulted || !value;
     set_value(population, field, index, value.value_or(parameter.default_value));
   }
-  if (defaulted) {
-    reading.notes.list("NEST's defaults are used where a neuron has no value",
-                       fmt::format("{} = {}", key, parameter.default_value));
-  }
+  if (defaulted && parameter.list.empty() && parameter.name != dynamics::kTauMinus.name)
+    reading.notes.list("NEST's defaults are used where a neuron has no value", describe_default(parameter));
 }
 
 void read_parameters(Reading& reading, Nodes& nodes) {
@@ -164,10 +201,15 @@ void read_parameters(Reading& reading, Nodes& nodes) {
   if (files.empty()) return;
   // Nodes of several models share their columns, so it is enough that one of the models has the parameter.
   for (const std::string& key : nodes.elements->parameter_names()) {
-    if (std::ranges::none_of(
-            files, [&](const auto& of) { return populations[of.first].neuron->find(key) != nullptr; }))
-      ignore_or_refuse(key, *populations[files.begin()->first].neuron, nodes.elements->group().place(),
-                       reading.notes);
+    const std::string place = nodes.elements->group().place();
+    bool known = false;
+    for (const auto& [p, unused] : files) {
+      const dynamics::Parameter* parameter = find_by_key(*populations[p].neuron, key);
+      known = known || parameter != nullptr;
+      if (parameter != nullptr && parameter->role == dynamics::Role::list_length)
+        refuse("{}: {} is a list, and is supported only in a dynamics_params file", place, key);
+    }
+    if (!known) ignore_or_refuse(key, *populations[files.begin()->first].neuron, place, reading.notes);
   }
   for (const auto& [p, unused] : files) {
     for (const dynamics::Parameter& parameter : populations[p].neuron->parameters)
@@ -176,6 +218,22 @@ void read_parameters(Reading& reading, Nodes& nodes) {
 }
 
 }  // namespace
+
+// Checkpoints of static networks were written without tau_minus, and must go on fitting their models.
+void drop_unused_tau_minus(Model& model, Notes& notes) {
+  std::vector<bool> learns(model.populations.size());
+  for (const Projection& projection : model.projections) {
+    if (projection.synapse->learns) learns[projection.target] = true;
+  }
+  const dynamics::Parameter& tau = dynamics::kTauMinus;
+  for (size_t p = 0; p < learns.size(); ++p) {
+    Population& population = model.populations[p];
+    if (learns[p]) continue;
+    if (value_of(population, tau) != NeuronValue(tau.default_value))
+      notes.list("ignored neuron parameters", std::string(tau.name));
+    population.params.erase(std::string(tau.name));
+  }
+}
 
 void read_nodes(Reading& reading) {
   std::set<std::string> names;

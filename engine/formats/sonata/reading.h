@@ -29,6 +29,15 @@ struct Nodes {
   std::optional<uint32_t> row_of(double id) const;
 };
 
+// What all the edges of one projection share.
+struct EdgeKind {
+  const dynamics::SynapseModel* synapse = dynamics::default_synapse_model();
+  std::map<std::string, double, std::less<>> params;
+  uint32_t receptor = 0;
+
+  bool operator==(const EdgeKind&) const = default;
+};
+
 // Lists of synapses that are not in memory keep it alive, in order to read their edges again.
 struct Reading : std::enable_shared_from_this<Reading> {
   using Reopen = std::function<Elements()>;
@@ -52,10 +61,13 @@ struct Reading : std::enable_shared_from_this<Reading> {
   Model model;
   std::deque<Nodes> nodes;
   // By population of the model, which has been moved away when edges are read again.
-  std::vector<bool> is_virtual;
+  std::vector<const dynamics::NeuronModel*> neuron_models;
+  std::vector<EdgeKind> edge_kinds = {{}};  // in the order of their first use, after the plain one
 };
 
 void read_nodes(Reading& reading);
+// For the finished model, with its projections.
+void drop_unused_tau_minus(Model& model, Notes& notes);
 // The result may keep `reading` alive, so it must not be put into reading.model.
 std::vector<Projection> read_edges(Reading& reading);
 

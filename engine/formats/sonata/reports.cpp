@@ -37,6 +37,10 @@ void read_reports(Reading& reading, NodeSets& sets) {
       continue;
     }
     for (const auto& [population, neurons] : sets.neurons(report, "cells")) {
+      if (const Population& cells = reading.model.populations[population]; cells.neuron->counts_spikes) {
+        reading.notes.list("parrots have no potential to report in", in_quotes(cells.name));
+        continue;
+      }
       std::vector<uint32_t>& recorded = reading.model.populations[population].recorded_neurons;
       std::vector<uint32_t> both;
       std::ranges::set_union(recorded, neurons, std::back_inserter(both));

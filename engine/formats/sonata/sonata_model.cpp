@@ -106,6 +106,7 @@ Model read_sonata_model(const ModelOptions& options, MemoryBudget& budget) {
   }
   Model model = std::move(reading.model);
   model.projections = std::move(projections);
+  sonata::drop_unused_tau_minus(model, reading.notes);
   model.notes = reading.notes.lines();
   try {
     validate(model);

@@ -26,7 +26,8 @@ void scale_population(Population& population, const TomlValue& section, double s
   }
   for (const auto& [key, value] : population.params) {
     if (!std::holds_alternative<std::vector<double>>(value)) continue;
-    stop(section.require("params").require(key), fmt::format("{} lists one value for each neuron", key));
+    const std::string_view list = population.neuron->find(key)->list, name = list.empty() ? key : list;
+    stop(section.require("params").require(name), fmt::format("{} lists one value for each neuron", name));
   }
   for (const TomlValue& current : section.tables("current")) {
     if (const TomlValue* neurons = current.find("neurons")) stop(*neurons, "a current lists its neurons");

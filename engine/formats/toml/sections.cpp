@@ -18,9 +18,9 @@ const Keys kPopulationKeys = [] {
   return keys;
 }();
 const Keys kProjectionKeys = {
-    "source",          "target",    "rule",   "weight",        "delay",        "N",
-    "indegree",        "outdegree", "p",      "file",          "weight_scale", "allow_autapses",
-    "allow_multapses", "synapse",   "params", "record_weights"};
+    "source",          "target",    "rule",   "weight",         "delay",        "N",
+    "indegree",        "outdegree", "p",      "file",           "weight_scale", "allow_autapses",
+    "allow_multapses", "synapse",   "params", "record_weights", "receptor_type"};
 
 void forbid(const TomlValue& section, const Keys& keys, std::string_view reason) {
   for (const std::string& key : keys) {
@@ -63,12 +63,6 @@ std::vector<double> read_numbers(const TomlValue& list) {
   return numbers;
 }
 
-NeuronValue read_neuron_value(const TomlValue& value) {
-  if (value.kind == Kind::table) return read_distribution(value);
-  if (value.kind != Kind::list) return value.number();
-  return read_numbers(value);
-}
-
 // As in NEST, 1 and 0 do as well as true and false.
 NeuronValue read_flag(const TomlValue& value) {
   const auto read = [](const TomlValue& one) {
@@ -102,6 +96,10 @@ void read_parameters(const TomlValue& section, Population& population) {
     const TomlValue* given = section.find(parameter.name);
     if (given == nullptr) continue;
     if (parameter.role == dynamics::Role::ignored) given->refuse("{} has no {}", model.name, parameter.name);
+    if (parameter.role == dynamics::Role::list_length) {
+      read_parameter_list(*given, parameter, population);
+      continue;
+    }
     population.params.emplace(parameter.name, parameter.role == dynamics::Role::flag
                                                   ? read_flag(*given)
                                                   : read_neuron_value(*given));
@@ -123,10 +121,17 @@ std::vector<uint32_t> read_neurons(const TomlValue& list, uint32_t size) {
   return neurons;
 }
 
+std::optional<uint32_t> read_receptor(const TomlValue& section) {
+  const TomlValue* port = section.find("receptor_type");
+  if (port == nullptr) return std::nullopt;
+  return static_cast<uint32_t>(port->whole_number(UINT32_MAX));
+}
+
 PoissonDrive read_poisson(const TomlValue& section) {
   section.allow_keys(Keys{"rate_hz", "weight", "delay", "start", "stop", "rate_times", "rate_values",
-                          "amplitude", "frequency", "phase"});
+                          "amplitude", "frequency", "phase", "receptor_type"});
   PoissonDrive drive;
+  drive.receptor = read_receptor(section);
   drive.weight = section.number_or("weight", drive.weight);
   drive.delay_ms = section.number_or("delay", drive.delay_ms);
   drive.start_ms = section.number_or("start", 0);
@@ -192,7 +197,7 @@ const dynamics::SynapseModel* read_synapse_model(const TomlValue& section) {
 }
 
 void read_synapse_parameters(const TomlValue& section, Projection& projection) {
-  forbid(section, {"weight", "delay", "weight_scale", "record_weights"},
+  forbid(section, {"weight", "delay", "weight_scale", "record_weights", "receptor_type"},
          "belongs to the projection; move it above [projection.params]");
   forbid(section, {std::string(dynamics::kTauMinus.name)},
          "belongs to the target neuron; move it under [population.params]");
@@ -217,6 +222,12 @@ void read_synapse_parameters(const TomlValue& section, Projection& projection) {
 }
 
 }  // namespace
+
+NeuronValue read_neuron_value(const TomlValue& value) {
+  if (value.kind == Kind::table) return read_distribution(value);
+  if (value.kind != Kind::list) return value.number();
+  return read_numbers(value);
+}
 
 Population read_population(const TomlValue& section, TableContext& context) {
   const dynamics::NeuronModel* neuron = read_neuron_model(section);
@@ -257,6 +268,7 @@ Projection read_projection(const TomlValue& section, const Model& model, const P
   Projection projection{find_population(section.require("source"), populations),
                         find_population(section.require("target"), populations)};
   projection.synapse = synapse;
+  projection.receptor = read_receptor(section);
   projection.weight = synapse->weight.default_value;
   projection.delay_ms = synapse->delay.default_value;
   if (const TomlValue* params = section.find("params")) read_synapse_parameters(*params, projection);

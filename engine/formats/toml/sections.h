@@ -35,6 +35,9 @@ std::shared_ptr<const SynapseList> read_synapse_list(const TomlValue& section, c
                                                      std::optional<double> weight_scale, const Model& model,
                                                      TableContext& context);
 
+NeuronValue read_neuron_value(const TomlValue& value);
+void read_parameter_list(const TomlValue& given, const dynamics::Parameter& list, Population& population);
+
 // `section` is the spike_source in the model file. The result is in order.
 std::vector<InputSpike> read_spike_list(const TomlValue& section, const Population& population,
                                         TableContext& context);

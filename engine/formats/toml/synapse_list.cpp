@@ -53,13 +53,22 @@ double unit_factor(const TableFile& table, const Population& target, TableContex
 }
 
 // Columns that are not read, and yet would change a synapse unless they hold the value given here.
-auto unsupported_columns(const TableFile& table) {
-  std::vector<std::pair<TableLayout::Ignored, std::string_view>> columns;
+using FixedColumns = std::vector<std::pair<TableLayout::Ignored, std::string>>;
+
+FixedColumns find_fixed_columns(const TableFile& table, const Projection& projection) {
+  FixedColumns columns;
   for (const TableLayout::Ignored& column : table.layout().ignored) {
     const std::string name = read_heading(column.heading).name;
-    if (name == "synapsemodel") columns.emplace_back(column, "static_synapse");
-    if (name == "receptor" || name == "receptortype") columns.emplace_back(column, "0");
+    if (name == "synapsemodel") columns.emplace_back(column, projection.synapse->name);
+    if (name == "receptor" || name == "receptortype")
+      columns.emplace_back(column, std::to_string(projection.receptor.value_or(0)));
     if (name == "nsyns") columns.emplace_back(column, "1");
+    for (const std::string& parameter : projection.synapse->parameter_names()) {
+      if (name != read_heading(parameter).name) continue;
+      table.refuse(
+          "the synapse parameter {} is not supported for each synapse; give it under [projection.params]",
+          in_quotes(column.heading));
+    }
   }
   return columns;
 }
@@ -68,7 +77,8 @@ void check_harmless(const TableReader& row, const TableLayout::Ignored& column, 
   const std::string_view cell = row.cell_at(column.position);
   const std::optional<double> number = parse_number(cell);
   if (cell.empty() || to_lower(cell) == harmless || (number && number == parse_number(harmless))) return;
-  row.refuse("{} is {}, and only {} is supported", in_quotes(column.heading), in_quotes(cell), harmless);
+  row.refuse("{} is {}, and only {} is supported in this projection", in_quotes(column.heading),
+             in_quotes(cell), harmless);
 }
 
 // NEST's default must not take the place of numbers that stand under another heading. A first column is
@@ -119,6 +129,7 @@ struct SynapseTable {
   bool forbids_autapses = false;
   double dt_ms = 0, to_weight = 1, to_ms = 1;
   std::optional<double> weight, delay_ms;  // for empty cells
+  FixedColumns fixed;
 
   uint32_t read_neuron(const TableReader& row, Column column) const {
     const uint64_t index = row.whole_number(column);
@@ -131,10 +142,9 @@ struct SynapseTable {
 
   // Returns whether `weight` stood in for any cell.
   bool read(const auto& use) const {
-    const auto unsupported = unsupported_columns(file);
     bool stood_in = false;
     for (TableReader row(file); row.next();) {
-      for (const auto& [column, harmless] : unsupported) check_harmless(row, column, harmless);
+      for (const auto& [column, harmless] : fixed) check_harmless(row, column, harmless);
       const bool lacks_weight = weight && row.cell(kWeight).empty();
       stood_in |= lacks_weight;
       const ListedSynapse synapse{
@@ -176,7 +186,8 @@ std::shared_ptr<const SynapseList> read_synapse_list(const TomlValue& section, c
                      weight_scale ? *weight_scale : unit_factor(file, target, context),
                      file.factor_to_ms(kDelay),
                      fallback_value(section, file, kWeight, context),
-                     fallback_value(section, file, kDelay, context)};
+                     fallback_value(section, file, kDelay, context),
+                     find_fixed_columns(file, projection)};
   if (table.weight) *table.weight *= weight_scale.value_or(1);
 
   SynapseList::Builder list(keeps ? std::optional(most_rows) : std::nullopt);

@@ -4,6 +4,7 @@
 
 #include "engine/formats/toml/keys.h"
 #include "engine/model/distribution.h"
+#include "engine/model/parameter_lists.h"
 #include "engine/model/parameters.h"
 #include "engine/model/plasticity.h"
 #include "engine/model/synapse_list.h"
@@ -76,6 +77,7 @@ std::string poisson_table(const PoissonDrive& drive) {
   if (drive.rate_times_ms.empty()) add("rate_hz", drive.rate_hz);
   add("weight", drive.weight);
   add("delay", drive.delay_ms);
+  if (drive.receptor) add("receptor_type", *drive.receptor);
   if (drive.start_ms > 0) add("start", drive.start_ms);
   if (drive.stop_ms) add("stop", *drive.stop_ms);
   if (!drive.rate_times_ms.empty()) {
@@ -95,6 +97,33 @@ std::string parameter_table(const dynamics::SynapseParameters& parameters) {
   for (const dynamics::Parameter& each : parameters.schema)
     parts.push_back(fmt::format("{} = {}", each.name, literal(parameters[each.name])));
   return fmt::format("{{ {} }}", join(parts));
+}
+
+// One list for all neurons, or one for each if they differ.
+std::string parameter_list(const Population& population, const dynamics::Parameter& list) {
+  const NeuronValue lengths = value_of(population, list);
+  std::vector<NeuronValue> entries;
+  for (const dynamics::Parameter& entry : entries_of(list)) {
+    if (has_single_value(population, entry)) entries.push_back(value_of(population, entry));
+  }
+  const auto by_neuron = [](const NeuronValue& value) {
+    return std::holds_alternative<std::vector<double>>(value);
+  };
+  if (!by_neuron(lengths) && std::ranges::none_of(entries, by_neuron))
+    return list_of(entries, entries.size(), [](const NeuronValue& entry) { return literal(entry); });
+
+  std::vector<std::string> lists;
+  for (uint32_t neuron = 0; neuron < population.size; ++neuron) {
+    const auto own = [&](const NeuronValue& value) {
+      if (std::holds_alternative<Distribution>(value))
+        refuse("a model file cannot mix drawn and listed entries in {}", list.name);
+      return by_neuron(value) ? std::get<std::vector<double>>(value)[neuron] : std::get<double>(value);
+    };
+    std::vector<std::string> parts(static_cast<size_t>(own(lengths)));
+    for (size_t i = 0; i < parts.size(); ++i) parts[i] = literal(own(entries[i]));
+    lists.push_back(fmt::format("[{}]", join(parts)));
+  }
+  return list_of(lists, 2, std::identity());
 }
 
 // 0.3 and not 0.30000000000000004, wherever three decimals name the same step.
@@ -176,7 +205,11 @@ class Writer {
     if (!population.recorded_neurons.empty()) put("record_V_m", literal(population.recorded_neurons));
     out_.toml += "[population.params]\n";
     for (const dynamics::Parameter& parameter : population.neuron->parameters) {
-      if (parameter.role == dynamics::Role::ignored) continue;
+      if (parameter.role == dynamics::Role::ignored || !parameter.list.empty()) continue;
+      if (parameter.role == dynamics::Role::list_length) {
+        put(parameter.name, parameter_list(population, parameter));
+        continue;
+      }
       const NeuronValue value = value_of(population, parameter);
       put(parameter.name, parameter.role == dynamics::Role::flag ? flag_literal(value) : literal(value));
     }
@@ -202,6 +235,7 @@ class Writer {
     if (projection.rule == Rule::pairwise_bernoulli) put("p", literal(projection.probability));
     if (!projection.allow_autapses) put("allow_autapses", "false");
     if (!projection.allow_multapses) put("allow_multapses", "false");
+    if (projection.receptor) put("receptor_type", literal(*projection.receptor));
     if (projection.record_weights) put("record_weights", "true");
     if (projection.synapse->plastic()) put("params", parameter_table(synapse_parameters(projection)));
     if (projection.rule == Rule::from_file) return write_synapses(projection, number);

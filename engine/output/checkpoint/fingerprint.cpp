@@ -34,6 +34,7 @@ class Hasher {
     add(d.rate_hz, d.weight, d.delay_ms);
     if (d.varies()) add(d.start_ms, d.stop_ms.value_or(-1), d.rate_times_ms, d.rate_values_hz);
     if (d.amplitude_hz != 0) add(d.amplitude_hz, d.frequency_hz, d.phase_degrees);
+    if (d.receptor.value_or(0) != 0) take(*d.receptor);
   }
 
   void take(const SynapseList& list) {
@@ -63,6 +64,7 @@ class Hasher {
         p.delay_ms);
     if (p.listed) take(*p.listed);
     if (p.weight_scale != 1) take(p.weight_scale);
+    if (p.receptor.value_or(0) != 0) take(*p.receptor);
     if (p.synapse != dynamics::default_synapse_model())
       add(place_in_registry(p.synapse), synapse_parameters(p).values);
   }

@@ -56,7 +56,8 @@ bool SpikeFileReader::advance(Cursor& cursor) {
   RecordedSpike& head = cursor.head;
   const Step step = file_.grid().step_at(cursor.times[cursor.at]).value_or(0);
   const uint64_t id = cursor.ids[cursor.at++];
-  const bool in_order = step > head.step || (step == head.step && id > cursor.head_id);
+  // A parrot can fire several times in a step.
+  const bool in_order = step > head.step || (step == head.step && id >= cursor.head_id);
   if (step == 0 || !in_order || !file_.nodes().find(*cursor.group, id, head)) {
     file_.damaged(fmt::format("spike {} of population {} is out of order or out of range",
                               cursor.rows_read - cursor.times.size() + cursor.at,

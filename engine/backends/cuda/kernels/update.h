@@ -21,6 +21,8 @@ struct TileView {
   Slice state, coefficients, probes, input_spikes;
   bool doubles = false;
   double wide_unit = 0;  // 0 if it has no wide sums
+  bool has_ports = false;
+  uint32_t most_repeats = 1;
 };
 
 // The neurons that one block takes.
@@ -45,6 +47,7 @@ struct TrainView {
   uint64_t key = 0;
   float weight = 0;
   Slice rates;  // in order of time; at least one
+  uint32_t port_channel = 0;
 };
 
 struct CurrentView {
@@ -71,7 +74,7 @@ struct InputViews {
   }
 
   SPIKEHELM_PORTABLE void add_noise(const TileView& tile, uint32_t index, Step step, float& first_channel,
-                                    float& second_channel) const {
+                                    float& second_channel, float* ports) const {
     const Slice own = populations[tile.population].trains;
     for (uint64_t t = own.begin; t < own.end; ++t) {
       const TrainView train = trains[t];
@@ -82,7 +85,9 @@ struct InputViews {
           first_not_below(rate.thresholds, kernel::poisson_number(train.key, tile.tile, step, index)) -
           rate.thresholds.begin);
       const float input = static_cast<float>(passed + rate.least) * train.weight;
-      if (train.weight < 0 && tile.channels > 1) {
+      if (tile.has_ports) {
+        ports[train.port_channel] += input;
+      } else if (train.weight < 0 && tile.channels > 1) {
         second_channel += input;
       } else {
         first_channel += input;
@@ -148,6 +153,7 @@ struct Update : UpdateArguments {
       uint32_t fired = tile.simulated
                            ? integrate(tile, index, step, (graph_input.ring_position + i + 1) % ring.length)
                            : count_input_spikes(tile, index, step);
+      if (fired > 0 && tile.simulated && tile.most_repeats > 1) fired = count_repeats(tile, index);
       if (fired > 0 && step <= inputs.populations[tile.population].silent_until) fired = 0;
       for (; fired > 0; --fired) {
         run.log[run.marks[window_index].end() + atomic_add(run.marks[window_index + 1].count, 1)] = {
@@ -164,7 +170,9 @@ struct Update : UpdateArguments {
       return all.range(slice.begin, slice.end - slice.begin);
     };
     float first_noise = 0, second_noise = 0;
-    inputs.add_noise(tile, index, step, first_noise, second_noise);
+    float port_noise[dynamics::kMaxPorts];  // in local memory, which only neurons with ports touch
+    for (uint32_t port = 0; tile.has_ports && port < tile.channels; ++port) port_noise[port] = 0;
+    inputs.add_noise(tile, index, step, first_noise, second_noise, port_noise);
     const uint64_t first_slot = uint64_t{position} * ring.width + tile.first_slot;
     const uint32_t sums = tile.channels * tile.stride;
     uint16_t fired = 0;
@@ -181,6 +189,8 @@ struct Update : UpdateArguments {
         tile.unit,
         {&first_noise, &second_noise}};
     task.fired = &fired;
+    task.port_noise = port_noise;
+    task.port_noise_stride = 1;
     if (!tile.doubles) {
       const auto current = inputs.current<float>(tile, index, step);
       task.current = &current;
@@ -195,6 +205,13 @@ struct Update : UpdateArguments {
           index;
     }
     return step_family<kFamily, kernel::DoublePrecision<kernel::ScalarLanes>>(task);
+  }
+
+  // The first row of a parrot's state is its count. One that is too large ends the run; see
+  // network/parrots.h.
+  SPIKEHELM_PORTABLE uint32_t count_repeats(const TileView& tile, uint32_t index) const {
+    const float count = neurons.state[tile.state.begin + index];
+    return count < static_cast<float>(tile.most_repeats) ? static_cast<uint32_t>(count) : tile.most_repeats;
   }
 
   SPIKEHELM_PORTABLE uint32_t count_input_spikes(const TileView& tile, uint32_t index, Step step) const {

@@ -29,7 +29,8 @@ BufferSizes::BufferSizes(const Network& network, std::span<const uint32_t> tiles
     const uint32_t p = network.tiles()[tile].population;
     const Population& population = network.model().populations[p];
     ring_width += sum_count(network, tile);
-    if (population.simulated()) most_spikes += uint64_t{network.tiles()[tile].size} * network.window();
+    const uint64_t each = uint64_t{network.window()} * network.population(p).precision.most_repeats;
+    if (population.simulated()) most_spikes += network.tiles()[tile].size * each;
     if (std::exchange(counted, p) == p) continue;
     most_spikes += population.input_spikes.size();
     for (const uint32_t projection : network.population(p).static_incoming)
@@ -115,7 +116,8 @@ void DeviceTiles::make_neurons(const BuildContext& context,
                            facts.channels, first_slot, static_cast<float>(facts.precision.weight_unit),
                            states_.back(), append(coefficients, made[member]), Slice{},
                            append(input_spikes, input_spikes_of(network_, span)), facts.precision.doubles,
-                           facts.precision.wide_unit});
+                           facts.precision.wide_unit, population.neuron->first_receptor.has_value(),
+                           facts.precision.most_repeats});
     first_slot += sum_count(network_, tile);
     for (uint32_t first = 0; first < span.size; first += kBlockThreads)
       by_family[family_of(host_views_.back().model)].push_back({member, first});

@@ -16,7 +16,7 @@ Inputs::Inputs(const Queue& queue, const Network& network, const Stimuli& stimul
     return Slice{numbers.size() - more.size(), numbers.size()};
   };
   const auto begin_train = [&](const PoissonInput& input) {
-    trains.push_back({input.key(), input.weight(), {rates.size(), rates.size()}});
+    trains.push_back({input.key(), input.weight(), {rates.size(), rates.size()}, input.port_channel()});
   };
   const auto add_rate = [&](const PoissonInput& input) {
     rates.push_back({input.first_step(), input.last_step(), input.least(), keep(input.thresholds())});

@@ -1,0 +1,45 @@
+// NEST's parrot_neuron: it repeats each spike that arrives on port 0, and ignores those on port 1.
+#pragma once
+
+#include "engine/dynamics/neuron_model.h"
+
+namespace spikehelm::dynamics {
+
+struct ParrotNeuron {
+  static constexpr Parameter kParameters[] = {kTauMinus};
+
+  // A back end emits each neuron that fires as often as the first says. The second shows whether that has
+  // ever been more than the sums of its targets allow for; see network/parrots.h.
+  static constexpr Variable kVariables[] = {{"spikes", ""}, {"most_spikes", ""}};
+  enum Row : uint32_t { kSpikes, kMostSpikes };
+
+  static void prepare(const NeuronParameters& /*parameters*/, double /*dt_ms*/, std::span<double> /*none*/) {}
+
+  // A float holds every count exactly.
+  static Sensitivity sensitivity(const PopulationSummary& /*cells*/) { return {.loses_increments = false}; }
+
+  static constexpr NeuronModel kModel{.name = "parrot_neuron",
+                                      .parameters = kParameters,
+                                      .variables = kVariables,
+                                      .channels = 2,
+                                      .first_receptor = 0,
+                                      .weight_unit = "",
+                                      .counts_spikes = true,
+                                      .input_lag = 0,
+                                      .prepare = prepare,
+                                      .update_cost = 0.5,
+                                      .sensitivity = sensitivity};
+
+  template <class Neurons>
+  static SPIKEHELM_KERNEL void step(const Neurons& n) {
+    const auto spikes = n.take_input(0);
+    n.take_input(1);
+    n.set(kSpikes, spikes);
+    if (n.fire(spikes > 0.0F)) {
+      const auto most = n.get(kMostSpikes);
+      n.set(kMostSpikes, spikes > most ? spikes : most);
+    }
+  }
+};
+
+}  // namespace spikehelm::dynamics
