@@ -6,6 +6,21 @@
 
 #include "engine/kernel/lanes.h"
 
+// Unrolls the next loop wholly, so that the arrays that it indexes can stay in registers. A rare and long
+// part of a kernel is kept out of line on a CPU, where it would take the registers of the usual part.
+#ifdef __CUDA_ARCH__
+#define SPIKEHELM_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define SPIKEHELM_UNROLL
+#else
+#define SPIKEHELM_UNROLL _Pragma("GCC unroll 16")
+#endif
+#ifdef __CUDACC__
+#define SPIKEHELM_RARE SPIKEHELM_PORTABLE
+#else
+#define SPIKEHELM_RARE __attribute__((noinline))
+#endif
+
 namespace spikehelm::kernel {
 
 // The number in one lane of a Real, and the signed integers of the same size.

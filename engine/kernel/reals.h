@@ -9,6 +9,12 @@
 
 namespace spikehelm::kernel {
 
+// What the two floats leave out.
+inline double remainder_of_two_floats(double x) {
+  const double low = x - static_cast<float>(x);
+  return low - static_cast<float>(low);
+}
+
 template <class L>
 struct SinglePrecision {
   static constexpr bool is_double = false;

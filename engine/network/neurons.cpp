@@ -1,6 +1,7 @@
 #include "engine/network/neurons.h"
 
 #include "engine/base/arithmetic.h"
+#include "engine/kernel/reals.h"
 #include "engine/model/distribution.h"
 #include "engine/model/parameters.h"
 #include "engine/model/ports.h"
@@ -147,10 +148,14 @@ TileState initial_state(const Network& network, uint32_t tile) {
   const bool doubles = facts_of(network, tile).precision.doubles;
   size_t row = 0;
   for (const dynamics::Variable& variable : model_of(network, tile).variables) {
-    const ParameterValues start(network, span.population, variable.name),
+    // A variable called X_remainder starts at what two floats cannot hold of X.
+    const std::string_view name = variable.name.substr(0, variable.name.rfind("_remainder"));
+    const ParameterValues start(network, span.population, name),
         offset(network, span.population, variable.relative_to);
-    for (uint32_t i = 0; i < span.size; ++i)
-      put(state, row + i, start[span.first + i] - offset[span.first + i], doubles);
+    for (uint32_t i = 0; i < span.size; ++i) {
+      const double value = start[span.first + i] - offset[span.first + i];
+      put(state, row + i, name == variable.name ? value : remainder_of_two_floats(value), doubles);
+    }
     row += tile_stride(span);
   }
   return state;

@@ -53,11 +53,11 @@ void Controller::run_until(Step until) {
     if (alarm_ && now() == alarm_->next_check()) check_alarm();
     run_due_trials();
     run_due_script();
-    if (ended_by_.empty() && now() == next_checkpoint_) {
+    if (ended_by_.empty() && now() == next_checkpoint_ && is_sound()) {
       next_checkpoint_ += checkpoint_steps_;
       checkpoint(kIntervalOrigin);
     }
-    if (ended_by_.empty() && now() == end_) ended_by_ = "duration";
+    if (ended_by_.empty() && now() == end_ && is_sound()) ended_by_ = "duration";
     if (!ended_by_.empty() || now() == until) break;
     if (paused_ && !config_.listen) set_paused(false);  // a scripted `step` has ended, and nobody can resume
     if (paused_ || now() >= next_agreement_) {
@@ -86,7 +86,7 @@ void Controller::advance(Step until) {
   if (now() == frame_due || snapshot_wanted_) send_frame();
   if (snapshot_wanted_) take_snapshot();
   // The last window's spikes are never delivered.
-  if (!watch.checks_windows() || now() == end_) return;
+  if (!watch.checks_windows() || now() == end_ || has_fault()) return;
   if (shortage_ = watch.check_window(); !shortage_.empty() && drop_snapshots())
     shortage_ = watch.check_window();
   if (!shortage_.empty() && changing_) {
@@ -119,7 +119,7 @@ ControlMessage Controller::compose() {
     if (source_ != nullptr) {
       posted_request_ = source_->next_request(hold_s);
       if (paused_ && waiting_.empty() && source_->is_gone())  // nobody else can resume
-        posted_request_ = Request{std::string(kEngineOrigin), 0, "resume"};
+        posted_request_ = Request{std::string(kEngineOrigin), 0, has_fault() ? "stop" : "resume"};
     } else if (hold_s > 0) {
       std::this_thread::sleep_for(std::chrono::duration<double>(hold_s));
     }
@@ -157,7 +157,8 @@ void Controller::act_on(const ControlMessage& message) {
   if (message.interrupted && ended_by_.empty()) interrupt();
   if (!ended_by_.empty()) return;
   if (message.frame_due) send_frame();
-  snapshot_wanted_ = snapshot_wanted_ || message.snapshot_due;
+  if (!ended_by_.empty()) return;
+  snapshot_wanted_ = snapshot_wanted_ || (message.snapshot_due && !has_fault());
   if (message.checkpoint_signalled || message.checkpoint_due)
     checkpoint(message.checkpoint_signalled ? kSignalOrigin : kIntervalOrigin);
   if (posted_while_changing_ && !message.preparing) complete_change();
@@ -187,7 +188,7 @@ void Controller::start_waiting_jobs() {
 
 // A script keeps its times and its order, even if the simulation has to wait for a change to be built.
 void Controller::run_due_script() {
-  while (ended_by_.empty() && script_step(next_scripted_) == now()) {
+  while (ended_by_.empty() && script_step(next_scripted_) == now() && is_sound()) {
     complete_change();
     const TimedCommand& entry = config_.script[next_scripted_++];
     execute({entry.origin, 0, entry.command});
@@ -196,6 +197,10 @@ void Controller::run_due_script() {
 
 void Controller::finish(Summary& summary) {
   if (ended_by_.empty()) ended_by_ = "stop";
+  if (!is_sound()) {
+    ended_by_ = "fault";
+    summary.fault = simulation_.monitor().fault()->text;
+  }
   const bool interrupted = ended_by_ == "signal" || ended_by_ == "memory";
   const double time_ms = simulation_.time_ms();
   const std::string refusal = fmt::format("the run ended at {} ms", time_ms);
@@ -248,8 +253,10 @@ void Controller::send_frame(std::vector<Outcome> outcomes, bool finished) {
   frame.branches = simulation_.branches();
   frame.repeated = repeating_;
   frame.levels = simulation_.memory().levels();
+  const bool had_fault = has_fault();
   simulation_.monitor().send(std::move(frame));
   since_frame_.lap();
+  if (has_fault() && !had_fault) act_on_fault();
 }
 
 void Controller::save(SavedRun& run) {

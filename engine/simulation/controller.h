@@ -74,6 +74,10 @@ class Controller {
   void execute(const Request& request);
   void answer(Job job, const std::string& refusal = "");
   void checkpoint(std::string_view origin);
+  bool is_sound();
+  void check_sound_for(const Command& command);
+  void act_on_fault();
+  bool has_fault() const;
   void check_alarm();
   void finish_stepping();
   void cancel_change(const std::string& refusal);

@@ -11,6 +11,8 @@ void Controller::execute(const Request& request) {
     const auto action = config_.actions.find(command.verb().name);
     if (action == config_.actions.end())
       refuse("this simulation was given no action for {}", command.verb().name);
+    check_sound_for(command);
+    job.begun = now();
     action->second(simulation_, command, job);
     if (command.is("checkpoint")) since_checkpoint_.lap();
   } catch (const InputError& error) {
@@ -22,7 +24,9 @@ void Controller::execute(const Request& request) {
 
 // Trials come before all other commands of their step.
 void Controller::run_due_trials() {
-  if (!ended_by_.empty()) return;
+  const Experiment& experiment = simulation_.experiment();
+  const bool due = now() >= std::min(experiment.next_end(), experiment.next_trial());
+  if (!ended_by_.empty() || has_fault() || (due && !is_sound())) return;
   simulation_.advance_experiment();
   while (const std::optional<GivenCommand> trial = simulation_.take_trial()) give(*trial);
 }
@@ -103,6 +107,7 @@ void Controller::step_for(Step steps, Job& job) {
 }
 
 void Controller::finish_stepping() {
+  if (!is_sound()) return;  // a fault has answered it
   Job job = *std::exchange(stepping_, std::nullopt);
   set_paused(true);
   answer(std::move(job));
@@ -120,7 +125,7 @@ void Controller::set_alarm(const command::Alarm& setting) {
 
 void Controller::check_alarm() {
   const std::optional<Alarm::Finding> finding = alarm_->check(world_);
-  if (!finding) return;
+  if (!finding || !is_sound()) return;
   const command::Alarm& setting = alarm_->setting();
   const std::string& area = network_.areas()[finding->area];
   const std::string note = fmt::format("{} fires at {:.1f} spikes/s, above the limit of {:g}",
@@ -149,7 +154,8 @@ void Controller::begin_change(Plan plan, Job& job, const Stopwatch& stall) {
 void Controller::complete_change() {
   if (!changing_) return;
   const Stopwatch stall;
-  send_frame();  // the old plan's measurements would be lost with its groups
+  send_frame();            // the old plan's measurements would be lost with its groups
+  if (!changing_) return;  // a fault has cancelled it
   Job job = *std::exchange(changing_, std::nullopt);
   std::string refusal;
   try {

@@ -47,7 +47,7 @@ void Controller::repeat(std::span<const GivenCommand> log, Step until) {
   snapshot_wanted_ = false;
   saved_steps_.erase(saved_steps_.lower_bound(until), saved_steps_.end());
   send_frame();
-  while (now() < until && ended_by_.empty()) {
+  while (now() < until && ended_by_.empty() && !has_fault()) {
     simulation_.advance_experiment();
     for (; !log.empty() && log[0].step == now(); log = log.subspan(1)) give(log[0]);
     const Step round = std::min<Step>(round_up(kStepsPerRound, network_.window()), watch.longest_round());
@@ -60,7 +60,7 @@ void Controller::repeat(std::span<const GivenCommand> log, Step until) {
                                    world_.is_root() && is_snapshot_due()};
     world_.add_up(due);
     // A second rewind to the same time is then quick.
-    snapshot_wanted_ = due[1] > 0 || now() == until;
+    snapshot_wanted_ = (due[1] > 0 || now() == until) && !has_fault();
     if (due[0] > 0 || snapshot_wanted_ || saved_steps_.contains(now())) send_frame();
     if (snapshot_wanted_) take_snapshot();
   }

@@ -58,6 +58,7 @@ void Monitor::restore(const SavedRun& run) {
 
 void Monitor::return_to(Step step, const Totals& totals) {
   last_step_ = step;
+  fault_.reset();
   if (step < resumed_at_) resumed_at_ = 0;
   totals_ = totals;
   totals_.ranks.resize(world_.is_root() ? world_.size() : 0);
@@ -76,6 +77,8 @@ void Monitor::send(Frame frame) {
     last_cost_s_ += counted_s - std::exchange(start_s, counted_s);
   }
   Activity own = runner_.take_activity();
+  const Step computed = runner_.now();
+  if (can_fault_ && computed > last_step_) end_at_fault(own);
   const Step begin = std::exchange(last_step_, runner_.now());
   const std::span<const RecordedSpike> spikes = count_spikes(own, begin, frame);
   probes_.gather(own.potentials, world_, begin, last_step_, frame);
@@ -83,7 +86,7 @@ void Monitor::send(Frame frame) {
   for (Observer* observer : observers_) observer->on_activity({begin, last_step_, spikes, own.potentials});
   // Rank 0 ends these only after every rank has begun them, so no frame is ahead of any rank's observers.
   gather_work(own, frame);
-  runner_.tracer().gather(begin, last_step_, frame);
+  runner_.tracer().gather(begin, computed, frame);
   frame.sequence = frames_++;
   if (frame.sequence % kFramesPerTrace == 1) runner_.tracer().trace_soon();
 
@@ -102,6 +105,20 @@ void Monitor::send(Frame frame) {
     last_serial_s_ = thread_seconds() - reduced_s;
   }
   last_cost_s_ = thread_seconds() - start_s;
+}
+
+// So the results are the same however late the fault was found.
+void Monitor::end_at_fault(Activity& own) {
+  fault_ = agree_on_fault(network_, world_, own, runner_.now());
+  if (!fault_) return;
+  const Step last = fault_->last_sound_step;
+  before_fault_.clear();
+  std::ranges::copy_if(own.spikes, std::back_inserter(before_fault_),
+                       [&](Spike spike) { return spike.step(runner_.now()) <= last; });
+  own.spikes = before_fault_;
+  own.sample.spikes = before_fault_.size();
+  std::erase_if(own.potentials, [&](const Potential& each) { return each.step > last; });
+  runner_.set_step(last);
 }
 
 // All that is a sum over the ranks travels in one reduction: the bins, the steps' counts and the traffic.

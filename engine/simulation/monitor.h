@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/simulation/advisor.h"
+#include "engine/simulation/fault.h"
 #include "engine/simulation/observer.h"
 #include "engine/simulation/probes.h"
 #include "engine/simulation/rank_runner.h"
@@ -29,6 +30,11 @@ class Monitor {
   // Calls the function for each of rank 0's observers, and does nothing on other ranks.
   void tell(const std::function<void(Observer&)>& call) const;
 
+  // A frame that finds a fault ends before it, and the rank's time goes back to there. The back end is then
+  // ahead of that time, and of no use until return_to().
+  bool watches_faults() const { return can_fault_; }
+  const std::optional<Fault>& fault() const { return fault_; }
+
   Probes& probes() { return probes_; }
   Step last_frame_step() const { return last_step_; }
 
@@ -45,6 +51,7 @@ class Monitor {
   };
 
   std::span<const RecordedSpike> count_spikes(const Activity& own, Step begin, Frame& frame);
+  void end_at_fault(Activity& own);
   void gather_work(const Activity& own, Frame& frame);
   void add_work(const Frame& frame);
 
@@ -61,6 +68,9 @@ class Monitor {
   uint64_t frames_ = 0;
   double last_cost_s_ = 0, last_serial_s_ = 0;
   Totals totals_;
+  bool can_fault_ = can_fault(network_.model());
+  std::optional<Fault> fault_;
+  std::vector<Spike> before_fault_;
   // Kept from frame to frame only for their room.
   std::vector<RecordedSpike> spikes_;
   std::vector<SampledSpike> sampled_;

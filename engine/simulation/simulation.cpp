@@ -147,6 +147,7 @@ void Simulation::replan(Plan plan) {
       std::ranges::any_of(plan.placement, [&](uint32_t rank) { return rank >= world_.size(); }))
     refuse("a plan needs a cost and a rank below {} for each of the {} tiles", world_.size(), tiles);
   controller_->complete_change();
+  if (monitor_->fault()) refuse("no tile can move after a fault: {}", monitor_->fault()->text);
   if (const std::string shortage = memory_->admit(plan); !shortage.empty()) throw InputError(shortage);
   runner_->begin_change(std::move(plan));
   runner_->finish_change();
@@ -179,6 +180,7 @@ Snapshot Simulation::snapshot() {
 SavedRun Simulation::save_run() {
   build();
   controller_->send_frame();  // so that every spike so far has been counted
+  if (monitor_->fault()) refuse("the state cannot be saved after a fault: {}", monitor_->fault()->text);
   SavedRun run{.step = now(), .time_ms = time_ms(), .spikes = spikes(), .digest = digest()};
   run.populations = network_->model().populations.size();
   run.tiles = network_->tiles().size();

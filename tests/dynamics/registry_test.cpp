@@ -46,7 +46,7 @@ Model driven_network(const NeuronModel* neuron, double dt_ms, bool varied) {
     const double spread = std::abs(parameter.default_value) / 100;
     const Range range{std::max(parameter.default_value - spread, parameter.allowed.low),
                       std::min(parameter.default_value + spread, parameter.allowed.high)};
-    if (varied && range.low < range.high) {
+    if (varied && range.low < range.high && parameter.role != Role::flag) {
       cells.params.emplace(parameter.name,
                            Distribution{Distribution::Kind::uniform, 0, 1, range.low, range.high});
     }
@@ -111,7 +111,7 @@ class RegistryTest : public QObject {
   }
 
   void the_manual_lists_each_parameter_with_its_unit_and_default() {
-    const QString manual = contents(source_path("docs/models.md").c_str());
+    const QString manual = contents(source_path("docs/neurons.md").c_str());
     for (const NeuronModel* neuron : simulated_models()) {
       std::string names = "| Parameter |", units = "| Unit |", defaults = "| Default |";
       for (const Parameter& parameter : neuron->parameters) {
@@ -121,7 +121,7 @@ class RegistryTest : public QObject {
       }
       const QString table = manual.section(names.c_str(), 1).section('\n', 2, 3);
       QVERIFY2(table.toStdString() == fmt::format("{}\n{}", units, defaults),
-               fmt::format("docs/models.md needs the rows\n{}\n{}\n{}", names, units, defaults).c_str());
+               fmt::format("docs/neurons.md needs the rows\n{}\n{}\n{}", names, units, defaults).c_str());
       QVERIFY2(manual.contains(fmt::format("`{}`", neuron->name).c_str()), name_of(neuron).c_str());
     }
   }

@@ -241,7 +241,7 @@ class TomlFilesTest : public QObject {
 
   void other_physics_is_never_offered() {
     for (const char* name :
-         {"iaf_cond_exp", "iaf_cond_alpha", "aeif_psc_exp", "gif_psc_exp", "iaf_psc_exp_ps"}) {
+         {"iaf_cond_beta", "hh_psc_alpha", "aeif_psc_exp", "gif_psc_exp", "iaf_psc_exp_ps"}) {
       const QString message =
           refusal([&] { folder_.load(kTwoPopulations + fmt::format("neuron = '{}'", name)); });
       VERIFY_CONTAINS(message, QString("line 7: the neuron model '%1' is not supported").arg(name));

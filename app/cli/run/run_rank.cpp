@@ -34,6 +34,8 @@ Model load_chosen_model(const RunOptions& options, uint32_t ranks, uint32_t rank
 void tell_how_it_ended(const Summary& summary, const std::filesystem::path& folder, bool listened) {
   std::fputs(summarise(summary, folder).c_str(), stdout);
   std::fflush(stdout);
+  if (!summary.fault.empty())
+    fail("{}. The run's files hold its results up to {} ms", summary.fault, summary.end_ms);
   const std::string resume = "spikehelm run --resume " + shell_word(folder.string());
   const std::string cause =
       summary.shortage.empty() ? "" : fmt::format("not enough memory: {}; ", summary.shortage);

@@ -204,7 +204,11 @@ class CpuBackend final : public Backend {
     for (const std::shared_ptr<Group>& group : layout_->groups) {
       const std::vector<TileSample> costs = group->take_sample(work);
       for (size_t i = 0; i < costs.size(); ++i) by_tile[group->tiles()[i]] = costs[i];
-      for (TileRunner& runner : group->runners()) runner.take_potentials(work.potentials);
+      for (TileRunner& runner : group->runners()) {
+        runner.take_potentials(work.potentials);
+        if (const std::optional<NeuronFault> fault = runner.take_fault())
+          work.neuron_faults.push_back(*fault);
+      }
     }
     for (const auto& [tile, measured] : by_tile) {
       work.tile_costs.push_back(measured.cost_s);

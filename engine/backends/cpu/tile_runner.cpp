@@ -5,6 +5,8 @@
 
 #include "engine/base/arithmetic.h"
 
+#include "engine/dynamics/neuron_fault.h"
+
 namespace spikehelm::cpu {
 namespace {
 
@@ -20,6 +22,8 @@ std::vector<float> common_values(std::span<const float> rows, uint32_t stride) {
 }
 
 }  // namespace
+
+static_assert(kMaxTileSize == 1U << dynamics::kFaultShift);
 
 TileRunner::TileRunner(const Network& network, uint32_t tile, int32_t* sums)
     : network_(network),
@@ -128,7 +132,14 @@ void TileRunner::update(Step step, const Stimuli& stimuli, Scratch& scratch, std
   task_.state = state_.data();
   task_.fired = scratch.fired.data();
   const uint32_t fired = network_.kernels().neuron_step(task_);
-  for (uint32_t i = 0; i < fired && !silent; ++i) emitted.emplace_back(tile_, scratch.fired[i], step);
+  for (const uint32_t entry : std::span(scratch.fired).first(fired)) {
+    if (entry >= kMaxTileSize) [[unlikely]] {
+      const NeuronFault fault{step, tile_, entry % kMaxTileSize, entry >> dynamics::kFaultShift};
+      fault_ = std::min(fault_.value_or(fault), fault);
+    } else if (!silent) {
+      emitted.emplace_back(tile_, entry, step);
+    }
+  }
   if (repeats_ && !silent) repeat_spikes({scratch.fired.data(), fired}, step, emitted);
   for (const TileProbe& probe : probes_)
     potentials_.push_back({step, probe.column, probe.potential(state_[probe.index])});

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "engine/dynamics/neuron_task.h"
 #include "engine/network/tile_probes.h"
 
@@ -34,6 +36,9 @@ class TileRunner {
   // Appends those recorded since the last call.
   void take_potentials(std::vector<Potential>& potentials);
 
+  // The earliest since the last call.
+  std::optional<NeuronFault> take_fault() { return std::exchange(fault_, std::nullopt); }
+
  private:
   void add_noise(const PoissonInput& input, Step step, Scratch& scratch);
   void add_port_noise(kernel::PoissonTask noise, uint32_t channel, Scratch& scratch);
@@ -52,6 +57,7 @@ class TileRunner {
   std::vector<PoissonInput> drives_;  // each at its rate in the latest step
   std::vector<TileProbe> probes_;
   std::vector<Potential> potentials_;
+  std::optional<NeuronFault> fault_;
 };
 
 }  // namespace spikehelm::cpu

@@ -14,6 +14,11 @@ using NeuronTypes = decltype(std::tuple{
     IafPscAlpha{},
     IafPscDelta{},
     SpikeSource{},
+    IafCondExp{},
+    IafCondAlpha{},
+    AeifCondExp{},
+    AeifCondAlpha{},
+    Izhikevich{},
     GlifPsc{},
     ParrotNeuron{},
 });

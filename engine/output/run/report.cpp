@@ -157,6 +157,7 @@ std::string report_json(const Summary& summary, const ModelOptions& options,
                {"branches", list_branches(summary.branches, fork_ms.has_value())}};
   if (fork_ms) json.update({{"branch", summary.branches.size() + 1}, {"fork_ms", *fork_ms}});
   if (summary.resumed_from_ms) json["resumed_from_ms"] = *summary.resumed_from_ms;
+  if (!summary.fault.empty()) json["fault"] = summary.fault;
   for (const LevelNeed& need : summary.levels) {
     json["predicted_levels"][need.level] = {{"host_bytes", need.host_bytes},
                                             {"device_bytes", need.device_bytes},

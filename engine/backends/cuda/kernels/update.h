@@ -3,6 +3,7 @@
 
 #include "engine/backends/cuda/kernels/deliver.h"
 #include "engine/backends/cuda/kernels/families.h"
+#include "engine/backends/cuda/kernels/faults.h"
 #include "engine/kernel/poisson_step.h"
 #include "engine/kernel/sine.h"
 
@@ -23,6 +24,7 @@ struct TileView {
   double wide_unit = 0;  // 0 if it has no wide sums
   bool has_ports = false;
   uint32_t most_repeats = 1;
+  uint32_t member = 0;  // its place among the rank's tiles
 };
 
 // The neurons that one block takes.
@@ -121,6 +123,7 @@ struct NeuronViews {
   Span<uint32_t> probes;   // indices within their tiles
   Span<float> potentials;  // by step of the graph, then probe
   double dt_ms = 0;
+  Span<uint64_t> faults;  // by member
 };
 
 // The chunks are those of one family.
@@ -191,10 +194,16 @@ struct Update : UpdateArguments {
     task.fired = &fired;
     task.port_noise = port_noise;
     task.port_noise_stride = 1;
+    const auto spikes_of = [&](uint32_t entries) {
+      const uint32_t cause = fired >> dynamics::kFaultShift;
+      if (cause == 0) return entries;
+      TileFault{step, index, cause}.note_in(neurons.faults[tile.member]);
+      return 0U;
+    };
     if (!tile.doubles) {
       const auto current = inputs.current<float>(tile, index, step);
       task.current = &current;
-      return step_family<kFamily, kernel::SinglePrecision<kernel::ScalarLanes>>(task);
+      return spikes_of(step_family<kFamily, kernel::SinglePrecision<kernel::ScalarLanes>>(task));
     }
     const auto current = inputs.current<double>(tile, index, step);
     task.double_current = &current;
@@ -204,7 +213,7 @@ struct Update : UpdateArguments {
           reinterpret_cast<int64_t*>(ring.sums.range(first_slot + sums, kernel::kSlotsPerWideSum * sums)) +
           index;
     }
-    return step_family<kFamily, kernel::DoublePrecision<kernel::ScalarLanes>>(task);
+    return spikes_of(step_family<kFamily, kernel::DoublePrecision<kernel::ScalarLanes>>(task));
   }
 
   // The first row of a parrot's state is its count. One that is too large ends the run; see

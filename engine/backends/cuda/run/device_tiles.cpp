@@ -50,6 +50,7 @@ DeviceTiles::DeviceTiles(const BuildContext& context, std::vector<uint32_t> tile
   marks_ = queue.zeroed<LogMark>(divide_up(kLongestAdvance, network_.window()) + 1);
   events_ = queue.zeroed<uint64_t>(network_.model().populations.size());
   tile_cycles_ = queue.zeroed<uint64_t>(tiles_.size());
+  faults_ = queue.zeroed<uint64_t>(tiles_.size());
   graph_input_ = queue.zeroed<GraphInput>(1);
   clock_ = queue.upload(std::vector<PhaseClock>(1));
 
@@ -111,13 +112,26 @@ void DeviceTiles::make_neurons(const BuildContext& context,
     const Network::PopulationFacts& facts = network_.population(span.population);
     const Population& population = network_.model().populations[span.population];
     states_.push_back(append(state, initial[member]));
-    host_views_.push_back({tile, span.population, span.first, span.size, tile_stride(span),
-                           population.simulated(), facts.per_neuron, place_in_registry(population.neuron),
-                           facts.channels, first_slot, static_cast<float>(facts.precision.weight_unit),
-                           states_.back(), append(coefficients, made[member]), Slice{},
-                           append(input_spikes, input_spikes_of(network_, span)), facts.precision.doubles,
-                           facts.precision.wide_unit, population.neuron->first_receptor.has_value(),
-                           facts.precision.most_repeats});
+    host_views_.push_back({tile,
+                           span.population,
+                           span.first,
+                           span.size,
+                           tile_stride(span),
+                           population.simulated(),
+                           facts.per_neuron,
+                           place_in_registry(population.neuron),
+                           facts.channels,
+                           first_slot,
+                           static_cast<float>(facts.precision.weight_unit),
+                           states_.back(),
+                           append(coefficients, made[member]),
+                           Slice{},
+                           append(input_spikes, input_spikes_of(network_, span)),
+                           facts.precision.doubles,
+                           facts.precision.wide_unit,
+                           population.neuron->first_receptor.has_value(),
+                           facts.precision.most_repeats,
+                           member});
     first_slot += sum_count(network_, tile);
     for (uint32_t first = 0; first < span.size; first += kBlockThreads)
       by_family[family_of(host_views_.back().model)].push_back({member, first});
@@ -150,8 +164,9 @@ Span<float> DeviceTiles::state_of(uint32_t tile) const {
 }
 
 NeuronViews DeviceTiles::neurons() const {
-  return {views_.span(),        chunks_.span(),        state_.span(),      coefficients_.span(),
-          input_spikes_.span(), probe_indices_.span(), potentials_.span(), network_.model().dt_ms};
+  return {views_.span(),        chunks_.span(),         state_.span(),
+          coefficients_.span(), input_spikes_.span(),   probe_indices_.span(),
+          potentials_.span(),   network_.model().dt_ms, faults_.span()};
 }
 
 Ring DeviceTiles::ring() const {

@@ -71,7 +71,7 @@ class DeviceTiles {
   Array<PhaseClock> clock_;
   Array<Spike> log_;
   Array<LogMark> marks_;
-  Array<uint64_t> events_, tile_cycles_;
+  Array<uint64_t> events_, tile_cycles_, faults_;
 };
 
 }  // namespace spikehelm::cuda

@@ -48,6 +48,15 @@ Work WorkMeter::take(Profiler* profiler, PlasticSynapses* plastic) {
   share_out(work.sample.update_s, updating, work.tile_costs);
   share_out(work.sample.deliver_s * (1 - plastic_part), work.tile_events, work.tile_costs);
   if (plastic != nullptr) plastic->add_work(queue_, work.sample.deliver_s * plastic_part, work);
+
+  const Span<uint64_t> noted = device_tiles_.neurons().faults;
+  const std::vector<uint64_t> faults = queue_.download(noted);
+  for (size_t member = 0; member < faults.size(); ++member) {
+    if (faults[member] == 0) continue;
+    const auto [step, index, cause] = TileFault::from(faults[member]);
+    work.neuron_faults.push_back({step, device_tiles_.tiles()[member], index, cause});
+  }
+  if (!work.neuron_faults.empty()) queue_->zero(noted.address, faults.size() * sizeof(uint64_t));
   work.sample.timing_s = watch.elapsed();
   return work;
 }
