@@ -7,6 +7,7 @@
 #include "engine/model/counts.h"
 #include "engine/model/synapse_list.h"
 #include "engine/network/plastic_block.h"
+#include "engine/network/space.h"
 
 namespace spikehelm::planning {
 
@@ -39,9 +40,10 @@ uint64_t process_bytes(const Network& network) {
   constexpr uint64_t kProgram = 24 * kMiB;  // resident in a run of one neuron
   constexpr uint64_t kPerTile = 48;         // the tiling, and the plan's placement and costs
   const Model& model = network.model();
-  uint64_t bytes = kProgram + kPerTile * network.tiles().size();
+  uint64_t bytes = kProgram + kPerTile * network.tiles().size() + network.space().bytes();
   for (const Population& population : model.populations) {
     bytes += sizeof population + bytes_of(population.input_spikes);
+    if (population.sheet) bytes += bytes_of(population.sheet->points);
     for (const auto& [name, value] : population.params) {
       if (const auto* list = std::get_if<std::vector<double>>(&value)) bytes += bytes_of(*list);
     }
@@ -52,7 +54,8 @@ uint64_t process_bytes(const Network& network) {
     bytes += sizeof(Projection) + sizeof facts + 2 * sizeof p;
     if (model.projections[p].listed) {
       bytes += model.projections[p].listed->bytes();
-    } else if (facts.synapses > 0) {  // tables are numbered in order of first use
+    } else if (facts.synapses > 0 &&
+               !model.projections[p].spatial) {  // tables are numbered in order of first use
       if (facts.weights == weight_tables) bytes += bytes_of(network.weights(weight_tables++).values);
       if (facts.delays == delay_tables) bytes += bytes_of(network.delays(delay_tables++).steps);
     }

@@ -1,28 +1,13 @@
 #include <numeric>
 
+#include "engine/balance/spatial_traffic.h"
 #include "engine/balance/strategies.h"
+#include "engine/base/hilbert.h"
 
 namespace spikehelm {
 namespace {
 
 constexpr uint32_t kBits = 10;
-
-// A cell's place along the curve: undo the turns and mirrorings level by level, then read the Gray code.
-uint64_t hilbert_index(std::array<uint32_t, 3> cell) {
-  for (uint32_t bit = 1U << (kBits - 1); bit > 1; bit >>= 1) {
-    for (uint32_t& axis : cell) {
-      const bool mirrored = (axis & bit) != 0;
-      const uint32_t change = mirrored ? bit - 1 : (cell[0] ^ axis) & (bit - 1);
-      cell[0] ^= change;
-      if (!mirrored) axis ^= change;
-    }
-  }
-  uint64_t index = 0;
-  for (uint32_t level = kBits; level-- > 0;) {
-    for (const uint32_t axis : cell) index = index << 1 | ((index ^ axis >> level) & 1);
-  }
-  return index;
-}
 
 std::vector<uint64_t> area_keys(const Network& network) {
   const std::vector<AreaPosition>& positions = network.model().positions;
@@ -40,7 +25,7 @@ std::vector<uint64_t> area_keys(const Network& network) {
     std::array<uint32_t, 3> cell{};
     for (size_t axis = 0; axis < cell.size() && found != positions.end() && extent > 0; ++axis)
       cell[axis] = static_cast<uint32_t>((found->mm[axis] - low[axis]) / extent * ((1U << kBits) - 1));
-    keys.push_back(found != positions.end() ? hilbert_index(cell) : ~uint64_t{0});
+    keys.push_back(found != positions.end() ? hilbert_index(cell, kBits) : ~uint64_t{0});
   }
   return keys;
 }
@@ -55,7 +40,7 @@ std::vector<uint32_t> curve_order(const Network& network) {
     const uint32_t area = network.population(network.tiles()[tile].population).area;
     return std::pair(keys[area], area);
   });
-  return order;
+  return following_space(network, std::move(order));
 }
 
 Placement cut_curve(std::span<const uint32_t> order, const Workload& work) {

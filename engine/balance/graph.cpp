@@ -3,7 +3,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "engine/balance/spatial_traffic.h"
 #include "engine/balance/strategies.h"
+#include "engine/network/space.h"
 
 namespace spikehelm {
 namespace {
@@ -26,7 +28,13 @@ Graph traffic_graph(const Network& network, const Workload& work) {
   for (uint32_t source = 0; source < graph.size(); ++source) {
     const uint32_t population = network.tiles()[source].population;
     const TileRange sources = network.tiles().of_population(population);
+    for (const LocalLink& link : local_links(network, source)) {
+      const double spikes = spikes_of(network, work, source) * share_of_sample(link.sampled);
+      graph[source].push_back({link.tile, spikes});
+      graph[link.tile].push_back({source, spikes});
+    }
     for (const uint32_t p : network.population(population).outgoing) {
+      if (is_local(network.model().projections[p])) continue;
       const TileRange targets = network.tiles().of_population(network.model().projections[p].target);
       const uint32_t edges = std::min(targets.size(), kEdgesPerProjection);
       const uint64_t first = uint64_t{source - sources.begin} * targets.size() / sources.size();
@@ -131,6 +139,7 @@ double cut_traffic(const Network& network, const Workload& work, const Placement
     std::ranges::fill(row_length, 0);
     for (const uint32_t p : network.population(population).outgoing) {
       const Projection& projection = network.model().projections[p];
+      if (is_local(projection)) continue;
       const TileRange targets = network.tiles().of_population(projection.target);
       for (uint32_t tile = targets.begin; tile < targets.end; ++tile)
         row_length[placement[tile]] +=
@@ -139,8 +148,15 @@ double cut_traffic(const Network& network, const Workload& work, const Placement
     double receivers = 0;
     for (const double length : row_length) receivers += share_reached(length);
     const TileRange sources = network.tiles().of_population(population);
-    for (uint32_t tile = sources.begin; tile < sources.end; ++tile)
-      traffic += spikes_of(network, work, tile) * (receivers - share_reached(row_length[placement[tile]]));
+    for (uint32_t tile = sources.begin; tile < sources.end; ++tile) {
+      std::map<uint32_t, uint64_t> near;  // by rank
+      for (const LocalLink& link : local_links(network, tile)) near[placement[link.tile]] |= link.sampled;
+      near.erase(placement[tile]);
+      double reached = receivers - share_reached(row_length[placement[tile]]);
+      for (const auto& [rank, sampled] : near)
+        reached += share_of_sample(sampled) * (1 - share_reached(row_length[rank]));
+      traffic += spikes_of(network, work, tile) * reached;
+    }
   }
   return traffic;
 }

@@ -1,14 +1,17 @@
 #include "engine/balance/placement.h"
 
+#include <numeric>
 #include <set>
 
+#include "engine/balance/spatial_traffic.h"
 #include "engine/base/knapsack.h"
 #include "engine/network/event_cost.h"
+#include "engine/network/space.h"
 
 namespace spikehelm {
 namespace {
 
-constexpr double kGoodEnough = 0.99;
+constexpr double kGoodEnough = 0.99, kGoodEnoughInSpace = 0.9;
 
 struct Area {
   std::vector<uint32_t> tiles;
@@ -16,10 +19,16 @@ struct Area {
   double neurons = 0;
 };
 
+std::vector<uint32_t> tiles_in_order(const Network& network) {
+  std::vector<uint32_t> order(network.tiles().size());
+  std::iota(order.begin(), order.end(), 0);
+  return following_space(network, std::move(order));
+}
+
 // The areas that have neurons, in order.
 std::vector<Area> list_areas(const Network& network) {
   std::vector<Area> areas(network.areas().size());
-  for (uint32_t tile = 0; tile < network.tiles().size(); ++tile) {
+  for (const uint32_t tile : tiles_in_order(network)) {
     const Tile& span = network.tiles()[tile];
     Area& area = areas[network.population(span.population).area];
     area.tiles.push_back(tile);
@@ -67,6 +76,18 @@ std::vector<uint32_t> ranks_of_areas(const std::vector<Area>& areas, uint32_t ra
   return counts;
 }
 
+// Evening out a cut through sheets would scatter their tiles, so it is left as it is unless it is poor.
+Placement place_by_cost(const Network& network, uint32_t ranks) {
+  const std::vector<double> costs = expected_costs(network);
+  const std::vector<uint32_t> order = tiles_in_order(network);
+  std::vector<double> in_order(order.size());
+  std::ranges::transform(order, in_order.begin(), [&](uint32_t tile) { return costs[tile]; });
+  Placement placement(order.size());
+  for (size_t i = 0; const uint32_t owner : split_in_order(in_order, ranks)) placement[order[i++]] = owner;
+  const bool is_spatial = std::ranges::any_of(network.model().projections, is_local);
+  return knapsack(costs, std::move(placement), ranks, is_spatial ? kGoodEnoughInSpace : kGoodEnough);
+}
+
 Placement place_areas(const Network& network, uint32_t ranks) {
   const std::vector<Area> areas = list_areas(network);
   if (ranks <= areas.size()) return place_whole(network, areas, ranks, split_leaving_none_empty);
@@ -107,10 +128,7 @@ Placement whole_areas(const Network& network, uint32_t ranks) {
 
 Placement first_placement(const Network& network, PlacementKind kind, uint32_t ranks) {
   if (kind == PlacementKind::area) return place_areas(network, ranks);
-  if (kind == PlacementKind::balanced) {
-    const std::vector<double> costs = expected_costs(network);
-    return knapsack(costs, split_in_order(costs, ranks), ranks, kGoodEnough);
-  }
+  if (kind == PlacementKind::balanced) return place_by_cost(network, ranks);
   Placement placement(network.tiles().size());
   for (uint32_t tile = 0; tile < placement.size(); ++tile) placement[tile] = tile % ranks;
   return placement;

@@ -4,7 +4,9 @@
 #include <map>
 #include <numeric>
 
+#include "engine/balance/spatial_traffic.h"
 #include "engine/balance/strategies.h"
+#include "engine/network/space.h"
 
 namespace spikehelm {
 namespace {
@@ -16,12 +18,17 @@ constexpr int kPasses = 2;
 class TrafficModel {
  public:
   TrafficModel(const Network& network, const Workload& work, const Placement& placement)
-      : work_(work), inputs_(placement.size()), cells_(work.ranks() * work.spikes.size()) {
+      : work_(work),
+        inputs_(placement.size()),
+        cells_(work.ranks() * work.spikes.size()),
+        owners_(placement),
+        neighbours_(placement.size()) {
     for (uint32_t tile = 0; tile < placement.size(); ++tile) {
       const uint32_t population = network.tiles()[tile].population;
       std::map<uint32_t, double> lengths = {{population, 0}};
       for (const uint32_t p : network.population(population).incoming) {
         const Projection& projection = network.model().projections[p];
+        if (is_local(projection)) continue;
         lengths[projection.source] +=
             drawn_by_source(projection) ? network.mean_row_length(p, tile) : kCertainRowLength;
       }
@@ -30,12 +37,18 @@ class TrafficModel {
         inputs_[tile].push_back(
             {source, capped, std::exp(-capped), source == population ? spikes_of(network, work, tile) : 0});
       }
+      for (const LocalLink& link : local_links(network, tile)) {
+        const double spikes = spikes_of(network, work, tile) * share_of_sample(link.sampled);
+        neighbours_[tile].emplace_back(link.tile, spikes);
+        neighbours_[link.tile].emplace_back(tile, spikes);
+      }
       add_tile(tile, placement[tile], 1);
     }
   }
 
   // With a `sign` of -1, it takes the tile away from the rank.
   void add_tile(uint32_t tile, uint32_t rank, double sign) {
+    owners_[tile] = rank;
     for (const Input& input : inputs_[tile]) {
       Cell& cell = cells_[rank * work_.spikes.size() + input.source];
       cell.row_length += sign * input.row_length;
@@ -52,6 +65,7 @@ class TrafficModel {
       const double remote = work_.spikes[input.source] - cell.local_spikes;
       added += (remote - input.own_spikes) * (1 - cell.missed * input.missed) - remote * (1 - cell.missed);
     }
+    for (const auto& [other, spikes] : neighbours_[tile]) added += owners_[other] != rank ? spikes : 0;
     return added;
   }
 
@@ -67,6 +81,10 @@ class TrafficModel {
   const Workload& work_;
   std::vector<std::vector<Input>> inputs_;  // by tile
   std::vector<Cell> cells_;                 // by rank and source population
+  // Projections that join only neighbours count as edges, since few tiles share the spikes of one.
+  Placement owners_;
+  std::vector<std::vector<std::pair<uint32_t, double>>>
+      neighbours_;  // by tile: another, and the spikes between
 };
 
 class Refiner {

@@ -9,7 +9,8 @@ namespace spikehelm {
 
 Placement propose(Strategy strategy, const Network& network, const Workload& work);
 
-// The tiles along a Hilbert curve through their areas' positions. Areas with none follow in model order.
+// The tiles along a Hilbert curve through their areas' positions. Areas with none follow in model order. The
+// tiles of sheets follow their own curve.
 std::vector<uint32_t> curve_order(const Network& network);
 
 // Gives each rank in turn a run of `order`, such that the longest time is the least possible.

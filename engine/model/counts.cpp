@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/model/spatial_rule.h"
 #include "engine/model/synapse_list.h"
 
 namespace spikehelm {
@@ -44,9 +45,12 @@ uint64_t synapse_count(const Model& model, const Projection& projection) {
       return saturating_product(projection.count, targets);
     case Rule::fixed_outdegree:
       return saturating_product(projection.count, sources);
-    case Rule::pairwise_bernoulli:
+    case Rule::pairwise_bernoulli: {
+      const bool by_distance = projection.spatial && projection.spatial->chooses_pairs();
+      const double probability = by_distance ? rough_probability(model, projection) : projection.probability;
       return static_cast<uint64_t>(
-          std::round(projection.probability * static_cast<double>(pair_count(model, projection))));
+          std::round(probability * static_cast<double>(pair_count(model, projection))));
+    }
     case Rule::all_to_all:
       return pair_count(model, projection);
     case Rule::one_to_one:

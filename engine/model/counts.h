@@ -21,7 +21,8 @@ inline bool skips_self(const Projection& projection) {
 // The pairs of source and target that the projection may join.
 uint64_t pair_count(const Model& model, const Projection& projection);
 
-// Exact, except for pairwise_bernoulli, where it is the rounded expectation.
+// Exact, except for pairwise_bernoulli, where it is the rounded expectation. If its pairs depend on distance,
+// that ignores the edges, and network/space.h has a closer one.
 uint64_t synapse_count(const Model& model, const Projection& projection);
 uint64_t synapse_count(const Model& model);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/kernel/portable_math.h"
+#include "engine/model/spatial_rule.h"
 
 namespace spikehelm {
 namespace {
@@ -138,10 +139,13 @@ Range value_range(const NeuronValue& value) {
 }
 
 Range weight_range(const Projection& projection) {
+  if (const DistanceFunction* function = weight_function(projection))
+    return scaled(function->over(projection.spatial->distances), projection.weight_scale);
   return scaled(weight_range(projection.weight), projection.weight_scale);
 }
 
 Range whole_weight_range(const Projection& projection) {
+  if (weight_function(projection) != nullptr) return weight_range(projection);
   return scaled(range_of(projection.weight, neuron_value_at, UINT32_MAX), projection.weight_scale);
 }
 

@@ -10,6 +10,7 @@
 #include "engine/model/plasticity.h"
 #include "engine/model/poisson_rate.h"
 #include "engine/model/ports.h"
+#include "engine/model/spatial_checks.h"
 #include "engine/model/synapse_list.h"
 #include "engine/model/validate.h"
 
@@ -127,6 +128,7 @@ void check_parrot(const Checker& check, const Population& population) {
 void check_population(const Checker& check, const Population& population, double dt_ms) {
   check.number("expected_rate_hz", population.expected_rate_hz, {0, limits::kMagnitude});
   check_parameters(check, population, dt_ms);
+  if (population.sheet) check_sheet(check, *population.sheet, population.size);
   if (!population.simulated()) return check_spike_source(check, population);
   if (!population.input_spikes.empty()) check.refuse("only a spike_source can have input spikes");
   if (population.neuron->counts_spikes) check_parrot(check, population);
@@ -228,7 +230,7 @@ void check_plastic_weights(const Checker& check, const Projection& projection) {
 }
 
 void check_projection(const Model& model, size_t index) {
-  const Projection& projection = model.projections[index];
+  Projection projection = model.projections[index];
   if (std::max(projection.source, projection.target) >= model.populations.size()) {
     refuse("projection {}: its source or target is not a population of the model", index + 1);
   }
@@ -238,6 +240,7 @@ void check_projection(const Model& model, size_t index) {
       fmt::format("projection {} from {} to {}", index + 1, in_quotes(source.name), in_quotes(target.name)));
   if (!target.simulated()) check.refuse("the target is a spike_source, which takes no input");
   check_synapse(check, projection, model.dt_ms);
+  check_spatial_rule(check, model, projection);
 
   const uint32_t self = skips_self(projection) ? 1 : 0;
   switch (projection.rule) {

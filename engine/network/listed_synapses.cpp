@@ -1,5 +1,8 @@
 #include "engine/network/listed_synapses.h"
 
+#include "engine/network/space.h"
+#include "engine/network/spatial_synapses.h"
+
 namespace spikehelm {
 namespace {
 
@@ -18,17 +21,29 @@ void for_each_unread(const Network& network, std::span<const uint32_t> tiles, co
   }
 }
 
+// Gives each synapse of a list with places for its ends.
+void for_each_placed(const Network& network, const Projection& projection, const auto& use) {
+  const SheetLayout *sources = network.space().layout(projection.source),
+                    *targets = network.space().layout(projection.target);
+  if (sources == nullptr && targets == nullptr) return projection.listed->for_each(use);
+  projection.listed->for_each([&](ListedSynapse synapse) {
+    if (sources != nullptr) synapse.source = sources->places[synapse.source];
+    if (targets != nullptr) synapse.target = targets->places[synapse.target];
+    use(synapse);
+  });
+}
+
 }  // namespace
 
 ListedSynapses::ListedSynapses(const Network& network, std::span<const uint32_t> tiles,
                                const std::stop_token& stop)
-    : network_(network) {
+    : network_(network), stop_(stop) {
   for_each_unread(network, tiles,
                   [&](uint32_t p, uint32_t tile, uint64_t count) { read_[p][tile].reserve(count); });
   try {
     for (auto& entry : read_) {
       const Projection& projection = network.model().projections[entry.first];
-      projection.listed->for_each([&](const ListedSynapse& synapse) {
+      for_each_placed(network, projection, [&](const ListedSynapse& synapse) {
         if (stop.stop_requested()) throw Stopped();
         const auto own = entry.second.find(network.tiles().tile_of(projection.target, synapse.target));
         if (own != entry.second.end()) own->second.push_back(synapse);
@@ -47,10 +62,11 @@ uint64_t ListedSynapses::predict_bytes(const Network& network, std::span<const u
 
 std::vector<ListedSynapse> ListedSynapses::take(uint32_t projection, uint32_t tile) {
   const Projection& rule = network_.model().projections[projection];
+  if (rule.spatial) return draw_spatial_synapses(network_, projection, tile, stop_);
   if (rule.rule != Rule::from_file) return {};
   if (!rule.listed->in_memory()) return std::move(read_.at(projection).at(tile));
   std::vector<ListedSynapse> own;
-  rule.listed->for_each([&own, span = network_.tiles()[tile]](const ListedSynapse& synapse) {
+  for_each_placed(network_, rule, [&own, span = network_.tiles()[tile]](const ListedSynapse& synapse) {
     if (synapse.target - span.first < span.size) own.push_back(synapse);
   });
   return own;

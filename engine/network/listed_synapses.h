@@ -20,11 +20,13 @@ class ListedSynapses {
   static uint64_t predict_bytes(const Network& network, std::span<const uint32_t> tiles);
 
   // Hands over those of one projection into one of the tiles, once. Threads may take different ones at the
-  // same time. Empty for a projection that has no list.
+  // same time. Their ends are places. Those of a spatial projection are drawn now, which can throw
+  // InputError. Empty for any other that has no list.
   std::vector<ListedSynapse> take(uint32_t projection, uint32_t tile);
 
  private:
   const Network& network_;
+  std::stop_token stop_;
   std::map<uint32_t, std::map<uint32_t, std::vector<ListedSynapse>>> read_;  // by projection and tile
 };
 

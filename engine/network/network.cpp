@@ -12,6 +12,7 @@
 #include "engine/model/validate.h"
 #include "engine/network/parrots.h"
 #include "engine/network/random.h"
+#include "engine/network/space.h"
 
 namespace spikehelm {
 namespace {
@@ -35,12 +36,13 @@ Step merged_channel_memory(const Population& population, double dt_ms) {
 }
 
 Network::Network(Model model, uint64_t seed, const kernel::Kernels& kernels)
-    : model_(std::move(model)),
+    : model_(with_space_settled(std::move(model))),
       seed_(seed),
       kernels_(&kernels),
       tiles_(model_),
       grid_(model_.dt_ms),
-      precision_(choose_precision(model_)),
+      space_(std::make_shared<const Space>(model_, tiles_, seed)),
+      precision_(choose_precision(model_, space_.get())),
       edits_(model_.populations.size()) {
   describe_populations();
   describe_projections();
@@ -122,6 +124,7 @@ void Network::describe_projections() {
     facts.synapses = projection.rule == Rule::pairwise_bernoulli
                          ? projection.probability * source.size * target.size
                          : static_cast<double>(synapse_count(model_, projection));
+    if (const Space::Expected* expected = space_->expected(p)) facts.synapses = expected->synapses;
     if (facts.synapses == 0) continue;
     facts.wide = precision_.wide[p];
     populations_[projection.source].outgoing.push_back(p);
@@ -131,8 +134,8 @@ void Network::describe_projections() {
 
     const uint32_t lag = target.neuron->input_lag;
     uint32_t shortest_delay = 0;
-    if (projection.rule == Rule::from_file) {
-      const auto [shortest, longest] = projection.listed->summary().delays_ms;
+    if (projection.is_listed()) {
+      const auto [shortest, longest] = delay_range(projection);
       shortest_delay = delay_steps(p, shortest);
       facts.longest_delay = delay_steps(p, longest);
     } else {
@@ -152,11 +155,19 @@ void Network::describe_projections() {
   }
 }
 
-uint32_t Network::neuron_at(uint32_t /*population*/, uint32_t place) const { return place; }
-uint32_t Network::place_of(uint32_t /*population*/, uint32_t neuron) const { return neuron; }
+uint32_t Network::neuron_at(uint32_t population, uint32_t place) const {
+  const SheetLayout* layout = space_->layout(population);
+  return layout != nullptr ? layout->neurons[place] : place;
+}
+
+uint32_t Network::place_of(uint32_t population, uint32_t neuron) const {
+  const SheetLayout* layout = space_->layout(population);
+  return layout != nullptr ? layout->places[neuron] : neuron;
+}
 
 const std::vector<InputSpike>& Network::input_spikes(uint32_t population) const {
-  return model_.populations[population].input_spikes;
+  return space_->layout(population) != nullptr ? space_->input_spikes(population)
+                                               : model_.populations[population].input_spikes;
 }
 
 double Network::weight_unit(uint32_t projection) const {
@@ -176,6 +187,11 @@ uint32_t Network::delay_steps(uint32_t projection, double delay_ms) const {
 
 double Network::mean_row_length(uint32_t projection, uint32_t tile) const {
   const Projection& joined = model_.projections[projection];
+  if (const Space::Expected* expected = space_->expected(projection);
+      expected != nullptr && expected->synapses > 0) {
+    return expected->tile_synapses[tile - tiles_.of_population(joined.target).begin] /
+           model_.populations[joined.source].size;
+  }
   const double pairs = 1.0 * model_.populations[joined.source].size * model_.populations[joined.target].size;
   return projections_[projection].synapses * tiles_[tile].size / pairs;
 }
@@ -184,8 +200,11 @@ std::string note_on_stored_projections(const Model& model) {
   const auto stored = std::ranges::count_if(
       model.projections, [](const Projection& p) { return !drawn_by_source(p) || p.synapse->plastic(); });
   if (stored == 0) return "";
-  return fmt::format("{} of {} projections {}have a fixed in-degree or a list, and stay stored", stored,
-                     model.projections.size(), has_plastic_synapses(model) ? "are plastic or " : "");
+  const bool spatial =
+      std::ranges::any_of(model.projections, [](const Projection& p) { return p.spatial != nullptr; });
+  return fmt::format("{} of {} projections {}{}have a fixed in-degree or a list, and stay stored", stored,
+                     model.projections.size(), has_plastic_synapses(model) ? "are plastic or " : "",
+                     spatial ? "are spatial or " : "");
 }
 
 }  // namespace spikehelm

@@ -6,6 +6,7 @@
 #include "engine/model/parameters.h"
 #include "engine/model/ports.h"
 #include "engine/network/random.h"
+#include "engine/network/space.h"
 
 namespace spikehelm {
 namespace {
@@ -22,7 +23,8 @@ class ParameterValues {
   ParameterValues(const Network& network, uint32_t p, std::string_view name,
                   const PopulationEdits::Parameters& edited)
       : given_(given_value(network.model().populations[p], name)),
-        key_(key_for(network.seed(), Purpose::parameter, p)) {
+        key_(key_for(network.seed(), Purpose::parameter, p)),
+        layout_(network.space().layout(p)) {
     const dynamics::NeuronModel& model = *network.model().populations[p].neuron;
     if (const dynamics::Parameter* parameter = model.find(name)) {
       default_value_ = parameter->default_value;
@@ -34,9 +36,10 @@ class ParameterValues {
     }
   }
 
-  double operator[](uint32_t neuron) const {
+  double operator[](uint32_t place) const {
     if (given_ == nullptr) return default_value_;
     if (const auto* number = std::get_if<double>(given_)) return *number;
+    const uint32_t neuron = layout_ != nullptr ? layout_->neurons[place] : place;
     if (const auto* list = std::get_if<std::vector<double>>(given_)) return (*list)[neuron];
     return quantile(std::get<Distribution>(*given_),
                     uniform_from_word(RandomStream({key_, position_, neuron}).word()));
@@ -45,6 +48,7 @@ class ParameterValues {
  private:
   const NeuronValue* given_;
   uint64_t key_;
+  const SheetLayout* layout_;
   double default_value_ = 0;
   uint32_t position_ = 0;
 };

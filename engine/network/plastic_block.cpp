@@ -10,6 +10,7 @@
 #include "engine/model/plasticity.h"
 #include "engine/network/neurons.h"
 #include "engine/network/plain_rows.h"
+#include "engine/network/space.h"
 
 namespace spikehelm {
 namespace {
@@ -41,9 +42,9 @@ int64_t horizon_steps(const PlasticRule& rule) {
 double distinct_delays(const Network& network, uint32_t p, double synapses) {
   const Projection& projection = network.model().projections[p];
   double choices = network.projection(p).longest_delay;
-  if (projection.rule == Rule::from_file) {
-    choices += 1.0 - network.delay_steps(p, projection.listed->summary().delays_ms.low);
-  } else if (!projection.is_listed()) {
+  if (projection.is_listed()) {
+    choices += 1.0 - network.delay_steps(p, delay_range(projection).low);
+  } else {
     choices = network.delays(network.projection(p).delays).spread();
   }
   return choices * -std::expm1(-synapses / choices);
@@ -197,8 +198,9 @@ PlasticForecast predict_block(const Network& network, uint32_t p, uint32_t tile)
   const Projection& projection = model.projections[p];
   const PlasticRule rule = make_plastic_rule(network, p);
   const double sources = model.populations[projection.source].size, targets = network.tiles()[tile].size;
-  const double length = network.mean_row_length(p, tile);
-  PlasticForecast forecast{sources * length, sources * distinct_delays(network, p, length)};
+  const double synapses = sources * network.mean_row_length(p, tile),
+               likely = likely_sources(network, p, tile);
+  PlasticForecast forecast{synapses, likely * distinct_delays(network, p, synapses / likely)};
   if (rule.learns) {
     const double steps = std::min(2 * static_cast<double>(horizon_steps(rule)), 1e5) +
                          2.0 * network.projection(p).longest_delay;

@@ -10,6 +10,7 @@
 #include "engine/model/plasticity.h"
 #include "engine/model/synapse_list.h"
 #include "engine/network/parrots.h"
+#include "engine/network/space.h"
 
 namespace spikehelm {
 namespace {
@@ -32,20 +33,6 @@ constexpr double kReachOfNoise = 3;
 
 // Weights this many times another projection's are what makes the unit too coarse for that one.
 constexpr double kOutsized = 64;
-
-// A drawn in-degree exceeds this with a probability below 1e-20.
-double indegree_bound(const Model& model, const Projection& projection) {
-  const double mean =
-      static_cast<double>(synapse_count(model, projection)) / model.populations[projection.target].size;
-  return mean + 10 * std::sqrt(mean) + 40;
-}
-
-double largest_indegree(const Model& model, const Projection& projection) {
-  if (projection.rule != Rule::from_file) return indegree_bound(model, projection);
-  std::vector<double> counts(model.populations[projection.target].size);
-  projection.listed->for_each([&](const ListedSynapse& synapse) { ++counts[synapse.target]; });
-  return std::ranges::max(counts);
-}
 
 InputBound drawn_bound(Range weights, double count) {
   return {std::max(weights.high, 0.0) * count, -std::min(weights.low, 0.0) * count,
@@ -86,6 +73,13 @@ Weights describe_unlisted(const Projection& projection) {
   return weights;
 }
 
+// The sample behind the mean can miss all the weights that are not tiny.
+Weights describe_by_distance(const Projection& projection, const Space::Expected& expected) {
+  const Range range = weight_range(projection);
+  const double typical = std::max(expected.mean_magnitude, 0x1p-16 * std::max(range.high, -range.low));
+  return {range.high > 0 && expected.mean_weight >= 0 ? typical : -typical, range, range};
+}
+
 // Whether a table of slice means would lose a tail or a variance that matters.
 bool needs_tails(const Weights& weights, const Sensitivity& target) {
   if (!weights.drawn()) return false;
@@ -97,6 +91,7 @@ bool needs_tails(const Weights& weights, const Sensitivity& target) {
 }
 
 bool is_drawn(const Model& model, const Projection& projection) {
+  if (projection.spatial && projection.spatial->probability) return true;
   if (projection.rule == Rule::pairwise_bernoulli)
     return projection.probability > 0 && projection.probability < 1;
   return projection.count > 0 && model.populations[projection.source].size > 1;
@@ -104,10 +99,10 @@ bool is_drawn(const Model& model, const Projection& projection) {
 
 class Chooser {
  public:
-  explicit Chooser(const Model& model)
-      : model_(model),
-        repeats_(
-            count_repeats(model, [&](const Projection& each) { return largest_indegree(model, each); })) {
+  Chooser(const Model& model, const Space* space)
+      : model_(model), space_(space), repeats_(count_repeats(model, [&](const Projection& each) {
+          return largest_indegree(&each - model.projections.data());
+        })) {
     std::vector<bool> drawn(model.populations.size());
     for (const Projection& projection : model.projections) {
       if (is_drawn(model, projection)) drawn[projection.target] = true;
@@ -126,6 +121,11 @@ class Chooser {
       if (projection.rule == Rule::from_file) {
         const ListSummary& list = projection.listed->summary();
         weights_.push_back({list.total_magnitude / std::max(static_cast<double>(list.count), 1.0)});
+        continue;
+      }
+      if (const Space::Expected* spatial = expected(weights_.size());
+          spatial != nullptr && projection.spatial->weight) {
+        weights_.push_back(describe_by_distance(projection, *spatial));
         continue;
       }
       const auto [entry, is_new] = known.try_emplace({projection.weight, projection.weight_scale});
@@ -157,14 +157,37 @@ class Chooser {
   }
 
  private:
-  uint64_t synapses(size_t p) const { return synapse_count(model_, model_.projections[p]); }
+  const Space::Expected* expected(size_t p) const {
+    return space_ != nullptr ? space_->expected(p) : nullptr;
+  }
+
+  uint64_t synapses(size_t p) const {
+    if (expected(p) != nullptr) return static_cast<uint64_t>(std::ceil(expected(p)->synapses));
+    return synapse_count(model_, model_.projections[p]);
+  }
+
+  // A drawn in-degree exceeds this with a probability below 1e-20.
+  double indegree_bound(size_t p) const {
+    const double mean = expected(p) != nullptr ? expected(p)->largest_indegree
+                                               : static_cast<double>(synapses(p)) /
+                                                     model_.populations[model_.projections[p].target].size;
+    return mean + 10 * std::sqrt(mean) + 40;
+  }
+
+  double largest_indegree(size_t p) const {
+    const Projection& projection = model_.projections[p];
+    if (projection.rule != Rule::from_file) return indegree_bound(p);
+    std::vector<double> counts(model_.populations[projection.target].size);
+    projection.listed->for_each([&](const ListedSynapse& synapse) { ++counts[synapse.target]; });
+    return std::ranges::max(counts);
+  }
 
   // Calls use(projection, its target) for those that can have a synapse.
   template <class Use>
   void for_each_connected(Use use) const {
     for (size_t p = 0; p < model_.projections.size(); ++p) {
       const Projection& projection = model_.projections[p];
-      const bool may_connect = projection.rule == Rule::pairwise_bernoulli
+      const bool may_connect = projection.rule == Rule::pairwise_bernoulli && expected(p) == nullptr
                                    ? projection.probability > 0 && pair_count(model_, projection) > 0
                                    : synapses(p) > 0;
       if (may_connect) use(p, projection.target);
@@ -194,14 +217,13 @@ class Chooser {
       const double repeats = repeats_[projection.source];
       InputBound& own = chosen_.inputs[p].bound;
       if (model_.populations[projection.target].neuron->counts_spikes) {
-        own = drawn_bound({1, 1}, largest_indegree(model_, projection) * repeats);
+        own = drawn_bound({1, 1}, largest_indegree(p) * repeats);
       } else if (wide && projection.synapse->plastic()) {
-        own = drawn_bound(reachable_weights(projection), largest_indegree(model_, projection) * repeats);
+        own = drawn_bound(reachable_weights(projection), largest_indegree(p) * repeats);
       } else if (projection.rule == Rule::from_file) {
         own = listed_bound(*projection.listed, repeats);
       } else {
-        own = drawn_bound(wide ? weights_[p].whole : weights_[p].sliced,
-                          indegree_bound(model_, projection) * repeats);
+        own = drawn_bound(wide ? weights_[p].whole : weights_[p].sliced, indegree_bound(p) * repeats);
       }
       all[projection.target].add(own);
     }
@@ -264,6 +286,7 @@ class Chooser {
     const Projection& projection = model_.projections[p];
     if (model_.populations[projection.target].neuron->counts_spikes) return unit <= 1;
     const double typical = std::abs(weights_[p].typical);
+    if (weights_[p].drawn() && weight_function(projection) != nullptr) return unit / 2 <= tolerance * typical;
     // Drawn weights are rounded up and down alike, and no other simulator draws the same.
     if (weights_[p].drawn()) return unit / 4 <= kRounding * typical;
     if (projection.rule != Rule::from_file) return error(typical) <= tolerance * typical;
@@ -283,6 +306,7 @@ class Chooser {
   }
 
   const Model& model_;
+  const Space* space_;
   std::vector<uint32_t> repeats_;  // by population, as is the next
   std::vector<Sensitivity> targets_;
   std::vector<Weights> weights_;  // by projection
@@ -309,7 +333,7 @@ double InputBound::unit(int sum_bits, int weight_bits) const {
   return std::ldexp(1.0, exponent);
 }
 
-Precision choose_precision(const Model& model, const Space* /*space*/) { return Chooser(model).choose(); }
+Precision choose_precision(const Model& model, const Space* space) { return Chooser(model, space).choose(); }
 
 EditedPrecision edit_precision(const Model& model, const Precision& chosen, uint32_t population,
                                std::span<const uint32_t> incoming, const PopulationEdits& edits) {

@@ -7,6 +7,7 @@
 
 #include "engine/base/aligned.h"
 #include "engine/network/row_lengths.h"
+#include "engine/network/space.h"
 
 namespace spikehelm {
 namespace {
@@ -14,7 +15,8 @@ namespace {
 // With this many synapses per source on a rank, under 1% of the sources have none, and all are sent.
 constexpr double kDenseRowLength = 5;
 
-// The other ranks that own a tile of the populations at the far end of this rank's projections.
+// The other ranks that own a tile of the populations at the far end of this rank's projections. For a
+// projection that joins only neighbours, the tile must be near one of this rank's.
 std::vector<uint32_t> neighbours(const Network& network, const Placement& placement, uint32_t rank,
                                  uint32_t ranks, bool downstream) {
   const Model& model = network.model();
@@ -23,7 +25,19 @@ std::vector<uint32_t> neighbours(const Network& network, const Placement& placem
   for (uint32_t p = 0; p < model.projections.size(); ++p) {
     auto [near, far] = std::pair(model.projections[p].source, model.projections[p].target);
     if (!downstream) std::swap(near, far);
-    if (local[near] && network.projection(p).synapses > 0) joined[far] = true;
+    if (!local[near] || network.projection(p).synapses <= 0) continue;
+    if (!is_local(model.projections[p])) {
+      joined[far] = true;
+      continue;
+    }
+    const Neighbourhood around = network.space().neighbourhood(model.projections[p]);
+    const TileRange tiles = network.tiles().of_population(near);
+    for (uint32_t tile = tiles.begin; tile < tiles.end; ++tile) {
+      if (placement[tile] != rank) continue;
+      for (const uint32_t other :
+           downstream ? around.target_tiles_near(tile) : around.source_tiles_near(tile))
+        is_neighbour[placement[other]] = true;
+    }
   }
   for (uint32_t tile = 0; tile < placement.size(); ++tile) {
     if (joined[network.tiles()[tile].population]) is_neighbour[placement[tile]] = true;
@@ -67,12 +81,29 @@ std::vector<uint32_t> find_group(const Network& network, const Placement& placem
   return group;
 }
 
+// Adds the neurons of `tile` that are within reach of `target`.
+void mark_near(const Neighbourhood& around, const Tile& tile, uint32_t target, std::vector<bool>& near) {
+  near.resize(tile.size);
+  for (auto next = near.begin(); (next = std::find(next, near.end(), false)) != near.end(); ++next)
+    *next = around.can_reach(tile.first + (next - near.begin()), target);
+}
+
 }  // namespace
 
 std::vector<Reach> find_reaches(const Network& network, const Placement& placement, uint32_t tile) {
   std::map<uint32_t, std::pair<double, Reach>> by_rank;  // with the mean length of a row
   for (const uint32_t p : network.population(network.tiles()[tile].population).outgoing) {
     const Projection& projection = network.model().projections[p];
+    if (is_local(projection)) {
+      const Neighbourhood around = network.space().neighbourhood(projection);
+      for (const uint32_t target : around.target_tiles_near(tile)) {
+        if (placement[target] == placement[tile]) continue;
+        auto& [length, reach] = by_rank[placement[target]];
+        if (length < kDenseRowLength) mark_near(around, network.tiles()[tile], target, reach.near);
+        if (std::ranges::all_of(reach.near, std::identity())) length = kDenseRowLength;
+      }
+      continue;
+    }
     const TileRange targets = network.tiles().of_population(projection.target);
     for (uint32_t target = targets.begin; target < targets.end; ++target) {
       if (placement[target] == placement[tile]) continue;
@@ -85,8 +116,8 @@ std::vector<Reach> find_reaches(const Network& network, const Placement& placeme
   std::vector<Reach> reaches;
   reaches.reserve(by_rank.size());
   for (auto& [rank, found] : by_rank) {
-    if (found.first >= kDenseRowLength) found.second.blocks.clear();
-    reaches.push_back({rank, std::move(found.second.blocks)});
+    if (found.first >= kDenseRowLength) found.second = {};
+    reaches.push_back({rank, std::move(found.second.blocks), std::move(found.second.near)});
   }
   return reaches;
 }
@@ -117,7 +148,7 @@ uint32_t Routing::place_of(uint32_t receiver) const {
 void Routing::add_routes(const Network& network, const Placement& placement, uint32_t tile) {
   std::vector<uint32_t> lengths(network.tiles()[tile].size);
   for (const Reach& reach : find_reaches(network, placement, tile)) {
-    Route& route = routes_.emplace_back(Route{place_of(reach.rank)});
+    Route& route = routes_.emplace_back(Route{place_of(reach.rank), reach.near});
     for (const auto& [projection, target] : reach.blocks) {
       route.needed.resize(lengths.size());
       draw_row_lengths(network, projection, target, {tile, tile + 1}, lengths);

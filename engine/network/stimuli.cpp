@@ -8,6 +8,7 @@
 #include "engine/model/ports.h"
 #include "engine/network/parrots.h"
 #include "engine/network/random.h"
+#include "engine/network/space.h"
 
 namespace spikehelm {
 namespace {
@@ -30,6 +31,26 @@ std::vector<uint32_t> find_stimulated(const Model& model, const command::Stimula
   return targets;
 }
 
+using Places = std::shared_ptr<const std::vector<uint32_t>>;
+
+// The populations that a stimulus reaches, each with its places in the spot, or null if there is no spot.
+std::map<uint32_t, Places> find_reached(const Network& network, const command::Stimulate& stimulus) {
+  std::map<uint32_t, Places> reached;
+  bool has_sheet = false;
+  for (const uint32_t p : find_stimulated(network.model(), stimulus)) {
+    const SheetLayout* layout = network.space().layout(p);
+    if (stimulus.radius == 0) reached[p] = nullptr;
+    if (stimulus.radius == 0 || layout == nullptr) continue;
+    has_sheet = true;
+    std::vector<uint32_t> places = layout->places_in_disc(stimulus.x, stimulus.y, stimulus.radius);
+    if (!places.empty()) reached[p] = std::make_shared<const std::vector<uint32_t>>(std::move(places));
+  }
+  if (stimulus.radius == 0 || !reached.empty()) return reached;
+  if (!has_sheet) refuse("{} has no positions, so it has no spot to stimulate", in_quotes(stimulus.target));
+  refuse("{} has no neuron within {:g} of x={:g} y={:g}", in_quotes(stimulus.target), stimulus.radius,
+         stimulus.x, stimulus.y);
+}
+
 }  // namespace
 
 std::vector<uint32_t> find_targets(const Model& model, std::string_view name, SpikeSources sources) {
@@ -41,7 +62,7 @@ std::vector<uint32_t> find_targets(const Model& model, std::string_view name, Sp
 
 void emit_input_spikes(const Network& network, uint32_t tile, Step step, std::vector<Spike>& emitted) {
   const Tile& span = network.tiles()[tile];
-  const std::vector<InputSpike>& spikes = network.model().populations[span.population].input_spikes;
+  const std::vector<InputSpike>& spikes = network.input_spikes(span.population);
   const InputSpike end{step, span.first + span.size};
   for (auto spike = std::lower_bound(spikes.begin(), spikes.end(), InputSpike{step, span.first});
        spike != spikes.end() && *spike < end; ++spike) {
@@ -63,7 +84,9 @@ Stimuli::Stimuli(const Network& network)
     for (const Current& current : network.model().populations[p].currents) {
       currents_[p].push_back(
           {current.amplitude_pa, to_steps(current.start_ms, dt) + 1, to_steps(current.stop_ms, dt),
-           current.neurons.empty() ? nullptr : std::make_shared<const std::vector<uint32_t>>(current.neurons),
+           current.neurons.empty()
+               ? nullptr
+               : std::make_shared<const std::vector<uint32_t>>(places_of(network, p, current.neurons)),
            0, true});
     }
     std::ranges::stable_sort(currents_[p], {}, &CurrentInput::amplitude_pa);
@@ -80,7 +103,7 @@ void Stimuli::add(const command::Stimulate& stimulus, Step now) {
     refuse("a step of {} ms can follow only frequencies below {:g} Hz, not {:g}", model.dt_ms,
            500 / model.dt_ms, stimulus.frequency_hz);
   }
-  for (const uint32_t p : find_stimulated(model, stimulus)) {
+  for (const auto& [p, places] : find_reached(*network_, stimulus)) {
     ++revision_;
     if (stimulus.rate_hz > 0) {
       const Population& target = model.populations[p];
@@ -95,7 +118,7 @@ void Stimuli::add(const command::Stimulate& stimulus, Step now) {
                               now + steps + lag, channel);
       std::ranges::sort(trains_[p], {}, &PoissonInput::key);
     } else {
-      currents_[p].push_back({stimulus.current_pa, now + 1, now + steps, nullptr, turns_per_step});
+      currents_[p].push_back({stimulus.current_pa, now + 1, now + steps, places, turns_per_step});
       std::ranges::stable_sort(currents_[p], {}, [](const CurrentInput& each) {
         return std::tuple(each.amplitude_pa, each.turns_per_step, each.turns_per_step > 0 ? each.first : 0);
       });

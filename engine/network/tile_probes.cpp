@@ -10,7 +10,7 @@ std::vector<TileProbe> make_probes(const Network& network, uint32_t tile, std::s
   std::vector<TileProbe> probes;
   uint32_t column = network.population(span.population).first_recorded;
   const auto add = [&](uint32_t neuron, uint32_t place) {
-    if (const uint32_t index = neuron - span.first; index < span.size)
+    if (const uint32_t index = network.place_of(span.population, neuron) - span.first; index < span.size)
       probes.push_back({index, place, offsets[index]});
   };
   for (const uint32_t neuron : population.recorded_neurons) add(neuron, column++);

@@ -3,6 +3,7 @@
 #include "engine/base/arithmetic.h"
 #include "engine/base/counting_sort.h"
 #include "engine/base/hash.h"
+#include "engine/network/space.h"
 #include "engine/protocol/busiest.h"
 #include "engine/protocol/message.h"
 
@@ -39,14 +40,18 @@ Monitor::Monitor(const Network& network, const Communicator& world, RankRunner& 
       observers_(observers),
       probes_(network),
       weights_(network),
+      sheets_(network),
       traffic_(world.size()),
       warmup_(warmup),
       bin_steps_(steps_per_bin(network.model())) {
   totals_.ranks.resize(world.is_root() ? world.size() : 0);
   for (uint32_t tile = 0; tile < network.tiles().size(); ++tile) {
     const auto [p, first, size] = network.tiles()[tile];
-    tiles_.push_back({network.population(p).first_neuron + first, first, p, network.population(p).area,
-                      raster_stride(network.model(), p), network.model().populations[p].simulated()});
+    const SheetLayout* layout = network.space().layout(p);
+    tiles_.push_back({network.population(p).first_neuron,
+                      layout != nullptr ? layout->neurons.data() : nullptr, first, p,
+                      network.population(p).area, raster_stride(network.model(), p),
+                      network.model().populations[p].simulated()});
   }
 }
 
@@ -81,6 +86,7 @@ void Monitor::send(Frame frame) {
   if (can_fault_ && computed > last_step_) end_at_fault(own);
   const Step begin = std::exchange(last_step_, runner_.now());
   const std::span<const RecordedSpike> spikes = count_spikes(own, begin, frame);
+  sheets_.count(own.spikes, begin, last_step_, world_, frame);
   probes_.gather(own.potentials, world_, begin, last_step_, frame);
   weights_.gather(runner_.backend(), runner_.plan().placement, world_, frame);
   for (Observer* observer : observers_) observer->on_activity({begin, last_step_, spikes, own.potentials});
@@ -156,14 +162,15 @@ std::span<const RecordedSpike> Monitor::count_spikes(const Activity& own, Step b
     const TileFacts& tile = tiles[spike.tile()];
     const Step step = spike.step(end);
     const auto offset = static_cast<uint32_t>(step - begin - 1);
-    const uint32_t neuron = tile.first + spike.index();
+    uint32_t neuron = tile.first + spike.index();
+    if (tile.neurons != nullptr) neuron = tile.neurons[neuron];
     ++by_offset[offset].bin[tile.population];
     ++by_step[tile.area * steps + offset];
     *next_sampled = {tile.population, neuron, offset + 1};
     next_sampled += neuron % tile.raster_stride == 0 ? 1 : 0;
     if (!tile.simulated) continue;
     *next_spike++ = {step, tile.population, neuron};
-    digest += hash_words(by_offset[offset].hash + tile.first_of_model + spike.index());
+    digest += hash_words(by_offset[offset].hash + tile.first_of_population + neuron);
     if (step > warmup) statistics.add(spike.tile(), spike.index(), step - warmup, earliest);
   }
   const std::span<const RecordedSpike> simulated(spikes_.data(), next_spike);

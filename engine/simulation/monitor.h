@@ -5,6 +5,7 @@
 #include "engine/simulation/observer.h"
 #include "engine/simulation/probes.h"
 #include "engine/simulation/rank_runner.h"
+#include "engine/simulation/sheet_counter.h"
 #include "engine/simulation/weight_summaries.h"
 
 namespace spikehelm {
@@ -45,7 +46,8 @@ class Monitor {
  private:
   // What counting a spike needs to know of its tile, close together.
   struct TileFacts {
-    uint64_t first_of_model = 0;  // among the simulated neurons
+    uint64_t first_of_population = 0;   // among the simulated neurons
+    const uint32_t* neurons = nullptr;  // by place, for a sheet
     uint32_t first = 0, population = 0, area = 0, raster_stride = 1;
     bool simulated = false;
   };
@@ -62,6 +64,7 @@ class Monitor {
   const std::vector<Observer*>& observers_;
   Probes probes_;
   WeightSample weights_;
+  SheetCounter sheets_;
   TrafficMatrix traffic_;
   std::vector<TileFacts> tiles_;
   Step warmup_, bin_steps_, last_step_ = 0, resumed_at_ = 0;

@@ -7,6 +7,7 @@
 #include "engine/model/parameters.h"
 #include "engine/model/poisson_rate.h"
 #include "engine/model/synapse_list.h"
+#include "engine/network/space.h"
 #include "engine/simulation/monitor.h"
 
 namespace spikehelm {
@@ -43,7 +44,8 @@ void describe_parameters(const Population& population, uint32_t p, RunInfo& run)
 }
 
 // A list's summary has only the magnitudes, so it counts as inhibitory if it has no other weights.
-double mean_weight(const Projection& projection) {
+double mean_weight(const Projection& projection, const Space::Expected* spatial) {
+  if (spatial != nullptr && projection.spatial->weight) return spatial->mean_weight;
   if (projection.rule == Rule::from_file) {
     const ListSummary& list = projection.listed->summary();
     const double mean = list.total_magnitude / std::max(static_cast<double>(list.count), 1.0);
@@ -66,7 +68,7 @@ RunInfo describe_run(const Network& network, const Config& config, const Plan& p
               ranks,
               threads,
               neuron_count(model),
-              synapse_count(model),
+              expected_synapses(network),
               model.dt_ms,
               network.to_ms(steps_per_bin(model)),
               config.duration_ms ? network.to_ms(last_step(config, model)) : 0};
@@ -102,17 +104,19 @@ RunInfo describe_run(const Network& network, const Config& config, const Plan& p
     run.tiles.push_back({network.tiles()[tile].population, network.tiles()[tile].size});
   }
   std::map<std::pair<uint32_t, uint32_t>, uint64_t> between;
-  for (const Projection& projection : model.projections) {
+  for (uint32_t p = 0; p < model.projections.size(); ++p) {
+    const Projection& projection = model.projections[p];
     const std::pair areas(network.population(projection.source).area,
                           network.population(projection.target).area);
-    const uint64_t synapses = synapse_count(model, projection);
+    const uint64_t synapses = expected_synapses(network, p);
     run.projections.push_back(
-        {projection.source, projection.target, synapses, mean_weight(projection),
+        {projection.source, projection.target, synapses, mean_weight(projection, network.space().expected(p)),
          projection.synapse == dynamics::default_synapse_model() ? "" : std::string(projection.synapse->name),
          projection.synapse->learns});
     if (areas.first != areas.second) between[areas] += synapses;
   }
   for (const auto& [areas, synapses] : between) run.pathways.push_back({areas.first, areas.second, synapses});
+  SheetCounter(network).describe(run);
   return run;
 }
 

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <set>
 
+#include "engine/network/space.h"
+
 namespace spikehelm {
 namespace {
 
@@ -49,11 +51,14 @@ std::vector<std::vector<RecordedSpike>> Statistics::find_wanted(const Placement&
     Batch& batch = batches_[tile];
     const Tile& span = network_.tiles()[tile];
     const std::span fresh = std::span(batch.spikes).subspan(std::exchange(batch.shared, batch.spikes.size()));
-    if (holds_correlation(tile) || span.first > highest_wanted_[span.population]) continue;
+    const SheetLayout* const layout = network_.space().layout(span.population);
+    if (holds_correlation(tile) || (layout == nullptr && span.first > highest_wanted_[span.population]))
+      continue;
     std::vector<RecordedSpike>& of_holder =
         wanted[placement[network_.tiles().of_population(span.population).begin]];
     for (const uint32_t spike : fresh) {
-      if (const uint32_t neuron = span.first + spike % kMaxTileSize;
+      const uint32_t place = span.first + spike % kMaxTileSize;
+      if (const uint32_t neuron = layout != nullptr ? layout->neurons[place] : place;
           neuron <= highest_wanted_[span.population])
         of_holder.push_back({batch.first_step + spike / kMaxTileSize, span.population, neuron});
     }
@@ -115,6 +120,12 @@ void Statistics::count(uint32_t tile) {
     Correlation& correlation = correlations_[span.population];
     correlation.prefetch();
     std::vector<std::pair<Step, uint32_t>> others = std::exchange(from_later_tiles_[span.population], {});
+    // On a sheet, the first tile's neurons are not the lowest.
+    if (const SheetLayout* layout = network_.space().layout(span.population)) {
+      for (const uint32_t spike : batch.spikes)
+        others.emplace_back(batch.first_step + spike / kMaxTileSize, layout->neurons[spike % kMaxTileSize]);
+      batch.spikes.clear();
+    }
     std::ranges::sort(others);
     auto other = others.begin();
     for (const uint32_t spike : batch.spikes) {

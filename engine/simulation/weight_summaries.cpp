@@ -78,8 +78,9 @@ std::vector<float> sample_list(const SynapseList& list) try {
   return {};
 }
 
-// Weights that follow from distances are known only once they are drawn, so one tile stands for all.
-std::vector<float> sample_spatial(const Network& network, uint32_t p) {
+// Weights that follow from distances are known only once they are drawn, so one tile stands for all. Empty if
+// it cannot be drawn, which the construction will report.
+std::vector<float> sample_spatial(const Network& network, uint32_t p) try {
   const TileRange tiles = network.tiles().of_population(network.model().projections[p].target);
   const uint32_t tile = tiles.begin + tiles.size() / 2;
   const std::vector<ListedSynapse> synapses = ListedSynapses(network, {&tile, 1}, {}).take(p, tile);
@@ -88,6 +89,8 @@ std::vector<float> sample_spatial(const Network& network, uint32_t p) {
   for (size_t first = 0; first + stride <= synapses.size() && stride > 0; first += stride)
     weights.push_back(static_cast<float>(synapses[first + mix(first) % stride].weight));
   return weights;
+} catch (const InputError&) {
+  return {};
 }
 
 }  // namespace

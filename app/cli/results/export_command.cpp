@@ -1,6 +1,7 @@
 #include "app/cli/commands.h"
 #include "engine/base/error.h"
 #include "engine/output/results/exports.h"
+#include "engine/output/results/positions.h"
 #include "engine/output/results/text_output.h"
 #include "engine/output/trace/exports.h"
 
@@ -21,6 +22,7 @@ const std::vector<Format> kFormats = {
     {"psth", "CSV, rates around the onsets of trials", results::export_psth, true},
     {"voltages", "CSV", results::export_voltages},
     {"weights", "CSV, the saved synapses", results::export_weights},
+    {"positions", "CSV, of the neurons of spatial populations", results::export_positions},
     {"trace", "Chrome trace JSON, for Perfetto", trace::export_chrome, false, true},
     {"otf2", "the same trace as an OTF2 archive, in a folder", trace::export_otf2, false, true},
 };

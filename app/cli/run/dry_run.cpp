@@ -6,6 +6,7 @@
 #include "engine/comm/host.h"
 #include "engine/formats/load.h"
 #include "engine/model/counts.h"
+#include "engine/network/space.h"
 #include "engine/output/estimate/memory_output.h"
 #include "engine/simulation/memory_guard.h"
 
@@ -47,7 +48,7 @@ void dry_run(const RunOptions& options, bool as_json) {
                        .level = options.memory_level,
                        .ranks = options.ranks.value_or(1),
                        .neurons = neuron_count(model),
-                       .synapses = synapse_count(model),
+                       .synapses = expected_synapses(network),
                        .notes = model.notes};
   run.threads = options.threads.value_or(default_threads(count_cores(), run.ranks));
   const Stopwatch backend_start;

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "engine/backends/cpu/row_format.h"
+#include "engine/network/space.h"
 
 namespace spikehelm::cpu {
 namespace {
@@ -62,7 +63,15 @@ std::vector<BundlePlan> plan_bundles(const Network& network, std::span<const uin
   }
   std::vector<BundlePlan> plans;
   plans.reserve(merged.size());
-  for (auto& entry : merged) plans.emplace_back(std::move(entry.second)).blocks.shrink_to_fit();
+  for (auto& entry : merged) {
+    BundlePlan& plan = plans.emplace_back(std::move(entry.second));
+    plan.blocks.shrink_to_fit();
+    const double sources = network.model().populations[plan.source].size;
+    for (const Block& block : plan.blocks)
+      plan.likely_sources =
+          std::min(plan.likely_sources + likely_sources(network, block.projection, block.tile), sources);
+    plan.has_few_sources = plan.likely_sources < sources / 4;
+  }
   return plans;
 }
 

@@ -39,7 +39,12 @@ struct BundlePlan {
   RowForm form = RowForm::events;
   bool redrawable = true;
   std::vector<Block> blocks;
+  double likely_sources =
+      0;  // among which its rows lie: the population, or the part of a sheet near its tiles
+  bool has_few_sources = false;  // whether that is a small part
 
+  // An entry for every source in every group would grow with the square of a sheet's size.
+  MemoryLevel index_level(MemoryLevel level) const { return has_few_sources ? MemoryLevel::searched : level; }
   double mean_length() const;
   bool stored_at(MemoryLevel level) const { return level != MemoryLevel::procedural || !redrawable; }
 };

@@ -10,6 +10,7 @@
 #include "engine/model/parameters.h"
 #include "engine/network/listed_synapses.h"
 #include "engine/network/plastic_block.h"
+#include "engine/network/space.h"
 
 namespace spikehelm::cpu {
 namespace {
@@ -28,7 +29,10 @@ double mean_delay(const DelayTable& table) {
   return sum / count;
 }
 
-double used_sources(double sources, double mean_length) { return sources * -std::expm1(-mean_length); }
+// `mean_length` is that of all sources, though the rows are those of the `likely` ones.
+double used_sources(double sources, double likely, double mean_length) {
+  return likely * -std::expm1(-mean_length * (sources / likely));
+}
 
 // What a bundle's RowReaders hold: all of them together, and one of them while it is being set up.
 struct Readers {
@@ -42,8 +46,13 @@ Readers reader_bytes(const Network& network, const BundlePlan& plan) {
     const Projection& projection = network.model().projections[block.projection];
     const double synapses = sources * block.mean_length;
     double setting_up = sources * sizeof(uint32_t);
-    readers.held += used_sources(sources, block.mean_length) * sizeof(RowIndex::SourceRow);
-    if (projection.rule == Rule::fixed_indegree) {
+    readers.held +=
+        used_sources(sources, likely_sources(network, block.projection, block.tile), block.mean_length) *
+        sizeof(RowIndex::SourceRow);
+    if (projection.spatial) {
+      readers.held += synapses * sizeof(ListedSynapse);
+      setting_up = 0;
+    } else if (projection.rule == Rule::fixed_indegree) {
       readers.held += synapses * sizeof(uint16_t);
       setting_up = synapses < sources / 4 ? synapses * sizeof(uint64_t) : 3 * setting_up;
     } else if (projection.rule == Rule::from_file && projection.listed->in_memory()) {
@@ -70,7 +79,7 @@ Forecast::Forecast(const Network& network) : network_(network) {
   std::vector<double> by_table(model.projections.size());
   for (uint32_t p = 0; p < mean_delays_.size(); ++p) {
     const Network::ProjectionFacts& facts = network.projection(p);
-    if (facts.synapses == 0 || model.projections[p].rule == Rule::from_file) {
+    if (facts.synapses == 0 || model.projections[p].is_listed()) {
       mean_delays_[p] = facts.longest_delay / 2.0;
       continue;
     }
@@ -120,7 +129,8 @@ ByLevel<GroupNeed> Forecast::work_out(std::span<const uint32_t> tiles) const {
   for (const BundlePlan& plan : plan_bundles(network_, tiles)) {
     const double sources = network_.model().populations[plan.source].size;
     const auto blocks = static_cast<double>(plan.blocks.size());
-    const double used = used_sources(sources, plan.mean_length()), pieces = pieces_per_row(plan);
+    const double used = used_sources(sources, plan.likely_sources, plan.mean_length()),
+                 pieces = pieces_per_row(plan);
     const bool of_events = !in_pieces(plan.form);
     const double rows =
         sources * plan.mean_length() * (of_events ? event_bytes(plan.form) : entry_bytes(plan.form)) +
@@ -136,7 +146,7 @@ ByLevel<GroupNeed> Forecast::work_out(std::span<const uint32_t> tiles) const {
       const auto before = static_cast<double>(held.total());
       double index = sizeof(Bundle) + blocks * sizeof(Block), busiest = 0;
       if (plan.stored_at(level)) {
-        index += RowIndex::predict_bytes(level, sources, used);
+        index += RowIndex::predict_bytes(plan.index_level(level), sources, used);
         held.synapses += round_up(whole(rows) + kCacheLine, Buffer::kPage);
         busiest =
             std::max(readers.held + std::max(readers.setting_up, rows + row_list), rows + row_list + index);

@@ -55,8 +55,8 @@ void Wiring::store(const Network& network, Bundle& bundle, const Bundle* earlier
     bundle.synapses = built.synapses;
     rows = std::move(built.rows);
   }
-  bundle.index =
-      RowIndex(level_, network.model().populations[bundle.plan.source].size, rows, bundle.rows->data());
+  bundle.index = RowIndex(bundle.plan.index_level(level_),
+                          network.model().populations[bundle.plan.source].size, rows, bundle.rows->data());
   if (in_pieces(bundle.plan.form)) {
     bundle.weights =
         network.weights(network.projection(bundle.plan.blocks[0].projection).weights).values.data();

@@ -13,7 +13,7 @@ namespace {
 // Expected counts of one set of rows.
 struct RowCounts {
   uint64_t rows = 0, own_rows = 0, used_rows = 0, lengths = 0, synapses = 0, largest_block = 0;
-  uint64_t table_bytes = 0;
+  uint64_t table_bytes = 0, spatial_synapses = 0;
 };
 
 RowCounts count(const Network& network, std::span<const uint32_t> tiles, const RowPlan& plan, RowKind kind) {
@@ -29,6 +29,8 @@ RowCounts count(const Network& network, std::span<const uint32_t> tiles, const R
       const double length = network.mean_row_length(block.projection, block.tile);
       row_length += length;
       counts.largest_block = std::max<uint64_t>(counts.largest_block, std::llround(length * sources));
+      if (network.model().projections[block.projection].spatial)
+        counts.spatial_synapses += std::llround(length * sources);
       if (kind == RowKind::listed) continue;
       const Network::ProjectionFacts& facts = network.projection(block.projection);
       counts.table_bytes += sizeof(BlockView);
@@ -81,8 +83,9 @@ void add_rows(const Network& network, const Share& share, RowKind kind, const Ke
   if (!kept.level || redrawn(*kept.level)) {
     need.device.synapses += counts.synapses * sizeof(Synapse);
     if (kind == RowKind::listed || build_on_host) {
-      const uint64_t listed =
-          kind == RowKind::listed ? ListedSynapses::predict_bytes(network, share.tiles) : 0;
+      const uint64_t listed = kind == RowKind::listed ? ListedSynapses::predict_bytes(network, share.tiles) +
+                                                            counts.spatial_synapses * sizeof(ListedSynapse)
+                                                      : 0;
       need.host_scratch = std::max(need.host_scratch, listed + counts.synapses * sizeof(Synapse) + starts);
     } else if (kind == RowKind::by_target) {
       scratch += starts + 2 * counts.largest_block * sizeof(uint64_t) + counts.table_bytes;

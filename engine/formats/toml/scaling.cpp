@@ -2,6 +2,7 @@
 
 #include "engine/formats/toml/keys.h"
 #include "engine/formats/toml/sections.h"
+#include "engine/formats/toml/space.h"
 #include "engine/model/checks.h"
 #include "engine/model/counts.h"
 
@@ -32,14 +33,22 @@ void scale_population(Population& population, const TomlValue& section, double s
   for (const TomlValue& current : section.tables("current")) {
     if (const TomlValue* neurons = current.find("neurons")) stop(*neurons, "a current lists its neurons");
   }
-  population.size = scaled(section.require("size"), scale, limits::kNeurons);
+  if (population.sheet && population.sheet->kind == Sheet::Kind::free)
+    stop(section.require("positions"), "its positions are listed by neuron");
+  if (population.sheet && population.sheet->kind == Sheet::Kind::grid) {
+    scale_grid(population, section, scale);
+  } else {
+    population.size = scaled(section.require("size"), scale, limits::kNeurons);
+  }
   if (!population.recorded_neurons.empty() && population.recorded_neurons.back() >= population.size) {
     stop(section.require("record_V_m"),
          fmt::format("the recorded neuron {} would be gone", population.recorded_neurons.back()));
   }
 }
 
-void scale_projection(Projection& projection, const TomlValue& section, const ModelOptions& options) {
+// `source_scale` is the factor by which the source has grown.
+void scale_projection(Projection& projection, const TomlValue& section, const Model& model,
+                      const ModelOptions& options, double source_scale) {
   if (projection.rule == Rule::from_file) {
     section.require("file").refuse("{} cannot change synapses that a file lists",
                                    options.scale != 1 ? "--scale" : "--indegree-scale");
@@ -49,8 +58,11 @@ void scale_projection(Projection& projection, const TomlValue& section, const Mo
         options.indegree_scale * (projection.rule == Rule::fixed_total_number ? options.scale : 1);
     projection.count = scaled(section.require(key_of(projection.rule)), factor, limits::kSynapses);
   }
-  if (projection.rule == Rule::pairwise_bernoulli && within(projection.probability, {0, 1})) {
-    projection.probability *= options.indegree_scale / options.scale;
+  if (projection.rule != Rule::pairwise_bernoulli) return;
+  if (projection.spatial && projection.spatial->probability) {
+    scale_probability_function(projection, section, model, options.indegree_scale / source_scale);
+  } else if (within(projection.probability, {0, 1})) {
+    projection.probability *= options.indegree_scale / source_scale;
     if (projection.probability > 1 + 1e-12) {
       section.require("p").refuse("the in-degree would need p = {:g} at this scale; lower --indegree-scale",
                                   projection.probability);
@@ -69,10 +81,13 @@ void scale_model(Model& model, const TomlValue& root, const ModelOptions& option
 
   const auto populations = root.tables("population"), projections = root.tables("projection");
   std::vector<bool> emptied(populations.size());
+  std::vector<double> growth(populations.size(), options.scale);  // a grid cannot take every size
   for (size_t i = 0; i < populations.size() && options.scale != 1; ++i) {
-    const bool had_neurons = model.populations[i].size > 0;
-    scale_population(model.populations[i], populations[i], options.scale);
-    emptied[i] = had_neurons && model.populations[i].size == 0;
+    Population& population = model.populations[i];
+    const double before = population.size;
+    scale_population(population, populations[i], options.scale);
+    emptied[i] = before > 0 && population.size == 0;
+    if (population.sheet && population.sheet->kind == Sheet::Kind::grid) growth[i] = population.size / before;
   }
   if (const auto count = std::count(emptied.begin(), emptied.end(), true); count > 0) {
     if (neuron_count(model) == 0) check.refuse("--scale {} leaves no neuron", options.scale);
@@ -82,7 +97,7 @@ void scale_model(Model& model, const TomlValue& root, const ModelOptions& option
   size_t unscaled = 0;
   for (size_t i = 0; i < projections.size(); ++i) {
     Projection& projection = model.projections[i];
-    scale_projection(projection, projections[i], options);
+    scale_projection(projection, projections[i], model, options, growth[projection.source]);
     if (emptied[projection.source] || emptied[projection.target]) projection.count = 0;
     if (projection.rule == Rule::all_to_all || projection.rule == Rule::one_to_one) ++unscaled;
   }

@@ -2,6 +2,7 @@
 
 #include "engine/formats/common/nest_names.h"
 #include "engine/formats/toml/keys.h"
+#include "engine/formats/toml/space.h"
 #include "engine/model/checks.h"
 
 namespace spikehelm {
@@ -12,15 +13,15 @@ using Kind = TomlValue::Kind;
 const Keys kNeuronKeys = {"params", "poisson", "current", "record_V_m"};
 const Keys kSourceKeys = {"file", "spikes", "file_population", "first_id"};
 const Keys kPopulationKeys = [] {
-  Keys keys = {"name", "size", "neuron", "expected_rate_hz", "node_population", "node_ids"};
+  Keys keys = {"name", "size", "neuron", "expected_rate_hz", "node_population", "node_ids", "positions"};
   keys.insert(keys.end(), kNeuronKeys.begin(), kNeuronKeys.end());
   keys.insert(keys.end(), kSourceKeys.begin(), kSourceKeys.end());
   return keys;
 }();
 const Keys kProjectionKeys = {
-    "source",          "target",    "rule",   "weight",         "delay",        "N",
-    "indegree",        "outdegree", "p",      "file",           "weight_scale", "allow_autapses",
-    "allow_multapses", "synapse",   "params", "record_weights", "receptor_type"};
+    "source",          "target",    "rule",   "weight",         "delay",         "N",
+    "indegree",        "outdegree", "p",      "file",           "weight_scale",  "allow_autapses",
+    "allow_multapses", "synapse",   "params", "record_weights", "receptor_type", "mask"};
 
 void forbid(const TomlValue& section, const Keys& keys, std::string_view reason) {
   for (const std::string& key : keys) {
@@ -182,7 +183,8 @@ void check_rule_keys(const TomlValue& section, Rule rule) {
   for (size_t i = 0; i < Names<Rule>::all.size(); ++i) {
     const auto other = static_cast<Rule>(i);
     const TomlValue* found = other == rule ? nullptr : section.find(key_of(other));
-    if (found == nullptr) continue;
+    // Validation knows which rules take a p that depends on distance.
+    if (found == nullptr || (other == Rule::pairwise_bernoulli && is_distance_function(found))) continue;
     found->refuse("'{}' belongs to the rule {}, and this projection's rule is {}", key_of(other),
                   name_of(other), name_of(rule));
   }
@@ -236,8 +238,8 @@ Population read_population(const TomlValue& section, TableContext& context) {
   section.allow_keys(kPopulationKeys);
   const TomlValue& name = section.require("name");
   Checker(name.place()).name(name.text());
-  Population population{name.text(),
-                        static_cast<uint32_t>(section.require("size").whole_number(limits::kNeurons))};
+  Population population{name.text()};
+  read_size_and_positions(section, population, context);
   population.neuron = neuron;
   read_node_ids(section, population, context.budget);
   population.expected_rate_hz = section.number_or("expected_rate_hz", population.expected_rate_hz);
@@ -285,6 +287,7 @@ Projection read_projection(const TomlValue& section, const Model& model, const P
     scale = given->number();
     Checker(given->place()).number("weight_scale", *scale, kAnySign);
   }
+  projection.spatial = read_spatial_rule(section, projection, model);
   if (projection.rule == Rule::from_file) {
     projection.listed = read_synapse_list(section, projection, scale, model, context);
     return projection;
@@ -292,14 +295,19 @@ Projection read_projection(const TomlValue& section, const Model& model, const P
   if (has_count(projection.rule)) {
     projection.count = section.require(key_of(projection.rule)).whole_number(limits::kSynapses);
   }
-  if (projection.rule == Rule::pairwise_bernoulli) projection.probability = section.require("p").number();
-  if (const TomlValue* weight = section.find("weight")) projection.weight = read_synapse_value(*weight);
-  if (auto* constant = std::get_if<double>(&projection.weight)) {
+  const auto plain = [&](std::string_view key) {
+    return is_distance_function(section.find(key)) ? nullptr : section.find(key);
+  };
+  if (projection.rule == Rule::pairwise_bernoulli && !is_distance_function(&section.require("p")))
+    projection.probability = section.require("p").number();
+  if (const TomlValue* weight = plain("weight")) projection.weight = read_synapse_value(*weight);
+  if (auto* constant = std::get_if<double>(&projection.weight);
+      constant != nullptr && weight_function(projection) == nullptr) {
     *constant *= scale.value_or(1);
   } else {
     projection.weight_scale = scale.value_or(1);
   }
-  if (const TomlValue* delay = section.find("delay")) projection.delay_ms = read_synapse_value(*delay);
+  if (const TomlValue* delay = plain("delay")) projection.delay_ms = read_synapse_value(*delay);
   return projection;
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/formats/toml/keys.h"
 #include "engine/formats/toml/sections.h"
+#include "engine/formats/toml/space.h"
 #include "engine/model/checks.h"
 #include "engine/model/validate.h"
 
@@ -107,6 +108,7 @@ Model read_toml_model(const ModelOptions& options, MemoryBudget& budget) {
     model.positions.push_back(read_area(section));
   scale_model(model, root, options);
   validate_with_lines(model, root);
+  require_room_for_sheets(model, root, budget);
   return model;
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "engine/formats/toml/keys.h"
+#include "engine/formats/toml/space.h"
 #include "engine/model/distribution.h"
 #include "engine/model/parameter_lists.h"
 #include "engine/model/parameters.h"
@@ -187,10 +188,18 @@ class Writer {
     }
   }
 
+  void write_positions(const Sheet& sheet, size_t number) {
+    if (sheet.kind != Sheet::Kind::free || !stem_) return put("positions", positions_text(sheet, ""));
+    const std::string name = fmt::format("{}-positions-{}.csv", *stem_, number);
+    put("positions", positions_text(sheet, literal(name)));
+    out_.tables.push_back({name, positions_table(sheet)});
+  }
+
   void write_population(const Population& population, size_t number) {
     out_.toml += "\n[[population]]\n";
     put("name", literal(population.name));
     put("size", literal(population.size));
+    if (population.sheet) write_positions(*population.sheet, number);
     if (!population.node_population.empty()) put("node_population", literal(population.node_population));
     if (!population.node_ids.empty()) {
       put("node_ids", list_of(id_ranges(population), 6, [](IdRange ids) {
@@ -232,16 +241,19 @@ class Writer {
     if (projection.synapse != dynamics::default_synapse_model())
       put("synapse", literal(name_of(projection.synapse)));
     if (has_count(projection.rule)) put(key_of(projection.rule), std::to_string(projection.count));
-    if (projection.rule == Rule::pairwise_bernoulli) put("p", literal(projection.probability));
+    const SpatialRule spatial = projection.spatial ? *projection.spatial : SpatialRule();
+    if (spatial.probability || projection.rule == Rule::pairwise_bernoulli)
+      put("p", spatial.probability ? function_text(*spatial.probability) : literal(projection.probability));
+    if (spatial.mask) put("mask", mask_text(*spatial.mask, *model_.populations[projection.source].sheet));
     if (!projection.allow_autapses) put("allow_autapses", "false");
     if (!projection.allow_multapses) put("allow_multapses", "false");
     if (projection.receptor) put("receptor_type", literal(*projection.receptor));
     if (projection.record_weights) put("record_weights", "true");
     if (projection.synapse->plastic()) put("params", parameter_table(synapse_parameters(projection)));
     if (projection.rule == Rule::from_file) return write_synapses(projection, number);
-    put("weight", literal(projection.weight));
+    put("weight", spatial.weight ? function_text(*spatial.weight) : literal(projection.weight));
     if (projection.weight_scale != 1) put("weight_scale", literal(projection.weight_scale));
-    put("delay", literal(projection.delay_ms));
+    put("delay", spatial.delay_ms ? function_text(*spatial.delay_ms) : literal(projection.delay_ms));
   }
 
   const Model& model_;

@@ -3,6 +3,8 @@
 #include "engine/base/hash.h"
 #include "engine/model/parameters.h"
 #include "engine/model/plasticity.h"
+#include "engine/model/sheet.h"
+#include "engine/model/spatial_rule.h"
 #include "engine/model/synapse_list.h"
 #include "engine/output/checkpoint/checkpoint_file.h"
 
@@ -42,7 +44,22 @@ class Hasher {
     list.for_each([this](const ListedSynapse& s) { add(s.source, s.target, s.weight, s.delay_ms); });
   }
 
+  void take(const Point& point) { add(point[0], point[1], point[2]); }
+  void take(const Sheet& s) {
+    add(s.kind, s.dimensions, s.shape[0], s.shape[1], s.shape[2], s.extent, s.center, s.edge_wrap, s.points);
+  }
+  void take(const DistanceFunction& f) { add(f.kind, f.factor, f.offset, f.mean, f.width, f.min, f.max); }
+  void take(const Mask& mask) { add(mask.radius, mask.inner_radius.value_or(-1)); }
+
+  void take(const SpatialRule& rule) {
+    const auto add_if_given = [this](const auto&... values) {
+      ((values ? add(true, *values) : add(false)), ...);
+    };
+    if (rule.uses_distance()) add_if_given(rule.probability, rule.weight, rule.delay_ms, rule.mask);
+  }
+
   void take(const Population& p) {
+    if (p.sheet) take(*p.sheet);
     add(p.name, p.size, place_in_registry(p.neuron), p.poisson, p.currents, p.input_spikes,
         p.recorded_neurons);
     // Stored fingerprints hold ten parameters of every population, even of a spike source. Any later one
@@ -63,6 +80,7 @@ class Hasher {
     add(p.source, p.target, p.rule, p.count, p.probability, p.allow_autapses, p.allow_multapses, p.weight,
         p.delay_ms);
     if (p.listed) take(*p.listed);
+    if (p.spatial) take(*p.spatial);
     if (p.weight_scale != 1) take(p.weight_scale);
     if (p.receptor.value_or(0) != 0) take(*p.receptor);
     if (p.synapse != dynamics::default_synapse_model())

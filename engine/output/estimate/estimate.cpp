@@ -6,6 +6,7 @@
 
 #include "engine/base/knapsack.h"
 #include "engine/model/counts.h"
+#include "engine/network/space.h"
 
 namespace spikehelm::planning {
 namespace {
@@ -126,7 +127,8 @@ void keep_larger(Peak& peak, const Peak& other) {
 
 Estimate estimate(const Network& network, const JobShape& job, std::optional<uint64_t> gpu_bytes) {
   const Model& model = network.model();
-  Estimate result{model.name, neuron_count(model), synapse_count(model), job, gpu_bytes, {}, model.notes};
+  Estimate result{model.name, neuron_count(model), expected_synapses(network), job, gpu_bytes,
+                  {},         model.notes};
   if (const std::string note = note_on_stored_projections(model); !note.empty())
     result.notes.push_back("at the procedural level, " + note);
   if (job.ranks > network.tiles().size()) {

@@ -3,6 +3,7 @@
 #include "engine/comm/shared_failure.h"
 #include "engine/model/counts.h"
 #include "engine/output/checkpoint/checkpoint_writer.h"
+#include "engine/output/results/positions.h"
 #include "engine/output/run/report.h"
 #include "engine/output/run/weight_writer.h"
 #include "engine/protocol/message.h"
@@ -21,6 +22,9 @@ RunRecorder::RunRecorder(const Simulation& simulation, const RunOptions& options
       options_(options),
       folder_(simulation.world(), options.out, simulation.network().model(), options.force,
               options.record_spikes, simulation.world().is_root() ? encode_message(simulation.info()) : "") {
+  on_root(simulation.world(), [&] {
+    results::write_positions(folder_.path(), simulation.network().model(), simulation.network().seed());
+  });
   // With several ranks this reads the lists of synapses again, and their files may change later.
   if (simulation.world().size() > 1)
     on_root(simulation.world(), [&] { fingerprint_ = fingerprint(simulation.network().model()); });

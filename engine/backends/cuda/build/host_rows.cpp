@@ -21,7 +21,7 @@ class BlockReader {
     if (reader_.source() != source) return;
     const uint32_t p = block_.projection;
     const Network::ProjectionFacts& facts = network_.projection(p);
-    if (network_.model().projections[p].rule == Rule::from_file) {
+    if (network_.model().projections[p].is_listed()) {
       for (const ListedSynapse& listed : reader_.take_listed()) {
         synapses.emplace_back(block_.sums, listed.target - network_.tiles()[block_.tile].first,
                               network_.delay_steps(p, listed.delay_ms),

@@ -12,6 +12,7 @@ constexpr uint32_t kWordBits = 32;
 struct NeededWords {
   uint64_t first_word = 0, words = 0;
   std::vector<LengthJob> jobs;
+  std::vector<bool> near;  // the bits that are set whatever the lengths; empty if none is
 };
 
 }  // namespace
@@ -28,10 +29,14 @@ Routes::Routes(const BuildContext& context, const Share& share)
     NeededWords& marking = markings.emplace_back(NeededWords{words});
     for (const Reach& reach : find_reaches(context.network, placement, tile)) {
       RouteView& view = views.emplace_back(RouteView{ranks.place_of(reach.rank)});
-      if (reach.blocks.empty()) continue;
+      if (reach.takes_all()) continue;
       view.first_word = countable(words + marking.words, "words of routing tables");
       for (const auto& [projection, target] : reach.blocks)
         marking.jobs.push_back({projection, target, {tile, tile + 1}, marking.words * kWordBits});
+      if (!reach.near.empty()) {
+        marking.near.resize(marking.words * kWordBits);
+        marking.near.insert(marking.near.end(), reach.near.begin(), reach.near.end());
+      }
       marking.words += divide_up(context.network.tiles()[tile].size, kWordBits);
     }
     words += marking.words;
@@ -44,7 +49,10 @@ Routes::Routes(const BuildContext& context, const Share& share)
   needed = {queue.device(), words};
   for (const NeededWords& marking : markings) {
     if (marking.words == 0) continue;
-    const Array<uint32_t> lengths = queue.zeroed<uint32_t>(marking.words * kWordBits);
+    std::vector<uint32_t> near(marking.near.begin(), marking.near.end());
+    if (!near.empty()) near.resize(marking.words * kWordBits);
+    const Array<uint32_t> lengths =
+        near.empty() ? queue.zeroed<uint32_t>(marking.words * kWordBits) : queue.upload(near);
     add_row_lengths(context, marking.jobs, lengths.span());
     queue.launch(MarkNeeded{lengths.span(), needed.span().part(marking.first_word, marking.words)},
                  marking.words);

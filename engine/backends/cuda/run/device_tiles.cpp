@@ -15,7 +15,7 @@ Slice append(std::vector<T>& all, const Range& more) {
 
 std::vector<TimedNeuron> input_spikes_of(const Network& network, const Tile& tile) {
   std::vector<TimedNeuron> spikes;
-  for (const InputSpike& spike : network.model().populations[tile.population].input_spikes) {
+  for (const InputSpike& spike : network.input_spikes(tile.population)) {
     if (spike.neuron - tile.first < tile.size) spikes.push_back({spike.step, spike.neuron - tile.first});
   }
   return spikes;
