@@ -5,7 +5,7 @@
 
 namespace spikehelm::dynamics {
 
-enum class FaultCause : uint32_t { none, runaway, fired_twice, too_stiff };
+enum class FaultCause : uint32_t { none, runaway, fired_twice, too_stiff, too_many_spikes };
 
 // A fault takes the place of a spike in NeuronTask::fired, with its cause above the neuron's index.
 constexpr uint32_t kFaultShift = 12;

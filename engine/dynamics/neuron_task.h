@@ -27,6 +27,7 @@ struct NeuronTask {
   // In place of `noise` if the channels are receptor ports: a row for each, this many floats apart.
   const float* port_noise = nullptr;
   uint32_t port_noise_stride = 0;
+  float most_repeats = 1;  // the spikes that a parrot may emit in the step
 
   bool doubles = false;                    // the rest is for double precision alone
   const double* double_current = nullptr;  // in place of `current`

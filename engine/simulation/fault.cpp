@@ -7,8 +7,14 @@
 namespace spikehelm {
 namespace {
 
-std::string_view explain(dynamics::FaultCause cause) {
+std::string explain(dynamics::FaultCause cause, const PopulationPrecision& precision) {
   using enum dynamics::FaultCause;
+  if (cause == too_many_spikes) {
+    return fmt::format(
+        "would emit more than {} spikes in one step, which is its bound; give it less input, and "
+        "look for a loop of parrots that multiplies spikes",
+        format_count(precision.most_repeats));
+  }
   if (cause == fired_twice)
     return "would fire twice in one step; give it a t_ref, less input or a shorter dt_ms";
   if (cause == too_stiff) {
@@ -23,9 +29,11 @@ std::string_view explain(dynamics::FaultCause cause) {
 std::string describe(const Network& network, const NeuronFault& fault) {
   const Tile& tile = network.tiles()[fault.tile];
   const Population& population = network.model().populations[tile.population];
-  return fmt::format("at {} ms, neuron {} of {} ({}) {}", network.to_ms(fault.step),
-                     network.neuron_at(tile.population, tile.first + fault.index), in_quotes(population.name),
-                     population.neuron->name, explain(static_cast<dynamics::FaultCause>(fault.cause)));
+  return fmt::format(
+      "at {} ms, neuron {} of {} ({}) {}", network.to_ms(fault.step),
+      network.neuron_at(tile.population, tile.first + fault.index), in_quotes(population.name),
+      population.neuron->name,
+      explain(static_cast<dynamics::FaultCause>(fault.cause), network.population(tile.population).precision));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "engine/formats/load.h"
 #include "engine/formats/toml/toml_writer.h"
 #include "engine/kernel/time_steps.h"
+#include "engine/model/parameter_lists.h"
 #include "engine/model/parameters.h"
 #include "engine/model/validate.h"
 #include "tests/model/refusal.h"
@@ -35,18 +36,34 @@ std::string one_population(const NeuronModel* neuron, std::string_view rest = ""
   return fmt::format("[[population]]\nname = 'A'\nsize = 2\nneuron = '{}'\n{}", neuron->name, rest);
 }
 
+bool is_of_list(const Parameter& parameter) {
+  return parameter.role == Role::list_length || !parameter.list.empty();
+}
+
+std::string describe_list(const Parameter& list) {
+  std::vector<std::string> values;
+  for (const Parameter& entry : entries_of(list).first(static_cast<size_t>(list.default_value)))
+    values.push_back(fmt::format("{}", entry.default_value));
+  return fmt::format("| `{}` | {} | `[{}]` | {} |", list.name, list.unit, join(values),
+                     entries_of(list).size());
+}
+
 // A recurrent population with every kind of input. With `varied`, each neuron has parameters of its own.
 Model driven_network(const NeuronModel* neuron, double dt_ms, bool varied) {
   const double weight = neuron->weight_unit == "pA" ? 20 : 0.2;
   Population cells{"cells", 75, neuron};
   cells.poisson = {{9000, weight, 1}, {2000, -weight, 1}};
-  cells.currents = {{900, 1, 1000}, {300, 5, 10, {1, 74}}};
-  cells.recorded_neurons = {0, 74};
+  for (PoissonDrive& drive : cells.poisson) drive.receptor = neuron->first_receptor;
+  if (!neuron->counts_spikes) {
+    cells.currents = {{900, 1, 1000}, {300, 5, 10, {1, 74}}};
+    cells.recorded_neurons = {0, 74};
+  }
   for (const Parameter& parameter : neuron->parameters) {
     const double spread = std::abs(parameter.default_value) / 100;
     const Range range{std::max(parameter.default_value - spread, parameter.allowed.low),
                       std::min(parameter.default_value + spread, parameter.allowed.high)};
-    if (varied && range.low < range.high && parameter.role != Role::flag) {
+    if (varied && range.low < range.high && parameter.role != Role::flag &&
+        has_single_value(cells, parameter)) {
       cells.params.emplace(parameter.name,
                            Distribution{Distribution::Kind::uniform, 0, 1, range.low, range.high});
     }
@@ -54,12 +71,13 @@ Model driven_network(const NeuronModel* neuron, double dt_ms, bool varied) {
   Model model{
       .dt_ms = dt_ms, .populations = {cells}, .projections = {projection(0, 0, Rule::fixed_indegree, 9)}};
   model.projections[0].weight = normal(0, weight);
+  if (neuron->first_receptor) model.projections[0].receptor = 1;  // parrots would multiply spikes on port 0
   validate(model);
   return model;
 }
 
 struct Activity {
-  std::set<std::tuple<Step, uint32_t, uint32_t>> spikes;
+  std::multiset<std::tuple<Step, uint32_t, uint32_t>> spikes;
   std::set<std::tuple<Step, uint32_t, float>> potentials;
 
   bool operator==(const Activity&) const = default;
@@ -115,6 +133,11 @@ class RegistryTest : public QObject {
     for (const NeuronModel* neuron : simulated_models()) {
       std::string names = "| Parameter |", units = "| Unit |", defaults = "| Default |";
       for (const Parameter& parameter : neuron->parameters) {
+        if (parameter.role == Role::list_length) {
+          const std::string row = describe_list(parameter);
+          QVERIFY2(manual.contains(row.c_str()), row.c_str());
+        }
+        if (is_of_list(parameter)) continue;
         names += fmt::format(" `{}` |", parameter.name);
         units += fmt::format(" {} |", parameter.unit);
         defaults += fmt::format(" {} |", parameter.default_value);
@@ -135,6 +158,7 @@ class RegistryTest : public QObject {
                       }),
                       (name_of(neuron) + " has no wingspan").c_str());
       for (const Parameter& parameter : neuron->parameters) {
+        if (is_of_list(parameter)) continue;  // the test `ports` has those
         const std::string line = fmt::format("params.{} = {}", parameter.name, parameter.allowed.low - 1);
         const std::string cause = parameter.role == Role::ignored
                                       ? fmt::format("line 5: {} has no {}", neuron->name, parameter.name)
@@ -177,7 +201,7 @@ class RegistryTest : public QObject {
         precisions.insert(network.population(0).precision.doubles);
         const Activity expected = simulate(network, BackendKind::cpu, BackendKind::cpu);
         QVERIFY2(expected.spikes.size() >= 75, name_of(neuron).c_str());
-        QCOMPARE(expected.potentials.size(), 2 * to_steps(30, dt_ms));
+        QCOMPARE(expected.potentials.size(), (neuron->counts_spikes ? 0 : 2) * to_steps(30, dt_ms));
         QVERIFY(simulate(network, BackendKind::cuda_emulated, BackendKind::cpu) == expected);
         QVERIFY(simulate(network, BackendKind::cpu, BackendKind::cuda_emulated) == expected);
         for (const kernel::Kernels* kernels : kernel::supported_kernels())

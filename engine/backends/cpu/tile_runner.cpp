@@ -51,6 +51,7 @@ void TileRunner::reload(TileState state) {
   task_.neurons = span_.size;
   task_.stride = tile_stride(span_);
   task_.port_noise_stride = round_up(span_.size, kernel::kPoissonBatch);
+  task_.most_repeats = static_cast<float>(facts.precision.most_repeats);
   task_.dt_ms = network_.model().dt_ms;
   task_.unit = static_cast<float>(facts.precision.weight_unit);
   task_.doubles = facts.precision.doubles;
@@ -79,15 +80,6 @@ void TileRunner::add_port_noise(kernel::PoissonTask noise, uint32_t channel, Scr
   noise.input = &scratch.noise[channel * stride];
   noise.accumulate = true;
   network_.kernels().poisson_step(noise);
-}
-
-// The first row of a parrot's state is its count. One that is too large ends the run; see network/parrots.h.
-void TileRunner::repeat_spikes(std::span<const uint16_t> fired, Step step,
-                               std::vector<Spike>& emitted) const {
-  const auto most = static_cast<float>(network_.population(span_.population).precision.most_repeats);
-  for (const uint16_t neuron : fired)
-    emitted.insert(emitted.end(), static_cast<size_t>(std::min(state_[neuron], most)) - 1,
-                   {tile_, neuron, step});
 }
 
 template <class Number>
@@ -138,9 +130,11 @@ void TileRunner::update(Step step, const Stimuli& stimuli, Scratch& scratch, std
       fault_ = std::min(fault_.value_or(fault), fault);
     } else if (!silent) {
       emitted.emplace_back(tile_, entry, step);
+      // The first row of a parrot's state is its count.
+      if (repeats_)
+        emitted.insert(emitted.end(), static_cast<size_t>(state_[entry]) - 1, {tile_, entry, step});
     }
   }
-  if (repeats_ && !silent) repeat_spikes({scratch.fired.data(), fired}, step, emitted);
   for (const TileProbe& probe : probes_)
     potentials_.push_back({step, probe.column, probe.potential(state_[probe.index])});
 }

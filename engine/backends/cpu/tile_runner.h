@@ -42,7 +42,6 @@ class TileRunner {
  private:
   void add_noise(const PoissonInput& input, Step step, Scratch& scratch);
   void add_port_noise(kernel::PoissonTask noise, uint32_t channel, Scratch& scratch);
-  void repeat_spikes(std::span<const uint16_t> fired, Step step, std::vector<Spike>& emitted) const;
   template <class Number>
   void add_current(const CurrentInput& input, Step step, Number* current, const Number*& in_task);
 

@@ -156,7 +156,9 @@ struct Update : UpdateArguments {
       uint32_t fired = tile.simulated
                            ? integrate(tile, index, step, (graph_input.ring_position + i + 1) % ring.length)
                            : count_input_spikes(tile, index, step);
-      if (fired > 0 && tile.simulated && tile.most_repeats > 1) fired = count_repeats(tile, index);
+      // The first row of a parrot's state is its count.
+      if (fired > 0 && tile.simulated && tile.most_repeats > 1)
+        fired = static_cast<uint32_t>(neurons.state[tile.state.begin + index]);
       if (fired > 0 && step <= inputs.populations[tile.population].silent_until) fired = 0;
       for (; fired > 0; --fired) {
         run.log[run.marks[window_index].end() + atomic_add(run.marks[window_index + 1].count, 1)] = {
@@ -194,6 +196,7 @@ struct Update : UpdateArguments {
     task.fired = &fired;
     task.port_noise = port_noise;
     task.port_noise_stride = 1;
+    task.most_repeats = static_cast<float>(tile.most_repeats);
     const auto spikes_of = [&](uint32_t entries) {
       const uint32_t cause = fired >> dynamics::kFaultShift;
       if (cause == 0) return entries;
@@ -214,13 +217,6 @@ struct Update : UpdateArguments {
           index;
     }
     return spikes_of(step_family<kFamily, kernel::DoublePrecision<kernel::ScalarLanes>>(task));
-  }
-
-  // The first row of a parrot's state is its count. One that is too large ends the run; see
-  // network/parrots.h.
-  SPIKEHELM_PORTABLE uint32_t count_repeats(const TileView& tile, uint32_t index) const {
-    const float count = neurons.state[tile.state.begin + index];
-    return count < static_cast<float>(tile.most_repeats) ? static_cast<uint32_t>(count) : tile.most_repeats;
   }
 
   SPIKEHELM_PORTABLE uint32_t count_input_spikes(const TileView& tile, uint32_t index, Step step) const {

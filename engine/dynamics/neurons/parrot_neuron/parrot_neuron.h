@@ -1,6 +1,7 @@
 // NEST's parrot_neuron: it repeats each spike that arrives on port 0, and ignores those on port 1.
 #pragma once
 
+#include "engine/dynamics/neuron_fault.h"
 #include "engine/dynamics/neuron_model.h"
 
 namespace spikehelm::dynamics {
@@ -8,10 +9,9 @@ namespace spikehelm::dynamics {
 struct ParrotNeuron {
   static constexpr Parameter kParameters[] = {kTauMinus};
 
-  // A back end emits each neuron that fires as often as the first says. The second shows whether that has
-  // ever been more than the sums of its targets allow for; see network/parrots.h.
-  static constexpr Variable kVariables[] = {{"spikes", ""}, {"most_spikes", ""}};
-  enum Row : uint32_t { kSpikes, kMostSpikes };
+  // A back end emits each neuron that fires as often as this says.
+  static constexpr Variable kVariables[] = {{.name = "spikes", .internal = true}};
+  enum Row : uint32_t { kSpikes };
 
   static void prepare(const NeuronParameters& /*parameters*/, double /*dt_ms*/, std::span<double> /*none*/) {}
 
@@ -35,10 +35,9 @@ struct ParrotNeuron {
     const auto spikes = n.take_input(0);
     n.take_input(1);
     n.set(kSpikes, spikes);
-    if (n.fire(spikes > 0.0F)) {
-      const auto most = n.get(kMostSpikes);
-      n.set(kMostSpikes, spikes > most ? spikes : most);
-    }
+    const auto too_many = spikes > n.task.most_repeats;
+    report_fault(n, too_many, FaultCause::too_many_spikes);
+    n.fire((too_many ? n.constant(0) : spikes) > 0.0F);
   }
 };
 
