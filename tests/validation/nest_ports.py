@@ -143,7 +143,17 @@ def parrot_network(draw: random.Random) -> Values:
     net.source("kick", [[3.0, 3.0, 11.0]])
     net.connect("kick", "loop", weight=1.0, delay=1.0)
     net.connect("loop", "loop", weight=1.0, delay=40.0)
-    return net.result()
+
+    # Both ends fire several times in some steps.
+    net.connect("first", "collector", "all_to_all", "stdp_synapse", weight=40.0, delay=1.3, receptor_type=1)
+    net.toml += "record_weights = true\n"
+    result = net.result()
+    sources, targets = net.nodes["first"], net.nodes["collector"]
+    result["weights"] = [
+        [nest.GetConnections(source, target, synapse_model="stdp_synapse").weight for target in targets]
+        for source in sources
+    ]
+    return result
 
 
 def main() -> None:

@@ -67,6 +67,22 @@ class PortsTest : public QObject {
     }
   }
 
+  void repeated_spikes_of_parrots_change_weights_as_in_nest() {
+    const QJsonValue given = nest_["networks"].toObject()["parrot_neuron"];
+    for (const char* backend : {"cpu", "cuda-emulated"}) {
+      const QStringList rows =
+          ModelRun(given["toml"].toString(), QString("--duration 1000 --threads 1 --backend ") + backend)
+              .exported("weights");
+      QCOMPARE(rows.size(), 8);
+      for (const QString& row : rows) {
+        const QStringList cells = row.split(',');
+        const double expected = given["weights"][cells[1].toInt()][cells[3].toInt()].toDouble();
+        QVERIFY(std::abs(expected - 40) > 0.1);
+        QVERIFY2(std::abs(cells[4].toDouble() / expected - 1) < 1e-5, qPrintable(row));
+      }
+    }
+  }
+
   void an_export_keeps_lists_and_ports() {
     const QString toml = nest_["networks"].toObject()["glif_psc"].toObject()["toml"].toString(),
                   once = exported(toml);
