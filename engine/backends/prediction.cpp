@@ -4,8 +4,8 @@
 
 #include "engine/backends/cpu/event_queue.h"
 #include "engine/backends/cuda/footprint.h"
-#include "engine/model/counts.h"
 #include "engine/model/synapse_list.h"
+#include "engine/model/variables.h"
 #include "engine/network/plastic_block.h"
 #include "engine/network/space.h"
 
@@ -67,7 +67,7 @@ uint64_t output_bytes(const Network& network, const Share& share) {
   // Statistics has a record for each neuron, and a product for each pair of up to 200 in a population.
   constexpr uint64_t kPerNeuron = 32, kCorrelated = 200;
   constexpr uint64_t kFiles = 6 * kMiB, kPerTile = 96, kPerRecorded = 100;
-  const uint64_t recorded = recorded_count(network.model());
+  const uint64_t recorded = recorded_columns(network.model());
   uint64_t bytes = kFiles + kPerTile * network.tiles().size() + kPerRecorded * recorded +
                    std::min(recorded * kKiB, 8 * kMiB);
   for (const uint32_t tile : share.tiles) {

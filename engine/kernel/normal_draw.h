@@ -24,7 +24,16 @@ SPIKEHELM_KERNEL typename L::Float normal_from_word(typename L::Word word) {
   return typename L::Int(word) < 0 ? -magnitude : magnitude;
 }
 
-// Number i is that of single_draw(sequence, i). `out` is padded to a whole batch.
+// The draws of a noise current for the neurons of one tile. Its intervals count from its start.
+constexpr Sequence noise_sequence(uint64_t key, uint32_t tile, uint64_t interval) {
+  return {key, tile, static_cast<uint32_t>(interval), static_cast<uint32_t>(interval >> 32)};
+}
+
+SPIKEHELM_KERNEL float single_normal(const Sequence& sequence, uint32_t i) {
+  return normal_from_word<ScalarLanes>(single_draw(sequence, i));
+}
+
+// Number i is that of single_normal(sequence, i). `out` is padded to a whole batch.
 template <class L>
 void draw_normals(const Sequence& sequence, uint32_t count, float* out) {
   for_each_word<L>(sequence, count,

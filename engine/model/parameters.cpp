@@ -2,10 +2,12 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text.h"
+#include "engine/model/currents.h"
 #include "engine/model/distribution.h"
 #include "engine/model/parameter_lists.h"
 #include "engine/model/poisson_rate.h"
 #include "engine/model/ports.h"
+#include "engine/model/variables.h"
 
 namespace spikehelm {
 
@@ -52,7 +54,7 @@ uint32_t channels_in_use(const Population& population) {
   const dynamics::NeuronModel& model = *population.neuron;
   if (model.first_receptor) return std::max(static_cast<uint32_t>(port_counts(population).high), 1U);
   const Parameter* first = model.find(Role::merges_channels);
-  if (first == nullptr) return model.channels;
+  if (first == nullptr || records_one_channel(population)) return model.channels;
   const NeuronValue value = value_of(population, *first);
   const bool alike = std::ranges::all_of(model.parameters, [&](const Parameter& other) {
     return other.role != Role::merges_channels || value_of(population, other) == value;
@@ -96,7 +98,8 @@ dynamics::Sensitivity sensitivity_of(const Population& population, double dt_ms,
   // Noise allows cheaper numbers, so only the noise that is always there counts.
   for (const PoissonDrive& drive : population.poisson)
     summary.poisson.push_back({rate_range(drive).low, drive.weight});
-  for (const Current& current : population.currents) summary.step_currents_pa.push_back(current.amplitude_pa);
+  for (const Current& current : population.currents)
+    std::ranges::copy(levels_of(current), std::back_inserter(summary.step_currents_pa));
   summary.random_input =
       drawn_synapses ||
       std::ranges::any_of(summary.poisson,

@@ -4,6 +4,7 @@
 #include "engine/model/node_names.h"
 #include "engine/model/recording_choice.h"
 #include "engine/model/validate.h"
+#include "engine/model/variables.h"
 
 namespace spikehelm {
 namespace {
@@ -65,6 +66,28 @@ void record_potentials(Model& model, std::string_view choice) try {
   validate(model);
 } catch (const InputError& error) {
   refuse("--record-voltage {}: {}", in_quotes(choice), error.what());
+}
+
+void record_variables(Model& model, std::string_view choice) try {
+  const size_t colon = choice.rfind(':');
+  if (colon == std::string_view::npos) refuse("expected POPULATION:NAMES, as in L4E:I_syn");
+  std::vector<Population*> parts = find_parts(model, choice.substr(0, colon));
+  std::erase_if(parts, [](const Population* part) { return part->recorded_neurons.empty(); });
+  if (parts.empty())
+    refuse("no neuron of {} is recorded; choose some with --record-voltage",
+           in_quotes(choice.substr(0, colon)));
+  for (size_t at = colon; at != std::string_view::npos; at = choice.find(',', at + 1)) {
+    const std::string_view name = trim(choice.substr(at + 1, choice.find(',', at + 1) - at - 1));
+    for (Population* part : parts) {
+      // Parting the channels rounds differently, and an option of the run must not change its spikes.
+      if (const StateVariable variable = find_variable(*part, name);
+          variable.channel && merges_channels(model, part - model.populations.data()))
+        throw InputError(explain_merged_channels(*part, variable));
+      add_recorded_variable(*part, name);
+    }
+  }
+} catch (const InputError& error) {
+  refuse("--record-variable {}: {}", in_quotes(choice), error.what());
 }
 
 }  // namespace spikehelm

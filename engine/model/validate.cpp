@@ -4,6 +4,7 @@
 
 #include "engine/model/checks.h"
 #include "engine/model/counts.h"
+#include "engine/model/currents.h"
 #include "engine/model/limits.h"
 #include "engine/model/parameter_checks.h"
 #include "engine/model/parameters.h"
@@ -13,6 +14,7 @@
 #include "engine/model/spatial_checks.h"
 #include "engine/model/synapse_list.h"
 #include "engine/model/validate.h"
+#include "engine/model/variables.h"
 
 namespace spikehelm {
 namespace {
@@ -69,11 +71,16 @@ void check_neuron_list(const Checker& check, std::string_view key, const std::ve
   if (!neurons.empty()) check_neuron_index(check, fmt::format("{}: a neuron", key), neurons.back(), size);
 }
 
-void check_current(const Checker& check, const Current& current, uint32_t size) {
-  check.number("current: amplitude", current.amplitude_pa, kAnySign);
-  check.number("current: start", current.start_ms, {0, limits::kDurationMs});
-  check.number("current: stop", current.stop_ms, {current.start_ms, limits::kDurationMs});
-  check_neuron_list(check, "current", current.neurons, size);
+void check_recorded_variables(const Checker& check, const Population& population) {
+  const std::vector<std::string>& names = population.recorded_variables;
+  if (!names.empty() && population.recorded_neurons.empty())
+    check.refuse("record_variables needs record_V_m, which chooses the neurons");
+  for (const std::string& name : names) {
+    if (find_variable(population, name).name != name || name == kPotentialName ||
+        std::ranges::count(names, name) > 1)
+      check.refuse("record_variables: {} must be spelt exactly and named once, and V_m not at all",
+                   in_quotes(name));
+  }
 }
 
 void check_rate_list(const Checker& check, const PoissonDrive& drive, Range rates, double dt_ms) {
@@ -136,7 +143,11 @@ void check_population(const Checker& check, const Population& population, double
     check_poisson(check, drive, dt_ms);
     check_port(check, "poisson: receptor_type", population, drive.receptor);
   }
-  for (const Current& current : population.currents) check_current(check, current, population.size);
+  for (const Current& current : population.currents) {
+    check_current(check, current, dt_ms);
+    check_neuron_list(check, "current", current.neurons, population.size);
+  }
+  check_recorded_variables(check, population);
   check_neuron_list(check, "record_V_m", population.recorded_neurons, population.size);
 }
 

@@ -5,6 +5,7 @@
 #include "engine/model/distribution.h"
 #include "engine/model/parameters.h"
 #include "engine/model/ports.h"
+#include "engine/model/variables.h"
 #include "engine/network/random.h"
 #include "engine/network/space.h"
 
@@ -199,6 +200,15 @@ TileState write_variables(const Network& network, uint32_t tile, const Variables
     }
     for (uint32_t i = 0; i < span.size; ++i)
       put(state, row * tile_stride(span) + i, values[i], facts_of(network, tile).precision.doubles);
+  }
+  const dynamics::NeuronModel& model = model_of(network, tile);
+  for (const StateVariable& variable : state_variables(model, facts_of(network, tile).channels)) {
+    const auto given = std::ranges::find(assigned, variable.name, &command::Assignment::parameter);
+    if (!variable.of_channels || given == assigned.end()) continue;
+    const size_t row = variable.row + variable.channel.value_or(0) * model.channel_variables.size();
+    for (uint32_t i = 0; i < span.size; ++i)
+      put(state, row * tile_stride(span) + i, given->value.value_or(0),
+          facts_of(network, tile).precision.doubles);
   }
   return state;
 }

@@ -6,6 +6,7 @@
 #include "engine/kernel/sine.h"
 #include "engine/model/distribution.h"
 #include "engine/model/ports.h"
+#include "engine/network/current_shape.h"
 #include "engine/network/parrots.h"
 #include "engine/network/random.h"
 #include "engine/network/space.h"
@@ -71,6 +72,7 @@ void emit_input_spikes(const Network& network, uint32_t tile, Step step, std::ve
 }
 
 double CurrentInput::at(Step step) const {
+  if (shape != nullptr) return shape->at(amplitude_pa, step);
   return kernel::current_after(amplitude_pa, turns_per_step, step - first);
 }
 
@@ -88,6 +90,7 @@ Stimuli::Stimuli(const Network& network)
                ? nullptr
                : std::make_shared<const std::vector<uint32_t>>(places_of(network, p, current.neurons)),
            0, true});
+      currents_[p].back().shape = make_current_shape(network, p, currents_[p].size() - 1);
     }
     std::ranges::stable_sort(currents_[p], {}, &CurrentInput::amplitude_pa);
   }

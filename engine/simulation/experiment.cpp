@@ -1,6 +1,7 @@
 #include "engine/simulation/experiment.h"
 
 #include "engine/model/parameters.h"
+#include "engine/model/variables.h"
 #include "engine/network/parrots.h"
 
 namespace spikehelm {
@@ -59,12 +60,20 @@ Experiment::StateChange Experiment::set(const Command& command, Step now) {
   StateChange change{find_set_targets(model(), command)};
   std::map<uint32_t, PopulationEdits> changed;
   std::map<std::string, command::Assignment> states, parameters;
+  std::vector<std::pair<uint32_t, std::string>> sums;  // over the channels of a population
   for (const uint32_t p : change.populations) {
     const Population& population = model().populations[p];
     PopulationEdits& edits = changed[p] = edits_[p];
     for (const command::Assignment& each : assignments) {
-      const Range allowed = find_settable(population, each.parameter).allowed;
-      const bool of_state = is_state(*population.neuron, each.parameter);
+      const std::optional<StateVariable> variable = find_settable_variable(population, each.parameter);
+      if (variable && is_derived(*variable))
+        refuse("the {} of {} follows from its other variables, and cannot be set", each.parameter,
+               in_quotes(population.name));
+      const Range allowed =
+          variable ? variable->schema->allowed : find_settable(population, each.parameter).allowed;
+      const bool of_state = variable || is_state(*population.neuron, each.parameter);
+      if (variable && variable->channel) split_channels_if_needed(p, edits, now, true);
+      if (variable && variable->of_channels && !variable->channel) sums.emplace_back(p, each.parameter);
       (of_state ? states : parameters).emplace(each.parameter, each);
       if (!each.value) {
         edits.parameters.erase(each.parameter);
@@ -77,9 +86,17 @@ Experiment::StateChange Experiment::set(const Command& command, Step now) {
     }
     if (edits.parameters == edits_[p].parameters) continue;
     network_->check(p, edits);
-    split_channels_if_needed(p, edits, now);
+    split_channels_if_needed(p, edits, now, false);
     if (population.neuron->input_coefficients != 0 && !edits.for_due_input)
       edits.for_due_input = edits_[p].parameters;
+  }
+  for (const auto& [p, name] : sums) {
+    if (!changed[p].splits_channels &&
+        (merges_channels(model(), p) || model().populations[p].neuron->channels == 1))
+      continue;
+    refuse("{} of {} is the sum of several currents; set those, such as {}_{}", name,
+           in_quotes(model().populations[p].name), name,
+           model().populations[p].neuron->first_receptor ? "1" : "ex");
   }
   if (std::ranges::any_of(changed, [](const auto& each) { return each.second.for_due_input.has_value(); }))
     due_input_ends_ = now + 1;
@@ -91,13 +108,14 @@ Experiment::StateChange Experiment::set(const Command& command, Step now) {
 }
 
 // A longer time constant splits the channel too, since later on its past would no longer be known.
-void Experiment::split_channels_if_needed(uint32_t population, PopulationEdits& edits, Step now) const {
+void Experiment::split_channels_if_needed(uint32_t population, PopulationEdits& edits, Step now,
+                                          bool sets_one_channel) const {
   const Population& original = model().populations[population];
   const Step memory = merged_channel_memory(original, model().dt_ms);
   if (memory == 0 || edits.splits_channels || !network_->population(population).plastic_incoming.empty())
     return;
   const Step edited_memory = merged_channel_memory(edited_population(original, edits), model().dt_ms);
-  if (edited_memory > 0 && edited_memory <= memory) return;
+  if (!sets_one_channel && edited_memory > 0 && edited_memory <= memory) return;
   const Step known = std::min<Step>(now - known_since_, network_->channel_memory());
   if (known < memory && known < now) {
     refuse(

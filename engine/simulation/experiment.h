@@ -57,7 +57,8 @@ class Experiment {
   void silence(const Command& command, Step now);
   void cancel(const Command& command, Step now, Details& details);
   void begin_trials(const Command& command, Step now, Details& details);
-  void split_channels_if_needed(uint32_t population, PopulationEdits& edits, Step now) const;
+  void split_channels_if_needed(uint32_t population, PopulationEdits& edits, Step now,
+                                bool sets_one_channel) const;
   void commit(std::map<uint32_t, PopulationEdits> changed);
   void note_in_force(const EditInForce& edit);
   const Model& model() const { return network_->model(); }

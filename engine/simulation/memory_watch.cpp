@@ -4,8 +4,8 @@
 
 #include "engine/base/memory.h"
 #include "engine/base/text.h"
-#include "engine/model/counts.h"
 #include "engine/model/parameters.h"
+#include "engine/model/variables.h"
 
 namespace spikehelm {
 namespace {
@@ -78,7 +78,7 @@ void MemoryWatch::refresh() {
   const uint64_t potentials =
       std::clamp(spare / 4, kLeastFrameBytes, kMostPotentialBytes) / kBytesPerPotential;
   longest_frame_ =
-      std::clamp<Step>(potentials / std::max<uint64_t>(recorded_count(model), 1), 1, kLongestFrame);
+      std::clamp<Step>(potentials / std::max<uint64_t>(recorded_columns(model), 1), 1, kLongestFrame);
 }
 
 // For the next frame and a checkpoint. The held spikes are copied when their buffer grows.

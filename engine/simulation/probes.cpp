@@ -1,7 +1,8 @@
 #include "engine/simulation/probes.h"
 
-#include "engine/model/counts.h"
 #include "engine/model/node_names.h"
+#include "engine/model/variables.h"
+#include "engine/network/tile_probes.h"
 #include "engine/protocol/command.h"
 
 namespace spikehelm {
@@ -38,11 +39,26 @@ std::vector<uint32_t> find_probed_populations(const Model& model, const std::str
   return parts.empty() ? find_targets(model, name) : parts;
 }
 
-Probes::Probes(const Network& network) : network_(network), recorded_(recorded_count(network.model())) {}
+ProbedNeuron find_probe(const Network& network, const std::string& population, uint64_t id,
+                        const std::string& variable) {
+  ProbedNeuron probe = find_neuron(network.model(), population, id);
+  const Population& cells = network.model().populations[probe.population];
+  const StateVariable wanted =
+      find_variable(cells, variable.empty() ? kPotentialName : std::string_view(variable));
+  const std::vector<StateVariable> readable = probed_variables(network, probe.population);
+  probe.variable = std::ranges::find(readable, wanted.name, &StateVariable::name) - readable.begin();
+  if (probe.variable == readable.size()) throw InputError(explain_merged_channels(cells, wanted));
+  return probe;
+}
 
-void Probes::set(const std::string& population, uint64_t id, bool on) {
-  if (const ProbedNeuron neuron = find_neuron(network_.model(), population, id); !on) {
-    std::erase(picked_, neuron);
+Probes::Probes(const Network& network) : network_(network), recorded_(recorded_columns(network.model())) {}
+
+void Probes::set(const std::string& population, uint64_t id, const std::string& variable, bool on) {
+  if (const ProbedNeuron neuron = find_probe(network_, population, id, variable); !on) {
+    std::erase_if(picked_, [&](const ProbedNeuron& each) {
+      return each == ProbedNeuron{neuron.population, neuron.neuron,
+                                  variable.empty() ? each.variable : neuron.variable};
+    });
   } else if (std::ranges::find(picked_, neuron) == picked_.end()) {
     if (picked_.size() == kMostProbes)
       refuse("{} neurons are probed, which is the limit; try 'probe off'", kMostProbes);
@@ -55,11 +71,11 @@ std::vector<Watched> Probes::watched() {
   columns_.clear();
   for (const auto& [population, neuron, variable] : picked_) {
     const std::vector<uint32_t>& recorded = network_.model().populations[population].recorded_neurons;
-    const auto found = std::ranges::find(recorded, neuron);
+    const auto found = variable == 0 ? std::ranges::find(recorded, neuron) : recorded.end();
     columns_.push_back(found != recorded.end()
                            ? network_.population(population).first_recorded + (found - recorded.begin())
                            : recorded_ + watched.size());
-    if (found == recorded.end()) watched.push_back({population, neuron, columns_.back()});
+    if (found == recorded.end()) watched.push_back({population, neuron, columns_.back(), variable});
   }
   return watched;
 }

@@ -9,14 +9,20 @@ namespace spikehelm {
 // InputError if there is none.
 std::vector<uint32_t> find_probed_populations(const Model& model, const std::string& name);
 
-// The neurons whose potentials are taken: the model's, for the run folder, and those picked live, for the
+// Throws InputError unless the neuron exists and a probe can read that variable of it. Empty text means the
+// potential.
+ProbedNeuron find_probe(const Network& network, const std::string& population, uint64_t id,
+                        const std::string& variable);
+
+// The neurons whose variables are read: the model's, for the run folder, and those picked live, for the
 // frames.
 class Probes {
  public:
   explicit Probes(const Network& network);
 
-  // Throws InputError, and then changes nothing. `id` is as in the model's own files.
-  void set(const std::string& population, uint64_t id, bool on);
+  // Throws InputError, and then changes nothing. `id` is as in the model's own files. Without a `variable`,
+  // it starts the potential or ends all of the neuron's probes.
+  void set(const std::string& population, uint64_t id, const std::string& variable, bool on);
   void clear() { picked_.clear(); }
 
   // What the back end has to watch beside the model's. Call it after each change.

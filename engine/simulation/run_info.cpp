@@ -8,6 +8,7 @@
 #include "engine/model/poisson_rate.h"
 #include "engine/model/synapse_list.h"
 #include "engine/network/space.h"
+#include "engine/network/tile_probes.h"
 #include "engine/simulation/monitor.h"
 
 namespace spikehelm {
@@ -41,6 +42,21 @@ void describe_parameters(const Population& population, uint32_t p, RunInfo& run)
                               is_state(*population.neuron, each.name)});
   }
   for (const PoissonDrive& drive : population.poisson) run.populations[p].drive_hz += rate_range(drive).high;
+}
+
+void describe_variables(const Network& network, uint32_t p, RunInfo& run) {
+  const Population& population = network.model().populations[p];
+  const std::vector<StateVariable> variables = probed_variables(network, p);
+  const bool has_parts =
+      std::ranges::any_of(variables, [](const StateVariable& each) { return each.channel.has_value(); });
+  for (const StateVariable& each : variables) {
+    const std::string unit(each.schema->unit);
+    run.variables.push_back({p, each.name, unit});
+    const bool is_sum = each.of_channels && !each.channel && has_parts;
+    if (!is_sum && !is_derived(each) && population.neuron->find(each.name) == nullptr)
+      run.parameters.push_back(
+          {p, each.name, unit, each.schema->allowed.low, each.schema->allowed.high, 0, false, true});
+  }
 }
 
 // A list's summary has only the magnitudes, so it counts as inhibitory if it has no other weights.
@@ -94,6 +110,7 @@ RunInfo describe_run(const Network& network, const Config& config, const Plan& p
     run.populations.push_back({population.name, network.population(p).area, population.size, stride,
                                name_of(population.neuron), std::string(population.neuron->weight_unit)});
     describe_parameters(population, p, run);
+    describe_variables(network, p, run);
     for (uint32_t neuron = 0; neuron < population.node_ids.size(); neuron += stride) {
       if (population.node_ids[neuron] != neuron)
         run.raster_ids.push_back({p, neuron, population.node_ids[neuron]});

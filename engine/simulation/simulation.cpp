@@ -4,6 +4,7 @@
 #include "engine/comm/host.h"
 #include "engine/comm/shared_failure.h"
 #include "engine/model/parameters.h"
+#include "engine/model/variables.h"
 #include "engine/network/parrots.h"
 #include "engine/simulation/run_info.h"
 
@@ -21,7 +22,8 @@ void check_names(const Model& model, const Command& command) {
   if (!command.is("set")) return;
   for (const uint32_t p : find_set_targets(model, command)) {
     for (const command::Assignment& each : assignments_of(command))
-      find_settable(model.populations[p], each.parameter);
+      if (!find_settable_variable(model.populations[p], each.parameter))
+        find_settable(model.populations[p], each.parameter);
   }
 }
 
@@ -78,7 +80,11 @@ Simulation::~Simulation() = default;
 void Simulation::check_script() const {
   for (const TimedCommand& entry : config_.script) {
     try {
-      check_names(network_->model(), parse_command(entry.command));
+      const Command command = parse_command(entry.command);
+      check_names(network_->model(), command);
+      if (command.has("variable"))
+        find_probe(*network_, command.text("population"), command.whole_number("id"),
+                   command.text("variable"));
     } catch (const InputError& error) {
       refuse("{}: {}", entry.place, error.what());
     }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <random>
 
+#include "engine/kernel/normal_draw.h"
 #include "engine/network/kernels.h"
 #include "engine/network/poisson.h"
 #include "engine/network/random.h"
@@ -31,6 +32,20 @@ class KernelTest : public QObject {
   Q_OBJECT
 
  private slots:
+  void normal_draws_invert_the_distribution_alike_on_every_instruction_set() {
+    const Sequence sequence{1, 2, 3, 4};
+    for (const Kernels* kernels : supported_kernels()) {
+      std::vector<float> normals(kNeurons);
+      kernels->draw_normals(sequence, kNeurons, normals.data());
+      for (uint32_t i = 0; i < kNeurons; ++i) QVERIFY(normals[i] == single_normal(sequence, i));
+    }
+    for (uint32_t word = 0; word < 1U << 31; word += word / 64 + 1) {
+      const float z = normal_from_word<ScalarLanes>(word);
+      QVERIFY(std::abs(std::erfc(z / std::sqrt(2.0)) / ((word + 0.5) * 0x1p-31) - 1) < 2e-5);
+      QVERIFY(normal_from_word<ScalarLanes>(word | 1U << 31) == -z);
+    }
+  }
+
   void philox_matches_random123_on_every_instruction_set() {
     std::mt19937_64 random(1);
     for (const Kernels* kernels : supported_kernels()) {

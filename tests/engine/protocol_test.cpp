@@ -107,6 +107,9 @@ class ProtocolTest : public QObject {
     const std::string text = "probe v1 18446744073709551615";
     QCOMPARE(parse_command(text).whole_number("id"), ~uint64_t{0});
     QVERIFY(refusal_of("probe v1 18446744073709551616").contains("the id must be"));
+    for (const char* words : {"probe v1 1 variable=w off", "probe v1 1 OFF variable=w"})
+      QVERIFY(parse_command(words).has("off") && parse_command(words).text("variable") == "w");
+    QVERIFY(refusal_of("probe v1 1 off off").contains("usage"));
     QVERIFY(refusal_of("probe v1 1.5").contains("whole number"));
   }
 

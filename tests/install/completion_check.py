@@ -58,7 +58,7 @@ class Completion(Case):
             "run cortex --balance": "auto off",
             "run cortex --build-on": "device host",
             "run cortex --seed": "",
-            "export x --format": "csv nest otf2 psth rates trace voltages",
+            "export x --format": "csv nest otf2 psth rates trace variables voltages weights",
             "topology": "all dragonfly fat-tree full hypercube mesh ring torus",
             "topology ring --map": "ranks tiles",
             "topology ring --nodes": "",

@@ -55,14 +55,35 @@ def check_voltages(run: Path, steps: int, expected: dict[str, list[int]]) -> Non
     assert neurons == expected
 
 
+def check_variable(run: Path) -> None:
+    population = libsonata.SomaReportReader(str(run / "variable-I_syn.h5"))["cells"]
+    frame = population.get()
+    rows = [row for row in exported(run, "variables", "cells") if row["variable"] == "I_syn"]
+    assert (population.data_units, list(frame.ids), len(rows)) == ("pA", [20], 4)
+    assert numpy.allclose(frame.times, [float(row["time_ms"]) for row in rows], rtol=0, atol=1e-6)
+    assert numpy.array_equal(numpy.ravel(frame.data), numpy.float32([row["value"] for row in rows]))
+
+
 def main() -> None:
     fixtures = Path(sys.argv[2])
     small = {"V1/E": [0, 7], "46": [3]}
     check_spikes(fixtures / "format-1")
     check_voltages(fixtures / "format-1", 600, small)
     with tempfile.TemporaryDirectory() as folder:
+        spikehelm("run", fixtures / "records-1/variables.toml", "--out", folder)
+        check_variable(Path(folder))
         # Long enough for datasets that grow by chunks.
-        spikehelm("run", fixtures / "small.toml", "--duration", "30000", "--threads", "1", "--out", folder)
+        spikehelm(
+            "run",
+            fixtures / "small.toml",
+            "--duration",
+            "30000",
+            "--threads",
+            "1",
+            "--out",
+            folder,
+            "--force",
+        )
         check_spikes(Path(folder))
         spikehelm("run", fixtures / "small.toml", "--duration", "2000", "--out", folder, "--force")
         check_voltages(Path(folder), 20000, small)

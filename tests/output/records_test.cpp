@@ -53,6 +53,33 @@ Frame last_frame(const Run& run) {
   return last;
 }
 
+QString toml_of(const QJsonValue& value) {
+  const QJsonDocument json =
+      value.isArray() ? QJsonDocument(value.toArray()) : QJsonDocument(value.toObject());
+  return QString(json.toJson(QJsonDocument::Compact)).replace(':', '=');
+}
+
+// From the export of variables, by population and variable. Throws unless each has one neuron, from step 1.
+std::map<std::pair<QString, QString>, QList<double>> traces_in(const QStringList& rows) {
+  std::map<std::pair<QString, QString>, QList<double>> traces;
+  for (const QString& row : rows) {
+    const QStringList cells = row.split(',');
+    QList<double>& trace = traces[{cells[0], cells[3]}];
+    trace << cells[4].toDouble();
+    if (qRound64(cells[2].toDouble() * 10) != trace.size())
+      throw std::runtime_error("the times do not follow on");
+  }
+  return traces;
+}
+
+// Each neuron gets Poisson input and spikes of both signs.
+const QString kTraced =
+    population("A", 50, "iaf_psc_exp",
+               kDriven + "record_V_m = [7]\nrecord_variables = ['i_syn_in', 'I_syn_ex', 'I_syn']") +
+    population("B", 50, "iaf_psc_exp", kDriven + "record_V_m = [49]") +
+    joined("A", "B", "all_to_all", "weight = 3.0\ndelay = 0.1") +
+    joined("B", "A", "all_to_all", "weight = { lognormal = { std = 1.0 } }\nweight_scale = -1\ndelay = 0.1");
+
 }  // namespace
 
 class RecordsTest : public QObject {
@@ -159,7 +186,128 @@ class RecordsTest : public QObject {
     QVERIFY(is_refused("record_weights = true") && !QFile::exists(copy.filePath("weights.parts")));
   }
 
-  void the_first_format_of_weights_still_opens() {
+  void variables_have_the_values_of_nests_multimeter() {
+    const QJsonObject nest =
+        QJsonDocument::fromJson(contents(qt_path(source_path("tests/validation/nest_inputs.json")))).object();
+    QString toml;
+    for (const QJsonValue given : nest["traces"].toArray()) {
+      const QString name = given["neuron"].toString();
+      toml += population(name, 1, name,
+                         "record_V_m = [0]\nrecord_variables = " +
+                             toml_of(QJsonArray::fromStringList(given["values"].toObject().keys())) +
+                             "\nparams = " + toml_of(given["params"]));
+      for (int number = 0; const QJsonValue input : given["inputs"].toArray()) {
+        const QString source = name + QString::number(number++);
+        QJsonArray spikes;
+        for (const QJsonValue ms : input["times"].toArray()) spikes.push_back(QJsonArray{0, ms});
+        toml += population(source, 1, "spike_source", "spikes = " + toml_of(spikes)) +
+                joined(source, name, "all_to_all",
+                       toml_of(input["synapse"]).mid(1).chopped(1).replace(',', '\n'));
+      }
+    }
+    const QString duration = QString("--threads 1 --duration %1 ").arg(nest["traced_ms"].toInt());
+    const QStringList rows = ModelRun(toml, duration + "--ranks 2").exported("variables");
+    QVERIFY(ModelRun(toml, duration + "--backend cuda-emulated").exported("variables") == rows);
+    const auto traces = traces_in(rows);
+    QCOMPARE(nest["traces"].toArray().size(), 8);
+    for (const QJsonValue given : nest["traces"].toArray()) {
+      for (const QString& variable : given["values"].toObject().keys()) {
+        const QJsonArray expected = given["values"][variable].toArray();
+        const QList<double>& found = traces.at({given["neuron"].toString(), variable});
+        QVERIFY(expected.size() > 190 && found.size() >= expected.size());
+        double largest = 0, error = 0;
+        for (qsizetype i = 0; i < expected.size(); ++i) {
+          largest = std::max(largest, std::abs(expected[i].toDouble()));
+          error = std::max(error, std::abs(found[i] - expected[i].toDouble()));
+        }
+        qInfo("%s %s: off by %.1e of its peak", qPrintable(given["neuron"].toString()), qPrintable(variable),
+              error / largest);
+        QVERIFY(error < 1e-4 * largest);
+      }
+    }
+  }
+
+  void variables_last_through_rewinds_resumes_and_recovery() {
+    const QString options = "--threads 1 --duration 60 --record-variable B:I_syn,refractory_left ";
+    ModelRun plain(
+        kTraced,
+        options +
+            R"(--at 30:checkpoint --at "0:probe B 49 variable=I_syn" --at "0:probe A 7 variable=refractory_left" )"
+            R"(--at "50:probe A 7 off")");
+    const QStringList rows = plain.exported("variables");
+    const auto traces = traces_in(rows);
+    const QList<double>&total = traces.at({"A", "I_syn"}), &inhibition = traces.at({"A", "I_syn_in"});
+    QVERIFY(total.size() == 599 && traces.at({"B", "refractory_left"}).size() == 600 &&
+            std::ranges::min(inhibition) < -1);
+    for (qsizetype i = 0; i < total.size(); ++i)
+      QVERIFY(std::abs(traces.at({"A", "I_syn_ex"})[i] + inhibition[i] - total[i]) < 1e-3);
+    QVERIFY(rows.last().endsWith(",steps") && rows.filter("I_syn_in")[0].endsWith(",pA"));
+
+    // A live probe has a variable that takes input one step late.
+    RecordingReader recording(plain.run().file("telemetry.rec").toStdString());
+    QList<double> probed;
+    while (const std::optional<Frame> frame = recording.next()) {
+      for (size_t i = 0; i < frame->potentials.size(); i += frame->probes.size())
+        probed << frame->potentials[i];
+    }
+    QVERIFY(std::ranges::equal(probed.mid(1), traces.at({"B", "I_syn"}), [](double a, double b) {
+      return static_cast<float>(a) == static_cast<float>(b);
+    }));
+    QVERIFY(last_frame(plain.run()).probes == (std::vector<ProbedNeuron>{{1, 49, 2}}));
+    QCOMPARE(recording.run().variables.back().name, "I_syn");
+
+    ModelRun rewound(kTraced, options + R"(--backend cuda-emulated --ranks 2 --at "40:rewind 10.1")");
+    QVERIFY(rewound.exported("variables") == rows);
+    const auto branch = traces_in(
+        exported(rewound.run().file("branches/1"), "variables").split('\n', Qt::SkipEmptyParts).mid(1));
+    QVERIFY(branch.at({"A", "I_syn"}) == total.first(399));
+    ModelRun unrecorded(kTraced, "--threads 1 --duration 60");
+    QVERIFY(unrecorded.exported("voltages") == plain.exported("voltages"));
+
+    const QString whole = exported(plain.run().folder(), "variables");
+    Run resumed("--ranks 2 --resume " + plain.run().folder());
+    resumed.report();
+    QVERIFY(exported(resumed.folder(), "variables") == whole);
+    QVERIFY(QFile::remove(resumed.file("report.json")) && QFile::remove(resumed.file("variable-I_syn.h5")));
+    QVERIFY(exported(resumed.folder(), "variables --partial") == whole);
+    QCOMPARE(spikehelm_program("recover " + resumed.folder()).status, 0);
+    QVERIFY(QFile::remove(resumed.file("journal.bin")));
+    QVERIFY(exported(resumed.folder(), "variables --partial") == whole);
+  }
+
+  void set_reaches_any_variable() {
+    const QString cell = "record_V_m = [0]\nrecord_variables = ['I_syn']";
+    ModelRun run(
+        population("one", 1, "iaf_psc_alpha", cell) + population("two", 1, "iaf_psc_alpha", cell),
+        R"(--threads 1 --duration 3 --at "1:set one I_syn=300" --at "1:set two I_syn_ex=500 I_syn_in=-200" )"
+        R"(--at "2:set two I_syn=1" --at "2:set one refractory_left=-1" --at "2:set one refractory_left=5")");
+    const auto traces = traces_in(run.exported("variables"));
+    for (const char* name : {"one", "two"}) {
+      QCOMPARE(traces.at({name, "I_syn"})[9], 0.0);
+      QVERIFY(std::abs(traces.at({name, "I_syn"})[29] - 300 * std::exp(-1.0)) < 1e-3);
+    }
+    const QList<double>& potential = traces.at({"one", "V_m"});
+    QVERIFY(potential[24] == potential[19] && potential[25] > potential[24]);
+    const QJsonArray commands = run.run().report()["commands"].toArray();
+    QVERIFY(toml_of(commands[2]).contains("sum of several currents") &&
+            toml_of(commands[3]).contains("must be from 0"));
+  }
+
+  void variables_that_cannot_be_read_are_refused_before_the_run() {
+    for (const auto& [options, cause] : std::vector<std::pair<QString, QString>>{
+             {"--record-variable B:g_ex", "has no variable 'g_ex'; it has V_m, refractory_left, I_syn"},
+             {"--record-variable B:I_syn_ex", "holds only the sum I_syn"},
+             {R"(--at "1:probe B 0 variable=I_syn_in")", "holds only the sum I_syn"}}) {
+      const Finished finished = ModelRun(kTraced, options).run().finish();
+      QVERIFY2(finished.status == 2 && finished.err.contains(cause), qPrintable(finished.err));
+    }
+  }
+
+  void the_first_formats_of_weights_and_variables_still_open() {
+    QCOMPARE(exported(fixture("variables"), "variables").toUtf8(), contents(fixture("variables.csv")));
+    const QTemporaryDir copy;
+    save(copy.filePath("journal.bin"), contents(fixture("variables/journal.bin")));
+    QCOMPARE(exported(copy.path(), "variables --partial").toUtf8(), contents(fixture("variables.csv")));
     QCOMPARE(exported(fixture("run"), "weights").toUtf8(), contents(fixture("weights.csv")));
   }
 };

@@ -336,6 +336,16 @@ class SonataTest : public QObject {
     VERIFY_CONTAINS(refusal([&] { record_potentials(model, "lgn:0"); }), "has no potential");
   }
 
+  void reports_take_any_variable_that_changes_no_spike() {
+    Circuit circuit;
+    circuit.edit("config.json", "\"V_m\"", R"(["i_syn", "I_syn_ex", "cai"])");
+    QCOMPARE(read(circuit), kExpected);
+    QVERIFY(circuit.load().populations[1].recorded_variables == std::vector<std::string>{"I_syn"});
+    VERIFY_CONTAINS(notes(circuit), "variable_name");
+    Circuit unknown;
+    QVERIFY(unknown.edit("config.json", "\"V_m\"", "\"cai\"").load().populations[1].recorded_neurons.empty());
+  }
+
   void attributes_come_before_dynamics_params() {
     QCOMPARE(corrections(Circuit()), "");
     VERIFY_CONTAINS(QString::fromStdString(join(Circuit().load().corrections)), "one step later");

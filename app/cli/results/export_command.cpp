@@ -21,6 +21,7 @@ const std::vector<Format> kFormats = {
     {"rates", "CSV, by population and time bin", results::export_rates, true},
     {"psth", "CSV, rates around the onsets of trials", results::export_psth, true},
     {"voltages", "CSV", results::export_voltages},
+    {"variables", "CSV, every recorded state variable", results::export_variables},
     {"weights", "CSV, the saved synapses", results::export_weights},
     {"positions", "CSV, of the neurons of spatial populations", results::export_positions},
     {"trace", "Chrome trace JSON, for Perfetto", trace::export_chrome, false, true},

@@ -24,6 +24,7 @@ Model load_chosen_model(const RunOptions& options, uint32_t ranks, uint32_t rank
   for (Projection& projection : model.projections) projection.record_weights |= options.record_weights;
   if (options.kept_recorded) return model;
   for (const std::string& choice : options.recorded_voltages) record_potentials(model, choice);
+  for (const std::string& choice : options.recorded_variables) record_variables(model, choice);
   return model;
 } catch (const InputError& error) {
   if (!options.resume) throw;

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <set>
 
+#include "engine/backends/cpu/noise_cache.h"
+
 #include "engine/backends/cpu/delivery.h"
 #include "engine/base/arithmetic.h"
 #include "engine/model/parameters.h"
@@ -162,7 +164,7 @@ ByLevel<GroupNeed> Forecast::work_out(std::span<const uint32_t> tiles) const {
 
   uint64_t state = 0, sums = 0;
   for (const uint32_t tile : tiles) {
-    state += neuron_bytes(network_, tile);
+    state += neuron_bytes(network_, tile) + NoiseCache::predict_bytes(network_, tile);
     sums += sizeof(int32_t) * sum_count(network_, tile);
   }
   for (size_t l = 0; l < needs.size(); ++l) {

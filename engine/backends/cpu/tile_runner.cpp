@@ -10,6 +10,16 @@
 namespace spikehelm::cpu {
 namespace {
 
+// The inner loop has a fixed length, so the compiler makes vectors of it.
+template <class Number>
+void add_noise_row(Number* __restrict current, const float* __restrict normals, uint32_t stride, Number mean,
+                   float std_pa) {
+  for (uint32_t first = 0; first < stride; first += kernel::kWidestLanes) {
+    for (uint32_t i = 0; i < kernel::kWidestLanes; ++i)
+      (current + first)[i] += mean + static_cast<Number>(std_pa * (normals + first)[i]);
+  }
+}
+
 // The one value of each row, or nothing if a row has several. SONATA lists parameters by neuron, but most of
 // its tiles hold one cell type.
 std::vector<float> common_values(std::span<const float> rows, uint32_t stride) {
@@ -86,15 +96,31 @@ template <class Number>
 void TileRunner::add_current(const CurrentInput& input, Step step, Number* current, const Number*& in_task) {
   if (std::exchange(in_task, current) == nullptr) std::fill_n(current, task_.stride, Number{});
   const auto amplitude = static_cast<Number>(input.at(step));
-  if (input.neurons == nullptr) {
+  const bool is_noise = input.shape != nullptr && input.shape->is_noise();
+  const float std_pa = is_noise ? input.shape->std_pa : 0;
+  if (input.neurons != nullptr) {
+    const std::span<const uint32_t> listed(
+        std::ranges::lower_bound(*input.neurons, span_.first),
+        std::ranges::lower_bound(*input.neurons, span_.first + span_.size));
+    const float* normals =
+        is_noise && !listed.empty() ? noise_.normals(network_, tile_, input, listed, step) : nullptr;
+    for (size_t i = 0; i < listed.size(); ++i)
+      current[listed[i] - span_.first] +=
+          normals != nullptr ? amplitude + static_cast<Number>(std_pa * normals[i]) : amplitude;
+  } else if (is_noise) {
+    add_noise_row(current, noise_.normals(network_, tile_, input, {}, step), task_.stride, amplitude, std_pa);
+  } else {
     for (uint32_t first = 0; first < task_.stride; first += kernel::kWidestLanes) {
       for (uint32_t i = 0; i < kernel::kWidestLanes; ++i) (current + first)[i] += amplitude;
     }
-    return;
   }
-  for (auto neuron = std::ranges::lower_bound(*input.neurons, span_.first);
-       neuron != input.neurons->end() && *neuron - span_.first < span_.size; ++neuron) {
-    current[*neuron - span_.first] += amplitude;
+}
+
+void TileRunner::read_probes(bool before_step) {
+  readings_.resize(probes_.size());
+  for (size_t i = 0; i < probes_.size(); ++i) {
+    const dynamics::Reading& reading = probes_[i].reading;
+    if (reading.is_before_step() == before_step) readings_[i] = reading.take(task_, reading.index);
   }
 }
 
@@ -123,6 +149,7 @@ void TileRunner::update(Step step, const Stimuli& stimuli, Scratch& scratch, std
   }
   task_.state = state_.data();
   task_.fired = scratch.fired.data();
+  if (!probes_.empty()) read_probes(true);
   const uint32_t fired = network_.kernels().neuron_step(task_);
   for (const uint32_t entry : std::span(scratch.fired).first(fired)) {
     if (entry >= kMaxTileSize) [[unlikely]] {
@@ -135,8 +162,9 @@ void TileRunner::update(Step step, const Stimuli& stimuli, Scratch& scratch, std
         emitted.insert(emitted.end(), static_cast<size_t>(state_[entry]) - 1, {tile_, entry, step});
     }
   }
-  for (const TileProbe& probe : probes_)
-    potentials_.push_back({step, probe.column, probe.potential(state_[probe.index])});
+  if (probes_.empty()) return;
+  read_probes(false);
+  add_values(probes_, readings_.data(), step, potentials_);
 }
 
 void TileRunner::take_potentials(std::vector<Potential>& potentials) {

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "engine/backends/cpu/noise_cache.h"
 #include "engine/dynamics/neuron_task.h"
 #include "engine/network/tile_probes.h"
 
@@ -23,7 +24,7 @@ class TileRunner {
 
   uint32_t tile() const { return tile_; }
   TileState& state() { return state_; }
-  uint64_t bytes() const { return bytes_of(state_) + bytes_of(coefficients_); }
+  uint64_t bytes() const { return bytes_of(state_) + bytes_of(coefficients_) + noise_.bytes(); }
 
   // Takes this state, and the network's present edits.
   void reload(TileState state);
@@ -44,6 +45,7 @@ class TileRunner {
   void add_port_noise(kernel::PoissonTask noise, uint32_t channel, Scratch& scratch);
   template <class Number>
   void add_current(const CurrentInput& input, Step step, Number* current, const Number*& in_task);
+  void read_probes(bool before_step);
 
   const Network& network_;
   uint32_t tile_;
@@ -54,7 +56,9 @@ class TileRunner {
   std::vector<float> common_coefficients_;  // used in their place if all the tile's neurons are alike
   dynamics::NeuronTask task_;
   std::vector<PoissonInput> drives_;  // each at its rate in the latest step
+  NoiseCache noise_;
   std::vector<TileProbe> probes_;
+  std::vector<float> readings_;  // by probe, in the present step
   std::vector<Potential> potentials_;
   std::optional<NeuronFault> fault_;
 };

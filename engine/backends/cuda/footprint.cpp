@@ -6,6 +6,7 @@
 #include "engine/backends/cuda/build/row_index.h"
 #include "engine/backends/cuda/run/plastic_synapses.h"
 #include "engine/network/listed_synapses.h"
+#include "engine/network/tile_probes.h"
 
 namespace spikehelm::cuda {
 namespace {
@@ -106,7 +107,9 @@ void add_tiles(const Network& network, std::span<const uint32_t> tiles, Footprin
     const auto part_of = [&](uint64_t all) { return all * span.size / population.size; };
     need.device.state += neuron_bytes(network, tile) + sizeof(TileView) +
                          part_of(population.input_spikes.size()) * sizeof(TimedNeuron);
-    need.host.buffers += part_of(population.recorded_neurons.size() * kLongestAdvance) * sizeof(float);
+    need.host.buffers += part_of(population.recorded_neurons.size() *
+                                 probes_per_neuron(network, span.population) * kLongestAdvance) *
+                         sizeof(float);
   }
   need.host_scratch = std::max(need.host_scratch, 2 * need.device.state);
 }

@@ -1,23 +1,53 @@
-// The `reports` of a simulation, of which those of the membrane potential are followed.
+// The `reports` of a simulation, of which those of state variables are followed.
 #include "engine/formats/sonata/node_sets.h"
+#include "engine/model/variables.h"
 
 namespace spikehelm::sonata {
 namespace {
 
-bool asks_for_potential(const Config& config, const JsonValue& report) {
+// A report must change no spike, so it cannot part merged channels.
+bool can_record(const Model& model, uint32_t population, const std::string& name) {
+  return std::ranges::any_of(
+      possible_variables(model.populations[population]), [&](const StateVariable& each) {
+        return to_lower(each.name) == to_lower(name) && !(each.channel && merges_channels(model, population));
+      });
+}
+
+// Those that some neuron of the model has. Empty if the whole report is to be ignored.
+std::vector<std::string> variables_of(const Reading& reading, const JsonValue& report) {
+  const Config& config = reading.config;
   if (const auto reader = report.find("module")) {
     const std::string name = to_lower(config.text(*reader));
-    if (name != "membrane_report" && name != "multimeter_report" && name != "multimeter") return false;
+    if (name != "membrane_report" && name != "multimeter_report" && name != "multimeter") return {};
   }
+  std::vector<std::string> names;
   std::vector<JsonValue> others;
-  const std::vector<JsonValue> variables = report.at("variable_name").items();
-  for (const JsonValue& variable : variables) {
-    const std::string name = to_lower(config.text(variable));
-    if (name != "v_m" && name != "v") others.push_back(variable);
+  for (const JsonValue& variable : report.at("variable_name").items()) {
+    const std::string given = config.text(variable),
+                      name = to_lower(given) == "v" ? std::string(kPotentialName) : given;
+    bool is_known = to_lower(name) == "v_m";
+    for (uint32_t p = 0; p < reading.model.populations.size() && !is_known; ++p)
+      is_known = can_record(reading.model, p, name);
+    is_known ? names.push_back(name) : others.push_back(variable);
   }
-  if (others.size() == variables.size()) return false;
+  if (names.empty()) return {};
   for (const JsonValue& variable : others) config.ignore(variable);
-  return true;
+  return names;
+}
+
+// Returns whether the population has any of them.
+bool add_variables(Reading& reading, uint32_t p, const std::vector<std::string>& names) {
+  Population& population = reading.model.populations[p];
+  bool has_any = false;
+  for (const std::string& name : names) {
+    if (can_record(reading.model, p, name)) {
+      add_recorded_variable(population, name);
+      has_any = true;
+    } else {
+      reading.notes.add(fmt::format("{} has no {} to report", in_quotes(population.name), in_quotes(name)));
+    }
+  }
+  return has_any;
 }
 
 }  // namespace
@@ -25,7 +55,8 @@ bool asks_for_potential(const Config& config, const JsonValue& report) {
 void read_reports(Reading& reading, NodeSets& sets) {
   for (const auto& [name, report] : reading.config.section("reports")) {
     if (!is_enabled(report, reading.notes)) continue;
-    if (!asks_for_potential(reading.config, report)) {
+    const std::vector<std::string> variables = variables_of(reading, report);
+    if (variables.empty()) {
       reading.config.ignore(report);
       continue;
     }
@@ -41,6 +72,7 @@ void read_reports(Reading& reading, NodeSets& sets) {
         reading.notes.list("parrots have no potential to report in", in_quotes(cells.name));
         continue;
       }
+      if (neurons.empty() || !add_variables(reading, population, variables)) continue;
       std::vector<uint32_t>& recorded = reading.model.populations[population].recorded_neurons;
       std::vector<uint32_t> both;
       std::ranges::set_union(recorded, neurons, std::back_inserter(both));

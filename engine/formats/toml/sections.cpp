@@ -4,13 +4,14 @@
 #include "engine/formats/toml/keys.h"
 #include "engine/formats/toml/space.h"
 #include "engine/model/checks.h"
+#include "engine/model/variables.h"
 
 namespace spikehelm {
 namespace {
 
 using Kind = TomlValue::Kind;
 
-const Keys kNeuronKeys = {"params", "poisson", "current", "record_V_m"};
+const Keys kNeuronKeys = {"params", "poisson", "current", "record_V_m", "record_variables"};
 const Keys kSourceKeys = {"file", "spikes", "file_population", "first_id"};
 const Keys kPopulationKeys = [] {
   Keys keys = {"name", "size", "neuron", "expected_rate_hz", "node_population", "node_ids", "positions"};
@@ -156,15 +157,65 @@ PoissonDrive read_poisson(const TomlValue& section) {
   return drive;
 }
 
+// The keys say which of NEST's generators it is.
+void read_current_shape(const TomlValue& section, Current& current) {
+  const auto has_any = [&](const Keys& keys) {
+    return std::ranges::any_of(keys, [&](const std::string& key) { return section.find(key) != nullptr; });
+  };
+  const Keys noise = {"mean", "std", "dt"}, sine = {"frequency", "phase", "offset"};
+  if (has_any({"amplitude_times", "amplitude_values"})) {
+    for (const Keys& keys : {Keys{"amplitude"}, noise, sine})
+      forbid(section, keys,
+             "cannot be given with amplitude_times and amplitude_values; list two currents to add them");
+    current.amplitude_times_ms = read_numbers(section.require("amplitude_times"));
+    current.amplitude_values_pa = read_numbers(section.require("amplitude_values"));
+  } else if (has_any(noise)) {
+    for (const Keys& keys : {Keys{"amplitude"}, sine})
+      forbid(section, keys,
+             "cannot be given with the mean, std and dt of noise; list two currents to add them");
+    current.amplitude_pa = section.number_or("mean", 0);
+    current.std_pa = section.require("std").number();
+    current.noise_dt_ms = section.number_or("dt", 0);
+    if (const TomlValue* dt = section.find("dt"); dt != nullptr && !(dt->number() > 0))
+      dt->refuse("'dt' must be above 0");
+  } else {
+    current.amplitude_pa = section.require("amplitude").number();
+    if (!has_any(sine)) return;
+    const TomlValue& frequency = section.require("frequency");
+    if (!(frequency.number() > 0))
+      frequency.refuse("'frequency' must be above 0; leave it out for a constant current");
+    current.frequency_hz = frequency.number();
+    current.phase_degrees = section.number_or("phase", 0);
+    current.offset_pa = section.number_or("offset", 0);
+  }
+}
+
 Current read_current(const TomlValue& section, uint32_t size) {
-  section.allow_keys(Keys{"amplitude", "start", "stop", "neurons"});
-  Current current{section.require("amplitude").number(), section.number_or("start", 0),
+  forbid(section, {"std_mod", "origin", "allow_offgrid_times"},
+         "is a parameter of NEST's generators that is not supported");
+  section.allow_keys(Keys{"amplitude", "start", "stop", "neurons", "amplitude_times", "amplitude_values",
+                          "frequency", "phase", "offset", "mean", "std", "dt"});
+  Current current{0, section.number_or("start", 0),
                   std::min(section.number_or("stop", limits::kDurationMs), limits::kDurationMs)};
+  read_current_shape(section, current);
   if (const TomlValue* neurons = section.find("neurons")) {
     current.neurons = read_neurons(*neurons, size);
     if (current.neurons.empty()) neurons->refuse("'neurons' is empty; leave it out to reach every neuron");
   }
   return current;
+}
+
+void read_recorded_variables(const TomlValue& list, Population& population) {
+  if (population.recorded_neurons.empty() && !list.list().empty())
+    list.refuse("{} needs record_V_m, which chooses the neurons", in_quotes(list.key));
+  for (const TomlValue& item : list.list()) {
+    const std::string& name = item.text();
+    try {
+      add_recorded_variable(population, trim(name));
+    } catch (const InputError& error) {
+      item.refuse("{}", error.what());
+    }
+  }
 }
 
 uint32_t find_population(const TomlValue& name, const PopulationIndex& populations) {
@@ -257,6 +308,7 @@ Population read_population(const TomlValue& section, TableContext& context) {
   if (const TomlValue* recorded = section.find("record_V_m")) {
     population.recorded_neurons = read_neurons(*recorded, population.size);
   }
+  if (const TomlValue* names = section.find("record_variables")) read_recorded_variables(*names, population);
   return population;
 }
 

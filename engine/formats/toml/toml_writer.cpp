@@ -93,6 +93,32 @@ std::string poisson_table(const PoissonDrive& drive) {
   return fmt::format("{{ {} }}", join(parts));
 }
 
+std::string current_table(const Current& current) {
+  std::vector<std::string> parts;
+  const auto add = [&](std::string_view key, const auto& value) {
+    parts.push_back(fmt::format("{} = {}", key, literal(value)));
+  };
+  if (!current.amplitude_times_ms.empty()) {
+    add("amplitude_times", current.amplitude_times_ms);
+    add("amplitude_values", current.amplitude_values_pa);
+  } else if (current.std_pa != 0) {
+    add("mean", current.amplitude_pa);
+    add("std", current.std_pa);
+    if (current.noise_dt_ms != 0) add("dt", current.noise_dt_ms);
+  } else {
+    add("amplitude", current.amplitude_pa);
+  }
+  if (current.frequency_hz != 0) {
+    add("frequency", current.frequency_hz);
+    add("phase", current.phase_degrees);
+    add("offset", current.offset_pa);
+  }
+  add("start", current.start_ms);
+  add("stop", current.stop_ms);
+  if (!current.neurons.empty()) add("neurons", current.neurons);
+  return fmt::format("{{ {} }}", join(parts));
+}
+
 std::string parameter_table(const dynamics::SynapseParameters& parameters) {
   std::vector<std::string> parts;
   for (const dynamics::Parameter& each : parameters.schema)
@@ -179,13 +205,7 @@ class Writer {
 
   void write_inputs(const Population& population) {
     if (!population.poisson.empty()) put("poisson", list_of(population.poisson, 1, poisson_table));
-    if (!population.currents.empty()) {
-      put("current", list_of(population.currents, 1, [](const Current& current) {
-            return fmt::format("{{ amplitude = {}, start = {}, stop = {}{} }}", literal(current.amplitude_pa),
-                               literal(current.start_ms), literal(current.stop_ms),
-                               current.neurons.empty() ? "" : ", neurons = " + literal(current.neurons));
-          }));
-    }
+    if (!population.currents.empty()) put("current", list_of(population.currents, 1, current_table));
   }
 
   void write_positions(const Sheet& sheet, size_t number) {
@@ -212,6 +232,9 @@ class Writer {
     if (!population.simulated()) return write_spikes(population, number);
     write_inputs(population);
     if (!population.recorded_neurons.empty()) put("record_V_m", literal(population.recorded_neurons));
+    if (!population.recorded_variables.empty())
+      put("record_variables",
+          list_of(population.recorded_variables, 10, [](const std::string& name) { return literal(name); }));
     out_.toml += "[population.params]\n";
     for (const dynamics::Parameter& parameter : population.neuron->parameters) {
       if (parameter.role == dynamics::Role::ignored || !parameter.list.empty()) continue;

@@ -1,6 +1,7 @@
 #include <bit>
 
 #include "engine/base/hash.h"
+#include "engine/model/currents.h"
 #include "engine/model/parameters.h"
 #include "engine/model/plasticity.h"
 #include "engine/model/sheet.h"
@@ -28,8 +29,15 @@ class Hasher {
   void take(double real) { take(std::bit_cast<uint64_t>(real)); }
   void take(const std::string& text) { take(hash_bytes(text)); }
   void take(const Distribution& d) { add(d.kind, d.mean, d.std, d.min, d.max); }
-  void take(const Current& c) { add(c.amplitude_pa, c.start_ms, c.stop_ms, c.neurons); }
   void take(const InputSpike& spike) { add(spike.step, spike.neuron); }
+
+  // Stored fingerprints hold only these four of a constant current.
+  void take(const Current& c) {
+    add(c.amplitude_pa, c.start_ms, c.stop_ms, c.neurons);
+    if (is_constant(c)) return;
+    add(c.amplitude_times_ms, c.amplitude_values_pa, c.frequency_hz, c.phase_degrees, c.offset_pa, c.std_pa,
+        c.noise_dt_ms);
+  }
 
   // Stored fingerprints hold only these three of a constant drive.
   void take(const PoissonDrive& d) {
@@ -62,6 +70,7 @@ class Hasher {
     if (p.sheet) take(*p.sheet);
     add(p.name, p.size, place_in_registry(p.neuron), p.poisson, p.currents, p.input_spikes,
         p.recorded_neurons);
+    if (!p.recorded_variables.empty()) take(p.recorded_variables);
     // Stored fingerprints hold ten parameters of every population, even of a spike source. Any later one
     // counts only where it differs from its default, so that a model can gain a parameter.
     constexpr size_t kAlwaysTaken = 10;

@@ -21,6 +21,7 @@ void export_csv(const ExportRequest& request);
 void export_nest(const ExportRequest& request);
 void export_psth(const ExportRequest& request);
 void export_rates(const ExportRequest& request);
+void export_variables(const ExportRequest& request);
 void export_voltages(const ExportRequest& request);
 void export_weights(const ExportRequest& request);
 

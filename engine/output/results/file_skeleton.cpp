@@ -99,20 +99,20 @@ std::vector<ByteRange> create_spike_file(const fs::path& path, const NodeMap& no
   return ranges;
 }
 
-std::vector<ByteRange> create_voltage_file(const fs::path& path, const NodeMap& nodes, const TimeGrid& grid,
-                                           Step end) {
+std::vector<ByteRange> create_report_file(const fs::path& path, const NodeMap& nodes,
+                                          const NodeMap::Report& report, const TimeGrid& grid, Step end) {
   std::vector<ByteRange> ranges;
   create_skeleton(path, "report", grid, end, [&](const Handle& root, const Handle& top) {
     uint64_t checksum = 0;
     for (const NodeMap::Group& population : nodes.groups()) {
-      const std::vector<uint64_t>& ids = population.recorded_ids;
+      const std::vector<uint64_t>& ids = report.ids[ranges.size()];
       ranges.emplace_back();
       if (ids.empty()) continue;
       const Handle group = add_group(root, top, nodes, population);
       add_mapping(hdf5::create_group(group, "mapping"), ids, grid, end);
       const Handle data = hdf5::create_dataset(group, "data", Type::float32, {end, ids.size()});
-      hdf5::set_text(data, "units", "mV");
-      hdf5::set_text(data, "variable", "V_m");
+      hdf5::set_text(data, "units", report.variable.unit);
+      hdf5::set_text(data, "variable", report.variable.name);
       ranges.back() = {hdf5::offset_of(data), end * ids.size() * sizeof(float)};
       checksum += nodes.checksum(population) + checksum_of_row<uint64_t>(0, population.order, ids);
     }

@@ -14,7 +14,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kKind = "journal";
-constexpr uint32_t kFormat = 2;
+// Only a journal with other variables than the potential needs format 3.
+constexpr uint32_t kFormat = 3, kFormatOfPotentials = 2;
 constexpr size_t kMostOpenParts = 64;
 
 // read_towards() stops at either limit. With many node populations it holds more, so that each gets a write
@@ -32,6 +33,15 @@ struct PopulationOutline {
   SPIKEHELM_FIELDS(name, neurons, simulated, node_population, has_ids)
 };
 
+// A variable beside the potential that a population records.
+struct VariableOutline {
+  uint32_t population = 0;
+  std::string name, unit;
+  bool late = false;
+
+  SPIKEHELM_FIELDS(population, name, unit, late)
+};
+
 // The first section. Only part 0 describes the model.
 struct Outline {
   uint64_t run_id = 0;
@@ -40,13 +50,15 @@ struct Outline {
   bool with_spikes = false;
   std::vector<PopulationOutline> populations;
   std::vector<SavedNeuron> recorded;
-  std::vector<uint64_t> node_ids;  // of the populations that have them, one after another
+  std::vector<uint64_t> node_ids;          // of the populations that have them, one after another
+  std::vector<VariableOutline> variables;  // in the order of their columns
 
-  SPIKEHELM_FIELDS(run_id, part, parts, dt_ms, with_spikes, populations, recorded, node_ids)
+  SPIKEHELM_FIELDS(run_id, part, parts, dt_ms, with_spikes, populations, recorded, node_ids, variables)
 };
 
 // Every other section. A block's steps and the simulated neurons span a table, and a spike is stored as the
-// number of its cell there. Potentials have such a table too, with a column for each recorded neuron.
+// number of its cell there. Potentials have such a table too, with a column for each recorded neuron and
+// variable.
 struct Block {
   Step end = 0;
   std::string spike_cells, potential_cells;  // unsorted, each in as few bytes as the table's last cell needs
@@ -136,7 +148,8 @@ bool records_alike(const Model& a, const Model& b) {
   return a.dt_ms == b.dt_ms &&
          std::ranges::equal(a.populations, b.populations, [](const Population& x, const Population& y) {
            return x.name == y.name && x.size == y.size && x.simulated() == y.simulated() &&
-                  (!x.simulated() || x.recorded_neurons == y.recorded_neurons);
+                  (!x.simulated() || (x.recorded_neurons == y.recorded_neurons &&
+                                      x.recorded_variables == y.recorded_variables));
          });
 }
 
@@ -165,9 +178,16 @@ JournalWriter::JournalWriter(const fs::path& folder, const Model& model, bool wi
     outline.node_ids.insert(outline.node_ids.end(), population.node_ids.begin(), population.node_ids.end());
     for (const uint32_t neuron : population.recorded_neurons) outline.recorded.push_back({index, neuron});
   }
+  for (size_t r = 1; r < nodes_.reports().size() && part.index == 0; ++r) {
+    const auto& [name, unit, late] = nodes_.reports()[r].variable;
+    for (uint32_t p = 0; p < model.populations.size(); ++p) {
+      if (records(model.populations[p], name)) outline.variables.push_back({p, name, unit, late});
+    }
+  }
   std::error_code ignored;  // the write reports it
   fs::create_directory(path_.parent_path(), ignored);
-  const std::string head = format_line(kKind, kFormat) + encode_section(encode_fields(outline), 0);
+  const std::string head = format_line(kKind, nodes_.reports().size() > 1 ? kFormat : kFormatOfPotentials) +
+                           encode_section(encode_fields(outline), 0);
   write_transient_file(path_, head);
   file_ = std::make_unique<AppendFile>(path_, AppendFile::Existing{});
   bytes_ = head.size();
@@ -269,7 +289,17 @@ JournalReader::JournalReader(const fs::path& folder, Worker worker)
       damaged("it records a neuron of no population");
     outline_.populations[population].recorded_neurons.push_back(neuron);
   }
-  nodes_ = NodeMap(outline_);
+  std::vector<RecordedVariable> variables = recorded_variables(outline_);
+  for (const auto& [population, name, unit, late] : outline.variables) {
+    // The name becomes part of a file's name.
+    const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+    if (population >= outline.populations.size() || variables.empty() || name.empty() ||
+        !std::ranges::all_of(name, is_plain))
+      damaged("it records a variable that no neuron has");
+    outline_.populations[population].recorded_variables.push_back(name);
+    if (variables.back().name != name) variables.push_back({name, unit, late});
+  }
+  nodes_ = NodeMap(outline_, variables);
 
   for (uint32_t index = worker.index; index < outline.parts; index += worker.count) {
     SectionReader& file = parts_.emplace_back(Part{{journal_part(folder, index), kKind, kFormat}}).file;

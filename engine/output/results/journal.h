@@ -65,7 +65,8 @@ class JournalReader {
   // It reads only the parts that fall to `worker`, which may be none.
   explicit JournalReader(const std::filesystem::path& folder, Worker worker = {});
 
-  // The run's model, with only the names, sizes, node ids and recorded neurons of its populations.
+  // The run's model, with only the names, sizes, node ids, and recorded neurons and variables of its
+  // populations.
   const Model& outline() const { return outline_; }
   const NodeMap& nodes() const { return nodes_; }
   TimeGrid grid() const { return TimeGrid(outline_.dt_ms); }

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <deque>
 #include <fstream>
 
 #include "engine/base/descriptor.h"
@@ -159,17 +160,26 @@ void write_spikes(const Communicator& ranks, Draft& draft, const JournalReader& 
 }
 
 // Returns the checksum of the rows.
-uint64_t write_potentials(Draft& draft, const NodeMap& nodes, const Stretch& stretch) {
-  const std::vector<std::vector<float>> tables = potential_tables(stretch, nodes);
+uint64_t write_values(Draft& draft, const NodeMap& nodes, const NodeMap::Report& report,
+                      const ReportTables& tables) {
   uint64_t checksum = 0;
-  for (size_t g = 0; g < tables.size(); ++g) {
-    const size_t columns = nodes.groups()[g].recorded_ids.size();
-    draft.write(g, stretch.begin * columns, tables[g]);
-    for (size_t row = 0; row * columns < tables[g].size(); ++row)
-      checksum += checksum_of_row(stretch.begin + row + 1, nodes.groups()[g].order,
-                                  std::span(tables[g]).subspan(row * columns, columns));
+  for (size_t g = 0; g < tables.by_group.size(); ++g) {
+    const std::vector<float>& table = tables.by_group[g];
+    const size_t columns = report.ids[g].size();
+    draft.write(g, tables.begin * columns, table);
+    for (size_t row = 0; row * columns < table.size(); ++row)
+      checksum += checksum_of_row(tables.begin + row + 1, nodes.groups()[g].order,
+                                  std::span(table).subspan(row * columns, columns));
   }
   return checksum;
+}
+
+// The result files that may have a draft in the folder.
+std::vector<std::string> drafted_files(const fs::path& folder) {
+  std::vector<std::string> files = {std::string(kSpikeFile), std::string(kVoltageFile)};
+  for (const std::string& variable : list_variable_files(folder, ".partial"))
+    files.push_back(variable_file(variable));
+  return files;
 }
 
 }  // namespace
@@ -180,11 +190,11 @@ fs::path draft_of(const fs::path& folder, std::string_view file) {
 
 void remove_drafts(const fs::path& folder) {
   std::error_code ignored;
-  for (const std::string_view file : {kSpikeFile, kVoltageFile}) fs::remove(draft_of(folder, file), ignored);
+  for (const std::string& file : drafted_files(folder)) fs::remove(draft_of(folder, file), ignored);
 }
 
 void rename_drafts(const fs::path& folder) {
-  for (const std::string_view file : {kSpikeFile, kVoltageFile}) {
+  for (const std::string& file : drafted_files(folder)) {
     if (const fs::path draft = draft_of(folder, file); fs::exists(draft))
       rename_on_disk(draft, folder / file);
   }
@@ -195,27 +205,33 @@ void write_drafts(const Communicator& ranks, const fs::path& folder, const Journ
   std::optional<JournalReader> journal;
   on_every_rank(ranks, [&] { journal.emplace(folder, Worker{ranks.rank(), ranks.size()}); });
   const NodeMap& nodes = journal->nodes();
-  std::optional<Draft> spikes, voltages;
+  std::optional<Draft> spikes;
   if (journal->has_spikes()) {
     spikes.emplace(ranks, draft_of(folder, kSpikeFile), [&](const fs::path& path) {
       return create_spike_file(path, nodes, journal->grid(), totals.end, totals.spikes_by_group);
     });
   }
-  if (!nodes.columns().empty()) {
-    voltages.emplace(ranks, draft_of(folder, kVoltageFile), [&](const fs::path& path) {
-      return create_voltage_file(path, nodes, journal->grid(), totals.end);
-    });
+  std::deque<Draft> reports;
+  for (const NodeMap::Report& report : nodes.reports()) {
+    reports.emplace_back(
+        ranks, draft_of(folder, variable_file(report.variable.name)), [&](const fs::path& path) {
+          return create_report_file(path, nodes, report, journal->grid(), report.end_of(totals.end));
+        });
   }
 
   std::vector<uint64_t> rows(nodes.groups().size());
-  uint64_t voltage_checksum = 0;
+  std::vector<uint64_t> checksums(reports.size());
   while (journal->end() < totals.end) {
     Step reached = 0;
     on_every_rank(ranks, [&] { reached = journal->read_towards(totals.end); });
     Stretch stretch = share_by_time(ranks, journal->take(std::ranges::min(ranks.all_gather_one(reached))));
     if (spikes) write_spikes(ranks, *spikes, *journal, stretch, rows);
-    if (voltages)
-      on_every_rank(ranks, [&] { voltage_checksum += write_potentials(*voltages, nodes, stretch); });
+    if (reports.empty()) continue;
+    on_every_rank(ranks, [&] {
+      const std::vector<ReportTables> tables = report_tables(stretch, nodes);
+      for (size_t r = 0; r < reports.size(); ++r)
+        checksums[r] += write_values(reports[r], nodes, nodes.reports()[r], tables[r]);
+    });
   }
 
   const uint64_t digest = ranks.sum(journal->digest());
@@ -224,7 +240,7 @@ void write_drafts(const Communicator& ranks, const fs::path& folder, const Journ
       journal->damaged("its spikes do not give the run's digest");
   });
   if (spikes) spikes->finish(journal->digest(), complete);
-  if (voltages) voltages->finish(voltage_checksum, complete);
+  for (size_t r = 0; r < reports.size(); ++r) reports[r].finish(checksums[r], complete);
 } catch (const SharedFailure&) {
   if (ranks.is_root()) remove_drafts(folder);
   throw;

@@ -1,6 +1,7 @@
-// Makes spikes.h5 and voltages.h5 from a journal. Each rank reads its own part, hands every other rank what
-// falls into that rank's stretch of time, and sorts and writes its own stretch. They go through the run in
-// rounds of a few MiB for each rank, and no rank opens more than four files.
+// Makes spikes.h5 and the files of the recorded variables from a journal. Each rank reads its own part, hands
+// every other rank what falls into that rank's stretch of time, and sorts and writes its own stretch. They go
+// through the run in rounds of a few MiB for each rank, and no rank opens another's part of the journal,
+// beyond its outline.
 #pragma once
 
 #include "engine/comm/communicator.h"

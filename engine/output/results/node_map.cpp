@@ -7,20 +7,29 @@
 
 namespace spikehelm::results {
 
-NodeMap::NodeMap(const Model& model) {
-  std::vector<std::tuple<uint32_t, uint64_t, size_t>> recorded;  // a group, a node id and a column
+NodeMap::NodeMap(const Model& model, const std::vector<RecordedVariable>& variables) {
+  std::vector<const Population*> simulated;
   for (const Population& population : model.populations) {
     if (!population.simulated()) continue;
     add({{.name = population.name, .size = population.size, .node_ids = population.node_ids}, parts_.size()},
         node_population_of(population));
-    for (const uint32_t neuron : population.recorded_neurons)
-      recorded.emplace_back(parts_.back().group, parts_.back().id_of(neuron), recorded.size());
+    simulated.push_back(&population);
+  }
+  std::vector<std::tuple<uint32_t, uint32_t, uint64_t, size_t>> recorded;  // report, group, node id, column
+  for (const RecordedVariable& variable : variables) {
+    for (size_t p = 0; p < parts_.size(); ++p) {
+      if (!records(*simulated[p], variable.name)) continue;
+      for (const uint32_t neuron : simulated[p]->recorded_neurons)
+        recorded.emplace_back(reports_.size(), parts_[p].group, parts_[p].id_of(neuron), recorded.size());
+    }
+    reports_.push_back({variable, std::vector<std::vector<uint64_t>>(groups_.size())});
   }
   std::ranges::sort(recorded);
   columns_.resize(recorded.size());
-  for (const auto& [group, id, column] : recorded) {
-    columns_[column] = {group, static_cast<uint32_t>(groups_[group].recorded_ids.size())};
-    groups_[group].recorded_ids.push_back(id);
+  for (const auto& [report, group, id, column] : recorded) {
+    std::vector<uint64_t>& ids = reports_[report].ids[group];
+    columns_[column] = {report, group, static_cast<uint32_t>(ids.size())};
+    ids.push_back(id);
   }
 }
 

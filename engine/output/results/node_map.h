@@ -4,7 +4,7 @@
 #include <map>
 
 #include "engine/base/hash.h"
-#include "engine/model/model.h"
+#include "engine/model/variables.h"
 #include "engine/network/spike.h"
 
 namespace spikehelm::results {
@@ -26,22 +26,33 @@ class NodeMap {
     uint64_t neurons = 0;
     uint64_t order = 0;  // that of its first part
     std::vector<uint32_t> parts;
-    std::vector<uint64_t> recorded_ids;  // of the neurons whose potentials are recorded, ascending
   };
 
-  // A recorded neuron's group, and its place among that group's recorded_ids.
+  // A recorded variable, which has a file of its own.
+  struct Report {
+    RecordedVariable variable;
+    std::vector<std::vector<uint64_t>> ids;  // of its neurons, by group and ascending
+
+    // The steps by which its values are read late, so that its file ends before the run does.
+    Step lag() const { return variable.late ? 1 : 0; }
+    Step end_of(Step run_end) const { return run_end - std::min(run_end, lag()); }
+  };
+
+  // A recorded value's report and group, and its place among their ids.
   struct Column {
-    uint32_t group = 0, place = 0;
+    uint32_t report = 0, group = 0, place = 0;
   };
 
   NodeMap() = default;
-  explicit NodeMap(const Model& model);
+  explicit NodeMap(const Model& model) : NodeMap(model, recorded_variables(model)) {}
+  NodeMap(const Model& model, const std::vector<RecordedVariable>& variables);
 
   void add(Part part, const std::string& node_population);  // in model order
 
   const std::vector<Part>& parts() const { return parts_; }
   const std::vector<Group>& groups() const { return groups_; }
-  const std::vector<Column>& columns() const { return columns_; }  // in model order; only from a model
+  const std::vector<Report>& reports() const { return reports_; }  // these two only from a model
+  const std::vector<Column>& columns() const { return columns_; }
   uint64_t neurons() const { return neurons_; }
 
   // Whether the user's name for any of its neurons differs from the model's.
@@ -61,6 +72,7 @@ class NodeMap {
  private:
   std::vector<Part> parts_;
   std::vector<Group> groups_;
+  std::vector<Report> reports_;
   std::vector<Column> columns_;
   std::map<std::string, uint32_t> by_name_;
   uint64_t neurons_ = 0;

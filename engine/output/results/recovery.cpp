@@ -20,18 +20,19 @@ struct PresentFile {
   uint64_t spikes = 0;
 };
 
-PresentFile examine(const StoredRun& run, std::string_view name) {
-  PresentFile file{std::string(name)};
+// Without a report, it is the file of spikes.
+PresentFile examine(const StoredRun& run, const NodeMap::Report* report) {
+  PresentFile file{report != nullptr ? variable_file(report->variable.name) : std::string(kSpikeFile)};
   try {
-    if (name == kSpikeFile) {
+    if (report == nullptr) {
       SpikeFileReader reader(run);
       file.end = reader.file().end();
       file.spikes = reader.rows();
       while (reader.next()) {
       }
     } else {
-      VoltageReader reader(run);
-      file.end = reader.file().end();
+      VoltageReader reader(run, report->variable.name);
+      file.end = reader.file().end() == 0 ? 0 : reader.file().end() + report->lag();
       reader.check();
     }
     file.intact = true;
@@ -88,8 +89,8 @@ std::optional<std::string> recover_files(const StoredRun& run) {
   JournalReader journal(run.folder);
   const TimeGrid grid = journal.grid();
   std::vector<PresentFile> files;
-  if (journal.has_spikes()) files.push_back(examine(run, kSpikeFile));
-  if (!journal.nodes().columns().empty()) files.push_back(examine(run, kVoltageFile));
+  if (journal.has_spikes()) files.push_back(examine(run, nullptr));
+  for (const NodeMap::Report& report : journal.nodes().reports()) files.push_back(examine(run, &report));
   if (run.report) {
     std::erase_if(files, [](const PresentFile& file) { return file.intact; });
     if (files.empty()) return std::nullopt;

@@ -78,7 +78,8 @@ void StoredFile::check_contents(uint64_t checksum) const {
 
 void StoredFile::check_against(const StoredReport& report) const {
   if (hdf5::get_whole(root_, "complete") == 0) damaged("it was not written to its end");
-  if (grid_.dt_ms() != report.dt_ms || end_ != report.end) {
+  const bool may_be_late = path_.filename() != kSpikeFile && path_.filename() != kVoltageFile;
+  if (grid_.dt_ms() != report.dt_ms || (end_ != report.end && !(may_be_late && end_ + 1 == report.end))) {
     damaged(fmt::format("it has {} steps of {} ms, and the report {} of {} ms", end_, grid_.dt_ms(),
                         report.end, report.dt_ms));
   }

@@ -8,7 +8,8 @@
 
 namespace spikehelm::results {
 
-// What spikes.h5 and voltages.h5 have in common, checked against the run's report if it has one.
+// What spikes.h5 and the files of recorded variables have in common, checked against the run's report if it
+// has one.
 class StoredFile {
  public:
   // `top` is the group that holds the populations. Throws InputError.

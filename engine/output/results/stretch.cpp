@@ -36,17 +36,22 @@ void sort_by_time(Stretch& stretch, const NodeMap& nodes) {
   sort_by_step(stretch);
 }
 
-std::vector<std::vector<float>> potential_tables(const Stretch& stretch, const NodeMap& nodes) {
+std::vector<ReportTables> report_tables(const Stretch& stretch, const NodeMap& nodes) {
   const Step steps = stretch.end - stretch.begin;
   if (stretch.potentials.size() != steps * nodes.columns().size())
     refuse("{}: the journal is damaged: potentials are missing after step {}", kJournalFile, stretch.begin);
-  std::vector<std::vector<float>> tables;
-  tables.reserve(nodes.groups().size());
-  for (const NodeMap::Group& group : nodes.groups()) tables.emplace_back(steps * group.recorded_ids.size());
+  std::vector<ReportTables> tables;
+  for (const NodeMap::Report& report : nodes.reports()) {
+    const Step begin = report.end_of(stretch.begin);
+    ReportTables& own = tables.emplace_back(ReportTables{begin, report.end_of(stretch.end) - begin});
+    for (const std::vector<uint64_t>& ids : report.ids) own.by_group.emplace_back(own.rows * ids.size());
+  }
   for (const Potential& potential : stretch.potentials) {
-    const auto [group, place] = nodes.columns()[potential.column];
-    tables[group][(potential.step - stretch.begin - 1) * nodes.groups()[group].recorded_ids.size() + place] =
-        potential.mv;
+    const auto [r, group, place] = nodes.columns()[potential.column];
+    const NodeMap::Report& report = nodes.reports()[r];
+    if (const Step step = potential.step - report.lag(); step > 0)
+      tables[r].by_group[group][(step - tables[r].begin - 1) * report.ids[group].size() + place] =
+          potential.mv;
   }
   return tables;
 }

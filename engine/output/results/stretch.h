@@ -20,8 +20,15 @@ std::vector<size_t> sort_by_group(Stretch& stretch, const NodeMap& nodes);
 // Puts the spikes in order of step, node population and node id.
 void sort_by_time(Stretch& stretch, const NodeMap& nodes);
 
-// A table for each node population, with a row for each step and a column for each of its recorded_ids.
-// Throws InputError unless the stretch has the potentials of all ranks.
-std::vector<std::vector<float>> potential_tables(const Stretch& stretch, const NodeMap& nodes);
+// A report's values: for each node population, a row for each of `rows` steps after `begin`, with a column
+// for each id.
+struct ReportTables {
+  Step begin = 0, rows = 0;
+  std::vector<std::vector<float>> by_group;
+};
+
+// By report. A value that was read late is at the step that it belongs to. Throws InputError unless the
+// stretch has the values of all ranks.
+std::vector<ReportTables> report_tables(const Stretch& stretch, const NodeMap& nodes);
 
 }  // namespace spikehelm::results

@@ -6,10 +6,12 @@ namespace spikehelm::results {
 namespace {
 
 constexpr uint64_t kBlockValues = 1 << 20;  // 4 MiB
+constexpr size_t kLongestText = 256;
 
 }  // namespace
 
-VoltageReader::VoltageReader(const StoredRun& run) : file_(run, kVoltageFile, "report") {
+VoltageReader::VoltageReader(const StoredRun& run, std::string_view variable)
+    : file_(run, variable_file(variable), "report") {
   file_.read([&] {
     for (const NodeMap::Group& group : file_.nodes().groups()) {
       Table table{hdf5::read_list(file_.open(group, "mapping/node_ids")), file_.open(group, "data")};
@@ -21,6 +23,11 @@ VoltageReader::VoltageReader(const StoredRun& run) : file_(run, kVoltageFile, "r
       if (!std::ranges::all_of(table.ids, exists) ||
           std::ranges::adjacent_find(table.ids, std::greater_equal()) != table.ids.end())
         file_.damaged(fmt::format("the nodes of {} are out of order or out of range", in_quotes(group.name)));
+      if (variable != kPotentialName) {
+        if (hdf5::get_text(table.data, "variable", kLongestText) != variable)
+          file_.damaged("it holds another variable");
+        unit_ = hdf5::get_text(table.data, "units", kLongestText).value_or("");
+      }
       columns_ += shape.columns;
       tables_.push_back(std::move(table));
     }

@@ -23,6 +23,7 @@ std::vector<std::string> model_arguments(const RunOptions& options) {
   add("--seed", options.seed);
   if (options.warmup_ms > 0) add("--warmup", options.warmup_ms);
   for (const std::string& choice : options.recorded_voltages) add("--record-voltage", choice);
+  for (const std::string& choice : options.recorded_variables) add("--record-variable", choice);
   if (options.record_weights) words.emplace_back("--record-weights");
   return words;
 }

@@ -41,6 +41,7 @@ RunOptions Resumption::complete(RunOptions options) const {
   keep("--seed", options.seed, saved_.seed);
   keep("--warmup", options.warmup_ms, saved_.warmup_ms);
   keep("--record-voltage", options.recorded_voltages, saved_.recorded_voltages);
+  keep("--record-variable", options.recorded_variables, saved_.recorded_variables);
   inherit("--record-weights", options.record_weights, saved_.record_weights);
   if (saved_.keeps_recorded) options.kept_recorded = saved_.recorded;
   inherit("--record", options.record_spikes, saved_.record_spikes);
@@ -100,6 +101,7 @@ void Resumption::fit(Model& model, const RunOptions& options) const {
   for (size_t p = 0; p < kept.size(); ++p) {
     asks_for_more = asks_for_more || !std::ranges::includes(kept[p], model.populations[p].recorded_neurons);
     model.populations[p].recorded_neurons = std::move(kept[p]);
+    model.populations[p].recorded_variables.clear();
   }
   if (!asks_for_more) return;
   model.notes.push_back(fmt::format(

@@ -4,6 +4,8 @@
 #include "engine/backends/cuda/kernels/deliver.h"
 #include "engine/backends/cuda/kernels/families.h"
 #include "engine/backends/cuda/kernels/faults.h"
+#include "engine/dynamics/reading.h"
+#include "engine/kernel/normal_draw.h"
 #include "engine/kernel/poisson_step.h"
 #include "engine/kernel/sine.h"
 
@@ -55,7 +57,12 @@ struct TrainView {
 struct CurrentView {
   double amplitude_pa = 0, turns_per_step = 0;
   Step first = 0, last = 0;
-  Slice neurons;  // empty for all
+  Slice neurons;                         // empty for all
+  uint64_t first_amplitude = kUnlisted;  // that of step `first`, if the host has listed one for each step
+  float std_pa = 0;
+  uint64_t noise_steps = 0, noise_key = 0;
+
+  static constexpr uint64_t kUnlisted = ~uint64_t{0};
 };
 
 struct PopulationInputs {
@@ -70,6 +77,7 @@ struct InputViews {
   Span<RateView> rates;
   Span<CurrentView> currents;
   Span<uint32_t> numbers;  // thresholds and lists of neurons
+  Span<double> amplitudes;
 
   SPIKEHELM_PORTABLE uint64_t first_not_below(Slice slice, uint32_t value) const {
     return partition_point(slice.begin, slice.end, [&](uint64_t i) { return numbers[i] < value; });
@@ -102,14 +110,23 @@ struct InputViews {
     const Slice own = populations[tile.population].currents;
     Number sum = 0;
     for (uint64_t c = own.begin; c < own.end; ++c) {
-      const CurrentView input = currents[c];
+      const CurrentView& input = currents[c];
       if (step < input.first || step > input.last) continue;
       const uint64_t found = first_not_below(input.neurons, tile.first + index);
-      if (input.neurons.begin == input.neurons.end ||
-          (found < input.neurons.end && numbers[found] == tile.first + index)) {
-        sum += static_cast<Number>(
-            kernel::current_after(input.amplitude_pa, input.turns_per_step, step - input.first));
+      if (input.neurons.begin != input.neurons.end &&
+          (found == input.neurons.end || numbers[found] != tile.first + index))
+        continue;
+      const Step passed = step - input.first;
+      auto value =
+          static_cast<Number>(input.first_amplitude != CurrentView::kUnlisted
+                                  ? amplitudes[input.first_amplitude + passed]
+                                  : kernel::current_after(input.amplitude_pa, input.turns_per_step, passed));
+      if (input.noise_steps > 0) {
+        const kernel::Sequence draws =
+            kernel::noise_sequence(input.noise_key, tile.tile, passed / input.noise_steps);
+        value += static_cast<Number>(input.std_pa * kernel::single_normal(draws, index));
       }
+      sum += value;
     }
     return sum;
   }
@@ -120,7 +137,7 @@ struct NeuronViews {
   Span<Chunk> chunks;
   Span<float> state, coefficients;
   Span<TimedNeuron> input_spikes;
-  Span<uint32_t> probes;   // indices within their tiles
+  Span<dynamics::Reading> probes;
   Span<float> potentials;  // by step of the graph, then probe
   double dt_ms = 0;
   Span<uint64_t> faults;  // by member
@@ -148,14 +165,24 @@ struct Update : UpdateArguments {
 
     const GraphInput& graph_input = run.graph_input[0];
     const uint64_t probe = partition_point(tile.probes.begin, tile.probes.end,
-                                           [&](uint64_t i) { return neurons.probes[i] < index; });
-    const bool probed = probe < tile.probes.end && neurons.probes[probe] == index;
+                                           [&](uint64_t i) { return neurons.probes[i].index < index; });
+    const auto is_own = [&](uint64_t each) {
+      return each < tile.probes.end && neurons.probes[each].index == index;
+    };
+    const bool probed = is_own(probe);
     for (uint32_t i = run.steps_until(graph_input, window_index);
          i < run.steps_until(graph_input, window_index + 1); ++i) {
       const Step step = graph_input.now + i + 1;
-      uint32_t fired = tile.simulated
-                           ? integrate(tile, index, step, (graph_input.ring_position + i + 1) % ring.length)
-                           : count_input_spikes(tile, index, step);
+      const auto read_before = [&](const dynamics::NeuronTask& task) {
+        for (uint64_t each = probe; probed && is_own(each); ++each) {
+          if (neurons.probes[each].is_before_step())
+            neurons.potentials[i * neurons.probes.size + each] = neurons.probes[each].take(task, 0);
+        }
+      };
+      uint32_t fired =
+          tile.simulated
+              ? integrate(tile, index, step, (graph_input.ring_position + i + 1) % ring.length, read_before)
+              : count_input_spikes(tile, index, step);
       // The first row of a parrot's state is its count.
       if (fired > 0 && tile.simulated && tile.most_repeats > 1)
         fired = static_cast<uint32_t>(neurons.state[tile.state.begin + index]);
@@ -164,13 +191,17 @@ struct Update : UpdateArguments {
         run.log[run.marks[window_index].end() + atomic_add(run.marks[window_index + 1].count, 1)] = {
             tile.tile, index, step};
       }
-      if (probed)
-        neurons.potentials[i * neurons.probes.size + probe] = neurons.state[tile.state.begin + index];
+      for (uint64_t each = probe; probed && is_own(each); ++each) {
+        if (neurons.probes[each].is_before_step()) continue;
+        neurons.potentials[i * neurons.probes.size + each] =
+            neurons.state[tile.state.begin + uint64_t{neurons.probes[each].row} * tile.stride + index];
+      }
     }
   }
 
-  SPIKEHELM_PORTABLE uint32_t integrate(const TileView& tile, uint32_t index, Step step,
-                                        uint32_t position) const {
+  template <class BeforeStep>
+  SPIKEHELM_PORTABLE uint32_t integrate(const TileView& tile, uint32_t index, Step step, uint32_t position,
+                                        BeforeStep before_step) const {
     const auto own_part = [](const Span<float>& all, Slice slice) {
       return all.range(slice.begin, slice.end - slice.begin);
     };
@@ -206,6 +237,7 @@ struct Update : UpdateArguments {
     if (!tile.doubles) {
       const auto current = inputs.current<float>(tile, index, step);
       task.current = &current;
+      before_step(task);
       return spikes_of(step_family<kFamily, kernel::SinglePrecision<kernel::ScalarLanes>>(task));
     }
     const auto current = inputs.current<double>(tile, index, step);
@@ -216,6 +248,7 @@ struct Update : UpdateArguments {
           reinterpret_cast<int64_t*>(ring.sums.range(first_slot + sums, kernel::kSlotsPerWideSum * sums)) +
           index;
     }
+    before_step(task);
     return spikes_of(step_family<kFamily, kernel::DoublePrecision<kernel::ScalarLanes>>(task));
   }
 

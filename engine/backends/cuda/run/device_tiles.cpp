@@ -151,10 +151,10 @@ void DeviceTiles::make_neurons(const BuildContext& context,
 void DeviceTiles::watch(const Queue& queue, std::span<const Watched> neurons) {
   probes_.clear();
   for (TileView& view : host_views_) view.probes = append(probes_, make_probes(network_, view.tile, neurons));
-  std::vector<uint32_t> probe_indices(probes_.size());
-  std::ranges::transform(probes_, probe_indices.begin(), &TileProbe::index);
+  std::vector<dynamics::Reading> readings(probes_.size());
+  std::ranges::transform(probes_, readings.begin(), &TileProbe::reading);
   views_ = queue.upload(host_views_);
-  probe_indices_ = queue.upload(probe_indices);
+  readings_ = queue.upload(readings);
   potentials_ = {queue.device(), kLongestAdvance * probes_.size(), Memory::pinned};
 }
 
@@ -165,7 +165,7 @@ Span<float> DeviceTiles::state_of(uint32_t tile) const {
 
 NeuronViews DeviceTiles::neurons() const {
   return {views_.span(),        chunks_.span(),         state_.span(),
-          coefficients_.span(), input_spikes_.span(),   probe_indices_.span(),
+          coefficients_.span(), input_spikes_.span(),   readings_.span(),
           potentials_.span(),   network_.model().dt_ms, faults_.span()};
 }
 
@@ -179,16 +179,13 @@ RunState DeviceTiles::run_state() const {
 }
 
 void DeviceTiles::read_potentials(Step now, uint32_t steps, std::vector<Potential>& potentials) const {
-  const float* next = potentials_.address();
-  for (Step step = now + 1; step <= now + steps && !probes_.empty(); ++step) {
-    for (const TileProbe& probe : probes_)
-      potentials.push_back({step, probe.column, probe.potential(*next++)});
-  }
+  for (uint32_t i = 0; i < steps && !probes_.empty(); ++i)
+    add_values(probes_, potentials_.address() + i * probes_.size(), now + i + 1, potentials);
 }
 
 void DeviceTiles::add_bytes(Footprint& held) const {
   held.device.state += views_.bytes() + chunks_.bytes() + state_.bytes() + coefficients_.bytes() +
-                       input_spikes_.bytes() + probe_indices_.bytes();
+                       input_spikes_.bytes() + readings_.bytes();
   held.device.index += sources_.bytes() + first_target_.bytes() + scaled_targets_.bytes();
   held.device.buffers += sums_.bytes() + log_.bytes() + marks_.bytes() + events_.bytes();
   held.host.buffers += potentials_.bytes();

@@ -64,7 +64,8 @@ class DeviceTiles {
   Array<Chunk> chunks_;
   Array<float> state_, coefficients_, potentials_;
   Array<TimedNeuron> input_spikes_;
-  Array<uint32_t> probe_indices_, first_target_;
+  Array<dynamics::Reading> readings_;
+  Array<uint32_t> first_target_;
   Array<ScaledSlots> scaled_targets_;
   Array<int32_t> sums_;
   Array<GraphInput> graph_input_;

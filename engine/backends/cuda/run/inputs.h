@@ -5,8 +5,8 @@
 
 namespace spikehelm::cuda {
 
-// The model's drives and the present stimuli and silences, on the device. Of a drive whose rate varies, it
-// holds the rates of a thousand steps or so after `now`.
+// The model's drives and the present stimuli and silences, on the device. Of a drive or a current that
+// varies, it holds the values of a thousand steps or so after `now`.
 class Inputs {
  public:
   Inputs() = default;
@@ -16,10 +16,12 @@ class Inputs {
     return revision_ == stimuli.revision() && end <= last_step_;
   }
   InputViews view() const {
-    return {populations_.span(), trains_.span(), rates_.span(), currents_.span(), numbers_.span()};
+    return {populations_.span(), trains_.span(),  rates_.span(),
+            currents_.span(),    numbers_.span(), amplitudes_.span()};
   }
   uint64_t bytes() const {
-    return populations_.bytes() + trains_.bytes() + rates_.bytes() + currents_.bytes() + numbers_.bytes();
+    return populations_.bytes() + trains_.bytes() + rates_.bytes() + currents_.bytes() + numbers_.bytes() +
+           amplitudes_.bytes();
   }
 
  private:
@@ -30,6 +32,7 @@ class Inputs {
   Array<RateView> rates_;
   Array<CurrentView> currents_;
   Array<uint32_t> numbers_;
+  Array<double> amplitudes_;
 };
 
 }  // namespace spikehelm::cuda

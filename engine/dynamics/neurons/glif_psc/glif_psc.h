@@ -67,12 +67,18 @@ struct GlifPsc {
   };
 
   // `threshold` and `ASCurrents_sum` are kept only to be recorded.
+  static constexpr Range kDerived = {1, 0};  // empty, as each step works such a variable out from the others
   static constexpr Variable kVariables[] = {
-      {"V_m", "mV", "E_L"},        {.name = "refractory_left", .unit = "steps", .allowed = kNotNegative},
-      {"threshold", "mV", "E_L"},  {"threshold_spike", "mV"},
-      {"threshold_voltage", "mV"}, {"ASCurrents_sum", "pA"},
-      {"ASCurrents_1", "pA"},      {"ASCurrents_2", "pA"},
-      {"ASCurrents_3", "pA"},      {"ASCurrents_4", "pA"}};
+      {"V_m", "mV", "E_L"},
+      {.name = "refractory_left", .unit = "steps", .allowed = kNotNegative},
+      {.name = "threshold", .unit = "mV", .relative_to = "E_L", .allowed = kDerived},
+      {"threshold_spike", "mV"},
+      {"threshold_voltage", "mV"},
+      {.name = "ASCurrents_sum", .unit = "pA", .allowed = kDerived},
+      {"ASCurrents_1", "pA"},
+      {"ASCurrents_2", "pA"},
+      {"ASCurrents_3", "pA"},
+      {"ASCurrents_4", "pA"}};
   static double jump(const NeuronParameters& parameters, uint32_t port);
   static constexpr Variable kChannelVariables[] = {{"I_syn", "pA"},
                                                    {.name = "dI_syn", .unit = "pA/ms", .jump = jump}};
