@@ -15,6 +15,7 @@ from pathlib import Path
 
 from balancing import balance, executor, move, planning
 from checkpoints import checkpoints
+from conductances import conductances
 from even_ranks import even_ranks
 from experiments import edits, rewinds, snapshot_memory
 from programs import BIN, ROOT, live_run, microbenchmarks, output_of, run, run_nest, run_once, show, total
@@ -254,7 +255,7 @@ def full(options):
 
 def main():
     listed = nest, micro, scaling, watching, balance, executor, move, planning, window, replay, genn, full
-    listed += checkpoints, edits, rewinds, snapshot_memory, even_ranks, soak, versus
+    listed += checkpoints, edits, rewinds, snapshot_memory, even_ranks, soak, versus, conductances
     parts = {part.__name__: part for part in listed}
     data = Path(os.environ.get("SPIKEHELM_DATA", ROOT.parent / "shared/data")) / "multi-area-model"
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)

@@ -14,3 +14,7 @@ spikehelm_test(experiment LIBRARIES spikehelm_commands spikehelm_formats nlohman
 spikehelm_test(mixed_steering LIBRARIES spikehelm_commands spikehelm_formats)
 spikehelm_add_test(mixed_steering_on_five_ranks
                    mpirun --allow-run-as-root --oversubscribe --bind-to none -n 5 $<TARGET_FILE:mixed_steering_test>)
+
+spikehelm_test(fault LIBRARIES spikehelm_commands)
+spikehelm_add_test(fault_on_three_ranks
+                   mpirun --allow-run-as-root --oversubscribe --bind-to none -n 3 $<TARGET_FILE:fault_test>)

@@ -1,4 +1,4 @@
-foreach(suite currents exact edges edits inputs plastic ports precision)
+foreach(suite currents exact edges edits inputs neurons plastic ports precision)
   spikehelm_test(${suite})
   add_dependencies(${suite}_test spikehelm)
 endforeach()

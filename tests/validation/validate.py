@@ -14,7 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 NEST = json.loads(Path(__file__).with_name("nest_statistics.json").read_text())["cases"]
 MEASURES = {"rate_hz": "Rate (spikes/s)", "cv_isi": "CV of intervals", "correlation": "Correlation"}
-QUICK = ["microcircuit 0.2", "brunel"]
+QUICK = ["microcircuit 0.2", "brunel", "coba"]
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,8 @@ class Comparison:
 
 
 def spikehelm(*words: str) -> str:
-    program = Path(os.environ.get("SPIKEHELM_BIN", ROOT / "build/bin")) / "spikehelm"
-    result = subprocess.run([program, *words], capture_output=True, text=True)
+    program = Path(os.environ.get("SPIKEHELM_BIN", ROOT / "build/bin")).resolve() / "spikehelm"
+    result = subprocess.run([program, *words], capture_output=True, text=True, cwd=ROOT)
     if result.returncode != 0:
         sys.exit(f"spikehelm {' '.join(words)}: {result.stderr}")
     return result.stdout
@@ -80,7 +80,9 @@ def with_scaled_inhibition(model: list[str], factor: float, path: Path) -> list[
 
 def compare(case: str, options: argparse.Namespace, scratch: Path) -> list[Comparison]:
     reference = NEST[case]
-    model = reference["model"].split() + (["--data", str(options.data)] if "multi-area" in case else [])
+    model = reference["model"].split() + (
+        ["--data", str(options.data.resolve())] if "multi-area" in case else []
+    )
     if options.inhibition != 1:
         model = with_scaled_inhibition(model, options.inhibition, scratch / "model.toml")
     runs = []
@@ -122,10 +124,20 @@ def table(comparisons: list[Comparison]) -> str:
 def plot(comparisons: list[Comparison], path: Path) -> None:
     from matplotlib.figure import Figure  # only the plot needs it
 
-    colours = ["#0072B2", "#56B4E9", "#D55E00", "#E69F00", "#009E73", "#CC79A7"]
+    colours = [
+        "#0072B2",
+        "#56B4E9",
+        "#D55E00",
+        "#E69F00",
+        "#009E73",
+        "#CC79A7",
+        "#000000",
+        "#999999",
+        "#882255",
+    ]
     figure = Figure(figsize=(12, 4.4), layout="constrained")
     for axes, (measure, title) in zip(figure.subplots(1, len(MEASURES)), MEASURES.items(), strict=True):
-        for case, colour, marker in zip(NEST, colours, "osD^vP", strict=True):
+        for case, colour, marker in zip(NEST, colours, "osD^vPX<>", strict=False):
             points = [each for each in comparisons if (each.case, each.measure) == (case, measure)]
             axes.errorbar(
                 [statistics.mean(each.nest) for each in points],
@@ -146,7 +158,7 @@ def plot(comparisons: list[Comparison], path: Path) -> None:
 def main() -> int:
     data = Path(os.environ.get("SPIKEHELM_DATA", ROOT.parent / "shared/data")) / "multi-area-model"
     parser = argparse.ArgumentParser(prog="scripts/validate", description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="only " + " and ".join(QUICK))
+    parser.add_argument("--quick", action="store_true", help="only " + ", ".join(QUICK))
     parser.add_argument("--seeds", type=int, default=5, choices=range(2, 101), metavar="N", help="default 5")
     parser.add_argument("--data", type=Path, default=data, help="a copy of the multi-area model's files")
     parser.add_argument(
