@@ -2,6 +2,7 @@
 // on five ranks, of which each resumed simulation takes some. SPIKEHELM_ROUNDS asks for more rounds.
 #include <QtTest/QTest>
 
+#include "engine/base/hash.h"
 #include "engine/commands/actions.h"
 #include "engine/protocol/columns.h"
 #include "engine/simulation/simulation.h"
@@ -124,6 +125,16 @@ class Subject {
     });
   }
 
+  // Of the weights, traces and kept spikes of all plastic synapses.
+  uint64_t plastic_digest() {
+    uint64_t sum = 0;
+    for (const auto& [tile, saved] : (simulation_ ? simulation_->snapshot() : Snapshot()).tiles) {
+      for (const SavedSynapses& each : saved.plastic)
+        sum += hash_words(tile, hash_bytes(each.weights + each.last_steps + each.variables + each.spikes));
+    }
+    return world_.sum(sum);
+  }
+
   Totals finish() { return simulation_ ? simulation_->finish().totals : Totals(); }
 
  private:
@@ -203,16 +214,19 @@ class MixedSteeringTest : public QObject {
       story.push_back(fmt::format("{}: {}", to_ms(now), command));
     }
     steered.use([](Simulation& simulation) { simulation.run(20); });
+    const uint64_t learnt = steered.plastic_digest();
     const Totals found = steered.finish();
 
     Subject plain(world_, seed);
     plain.start(
         1, {.threads = 1, .backend = BackendKind::cpu, .script = plain_script(entries), .rewind_bytes = 0});
     plain.use([&](Simulation& simulation) { simulation.run(to_ms(now) + 20); });
+    const uint64_t plainly_learnt = plain.plastic_digest();
     const Totals expected = plain.finish();
     if (!world_.is_root()) return;
     QVERIFY(expected.spikes > 500);
     QVERIFY2(found.digest == expected.digest, join(story, "; ").c_str());
+    QVERIFY2(learnt == plainly_learnt && learnt != 0, join(story, "; ").c_str());
     for (size_t p = 0; p < expected.populations.size(); ++p) {
       const PopulationSummary &a = found.populations.at(p), &b = expected.populations[p];
       QVERIFY2(a.spikes == b.spikes && a.cv_isi == b.cv_isi && a.correlation == b.correlation,

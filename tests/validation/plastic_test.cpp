@@ -187,8 +187,8 @@ class PlasticTest : public QObject {
     QVERIFY(different.size() > 20000);
 
     for (const char* options :
-         {"--threads 2 --simd sse4", "--simd scalar --memory-level procedural --at \"70:memory-level 0\"",
-          "--backend cuda-emulated",
+         {"--threads 2 --simd sse4 --at \"85:rewind 62.5\"",
+          "--simd scalar --memory-level procedural --at \"70:memory-level 0\"", "--backend cuda-emulated",
           "--ranks 3 --placement area --at \"45.3:rebalance knapsack force\" --at \"130:memory-level "
           "procedural\""}) {
       ModelRun run(model, experiment + options);
@@ -255,7 +255,7 @@ class PlasticTest : public QObject {
     QFETCH(const QString, cause);
     const QTemporaryDir files;
     const Finished checked = spikehelm_program(
-        "model check " + save(files.filePath("m.toml"), ("format = 1\n" + one_pairing(given)).toUtf8()));
+        "model export " + save(files.filePath("m.toml"), ("format = 1\n" + one_pairing(given)).toUtf8()));
     QCOMPARE(checked.status, 2);
     QVERIFY2(checked.err.contains("m.toml") && checked.err.contains(cause), qPrintable(checked.err));
   }
