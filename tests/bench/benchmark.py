@@ -18,6 +18,7 @@ from checkpoints import checkpoints
 from conductances import conductances
 from even_ranks import even_ranks
 from experiments import edits, rewinds, snapshot_memory
+from plastic import plastic
 from programs import BIN, ROOT, live_run, microbenchmarks, output_of, run, run_nest, run_once, show, total
 from replay import replay
 from soak import soak
@@ -255,7 +256,7 @@ def full(options):
 
 def main():
     listed = nest, micro, scaling, watching, balance, executor, move, planning, window, replay, genn, full
-    listed += checkpoints, edits, rewinds, snapshot_memory, even_ranks, soak, versus, conductances
+    listed += checkpoints, edits, rewinds, snapshot_memory, even_ranks, soak, versus, conductances, plastic
     parts = {part.__name__: part for part in listed}
     data = Path(os.environ.get("SPIKEHELM_DATA", ROOT.parent / "shared/data")) / "multi-area-model"
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)

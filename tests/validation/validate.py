@@ -14,6 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 NEST = json.loads(Path(__file__).with_name("nest_statistics.json").read_text())["cases"]
 MEASURES = {"rate_hz": "Rate (spikes/s)", "cv_isi": "CV of intervals", "correlation": "Correlation"}
+WEIGHTS = "weights"
 QUICK = ["microcircuit 0.2", "brunel", "coba"]
 
 
@@ -28,6 +29,8 @@ class Comparison:
     @property
     def allowed(self) -> float:
         """Three of NEST's standard deviations over seeds, or a floor, since few seeds give a rough one."""
+        if self.group == WEIGHTS:  # a floor would hide all that the synapses have learnt
+            return 3 * statistics.stdev(self.nest)
         floor = 0.01 if self.measure == "correlation" else 0.05 * statistics.mean(self.nest)
         return max(3 * statistics.stdev(self.nest), floor)
 
@@ -90,18 +93,20 @@ def compare(case: str, options: argparse.Namespace, scratch: Path) -> list[Compa
         print(f"{case}, seed {seed}", file=sys.stderr)
         times = f"--warmup {reference['warmup_ms']} --duration {reference['duration_ms']} --seed {seed}"
         spikehelm("run", *model, *times.split(), "--record", "none", "--force", "--out", str(scratch / "run"))
-        runs.append(pool(json.loads((scratch / "run/report.json").read_text())["populations"]))
+        report = json.loads((scratch / "run/report.json").read_text())
+        runs.append(pool(report["populations"]) | {WEIGHTS: next(iter(report["weights"]), {})})
     return [
         Comparison(case, group, measure, [run[group][measure] for run in runs], by_seed[measure])
-        for group, by_seed in reference["groups"].items()
-        for measure in MEASURES
+        for group, by_seed in (reference["groups"] | {WEIGHTS: reference.get("weights", {})}).items()
+        for measure in by_seed
     ]
 
 
-def table(comparisons: list[Comparison]) -> str:
-    def figure(values: list[float], digits: int) -> str:
-        return f"{statistics.mean(values):.{digits}f} ± {statistics.stdev(values):.{digits}f}"
+def figure(values: list[float], digits: int) -> str:
+    return f"{statistics.mean(values):.{digits}f} ± {statistics.stdev(values):.{digits}f}"
 
+
+def table(comparisons: list[Comparison]) -> str:
     lines = [
         "| Model | Population | Rate | NEST | CV | NEST | Correlation | NEST | Verdict |",
         "|---" * 9 + "|",
@@ -135,8 +140,8 @@ def plot(comparisons: list[Comparison], path: Path) -> None:
         "#999999",
         "#882255",
     ]
-    figure = Figure(figsize=(12, 4.4), layout="constrained")
-    for axes, (measure, title) in zip(figure.subplots(1, len(MEASURES)), MEASURES.items(), strict=True):
+    picture = Figure(figsize=(12, 4.4), layout="constrained")
+    for axes, (measure, title) in zip(picture.subplots(1, len(MEASURES)), MEASURES.items(), strict=True):
         for case, colour, marker in zip(NEST, colours, "osD^vPX<>", strict=False):
             points = [each for each in comparisons if (each.case, each.measure) == (case, measure)]
             axes.errorbar(
@@ -149,10 +154,10 @@ def plot(comparisons: list[Comparison], path: Path) -> None:
         limits = axes.get_xlim()
         axes.plot(limits, limits, color="0.75", linewidth=1, zorder=0)
         axes.set(title=title, xlabel="NEST 3.10", ylabel="Spikehelm", xlim=limits, ylim=limits)
-    figure.legend(
-        *figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=6, frameon=False
+    picture.legend(
+        *picture.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=6, frameon=False
     )
-    figure.savefig(path, dpi=100)
+    picture.savefig(path, dpi=100)
 
 
 def main() -> int:
@@ -174,7 +179,10 @@ def main() -> int:
                 print(f"{case}: skipped, as {options.data} is absent; give --data", file=sys.stderr)
                 continue
             comparisons += compare(case, options, Path(scratch))
-    print(table(comparisons))
+    print(table([each for each in comparisons if each.group != WEIGHTS]))
+    for each in (each for each in comparisons if each.group == WEIGHTS):
+        verdict = "agrees" if each.agrees else "DIFFERS"
+        print(f"\n{each.case}, {each.measure} of the weights: {figure(each.ours, 3)}, NEST {figure(each.nest, 3)}, {verdict}")
     if options.plot:
         plot(comparisons, options.plot)
     agreeing = sum(each.agrees for each in comparisons)
