@@ -15,7 +15,8 @@ uint64_t weightOf(const Frame& frame, const RunInfo& run) {
       sizeof frame + ui::heapBytes(frame.diagnosis, frame.ranks, frame.tiles, frame.traffic,
                                    frame.instructions, frame.dependencies, frame.raster, frame.probes,
                                    frame.potentials, frame.step_counts, frame.edits);
-  return std::max({kLeastWeight, rates, others});
+  const uint64_t weights = frame.weights.size() * sizeof(ui::Weights);
+  return std::max({kLeastWeight, rates, others + weights + ui::SheetHistory::bytesFor(frame)});
 }
 
 }  // namespace

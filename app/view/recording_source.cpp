@@ -1,6 +1,7 @@
 #include "app/view/recording_source.h"
 
 #include "engine/base/error.h"
+#include "ui/store/faults.h"
 #include "ui/store/wording.h"
 
 namespace spikehelm::view {
@@ -69,9 +70,12 @@ void RecordingSource::indexMore() try {
 void RecordingSource::finishIndex() {
   if (session_.latest() == nullptr) refuse("the recording ends before its first frame");
   indexing_.stop();
+  const std::deque<Outcome>& outcomes = session_.history()->outcomes();
+  const auto fault = std::ranges::find_if(outcomes, ui::isFault);
   session_.setLink(LinkState::recording,
                    gap_at_ms_ ? QString("This recording is damaged: a frame is missing after %1.")
                                     .arg(ui::formatModelTime(*gap_at_ms_))
+                   : fault != outcomes.end() ? "This run ended with a fault: " + ui::text(fault->reason)
                    : session_.latest()->finished
                        ? "This is the recording of a finished run, so it cannot be steered."
                        : "This recording has no end: its run was cut short, or goes on without --listen.");

@@ -70,6 +70,16 @@ void check_consistent(const RunInfo& run) {
   require(
       all_of(run.parameters, [&](const ParameterInfo& p) { return p.population < run.populations.size(); }),
       "parameters");
+  uint64_t cells = 0;
+  for (const SheetInfo& sheet : run.sheets) {
+    const uint64_t own = uint64_t{sheet.columns} * sheet.rows;
+    require(sheet.population < run.populations.size() && own > 0 && own <= run.sheet_neurons.size() &&
+                sheet.width > 0 && sheet.height > 0 &&
+                std::isfinite(sheet.left + sheet.bottom + sheet.width + sheet.height),
+            "sheets");
+    cells += own;
+  }
+  require(cells == run.sheet_neurons.size(), "sheets");
 }
 
 void check_consistent(const Frame& frame, const RunInfo& run) {

@@ -213,7 +213,7 @@ class ActivityStatisticsTest : public QObject {
     const std::vector<PotentialRun> runs = history.potentials({1, 4}, {0.7, 1.2});
     QCOMPARE(runs.size(), 2U);
     QCOMPARE(runs[0].first_ms, 0.8);
-    QVERIFY(runs[0].mv.size() == 3 && runs[0].mv[0] == -8 && runs[1].mv.back() == -12);
+    QVERIFY(runs[0].values.size() == 3 && runs[0].values[0] == -8 && runs[1].values.back() == -12);
     QCOMPARE(history.newest({0, 4}, std::vector{0U, 1U}, 4).from_ms, 1.0);
   }
 

@@ -199,6 +199,47 @@ class ActivityTest : public QObject {
     QCOMPARE(rows, (QStringList{"A1: 31 ms", "A0: no response", "A2: no response"}));
   }
 
+  void eachProbedVariableHasItsOwnUnit() {
+    RunInfo run = madeRun(1, 1);
+    for (PopulationInfo& population : run.populations) population.raster_stride = 1;
+    run.populations[1].neuron = "parrot_neuron";
+    run.variables = {{0, "V_m", "mV"}, {0, "g_ex", "nS"}, {0, "w", "pA"}};
+    ActivityWindow made(run);
+    turnTo(made.window, kSpikes);
+    const auto frame = madeFrame(run, 1000, 2000);
+    frame->probes = {{0, 3, 2}, {0, 3, 0}};
+    for (int step = 0; step < 1000; ++step)
+      frame->potentials.insert(frame->potentials.end(), {step / 10.0, -60});
+    made.show(frame);
+    QCOMPARE(plotOf(made.window, "Membrane potentials").y.quantity.title(), "Potential (mV)");
+    QCOMPARE(plotOf(made.window, "Membrane potentials").lines.size(), 1U);
+    const Plot& adaptation = plotOf(made.window, "w (pA)");
+    QCOMPARE(adaptation.lines.at(0).name, "A0/E 3 w");
+    QVERIFY(adaptation.y.low == 0 && adaptation.y.high == 100);
+
+    QCoreApplication::processEvents();
+    PlotView& raster = plotView(made.window, "Spike raster");
+    for (const char* variable : {"V_m", "g_ex", "w"}) {
+      choose(made.window.workspace(), "Variable to probe", variable);
+      for (const double row : {3.5 / 80, 1.5})
+        QTest::mouseClick(&raster, Qt::LeftButton, {}, pointAt(raster, 150, row));
+    }
+    QCOMPARE(made.sent, (QStringList{"probe A0/E 3 variable=V_m off", "probe A0/E 3 variable=g_ex",
+                                     "probe A0/E 3 variable=w off"}));
+  }
+
+  void aFaultIsNoRefusal() {
+    ActivityWindow made;
+    turnTo(made.window, kRates);
+    const auto frame = madeFrame(made.run, 1000, 1000);
+    frame->outcomes = {
+        {.origin = "engine", .command = "run", .time_ms = 100, .reason = "at 100.1 ms, it ran away"}};
+    made.show(frame);
+    QCOMPARE(line(made.window, "Notice"), "The run cannot go on: at 100.1 ms, it ran away.");
+    const Mark& mark = plotOf(made.window, "Rate traces").marks.at(0);
+    QVERIFY(mark.label == "Fault" && mark.is_problem);
+  }
+
   void aResponseEndsAtTheNextStimulusAndPassesOverOneThatNeverActed() {
     ActivityWindow made;
     turnTo(made.window, kResponse);

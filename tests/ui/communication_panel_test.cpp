@@ -229,7 +229,8 @@ class CommunicationPanelTest : public QObject {
       }
       return names;
     };
-    QCOMPARE(offered().size(), MainWindow::workspaceNames().size());
+    QCOMPARE(offered().size(), MainWindow::workspaceNames().size() - 2);
+    QVERIFY(!offered().contains("Weights") && !offered().contains("Sheet"));
 
     const RunInfo run = madeRun(0, 4);
     made.session.begin(run);

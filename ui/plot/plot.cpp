@@ -7,6 +7,7 @@
 
 #include "ui/plot/bars.h"
 #include "ui/plot/cropping.h"
+#include "ui/plot/heatmap_rows.h"
 #include "ui/plot/marks.h"
 #include "ui/plot/raster.h"
 #include "ui/plot/theme.h"
@@ -134,14 +135,18 @@ void paintCellValues(QPainter& painter, const Mapping& map, const Heatmap& heat)
 }
 
 void hatchAbsentCells(QPainter& painter, const Mapping& map, const Heatmap& heat) {
+  // A small cell in the panel's own colour would pass for one end of the scale. No scale has grey.
+  const bool is_map = map.plot.y.categories.isEmpty();
+  const QColor paper = is_map ? QColor(78, 84, 96) : theme().panel;
+  const QColor ink = is_map ? QColor(150, 157, 170) : theme().muted;
   for (int row = 0; row < heat.rows; ++row) {
     for (int column = 0; column < heat.columns; ++column) {
       if (!std::isnan(heat.at(row, column))) continue;
       const double left = heat.left + column * heat.column_width;
-      const QRectF box(QPointF(map.x(left), map.y(row)),
-                       QPointF(map.x(left + heat.column_width), map.y(row + 1)));
-      painter.fillRect(box, theme().panel);
-      painter.fillRect(box, QBrush(theme().muted, Qt::BDiagPattern));
+      const double height = map.area.height() / heat.rows, top = map.area.top() + row * height;
+      const QRectF box(QPointF(map.x(left), top), QPointF(map.x(left + heat.column_width), top + height));
+      painter.fillRect(box, paper);
+      painter.fillRect(box, QBrush(ink, Qt::BDiagPattern));
     }
   }
 }
@@ -234,11 +239,18 @@ QString readCell(const Mapping& map, const Heatmap& heat, QPointF point) {
   if (std::isnan(value) && heat.absent.isEmpty()) return {};
   const Axis& x = map.plot.x;
   const double from = heat.left + column * heat.column_width;
-  const QString place = x.categories.isEmpty()
-                            ? exact(from) + " to " + exact(from + heat.column_width) + ' ' + x.quantity.unit
-                            : x.quantity.name.toLower() + ' ' + x.categories[column];
+  QString place = x.categories.isEmpty()
+                      ? exact(from) + " to " + exact(from + heat.column_width) + ' ' + x.quantity.unit
+                      : x.quantity.name.toLower() + ' ' + x.categories[column];
+  if (x.categories.isEmpty() && x.quantity.unit.isEmpty())
+    place = x.quantity.name + ' ' + exact(from, 5) + " to " + exact(from + heat.column_width, 5);
+  const Axis& y = map.plot.y;
+  const QString row_name = y.categories.isEmpty()
+                               ? exact(rowEdge(y, heat, row + 1), 5) + " to " +
+                                     exact(rowEdge(y, heat, row), 5) + ' ' + y.quantity.unit
+                               : y.categories[row];
   return QString("%1 %2, %3\n%4")
-      .arg(map.plot.y.quantity.name, map.plot.y.categories[row], place,
+      .arg(y.quantity.name, row_name.trimmed(), place,
            std::isnan(value) ? heat.absent : exact(value, 6) + ' ' + heat.quantity.unit);
 }
 

@@ -32,7 +32,7 @@ struct Axis {
   }
 };
 
-// Its rows are the categories of the y axis.
+// Its rows are the categories of the y axis, or else equal parts of that axis. The first is at the top.
 struct Heatmap {
   Quantity quantity;
   ColorScale scale;

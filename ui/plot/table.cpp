@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "engine/base/csv.h"
-#include "ui/plot/plot.h"
+#include "ui/plot/heatmap_rows.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -23,14 +23,19 @@ QString endOf(const Axis& axis, const char* end) {
 
 Table cellsOf(const Plot& plot, const Heatmap& heat) {
   const bool spans = plot.x.categories.isEmpty();
-  Table table{{titleOf(plot.y, "Row")}};
+  const bool has_names = !plot.y.categories.isEmpty();
+  Table table{has_names ? QStringList{titleOf(plot.y, "Row")}
+                        : QStringList{endOf(plot.y, "from"), endOf(plot.y, "to")}};
   table.columns << (spans ? QStringList{endOf(plot.x, "from"), endOf(plot.x, "to")}
                           : QStringList{titleOf(plot.x, "Column")})
                 << heat.quantity.title();
   for (int row = 0; row < heat.rows; ++row) {
     for (int column = 0; column < heat.columns; ++column) {
       const double from = heat.left + column * heat.column_width;
-      QVariantList cells{placeOn(plot.y, row), placeOn(plot.x, from)};
+      QVariantList cells = has_names
+                               ? QVariantList{placeOn(plot.y, row)}
+                               : QVariantList{rowEdge(plot.y, heat, row + 1), rowEdge(plot.y, heat, row)};
+      cells << placeOn(plot.x, from);
       if (spans) cells << from + heat.column_width;
       table.rows.push_back(cells << heat.at(row, column));
     }

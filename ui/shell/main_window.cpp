@@ -33,6 +33,16 @@
 namespace spikehelm::ui {
 namespace {
 
+constexpr int kNumberedTabs = 9;
+
+int nextVisibleTab(const QTabBar& tabs, int by) {
+  for (int step = 1; step < tabs.count(); ++step) {
+    const int tab = (tabs.currentIndex() + by * step + tabs.count()) % tabs.count();
+    if (tabs.isTabVisible(tab)) return tab;
+  }
+  return tabs.currentIndex();
+}
+
 QColor colorOf(Notice::Kind kind) {
   if (kind == Notice::Kind::problem) return theme().problem;
   return kind == Notice::Kind::waiting ? theme().warning : theme().accent;
@@ -135,12 +145,20 @@ void MainWindow::addWorkspaces() {
     workspaces_->addWidget(made);
     connect(made, &Workspace::presentingRequested, this, &MainWindow::setPresenting);
     const int index = tabs_->addTab(workspace.title);
+    if (index >= kNumberedTabs) continue;
     const QString keys = QString("Ctrl+%1").arg(index + 1);
     tabs_->setTabToolTip(index, keys);
     (new QShortcut(QKeySequence(keys), this, [this, index] {
       selectTab(index);
     }))->setWhatsThis(QString("%1 workspace").arg(workspace.title));
   }
+  const auto addStep = [this](const char* keys, int by, const char* words) {
+    (new QShortcut(QKeySequence(keys), this, [this, by] {
+      selectTab(nextVisibleTab(*tabs_, by));
+    }))->setWhatsThis(words);
+  };
+  addStep("Ctrl+PgDown", 1, "Next workspace");
+  addStep("Ctrl+PgUp", -1, "Previous workspace");
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

@@ -22,6 +22,7 @@ namespace spikehelm::ui {
 namespace {
 
 constexpr double kStepMs = 10;
+constexpr int kLeastChoiceWidth = 100;
 
 // Adds an item's description in the open list alone, so that the closed box stays narrow.
 class DescribedItems : public QStyledItemDelegate {
@@ -125,6 +126,8 @@ class SteeringBar : public QToolBar {
                           "workspace compares the exchanges that have been tried.",
                           "exchange");
     offerExchanges(exchange_);
+    // They give way to a long name on the Stimulate button, which would otherwise push Stop out of sight.
+    for (QComboBox* box : {memory_level_, exchange_}) box->setMinimumWidth(kLeastChoiceWidth);
 
     auto* gap = new QWidget;
     gap->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);

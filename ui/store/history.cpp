@@ -39,6 +39,8 @@ History::History(RunInfo run, HistoryLimits limits)
       traces_(limits.trace_bytes),
       neurons_(run_.dt_ms, limits.neuron_bytes),
       steps_(run_, limits.step_bytes),
+      sheets_(run_, limits.sheet_bytes),
+      weights_(run_.dt_ms, limits.weight_bytes, limits.summary_bytes / 2),
       trial_history_(run_, 2 * limits.summary_bytes) {
   for (const NodeId& node : run_.raster_ids) ids_[{node.population, node.neuron}] = node.id;
 }
@@ -62,7 +64,9 @@ void History::add(std::shared_ptr<const Frame> frame) {
     keepFrame(*frame);
     neurons_.add(*frame);
     if (run_.counts_steps) steps_.add(*frame);
+    sheets_.add(*frame);
   }
+  weights_.add(*frame);
   if (frame_series_.hasSummary() && isMeasured(*frame)) {
     const Sample totals = time_passed ? frame_series_.newestTotals() : Sample();
     level_trials_.add(*frame, totals);
@@ -90,6 +94,8 @@ void History::cutAt(double time_ms) {
   traces_.cutAt(time_ms, run_);
   neurons_.cutAt(time_ms);
   steps_.cutAt(time_ms);
+  sheets_.cutAt(time_ms);
+  weights_.cutAt(time_ms);
   trial_history_.cutAt(time_ms);
 }
 
@@ -109,7 +115,8 @@ bool History::hasAllCommands() const { return !missed_ms_ && !outcomes_.hasForgo
 void History::keepFrame(const Frame& frame) {
   Frame copy = frame;
   discard(copy.spike_counts, copy.outcomes, copy.levels, copy.instructions, copy.dependencies,
-          copy.preview_owners, copy.raster, copy.potentials, copy.step_counts, copy.branches);
+          copy.preview_owners, copy.raster, copy.potentials, copy.step_counts, copy.branches, copy.weights,
+          copy.weight_counts, copy.sheet_span_ends, copy.sheet_counts);
   frames_.push({{frame.begin_ms, frame.end_ms}, std::move(copy)},
                heapBytes(frame.ranks, frame.tiles, frame.traffic, frame.diagnosis, frame.edits));
 }
@@ -125,7 +132,8 @@ void History::addPreview(const Frame& frame) {
 
 size_t History::bytes() const {
   size_t sum = frame_series_.bytes() + bin_series_.bytes() + frames_.bytes() + outcomes_.bytes() +
-               traces_.bytes() + neurons_.bytes() + steps_.bytes() + trial_history_.bytes();
+               traces_.bytes() + neurons_.bytes() + steps_.bytes() + sheets_.bytes() + weights_.bytes() +
+               trial_history_.bytes();
   for (const auto& excerpt : {excerpts_.at_cursor, excerpts_.on_show}) sum += excerpt ? excerpt->bytes() : 0;
   return sum;
 }
@@ -176,6 +184,20 @@ std::vector<double> History::rates(Grouping grouping, TimeRange range) const {
 Work History::work(TimeRange range) const {
   const Sample wall = detail(kWallTime, range).total(range);
   return {wall.model_ms, wall.values[0], detail(kUsefulTime, range).total(range).values};
+}
+
+const std::deque<SheetSpan>& History::sheetSpans(TimeRange range) const {
+  const auto spans = [](const History& history) -> auto& { return history.sheets_.spans(); };
+  return spans(sourceFor(range, spans));
+}
+
+const WeightSample* History::weightsAt(double time_ms) const {
+  const WeightSample* best = weights_.at(time_ms);
+  for (const History* excerpt : {excerpts_.at_cursor.get(), excerpts_.on_show.get()}) {
+    const WeightSample* other = excerpt != nullptr ? excerpt->weights_.at(time_ms) : nullptr;
+    if (other != nullptr && (best == nullptr || other->time_ms > best->time_ms)) best = other;
+  }
+  return best;
 }
 
 double History::pace() const {

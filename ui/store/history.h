@@ -7,10 +7,12 @@
 #include "ui/store/neuron_history.h"
 #include "ui/store/outcome_log.h"
 #include "ui/store/run_metrics.h"
+#include "ui/store/sheet_history.h"
 #include "ui/store/step_history.h"
 #include "ui/store/traces.h"
 #include "ui/store/trial_history.h"
 #include "ui/store/trials.h"
+#include "ui/store/weight_history.h"
 
 namespace spikehelm::ui {
 
@@ -31,11 +33,12 @@ struct Work {
 // The budgets of the history's parts. Series are sampled per frame or per bin, and each kind gets its own.
 struct HistoryLimits {
   size_t series_bytes = 64 << 20, frame_bytes = 64 << 20, neuron_bytes = 64 << 20;
-  size_t trace_bytes = 32 << 20, step_bytes = 32 << 20;
+  size_t trace_bytes = 32 << 20, step_bytes = 32 << 20, sheet_bytes = 64 << 20, weight_bytes = 16 << 20;
   size_t summary_bytes = 32 << 20;  // 0 for a history that sums nothing up, neither series nor trials
   size_t outcomes = 2000;           // beside those that change spikes; 0 for a history without any
 
-  static HistoryLimits each(size_t bytes) { return {bytes, bytes, bytes, bytes, bytes}; }  // but the summary
+  // For all but the summary.
+  static HistoryLimits each(size_t bytes) { return {bytes, bytes, bytes, bytes, bytes, bytes, bytes}; }
 };
 
 // The time to which a frame takes the run back, if it has more branches than were known.
@@ -88,6 +91,13 @@ class History {
   std::vector<double> rates(Grouping grouping, TimeRange range) const;  // as Series::over gives them
   Work work(TimeRange range) const;
 
+  // The sheets' counts, from whichever part has most of that range. They may cover more of time, or less.
+  const std::deque<SheetSpan>& sheetSpans(TimeRange range) const;
+
+  // Of the projections that learn: the first sample, and the last up to a time. Null if there is none.
+  const WeightSample* firstWeights() const { return weights_.first(); }
+  const WeightSample* weightsAt(double time_ms) const;
+
   double pace() const;  // model ms per wall second, over the whole run; 0 if it is not known
 
   // The kept frame that covers a time, or the nearest. Only the latest has its spikes, outcomes, levels,
@@ -132,6 +142,8 @@ class History {
   Traces traces_;
   NeuronHistory neurons_;
   StepHistory steps_;
+  SheetHistory sheets_;
+  WeightHistory weights_;
   TrialHistory trial_history_;
   std::map<std::pair<uint32_t, uint32_t>, uint64_t> ids_;  // by population and index
   std::vector<uint32_t> preview_owners_;

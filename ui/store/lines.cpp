@@ -47,7 +47,12 @@ std::optional<std::vector<Outcome>> changesInLog(const fs::path& log, double fro
 
 std::unique_ptr<const History> readLine(const fs::path& folder, const std::atomic<bool>& cancelled) {
   RecordingReader reader(folder / kRecordingFile);
-  History history(reader.run(), {.frame_bytes = 0, .neuron_bytes = 0, .trace_bytes = 0, .step_bytes = 0});
+  History history(reader.run(), {.frame_bytes = 0,
+                                 .neuron_bytes = 0,
+                                 .trace_bytes = 0,
+                                 .step_bytes = 0,
+                                 .sheet_bytes = 0,
+                                 .weight_bytes = 0});
   while (!cancelled) {
     std::optional<Frame> frame = reader.next();
     if (!frame) break;

@@ -1,4 +1,4 @@
-// The sampled spikes and the probed potentials of the newest frames, within a budget of memory.
+// The sampled spikes and the probed variables of the newest frames, within a budget of memory.
 #pragma once
 
 #include <span>
@@ -15,10 +15,10 @@ struct TimedSpike {
   uint32_t neuron = 0;  // its index in the population
 };
 
-// One value for each step.
+// One value for each step, in the unit of the probe's variable.
 struct PotentialRun {
   double first_ms = 0;
-  std::span<const float> mv;  // valid until the history next grows
+  std::span<const float> values;  // valid until the history next grows
 };
 
 class NeuronHistory {

@@ -34,7 +34,7 @@ class PeriodFinder {
     const double steps = std::ceil(command.number("duration") / run_.dt_ms - 1e-3);  // as the engine rounds
     const double end_ms = command.has("duration") ? now_ms_ + steps * run_.dt_ms : INFINITY;
     if (command.is("stimulate")) {
-      begin(Period::Kind::stimulus, target, end_ms);
+      begin(Period::Kind::stimulus, target, end_ms, command.has("radius") ? "a spot of " : "");
     } else if (command.is("cancel")) {
       end(Period::Kind::stimulus, command.has("target") ? &find(target, SpikeSources::included) : nullptr);
     } else if (command.is("silence") && command.has("off")) {
@@ -73,12 +73,12 @@ class PeriodFinder {
     return found->second;
   }
 
-  void begin(Period::Kind kind, const std::string& target, double end_ms) {
+  void begin(Period::Kind kind, const std::string& target, double end_ms, const char* part = "") {
     if (end_ms < range_.from_ms || now_ms_ > range_.to_ms) return;
     const bool silences = kind == Period::Kind::silence;
     periods_.push_back({kind,
                         {now_ms_, end_ms},
-                        (silences ? "Silence " : "Stimulate ") + text(target),
+                        (silences ? "Silence " : "Stimulate ") + (part + text(target)),
                         outcome_,
                         find(target, silences ? SpikeSources::included : SpikeSources::excluded)});
   }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "ui/store/branching.h"
+#include "ui/store/faults.h"
 #include "ui/store/lines.h"
 #include "ui/store/rounding.h"
 #include "ui/store/wording.h"
@@ -96,8 +97,9 @@ void Session::announce(const Outcome& outcome) {
   // A rebalance's measured gain arrives so soon that its notice would replace that of the move unread.
   if (isQuery(outcome) || isRebalanceResult(outcome) || link_ != LinkState::live) return;
   if (trial_of(outcome)) return;  // its set was announced, and there may be thousands
-  notice_ = {isProblem(outcome) ? Notice::Kind::problem : Notice::Kind::done,
-             QString("At %1: %2").arg(formatModelTime(outcome.time_ms), describe(outcome))};
+  // A fault's own words say when it happened.
+  const QString when = isFault(outcome) ? QString() : "At " + formatModelTime(outcome.time_ms) + ": ";
+  notice_ = {isProblem(outcome) ? Notice::Kind::problem : Notice::Kind::done, when + describe(outcome)};
   schedule(false);
 }
 

@@ -4,6 +4,7 @@
 
 #include "engine/base/error.h"
 #include "engine/protocol/targets.h"
+#include "ui/store/variables.h"
 
 namespace spikehelm::ui {
 
@@ -48,12 +49,13 @@ QString weightUnit(const RunInfo& run, const std::string& target) {
   QStringList units;
   for (const uint32_t p : populationsOf(run, target)) {
     const PopulationInfo& population = run.populations[p];
+    if (!hasState(population)) continue;
     const char* const in_first_release = population.neuron == "iaf_psc_delta" ? "mV" : "pA";
     units << (population.weight_unit.empty() ? in_first_release : population.weight_unit.c_str());
   }
   units.removeDuplicates();
   std::ranges::sort(units, std::greater());
-  return units.isEmpty() ? "pA" : units.join(" or ");
+  return units.join(" or ");
 }
 
 }  // namespace spikehelm::ui

@@ -16,7 +16,8 @@ std::vector<std::string> targetPatterns(const RunInfo& run);
 // Those with neurons that a target stands for, in order; none if the run has no such target.
 std::vector<uint32_t> populationsOf(const RunInfo& run, const std::string& target);
 
-// Of a spike's weight: "pA", "mV", or "pA or mV" for an area with both kinds of neuron.
+// Of a spike's weight: as in "nS", or "pA or mV" for an area with both kinds of neuron. It is empty for
+// neurons that only repeat spikes.
 QString weightUnit(const RunInfo& run, const std::string& target);
 
 }  // namespace spikehelm::ui

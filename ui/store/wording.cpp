@@ -6,6 +6,7 @@
 
 #include "engine/protocol/command.h"
 #include "engine/protocol/trial_sets.h"
+#include "ui/store/faults.h"
 
 namespace spikehelm::ui {
 namespace {
@@ -33,9 +34,13 @@ Words stimulusWords(const command::Stimulate& stimulus) {
                             ? QString("a sine of %1 pA at %2 Hz")
                                   .arg(formatValue(stimulus.current_pa), formatValue(stimulus.frequency_hz))
                             : formatValue(stimulus.current_pa) + " pA";
+  const QString spot =
+      stimulus.radius > 0
+          ? QString(" within %1 of x = %2, y = %3").arg(stimulus.radius).arg(stimulus.x).arg(stimulus.y)
+          : QString();
   return {"Stimulate " + text(stimulus.target),
           QString("Stimulating %1 with %2 for %3 of model time.")
-              .arg(text(stimulus.target), input, formatDuration(stimulus.duration_ms))};
+              .arg(text(stimulus.target) + spot, input, formatDuration(stimulus.duration_ms))};
 }
 
 // A value that the user gave is repeated exactly.
@@ -151,8 +156,12 @@ Words probeWords(const Command& probe) {
   if (!probe.has("population")) return {"Probes off", "No neuron is probed."};
   const QString neuron =
       QString("neuron %1 of ").arg(text(probe.text("id"))) + text(probe.text("population"));
-  if (probe.has("off")) return {"Probe off", "No longer probing " + neuron + "."};
-  return {"Probe", "Probing the membrane potential of " + neuron + "."};
+  const QString variable = text(probe.text("variable"));
+  if (probe.has("off"))
+    return {"Probe off",
+            "No longer probing " + (variable.isEmpty() ? neuron : variable + " of " + neuron) + "."};
+  return {"Probe",
+          "Probing " + (variable.isEmpty() ? "the membrane potential" : variable) + " of " + neuron + "."};
 }
 
 Words alarmWords(const command::Alarm& alarm) {
@@ -234,6 +243,7 @@ bool isAlarm(const Outcome& outcome) {
 Words wordsFor(const Outcome& outcome) {
   const QString command = text(outcome.command);
   const QString verb = command.section(' ', 0, 0).left(20);
+  if (isFault(outcome)) return {"Fault", asSentence("The run cannot go on: " + text(outcome.reason))};
   if (!outcome.applied) {
     return {"Refused: " + verb, asSentence(QString("Refused “%1”: %2").arg(command, text(outcome.reason)))};
   }

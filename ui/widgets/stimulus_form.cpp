@@ -15,6 +15,13 @@ namespace spikehelm::ui {
 namespace {
 
 constexpr double kWeightPa = 87.8, kWeightMv = 0.15;  // in the cortical models, the first gives the second
+constexpr double kWeightNs = 1.5;  // about the same as those, 60 mV below the reversal potential
+
+// Of several units, it suits the one in which a number counts most. A parrot repeats a spike of any weight.
+double usualWeight(const QString& unit) {
+  if (unit.contains("mV")) return kWeightMv;
+  return unit.contains("nS") ? kWeightNs : unit.isEmpty() ? 1 : kWeightPa;
+}
 
 }  // namespace
 
@@ -93,7 +100,7 @@ void StimulusForm::suitWeightToTarget() {
   if (!populationsOf(run_, stimulus().target).empty() && unit != before) {
     weights_[before] = weight_->value();
     weight_->setSuffix(' ' + unit);
-    weight_->setValue(weights_.try_emplace(unit, kWeightMv).first->second);
+    weight_->setValue(weights_.try_emplace(unit, usualWeight(unit)).first->second);
   }
   emit changed();
 }
@@ -111,7 +118,12 @@ void StimulusForm::setTargets(const RunInfo& run) {
   const std::vector<std::string> patterns = targetPatterns(run);
   if (!patterns.empty()) target_->insertSeparator(target_->count());
   for (const std::string& each : patterns) target_->addItem(text(each));
-  target_->setCurrentIndex(std::max(0, target_->findText("V1")));
+  // It starts with a target that takes a current.
+  int first = target_->findText("V1");
+  for (int item = 0; item < target_->count() && first < 0; ++item) {
+    if (!weightUnit(run, target_->itemText(item).toStdString()).isEmpty()) first = item;
+  }
+  target_->setCurrentIndex(std::max(0, first));
 }
 
 void StimulusForm::setTarget(const std::string& name) {

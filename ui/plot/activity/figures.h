@@ -32,6 +32,8 @@ CaptionedPlot powerSpectrum(const History& history, const Scope& scope, TimeRang
 // neuron_figures.cpp: from single neurons.
 
 CaptionedPlot spikeRaster(const History& history, const Scope& scope, TimeRange range);
-CaptionedPlot membranePotentials(const History& history, TimeRange range, int columns);
+
+// A figure for each unit among the probed variables, with millivolts first. There is always at least one.
+std::vector<CaptionedPlot> probeTraces(const History& history, TimeRange range, int columns);
 
 }  // namespace spikehelm::ui::activity

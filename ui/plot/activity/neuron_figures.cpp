@@ -1,8 +1,11 @@
+#include <QFontMetrics>
 #include <cmath>
 
 #include "engine/protocol/command.h"
 #include "ui/plot/activity/figures.h"
+#include "ui/plot/theme.h"
 #include "ui/plot/time_plots.h"
+#include "ui/store/variables.h"
 #include "ui/store/wording.h"
 
 namespace spikehelm::ui::activity {
@@ -10,6 +13,7 @@ namespace {
 
 constexpr size_t kMostSpikes = 50'000;
 constexpr double kLeftMargin = 76, kRightMargin = 116;  // the same in both figures, so that they line up
+constexpr double kWidestLeftMargin = 144, kBesideNames = 24;
 constexpr double kAxisStepMv = 5;
 
 Plot overTime(const History& history, TimeRange range) {
@@ -67,8 +71,8 @@ std::vector<QPointF> thinned(const std::vector<PotentialRun>& runs, double dt_ms
       close_column();
       points.emplace_back(expected_ms, NAN);
     }
-    for (size_t step = 0; step < run.mv.size(); ++step) {
-      const QPointF point(run.first_ms + step * dt_ms, run.mv[step]);
+    for (size_t step = 0; step < run.values.size(); ++step) {
+      const QPointF point(run.first_ms + step * dt_ms, run.values[step]);
       if (!std::isfinite(point.y())) continue;
       if (!extremes || point.x() >= column_end_ms) {
         close_column();
@@ -78,10 +82,69 @@ std::vector<QPointF> thinned(const std::vector<PotentialRun>& runs, double dt_ms
       if (point.y() < extremes->first.y()) extremes->first = point;
       if (point.y() > extremes->second.y()) extremes->second = point;
     }
-    expected_ms = run.first_ms + run.mv.size() * dt_ms;
+    expected_ms = run.first_ms + run.values.size() * dt_ms;
   }
   close_column();
   return points;
+}
+
+Axis axisFor(const RunInfo& run, std::span<const ProbedNeuron> probes, double low, double high) {
+  const VariableInfo first = variableOf(run, probes.front());
+  if (std::ranges::all_of(probes, [](ProbedNeuron each) { return each.variable == 0; })) {
+    return {{"Potential", text(first.unit)},
+            kAxisStepMv * std::floor(low / kAxisStepMv),
+            kAxisStepMv * (std::floor(high / kAxisStepMv) + 1)};
+  }
+  QStringList names;
+  for (const ProbedNeuron probe : probes) names << text(variableOf(run, probe).name);
+  names.removeDuplicates();
+  const double step = niceAbove(std::max(high - low, 1e-3 * std::abs(high)) / 4);
+  return {{names.join(", "), text(first.unit)},
+          step * std::floor(low / step),
+          step * (std::floor(high / step) + 1)};
+}
+
+// Of those among the probes whose variables have that unit.
+CaptionedPlot tracesIn(const std::string& unit, std::span<const ProbedNeuron> probes, const History& history,
+                       TimeRange range, int columns) {
+  const RunInfo& run = history.run();
+  CaptionedPlot figure{"Membrane potentials", {}, overTime(history, range)};
+  Plot& plot = figure.plot;
+  const double column_ms = niceAbove(range.length() / std::max(columns, 1));
+  double low = INFINITY, high = -INFINITY;
+  std::vector<ProbedNeuron> drawn;
+  for (size_t place = 0; place < probes.size(); ++place) {
+    const ProbedNeuron probe = probes[place];
+    const VariableInfo variable = variableOf(run, probe);
+    if (variable.unit != unit) continue;
+    drawn.push_back(probe);
+    QString name = text(run.populations[probe.population].name) + ' ' + QString::number(history.idOf(probe));
+    if (probe.variable > 0) name += ' ' + text(variable.name);
+    plot.lines.push_back({name, seriesColor(place),
+                          thinned(history.neurons().potentials(probe, range), run.dt_ms, column_ms)});
+    for (const QPointF& point : plot.lines.back().points) {
+      low = std::fmin(low, point.y());
+      high = std::fmax(high, point.y());
+    }
+  }
+  for (Mark& mark : plot.marks) {
+    mark.shades = mark.shades && std::ranges::any_of(drawn, [&](ProbedNeuron probe) {
+                    return std::ranges::binary_search(mark.populations, probe.population);
+                  });
+  }
+  if (low > high) {
+    plot.note = "No neuron was probed in this time.";
+    return figure;
+  }
+  plot.y = axisFor(run, drawn, low, high);
+  figure.explanation = column_ms <= 2 * run.dt_ms
+                           ? "Every step."
+                           : "The lowest and highest step in each " + formatDuration(column_ms) + '.';
+  if (std::ranges::any_of(drawn, [](ProbedNeuron probe) { return probe.variable == 0; }))
+    figure.explanation += " A spike shows as a reset.";
+  if (std::ranges::any_of(probes, [](ProbedNeuron probe) { return probe.variable > 0; }))
+    figure.title = "Probed variables";
+  return figure;
 }
 
 }  // namespace
@@ -92,6 +155,11 @@ CaptionedPlot spikeRaster(const History& history, const Scope& scope, TimeRange 
   Plot& plot = figure.plot;
   plot.y = Axis::of("Population", scope.names);
   plot.mark_lanes = 1;
+  const QFontMetrics metrics(font(Type::tick));
+  for (const QString& name : scope.names) {
+    plot.left_margin =
+        std::clamp(metrics.horizontalAdvance(name) + kBesideNames, plot.left_margin, kWidestLeftMargin);
+  }
   const TimeRange past{range.from_ms, std::min(range.to_ms, history.kept().to_ms)};
   const TimeRange drawn = history.neurons().newest(past, scope.populations, kMostSpikes);
   const std::vector<ProbedNeuron> probes = shownProbes(history, range);
@@ -108,7 +176,9 @@ CaptionedPlot spikeRaster(const History& history, const Scope& scope, TimeRange 
     if (const double top = plot.raster.size(); band.rows == 0)
       plot.bars.push_back({past.from_ms, past.to_ms, top, top + 1, kUnknown, "Not recorded", "Not recorded"});
     for (size_t i = 0; i < probes.size(); ++i) {
-      if (probes[i].population == index && probes[i].neuron % band.stride == 0)
+      // Two tints on one row would hide its spikes.
+      if (probes[i].population == index && probes[i].neuron % band.stride == 0 &&
+          std::ranges::count(band.highlights, probes[i].neuron, &std::pair<uint32_t, QRgb>::first) == 0)
         band.highlights.emplace_back(probes[i].neuron, seriesColor(i));
     }
     sampled += band.rows;
@@ -127,40 +197,18 @@ CaptionedPlot spikeRaster(const History& history, const Scope& scope, TimeRange 
   return figure;
 }
 
-CaptionedPlot membranePotentials(const History& history, TimeRange range, int columns) {
-  const RunInfo& run = history.run();
-  CaptionedPlot figure{"Membrane potentials", {}, overTime(history, range)};
-  Plot& plot = figure.plot;
-  const double column_ms = niceAbove(range.length() / std::max(columns, 1));
-  double low = INFINITY, high = -INFINITY;
+std::vector<CaptionedPlot> probeTraces(const History& history, TimeRange range, int columns) {
   const std::vector<ProbedNeuron> probes = shownProbes(history, range);
-  for (Mark& mark : plot.marks) {
-    mark.shades = mark.shades && std::ranges::any_of(probes, [&](ProbedNeuron probe) {
-                    return std::ranges::binary_search(mark.populations, probe.population);
-                  });
-  }
+  std::vector<std::string> units;
   for (const ProbedNeuron probe : probes) {
-    plot.lines.push_back(
-        {text(run.populations[probe.population].name) + ' ' + QString::number(history.idOf(probe)),
-         seriesColor(plot.lines.size()),
-         thinned(history.neurons().potentials(probe, range), run.dt_ms, column_ms)});
-    for (const QPointF& point : plot.lines.back().points) {
-      low = std::fmin(low, point.y());
-      high = std::fmax(high, point.y());
-    }
+    const std::string unit = variableOf(history.run(), probe).unit;
+    if (std::ranges::count(units, unit) == 0) units.insert(unit == "mV" ? units.begin() : units.end(), unit);
   }
-  if (low > high) {
-    plot.note = "No neuron was probed in this time.";
-    return figure;
-  }
-  plot.y = {{"Potential", "mV"},
-            kAxisStepMv * std::floor(low / kAxisStepMv),
-            kAxisStepMv * (std::floor(high / kAxisStepMv) + 1)};
-  figure.explanation = column_ms <= 2 * run.dt_ms
-                           ? "Every step."
-                           : "The lowest and highest step in each " + formatDuration(column_ms) + '.';
-  figure.explanation += " A spike shows as a reset.";
-  return figure;
+  if (units.empty()) units.emplace_back();
+  std::vector<CaptionedPlot> figures;
+  figures.reserve(units.size());
+  for (const std::string& unit : units) figures.push_back(tracesIn(unit, probes, history, range, columns));
+  return figures;
 }
 
 }  // namespace spikehelm::ui::activity

@@ -211,7 +211,7 @@ class ReplayBar : public QToolBar {
     QComboBox* box = makeChoice(
         "Replay speed", "The speed of playing, as a multiple of the pace at which the run went ([ and ]).");
     box->setFixedHeight(kControlHeight);
-    for (const double factor : {0.02, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 10.0, 60.0})
+    for (const double factor : {0.005, 0.02, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 10.0, 60.0})
       box->addItem("Play " + formatValue(factor) + "×", QString::number(factor));
     box->setCurrentIndex(box->findData("1"));
     connect(box, &QComboBox::currentIndexChanged, this,

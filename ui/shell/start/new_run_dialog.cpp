@@ -62,7 +62,8 @@ class NewRunDialog : public QDialog {
     connect(data_, &QLineEdit::textChanged, this, &NewRunDialog::estimateAgain);
     for (QDoubleSpinBox* box : {scale_, indegree_scale_})
       connect(box, &QDoubleSpinBox::valueChanged, this, &NewRunDialog::estimateAgain);
-    connect(thalamus_, &QCheckBox::toggled, this, &NewRunDialog::estimateAgain);
+    for (QCheckBox* box : {thalamus_, plastic_})
+      connect(box, &QCheckBox::toggled, this, &NewRunDialog::estimateAgain);
     connect(ranks_, &QSpinBox::valueChanged, this, &NewRunDialog::estimateAgain);
     for (QComboBox* box : {backend_, level_})
       connect(box, &QComboBox::currentIndexChanged, this, &NewRunDialog::estimateAgain);
@@ -92,6 +93,9 @@ class NewRunDialog : public QDialog {
     nameWidget(thalamus_, "Thalamus",
                "Adds the published thalamic population TH, which fires for 10 ms at 700 ms.");
     form_->addRow(QString(), thalamus_);
+    nameWidget(plastic_, "Plastic",
+               "The synapses between excitatory neurons learn by STDP, as in NEST's hpc_benchmark.");
+    form_->addRow(QString(), plastic_);
     for (QDoubleSpinBox* box : {scale_, indegree_scale_}) {
       box->setDecimals(3);
       box->setRange(0.001, 1000);
@@ -133,6 +137,7 @@ class NewRunDialog : public QDialog {
             .scale = scale_->value(),
             .indegree_scale = indegree_scale_->value(),
             .thalamus = builtin == "microcircuit" && thalamus_->isChecked(),
+            .plastic = builtin == "balanced" && plastic_->isChecked(),
             .ranks = ranks_->value(),
             .backend = backend_->currentData().toString(),
             .memory_level = level_->currentData().toString(),
@@ -146,6 +151,7 @@ class NewRunDialog : public QDialog {
     form_->setRowVisible(file_row_, builtin.isEmpty());
     form_->setRowVisible(data_row_, builtin == "multi-area");
     form_->setRowVisible(thalamus_, builtin == "microcircuit");
+    form_->setRowVisible(plastic_, builtin == "balanced");
     if (!folder_->isModified()) folder_->setText(suggestFolder(request().model));
     estimateAgain();
   }
@@ -184,6 +190,7 @@ class NewRunDialog : public QDialog {
   QLineEdit* seed_ = new QLineEdit("1");
   QWidget *file_row_ = nullptr, *data_row_ = nullptr;
   QCheckBox* thalamus_ = new QCheckBox("Add the &thalamus and its pulse");
+  QCheckBox* plastic_ = new QCheckBox("Make the excitatory synapses &plastic");
   QDoubleSpinBox *scale_ = new QDoubleSpinBox, *indegree_scale_ = new QDoubleSpinBox;
   QSpinBox* ranks_ = new QSpinBox;
   QCheckBox* spikes_ = new QCheckBox("Write e&very spike to spikes.h5");

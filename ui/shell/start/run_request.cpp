@@ -13,6 +13,7 @@ QStringList sharedArguments(const QString& verb, const RunRequest& request) {
   if (request.indegree_scale != 1)
     words << "--indegree-scale" << QString::number(request.indegree_scale, 'g', 12);
   if (request.thalamus) words << "--thalamus";
+  if (request.plastic) words << "--plastic";
   if (!request.data.isEmpty()) words << "--data" << request.data;
   return words;
 }

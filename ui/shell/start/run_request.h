@@ -10,6 +10,7 @@ struct RunRequest {
   QString data;              // for multi-area
   double scale = 1, indegree_scale = 1;
   bool thalamus = false;  // for microcircuit
+  bool plastic = false;   // for balanced
   int ranks = 1;
   QString backend = "auto", memory_level = "2";
   quint64 seed = 1;

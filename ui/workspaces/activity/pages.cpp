@@ -149,12 +149,12 @@ class SpikesPage : public Page {
       if (!population) return std::nullopt;
       return Target{session.history()->run().populations[*population].area, population};
     });
-    dockPanels(this, down({{neurons_.raster.panel, 63}, {neurons_.potentials.panel, 37}}));
+    dockPanels(this, down({{neurons_.raster.panel, 55}, {neurons_.potentials.panel, 45}}));
   }
 
   void refresh(const Scope& scope) override {
     neurons_.raster.show(neurons_.rasterFigure(scope));
-    neurons_.potentials.show(neurons_.potentialsFigure());
+    neurons_.showAllProbes();
   }
 
  private:

@@ -78,6 +78,7 @@ Connectivity::Connectivity(const EditedModel& model, const Groups& groups, Matri
     Connection& cell = cells[*row * sources.groups.size() + *column];
     const double sum = static_cast<double>(each.synapses) * each.weight / neurons[*row];
     cell.synapses += each.synapses;
+    cell.learns = cell.learns || each.learns;
     cell.in_model += sum;
     cell.strength += sum * model.factor(i);
     cell.factor.add(model.factor(i), model.factor(i) != 1);

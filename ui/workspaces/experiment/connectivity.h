@@ -24,6 +24,7 @@ struct Connection {
   // The sum of their weights for each neuron of the target, in the model and with the edits.
   double in_model = 0, strength = 0;
   Value factor;
+  bool learns = false;  // some of them do, so the sums hold only at the start
 };
 
 struct Connectivity {

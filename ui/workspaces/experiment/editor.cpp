@@ -6,6 +6,7 @@
 #include <QPushButton>
 #include <QScrollArea>
 
+#include "ui/store/variables.h"
 #include "ui/store/wording.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/figure.h"
@@ -26,14 +27,16 @@ QComboBox* makeLongChoice(const QString& name, const QString& help) {
   return box;
 }
 
-// Those that every neuron of the group has, with the state variables last.
+// Those that every neuron of the group has, with the state variables last. `set` passes over parrots among
+// others.
 std::vector<ParameterInfo> commonParameters(const RunInfo& run, const Group& group) {
-  const auto neurons =
-      std::ranges::count_if(group.populations, [&](uint32_t p) { return run.populations[p].takes_input(); });
+  const auto has_state = [&](uint32_t p) { return hasState(run.populations[p]); };
+  const ptrdiff_t neurons = std::ranges::count_if(group.populations, has_state);
   std::map<std::string, ptrdiff_t> counts;
   std::vector<ParameterInfo> common;
   for (const ParameterInfo& each : run.parameters) {
-    if (group.has(each.population) && ++counts[each.name] == neurons) common.push_back(each);
+    if (!group.has(each.population) || (neurons > 0 && !has_state(each.population))) continue;
+    if (++counts[each.name] == std::max<ptrdiff_t>(neurons, 1)) common.push_back(each);
   }
   std::ranges::stable_sort(common, {}, &ParameterInfo::is_state);
   return common;
@@ -149,6 +152,9 @@ void Editor::makeParameterSliders() {
     parameter_rows_->addWidget(slider);
     parameters_.emplace_back(parameter, slider);
   }
+  int width = 0;
+  for (const auto& [parameter, slider] : parameters_) width = std::max(width, slider->labelWidthNeeded());
+  for (const auto& [parameter, slider] : parameters_) slider->setLabelWidth(width);
 }
 
 QString Editor::keyOf(const QString& control) const {

@@ -232,6 +232,7 @@ QString MatrixView::describeAt(QPointF point) const {
   const QString unit = ' ' + matrix_.units[place->row];
   words += '\n' + formatCount(static_cast<int64_t>(cell.synapses), "synapse") + '\n' +
            formatValue(cell.strength) + unit + " for each neuron";
+  if (cell.learns) words += ", before learning";
   if (cell.factor.edited) words += "\nEdited from " + formatValue(cell.in_model) + unit;
   return words;
 }

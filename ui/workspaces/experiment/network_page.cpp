@@ -15,7 +15,7 @@ namespace spikehelm::ui::experiment {
 namespace {
 
 constexpr double kLeftMargin = 58, kRightMargin = 64;
-constexpr int kLeastLanes = 2, kMostLanes = 4;
+constexpr int kLeastLanes = 2, kMostLanes = 4, kShortName = 5;
 
 void giveLanes(Plot& plot, int least) {
   const bool has_flags = std::ranges::any_of(plot.marks, [](const Mark& mark) { return !mark.until; });
@@ -24,10 +24,10 @@ void giveLanes(Plot& plot, int least) {
 
 // The plots share the lanes of the top one and the axis of the bottom one. Commands that change no spike,
 // such as a pause, would only crowd the bands.
-CaptionedPlot aligned(CaptionedPlot figure, bool is_top, bool is_bottom) {
+CaptionedPlot aligned(CaptionedPlot figure, double left_margin, bool is_top, bool is_bottom) {
   Plot& plot = figure.plot;
   std::erase_if(plot.marks, [](const Mark& mark) { return mark.populations.empty() && !mark.is_problem; });
-  plot.left_margin = kLeftMargin;
+  plot.left_margin = left_margin;
   plot.right_margin = kRightMargin;
   plot.mark_lanes = 0;
   if (is_top) giveLanes(plot, kLeastLanes);
@@ -79,15 +79,20 @@ class NetworkPage : public Page {
   void refresh(const activity::Scope& scope) override {
     const History& history = *session().history();
     const TimeRange range = session().visible();
-    neurons_.raster.show(aligned(neurons_.rasterFigure(scope), true, false));
-    neurons_.potentials.show(aligned(neurons_.potentialsFigure(), false, false));
+    CaptionedPlot raster = neurons_.rasterFigure(scope);
+    const bool has_long_names =
+        std::ranges::any_of(scope.names, [](const QString& name) { return name.size() > kShortName; });
+    const double margin = has_long_names ? raster.plot.left_margin : kLeftMargin;
+    neurons_.raster.show(aligned(std::move(raster), margin, true, false));
+    neurons_.potentials.show(aligned(neurons_.chosenProbeFigure(), margin, false, false));
     CaptionedPlot rates =
         activity::populationTraces(history, scope, range, rates_.top(), bin_->currentData().toDouble());
     rates.title = "Rates in " + scope.name + scope.remark;
-    rates_.show(aligned(std::move(rates), !neurons_.raster.view->plot().note.isEmpty(), true));
+    rates_.show(aligned(std::move(rates), margin, !neurons_.raster.view->plot().note.isEmpty(), true));
     CaptionedPlot spectrum = activity::powerSpectrum(history, scope, range);
     // The panel is narrow, and would otherwise get too few ticks to read a frequency.
-    if (Axis& hz = spectrum.plot.x; hz.logarithmic) hz.ticks = decadeTicks(hz.low, hz.high, 5);
+    if (Axis& hz = spectrum.plot.x; hz.logarithmic)
+      hz.ticks = decadeTicks(hz.low, hz.high, hz.high < 1e4 ? 5 : 3);
     spectrum_.show(std::move(spectrum));
     editor_.refresh(scope);
   }

@@ -16,7 +16,7 @@ namespace spikehelm::ui::experiment {
 namespace {
 
 constexpr double kLargestValue = 1e12, kMostSteps = 80;
-constexpr int kDecimals = 9, kLabelWidth = 82, kBoxWidth = 84;
+constexpr int kDecimals = 9, kLeastLabel = 60, kLabelWidth = 82, kWidestLabel = 128, kBoxWidth = 84;
 
 }  // namespace
 
@@ -26,7 +26,8 @@ double SliderRange::nearest(double value) const {
 
 SliderRange rangeAbout(const ParameterInfo& parameter) {
   const double size = std::abs(parameter.value);
-  double low = parameter.value - std::max(size, 1.0), high = parameter.value + std::max(size, 1.0);
+  const double reach = size > 0 ? 2 * size : parameter.unit == "nS" ? 10 : 1;
+  double low = parameter.value - reach, high = parameter.value + reach;
   if (parameter.unit == "mV") {
     low = parameter.value - 20;
     high = parameter.value + 20;
@@ -76,9 +77,9 @@ ValueSlider::ValueSlider(const QString& name, const QString& unit, const QString
     connectControls();
     return;
   }
-  label_->setFixedWidth(kLabelWidth);
+  label_->setMinimumWidth(kLeastLabel);
   if (form == Form::narrow) {
-    setLayout(makeRow({label_, {slider_, 1}, box_, reset_}, 3));
+    setLayout(makeRow({{label_, 1000}, {slider_, 1}, box_, reset_}, 3));
     connectControls();
     return;
   }
@@ -86,7 +87,18 @@ ValueSlider::ValueSlider(const QString& name, const QString& unit, const QString
   label_->setText("New " + name);
   QPushButton* assign = makeButton("Set now", "Set " + name, help);
   connect(assign, &QPushButton::clicked, this, [this] { on_change(box_->value(), false); });
-  setLayout(makeRow({label_, spacer(1), assign, box_, reset_}, 3));
+  setLayout(makeRow({{label_, 1}, assign, box_, reset_}, 3));
+}
+
+// It leaves room for the dot of an edited value.
+int ValueSlider::labelWidthNeeded() const {
+  if (slider_->isHidden()) return kLabelWidth;  // such a label takes the slider's room
+  return std::clamp(label_->fontMetrics().horizontalAdvance("● " + name_) + 2, kLabelWidth, kWidestLabel);
+}
+
+// In a narrow panel the label gives way.
+void ValueSlider::setLabelWidth(int width) {
+  if (!slider_->isHidden()) label_->setMaximumWidth(width);
 }
 
 void ValueSlider::connectControls() {

@@ -41,6 +41,10 @@ class ValueSlider : public QWidget {
   void showValue(const Value& value);  // does nothing while the user drags or types
   void showProposal(double value);     // of a drag elsewhere
 
+  // For the forms on one line, so that those in a list can line up.
+  int labelWidthNeeded() const;
+  void setLabelWidth(int width);
+
   std::function<void(double value, bool dragging)> on_change;
   std::function<void()> on_reset;
 

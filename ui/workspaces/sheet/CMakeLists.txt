@@ -1,0 +1,1 @@
+spikehelm_workspace(Sheet ORDER 80)

@@ -1,0 +1,1 @@
+spikehelm_workspace(Weights ORDER 70)
