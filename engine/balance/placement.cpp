@@ -6,12 +6,11 @@
 #include "engine/balance/spatial_traffic.h"
 #include "engine/base/knapsack.h"
 #include "engine/network/event_cost.h"
-#include "engine/network/space.h"
 
 namespace spikehelm {
 namespace {
 
-constexpr double kGoodEnough = 0.99, kGoodEnoughInSpace = 0.9;
+constexpr double kGoodEnough = 0.99;
 
 struct Area {
   std::vector<uint32_t> tiles;
@@ -76,7 +75,6 @@ std::vector<uint32_t> ranks_of_areas(const std::vector<Area>& areas, uint32_t ra
   return counts;
 }
 
-// Evening out a cut through sheets would scatter their tiles, so it is left as it is unless it is poor.
 Placement place_by_cost(const Network& network, uint32_t ranks) {
   const std::vector<double> costs = expected_costs(network);
   const std::vector<uint32_t> order = tiles_in_order(network);
@@ -84,8 +82,10 @@ Placement place_by_cost(const Network& network, uint32_t ranks) {
   std::ranges::transform(order, in_order.begin(), [&](uint32_t tile) { return costs[tile]; });
   Placement placement(order.size());
   for (size_t i = 0; const uint32_t owner : split_in_order(in_order, ranks)) placement[order[i++]] = owner;
-  const bool is_spatial = std::ranges::any_of(network.model().projections, is_local);
-  return knapsack(costs, std::move(placement), ranks, is_spatial ? kGoodEnoughInSpace : kGoodEnough);
+  Workload work{.costs = costs, .slowness = std::vector<double>(ranks, 1)};
+  for (const Population& population : network.model().populations)
+    work.spikes.push_back(population.size * population.expected_rate_hz);
+  return unless_scattered(network, work, knapsack(costs, std::move(placement), ranks, kGoodEnough), order);
 }
 
 Placement place_areas(const Network& network, uint32_t ranks) {

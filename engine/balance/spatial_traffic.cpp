@@ -3,6 +3,7 @@
 #include <bit>
 #include <numeric>
 
+#include "engine/balance/strategies.h"
 #include "engine/network/space.h"
 
 namespace spikehelm {
@@ -45,6 +46,20 @@ std::vector<uint32_t> following_space(const Network& network, std::vector<uint32
   return order;
 }
 
+Placement unless_scattered(const Network& network, const Workload& work, Placement evened,
+                           std::span<const uint32_t> order) {
+  constexpr double kWorthScattering = 1.05;
+  if (std::ranges::none_of(network.model().projections, is_local)) return evened;
+  Placement cut = cut_curve(order, work);
+  const auto longest = [&](const Placement& placement) {
+    return std::ranges::max(rank_times(work, placement));
+  };
+  if (longest(cut) > kWorthScattering * longest(evened) ||
+      cut_traffic(network, work, evened) < cut_traffic(network, work, cut))
+    return evened;
+  return cut;
+}
+
 std::vector<LocalLink> local_links(const Network& network, uint32_t source_tile) {
   const Tile& span = network.tiles()[source_tile];
   std::map<uint32_t, uint64_t> by_tile;
@@ -55,7 +70,7 @@ std::vector<LocalLink> local_links(const Network& network, uint32_t source_tile)
     for (const uint32_t target : near.target_tiles_near(source_tile)) {
       uint64_t& sampled = by_tile[target];
       for (uint32_t i = 0; i < kSampled; ++i) {
-        if (near.can_reach(span.first + (2 * i + 1) * span.size / (2 * kSampled), target))
+        if (near.can_reach(span.first + (2 * i + 1) * span.size / (2 * kSampled), network.tiles()[target]))
           sampled |= uint64_t{1} << i;
       }
     }

@@ -10,6 +10,11 @@ namespace spikehelm {
 // curve. They stand where the first of them stood.
 std::vector<uint32_t> following_space(const Network& network, std::vector<uint32_t> order);
 
+// Evening out a cut along the curve scatters the tiles of sheets. If the model has such projections, this
+// returns the cut unless `evened` shortens the longest time by over 5%, or sends less.
+Placement unless_scattered(const Network& network, const Workload& work, Placement evened,
+                           std::span<const uint32_t> order);
+
 // The neurons of one tile that can reach another.
 struct LocalLink {
   uint32_t tile = 0;

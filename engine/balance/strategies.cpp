@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "engine/balance/spatial_traffic.h"
 #include "engine/base/knapsack.h"
 
 namespace spikehelm {
@@ -23,7 +24,8 @@ Placement least_traffic(const Network& network, const Workload& work) {
     scores.emplace_back(std::max(std::ranges::max(rank_times(work, cut)), 1.01 * longest),
                         cut_traffic(network, work, cut));
   }
-  return cuts[std::ranges::min_element(scores) - scores.begin()];
+  return unless_scattered(network, work, cuts[std::ranges::min_element(scores) - scores.begin()],
+                          curve_order(network));
 }
 
 }  // namespace

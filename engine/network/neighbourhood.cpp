@@ -70,6 +70,21 @@ std::vector<uint32_t> Neighbourhood::tiles_near(const Box& box, const SheetLayou
   return tiles;
 }
 
+bool Neighbourhood::can_reach(uint32_t source, const Tile& target) const {
+  const Box point{sources_.points[source], sources_.points[source]};
+  const size_t lowest = target.first / SheetLayout::kBatch,
+               highest = (target.first + target.size - 1) / SheetLayout::kBatch;
+  bool reaches = false;
+  targets_.batches.visit([&](const Box& group, size_t first, size_t end) {
+    if (reaches || end <= lowest || first > highest) return false;
+    if (first <= lowest && end > highest && end - first > 1) return true;  // it holds the whole tile
+    const Range apart = distances(point, group);
+    reaches = (end - first == 1 ? apart.low : apart.high) <= reach();
+    return apart.low <= reach();
+  });
+  return reaches;
+}
+
 std::vector<uint32_t> Neighbourhood::target_tiles_near(uint32_t source_tile) const {
   return tiles_near(sources_.tiles.leaf(source_tile - sources_.first_tile), targets_);
 }

@@ -48,10 +48,8 @@ class Neighbourhood {
   std::vector<uint32_t> target_tiles_near(uint32_t source_tile) const;
   std::vector<uint32_t> source_tiles_near(uint32_t target_tile) const;
 
-  bool can_reach(uint32_t source, uint32_t target_tile) const {
-    const Point& point = sources_.points[source];
-    return distances({point, point}, targets_.tiles.leaf(target_tile - targets_.first_tile)).low <= reach();
-  }
+  // It may also hold for a source that is a little too far from every neuron of the tile.
+  bool can_reach(uint32_t source, const Tile& target) const;
 
  private:
   Range distances(const Box& a, const Box& b) const { return sources_.geometry.distances(a, b); }

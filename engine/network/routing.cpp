@@ -82,7 +82,7 @@ std::vector<uint32_t> find_group(const Network& network, const Placement& placem
 }
 
 // Adds the neurons of `tile` that are within reach of `target`.
-void mark_near(const Neighbourhood& around, const Tile& tile, uint32_t target, std::vector<bool>& near) {
+void mark_near(const Neighbourhood& around, const Tile& tile, const Tile& target, std::vector<bool>& near) {
   near.resize(tile.size);
   for (auto next = near.begin(); (next = std::find(next, near.end(), false)) != near.end(); ++next)
     *next = around.can_reach(tile.first + (next - near.begin()), target);
@@ -99,7 +99,8 @@ std::vector<Reach> find_reaches(const Network& network, const Placement& placeme
       for (const uint32_t target : around.target_tiles_near(tile)) {
         if (placement[target] == placement[tile]) continue;
         auto& [length, reach] = by_rank[placement[target]];
-        if (length < kDenseRowLength) mark_near(around, network.tiles()[tile], target, reach.near);
+        if (length < kDenseRowLength)
+          mark_near(around, network.tiles()[tile], network.tiles()[target], reach.near);
         if (std::ranges::all_of(reach.near, std::identity())) length = kDenseRowLength;
       }
       continue;

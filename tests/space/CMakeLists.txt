@@ -1,0 +1,3 @@
+spikehelm_test(space LIBRARIES spikehelm_balance spikehelm_formats spikehelm_toml)
+spikehelm_test(space_runs LIBRARIES spikehelm_protocol)
+add_dependencies(space_runs_test spikehelm)
