@@ -52,7 +52,7 @@ std::optional<std::string> choose_rows(const TableFile& table, const std::string
   std::optional<std::string> first;
   bool has_others = false;
   for (TableReader row(table); table.has(kPopulation) && row.next();) {
-    const std::string cell(row.cell(kPopulation));
+    std::string cell(row.cell(kPopulation));
     if (cell_text(cell) == name || cell_text(cell) == fmt::format("'{}", name)) return cell;
     if (!first) first = cell;
     has_others |= cell != *first;
