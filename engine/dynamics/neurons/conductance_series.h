@@ -30,7 +30,7 @@ template <class K, class Precision>
 struct Series {
   using Real = typename Precision::Real;
   using Number = typename Precision::Number;
-  static constexpr uint32_t kOrder = Precision::is_double ? 7 : K::kAdaptive && !K::kAlpha ? 4 : 5;
+  static constexpr uint32_t kOrder = Precision::is_double ? 7 : K::kAlpha ? 6 : 5;
 
   // The last term may be this large. The error is a small part of it.
   static constexpr Number kToleranceMv = Precision::is_double ? 1e-6 : 2e-3;
