@@ -14,7 +14,7 @@ Argument keyword(const char* name) { return {name}; }
 Argument target() { return {"target", Type::target, "TARGET"}; }
 Argument source(const char* name, const char* placeholder) { return {name, Type::source, placeholder}; }
 Argument population() { return {"population", Type::population, "POPULATION"}; }
-Argument variable() { return {"variable", Type::population, "NAME"}; }
+Argument variable() { return {"variable", Type::name, "NAME"}; }
 
 Argument number(const char* name, const char* placeholder, double low, double high) {
   return {name, Type::number, placeholder, low, high};

@@ -20,6 +20,7 @@ struct Argument {
     assignments,  // the rest of the words, each as PARAM=VALUE
     command,      // the rest of the words, from the first that has no =
     population,   // a population of the model, or a node population of its SONATA files
+    name,         // any other word, which the engine checks
   };
 
   std::string name;

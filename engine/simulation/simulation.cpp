@@ -16,7 +16,7 @@ void check_names(const Model& model, const Command& command) {
     const Argument::Type type = command.verb().argument(name).type;
     if (type == Argument::Type::target) find_targets(model, value);
     if (type == Argument::Type::source) find_targets(model, value, SpikeSources::included);
-    if (name == "population") find_probed_populations(model, value);
+    if (type == Argument::Type::population) find_probed_populations(model, value);
     if (type == Argument::Type::command) check_names(model, parse_command(value));
   }
   if (!command.is("set")) return;
