@@ -1,4 +1,5 @@
-// The spikes that release 0.1 gave. A digest in digests.json may change only with an entry in CHANGELOG.md.
+// The spikes that each model gave when it was added. A digest in digests.json may change only with an entry
+// in CHANGELOG.md.
 #include <QtTest/QTest>
 
 #include "tests/support/model_run.h"
@@ -61,7 +62,8 @@ class ReleasedDigestsTest : public QObject {
               "microcircuit --scale 0.05 --indegree-scale 0.01 --duration 100",
               "microcircuit --scale 0.01 --indegree-scale 4 --duration 50", "balanced --duration 30",
               "balanced --scale 0.1 --indegree-scale 0.01 --duration 100", "brunel --duration 100",
-              "brunel --scale 0.1 --indegree-scale 0.1 --duration 100"});
+              "brunel --scale 0.1 --indegree-scale 0.1 --duration 100",
+              "balanced --plastic --scale 0.1 --duration 60"});
   }
   void model() {
     QFETCH(QString, words);
@@ -80,7 +82,9 @@ class ReleasedDigestsTest : public QObject {
   }
 
   void example_data() {
-    add_rows({"examples/ring.toml", "examples/two-populations.toml", "tests/fixtures/small.toml"});
+    add_rows({"examples/ring.toml", "examples/two-populations.toml", "tests/fixtures/small.toml",
+              "examples/coba.toml", "examples/adex-patterns.toml", "examples/adex-network.toml",
+              "examples/competitive-stdp.toml", "examples/wave.toml"});
   }
   void example() {
     QFETCH(QString, words);

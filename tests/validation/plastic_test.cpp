@@ -202,6 +202,20 @@ class PlasticTest : public QObject {
                 .mid(1) == weights);
   }
 
+  // Two ranks wrote it at 60 ms. If this fails, mend the reader and not the fixture.
+  void a_stored_checkpoint_keeps_its_weights() {
+    const QString folder = qt_path(source_path("tests/fixtures/plastic-1"));
+    const QString model = folder + "/model.toml --record none ";
+    Run undisturbed(model), resumed(model + "--resume " + folder);
+    QCOMPARE(resumed.report()["resumed_from_ms"].toDouble(), 60.0);
+    QCOMPARE(resumed.report()["spike_digest"], undisturbed.report()["spike_digest"]);
+    const auto weights = [](Run& run) {
+      return spikehelm_program("export " + run.folder() + " --format weights").out;
+    };
+    QVERIFY(weights(resumed).count('\n') > 60);
+    QCOMPARE(weights(resumed), weights(undisturbed));
+  }
+
   void scale_changes_what_is_transmitted_and_not_what_is_learnt() {
     ModelRun run(one_pairing("synapse = 'stdp_synapse'\nweight = 50"),
                  "--duration 410 --at \"5:scale pre post 0.25\"");
