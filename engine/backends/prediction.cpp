@@ -18,7 +18,7 @@ ByLevel<Footprint> predict_levels(const Network& network, Share share, Hardware 
   ByLevel<Footprint> footprints;
   for (size_t l = 0; l < footprints.size(); ++l) {
     share.level = static_cast<MemoryLevel>(l);
-    footprints[l] = cuda::predict_footprint(network, share);
+    footprints[l] = cuda::predict_footprint(network, share, {}, false, hardware.threads);
   }
   return footprints;
 }

@@ -1,9 +1,17 @@
 # shellcheck shell=bash
-# The four parts of scripts/gpu-check.
+# The five parts of scripts/gpu-check.
 # shellcheck disable=SC2034,SC2154  # the parts of the check share variables
 
-every_kind=("$root/models/every-kind.toml")
+# A resumed run has only the later potentials, so it records none.
+every_kind_resumable=("$root/models/every-kind.toml" --record-weights)
+every_kind=("${every_kind_resumable[@]}")
 for population in exp alpha delta slow tailed; do every_kind+=(--record-voltage "$population:0-9,299"); done
+for population in {,precise-}{{cond,aeif}-{exp,alpha},izhikevich} {,plain-,learning-}glif learning sheet; do
+  every_kind+=(--record-voltage "$population:0-3")
+done
+for variables in exp:I_syn_ex learning:dI_syn cond-exp:g_ex precise-aeif-alpha:w,g_ex izhikevich:U_m glif:threshold; do
+  every_kind+=(--record-variable "$variables")
+done
 
 # A cut of the curve is never round-robin, so tiles move whatever times the ranks have measured.
 migration=(--placement round-robin --at "4:rebalance sfc force")
@@ -11,7 +19,9 @@ migration=(--placement round-robin --at "4:rebalance sfc force")
 # Every kind of edit, with wide weights, another precision and a second channel among what they change.
 edits=(--at "2:scale exp all 1.5" --at "3:scale slow tailed 0.4" --at "4:set delta tau_m=60 V_m=-60"
   --at "5:stimulate all current=150 frequency=80 duration=9" --at "6:drive all 1.2" --at "7:silence alpha duration=4"
-  --at "10:cancel exp" --at "12:set alpha tau_syn_in=3" --at "13:silence input duration=2.5")
+  --at "10:cancel exp" --at "12:set alpha tau_syn_in=3" --at "13:silence input duration=2.5"
+  --at "14:scale exp learning 1.5" --at "15:set learning tau_minus=5" --at "16:set aeif-exp w=40 b=20"
+  --at "17:stimulate sheet current=500 duration=2 x=0.1 y=0.1 radius=0.2")
 
 # compare NAME BACKEND LABEL "RANKS..." ARGUMENTS... makes one row of runs that must all give $reference.
 compare() {
@@ -62,6 +72,8 @@ compare_resumed() {
     problem_row "$name" "$from, then $to"
   fi
 }
+
+without_potentials() { echo "${1/, V ????????/}"; }
 
 # Prints what is wrong with the times $update and $deliver, which the last run took from this source of costs.
 fault_in_times() {
@@ -121,15 +133,21 @@ check_digests() {
 
   compare_model "every neuron and rule" "${every_kind[@]}" --duration "$ms"
   compare_variant "every neuron and rule, procedural" 3 "${every_kind[@]}" --duration "$ms" --memory-level procedural
+  compare_variant "every neuron and rule, rebalanced" 3 "${every_kind[@]}" --duration "$ms" "${migration[@]}" --at 6:status
   if [[ -n $backend && -n $reference ]]; then
     check_cost_source device-clock "$ms"
     check_cost_source cupti "$ms"
+    reference=$(without_potentials "$reference")
+    compare_resumed "every neuron and rule, resumed" "$backend" cpu "${every_kind_resumable[@]}" --duration "$ms"
+    compare_resumed "every neuron and rule, resumed" cpu "$backend" "${every_kind_resumable[@]}" --duration "$ms"
   fi
   compare_model "edited" "${every_kind[@]}" --duration "$ms" "${edits[@]}"
   compare_variant "edited, procedural" 3 "${every_kind[@]}" --duration "$ms" "${edits[@]}" --memory-level procedural
   compare_model "listed spikes and synapses" "$root/models/ring.toml"
   compare_model "microcircuit at $column" microcircuit --scale "$column" --indegree-scale 0.2 --duration "$ms"
   compare_model "balanced at $column" balanced --scale "$column" --indegree-scale "$indegree" --duration "$ms"
+  compare_model "plastic balanced, weights" balanced --plastic --scale 0.02 --indegree-scale 0.2 --duration "$ms" \
+    --record-weights
   [[ -z $data ]] || compare_model "multi-area at $area" multi-area --data "$data" --scale "$area" \
     --indegree-scale 0.01 --duration "$ms"
 }
@@ -149,6 +167,7 @@ sanitize() {
   local clean='(ERROR SUMMARY: 0 errors|RACECHECK SUMMARY: 0 hazards)'
   local under=("$sanitizer" --tool "$1" --target-processes all --error-exitcode 99 --print-limit 20)
   shift 2
+  [[ $* != *--resume* ]] || where+=", resumed"
   if run_matching "$reference" 45 cuda "$ranks" "$@" && (($(count "$clean" "$output") == ranks)); then
     row "$name" "$where" "no errors" "" clean
   elif mentions "Device not supported" "$output"; then
@@ -160,7 +179,7 @@ sanitize() {
 }
 
 check_sanitizer() {
-  local sanitizer tool
+  local sanitizer tool saved=$scratch/saved
   local small=("${every_kind[@]}" --duration 8 --at "2:memory-level procedural" --at "3:cost device-clock"
     --at "5:memory-level 0" --at "6:exchange allgather")
   sanitizer=$(find_sanitizer)
@@ -170,13 +189,16 @@ check_sanitizer() {
     return
   elif [[ -z $sanitizer ]]; then
     row compute-sanitizer GPU "it is neither on this node nor in the bundle" "" "NOT RUN"
-  elif ! run_engine 30 cpu 1 "${every_kind[@]}" --duration 8; then
+  elif ! run_engine 30 cpu 1 "${every_kind[@]}" --duration 8 --at 4:checkpoint; then
     problem_row compute-sanitizer CPU
   else
     reference=$digest
+    rm -rf "$saved" && mv "$scratch/run" "$saved"
     for tool in memcheck initcheck racecheck synccheck; do sanitize "$tool" 2 "${small[@]}" "${migration[@]}"; done
     # A lone rank has the same kernels, in longer graphs.
     for tool in memcheck initcheck; do sanitize "$tool" 1 "${small[@]}"; done
+    reference=$(without_potentials "$reference")
+    sanitize memcheck 1 "${every_kind_resumable[@]}" --duration 8 --at 4:checkpoint --resume "$saved"
   fi
 }
 
@@ -204,10 +226,11 @@ time_thrice() {
   factor=$(median "${factors[@]}") built=$(median "${builds[@]}")
 }
 
-cpu_row() {
-  row "$1" "CPU, $(field threads) threads" \
-    "real-time factor $(figure "$(field real_time_factor)"), built in $(figure "$(field construction_s)") s" "" ""
+times_of_run() {
+  echo "real-time factor $(figure "$(field real_time_factor)"), built in $(figure "$(field construction_s)") s"
 }
+
+cpu_row() { row "$1" "CPU, $(field threads) threads" "$(times_of_run)" "" ""; }
 
 check_microcircuit() {
   local name=microcircuit model=(microcircuit --warmup 100 --duration 1000) on_device
@@ -228,6 +251,35 @@ check_microcircuit() {
   time_thrice "$name, built on the host" "${model[@]}" --build-on host || return 0
   row "$name, built on the host" "$device" "$(figure "$built") s" "" ""
   row "$name, host over device" "$device" "$(figure "$built / $on_device") times" "published: 12 times" ""
+}
+
+# time_model NAME ARGUMENTS... times a model that has no aim, once on the CPU and once on the device.
+time_model() {
+  local name=$1
+  shift
+  if ! run_engine 30 cpu 1 "$@"; then
+    problem_row "$name" CPU
+    return
+  fi
+  reference=$digest
+  cpu_row "$name"
+  ! lacks_device "$name" || return 0
+  if run_matching "$reference" 30 "$backend" 1 "$@"; then
+    row "$name" "$device" "$reference, $(field spikes) spikes" "" same
+    row "$name" "$device" "$(times_of_run)" "" ""
+  else
+    problem_row "$name" "$device"
+  fi
+}
+
+check_benchmarks() {
+  if [[ -z $quick ]]; then
+    time_model COBA "$root/models/coba.toml" --warmup 100 --duration 1000
+    time_model "plastic balanced" balanced --plastic --warmup 50 --duration 250
+  else
+    time_model COBA "$root/models/coba.toml" --duration 20
+    time_model "plastic balanced at 0.02" balanced --plastic --scale 0.02 --indegree-scale 0.2 --duration 20
+  fi
 }
 
 check_multi_area() {

@@ -59,22 +59,22 @@ fault_in_report() {
   fi
 }
 
-# Adds a hash of every recorded potential to $digest. The export prints each with all its digits.
-add_potentials() {
-  local table=$scratch/potentials.csv hash
-  if ! "$root/bin/spikehelm" export "$scratch/run" --format voltages >"$table" 2>>"$output"; then
-    problem="its potentials cannot be read: $(cause)"
+# add_hash LETTER FORMAT WHAT adds a hash of an export to $digest. An export prints each value with all its digits.
+add_hash() {
+  local table=$scratch/export.csv hash
+  if ! "$root/bin/spikehelm" export "$scratch/run" --format "$2" >"$table" 2>>"$output"; then
+    problem="its $3 cannot be read: $(cause)"
   elif (($(count , "$table") < 2)); then
-    problem="it has no potentials to compare"
+    problem="it has no $3 to compare"
   else
     hash=$(sha256sum <"$table")
-    digest+=", V ${hash:0:8}"
+    digest+=", $1 ${hash:0:8}"
   fi
 }
 
 # run_engine SECONDS BACKEND RANKS MODEL OPTIONS... succeeds if the run did all that was asked, where it was asked.
-# $digest then stands for its spikes and potentials. If not, $problem says why, $result is FAILED or NOT RUN, and
-# $status is 124 if the cause is time.
+# $digest then stands for its spikes, potentials and weights. If not, $problem says why, $result is FAILED or NOT RUN,
+# and $status is 124 if the cause is time.
 run_engine() {
   local limit=$1 asked=$2 ranks=$3 left=$((part_end - SECONDS - seconds_to_stop))
   shift 3
@@ -111,7 +111,8 @@ run_engine() {
   else
     problem=$(fault_in_report "$asked" "$ranks" "$@")
     [[ -n $problem ]] || digest=$(field spike_digest)
-    [[ -n $problem || $* != *--record-voltage* ]] || add_potentials
+    [[ -n $problem || $* != *--record-voltage* ]] || add_hash V variables potentials
+    [[ -n $problem || $* != *--record-weights* ]] || add_hash W weights weights
   fi
   [[ -z $problem ]]
 }

@@ -13,7 +13,7 @@ engine_sources() (
 sources_digest() (
   export LC_ALL=C
   cd "$1" || exit
-  files=(scripts/gpu-{bundle,check} scripts/lib/{gpu-check-*.sh,bundle-launcher.sh,every-kind*} examples/ring*)
+  files=(scripts/gpu-{bundle,check} scripts/lib/{gpu-check-*.sh,bundle-launcher.sh,every-kind*} examples/{coba.toml,ring*})
   while IFS= read -r -d '' file; do files+=("$file"); done < <(engine_sources .)
   sha256sum -- "${files[@]}" | sha256sum | cut -c 1-16
 )

@@ -31,7 +31,7 @@ median() { printf '%s\n' "$@" | sort -g | awk -v middle=$((($# + 1) / 2)) 'NR ==
 # A long cell is a reason, and overflows instead of widening its column.
 align_columns() {
   awk -F '\t' '
-    { for (i = 1; i <= NF; i++) { cell[NR, i] = $i; if (length($i) > width[i] && length($i) <= 44) width[i] = length($i) } }
+    { for (i = 1; i <= NF; i++) { cell[NR, i] = $i; if (length($i) > width[i] && length($i) <= 56) width[i] = length($i) } }
     END {
       for (r = 1; r <= NR; r++) {
         line = ""

@@ -61,10 +61,13 @@ test_clean_root() {
     said "^cortex, $row +CPU, 3 ranks .* same$"
   done
   said "^microcircuit at 0.02 +CPU.*real-time factor [0-9]"
+  said "^COBA +CPU.*real-time factor [0-9]"
+  said "^plastic balanced at 0.02 +CPU.*real-time factor [0-9]"
+  said "^every neuron and rule, rebalanced +CPU, 3 ranks .* same$"
 
   # The bundle's engine must be the engine.
   "$engine" run "$scripts/lib/every-kind.toml" --duration 20 --backend cpu --out direct >/dev/null
-  said "^every neuron and rule .* $(grep -oP '"spike_digest": "\K\w+' direct/report.json), V \w{8}, .* same$"
+  said "^every neuron and rule .* $(grep -oP '"spike_digest": "\K\w+' direct/report.json), V \w{8}, W \w{8}, .* same$"
   cp root/results/log.txt said
   never_said "Sorry|WARNING"
 }
@@ -102,8 +105,9 @@ test_verdicts() {
   mock nvidia-smi "exit 9"
   local check=(posing/scripts/gpu-check --force --out results --only)
 
-  FAULT=none expect 0 "^Passed" "${check[@]}" microcircuit --only multi-area
+  FAULT=none expect 0 "^Passed" "${check[@]}" microcircuit --only benchmarks --only multi-area
   said "^GPU: +A mock card"
+  for row in COBA "plastic balanced"; do said "^$row +GPU +real-time factor 0.5, built in 0.1 s$"; done
   said "^microcircuit, real-time factor +GPU +0.5 +at most 0.2 +aim missed$"
   said "^microcircuit, built on the device +GPU +0.1 s +at most 0.25 s +aim met$"
   said "host over device +GPU +7 times"
@@ -118,9 +122,12 @@ test_verdicts() {
   said "^cost device-clock +GPU +update 0.001 s, delivery 0.001 s +same$"
   said "^cost cupti +GPU +it measured 2000 s in a run of 0.05 s +FAILED"
   said "^every neuron and rule +GPU, --ranks 3 +MISMATCH: \w{16}, V "
+  said "^every neuron and rule, resumed +cpu, then cuda +\w{16}, W \w{8}, .* same$"
+  FAULT=weights expect 1 "^plastic balanced, weights +GPU, --ranks 3 +MISMATCH: \w{16}, W " "${check[@]}" digests
   FAULT=clocks expect 1 "^cost device-clock +GPU +it timed no tile +FAILED" "${check[@]}" digests
   said "^cost cupti +GPU +it measured no time.*FAILED"
-  FAULT=digest expect 1 "^microcircuit +GPU +MISMATCH" "${check[@]}" microcircuit --only multi-area
+  FAULT=digest expect 1 "^microcircuit +GPU +MISMATCH" "${check[@]}" microcircuit --only benchmarks --only multi-area
+  said "^COBA +GPU +MISMATCH"
   said "^multi-area +GPU +MISMATCH"
   FAULT=crash expect 1 "GPU +exit status 139" "${check[@]}" microcircuit
   FAULT=fallback expect 1 "not every rank ran on cuda" "${check[@]}" microcircuit
@@ -138,6 +145,7 @@ test_verdicts() {
     *) echo "========= Error: Device not supported" && exit 99 ;;
   esac'
   FAULT=none expect 1 "memcheck +GPU, --ranks 2 +no errors +clean" "${check[@]}" sanitizer
+  said "memcheck +GPU, --ranks 1, resumed +no errors +clean"
   said "racecheck +GPU, --ranks 2 +exit status 99.*FAILED"
   said "initcheck +GPU, --ranks 1 +no errors +clean"
   said "initcheck +GPU, --ranks 2 +not every rank printed a clean summary +FAILED"

@@ -6,9 +6,11 @@ bundle=$(dirname "$0")/..
 case $1 in
   --hold-gpus) echo $$ >"$bundle/holder" && echo held=1 && exec cat ;;
   export)
-    potential=-65
-    if [[ $FAULT == third-rank ]] && grep -q '"ranks": 3' "$2/report.json"; then potential=-65.00001; fi
-    exec printf '%s\n' population,node_id,time_ms,V_m "exp,0,0.1,$potential"
+    value=-65
+    if [[ $FAULT,$4 == third-rank,variables || $FAULT,$4 == weights,weights ]] && grep -q '"ranks": 3' "$2/report.json"; then
+      value=-65.00001
+    fi
+    exec printf '%s\n' population,node_id,value "exp,0,$value"
     ;;
 esac
 ((${OMPI_COMM_WORLD_RANK:-0} == 0)) || exit 0

@@ -40,6 +40,16 @@ class CompiledKernelsTest : public QObject {
       }
       QCOMPARE(kernels, contents(PTX_FILE).count(".entry _ZN9spikehelm4cuda10run_kernel"));
       QVERIFY(kernels > 10);
+
+      // Two blocks of the current-based neurons must fit in a multiprocessor's 65,536 registers.
+      const QRegularExpression first_family(
+          "properties for \\w*UpdateILj0E\\w*\\s.*\\s.*Used (\\d+) registers");
+      int updates = 0;
+      for (const QRegularExpressionMatch& match : first_family.globalMatch(finished.err)) {
+        QVERIFY2(match.captured(1).toInt() <= 128, qPrintable(match.captured()));
+        ++updates;
+      }
+      QCOMPARE(updates, 2);
     }
   }
 };

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <set>
+
 #include "engine/backends/cuda/device/device.h"
 
 namespace spikehelm::test {
 
 struct GraphCounts {
   int made = 0, updated = 0;
+  std::set<size_t> kernels;  // of the graphs that were made, by their places in cuda::Kernel
 };
 
 class CountingStream final : public cuda::Stream {
@@ -15,6 +18,7 @@ class CountingStream final : public cuda::Stream {
 
   std::unique_ptr<cuda::Graph> make_graph(std::span<const cuda::Launch> launches) override {
     ++counts_.made;
+    for (const cuda::Launch& launch : launches) counts_.kernels.insert(launch.kernel.index());
     return real_->make_graph(launches);
   }
   void update_graph(cuda::Graph& graph, std::span<const cuda::Replacement> replacements) override {

@@ -105,6 +105,21 @@ class CudaRunTest : public QObject {
     QCOMPARE(precisions, (std::set<std::pair<bool, bool>>{{false, false}, {true, false}, {true, true}}));
   }
 
+  void the_gpu_checks_model_has_every_neuron_and_synapse() {
+    const Network network(load_model({source_path("scripts/lib/every-kind.toml").string()}), 1);
+    const Model& model = network.model();
+    std::set<std::pair<const dynamics::NeuronModel*, bool>> kinds;  // with whether it has double precision
+    for (uint32_t p = 0; p < model.populations.size(); ++p)
+      kinds.emplace(model.populations[p].neuron, network.population(p).precision.doubles);
+    for (const dynamics::NeuronModel* neuron : dynamics::neuron_models()) {
+      const size_t precisions = kinds.count({neuron, false}) + kinds.count({neuron, true});
+      QVERIFY2(precisions >= (neuron->simulated() && !neuron->counts_spikes ? 2 : 1), neuron->name.data());
+    }
+    for (const dynamics::SynapseModel* synapse : dynamics::synapse_models())
+      QVERIFY2(std::ranges::count(model.projections, synapse, &Projection::synapse) > 0,
+               synapse->name.data());
+  }
+
   void no_collective_is_given_device_memory() {
     QProcess job;
     job.start("mpirun", {"--allow-run-as-root", "--oversubscribe", "-n", "2", DEVICE_EXCHANGE});

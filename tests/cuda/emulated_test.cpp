@@ -76,6 +76,39 @@ class EmulatedTest : public QObject {
     }
   }
 
+  void the_model_of_these_tests_has_every_synapse_and_every_neuron_fires() {
+    const Network network(every_kind(0), 0);
+    const Model& model = network.model();
+    std::set<std::pair<const dynamics::NeuronModel*, bool>> firing;  // with whether it has double precision
+    for (const auto& [step, tile, index] : steered(network, 1, std::nullopt, 0).spikes) {
+      const uint32_t p = network.tiles()[tile].population;
+      firing.emplace(model.populations[p].neuron, network.population(p).precision.doubles);
+    }
+    for (const dynamics::NeuronModel* neuron : dynamics::neuron_models()) {
+      const size_t precisions = firing.count({neuron, false}) + firing.count({neuron, true});
+      QVERIFY2(precisions >= (neuron->simulated() && !neuron->first_receptor ? 2 : 1), neuron->name.data());
+    }
+    for (const dynamics::SynapseModel* synapse : dynamics::synapse_models())
+      QVERIFY2(std::ranges::count(model.projections, synapse, &Projection::synapse) > 0,
+               synapse->name.data());
+  }
+
+  void a_rank_launches_only_the_kernels_that_its_tiles_need() {
+    const auto kernels_of = [](const Model& model) {
+      const Network network(model, 1);
+      Job job(network, 1, cuda::Settings{});
+      job.change(Placement(network.tiles().size()), MemoryLevel::starts);
+      return job.take_graph_counts().kernels;
+    };
+    const auto kernels = [](const auto&... tasks) { return std::set{cuda::Kernel(tasks).index()...}; };
+    Model model = storm();
+    auto expected = kernels(cuda::Begin{}, cuda::Update<0>{}, cuda::DeliverStored{}, cuda::Finish{});
+    QCOMPARE(kernels_of(model), expected);
+    model.populations.push_back({"other", 5, dynamics::neuron_models()[cuda::kModelsOfFirstFamily]});
+    expected.merge(kernels(cuda::TimedUpdate<1>{}));
+    QCOMPARE(kernels_of(model), expected);
+  }
+
   void real_threads_in_the_blocks_of_an_h100_give_the_cpus_spikes() {
     constexpr Step kBetween = 15;
     QCOMPARE(cuda::make_emulated_device(0, kH100)->resident_blocks(), 528U);

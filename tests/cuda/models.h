@@ -3,6 +3,8 @@
 #include <random>
 
 #include "engine/formats/load.h"
+#include "engine/model/sheet.h"
+#include "engine/model/spatial_rule.h"
 #include "engine/model/synapse_list.h"
 #include "engine/model/validate.h"
 #include "tests/support/models.h"
@@ -36,8 +38,77 @@ inline void add_plastic_population(Model& model, uint32_t input) {
   model.projections.push_back(projection(own, 0, Rule::fixed_outdegree, 10));
 }
 
-// Every kind of neuron, synapse, input and rule, with each switch of a rule both on and off.
-inline Model every_kind(uint32_t seed) {
+// Adds each nonlinear neuron twice: in single precision with noise and drawn synapses, and in double
+// precision with a shaped current and the spikes of `input`.
+inline void add_nonlinear_populations(Model& model, uint32_t input) {
+  for (const std::string_view kind :
+       {"iaf_cond_exp", "iaf_cond_alpha", "aeif_cond_exp", "aeif_cond_alpha", "izhikevich"}) {
+    const auto own = static_cast<uint32_t>(model.populations.size());
+    const double current = kind == "izhikevich" ? 15 : 1000;
+    Population noisy{fmt::format("noisy {}", kind), 20, dynamics::neuron_model(kind)};
+    if (kind.starts_with("aeif")) noisy.params["t_ref"] = 1.0;
+    Population precise = noisy;
+    precise.name = fmt::format("precise {}", kind);
+    noisy.currents = {{.amplitude_pa = current, .stop_ms = 1e4, .std_pa = current / 2, .noise_dt_ms = 0.3}};
+    precise.params["I_e"] = normal(current, current / 10);
+    precise.currents = {
+        {.amplitude_pa = current / 2, .start_ms = 1, .stop_ms = 1e4, .frequency_hz = 90, .phase_degrees = 30},
+        {.stop_ms = 1e4, .amplitude_times_ms = {3, 9, 30}, .amplitude_values_pa = {current, -current, 0}}};
+    model.populations.insert(model.populations.end(), {noisy, precise});
+    for (const double weight : {1.5, -2.0})
+      model.projections.emplace_back(projection(0, own, Rule::fixed_indegree, 5)).weight = weight;
+    Projection& given = model.projections.emplace_back(projection(input, own + 1, Rule::all_to_all, 0));
+    given.weight = own % 4 < 2 ? 0.5 : -0.5;
+    given.delay_ms = 1.0;
+    model.projections.push_back(projection(own, 0, Rule::fixed_outdegree, 5));
+  }
+}
+
+// Adds parrots that repeat `input`, at times more than once in a step, to neurons with receptor ports.
+inline void add_populations_with_ports(Model& model, uint32_t input) {
+  const auto parrots = static_cast<uint32_t>(model.populations.size()), glifs = parrots + 1;
+  model.populations.push_back({"parrot", 10, dynamics::neuron_model("parrot_neuron")});
+  model.populations.back().poisson = {{.rate_hz = 200}};
+  model.populations.push_back({"glif", 20, dynamics::neuron_model("glif_psc")});
+  model.populations.back().params = {{"tau_syn", 3.0},
+                                     {"tau_syn_2", normal(4, 1, 1)},
+                                     {"tau_syn_3", 1.0},
+                                     {"spike_dependent_threshold", 1.0},
+                                     {"after_spike_currents", 1.0}};
+  model.populations.back().poisson = {{.rate_hz = 9000, .weight = 15, .receptor = 3}};
+  const auto join = [&](uint32_t source, uint32_t target, uint32_t port) -> Projection& {
+    Projection& made = model.projections.emplace_back(projection(source, target, Rule::fixed_indegree, 3));
+    made.weight = 5.0;
+    made.receptor = port;
+    return made;
+  };
+  join(input, parrots, 0);
+  make_plastic(join(0, parrots, 1), "stdp_synapse");
+  join(0, glifs, 1);
+  make_plastic(join(parrots, glifs, 2), "stdp_synapse");
+  model.projections.push_back(projection(glifs, 0, Rule::fixed_outdegree, 5));
+}
+
+// Adds a sheet whose synapses, static and plastic, depend on distance.
+inline void add_sheet(Model& model) {
+  const auto own = static_cast<uint32_t>(model.populations.size());
+  model.populations.emplace_back(driven_population("sheet", 100)).sheet =
+      std::make_shared<Sheet>(Sheet{.shape = {10, 10, 1}, .edge_wrap = true});
+  Projection near = projection(own, own, Rule::pairwise_bernoulli, 0);
+  near.weight = 20.0;
+  near.delay_ms = 1.0;
+  near.spatial = std::make_shared<SpatialRule>(
+      SpatialRule{.probability = DistanceFunction{.width = 0.1},
+                  .delay_ms = DistanceFunction{DistanceFunction::Kind::linear, 8, 0.5},
+                  .mask = Mask{0.25}});
+  model.projections.push_back(near);
+  model.projections.push_back(make_plastic(near, "stdp_synapse"));
+  model.projections.push_back(projection(own, 0, Rule::fixed_outdegree, 5));
+}
+
+// Every kind of synapse and rule, with each switch of a rule both on and off. Its neurons are those that
+// share the parameters of iaf_psc_delta, so that `set all` applies.
+inline Model every_leaky_kind(uint32_t seed) {
   std::mt19937 random(seed);
   Model model{"every kind"};
   model.populations = {driven_population("exp", 600), driven_population("alpha", 333, "iaf_psc_alpha"),
@@ -79,6 +150,16 @@ inline Model every_kind(uint32_t seed) {
   join(2, 0, Rule::from_file, 0, true)->listed = std::make_shared<SynapseList>(listed);
   add_sensitive_populations(model);
   add_plastic_population(model, 4);
+  validate(model);
+  return model;
+}
+
+// The same with every other neuron, every shape of current, and a sheet.
+inline Model every_kind(uint32_t seed) {
+  Model model = every_leaky_kind(seed);
+  add_nonlinear_populations(model, 4);
+  add_populations_with_ports(model, 4);
+  add_sheet(model);
   validate(model);
   return model;
 }

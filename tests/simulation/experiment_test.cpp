@@ -6,6 +6,7 @@
 #include "engine/comm/shared_failure.h"
 #include "engine/commands/actions.h"
 #include "engine/formats/load.h"
+#include "engine/kernel/sine.h"
 #include "engine/simulation/simulation.h"
 #include "tests/cuda/models.h"
 
@@ -138,12 +139,12 @@ class ExperimentTest : public QObject {
   }
 
   void edits_that_are_taken_back_at_once_change_no_spike() {
-    QCOMPARE(digest(test::every_kind(1),
+    QCOMPARE(digest(test::every_leaky_kind(1),
                     {"30:scale all all 0.00001", "30:scale exp all 30", "30:scale all all 1",
                      "30:drive all 0", "30:drive all 1", "30:set all tau_m=90 C_m=1",
                      "30:set all tau_m=model C_m=model", "30:silence all", "30:silence all off",
                      "30:stimulate all rate=9000 weight=1", "30:stimulate all current=900", "30:cancel"}),
-             digest(test::every_kind(1), {}));
+             digest(test::every_leaky_kind(1), {}));
   }
 
   void silence_drops_the_spikes_of_exactly_its_steps() {
@@ -208,7 +209,7 @@ class ExperimentTest : public QObject {
   }
 
   void a_refusal_names_its_cause_and_changes_nothing() {
-    Simulation simulation(test::every_kind(1), config(), world_);
+    Simulation simulation(test::every_leaky_kind(1), config(), world_);
     simulation.run(30);
     for (const auto& [command, cause] : std::vector<std::pair<const char*, const char*>>{
              {"set exp tau_n=3", "tau_m"},
@@ -238,7 +239,7 @@ class ExperimentTest : public QObject {
                fmt::format("{}: {}", command, outcome.reason).c_str());
     }
     simulation.run(70);
-    QCOMPARE(simulation.digest(), digest(test::every_kind(1), {}));
+    QCOMPARE(simulation.digest(), digest(test::every_leaky_kind(1), {}));
     for (const char* line : {"9:set E tau_n=1", "9:trials 2 every=1 scale X E 1", "9:cancel X*"})
       QVERIFY_THROWS_EXCEPTION(SharedFailure, Simulation(small_brunel(), config({line}), world_));
   }

@@ -111,6 +111,13 @@ void add_tiles(const Network& network, std::span<const uint32_t> tiles, Footprin
                                  probes_per_neuron(network, span.population) * kLongestAdvance) *
                          sizeof(float);
   }
+  // Every rank has the currents of all populations, with a table for each that has steps or a sine.
+  for (const Population& population : network.model().populations) {
+    for (const Current& current : population.currents) {
+      const bool tabulated = !current.amplitude_times_ms.empty() || current.frequency_hz > 0;
+      need.device.state += sizeof(CurrentView) + (tabulated ? 2 * sizeof(double) * kLongestAdvance : 0);
+    }
+  }
   need.host_scratch = std::max(need.host_scratch, 2 * need.device.state);
 }
 

@@ -20,6 +20,10 @@ template <>
 constexpr int kResidentBlocks<DeliverPlastic> = 2;
 template <>
 constexpr int kResidentBlocks<SettlePlastic> = 2;
+template <>
+constexpr int kResidentBlocks<Update<kFirstFamily>> = 2;
+template <uint32_t kFamily>
+constexpr int kResidentBlocks<TimedUpdate<kFamily>> = kFamily == kFirstFamily ? 2 : 1;
 
 template <class Task>
 __global__ void __launch_bounds__(kBlockThreads, kResidentBlocks<Task>)

@@ -14,6 +14,14 @@ constexpr uint32_t family_of(uint32_t model) {
   return model < kModelsOfFirstFamily ? kFirstFamily : model - kModelsOfFirstFamily + 1;
 }
 
+// What only some neurons need is left out of the other families' kernels.
+template <uint32_t kFamily>
+using LastModelOf = std::tuple_element_t<kFamily + kModelsOfFirstFamily - 1, dynamics::NeuronTypes>;
+template <uint32_t kFamily>
+constexpr bool kHasPorts = LastModelOf<kFamily>::kModel.first_receptor.has_value();
+template <uint32_t kFamily>
+constexpr bool kRepeatsSpikes = LastModelOf<kFamily>::kModel.counts_spikes;
+
 // dynamics::step_neurons_in(), with the code of one family alone.
 template <uint32_t kFamily, class Precision, uint32_t kPlace = 0>
 SPIKEHELM_KERNEL uint32_t step_family(const dynamics::NeuronTask& task) {

@@ -24,7 +24,6 @@ struct TileView {
   Slice state, coefficients, probes, input_spikes;
   bool doubles = false;
   double wide_unit = 0;  // 0 if it has no wide sums
-  bool has_ports = false;
   uint32_t most_repeats = 1;
   uint32_t member = 0;  // its place among the rank's tiles
 };
@@ -83,6 +82,7 @@ struct InputViews {
     return partition_point(slice.begin, slice.end, [&](uint64_t i) { return numbers[i] < value; });
   }
 
+  template <bool kToPorts>
   SPIKEHELM_PORTABLE void add_noise(const TileView& tile, uint32_t index, Step step, float& first_channel,
                                     float& second_channel, float* ports) const {
     const Slice own = populations[tile.population].trains;
@@ -95,7 +95,7 @@ struct InputViews {
           first_not_below(rate.thresholds, kernel::poisson_number(train.key, tile.tile, step, index)) -
           rate.thresholds.begin);
       const float input = static_cast<float>(passed + rate.least) * train.weight;
-      if (tile.has_ports) {
+      if constexpr (kToPorts) {
         ports[train.port_channel] += input;
       } else if (train.weight < 0 && tile.channels > 1) {
         second_channel += input;
@@ -184,7 +184,7 @@ struct Update : UpdateArguments {
               ? integrate(tile, index, step, (graph_input.ring_position + i + 1) % ring.length, read_before)
               : count_input_spikes(tile, index, step);
       // The first row of a parrot's state is its count.
-      if (fired > 0 && tile.simulated && tile.most_repeats > 1)
+      if (kRepeatsSpikes<kFamily> && fired > 0)
         fired = static_cast<uint32_t>(neurons.state[tile.state.begin + index]);
       if (fired > 0 && step <= inputs.populations[tile.population].silent_until) fired = 0;
       for (; fired > 0; --fired) {
@@ -206,9 +206,8 @@ struct Update : UpdateArguments {
       return all.range(slice.begin, slice.end - slice.begin);
     };
     float first_noise = 0, second_noise = 0;
-    float port_noise[dynamics::kMaxPorts];  // in local memory, which only neurons with ports touch
-    for (uint32_t port = 0; tile.has_ports && port < tile.channels; ++port) port_noise[port] = 0;
-    inputs.add_noise(tile, index, step, first_noise, second_noise, port_noise);
+    float port_noise[kHasPorts<kFamily> ? dynamics::kMaxPorts : 1] = {};
+    inputs.add_noise<kHasPorts<kFamily>>(tile, index, step, first_noise, second_noise, port_noise);
     const uint64_t first_slot = uint64_t{position} * ring.width + tile.first_slot;
     const uint32_t sums = tile.channels * tile.stride;
     uint16_t fired = 0;
@@ -225,7 +224,7 @@ struct Update : UpdateArguments {
         tile.unit,
         {&first_noise, &second_noise}};
     task.fired = &fired;
-    task.port_noise = port_noise;
+    if constexpr (kHasPorts<kFamily>) task.port_noise = port_noise;
     task.port_noise_stride = 1;
     task.most_repeats = static_cast<float>(tile.most_repeats);
     const auto spikes_of = [&](uint32_t entries) {

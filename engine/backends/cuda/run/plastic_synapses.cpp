@@ -2,13 +2,11 @@
 
 #include <bit>
 
+#include "engine/network/event_cost.h"
 #include "engine/network/listed_synapses.h"
 
 namespace spikehelm::cuda {
 namespace {
-
-// The time of a learning event in that of a short-term one. It is the CPU's ratio.
-constexpr double kLearningCost = 4;
 
 const std::vector<uint32_t>& plastic_into(const Network& network, uint32_t tile) {
   return network.population(network.tiles()[tile].population).plastic_incoming;
@@ -202,7 +200,8 @@ void PlasticSynapses::add_work(const Queue& queue, double seconds, Work& work) {
     const auto events = static_cast<double>(counts[b].events);
     work.sample.events += counts[b].events;
     work.tile_events[member] += events;
-    costs[member] += (events + 1) * (block.learns() ? kLearningCost : 1);  // an idle block is searched too
+    // An idle block is searched too.
+    costs[member] += (events + 1) * relative_event_cost(network_.model().projections[block.projection()]);
     if (counts[b].runaways > 0) runaway_ = block.projection();
   }
   share_out(seconds, costs, work.tile_costs);
