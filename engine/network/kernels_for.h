@@ -2,8 +2,8 @@
 #pragma once
 
 #include "engine/dynamics/registry/dispatch.h"
-#include "engine/kernel/normal_draw.h"
 #include "engine/dynamics/registry/pairing.h"
+#include "engine/kernel/normal_draw.h"
 #include "engine/network/kernels.h"
 
 namespace spikehelm::kernel {

@@ -11,7 +11,7 @@ PLASTIC_SYNAPSES = 9000 * 9000
 
 
 def plastic(_):
-    """The two draw different networks from a seed, and the rate differs much between networks, so each has three."""
+    """The two draw different networks, whose rates differ much, so each runs three seeds."""
     reports = {name: [] for name in [*LAYOUTS, "NEST, 2 threads"]}
     for seed in SEEDS:
         words = ["balanced", "--plastic", *TIMES, "--seed", str(seed)]

@@ -118,7 +118,9 @@ class Subject {
     config.seed = seed_;
     config.warmup_ms = 5;
     config.actions = commands::actions();
-    simulation_.emplace(test::every_kind(seed_), std::move(config), Communicator(group));
+    // Only the leaky neurons all have the parameters that `set all` names.
+    simulation_.emplace(seed_ % 2 == 0 ? test::every_kind(seed_) : test::every_leaky_kind(seed_),
+                        std::move(config), Communicator(group));
     if (run.empty()) return;
     simulation_->restore(from_columns<SavedRun>(decode_columns(run)), [&](uint32_t tile) {
       return from_columns<TileSnapshot>(decode_columns(tiles[tile]));

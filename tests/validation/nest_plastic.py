@@ -54,7 +54,9 @@ def make_trains(draw):
 def parrots(trains, params=None):
     cells = nest.Create("parrot_neuron", len(trains), params)
     for cell, steps in zip(cells, trains, strict=True):
-        generator = nest.Create("spike_generator", params={"spike_times": [(step - 1) / 10 for step in steps]})
+        generator = nest.Create(
+            "spike_generator", params={"spike_times": [(step - 1) / 10 for step in steps]}
+        )
         nest.Connect(generator, cell, syn_spec={"delay": 0.1})
     return cells
 
@@ -73,8 +75,15 @@ def connect(case, sources, targets, count, draw, **more):
 def listed(model, sources, targets):
     found = nest.GetConnections(synapse_model=model).get(["source", "target", "weight", "delay"])
     return [
-        [int(source - sources[0].global_id), int(target - targets[0].global_id), float(f"{weight:.9g}"), round(delay, 1)]
-        for source, target, weight, delay in zip(*(found[key] for key in ("source", "target", "weight", "delay")), strict=True)
+        [
+            int(source - sources[0].global_id),
+            int(target - targets[0].global_id),
+            float(f"{weight:.9g}"),
+            round(delay, 1),
+        ]
+        for source, target, weight, delay in zip(
+            *(found[key] for key in ("source", "target", "weight", "delay")), strict=True
+        )
     ]
 
 

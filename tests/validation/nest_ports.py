@@ -32,7 +32,9 @@ class Network:
         self.commands: list[str] = []
 
     def source(self, name: str, times: list[list[float]]) -> None:
-        self.nodes[name] = nest.Create("spike_generator", len(times), [{"spike_times": sorted(each)} for each in times])
+        self.nodes[name] = nest.Create(
+            "spike_generator", len(times), [{"spike_times": sorted(each)} for each in times]
+        )
         spikes = [[neuron, ms] for neuron, each in enumerate(times) for ms in each]
         self.toml += "[[population]]\n" + keys(
             {"name": name, "size": len(times), "neuron": "spike_source", "spikes": spikes}
@@ -46,14 +48,20 @@ class Network:
         nest.Connect(cells, self.recorders[name])
         self.toml += "[[population]]\n" + keys({"name": name, "size": len(params), "neuron": model})
         if current:
-            nest.Connect(nest.Create("dc_generator", {"amplitude": current, "start": 19.0, "stop": 949.0}), cells)
+            nest.Connect(
+                nest.Create("dc_generator", {"amplitude": current, "start": 19.0, "stop": 949.0}), cells
+            )
             self.toml += f"current = [{{ amplitude = {current}, start = 20, stop = 950 }}]\n"
         defaults = nest.GetDefaults(model)
         names = sorted({key for each in params for key in each})
-        columns = {key: [each[key] if key in each else plain(defaults[key]) for each in params] for key in names}
+        columns = {
+            key: [each[key] if key in each else plain(defaults[key]) for each in params] for key in names
+        }
         self.toml += "[population.params]\n" + keys(params[0] if len(params) == 1 else columns)
 
-    def connect(self, source: str, target: str, rule: str = "all_to_all", synapse: str = "", **values: float) -> None:
+    def connect(
+        self, source: str, target: str, rule: str = "all_to_all", synapse: str = "", **values: float
+    ) -> None:
         model = synapse or "static_synapse"
         nest.Connect(self.nodes[source], self.nodes[target], rule, values | {"synapse_model": model})
         self.toml += "[[projection]]\n" + keys(
@@ -91,7 +99,9 @@ def glif_network(draw: random.Random) -> Values:
 
     def drive(target: str, weights: list[float]) -> None:
         for port, weight in enumerate(weights, 1):
-            net.connect(f"in{port}", target, weight=weight, delay=draw.randint(1, 30) / 10, receptor_type=port)
+            net.connect(
+                f"in{port}", target, weight=weight, delay=draw.randint(1, 30) / 10, receptor_type=port
+            )
 
     for number in VARIANTS:
         net.cells(f"glif{number}/current", "glif_psc", [variant(number)], current=400.0)
@@ -106,11 +116,18 @@ def glif_network(draw: random.Random) -> Values:
     drive("twelve", [round(draw.uniform(-60, 160), 2) for _ in range(12)])
     net.connect("in1", "twelve", weight=-40.0, delay=7.0, receptor_type=12)
 
-    four = {"asc_init": [30.0, -80.0, 5.0, 0.0], "asc_decay": [0.003, 0.1, 0.03, 0.3], "asc_r": [1.0, 0.5, 0.0, 0.9]}
+    four = {
+        "asc_init": [30.0, -80.0, 5.0, 0.0],
+        "asc_decay": [0.003, 0.1, 0.03, 0.3],
+        "asc_r": [1.0, 0.5, 0.0, 0.9],
+    }
     mixed = [variant(number) | {"tau_syn": [1.0 + number, 9.0, 3.0][: 2 + number % 2]} for number in VARIANTS]
     mixed += [
-        variant(5) | four | {"tau_syn": TAU_SYN, "asc_amps": [-5.0, -150.0, -20.0, 90.0], "threshold_spike": 3.0},
-        variant(5) | {"tau_syn": TAU_SYN, "E_L": -70.0, "V_m": -60.0, "V_reset": -75.0, "V_th": -46.0, "g": 6.0},
+        variant(5)
+        | four
+        | {"tau_syn": TAU_SYN, "asc_amps": [-5.0, -150.0, -20.0, 90.0], "threshold_spike": 3.0},
+        variant(5)
+        | {"tau_syn": TAU_SYN, "E_L": -70.0, "V_m": -60.0, "V_reset": -75.0, "V_th": -46.0, "g": 6.0},
     ]
     net.cells("mixed", "glif_psc", mixed, current=250.0)
     drive("mixed", [150.0, -35.5])
@@ -128,7 +145,14 @@ def parrot_network(draw: random.Random) -> Values:
     net = Network()
     shared = train(draw, 6)
     net.source("in", [train(draw, 10) + shared + shared[:neuron] for neuron in range(4)])
-    for name, size in (("first", 4), ("second", 4), ("collector", 2), ("deaf", 4), ("plastic", 4), ("loop", 1)):
+    for name, size in (
+        ("first", 4),
+        ("second", 4),
+        ("collector", 2),
+        ("deaf", 4),
+        ("plastic", 4),
+        ("loop", 1),
+    ):
         net.cells(name, "parrot_neuron", [{}] * size)
     net.cells("leaky", "iaf_psc_delta", [{"V_th": -62.0}])
     net.connect("in", "first", "one_to_one", weight=-3.0, delay=0.1)

@@ -182,7 +182,8 @@ def main() -> int:
     print(table([each for each in comparisons if each.group != WEIGHTS]))
     for each in (each for each in comparisons if each.group == WEIGHTS):
         verdict = "agrees" if each.agrees else "DIFFERS"
-        print(f"\n{each.case}, {each.measure} of the weights: {figure(each.ours, 3)}, NEST {figure(each.nest, 3)}, {verdict}")
+        figures = f"{figure(each.ours, 3)}, NEST {figure(each.nest, 3)}"
+        print(f"\n{each.case}, {each.measure} of the weights: {figures}, {verdict}")
     if options.plot:
         plot(comparisons, options.plot)
     agreeing = sum(each.agrees for each in comparisons)

@@ -21,7 +21,12 @@ HERE = Path(__file__).resolve().parent
 
 def simulate(config: Path) -> tuple[str, float, float]:
     # NEST has an environment of its own.
-    where = [str(HERE.parents[2] / "scripts/python"), "nest", "-c", "import site; print(site.getsitepackages()[0])"]
+    where = [
+        str(HERE.parents[2] / "scripts/python"),
+        "nest",
+        "-c",
+        "import site; print(site.getsitepackages()[0])",
+    ]
     sys.path.append(subprocess.check_output(where, text=True).strip())
     import nest
     from bmtk.simulator import pointnet
@@ -44,14 +49,22 @@ def main() -> None:
             ids, times = file["spikes/v1/node_ids"][:].astype(int), file["spikes/v1/timestamps"][:]
         with h5py.File(example / "network/v1_nodes.h5") as file:
             type_of = dict(zip(file["nodes/v1/node_id"][:], file["nodes/v1/node_type_id"][:], strict=True))
-        names = pd.read_csv(example / "network/v1_node_types.csv", sep=" ", index_col="node_type_id")["model_name"]
+        names = pd.read_csv(example / "network/v1_node_types.csv", sep=" ", index_col="node_type_id")[
+            "model_name"
+        ]
 
     cell_types = {}
     for type_id, name in names.items():
         members = [int(node) for node, its_type in type_of.items() if its_type == type_id]
         assert members == list(range(members[0], members[-1] + 1))
-        cell_types[name] = {"first_id": members[0], "last_id": members[-1], "spikes": int(np.isin(ids, members).sum())}
-    early = sorted([round(ms / dt_ms), int(node)] for ms, node in zip(times, ids, strict=True) if ms <= EARLY_MS)
+        cell_types[name] = {
+            "first_id": members[0],
+            "last_id": members[-1],
+            "spikes": int(np.isin(ids, members).sum()),
+        }
+    early = sorted(
+        [round(ms / dt_ms), int(node)] for ms, node in zip(times, ids, strict=True) if ms <= EARLY_MS
+    )
     reference = {
         "source": source,
         "dt_ms": dt_ms,
