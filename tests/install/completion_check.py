@@ -68,7 +68,9 @@ class Completion(Case):
             "model": "export fetch",
             "model fetch": "multi-area",
             "steer x rebalance": "force graph knapsack preview sfc undo",
-            "steer x stimulate V1": "current= duration= frequency= radius= rate= receptor_type= weight= x= y=",
+            "steer x stimulate V1": (
+                "current= duration= frequency= radius= rate= receptor_type= weight= x= y="
+            ),
             "steer x scale L4I": "all",
             "steer x silence L4I": "duration= off",
             "steer x trials 5": "every=",

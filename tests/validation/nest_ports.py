@@ -1,4 +1,4 @@
-"""Writes nest_ports.json: NEST's spikes of glif_psc and of parrots, each network beside the same as a model file.
+"""Writes nest_ports.json: NEST's spikes in networks of glif_psc and of parrots, each with its model file.
 
 usage: scripts/python nest tests/validation/nest_ports.py
 """
