@@ -32,9 +32,16 @@ struct PairingRow {
   const TargetRecord* records = nullptr;
   const uint16_t* places = nullptr;  // by synapse, in `records`
   uint32_t length = 0;
-  float source_trace = 0;  // just after the source's last spike
-  int32_t steps = 0;       // after that spike, in which the targets' spikes pair with it
+  float source_trace = 0;    // just after the source's last spike
+  int32_t steps = 0;         // after that spike, in which the targets' spikes pair with it
+  bool has_decayed = false;  // whether the records hold the traces as they are now
   RowStart later;  // a row that is prefetched bit by bit, as the processor drops a burst of prefetches
+};
+
+enum class PairingOutcome {
+  done,
+  beyond_largest,  // It is done, but a weight's magnitude is beyond PairingTask::largest.
+  no_room,         // The task must be given again with more.
 };
 
 struct PairingTask {
@@ -44,14 +51,17 @@ struct PairingTask {
   uint32_t row_count = 0;
   const SpikeLink* links = nullptr;
 
-  // Each of these has `room` places. The new weights end up at the start of the first, row after row.
+  // Each of these has `room` places. The new weights end up at the start of the first, row after row, with
+  // each row padded to kernel::kWidestLanes. All rows take `padded` places.
+  size_t padded = 0;
   size_t room = 0;
   float *weights = nullptr, *traces = nullptr, *source_traces = nullptr;
   int32_t* ages = nullptr;
   uint32_t *spikes = nullptr, *round_begins = nullptr;
   uint8_t* masks = nullptr;
 
-  bool* had_room = nullptr;  // if not, the task must be given again with more
+  float largest = 0;
+  PairingOutcome* outcome = nullptr;
 };
 
 }  // namespace spikehelm::dynamics

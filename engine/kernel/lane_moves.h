@@ -36,8 +36,10 @@ struct LaneMoves {
   }
 
   // Copies the lanes of the mask to consecutive places. It may overwrite a whole vector there.
-  template <class T>
-  static SPIKEHELM_KERNEL void compress(const T* from, uint32_t mask, T* to) {
+  template <class Vector, class T>
+  static SPIKEHELM_KERNEL void compress(Vector values, uint32_t mask, T* to) {
+    T from[Lanes::width];
+    __builtin_memcpy(from, &values, sizeof from);
     for (uint32_t lane = 0; lane < Lanes::width; to += mask >> lane++ & 1) *to = from[lane];
   }
 
@@ -77,9 +79,9 @@ struct LaneMoves<Avx2Lanes> {
     }
   }
 
-  template <class T>
-  static SPIKEHELM_KERNEL void compress(const T* from, uint32_t mask, T* to) {
-    store(to, _mm256_permutevar8x32_ps(load<__m256>(from), widen(kOrders.compressing[mask])));
+  template <class Vector, class T>
+  static SPIKEHELM_KERNEL void compress(Vector values, uint32_t mask, T* to) {
+    store(to, _mm256_permutevar8x32_ps(__m256(values), widen(kOrders.compressing[mask])));
   }
 
   static SPIKEHELM_KERNEL void expand(const float* from, uint32_t mask, float* to) {

@@ -49,6 +49,13 @@ struct Avx2Lanes {
     static SPIKEHELM_KERNEL To convert(Int x) {
       return _mm256_cvtepi32_pd(__m128i(x));
     }
+    // AVX2 would convert these one by one. Both halves are exact, so only their sum is rounded.
+    template <class To>
+    static SPIKEHELM_KERNEL To convert(Long x) {
+      constexpr int64_t kHigh = 0x4530000080000000, kLow = 0x4330000000000000;  // 2^84 + 2^63, and 2^52
+      const auto high = Double(Long(_mm256_srli_epi64(__m256i(x), 32)) ^ kHigh);
+      return (high - (0x1p84 + 0x1p63 + 0x1p52)) + Double((x & 0xFFFFFFFF) | kLow);
+    }
     static SPIKEHELM_KERNEL Double magnitude(Double x) { return Double(Long(x) & INT64_MAX); }
     static SPIKEHELM_KERNEL uint32_t bits(Long mask) { return _mm256_movemask_pd(__m256d(mask)); }
   };

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "engine/base/arithmetic.h"
 #include "engine/dynamics/registry/synapse_dispatch.h"
 
 namespace spikehelm::cpu {
@@ -33,17 +34,6 @@ inline TargetRecord look_up(const SpikeHistory::Entry* entries, SpikeHistory::Ne
           static_cast<int32_t>(std::min<int64_t>(paired_until - entries[paired].step, INT32_MAX))};
 }
 
-// Without a branch for each weight. A float's magnitude grows with its bits.
-bool any_beyond(std::span<const float> weights, float largest) {
-  int32_t room = 0;
-  for (size_t first = 0; first < weights.size(); first += kernel::kWidestLanes) {
-    for (size_t i = 0; i < kernel::kWidestLanes; ++i)
-      room |=
-          std::bit_cast<int32_t>(largest) - (std::bit_cast<int32_t>((weights.data() + first)[i]) & INT32_MAX);
-  }
-  return room < 0;
-}
-
 }  // namespace
 
 void PlasticBatch::begin(PlasticBlock& block, Step step, uint64_t synapses, kernel::SumSlots slots,
@@ -53,6 +43,7 @@ void PlasticBatch::begin(PlasticBlock& block, Step step, uint64_t synapses, kern
   slots_ = slots;
   sums_ = sums;
   shares_records_ = synapses > block.history.neurons().size();
+  decays_shared_ = synapses > kernel::kWidestLanes * block.history.neurons().size();
   shared_until_.reset();
 }
 
@@ -75,10 +66,10 @@ void PlasticBatch::add(uint32_t row, dynamics::RowStart later) {
   for (uint32_t part = first; part < end; part += std::min(end - part, kLongestPart)) {
     dynamics::PairingRow& added =
         rows_.emplace_back(dynamics::PairingRow{&block.weights[part], nullptr, &block.targets[part],
-                                                std::min(end - part, kLongestPart), trace, 0, later});
+                                                std::min(end - part, kLongestPart), trace, 0, false, later});
     find_records(added, emitted - (block.rows[row].delay - rule.input_lag), trace > 0 ? interval.steps : 0);
     waiting_.push_back({part, share});
-    synapses_ += added.length;
+    synapses_ += round_up(added.length, kernel::kWidestLanes);
     if (synapses_ >= kSynapses) finish();
   }
 }
@@ -92,12 +83,14 @@ void PlasticBatch::find_records(dynamics::PairingRow& row, int64_t until, int64_
   if (shares_records_ && !shared_until_ && size_t{32} * row.length >= neurons.size()) {
     shared_until_ = until;
     shared_records_.resize(std::max(shared_records_.size(), neurons.size()));
-    std::ranges::transform(neurons, shared_records_.begin(), [=](SpikeHistory::Neuron neuron) {
-      return look_up(entries, neuron, until, until);
-    });
+    for (size_t i = 0; i < neurons.size(); ++i) {
+      TargetRecord& record = shared_records_[i] = look_up(entries, neurons[i], until, until);
+      if (decays_shared_) record.trace = dynamics::decayed(record.trace, record.time_constants);
+    }
   }
   if (shared_until_ == until && row.steps == interval) {
     row.records = shared_records_.data();
+    row.has_decayed = decays_shared_;
     return;
   }
   own_records_.resize(kSynapses + kInOrder.size());
@@ -118,18 +111,17 @@ void PlasticBatch::make_room(size_t room) {
 
 void PlasticBatch::learn() {
   const PlasticRule& rule = block_->rule;
-  for (bool had_room = false; !had_room;) {
-    if (weights_.empty()) make_room(kSynapses + kInOrder.size());
+  using dynamics::PairingOutcome;
+  for (PairingOutcome outcome{};; make_room(2 * weights_.size() + kSynapses)) {
     kernels_.pair_spikes({rule.model, rule.coefficients, rows_.data(), static_cast<uint32_t>(rows_.size()),
-                          block_->history.links().data(), weights_.size(), weights_.data(), traces_.data(),
-                          source_traces_.data(), ages_.data(), spikes_.data(), round_begins_.data(),
-                          masks_.data(), &had_room});
-    if (!had_room) make_room(2 * weights_.size());
+                          block_->history.links().data(), synapses_, weights_.size(), weights_.data(),
+                          traces_.data(), source_traces_.data(), ages_.data(), spikes_.data(),
+                          round_begins_.data(), masks_.data(), rule.largest, &outcome});
+    if (outcome == PairingOutcome::done) return;
+    if (outcome == PairingOutcome::beyond_largest) break;
   }
-  std::fill_n(&weights_[synapses_], kernel::kWidestLanes, 0.0F);
-  const std::span learnt(weights_.data(), synapses_);
-  if (!any_beyond(learnt, rule.largest)) return;
-  for (float& weight : learnt) weight = std::clamp(weight, -rule.largest, rule.largest);
+  for (float& weight : std::span(weights_).first(synapses_))
+    weight = std::clamp(weight, -rule.largest, rule.largest);
   runaway_ = block_->projection;
 }
 
@@ -154,7 +146,7 @@ void PlasticBatch::finish() {
   if (rows_.empty()) return;
   learn();
   const float* learnt = weights_.data();
-  for (size_t r = 0; r < rows_.size(); learnt += rows_[r++].length) {
+  for (size_t r = 0; r < rows_.size(); learnt += round_up(rows_[r++].length, kernel::kWidestLanes)) {
     const auto [first, share] = waiting_[r];
     std::copy_n(learnt, rows_[r].length, &block_->weights[first]);
     transmit(learnt, &block_->targets[first], rows_[r].length, share);

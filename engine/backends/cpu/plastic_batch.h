@@ -14,7 +14,7 @@ class PlasticBatch {
 
   // Its rows are expected to have so many synapses in all.
   void begin(PlasticBlock& block, Step step, uint64_t synapses, kernel::SumSlots slots, int32_t* sums);
-  // In ascending order, and as often as its source has fired. `later` is a row that will soon be added.
+  // As often as its source has fired. `later` is a row that will soon be added.
   void add(uint32_t row, dynamics::RowStart later);
   void finish();
 
@@ -37,8 +37,9 @@ class PlasticBatch {
   int32_t* sums_ = nullptr;
   std::optional<uint32_t> runaway_;
 
-  // Where a step has more events than the tile has neurons, each neuron is looked up only once.
-  bool shares_records_ = false;
+  // Where a step has more events than the tile has neurons, each neuron is looked up only once. With more
+  // than a vector for each neuron, its trace is decayed only once too.
+  bool shares_records_ = false, decays_shared_ = false;
   std::optional<int64_t> shared_until_;
   std::vector<dynamics::TargetRecord> shared_records_;
 
@@ -49,7 +50,7 @@ class PlasticBatch {
   std::vector<Waiting> waiting_;
   std::vector<dynamics::PairingRow> rows_;
   std::vector<dynamics::TargetRecord> own_records_;
-  size_t synapses_ = 0;
+  size_t synapses_ = 0;  // with the padding of each row
 
   // The room of a PairingTask.
   AlignedVector<float> weights_, traces_, source_traces_;

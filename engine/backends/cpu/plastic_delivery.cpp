@@ -5,6 +5,16 @@
 
 namespace spikehelm::cpu {
 
+namespace {
+
+bool is_dense(const PlasticBlock& block, uint32_t sources) {
+  return block.last_steps.size() == sources &&
+         std::all_of(block.rows.begin(), block.rows.end() - 1,
+                     [&](PlasticRow row) { return row.delay == block.longest_delay; });
+}
+
+}  // namespace
+
 PlasticDelivery::PlasticDelivery(const Network& network, const Wiring::Request& request,
                                  const PlasticBlocks& earlier, const std::stop_token& stop, BuildTimes& times)
     : network_(network), batch_(network.kernels()) {
@@ -27,7 +37,8 @@ PlasticDelivery::PlasticDelivery(const Network& network, const Wiring::Request& 
       by_source_.resize(network.model().populations.size());
       by_source_[source].push_back(members_.size());
       if (network.model().projections[p].synapse->learns) learning_.emplace(tile, block.get());
-      members_.push_back({block, place, sum_slots(network, p, tile, first_slot)});
+      members_.push_back({block, place, sum_slots(network, p, tile, first_slot),
+                          is_dense(*block, network.model().populations[source].size)});
       longest_delay = std::max(longest_delay, block->longest_delay);
     }
     first_slot += sum_count(network, tile);
@@ -49,47 +60,67 @@ void PlasticDelivery::receive(std::span<const Spike> spikes, Step now) {
   if (empty()) return;
   for (const Spike spike : spikes) {
     const Tile& tile = network_.tiles()[spike.tile()];
+    const uint32_t source = tile.first + spike.index();
     for (const uint32_t m : by_source_[tile.population]) {
-      const PlasticBlock& block = *members_[m].block;
-      for (auto [row, end] = block.rows_of(tile.first + spike.index()); row < end; ++row) {
-        if (const Step due = spike.step(now) + block.rows[row].delay; due > now)
+      const auto queue = [&](uint32_t row, uint32_t delay) {
+        if (const Step due = spike.step(now) + delay; due > now)
           due_[due & (due_.size() - 1)].push_back({m, row});
+      };
+      const PlasticBlock& block = *members_[m].block;
+      if (members_[m].is_dense) {
+        queue(source, block.longest_delay);
+        continue;
       }
+      for (auto [row, end] = block.rows_of(source); row < end; ++row) queue(row, block.rows[row].delay);
     }
   }
 }
 
-dynamics::RowStart PlasticDelivery::prefetch(DueRow due) const {
-  const PlasticBlock& block = *members_[due.member].block;
-  const dynamics::RowStart start{&block.weights[block.rows[due.row].first],
-                                 &block.targets[block.rows[due.row].first]};
+// Finding a row's synapses takes two cache misses, one after the other, so each stage prefetches for the
+// next.
+dynamics::RowStart PlasticDelivery::prefetch(std::span<const DueRow> coming) const {
+  constexpr size_t kSoon = 2, kLater = 5;
+  const DueRow soon = coming[std::min(kSoon, coming.size() - 1)],
+               later = coming[std::min(kLater, coming.size() - 1)];
+  const PlasticBlock &near = *members_[soon.member].block, &far = *members_[later.member].block;
+  __builtin_prefetch(&far.rows[later.row]);
+  __builtin_prefetch(&far.rows[later.row + 1]);
+  __builtin_prefetch(&far.last_steps[later.row]);
+  __builtin_prefetch(&far.variables[size_t{later.row} * far.rule.variables]);
+  const dynamics::RowStart start{&near.weights[near.rows[soon.row].first],
+                                 &near.targets[near.rows[soon.row].first]};
   __builtin_prefetch(start.weights);
   __builtin_prefetch(start.targets);
   return start;
 }
 
-void PlasticDelivery::deliver(Step step, int32_t* sums) {
-  constexpr size_t kRowsAhead = 2;
-  std::vector<DueRow>& due = due_[step & (due_.size() - 1)];
-  for (const DueRow each : due) {
-    const PlasticBlock& block = *members_[each.member].block;
-    __builtin_prefetch(&block.rows[each.row]);
-    __builtin_prefetch(&block.last_steps[each.row]);
-    __builtin_prefetch(&block.variables[size_t{each.row} * block.rule.variables]);
+void PlasticDelivery::sort_by_member(std::vector<DueRow>& due) {
+  if (due.size() < members_.size()) {
+    std::ranges::sort(due, {}, &DueRow::member);
+    return;
   }
-  std::ranges::sort(due);
+  next_places_.assign(members_.size() + 1, 0);
+  for (const DueRow each : due) ++next_places_[each.member + 1];
+  std::partial_sum(next_places_.begin(), next_places_.end(), next_places_.begin());
+  unsorted_ = due;
+  for (const DueRow each : unsorted_) due[next_places_[each.member]++] = each;
+}
+
+void PlasticDelivery::deliver(Step step, int32_t* sums) {
+  std::vector<DueRow>& due = due_[step & (due_.size() - 1)];
+  sort_by_member(due);
   for (size_t begin = 0, end = 0; begin < due.size(); begin = end) {
     Member& member = members_[due[begin].member];
-    const std::vector<PlasticRow>& rows = member.block->rows;
-    uint64_t events = 0;
-    for (; end < due.size() && due[end].member == due[begin].member; ++end)
-      events += rows[due[end].row + 1].first - rows[due[end].row].first;
-    member.events += events;
-    member.rows += end - begin;
-    batch_.begin(*member.block, step, events, member.slots, sums);
-    for (size_t i = begin; i < end; ++i)
-      batch_.add(due[i].row, prefetch(due[std::min(i + kRowsAhead, due.size() - 1)]));
+    PlasticBlock& block = *member.block;
+    while (end < due.size() && due[end].member == due[begin].member) ++end;
+    batch_.begin(block, step, (end - begin) * block.targets.size() / block.last_steps.size(), member.slots,
+                 sums);
+    for (size_t i = begin; i < end; ++i) {
+      batch_.add(due[i].row, prefetch(std::span(due).subspan(i)));
+      member.events += block.rows[due[i].row + 1].first - block.rows[due[i].row].first;
+    }
     batch_.finish();
+    member.rows += end - begin;
   }
   due.clear();
 }
@@ -124,7 +155,7 @@ void PlasticDelivery::take_sample(Work& work, std::span<TileSample> tiles, std::
     sample.index_bytes += held.index;
     sample.buffer_bytes += held.buffers;
   }
-  sample.buffer_bytes += batch_.bytes() + bytes_of(due_);
+  sample.buffer_bytes += batch_.bytes() + bytes_of(due_) + bytes_of(unsorted_);
   for (const std::vector<DueRow>& rows : due_) sample.buffer_bytes += bytes_of(rows);
   if (const std::optional<uint32_t> projection = batch_.runaway())
     work.fault = explain_runaway_weight(network_, *projection);

@@ -40,23 +40,24 @@ class PlasticDelivery {
     std::shared_ptr<PlasticBlock> block;
     uint32_t place = 0;  // of its tile in the group
     kernel::SumSlots slots;
+    bool is_dense = false;  // every source has one row, with the same delay, so none need be looked up
     uint64_t events = 0, rows = 0;  // since the last sample
   };
 
-  // Sorted, those of one block lie together, as do the repeats of a spike.
   struct DueRow {
     uint32_t member = 0, row = 0;
-
-    auto operator<=>(const DueRow&) const = default;
   };
 
-  dynamics::RowStart prefetch(DueRow due) const;
+  void sort_by_member(std::vector<DueRow>& due);
+  dynamics::RowStart prefetch(std::span<const DueRow> coming) const;
 
   const Network& network_;
   std::vector<Member> members_;
   std::vector<std::vector<uint32_t>> by_source_;     // the members that each population feeds
   std::multimap<uint32_t, PlasticBlock*> learning_;  // by tile
   std::vector<std::vector<DueRow>> due_;             // a ring of steps
+  std::vector<DueRow> unsorted_;                     // these two are kept only for their room
+  std::vector<size_t> next_places_;
   PlasticBatch batch_;
 };
 

@@ -19,25 +19,26 @@ class PairingRounds {
 
   // Returns false if they do not fit.
   SPIKEHELM_KERNEL bool lay_out() {
-    size_t end = list_synapses();
-    for (size_t begin = 0; begin < end;) {
-      task_.round_begins[rounds_++] = begin;
+    if (2 * task_.padded + kPadding > task_.room) return false;
+    task_.round_begins[0] = 0;
+    size_t begin = task_.round_begins[1] = task_.padded;
+    for (size_t end = list_synapses(); begin < end;) {
       const size_t next = (end + kWidth - 1) / kWidth * kWidth;
-      if (next + (next - begin) + kWidth > task_.room) return false;
+      if (next + (next - begin) + kPadding > task_.room) return false;
+      kernel::store(task_.spikes + end, Int{});
       kernel::store(task_.ages + end, Int{});
-      end = compress(begin, next);
-      begin = task_.round_begins[rounds_] = next;
-      look_back(begin, end);
+      end = look_back(begin, next);
+      begin = task_.round_begins[++rounds_] = next;
     }
     return true;
   }
 
+  // Returns whether all weights are within the task's largest.
   template <class Model>
-  SPIKEHELM_KERNEL void apply() const {
+  SPIKEHELM_KERNEL bool apply() const {
     const uint32_t* const begins = task_.round_begins;
-    if (rounds_ == 0) return;
     for (uint32_t round = rounds_ - 1; round > 0; --round) {
-      for (size_t i = begins[round]; i < begins[round + 1]; i += kWidth)
+      for (size_t i = begins[round], end = begins[round + 1]; i < end; i += kWidth)
         kernel::store(task_.weights + i,
                       Model::potentiate(task_.coefficients, real(task_.weights + i), real(task_.traces + i)));
       const float* from = task_.weights + begins[round];
@@ -47,79 +48,89 @@ class PairingRounds {
         from += __builtin_popcount(mask);
       }
     }
-    for (size_t i = 0, end = begins[1]; i < end; i += kWidth)
-      kernel::store(task_.weights + i,
-                    Model::depress(task_.coefficients, real(task_.weights + i), real(task_.traces + i)));
+    Real largest{};
+    for (size_t i = 0; i < task_.padded; i += kWidth) {
+      const Real weight = Model::depress(task_.coefficients, real(task_.weights + i), real(task_.traces + i));
+      kernel::store(task_.weights + i, weight);
+      largest = kernel::larger(Lanes::magnitude(weight), largest);
+    }
+    return Lanes::bits(largest > task_.largest) == 0;
   }
 
  private:
   using Real = typename Lanes::Float;
   using Int = typename Lanes::Int;
   using Moves = kernel::LaneMoves<Lanes>;
-  static constexpr size_t kWidth = Lanes::width;
+  static constexpr size_t kWidth = Lanes::width, kPadding = kernel::kWidestLanes;
 
   static SPIKEHELM_KERNEL Real real(const float* at) { return kernel::load<Real>(at); }
 
-  // An age is the steps from the source's last spike to the next spike of the target that is to be looked at.
+  // Of the lanes at `place`, appends those of the mask to the next round, and returns its new end. An age is
+  // the steps from the source's last spike to that spike of the target.
+  SPIKEHELM_KERNEL size_t pass_on(size_t place, uint32_t mask, Int spike, Int age, Real weight,
+                                  size_t end) const {
+    task_.masks[place / kWidth] = mask;
+    Moves::compress(spike, mask, task_.spikes + end);
+    Moves::compress(age, mask, task_.ages + end);
+    Moves::compress(weight, mask, task_.weights + end);
+    return end + __builtin_popcount(mask);
+  }
+
+  // Makes rounds 0 and 1, and returns the end of round 1.
   SPIKEHELM_KERNEL size_t list_synapses() const {
-    size_t first = 0;
+    size_t place = 0, end = task_.padded;
     for (uint32_t r = 0; r < task_.row_count; ++r) {
       const PairingRow row = task_.rows[r];
-      for (size_t i = 0; i < row.length; i += kWidth) {
+      for (size_t i = 0; i < (row.length + kPadding - 1) / kPadding * kPadding;
+           i += kWidth, place += kWidth) {
         __builtin_prefetch(row.later.weights + i);
         __builtin_prefetch(row.later.targets + i);
         const auto [trace, time_constants, newest, behind] = Moves::gather(row.records, row.places + i).words;
-        kernel::store(task_.traces + first + i,
-                      decayed(std::bit_cast<Real>(trace), std::bit_cast<Real>(time_constants)));
-        kernel::store(task_.spikes + first + i, newest);
-        kernel::store(task_.ages + first + i, row.steps - behind);
-        kernel::store(task_.source_traces + first + i, kernel::splat<Real>(row.source_trace));
-        kernel::store(task_.weights + first + i, real(row.weights + i));
+        const auto as_given = std::bit_cast<Real>(trace);
+        kernel::store(task_.traces + place,
+                      row.has_decayed ? as_given : decayed(as_given, std::bit_cast<Real>(time_constants)));
+        const Real weight = real(row.weights + i);
+        kernel::store(task_.weights + place, weight);
+        kernel::store(task_.source_traces + end, kernel::splat<Real>(row.source_trace));
+        const Int age = row.steps - behind;
+        uint32_t mask = Lanes::bits(age > 0);
+        if (i + kWidth > row.length) mask &= i < row.length ? (1U << (row.length - i)) - 1 : 0;
+        end = pass_on(place, mask, newest, age, weight, end);
       }
-      first += row.length;
     }
-    return first;
+    return end;
   }
 
-  // Appends the synapses of a round that have another pairing, and returns their end.
-  SPIKEHELM_KERNEL size_t compress(size_t begin, size_t end) const {
-    size_t to = end;
-    for (size_t i = begin; i < end; i += kWidth) {
-      const uint32_t mask = Lanes::bits(kernel::load<Int>(task_.ages + i) > 0);
-      Moves::compress(task_.ages + i, mask, task_.ages + to);
-      Moves::compress(task_.spikes + i, mask, task_.spikes + to);
-      Moves::compress(task_.source_traces + i, mask, task_.source_traces + to);
-      Moves::compress(task_.weights + i, mask, task_.weights + to);
-      task_.masks[i / kWidth] = mask;
-      to += __builtin_popcount(mask);
-    }
-    kernel::store(task_.spikes + to, Int{});
-    kernel::store(task_.ages + to, Int{});
-    return to;
-  }
-
-  // Works out the traces of a round's pairings, and goes on to the spikes before them.
-  SPIKEHELM_KERNEL void look_back(size_t begin, size_t end) const {
+  // Works out the traces of a round's pairings, makes the next round of the spikes before them, and returns
+  // its end.
+  SPIKEHELM_KERNEL size_t look_back(size_t begin, size_t next) const {
     const float rate = task_.coefficients.single(0);
-    for (size_t i = begin; i < end; i += kWidth) {
+    size_t end = next;
+    for (size_t i = begin; i < next; i += kWidth) {
       const auto age = kernel::load<Int>(task_.ages + i);
+      const Real source_trace = real(task_.source_traces + i);
+      kernel::store(task_.traces + i, decayed(source_trace, Lanes::to_float(age) * rate));
       const auto [previous, gap] = Moves::gather(task_.links, task_.spikes + i).words;
-      kernel::store(task_.traces + i, decayed(real(task_.source_traces + i), Lanes::to_float(age) * rate));
-      kernel::store(task_.spikes + i, previous);
-      kernel::store(task_.ages + i, age - gap);
+      const uint32_t mask = Lanes::bits(age > gap);
+      Moves::compress(source_trace, mask, task_.source_traces + end);
+      end = pass_on(i, mask, previous, age - gap, real(task_.weights + i), end);
     }
+    return end;
   }
 
   const PairingTask task_;  // a copy, which no store can alias
-  uint32_t rounds_ = 0;
+  uint32_t rounds_ = 1;
 };
 
 template <class Lanes>
 void pair_spikes(const PairingTask& task) {
   PairingRounds<Lanes> rounds(task);
-  if (*task.had_room = rounds.lay_out(); !*task.had_room) return;
-  with_plastic_model(task.model, [rounds]<class Model>(Model /*model*/) {
-    if constexpr (kLearns<Model>) PairingRounds(rounds).template apply<Model>();
+  *task.outcome = PairingOutcome::no_room;
+  if (!rounds.lay_out()) return;
+  with_plastic_model(task.model, [rounds, &task]<class Model>(Model /*model*/) {
+    if constexpr (kLearns<Model>)
+      *task.outcome = PairingRounds(rounds).template apply<Model>() ? PairingOutcome::done
+                                                                    : PairingOutcome::beyond_largest;
   });
 }
 
