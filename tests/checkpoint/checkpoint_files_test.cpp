@@ -143,8 +143,8 @@ class CheckpointFilesTest : public QObject {
       for (size_t i = 0; i < sizes.size() && sizes[i] <= size; ++i) {
         results::Stretch frame = reader.next().value_or(results::Stretch{});
         QCOMPARE(frame.end, frames[i].end);
-        QVERIFY(std::ranges::equal(results::report_tables(frame, reader.nodes())[0][2], frames[i].potentials,
-                                   {}, {}, &Potential::mv));
+        QVERIFY(std::ranges::equal(results::report_tables(frame, reader.nodes())[0].by_group[2],
+                                   frames[i].potentials, {}, {}, &Potential::mv));
         results::sort_by_time(frame, reader.nodes());
         QVERIFY(std::ranges::equal(frame.spikes, frames[i].spikes, same));
       }
