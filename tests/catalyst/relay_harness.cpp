@@ -87,6 +87,8 @@ RunInfo sample_run() {
   for (PathwayInfo& pathway : run.pathways) pathway = {pathway.source % kAreas, 1, pathway.synapses};
   for (PathwayInfo& pair : run.projections) pair = {pair.source % kPopulations, 1, pair.synapses};
   for (ParameterInfo& parameter : run.parameters) parameter.population %= kPopulations;
+  run.sheets = {{1, -1.0 / 3, -2, 3, 4.5, true, 3, 2}};
+  run.sheet_neurons = {4, 0, 9, 1, 7, 2};
   return run;
 }
 

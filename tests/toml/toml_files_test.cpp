@@ -251,8 +251,8 @@ class TomlFilesTest : public QObject {
          Cases{{kTwoPopulations + "neuron = 'iaf_psc_alpa'", "did you mean 'iaf_psc_alpha'?"},
                {kTwoPopulations + "params.g_L = 1", "line 7: the neuron parameter 'g_L' is not supported"},
                {kTwoPopulations + "params.V_min = 1", "'V_min' is not supported"},
-               {kProjection + "synapse = 'stdp_synapse'\nparams.Wmax = 1",
-                "line 10: the synapse model 'stdp_synapse' is not"},
+               {kProjection + "synapse = 'stdp_triplet_synapse'\nparams.Wmax = 1",
+                "line 10: the synapse model 'stdp_triplet_synapse' is not"},
                {kProjection + "synapse = 'static_synapse'", "accepted"}}) {
       VERIFY_CONTAINS(refusal([&, &text = toml] { folder_.load(text); }), message);
     }
