@@ -35,7 +35,7 @@ struct Viewer : Observer, RequestSource {
   std::optional<Request> next_request(double /*longest_wait_s*/) override {
     if (!paused || waiting || commands.empty()) return std::nullopt;
     waiting = true;
-    const Request request{"viewer", 0, commands.front()};
+    Request request{"viewer", 0, commands.front()};
     commands.pop_front();
     return request;
   }

@@ -22,6 +22,7 @@ void read_by_neuron(const TomlValue& given, const Parameter& list, Population& p
   if (given.items.size() != population.size)
     given.refuse("{} has {} lists for {} neurons", list.name, given.items.size(), population.size);
   std::vector<double> lengths;
+  lengths.reserve(given.items.size());
   for (const TomlValue& own : given.items)
     lengths.push_back(static_cast<double>(checked_entries(own, list).size()));
   for (size_t i = 0; i < static_cast<size_t>(std::ranges::max(lengths)); ++i) {
