@@ -1,8 +1,8 @@
 #include "app/cli/commands.h"
-#include "app/cli/model/model_options.h"
 #include "engine/backends/backend_choice.h"
 #include "engine/comm/host.h"
 #include "engine/output/estimate/memory_output.h"
+#include "engine/output/session/model_options.h"
 
 namespace spikehelm::cli {
 

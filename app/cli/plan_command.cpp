@@ -2,11 +2,11 @@
 #include <nlohmann/json.hpp>
 
 #include "app/cli/commands.h"
-#include "app/cli/model/model_options.h"
 #include "engine/balance/placement.h"
 #include "engine/balance/strategies.h"
 #include "engine/base/clock.h"
 #include "engine/output/results/stored_run.h"
+#include "engine/output/session/model_options.h"
 #include "engine/protocol/recording.h"
 
 namespace spikehelm::cli {

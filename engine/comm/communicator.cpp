@@ -22,7 +22,6 @@ MpiSession::MpiSession() {
 MpiSession::~MpiSession() { MPI_Finalize(); }
 
 Communicator::Communicator(MPI_Comm handle) : handle_(handle) {
-  // With MPI_COMM_SELF, sums and gathers call no MPI, so a program that never starts MPI can use them.
   if (handle_ == MPI_COMM_SELF) return;
   int rank = 0, size = 0;
   MPI_Comm_rank(handle_, &rank);
@@ -31,17 +30,26 @@ Communicator::Communicator(MPI_Comm handle) : handle_(handle) {
   size_ = size;
 }
 
+bool mpi_is_running() {
+  int started = 0, ended = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  return started != 0 && ended == 0;
+}
+
 Communicator::~Communicator() {
-  if (handle_ != MPI_COMM_WORLD && handle_ != MPI_COMM_SELF) MPI_Comm_free(&handle_);
+  if (handle_ != MPI_COMM_WORLD && handle_ != MPI_COMM_SELF && mpi_is_running()) MPI_Comm_free(&handle_);
 }
 
 Communicator Communicator::on_this_host() const {
+  if (handle_ == MPI_COMM_SELF) return Communicator(handle_);
   MPI_Comm host = MPI_COMM_NULL;
   MPI_Comm_split_type(handle_, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
   return Communicator(host);
 }
 
 Communicator Communicator::duplicate() const {
+  if (handle_ == MPI_COMM_SELF) return Communicator(handle_);
   MPI_Comm copy = MPI_COMM_NULL;
   MPI_Comm_dup(handle_, &copy);
   return Communicator(copy);
@@ -65,6 +73,7 @@ void Communicator::reduce(std::span<uint64_t> values, MPI_Op operation) const {
 }
 
 void Communicator::barrier(Patience patience) const {
+  if (size_ == 1) return;
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Ibarrier(handle_, &request);
   wait({&request, 1}, patience);

@@ -21,10 +21,13 @@ class MpiSession {
   ~MpiSession();
 };
 
+bool mpi_is_running();
+
 enum Tag : int { kSpikeTag = 1, kTileTag, kLaboratoryTag };
 
 // A group of ranks. Every wait goes through a Backoff, because Open MPI's own waits spin, and a spinning rank
-// holds up the one it waits for when they share a core.
+// holds up the one it waits for when they share a core. With MPI_COMM_SELF it calls no MPI, so a program that
+// never starts MPI can run a simulation.
 class Communicator {
  public:
   explicit Communicator(MPI_Comm handle = MPI_COMM_WORLD);
@@ -66,6 +69,7 @@ class Communicator {
   }
 
   static bool have_finished(std::span<MPI_Request> requests) {
+    if (requests.empty()) return true;
     int finished = 0;
     MPI_Testall(static_cast<int>(requests.size()), requests.data(), &finished, MPI_STATUSES_IGNORE);
     return finished != 0;
@@ -104,6 +108,7 @@ class Communicator {
   template <class T>
   std::vector<T> all_to_all(const std::vector<std::vector<T>>& parts) const {
     static_assert(std::is_trivially_copyable_v<T>);
+    if (size_ == 1) return parts[0];
     std::vector<T> leaving;
     std::vector<int> sizes, arriving_sizes(size_);
     for (const std::vector<T>& part : parts) {

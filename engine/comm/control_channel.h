@@ -13,12 +13,12 @@ struct ControlMessage {
   bool interrupted = false;           // any rank: a signal asks for the end of the run
   bool preparing = false;             // any rank: its part of a change is not built yet
   bool checkpoint_signalled = false;  // any rank
+  bool returning = false;             // any rank: its program wants the present call to return
   bool checkpoint_due = false;
   bool frame_due = false;
   bool snapshot_due = false;
   bool has_command = false;
-  std::array<char, 1> unused{};  // padding would travel uninitialised
-  uint32_t steps = 0;            // to run before the next message
+  uint32_t steps = 0;  // to run before the next message
   std::array<char, kMaxCommandBytes + 8> command{};
 };
 
@@ -31,13 +31,15 @@ class ControlChannel {
 
   void post(const ControlMessage& mine) {
     mine_ = mine;
-    MPI_Iallreduce(&mine_, &agreed_, sizeof mine_, MPI_BYTE, MPI_BOR, world_.handle(), &request_);
     posted_ = true;
+    if (world_.size() > 1)
+      MPI_Iallreduce(&mine_, &agreed_, sizeof mine_, MPI_BYTE, MPI_BOR, world_.handle(), &request_);
   }
 
   ControlMessage collect(Patience patience) {
-    Communicator::wait({&request_, 1}, patience);
     posted_ = false;
+    if (world_.size() == 1) return mine_;
+    Communicator::wait({&request_, 1}, patience);
     return agreed_;
   }
 

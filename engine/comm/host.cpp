@@ -65,7 +65,7 @@ uint32_t count_usable(const cpu_set_t& allowed, double time) {
 
 bool mpi_reads_gpu() {
 #if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
-  return MPIX_Query_cuda_support() == 1;
+  return mpi_is_running() && MPIX_Query_cuda_support() == 1;
 #else
   return false;
 #endif

@@ -71,4 +71,11 @@ Model load_model(const ModelOptions& options, std::optional<uint64_t> memory_lim
   return extension == ".toml" ? read_toml_model(options, budget) : read_sonata_model(options, budget);
 }
 
+Model load_model(const TomlValue& document, const ModelOptions& options, std::optional<uint64_t> memory_limit,
+                 uint32_t ranks) {
+  refuse_options_of_others(Checker("model"), options);
+  MemoryBudget budget(memory_limit, ranks);
+  return read_toml_model(document, options, budget);
+}
+
 }  // namespace spikehelm

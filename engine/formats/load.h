@@ -10,4 +10,9 @@ namespace spikehelm {
 // synapses stay in their files, from which each rank reads its own when it builds its tiles.
 Model load_model(const ModelOptions& options, std::optional<uint64_t> memory_limit = {}, uint32_t ranks = 1);
 
+// The same for what a model file would hold, as a program has made it.
+struct TomlValue;
+Model load_model(const TomlValue& document, const ModelOptions& options,
+                 std::optional<uint64_t> memory_limit = {}, uint32_t ranks = 1);
+
 }  // namespace spikehelm

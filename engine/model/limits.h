@@ -11,6 +11,8 @@ constexpr uint64_t kNeurons = 4'000'000'000;  // in all, and so in one populatio
 constexpr uint64_t kSynapses = 1'000'000'000'000'000;
 constexpr uint32_t kPopulations = 10'000;
 constexpr uint32_t kProjections = 1'000'000;
+constexpr uint32_t kSmallestTile = 8, kLargestTile = 4096;
+constexpr uint64_t kProjectionSeed = 1'000'000'000'000'000;
 constexpr uint32_t kNameBytes = 200;
 constexpr uint32_t kDelaySteps = 1'000'000;
 constexpr uint32_t kRefractorySteps = 1'000'000;

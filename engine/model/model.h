@@ -82,6 +82,7 @@ struct Population {
 
   std::vector<std::string> recorded_variables;  // written for recorded_neurons beside the potential
   std::shared_ptr<const Sheet> sheet;           // where its neurons lie, if it is spatial
+  std::optional<uint32_t> tile_size;            // otherwise it follows from the size of the whole model
 
   bool simulated() const { return neuron->simulated(); }
   std::string area() const { return name.substr(0, name.find('/')); }
@@ -111,6 +112,9 @@ struct Projection {
   std::optional<uint32_t> receptor;                   // NEST's receptor_type, if the target has ports
   bool record_weights = false;
   std::shared_ptr<const SpatialRule> spatial;  // if anything of it depends on distance
+  std::optional<uint64_t> seed;  // takes the place of the run's seed and of its own place in the model
+
+  bool operator==(const Projection&) const = default;
 
   // Whether its synapses come one by one as ListedSynapses, and not as codes for tables.
   bool is_listed() const { return rule == Rule::from_file || spatial != nullptr; }

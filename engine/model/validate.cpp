@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <functional>
 #include <set>
 
@@ -134,6 +135,12 @@ void check_parrot(const Checker& check, const Population& population) {
 
 void check_population(const Checker& check, const Population& population, double dt_ms) {
   check.number("expected_rate_hz", population.expected_rate_hz, {0, limits::kMagnitude});
+  if (const auto size = population.tile_size;
+      size &&
+      (!std::has_single_bit(*size) || *size < limits::kSmallestTile || *size > limits::kLargestTile)) {
+    check.refuse("tile_size is {}, and must be a power of two from {} to {}", *size, limits::kSmallestTile,
+                 limits::kLargestTile);
+  }
   check_parameters(check, population, dt_ms);
   if (population.sheet) check_sheet(check, *population.sheet, population.size);
   if (!population.simulated()) return check_spike_source(check, population);

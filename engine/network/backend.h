@@ -107,6 +107,14 @@ class Backend {
   // other Stimuli.
   virtual void reload(std::map<uint32_t, TileState> states, std::span<const Spike> history, Step now) = 0;
 
+  // The same for a few tiles after an edit that has changed no weight and no channel, so that pending input
+  // stays. None of them has plastic input, and those that `states` lacks keep theirs. Only a back end that
+  // edits_in_place() is asked.
+  virtual void reload_neurons(std::span<const uint32_t> /*tiles*/,
+                              std::map<uint32_t, TileState>& /*states*/) {}
+  // Whether it also reads a population's inputs from the network as it goes, so that reload() finds new ones.
+  virtual bool edits_in_place() const { return false; }
+
   virtual uint64_t synapses() const = 0;
   virtual TileState state_of(uint32_t tile) const = 0;
 
@@ -138,6 +146,7 @@ class Backend {
   virtual void watch(std::span<const Watched> neurons) = 0;
 
   virtual Work take_work() = 0;
+  virtual bool may_have_fault() const { return true; }  // false if take_work() would certainly give none
 };
 
 }  // namespace spikehelm

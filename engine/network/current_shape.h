@@ -28,4 +28,8 @@ struct CurrentShape {
 std::shared_ptr<const CurrentShape> make_current_shape(const Network& network, uint32_t population,
                                                        size_t current);
 
+// What that current gives its neurons on average in steps first to last, with its noise.
+std::vector<double> mean_current(const Network& network, uint32_t population, size_t current, Step first,
+                                 Step last);
+
 }  // namespace spikehelm

@@ -8,10 +8,10 @@
 #include "engine/model/parameters.h"
 #include "engine/model/plasticity.h"
 #include "engine/model/ports.h"
+#include "engine/model/sheet.h"
 #include "engine/model/synapse_list.h"
 #include "engine/model/validate.h"
 #include "engine/network/parrots.h"
-#include "engine/network/random.h"
 #include "engine/network/space.h"
 
 namespace spikehelm {
@@ -69,6 +69,24 @@ void Network::check(uint32_t population, const PopulationEdits& edits) const {
   edit_precision(model_, precision_, population, populations_[population].incoming, edits);
 }
 
+bool Network::changes_state(uint32_t population, const PopulationEdits& edits) const {
+  const PopulationEdits& present = edits_[population];
+  if (edits.splits_channels != present.splits_channels) return true;
+  if (edits.parameters == present.parameters && edits.drive_factor == present.drive_factor &&
+      edits.weight_factors == present.weight_factors)
+    return false;
+  const auto value = [](const PopulationEdits& in, std::string_view name) {
+    const auto found = in.parameters.find(name);
+    return found == in.parameters.end() ? std::nullopt : std::optional(found->second);
+  };
+  for (const dynamics::Variable& variable : model_.populations[population].neuron->variables) {
+    if (value(edits, variable.relative_to) != value(present, variable.relative_to)) return true;
+  }
+  const PopulationFacts& facts = populations_[population];
+  return edit_precision(model_, precision_, population, facts.incoming, edits).precision.doubles !=
+         facts.precision.doubles;
+}
+
 void Network::edit(const Edits& edits) {
   for (uint32_t p = 0; p < edits.size(); ++p) {
     if (edits[p] == edits_[p]) continue;
@@ -81,6 +99,39 @@ void Network::edit(const Edits& edits) {
     facts.channels = edits[p].splits_channels ? population.neuron->channels : channels_without_edits(p);
     facts.drives = make_drives(p, edited_population(population, edits[p]));
   }
+}
+
+bool Network::is_wired_like(const Network& other) const {
+  const auto has_same_sums = [](const PopulationFacts& a, const PopulationFacts& b) {
+    return a.channels == b.channels && a.precision.weight_unit == b.precision.weight_unit &&
+           a.precision.wide_unit == b.precision.wide_unit;
+  };
+  const auto has_same_units = [](const PopulationPrecision& a, const PopulationPrecision& b) {
+    return a.weight_unit == b.weight_unit && a.wide_unit == b.wide_unit;
+  };
+  const auto is_drawn_anew = [&](const Projection& each) { return follows_run_seed(model_, each); };
+  return std::ranges::equal(model_.populations, other.model_.populations, {}, &Population::neuron,
+                            &Population::neuron) &&
+         std::ranges::equal(populations_, other.populations_, has_same_sums) &&
+         std::ranges::equal(precision_.populations, other.precision_.populations, has_same_units) &&
+         model_.projections == other.model_.projections && precision_.wide == other.precision_.wide &&
+         (seed_ == other.seed_ || std::ranges::none_of(model_.projections, is_drawn_anew));
+}
+
+void Network::take_over(Network other) {
+  other.weight_tables_ = std::move(weight_tables_);
+  other.delay_tables_ = std::move(delay_tables_);
+  *this = std::move(other);
+}
+
+uint64_t Network::draw_key(uint32_t projection, Purpose purpose) const {
+  const std::optional<uint64_t>& own = model_.projections[projection].seed;
+  return own ? key_for(*own, purpose, limits::kProjections) : key_for(seed_, purpose, projection);
+}
+
+uint32_t Network::tile_in_draws(uint32_t projection, uint32_t tile) const {
+  if (!model_.projections[projection].seed) return tile;
+  return tile - tiles_.of_population(tiles_[tile].population).begin;
 }
 
 // An edited drive keeps its key, so that it draws the same numbers as the model's.
@@ -194,6 +245,17 @@ double Network::mean_row_length(uint32_t projection, uint32_t tile) const {
   }
   const double pairs = 1.0 * model_.populations[joined.source].size * model_.populations[joined.target].size;
   return projections_[projection].synapses * tiles_[tile].size / pairs;
+}
+
+bool follows_run_seed(const Model& model, const Projection& projection) {
+  const auto is_placed_at_random = [&](uint32_t p) {
+    return model.populations[p].sheet && model.populations[p].sheet->kind == Sheet::Kind::random;
+  };
+  if (is_placed_at_random(projection.source) || is_placed_at_random(projection.target)) return true;
+  if (projection.seed || projection.rule == Rule::from_file) return false;
+  return (projection.rule != Rule::all_to_all && projection.rule != Rule::one_to_one) ||
+         std::holds_alternative<Distribution>(projection.weight) ||
+         std::holds_alternative<Distribution>(projection.delay_ms);
 }
 
 std::string note_on_stored_projections(const Model& model) {

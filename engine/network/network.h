@@ -7,6 +7,7 @@
 #include "engine/network/kernels.h"
 #include "engine/network/poisson.h"
 #include "engine/network/precision.h"
+#include "engine/network/random.h"
 #include "engine/network/synapse_tables.h"
 #include "engine/network/tiling.h"
 #include "engine/network/time_grid.h"
@@ -14,7 +15,7 @@
 namespace spikehelm {
 
 // What every rank derives from a valid model and a seed before anything is drawn, and from the edits since.
-// Only edit() changes it, so any thread may read it at all other times.
+// Only edit() and take_over() change it, so any thread may read it at all other times.
 class Network {
  public:
   struct PopulationFacts {
@@ -48,10 +49,19 @@ class Network {
   // Throws InputError unless the population can be run with these edits in place of its present ones.
   void check(uint32_t population, const PopulationEdits& edits) const;
 
+  // Whether the population's state would be stored in another form, or relative to other values.
+  bool changes_state(uint32_t population, const PopulationEdits& edits) const;
+
   // Puts checked edits in place of the present ones. A back end must be reloaded afterwards, or be built anew
   // if a population's channels have changed.
   void edit(const Edits& edits);
   const Edits& edits() const { return edits_; }
+
+  // Whether rows that were built for this network serve `other` too.
+  bool is_wired_like(const Network& other) const;
+
+  // Takes everything over from such a network, but leaves the tables where a back end has seen them.
+  void take_over(Network other);
 
   const Model& model() const { return model_; }  // without the edits
   uint64_t seed() const { return seed_; }
@@ -70,6 +80,11 @@ class Network {
   uint32_t place_of(uint32_t population, uint32_t neuron) const;
   const std::vector<InputSpike>& input_spikes(uint32_t population) const;  // with places, and ascending
   const Space& space() const { return *space_; }
+
+  // What a projection's draws are keyed on. One with a seed of its own counts tiles from the first of their
+  // population, so that nothing else in the model changes its synapses.
+  uint64_t draw_key(uint32_t projection, Purpose purpose) const;
+  uint32_t tile_in_draws(uint32_t projection, uint32_t tile) const;
 
   // The steps that can run between two exchanges, since no spike is needed sooner.
   uint32_t window() const { return window_; }
@@ -123,6 +138,9 @@ Step merged_channel_memory(const Population& population, double dt_ms);
 inline bool drawn_by_source(const Projection& projection) {
   return projection.rule != Rule::fixed_indegree && !projection.is_listed();
 }
+
+// Whether the run's seed decides any of a projection's synapses.
+bool follows_run_seed(const Model& model, const Projection& projection);
 
 // The others stay stored at the procedural level, as do plastic ones. This tells the user which those are.
 // Empty if there are none.

@@ -137,10 +137,12 @@ class Chooser {
   }
 
   Precision choose() && {
-    // A plastic weight can take any value, however small.
+    // A plastic weight can take any value, however small. Wide and ordinary weights are drawn differently, so
+    // the rest of the model may not choose between them for a projection that has its own seed.
     for_each_connected([&](size_t p, uint32_t target) {
-      chosen_.wide[p] =
-          model_.projections[p].synapse->plastic() || needs_tails(weights_[p], targets_[target]);
+      const Projection& projection = model_.projections[p];
+      chosen_.wide[p] = projection.synapse->plastic() || (projection.seed && weights_[p].drawn()) ||
+                        needs_tails(weights_[p], targets_[target]);
     });
     choose_weight_units();
     if (widen_outsized()) choose_weight_units();

@@ -8,9 +8,10 @@ namespace spikehelm {
 using Choice = kernel::RowRule::Choice;
 
 kernel::RowRule make_row_rule(const Network& network, uint32_t projection, uint32_t tile) {
-  const uint64_t key = key_for(network.seed(), Purpose::row, projection);
+  const uint64_t key = network.draw_key(projection, Purpose::row);
   const Tile& span = network.tiles()[tile];
-  kernel::RowRule made{key, hash_words(key, Purpose::distinct), tile, span.size, span.first};
+  kernel::RowRule made{key, hash_words(key, Purpose::distinct), network.tile_in_draws(projection, tile),
+                       span.size, span.first};
   const Projection& rule = network.model().projections[projection];
   if (!drawn_by_source(rule)) return made;
   if (rule.source == rule.target && !rule.allow_autapses) made.self_count = span.size;

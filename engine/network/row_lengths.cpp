@@ -9,10 +9,11 @@ namespace spikehelm {
 namespace {
 
 // Shares an exact total among a range of tiles by a tree of keyed splits, walking only the wanted branches.
-// capacity(range) is the number of distinct synapses that a range could hold.
+// capacity(range) is the number of distinct synapses that a range could hold. The keys count tiles from
+// `origin`.
 template <class Capacity, class Leaf>
 void split_total(uint64_t total, TileRange range, TileRange wanted, bool multapses, uint64_t key,
-                 const Capacity& capacity, const Leaf& leaf) {
+                 uint32_t origin, const Capacity& capacity, const Leaf& leaf) {
   if (total == 0 || range.end <= wanted.begin || range.begin >= wanted.end) return;
   if (range.size() == 1) return leaf(range.begin, total);
   const TileRange left{range.begin, range.begin + range.size() / 2};
@@ -22,9 +23,10 @@ void split_total(uint64_t total, TileRange range, TileRange wanted, bool multaps
       multapses ? CountDistribution::binomial(
                       total, static_cast<double>(in_left) / static_cast<double>(in_left + in_right))
                 : CountDistribution::hypergeometric(total, in_left, in_right);
-  const uint64_t to_left = share.quantile(RandomStream({key, range.begin, range.end}).uniform());
-  split_total(to_left, left, wanted, multapses, key, capacity, leaf);
-  split_total(total - to_left, right, wanted, multapses, key, capacity, leaf);
+  const uint64_t to_left =
+      share.quantile(RandomStream({key, range.begin - origin, range.end - origin}).uniform());
+  split_total(to_left, left, wanted, multapses, key, origin, capacity, leaf);
+  split_total(total - to_left, right, wanted, multapses, key, origin, capacity, leaf);
 }
 
 class LengthDraw {
@@ -51,7 +53,7 @@ class LengthDraw {
   }
 
   kernel::Sequence sequence_of(uint32_t source_tile) const {
-    return {key(Purpose::row_length), source_tile, tile_};
+    return {key(Purpose::row_length), in_draws(source_tile), in_draws(tile_)};
   }
 
   // Calls leaf(source tile, its part of a fixed total).
@@ -64,15 +66,20 @@ class LengthDraw {
     const auto capacity = [&](TileRange range) {
       return (neurons_in(range) - (excludes_self_ && range.contains(tile_) ? 1 : 0)) * tiles_[tile_].size;
     };
-    split_total(in_tile, all_sources, sources, projection_.allow_multapses, key(Purpose::source_split, tile_),
-                capacity, leaf);
+    split_total(in_tile, all_sources, sources, projection_.allow_multapses,
+                key(Purpose::source_split, in_draws(tile_)), origin_of(all_sources.begin), capacity, leaf);
   }
 
  private:
   template <class... Ids>
   uint64_t key(Purpose purpose, Ids... ids) const {
-    return key_for(network_.seed(), purpose, id_, ids...);
+    const uint64_t whole = network_.draw_key(id_, purpose);
+    if constexpr (sizeof...(ids) == 0) return whole;
+    return hash_words((whole + ... + ids));
   }
+
+  uint32_t in_draws(uint32_t tile) const { return network_.tile_in_draws(id_, tile); }
+  uint32_t origin_of(uint32_t tile) const { return tile - in_draws(tile); }
 
   // The targets in the tile that a source of `source_tile` may choose from.
   uint32_t candidate_targets(uint32_t source_tile) const {
@@ -87,7 +94,7 @@ class LengthDraw {
   uint64_t share_of_tile(uint64_t total, uint64_t tree, const Capacity& capacity) const {
     uint64_t share = 0;
     split_total(total, tiles_.of_population(projection_.target), {tile_, tile_ + 1},
-                projection_.allow_multapses, tree, capacity,
+                projection_.allow_multapses, tree, origin_of(tile_), capacity,
                 [&](uint32_t, uint64_t count) { share = count; });
     return share;
   }
@@ -123,8 +130,10 @@ class LengthDraw {
     if (projection_.rule == Rule::all_to_all) {
       std::ranges::fill(lengths, places);
     } else if (projection_.rule == Rule::one_to_one) {
-      // Populations of one size are tiled alike.
-      if (first == tiles_[tile_].first && !excludes_self_) std::ranges::fill(lengths, 1);
+      // The two populations may have tiles of different sizes.
+      const Tile& span = tiles_[tile_];
+      const uint64_t end = std::min<uint64_t>(first + lengths.size(), uint64_t{span.first} + span.size);
+      for (uint64_t i = std::max(first, span.first); i < end && !excludes_self_; ++i) lengths[i - first] = 1;
     } else if (projection_.rule == Rule::pairwise_bernoulli) {
       const CountDistribution length = CountDistribution::binomial(places, projection_.probability);
       RandomStream random(sequence_of(source_tile));

@@ -52,7 +52,7 @@ class ColumnDrawer {
 
 kernel::ColumnRule make_column_rule(const Network& network, uint32_t projection) {
   const Projection& rule = network.model().projections[projection];
-  return {key_for(network.seed(), Purpose::column, projection), static_cast<uint32_t>(rule.count),
+  return {network.draw_key(projection, Purpose::column), static_cast<uint32_t>(rule.count),
           network.model().populations[rule.source].size - (skips_self(rule) ? 1 : 0), !rule.allow_multapses,
           skips_self(rule)};
 }

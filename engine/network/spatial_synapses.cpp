@@ -83,7 +83,7 @@ class TileDrawer {
         tile_(tile),
         projection_(network.model().projections[projection]),
         span_(network.tiles()[tile]),
-        key_(key_for(network.seed(), Purpose::spatial_synapse, projection)),
+        key_(network.draw_key(projection, Purpose::spatial_synapse)),
         skips_self_(skips_self(projection_)),
         weights_(SynapseValues::weights(projection_, network.projection(projection).wide)),
         delays_(SynapseValues::delays(projection_)) {
@@ -128,7 +128,7 @@ class TileDrawer {
     draw_row_lengths(network_, id_, tile_, network_.tiles().of_population(projection_.source), lengths);
     std::vector<uint32_t> taken_by(span_.size, UINT32_MAX);
     for (uint32_t source = 0; source < lengths.size(); ++source) {
-      RandomStream random({key_, source, tile_});
+      RandomStream random({key_, source, network_.tile_in_draws(id_, tile_)});
       for (uint32_t left = lengths[source]; left > 0;) {
         const uint32_t index = random.below(span_.size), target = span_.first + index;
         if (is_barred(source, target) || (!projection_.allow_multapses && taken_by[index] == source))

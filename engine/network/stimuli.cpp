@@ -76,22 +76,29 @@ double CurrentInput::at(Step step) const {
   return kernel::current_after(amplitude_pa, turns_per_step, step - first);
 }
 
+CurrentInput make_current_input(const Network& network, uint32_t population, size_t current) {
+  const Current& given = network.model().populations[population].currents[current];
+  const double dt_ms = network.model().dt_ms;
+  Places places;
+  if (!given.neurons.empty())
+    places = std::make_shared<const std::vector<uint32_t>>(places_of(network, population, given.neurons));
+  return {given.amplitude_pa,
+          to_steps(given.start_ms, dt_ms) + 1,
+          to_steps(given.stop_ms, dt_ms),
+          places,
+          0,
+          true,
+          make_current_shape(network, population, current)};
+}
+
 Stimuli::Stimuli(const Network& network)
     : network_(&network),
       silent_until_(network.model().populations.size()),
       currents_(silent_until_.size()),
       trains_(silent_until_.size()) {
-  const double dt = network.model().dt_ms;
   for (size_t p = 0; p < currents_.size(); ++p) {
-    for (const Current& current : network.model().populations[p].currents) {
-      currents_[p].push_back(
-          {current.amplitude_pa, to_steps(current.start_ms, dt) + 1, to_steps(current.stop_ms, dt),
-           current.neurons.empty()
-               ? nullptr
-               : std::make_shared<const std::vector<uint32_t>>(places_of(network, p, current.neurons)),
-           0, true});
-      currents_[p].back().shape = make_current_shape(network, p, currents_[p].size() - 1);
-    }
+    for (size_t c = 0; c < network.model().populations[p].currents.size(); ++c)
+      currents_[p].push_back(make_current_input(network, p, c));
     std::ranges::stable_sort(currents_[p], {}, &CurrentInput::amplitude_pa);
   }
 }

@@ -54,6 +54,8 @@ class Stimuli {
   uint64_t revision_ = 0;
 };
 
+CurrentInput make_current_input(const Network& network, uint32_t population, size_t current);  // of the model
+
 // Appends what a tile of a spike source emits in one step.
 void emit_input_spikes(const Network& network, uint32_t tile, Step step, std::vector<Spike>& emitted);
 

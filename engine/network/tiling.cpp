@@ -14,9 +14,11 @@ namespace {
 
 // Many ports make for smaller tiles, so that no tile has more sums than the largest one with two channels.
 uint64_t largest_tile(const Population& population, uint64_t of_model) {
-  if (!population.neuron->first_receptor) return of_model;
+  static_assert(limits::kSmallestTile == kernel::kWidestLanes && limits::kLargestTile == kMaxTileSize);
+  const uint64_t wanted = population.tile_size.value_or(of_model);
+  if (!population.neuron->first_receptor) return wanted;
   return std::min<uint64_t>(
-      of_model, std::bit_floor(dynamics::kMaxChannels * kMaxTileSize / channels_in_use(population)));
+      wanted, std::bit_floor(dynamics::kMaxChannels * kMaxTileSize / channels_in_use(population)));
 }
 
 }  // namespace

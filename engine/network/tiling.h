@@ -12,6 +12,8 @@ struct Tile {
   uint32_t population = 0;
   uint32_t first = 0;  // within the population
   uint32_t size = 0;
+
+  bool operator==(const Tile&) const = default;
 };
 
 struct TileRange {

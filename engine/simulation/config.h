@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <map>
 #include <optional>
 
@@ -23,6 +24,10 @@ using Action = void (*)(Simulation& simulation, const Command& command, Job& job
 // Flags that a signal handler or another thread may raise, on any rank.
 struct Interrupts {
   std::atomic<bool> stop = false, checkpoint = false;
+
+  // The simulation's own thread asks this every few milliseconds. If it is true on any rank, the present call
+  // returns early on all, and the simulation can go on later.
+  std::function<bool()> wants_return;
 };
 
 // How a model is to be run. It must be the same on all ranks. docs/running.md describes the choices.
@@ -47,6 +52,9 @@ struct Config {
   std::vector<TimedCommand> script;       // in order of time
   bool listen = false;                    // whether live commands can arrive, and so end a pause
   bool paused = false;
+  // Whether run() and apply() may return without a frame unless the run listens. A loop of short calls would
+  // otherwise spend most of its time on frames that nobody reads.
+  bool defers_frames = false;
   double checkpoint_every_ms = 0, checkpoint_minutes = 0;  // of model and of wall time; 0 for never
   uint64_t rewind_bytes = uint64_t{256}
                           << 20;       // for each rank's snapshots; without any, a rewind starts at 0

@@ -45,9 +45,12 @@ void Controller::start() {
 }
 
 // The wall time between two calls is not the simulation's, and no message stays posted through it.
-void Controller::run_until(Step until) {
+bool Controller::run_until(Step until) {
   clock_.lap();
   since_agreement_.lap();
+  if (std::exchange(idle_, false)) send_frame();
+  // The program may have taken any time, and a viewer's command may be waiting.
+  if (source_ != nullptr && !pacer_.limit()) next_agreement_ = now();
   for (;;) {
     if (stepping_ && now() == stepping_until_) finish_stepping();
     if (alarm_ && now() == alarm_->next_check()) check_alarm();
@@ -58,7 +61,7 @@ void Controller::run_until(Step until) {
       checkpoint(kIntervalOrigin);
     }
     if (ended_by_.empty() && now() == end_ && is_sound()) ended_by_ = "duration";
-    if (!ended_by_.empty() || now() == until) break;
+    if (!ended_by_.empty() || now() == until || returning_) break;
     if (paused_ && !config_.listen) set_paused(false);  // a scripted `step` has ended, and nobody can resume
     if (paused_ || now() >= next_agreement_) {
       agree();
@@ -67,7 +70,34 @@ void Controller::run_until(Step until) {
     }
   }
   if (channel_.posted()) act_on(channel_.collect(world_.patience()));
-  send_frame();
+  if (defers_frames()) {
+    is_sound();
+    running_seconds();
+  } else {
+    send_frame();
+  }
+  return !std::exchange(returning_, false);
+}
+
+bool Controller::defers_frames() const { return config_.defers_frames && !config_.listen; }
+
+// Only a lone rank can do this, since the others would be busy with their own programs.
+void Controller::serve_while_idle() {
+  if (!ended_by_.empty() || source_ == nullptr) return;
+  const bool begins = !std::exchange(idle_, true);
+  if (begins) send_frame();
+  while (std::optional<Request> request = source_->next_request(0)) waiting_.push_back(std::move(*request));
+  if (changing_ && !simulation_.runner().still_building()) complete_change();
+  start_waiting_jobs();
+}
+
+void Controller::take_new_model() {
+  pacer_.set_window(network_.window());
+  if (alarm_) set_alarm(command::Alarm(alarm_->setting()));
+  // A step that has had a command gets no snapshot, so a rewind will need one from just after it.
+  const std::vector<GivenCommand>& log = simulation_.experiment().log();
+  snapshot_wanted_ = config_.rewind_bytes > 0 && !log.empty() && log.back().step == now();
+  restart_clocks();
 }
 
 // A window is cut short wherever something has to happen at an exact step.
@@ -76,7 +106,7 @@ void Controller::advance(Step until) {
   MemoryWatch& watch = simulation_.memory().watch();
   const Step frame_due = std::min(simulation_.monitor().last_frame_step() + watch.longest_frame(),
                                   now() < warmup_ ? warmup_ : kNever);
-  const uint32_t stride = watch.checks_windows() ? network_.window() : runner.stride();
+  const uint32_t stride = watch.checks_windows() || snapshot_wanted_ ? network_.window() : runner.stride();
   until = std::min({until, now() + stride, next_agreement_, frame_due, next_checkpoint_,
                     script_step(next_scripted_), stepping_ ? stepping_until_ : kNever, end_,
                     alarm_ ? alarm_->next_check() : kNever, simulation_.experiment().next_end(),
@@ -143,12 +173,14 @@ ControlMessage Controller::compose() {
   message.frame_due = message.frame_due || watch.needs_frame();
   message.interrupted = stop_requested() || !watch.shortage().empty();
   message.checkpoint_signalled = config_.interrupts != nullptr && config_.interrupts->checkpoint;
+  message.returning = simulation_.is_asked_to_return();
   message.preparing = changing_ && simulation_.runner().still_building();
   return message;
 }
 
 void Controller::act_on(const ControlMessage& message) {
   next_agreement_ = now() + message.steps;
+  returning_ = returning_ || message.returning;
   if (message.has_command) {
     Request request = std::exchange(posted_request_, std::nullopt).value_or(Request{});
     request.command = message.command.data();
@@ -235,20 +267,21 @@ void Controller::finish(Summary& summary) {
 
 double Controller::running_seconds() {
   const double elapsed = clock_.lap();
-  return running_s_ += paused_ && !repeating_ ? 0 : elapsed;
+  return running_s_ += (paused_ || idle_) && !repeating_ ? 0 : elapsed;
 }
 
 void Controller::send_frame(std::vector<Outcome> outcomes, bool finished) {
   Frame frame;
   const double running_s = running_seconds();
   frame.wall_s = running_s - std::exchange(running_at_frame_s_, running_s);
-  frame.paused = paused_;
+  frame.paused = paused_ || idle_;
   frame.finished = finished;
   frame.speed_limit = pacer_.limit().value_or(0);
   if (changing_ || stepping_) frame.busy_with = (changing_ ? changing_ : stepping_)->outcome.command;
-  frame.outcomes = std::move(outcomes);
+  frame.outcomes = std::exchange(deferred_outcomes_, {});
+  std::ranges::move(outcomes, std::back_inserter(frame.outcomes));
   if (alarm_) frame.alarm = to_text(alarm_->setting());
-  frame.edits = simulation_.experiment().in_force(now());
+  frame.edits = simulation_.edits_in_force();
   frame.trials_to_come = simulation_.experiment().trials_to_come();
   frame.branches = simulation_.branches();
   frame.repeated = repeating_;

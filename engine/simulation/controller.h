@@ -23,7 +23,9 @@ class Controller {
   // For the Simulation.
   void listen_to(RequestSource& source) { source_ = &source; }
   void start();
-  void run_until(Step until);
+  bool run_until(Step until);  // false if the program has asked for an early return
+  void serve_while_idle();
+  void take_new_model();
   Outcome complete(const Request& request);
   void complete_change();
   void finish(Summary& summary);
@@ -37,6 +39,9 @@ class Controller {
   // For the verbs. A frame first keeps the measurements from before a change apart from those after it.
   void send_frame(std::vector<Outcome> outcomes = {}, bool finished = false);
   bool paused() const { return paused_; }
+  bool is_idle() const { return idle_; }
+  const std::string& ended_by() const { return ended_by_; }  // as in a Summary; empty until then
+  const std::string& shortage() const { return shortage_; }
   bool can_be_resumed() const;
   void set_paused(bool paused);  // this and the next two end a `step` that is under way
   void stop();
@@ -74,6 +79,7 @@ class Controller {
   void execute(const Request& request);
   void answer(Job job, const std::string& refusal = "");
   void checkpoint(std::string_view origin);
+  bool defers_frames() const;
   bool is_sound();
   void check_sound_for(const Command& command);
   void act_on_fault();
@@ -100,12 +106,14 @@ class Controller {
 
   std::string ended_by_, shortage_;
   bool paused_;
+  bool idle_ = false, returning_ = false;
   size_t next_scripted_ = 0;
   std::vector<SavedCommand> done_before_;  // the script of the runs that this one resumes
   Step next_agreement_ = 0, agreed_at_ = 0;
   std::deque<Request> waiting_;
   std::optional<Request> posted_request_;  // on rank 0, the request in the posted message
   Outcome program_outcome_;                // the last one of kProgramOrigin
+  std::vector<Outcome> deferred_outcomes_;
   bool last_was_applied_ = false;
 
   std::optional<Job> stepping_, changing_;

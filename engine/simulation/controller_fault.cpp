@@ -8,7 +8,9 @@ bool Controller::has_fault() const { return simulation_.monitor().fault().has_va
 // Faults are found with a frame, so this sends one if steps have run since the last.
 bool Controller::is_sound() {
   const Monitor& monitor = simulation_.monitor();
-  if (monitor.watches_faults() && now() > monitor.last_frame_step()) send_frame();
+  if (monitor.watches_faults() && now() > monitor.last_frame_step() &&
+      (!defers_frames() || world_.sum<uint32_t>(simulation_.backend().may_have_fault() ? 1 : 0) > 0))
+    send_frame();
   return !has_fault();
 }
 

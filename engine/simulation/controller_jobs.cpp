@@ -12,6 +12,9 @@ void Controller::execute(const Request& request) {
     if (action == config_.actions.end())
       refuse("this simulation was given no action for {}", command.verb().name);
     check_sound_for(command);
+    if (idle_ && request.origin != kProgramOrigin &&
+        (command.is("step") || (command.is("resume") && !paused_)))
+      refuse("the program that holds this simulation is not running it now; time goes on at its next run()");
     job.begun = now();
     action->second(simulation_, command, job);
     if (command.is("checkpoint")) since_checkpoint_.lap();
@@ -43,6 +46,7 @@ void Controller::give(const GivenCommand& given) {
 }
 
 void Controller::answer(Job job, const std::string& refusal) {
+  constexpr size_t kMostDeferredOutcomes = 1000;
   job.outcome.time_ms = simulation_.time_ms();
   job.outcome.applied = refusal.empty();
   job.outcome.reason = refusal;
@@ -51,6 +55,9 @@ void Controller::answer(Job job, const std::string& refusal) {
   if (job.logged) simulation_.monitor().tell([&](Observer& observer) { observer.on_log_line(line); });
   last_was_applied_ = job.outcome.applied;
   if (job.outcome.origin == kProgramOrigin) program_outcome_ = job.outcome;
+  if (defers_frames() && job.outcome.applied && job.outcome.origin == kProgramOrigin &&
+      deferred_outcomes_.size() < kMostDeferredOutcomes)
+    return deferred_outcomes_.push_back(std::move(job.outcome));
   send_frame({std::move(job.outcome)});
 }
 
@@ -62,6 +69,7 @@ Outcome Controller::complete(const Request& request) {
             false,           fmt::format("the run ended at {} ms", simulation_.time_ms())};
   }
   complete_change();
+  if (stepping_) finish_stepping();  // a viewer's, which the program's last run has cut short
   execute(request);
   complete_change();
   if (stepping_ && stepping_->outcome.origin == request.origin) {

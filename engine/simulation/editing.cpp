@@ -3,7 +3,6 @@
 #include "engine/backends/backend_choice.h"
 
 namespace spikehelm {
-namespace {
 
 // The first channel keeps the rest of the sum, so the total current does not jump.
 void add_second_channel(Variables& merged, const Variables& second) {
@@ -15,32 +14,38 @@ void add_second_channel(Variables& merged, const Variables& second) {
   }
 }
 
-}  // namespace
+std::map<uint32_t, TileState> edit_states(Network& network, const Backend& backend,
+                                          std::span<const uint32_t> tiles, const Edits& edits,
+                                          const Experiment::StateChange& change,
+                                          const std::map<uint32_t, Variables>& second_channels) {
+  const auto is_assigned = [&](uint32_t p) {
+    return !change.values.empty() && std::ranges::binary_search(change.populations, p);
+  };
+  std::map<uint32_t, Variables> edited;
+  std::map<uint32_t, bool> is_edited;  // by population
+  for (const uint32_t tile : tiles) {
+    const uint32_t p = network.tiles()[tile].population;
+    if (!is_edited.contains(p)) is_edited[p] = is_assigned(p) || network.changes_state(p, edits[p]);
+    if (is_edited[p]) edited[tile] = read_variables(network, tile, backend.state_of(tile));
+  }
+  network.edit(edits);
+  std::map<uint32_t, TileState> states;
+  for (auto& [tile, variables] : edited) {
+    if (second_channels.contains(tile)) add_second_channel(variables, second_channels.at(tile));
+    const size_t assigned = is_assigned(network.tiles()[tile].population) ? change.values.size() : 0;
+    states[tile] = write_variables(network, tile, std::exchange(variables, {}),
+                                   std::span(change.values).first(assigned));
+  }
+  return states;
+}
 
 std::map<uint32_t, TileState> edit_tiles(Network& network, const Backend& backend,
                                          std::span<const uint32_t> tiles, const Edits& edits,
                                          const Experiment::StateChange& change,
                                          const std::map<uint32_t, Variables>& second_channels) {
-  const auto is_assigned = [&](uint32_t tile) {
-    return !change.values.empty() &&
-           std::ranges::binary_search(change.populations, network.tiles()[tile].population);
-  };
-  std::map<uint32_t, TileState> states;
-  std::map<uint32_t, Variables> edited;
+  std::map<uint32_t, TileState> states = edit_states(network, backend, tiles, edits, change, second_channels);
   for (const uint32_t tile : tiles) {
-    const uint32_t p = network.tiles()[tile].population;
-    if (edits[p] == network.edits()[p] && !is_assigned(tile)) {
-      states[tile] = backend.state_of(tile);
-    } else {
-      edited[tile] = read_variables(network, tile, backend.state_of(tile));
-    }
-  }
-  network.edit(edits);
-  for (auto& [tile, variables] : edited) {
-    if (second_channels.contains(tile)) add_second_channel(variables, second_channels.at(tile));
-    states[tile] =
-        write_variables(network, tile, std::exchange(variables, {}),
-                        std::span(change.values).first(is_assigned(tile) ? change.values.size() : 0));
+    if (!states.contains(tile)) states[tile] = backend.state_of(tile);
   }
   return states;
 }

@@ -116,15 +116,21 @@ void Experiment::split_channels_if_needed(uint32_t population, PopulationEdits& 
     return;
   const Step edited_memory = merged_channel_memory(edited_population(original, edits), model().dt_ms);
   if (!sets_one_channel && edited_memory > 0 && edited_memory <= memory) return;
-  const Step known = std::min<Step>(now - known_since_, network_->channel_memory());
-  if (known < memory && known < now) {
-    refuse(
-        "{} sums excitation and inhibition as one current, and parting them takes the last {} ms of spikes, "
-        "of "
-        "which {} ms are known; give its synaptic time constants different values in the model",
-        in_quotes(original.name), network_->to_ms(memory), network_->to_ms(known));
-  }
+  check_past_for_split(population, now);
   edits.splits_channels = true;
+}
+
+// A command from before the known past was checked when it was given.
+void Experiment::check_past_for_split(uint32_t population, Step now) const {
+  if (now < known_since_) return;
+  const Population& original = model().populations[population];
+  const Step memory = merged_channel_memory(original, model().dt_ms);
+  const Step known = std::min<Step>(now - known_since_, network_->channel_memory());
+  if (known >= memory || known >= now) return;
+  refuse(
+      "{} sums excitation and inhibition as one current, and parting them takes the last {} ms of spikes, of "
+      "which {} ms are known; give its synaptic time constants different values in the model",
+      in_quotes(original.name), network_->to_ms(memory), network_->to_ms(known));
 }
 
 void Experiment::scale(const Command& command) {

@@ -35,7 +35,11 @@ class Experiment {
   // Gives up the stimuli and trials that are over, and any edit that was for one step. Call it at next_end(),
   // before that step's commands, and otherwise now and then.
   void advance_to(Step now);
+  void forget_finished_stimuli(Step now) { stimuli_.forget_finished(now); }
   Step next_end() const { return due_input_ends_; }
+
+  // Throws InputError unless enough of the past is known to part the population's merged channel.
+  void check_past_for_split(uint32_t population, Step now) const;
 
   Step next_trial() const;
   std::optional<GivenCommand> take_trial(Step now);  // one that is due, for add()
@@ -45,6 +49,7 @@ class Experiment {
 
   const std::vector<GivenCommand>& log() const { return log_; }
   Step known_since() const { return known_since_; }
+  void set_known_since(Step step) { known_since_ = step; }
   const Edits& edits() const { return edits_; }
   const Stimuli& stimuli() const { return stimuli_; }
   std::vector<EditInForce> in_force(Step now) const;

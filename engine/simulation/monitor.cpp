@@ -55,6 +55,14 @@ Monitor::Monitor(const Network& network, const Communicator& world, RankRunner& 
   }
 }
 
+void Monitor::go_on_from(Past past) {
+  frames_ = past.frames;
+  last_step_ = past.last_step;
+  resumed_at_ = past.resumed_at;
+  totals_ = std::move(past.totals);
+  probes_.pick(std::move(past.probed));
+}
+
 void Monitor::restore(const SavedRun& run) {
   resumed_at_ = last_step_ = run.step;
   totals_.spikes = run.spikes;
@@ -89,7 +97,8 @@ void Monitor::send(Frame frame) {
   sheets_.count(own.spikes, begin, last_step_, world_, frame);
   probes_.gather(own.potentials, world_, begin, last_step_, frame);
   weights_.gather(runner_.backend(), runner_.plan().placement, world_, frame);
-  for (Observer* observer : observers_) observer->on_activity({begin, last_step_, spikes, own.potentials});
+  for (Observer* observer : observers_)
+    observer->on_activity({begin, last_step_, spikes, own.potentials, own.spikes});
   // Rank 0 ends these only after every rank has begun them, so no frame is ahead of any rank's observers.
   gather_work(own, frame);
   runner_.tracer().gather(begin, computed, frame);
@@ -106,7 +115,8 @@ void Monitor::send(Frame frame) {
     add_work(frame);
     advisor_->observe(frame);
     const Message message = std::move(frame);
-    const std::string encoded = observers_.empty() ? "" : encode_message(message);
+    const std::string encoded =
+        std::ranges::any_of(observers_, &Observer::reads_frames) ? encode_message(message) : "";
     tell([&](Observer& observer) { observer.on_frame(std::get<Frame>(message), encoded); });
     last_serial_s_ = thread_seconds() - reduced_s;
   }

@@ -21,6 +21,16 @@ class Monitor {
   Monitor(const Network& network, const Communicator& world, RankRunner& runner, Advisor* advisor,
           const std::vector<Observer*>& observers, Step warmup);
 
+  // What outlasts a change of the model, for the monitor of the new one.
+  struct Past {
+    uint64_t frames = 0;
+    Step last_step = 0, resumed_at = 0;
+    Totals totals;
+    std::vector<ProbedNeuron> probed;
+  };
+  Past past() const { return {frames_, last_step_, resumed_at_, totals_, probes_.picked()}; }
+  void go_on_from(Past past);
+
   void restore(const SavedRun& run);
   void number_frames_from(uint64_t first) { frames_ = first; }  // the same on all ranks
   void return_to(Step step, const Totals& totals);              // as totals() gave them at that step

@@ -17,6 +17,7 @@ struct RankActivity {
   Step begin = 0, end = 0;
   std::span<const RecordedSpike> spikes;  // of the simulated neurons, in no order
   std::span<const Potential> potentials;  // of the neurons that the model records
+  std::span<const Spike> emitted;         // the same spikes by tile, with those of the spike sources
 };
 
 // A command from its arrival to its outcome. Only rank 0 knows who asked, and only its details count.
@@ -42,6 +43,8 @@ struct Rewind {
 class Observer {
  public:
   virtual ~Observer() = default;
+
+  virtual bool reads_frames() const { return true; }
 
   // These run on every rank, so they may use MPI if all ranks have attached the observer.
   virtual void on_activity(const RankActivity& /*activity*/) {}  // before the frame of the same steps

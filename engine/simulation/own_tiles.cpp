@@ -95,6 +95,18 @@ void OwnTiles::take_in(const TileSnapshot& snapshot, Step now) {
         {each.projection, from_bytes<float>(each.weights), from_bytes<int64_t>(each.last_steps),
          from_bytes<float>(each.variables), from_bytes<TargetSpike>(each.spikes)});
   }
+  take_in_spikes(snapshot, now);
+}
+
+void OwnTiles::take_in(const TileSnapshot& snapshot, TileState state, Step now) {
+  if (!statistics_.restore(snapshot)) fail("the statistics of tile {} do not fit the model", snapshot.tile);
+  arrived_[snapshot.tile] = std::move(state);
+  take_in_spikes(snapshot, now);
+}
+
+void OwnTiles::take_in_spikes(const TileSnapshot& snapshot, Step now) {
+  const uint32_t tile = snapshot.tile;
+  const Tile& span = network_.tiles()[tile];
   for (size_t i = 0; i < snapshot.spike_ages.size(); ++i) {
     const uint32_t age = snapshot.spike_ages[i], neuron = snapshot.spike_neurons[i];
     if (age > now || neuron >= span.size) refuse("a saved spike of tile {} does not fit the model", tile);

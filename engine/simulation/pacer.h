@@ -19,6 +19,8 @@ class Pacer {
     allowed_until_s_ = clock_s;
   }
 
+  void set_window(uint32_t window) { window_ = window; }
+
   // `steps` took `seconds` to run.
   void observe(uint64_t steps, double seconds) {
     if (steps == 0) return;

@@ -66,6 +66,13 @@ void Probes::set(const std::string& population, uint64_t id, const std::string& 
   }
 }
 
+void Probes::pick(std::vector<ProbedNeuron> neurons) {
+  picked_ = std::move(neurons);
+  std::erase_if(picked_, [&](const ProbedNeuron& each) {
+    return each.variable >= probed_variables(network_, each.population).size();
+  });
+}
+
 std::vector<Watched> Probes::watched() {
   std::vector<Watched> watched;
   columns_.clear();

@@ -24,6 +24,8 @@ class Probes {
   // it starts the potential or ends all of the neuron's probes.
   void set(const std::string& population, uint64_t id, const std::string& variable, bool on);
   void clear() { picked_.clear(); }
+  const std::vector<ProbedNeuron>& picked() const { return picked_; }
+  void pick(std::vector<ProbedNeuron> neurons);  // it passes over those whose variable is gone
 
   // What the back end has to watch beside the model's. Call it after each change.
   std::vector<Watched> watched();

@@ -78,6 +78,23 @@ void RankRunner::reload(std::map<uint32_t, TileState> states) {
   if (!watched_.empty()) backend_->watch(watched_);
 }
 
+void RankRunner::reload_neurons(std::span<const uint32_t> tiles, std::map<uint32_t, TileState> states) {
+  backend_->reload_neurons(tiles, states);
+  if (!watched_.empty()) backend_->watch(watched_);
+}
+
+std::vector<Potential> RankRunner::read_next_step() {
+  const std::vector<uint32_t> own = tiles_owned(plan_.placement, world_.rank());
+  std::map<uint32_t, TileState> states;
+  for (const uint32_t tile : own) states[tile] = backend_->state_of(tile);
+  tiles_.hand_over_synapses(own, *backend_, now_);
+  std::vector<Spike> dropped;
+  backend_->advance(now_, 1, stimuli_, dropped);
+  std::vector<Potential> readings = backend_->take_work().potentials;
+  reload(std::move(states));
+  return readings;
+}
+
 void RankRunner::rebuild(std::map<uint32_t, TileState> states,
                          const std::function<std::unique_ptr<Backend>()>& make) {
   backend_.reset();

@@ -58,8 +58,19 @@ class RankRunner final : private Performer {
   // Goes on from these states of all its tiles and from the spikes in tiles(), with the network's present
   // edits.
   void reload(std::map<uint32_t, TileState> states);
-  // The same in a new back end, which is made once the old one has gone. Throws as finish_change() does.
+  void reload_neurons(std::span<const uint32_t> tiles,
+                      std::map<uint32_t, TileState> states);  // local; see Backend::reload_neurons()
+  // As reload(), in a new back end, which is made once the old one has gone. Throws as finish_change() does.
   void rebuild(std::map<uint32_t, TileState> states, const std::function<std::unique_ptr<Backend>()>& make);
+
+  // What the next step would read of the recorded variables. The simulation stays where it is.
+  std::vector<Potential> read_next_step();
+
+  void restore_plastic_states(uint32_t tile, PlasticStates states) {  // local
+    backend_->restore_plastic_states(tile, std::move(states));
+  }
+
+  CostSource cost_source() const { return cost_source_; }
 
   // Local. Then give tiles() their snapshots, before the first change or a reload.
   void set_step(Step step) { now_ = step; }

@@ -50,6 +50,7 @@ Simulation::Simulation(Model model, Config config, const Communicator& ranks)
                      host_.rank(),    host_.size(),          mpi_reads_gpu()};
   on_every_rank(world_, [&] { backend = make_backend(*network_, backend_choice_, backend_notes); });
   summary_.backend_start_s = backend_start.elapsed();
+  edits_in_place_ = world_.sum<uint32_t>(backend->edits_in_place() ? 0 : 1) == 0;
 
   on_every_rank(world_, [&] {
     const Placement placement = first_placement(*network_, config_.placement, world_.size());
@@ -58,23 +59,40 @@ Simulation::Simulation(Model model, Config config, const Communicator& ranks)
   });
   experiment_.emplace(*network_);
   snapshots_.emplace(*network_, world_);
-  runner_.emplace(*network_, experiment_->stimuli(), world_, std::move(backend), config_.exchange,
-                  config_.executor);
-  memory_.emplace(*network_, world_, host_, *runner_, threads, config_.memory_limit);
-  if (const std::string shortage = memory_->admit(first_plan_); !shortage.empty())
-    throw SharedFailure(kExitBadInput, explain_shortage(shortage, first_plan_.level));
+  set_up_runner(std::move(backend), config_.exchange, first_plan_);
 
   summary_.run = describe_run(*network_, config_, first_plan_, threads, world_.size());
   if (world_.is_root()) describe_fixed_weights(*network_, summary_.run);
   describe_backends(runner_->backend(), backend_notes, world_, summary_);
   if (world_.is_root()) advisor_.emplace(*network_, summary_.run, config_.balance);
-  monitor_.emplace(*network_, world_, *runner_, advisor(), observers_,
-                   to_steps(config_.warmup_ms, network_->model().dt_ms));
+  set_up_monitor();
   balancer_.emplace(*network_, world_, *memory_, *runner_, advisor());
   controller_.emplace(*this);
 }
 
 Simulation::~Simulation() = default;
+
+void Simulation::set_up_runner(std::unique_ptr<Backend> backend, ExchangeKind exchange, const Plan& plan) {
+  runner_.emplace(*network_, experiment_->stimuli(), world_, std::move(backend), exchange, config_.executor);
+  memory_.emplace(*network_, world_, host_, *runner_, backend_choice_.threads, config_.memory_limit);
+  if (const std::string shortage = memory_->admit(plan); !shortage.empty())
+    throw SharedFailure(kExitBadInput, explain_shortage(shortage, plan.level));
+}
+
+void Simulation::set_up_monitor() {
+  monitor_.emplace(*network_, world_, *runner_, advisor(), observers_,
+                   to_steps(config_.warmup_ms, network_->model().dt_ms));
+}
+
+bool Simulation::is_asked_to_return() const {
+  return config_.interrupts != nullptr && config_.interrupts->wants_return &&
+         config_.interrupts->wants_return();
+}
+
+Laboratory& Simulation::laboratory() {
+  if (!mpi_is_running()) refuse("this simulation runs without MPI; start its program with mpirun");
+  return laboratory_ ? *laboratory_ : laboratory_.emplace(world_, host_);
+}
 
 // A misspelt area should not cost the user a whole run.
 void Simulation::check_script() const {
@@ -100,7 +118,8 @@ std::string Simulation::wait_for_build() {
     monitor_->tell([&](Observer& observer) { observer.on_construction({drawn, summary_.run.synapses}); });
   };
   tell(0);
-  for (bool building = true; building && shortage.empty();) {
+  bool returning = false;
+  for (bool building = true; building && shortage.empty() && !returning;) {
     for (const Stopwatch watch; runner_->still_building() && watch.elapsed() < kProgressSeconds;) {
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
       if (shortage = memory_->watch().shortage_in_construction(); !shortage.empty()) runner_->cancel_change();
@@ -108,8 +127,13 @@ std::string Simulation::wait_for_build() {
     building = world_.sum<uint32_t>(runner_->still_building() ? 1 : 0) > 0;
     tell(world_.sum(runner_->backend().drawn_synapses()));
     shortage = world_.first_text(shortage);
+    returning = building && world_.sum<uint32_t>(is_asked_to_return() ? 1 : 0) > 0;
   }
   monitor_->tell([](Observer& observer) { observer.on_built(); });
+  if (returning) {
+    runner_->cancel_change();
+    throw Interrupted();
+  }
   return shortage;
 }
 
@@ -134,11 +158,22 @@ void Simulation::build() {
   controller_->start();
 }
 
-void Simulation::run(std::optional<double> duration_ms) {
+bool Simulation::run(std::optional<double> duration_ms) {
   if (duration_ms && !(*duration_ms >= 0 && *duration_ms <= 1e12))
     refuse("the duration must be from 0 to 1e12 ms, not {}", *duration_ms);
   build();
-  controller_->run_until(duration_ms ? now() + to_steps(*duration_ms, network_->model().dt_ms) : kNever);
+  return controller_->run_until(duration_ms ? now() + to_steps(*duration_ms, network_->model().dt_ms)
+                                            : kNever);
+}
+
+void Simulation::catch_up() {
+  if (now() > monitor_->last_frame_step()) controller_->send_frame();
+}
+
+std::vector<Potential> Simulation::read_late_variables() {
+  build();
+  prepare_edit();
+  return monitor_->fault() ? std::vector<Potential>() : runner_->read_next_step();
 }
 
 Outcome Simulation::apply(const std::string& command) {

@@ -16,6 +16,7 @@ bool have_same_channels(const Edits& a, const Edits& b) {
 
 void Simulation::give(const GivenCommand& given, Job& job) {
   const Stopwatch stall;
+  experiment_->forget_finished_stimuli(now());
   const Experiment::StateChange change = experiment_->add(given, job.details);
   if (experiment_->edits() == network_->edits() && change.values.empty()) return;
   edit(change);
@@ -35,10 +36,36 @@ void Simulation::advance_experiment() {
 void Simulation::prepare_edit() {
   controller_->complete_change();
   memory_->wait_for_predictions();
-  if (now() > monitor_->last_frame_step()) controller_->send_frame();
+  catch_up();
+}
+
+// Most edits change no weight, and then the other tiles and all pending input can stay as they are.
+bool Simulation::edit_neurons_alone(const Experiment::StateChange& change) {
+  const Edits& edits = experiment_->edits();
+  if (!edits_in_place_) return false;
+  std::vector<uint32_t> tiles;
+  bool allows_larger_volleys = false;
+  for (uint32_t p = 0; p < edits.size(); ++p) {
+    const PopulationEdits &was = network_->edits()[p], &is = edits[p];
+    if (is == was && (change.values.empty() || !std::ranges::binary_search(change.populations, p))) continue;
+    if (is.weight_factors != was.weight_factors || is.splits_channels != was.splits_channels ||
+        !network_->population(p).plastic_incoming.empty())
+      return false;
+    if (const auto* period = network_->model().populations[p].neuron->find(dynamics::Role::refractory_period))
+      allows_larger_volleys |= is.parameters.contains(period->name) || was.parameters.contains(period->name);
+    const TileRange range = network_->tiles().of_population(p);
+    for (uint32_t tile = range.begin; tile < range.end; ++tile) tiles.push_back(tile);
+  }
+  controller_->complete_change();
+  memory_->wait_for_predictions();
+  std::erase_if(tiles, [&](uint32_t tile) { return plan().placement[tile] != world_.rank(); });
+  runner_->reload_neurons(tiles, edit_states(*network_, runner_->backend(), tiles, edits, change));
+  if (allows_larger_volleys) memory_->watch().refresh();
+  return true;
 }
 
 void Simulation::edit(const Experiment::StateChange& change) {
+  if (edit_neurons_alone(change)) return;
   prepare_edit();
   const Edits& edits = experiment_->edits();
   const std::vector<uint32_t> own = tiles_owned(plan().placement, world_.rank());
@@ -85,31 +112,36 @@ void Simulation::take_snapshot() {
   snapshots_->take(*runner_, monitor_->totals(), std::min(config_.rewind_bytes, room / kShareOfRoom));
 }
 
-void Simulation::rewind(Step to, Job& job) {
-  const Stopwatch stall;
-  const Step from = now();
-  if (to > from) refuse("the run is at {} ms, so it cannot go back to {} ms", time_ms(), network_->to_ms(to));
+void Simulation::begin_branch(Step fork, Step restart, Job& job) {
   if (branches_.size() == kMostBranches) refuse("the run has {} branches, which is the limit", kMostBranches);
-  const SnapshotStore::Kept* const kept = snapshots_->last_until(to);
-  if (kept == nullptr && experiment_->known_since() > 0) {
-    refuse(
-        "the run goes on from a checkpoint of an earlier version, and holds no state from as early as {} ms",
-        network_->to_ms(to));
-  }
-  const Step restart = kept != nullptr ? kept->step : 0;
-
   prepare_edit();
   Summary abandoned = summarise();
   abandoned.end_ms = time_ms();
   abandoned.ended_by = "rewind";
-  const Branch branch{network_->to_ms(to), time_ms(), network_->to_ms(restart)};
-  const Rewind event{static_cast<uint32_t>(branches_.size() + 1), branch, restart, to, abandoned};
+  const Branch branch{network_->to_ms(fork), time_ms(), network_->to_ms(restart)};
+  const Rewind event{static_cast<uint32_t>(branches_.size() + 1), branch, restart, fork, abandoned};
   job.details.set("branch", uint64_t{event.number});
   job.details.set("from_ms", branch.end_ms);
   controller_->off_the_clock([&] {
     for (Observer* observer : observers_) observer->on_rewind(event, job);
   });
   branches_.push_back(branch);
+}
+
+void Simulation::rewind(Step to, Job& job) {
+  const Stopwatch stall;
+  if (to > now())
+    refuse("the run is at {} ms, so it cannot go back to {} ms", time_ms(), network_->to_ms(to));
+  const SnapshotStore::Kept* const kept = snapshots_->last_until(to);
+  if (kept == nullptr && experiment_->known_since() > 0) {
+    refuse(
+        "the run holds no state from as early as {} ms: at {} ms its program changed the model, or it went "
+        "on from a checkpoint of an earlier version",
+        network_->to_ms(to), network_->to_ms(experiment_->known_since()));
+  }
+  const Step restart = kept != nullptr ? kept->step : 0;
+
+  begin_branch(to, restart, job);
 
   const std::vector<GivenCommand> log = experiment_->log();
   const auto first_from = [&](Step step) {

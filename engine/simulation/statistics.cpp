@@ -77,7 +77,8 @@ void Statistics::update(const Communicator& world, const Placement& placement, S
   // travel.
   std::vector<uint64_t> shared(correlations_.size() + 1);
   for (uint32_t p = 0; p < correlations_.size(); ++p) {
-    if (placement[network_.tiles().of_population(p).begin] == world.rank())
+    const TileRange tiles = network_.tiles().of_population(p);
+    if (tiles.size() > 0 && placement[tiles.begin] == world.rank())
       shared[p] = correlations_[p].highest_wanted();
   }
   for (std::vector<RecordedSpike>& spikes : leaving) {
@@ -177,7 +178,8 @@ std::vector<PopulationSummary> Statistics::summarise(const Communicator& world, 
         static_cast<double>(summary.neurons) * static_cast<double>(steps) * model.dt_ms / 1000;
     if (neuron_seconds > 0) summary.rate_hz = static_cast<double>(summary.spikes) / neuron_seconds;
     if (cv_count > 0) summary.cv_isi = cv_sum / cv_count;
-    if (!std::isnan(tiles[range.begin].correlation)) summary.correlation = tiles[range.begin].correlation;
+    if (range.size() > 0 && !std::isnan(tiles[range.begin].correlation))
+      summary.correlation = tiles[range.begin].correlation;
   }
   return summaries;
 }

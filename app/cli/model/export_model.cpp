@@ -2,10 +2,8 @@
 #include <cstring>
 
 #include "app/cli/model/model_commands.h"
-#include "app/cli/model/model_options.h"
-#include "engine/base/files.h"
-#include "engine/base/run_files.h"
 #include "engine/formats/toml/toml_writer.h"
+#include "engine/output/session/model_options.h"
 
 namespace spikehelm::cli {
 namespace {
@@ -21,23 +19,6 @@ std::string credit(const Model& model) {
     comment += c;
   }
   return comment + "\n";
-}
-
-void save(const fs::path& out, const ModelText& text, bool force) {
-  std::vector<std::pair<fs::path, std::string_view>> files;
-  files.reserve(text.tables.size() + 1);
-  for (const ModelText::Table& table : text.tables)
-    files.emplace_back(out.parent_path() / table.name, table.text);
-  files.emplace_back(out, text.toml);  // last, so that it never names a table that is not there
-  for (const auto& [path, bytes] : files) {
-    refuse_run_file(path);
-    if (fs::is_directory(path)) refuse("{} is a folder", path.string());
-    if (!force && fs::exists(fs::symlink_status(path)))
-      refuse("{} exists; --force overwrites it", path.string());
-  }
-  if (out.has_parent_path()) fs::create_directories(out.parent_path());
-  for (const auto& [path, bytes] : files) write_file(path, bytes);
-  fmt::print(stderr, "Wrote {}. Run it with: spikehelm run {}\n", out.string(), shell_word(out.string()));
 }
 
 }  // namespace
@@ -63,7 +44,8 @@ int export_model(Words words) {
   ModelText text = write_toml_model(model, out ? std::optional(out->stem().string()) : std::nullopt);
   text.toml.insert(0, credit(model));
   if (out) {
-    save(*out, text, force);
+    save_model_text(*out, text, force);
+    fmt::print(stderr, "Wrote {}. Run it with: spikehelm run {}\n", out->string(), shell_word(out->string()));
   } else if (std::fwrite(text.toml.data(), 1, text.toml.size(), stdout) != text.toml.size() ||
              std::fflush(stdout) != 0) {
     fail("standard output cannot be written: {}", std::strerror(errno));

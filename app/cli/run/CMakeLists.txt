@@ -1,2 +1,2 @@
 target_sources(spikehelm PRIVATE dry_run.cpp run_rank.cpp signals.cpp)
-target_link_libraries(spikehelm PRIVATE spikehelm_commands spikehelm_estimate spikehelm_formats spikehelm_relay_feed spikehelm_run)
+target_link_libraries(spikehelm PRIVATE spikehelm_estimate spikehelm_session)

@@ -133,6 +133,24 @@ class CpuBackend final : public Backend {
     });
   }
 
+  void reload_neurons(std::span<const uint32_t> tiles, std::map<uint32_t, TileState>& states) override {
+    const TileRunner* previous = nullptr;
+    for (const uint32_t tile : tiles) {
+      TileRunner& runner = *runners_.at(tile);
+      if (const auto state = states.find(tile); state != states.end())
+        runner.state() = std::move(state->second);
+      runner.take_edits(std::exchange(previous, &runner));
+    }
+  }
+
+  bool edits_in_place() const override { return true; }
+
+  bool may_have_fault() const override {
+    return std::ranges::any_of(runners_, [](const auto& entry) { return entry.second->has_fault(); }) ||
+           std::ranges::any_of(layout_->groups,
+                               [](const auto& group) { return group->plastic().has_runaway(); });
+  }
+
   uint64_t synapses() const override {
     uint64_t count = 0;
     for (const std::shared_ptr<Group>& group : layout_->groups) {

@@ -20,6 +20,7 @@ class PlasticBatch {
 
   // The projection of a weight that has run away, if there was one.
   std::optional<uint32_t>& runaway() { return runaway_; }
+  bool has_runaway() const { return runaway_.has_value(); }
   uint64_t bytes() const;
 
  private:

@@ -35,6 +35,8 @@ class PlasticDelivery {
   // Adds to `work`, and to the events and the relative cost of each tile of the group.
   void take_sample(Work& work, std::span<TileSample> tiles, std::span<double> costs);
 
+  bool has_runaway() const { return batch_.has_runaway(); }
+
  private:
   struct Member {
     std::shared_ptr<PlasticBlock> block;

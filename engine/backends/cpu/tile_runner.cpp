@@ -48,11 +48,23 @@ TileRunner::TileRunner(const Network& network, uint32_t tile, int32_t* sums)
 
 void TileRunner::reload(TileState state) {
   state_ = std::move(state);
-  coefficients_ = make_coefficients(network_, tile_);
-  probes_ = make_probes(network_, tile_);
+  noise_ = {};
+  take_edits(nullptr);
+}
+
+void TileRunner::take_edits(const TileRunner* done) {
   const Network::PopulationFacts& facts = network_.population(span_.population);
+  const bool is_alike = done != nullptr && done->span_.population == span_.population;
+  if (is_alike && !facts.per_neuron) {
+    coefficients_ = done->coefficients_;
+  } else {
+    coefficients_ = make_coefficients(network_, tile_);
+  }
+  probes_ = make_probes(network_, tile_);
   drives_.clear();
-  for (const DriveInput& drive : facts.drives) drives_.push_back(drive.from(0));
+  for (size_t d = 0; d < facts.drives.size(); ++d)
+    drives_.push_back(is_alike ? done->drives_[d] : facts.drives[d].from(0));
+  common_coefficients_.clear();
   task_.model = place_in_registry(network_.model().populations[span_.population].neuron);
   task_.channels = facts.channels;
   if (facts.per_neuron) common_coefficients_ = common_values(coefficients_, tile_stride(span_));

@@ -38,6 +38,8 @@ class TileRunner {
   void take_potentials(std::vector<Potential>& potentials);
 
   // The earliest since the last call.
+  void take_edits(const TileRunner* done);  // which has just done so, and may save it some work
+  bool has_fault() const { return fault_.has_value(); }
   std::optional<NeuronFault> take_fault() { return std::exchange(fault_, std::nullopt); }
 
  private:

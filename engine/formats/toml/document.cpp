@@ -9,7 +9,7 @@ using Kind = TomlValue::Kind;
 
 [[noreturn]] void refuse_kind(const TomlValue& value, std::string_view wanted) {
   constexpr std::array kKinds = {"text",   "a number", "a number", "true or false",
-                                 "a list", "a table",  "a date"};
+                                 "a list", "a table",  "a date",   "an array"};
   value.refuse("{} must be {}, not {}{}", in_quotes(value.key), wanted,
                kKinds[static_cast<size_t>(value.kind)], value.kind == Kind::text ? " in quotes" : "");
 }
@@ -50,6 +50,14 @@ std::span<const TomlValue> TomlValue::list() const {
   return items;
 }
 
+std::vector<double> TomlValue::numbers() const {
+  if (const auto* whole = std::any_cast<std::vector<double>>(&array)) return *whole;
+  std::vector<double> all;
+  all.reserve(items.size());
+  for (const TomlValue& item : list()) all.push_back(item.number());
+  return all;
+}
+
 void TomlValue::allow_keys(std::span<const std::string> known) const {
   if (kind != Kind::table) refuse_kind(*this, "a table");
   for (const TomlValue& item : items) {
@@ -57,7 +65,8 @@ void TomlValue::allow_keys(std::span<const std::string> known) const {
       item.refuse("unknown key {}; {}", in_quotes(item.key), suggest(item.key, known));
     }
     if (const TomlValue* first = find(item.key); first != &item) {
-      item.refuse("{} repeats {} of line {}", in_quotes(item.key), in_quotes(first->key), first->line);
+      item.refuse("{} repeats {}{}", in_quotes(item.key), in_quotes(first->key),
+                  first->line > 0 ? fmt::format(" of line {}", first->line) : "");
     }
   }
 }

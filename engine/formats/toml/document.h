@@ -1,6 +1,8 @@
-// A TOML file as a tree of values that know their place, so that every refusal names file and line.
+// A TOML file as a tree of values that know their place, so that every refusal names file and line. A program
+// can make such a tree too.
 #pragma once
 
+#include <any>
 #include <filesystem>
 #include <memory>
 #include <span>
@@ -14,7 +16,7 @@
 namespace spikehelm {
 
 struct TomlValue {
-  enum class Kind { text, integer, real, boolean, list, table, date };
+  enum class Kind { text, integer, real, boolean, list, table, date, array };
 
   Kind kind = Kind::table;
   uint32_t line = 1;
@@ -23,8 +25,10 @@ struct TomlValue {
   std::string characters;
   double amount = 0;
   std::vector<TomlValue> items;
+  std::any array;  // a program's long list in one piece: its numbers, row after row, or a shared SynapseList
 
-  std::string place() const { return file_line(*file, line); }
+  // A program's values have no line, and `file` names their part of the model.
+  std::string place() const { return line > 0 ? file_line(*file, line) : *file; }
 
   template <class... Args>
   [[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) const {
@@ -37,6 +41,7 @@ struct TomlValue {
   bool boolean() const;
   const std::string& text() const;  // a bare integer counts as text, since 46 is the name of an area
   std::span<const TomlValue> list() const;
+  std::vector<double> numbers() const;  // of a list or an array
 
   template <class Enum>
   Enum choice() const {

@@ -14,15 +14,31 @@ using Kind = TomlValue::Kind;
 const Keys kNeuronKeys = {"params", "poisson", "current", "record_V_m", "record_variables"};
 const Keys kSourceKeys = {"file", "spikes", "file_population", "first_id"};
 const Keys kPopulationKeys = [] {
-  Keys keys = {"name", "size", "neuron", "expected_rate_hz", "node_population", "node_ids", "positions"};
+  Keys keys = {"name",     "size",      "neuron",   "expected_rate_hz", "node_population",
+               "node_ids", "positions", "tile_size"};
   keys.insert(keys.end(), kNeuronKeys.begin(), kNeuronKeys.end());
   keys.insert(keys.end(), kSourceKeys.begin(), kSourceKeys.end());
   return keys;
 }();
-const Keys kProjectionKeys = {
-    "source",          "target",    "rule",   "weight",         "delay",         "N",
-    "indegree",        "outdegree", "p",      "file",           "weight_scale",  "allow_autapses",
-    "allow_multapses", "synapse",   "params", "record_weights", "receptor_type", "mask"};
+const Keys kProjectionKeys = {"source",
+                              "target",
+                              "rule",
+                              "weight",
+                              "delay",
+                              "N",
+                              "indegree",
+                              "outdegree",
+                              "p",
+                              "file",
+                              "weight_scale",
+                              "allow_autapses",
+                              "allow_multapses",
+                              "synapse",
+                              "params",
+                              "record_weights",
+                              "receptor_type",
+                              "mask",
+                              "seed"};
 
 void forbid(const TomlValue& section, const Keys& keys, std::string_view reason) {
   for (const std::string& key : keys) {
@@ -58,19 +74,13 @@ SynapseValue read_synapse_value(const TomlValue& value) {
   return value.number();
 }
 
-std::vector<double> read_numbers(const TomlValue& list) {
-  std::vector<double> numbers;
-  numbers.reserve(list.items.size());
-  for (const TomlValue& item : list.list()) numbers.push_back(item.number());
-  return numbers;
-}
-
 // As in NEST, 1 and 0 do as well as true and false.
 NeuronValue read_flag(const TomlValue& value) {
   const auto read = [](const TomlValue& one) {
     if (one.kind == Kind::integer || one.kind == Kind::real) return one.number();
     return one.boolean() ? 1.0 : 0.0;
   };
+  if (value.kind == Kind::array) return value.numbers();
   if (value.kind != Kind::list) return read(value);
   std::vector<double> flags(value.items.size());
   std::ranges::transform(value.items, flags.begin(), read);
@@ -142,8 +152,8 @@ PoissonDrive read_poisson(const TomlValue& section) {
   if (section.find("rate_times") != nullptr || section.find("rate_values") != nullptr) {
     forbid(section, {"rate_hz", "amplitude", "frequency", "phase"},
            "cannot be given with rate_times and rate_values; list two inputs to add them");
-    drive.rate_times_ms = read_numbers(section.require("rate_times"));
-    drive.rate_values_hz = read_numbers(section.require("rate_values"));
+    drive.rate_times_ms = section.require("rate_times").numbers();
+    drive.rate_values_hz = section.require("rate_values").numbers();
     return drive;
   }
   drive.rate_hz = section.require("rate_hz").number();
@@ -167,8 +177,8 @@ void read_current_shape(const TomlValue& section, Current& current) {
     for (const Keys& keys : {Keys{"amplitude"}, noise, sine})
       forbid(section, keys,
              "cannot be given with amplitude_times and amplitude_values; list two currents to add them");
-    current.amplitude_times_ms = read_numbers(section.require("amplitude_times"));
-    current.amplitude_values_pa = read_numbers(section.require("amplitude_values"));
+    current.amplitude_times_ms = section.require("amplitude_times").numbers();
+    current.amplitude_values_pa = section.require("amplitude_values").numbers();
   } else if (has_any(noise)) {
     for (const Keys& keys : {Keys{"amplitude"}, sine})
       forbid(section, keys,
@@ -266,7 +276,7 @@ void read_synapse_parameters(const TomlValue& section, Projection& projection) {
     if (name == keys.end()) name = std::ranges::find(keys, to_lower(item.key), to_lower);
     if (name == keys.end())
       item.refuse("{} has no parameter {}; it has only {}", model.name, in_quotes(item.key), join(keys));
-    if (item.kind == Kind::table || item.kind == Kind::list)
+    if (item.kind == Kind::table || item.kind == Kind::list || item.kind == Kind::array)
       item.refuse("{} must be one number for the whole projection", in_quotes(item.key));
     Checker(item.place()).number(*name, item.number(), model.parameters[name - keys.begin()].allowed);
     if (!projection.params.emplace(*name, item.number()).second)
@@ -278,8 +288,8 @@ void read_synapse_parameters(const TomlValue& section, Projection& projection) {
 
 NeuronValue read_neuron_value(const TomlValue& value) {
   if (value.kind == Kind::table) return read_distribution(value);
-  if (value.kind != Kind::list) return value.number();
-  return read_numbers(value);
+  if (value.kind != Kind::list && value.kind != Kind::array) return value.number();
+  return value.numbers();
 }
 
 Population read_population(const TomlValue& section, TableContext& context) {
@@ -293,6 +303,8 @@ Population read_population(const TomlValue& section, TableContext& context) {
   read_size_and_positions(section, population, context);
   population.neuron = neuron;
   read_node_ids(section, population, context.budget);
+  if (const TomlValue* size = section.find("tile_size"))
+    population.tile_size = size->whole_number(UINT32_MAX);
   population.expected_rate_hz = section.number_or("expected_rate_hz", population.expected_rate_hz);
   if (!population.simulated()) {
     forbid(section, kNeuronKeys, "does not belong to a spike_source");
@@ -322,6 +334,8 @@ Projection read_projection(const TomlValue& section, const Model& model, const P
   Projection projection{find_population(section.require("source"), populations),
                         find_population(section.require("target"), populations)};
   projection.synapse = synapse;
+  if (const TomlValue* seed = section.find("seed"))
+    projection.seed = seed->whole_number(limits::kProjectionSeed);
   projection.receptor = read_receptor(section);
   projection.weight = synapse->weight.default_value;
   projection.delay_ms = synapse->delay.default_value;

@@ -139,6 +139,23 @@ void read_table(const TomlValue& section, const Population& population, TableCon
   }
 }
 
+void read_pairs(const TomlValue& given, SpikeCollector& spikes) {
+  if (const auto* numbers = std::any_cast<std::vector<double>>(&given.array)) {
+    spikes.reserve(numbers->size() / 2);
+    TomlValue neuron{TomlValue::Kind::real, given.line, given.file, given.key};
+    for (size_t i = 0; i + 1 < numbers->size(); i += 2) {
+      neuron.amount = (*numbers)[i];
+      spikes.add(given, neuron.whole_number(limits::kNeurons), (*numbers)[i + 1]);
+    }
+    return;
+  }
+  for (const TomlValue& pair : given.list()) {
+    if (pair.kind != TomlValue::Kind::list || pair.items.size() != 2)
+      pair.refuse("each spike is [neuron, ms]");
+    spikes.add(pair, pair.items[0].whole_number(limits::kNeurons), pair.items[1].number());
+  }
+}
+
 }  // namespace
 
 std::vector<InputSpike> read_spike_list(const TomlValue& section, const Population& population,
@@ -149,11 +166,7 @@ std::vector<InputSpike> read_spike_list(const TomlValue& section, const Populati
       if (const TomlValue* other = section.find(key))
         other->refuse("give either 'spikes' or '{}', not both", key);
     }
-    for (const TomlValue& pair : inline_spikes->list()) {
-      if (pair.kind != TomlValue::Kind::list || pair.items.size() != 2)
-        pair.refuse("each spike is [neuron, ms]");
-      spikes.add(pair, pair.items[0].whole_number(limits::kNeurons), pair.items[1].number());
-    }
+    read_pairs(*inline_spikes, spikes);
   } else if (section.find("file") != nullptr) {
     read_table(section, population, context, spikes);
   } else {

@@ -167,6 +167,13 @@ struct SynapseTable {
 std::shared_ptr<const SynapseList> read_synapse_list(const TomlValue& section, const Projection& projection,
                                                      std::optional<double> weight_scale, const Model& model,
                                                      TableContext& context) {
+  if (const auto* given = std::any_cast<std::shared_ptr<const SynapseList>>(&section.require("file").array)) {
+    for (const char* key : {"weight", "delay", "weight_scale"}) {
+      if (const TomlValue* other = section.find(key))
+        other->refuse("'{}' cannot be given with a list of synapses, which has its own", key);
+    }
+    return *given;
+  }
   const Population& source = model.populations[projection.source];
   const Population& target = model.populations[projection.target];
   const bool keeps = context.budget.keeps_lists();

@@ -53,6 +53,7 @@ void validate_with_lines(const Model& model, const TomlValue& root) {
   try {
     validate(model);
   } catch (const InputError& error) {
+    if (root.line == 0) throw;
     const std::string_view message = error.what();
     const auto refuse_if_about = [&](const TomlValue& section, const std::string& part) {
       if (message.starts_with(part + ": "))
@@ -77,8 +78,11 @@ void validate_with_lines(const Model& model, const TomlValue& root) {
 }  // namespace
 
 Model read_toml_model(const ModelOptions& options, MemoryBudget& budget) {
+  return read_toml_model(read_toml_file(options.model, budget), options, budget);
+}
+
+Model read_toml_model(const TomlValue& root, const ModelOptions& options, MemoryBudget& budget) {
   const std::filesystem::path path = options.model;
-  const TomlValue root = read_toml_file(path, budget);
   check_format(root);
   root.allow_keys(
       Keys{"format", "name", "description", "dt_ms", "duration_ms", "population", "projection", "area"});

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "engine/base/files.h"
+#include "engine/base/run_files.h"
 #include "engine/formats/toml/keys.h"
 #include "engine/formats/toml/space.h"
 #include "engine/model/distribution.h"
@@ -219,6 +221,7 @@ class Writer {
     out_.toml += "\n[[population]]\n";
     put("name", literal(population.name));
     put("size", literal(population.size));
+    if (population.tile_size) put("tile_size", literal(*population.tile_size));
     if (population.sheet) write_positions(*population.sheet, number);
     if (!population.node_population.empty()) put("node_population", literal(population.node_population));
     if (!population.node_ids.empty()) {
@@ -268,6 +271,7 @@ class Writer {
     if (spatial.probability || projection.rule == Rule::pairwise_bernoulli)
       put("p", spatial.probability ? function_text(*spatial.probability) : literal(projection.probability));
     if (spatial.mask) put("mask", mask_text(*spatial.mask, *model_.populations[projection.source].sheet));
+    if (projection.seed) put("seed", std::to_string(*projection.seed));
     if (!projection.allow_autapses) put("allow_autapses", "false");
     if (!projection.allow_multapses) put("allow_multapses", "false");
     if (projection.receptor) put("receptor_type", literal(*projection.receptor));
@@ -285,6 +289,22 @@ class Writer {
 };
 
 }  // namespace
+
+void save_model_text(const std::filesystem::path& out, const ModelText& text, bool force) {
+  std::vector<std::pair<std::filesystem::path, std::string_view>> files;
+  files.reserve(text.tables.size() + 1);
+  for (const ModelText::Table& table : text.tables)
+    files.emplace_back(out.parent_path() / table.name, table.text);
+  files.emplace_back(out, text.toml);  // last, so that it never names a table that is not there
+  for (const auto& [path, bytes] : files) {
+    refuse_run_file(path);
+    if (std::filesystem::is_directory(path)) refuse("{} is a folder", path.string());
+    if (!force && std::filesystem::exists(std::filesystem::symlink_status(path)))
+      refuse("{} exists; --force overwrites it", path.string());
+  }
+  if (out.has_parent_path()) std::filesystem::create_directories(out.parent_path());
+  for (const auto& [path, bytes] : files) write_file(path, bytes);
+}
 
 ModelText write_toml_model(const Model& model, const std::optional<std::string>& stem) {
   return Writer(model, stem).write();

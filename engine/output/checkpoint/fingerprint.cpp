@@ -68,6 +68,7 @@ class Hasher {
 
   void take(const Population& p) {
     if (p.sheet) take(*p.sheet);
+    if (p.tile_size) take(*p.tile_size);
     add(p.name, p.size, place_in_registry(p.neuron), p.poisson, p.currents, p.input_spikes,
         p.recorded_neurons);
     if (!p.recorded_variables.empty()) take(p.recorded_variables);
@@ -90,6 +91,7 @@ class Hasher {
         p.delay_ms);
     if (p.listed) take(*p.listed);
     if (p.spatial) take(*p.spatial);
+    if (p.seed) take(*p.seed);
     if (p.weight_scale != 1) take(p.weight_scale);
     if (p.receptor.value_or(0) != 0) take(*p.receptor);
     if (p.synapse != dynamics::default_synapse_model())

@@ -23,15 +23,16 @@ constexpr double kSecondsToExit = 2;
 }  // namespace
 
 RelayFeed::RelayFeed(const RunInfo& run, std::filesystem::path connection_file,
-                     std::vector<std::string> arguments)
+                     std::vector<std::string> command)
     : connection_file_(std::move(connection_file)),
-      arguments_(std::move(arguments)),
+      command_(std::move(command)),
       handover_(std::in_place, SOCK_DGRAM),
       run_(encode_message(run)) {
   start();
 }
 
-RelayFeed::~RelayFeed() {
+void RelayFeed::close() {
+  if (is_gone()) return;
   if (relay_) {
     relay_->wait_for_exit([&, feed = relay_->feed()] {
       const bool took_some = flush();
@@ -40,7 +41,9 @@ RelayFeed::~RelayFeed() {
     });
   }
   relay_.reset();
+  handover_.reset();
   remove_files();
+  enter(State::given_up);
 }
 
 void RelayFeed::remove_files() const {
@@ -58,9 +61,9 @@ void RelayFeed::enter(State state) {
 }
 
 void RelayFeed::start() {
-  std::vector<std::string> words = {"--connection-file", connection_file_, "--restarts",
-                                    std::to_string(restarts_)};
-  words.insert(words.end(), arguments_.begin(), arguments_.end());
+  std::vector<std::string> words = command_;
+  words.insert(words.begin() + 1,
+               {"--connection-file", connection_file_, "--restarts", std::to_string(restarts_)});
   if (handover_) relay_.emplace(words, *handover_);
   reader_ = {};
   enter(State::running);

@@ -14,10 +14,12 @@ namespace spikehelm {
 // for the relay, so a slow, frozen or dead one costs the run nothing.
 class RelayFeed final : public Observer, public RequestSource {
  public:
-  RelayFeed(const RunInfo& run, std::filesystem::path connection_file, std::vector<std::string> arguments);
+  RelayFeed(const RunInfo& run, std::filesystem::path connection_file, std::vector<std::string> command);
   RelayFeed(const RelayFeed&) = delete;
   RelayFeed& operator=(const RelayFeed&) = delete;
-  ~RelayFeed() override;  // lets a working relay take the last frames and finalise its scripts
+  ~RelayFeed() override { close(); }
+
+  void close();  // lets a working relay take the last frames and finalise its scripts
 
   // Frames wait until the relay takes them. Once very many wait, only the last and those with
   // outcomes are added. A new relay gets the description of the run again, and the last few frames.
@@ -41,7 +43,7 @@ class RelayFeed final : public Observer, public RequestSource {
   void remove_files() const;
 
   std::filesystem::path connection_file_;
-  std::vector<std::string> arguments_;  // for the relay
+  std::vector<std::string> command_;    // the relay's program and its options
   std::optional<SocketPair> handover_;  // keeps the listening socket and the tokens from relay to relay
   std::optional<RelayProcess> relay_;
   State state_ = State::running;

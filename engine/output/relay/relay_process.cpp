@@ -7,7 +7,6 @@
 
 #include "engine/base/clock.h"
 #include "engine/base/error.h"
-#include "engine/base/files.h"
 #include "engine/protocol/relay_heartbeat.h"
 
 namespace spikehelm {
@@ -19,8 +18,7 @@ constexpr int kMostIdlePolls = 500;
 constexpr double kLongestShutdownSeconds = kSecondsToFinalize + 30;
 
 std::vector<std::string> relay_command(std::vector<std::string> words) {
-  words.insert(words.begin(), {sibling_program("spikehelm-relay"), "--feed-fd", "3", "--heartbeat-fd", "4",
-                               "--handover-fd", "5"});
+  words.insert(words.begin() + 1, {"--feed-fd", "3", "--heartbeat-fd", "4", "--handover-fd", "5"});
   return words;
 }
 
@@ -32,13 +30,13 @@ double cpu_seconds_of(pid_t process) {
 }  // namespace
 
 // The relay gets a process group of its own, so that signals meant for the ranks do not reach it.
-RelayProcess::RelayProcess(const std::vector<std::string>& arguments, const SocketPair& handover)
+RelayProcess::RelayProcess(const std::vector<std::string>& command, const SocketPair& handover)
     : feed_(SOCK_STREAM),
       heartbeat_(SOCK_STREAM),
-      process_(relay_command(arguments), {.passed = {feed_.theirs.get(), heartbeat_.theirs.get(),
-                                                     handover.ours.get(), handover.theirs.get()},
-                                          .group = ProcessGroup::own,
-                                          .inherits_signal_mask = true}) {
+      process_(relay_command(command), {.passed = {feed_.theirs.get(), heartbeat_.theirs.get(),
+                                                   handover.ours.get(), handover.theirs.get()},
+                                        .group = ProcessGroup::own,
+                                        .inherits_signal_mask = true}) {
   feed_.theirs.reset();
   heartbeat_.theirs.reset();
 }

@@ -12,7 +12,7 @@ namespace spikehelm {
 class RelayProcess {
  public:
   // `handover` outlives the process, which leaves its port and tokens there for the next relay.
-  RelayProcess(const std::vector<std::string>& arguments, const SocketPair& handover);
+  RelayProcess(const std::vector<std::string>& command, const SocketPair& handover);
 
   int feed() const { return feed_.ours.get(); }
   const ChildProcess& process() const { return process_; }

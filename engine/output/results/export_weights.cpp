@@ -23,13 +23,18 @@ namespace {
 
 }  // namespace
 
-void export_weights(const ExportRequest& request) {
-  const StoredRun& run = request.run;
+WeightReader open_weights(const StoredRun& run) {
   if (!run.has(kWeightFile)) refuse_without_weights(run);
-  const WeightReader reader(run.folder);
+  WeightReader reader(run.folder);
   const WeightIndex& index = reader.index();
   if (run.report && (index.step != run.report->end || index.digest != run.report->digest))
     refuse("{}: these weights are not of the run that wrote the report", (run.folder / kWeightFile).string());
+  return reader;
+}
+
+void export_weights(const ExportRequest& request) {
+  const WeightReader reader = open_weights(request.run);
+  const WeightIndex& index = reader.index();
   TextOutput out(request.out, request.force);
   reader.for_each_batch([](WeightIndex::Ends, const WeightBatch&) {});  // finds damage before any row is out
 

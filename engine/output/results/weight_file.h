@@ -80,4 +80,8 @@ class WeightReader {
   std::vector<size_t> first_ids_;  // by population
 };
 
+// Throws InputError if the run has saved no weights, or if they are not those of its report.
+struct StoredRun;
+WeightReader open_weights(const StoredRun& run);
+
 }  // namespace spikehelm::results

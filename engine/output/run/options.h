@@ -14,6 +14,7 @@ namespace spikehelm {
 struct RunOptions : Config {
   ModelOptions model;
   std::optional<uint32_t> ranks;
+  std::filesystem::path relay_program;
   std::vector<std::string> relay_arguments;  // any of these starts a relay, even if it is not to listen
 
   std::optional<std::filesystem::path> out;
@@ -22,6 +23,9 @@ struct RunOptions : Config {
   std::vector<std::string> recorded_voltages, recorded_variables;
   std::optional<std::vector<SavedNeuron>> kept_recorded;  // by a resumed run, in place of any other choice
   bool show_progress = false;
+
+  // The file from which a checkpoint is to be resumed, if a program has made or changed the model.
+  std::optional<std::filesystem::path> saved_model;
 
   std::optional<std::filesystem::path> resume;
   std::set<std::string> given;  // the names of the options that the user gave, which a checkpoint's yield to

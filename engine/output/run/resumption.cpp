@@ -73,9 +73,12 @@ void Resumption::complete_script(RunOptions& options) const {
     if (known.extract({entry.time_ms, entry.command}).empty()) script.push_back(entry);
   }
   std::ranges::stable_sort(script, {}, &TimedCommand::time_ms);
-  if (!options.duration_ms && !options.listen && std::ranges::none_of(script, is_stop))
-    refuse("{}: that run had no end, so give --duration or --listen", checkpoint_.name);
   options.script = std::move(script);
+}
+
+void Resumption::require_end(const RunOptions& options) const {
+  if (!options.duration_ms && !options.listen && std::ranges::none_of(options.script, is_stop))
+    refuse("{}: that run had no end, so give --duration or --listen", checkpoint_.name);
 }
 
 void Resumption::refuse_model(const RunOptions& options) const {

@@ -12,8 +12,9 @@ class Resumption {
   // All ranks call it. Throws SharedFailure.
   Resumption(const RunOptions& asked, const Communicator& world);
 
-  // The options that were asked for, and the checkpoint's for the rest. These two throw InputError.
+  // The options that were asked for, and the checkpoint's for the rest. These three throw InputError.
   RunOptions complete(RunOptions options) const;
+  void require_end(const RunOptions& options) const;
   void fit(Model& model, const RunOptions& options) const;  // to what a checkpoint of format 1 holds
 
   // All ranks call these, and they throw SharedFailure. The first checks the model, restores its state and

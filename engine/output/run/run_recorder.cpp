@@ -53,16 +53,18 @@ void RunRecorder::on_activity(const RankActivity& activity) {
 
 void RunRecorder::describe(SavedRun& run) {
   const Model& model = simulation_.network().model();
+  if (std::exchange(revisions_, simulation_.revisions()) != simulation_.revisions()) fingerprint_.reset();
   if (!fingerprint_) fingerprint_ = fingerprint(model);
+  const ModelOptions source = options_.saved_model ? ModelOptions{*options_.saved_model} : options_.model;
   run.format = kCheckpointFormat;
   run.version = SPIKEHELM_VERSION;
-  run.model = absolute_model(options_.model);
-  if (options_.model.data) run.data = fs::absolute(*options_.model.data).string();
-  run.state = options_.model.state.value_or("");
-  run.scale = options_.model.scale;
-  run.indegree_scale = options_.model.indegree_scale;
-  run.thalamus = options_.model.thalamus;
-  run.plastic = options_.model.plastic;
+  run.model = absolute_model(source);
+  if (source.data) run.data = fs::absolute(*source.data).string();
+  run.state = source.state.value_or("");
+  run.scale = source.scale;
+  run.indegree_scale = source.indegree_scale;
+  run.thalamus = source.thalamus;
+  run.plastic = source.plastic;
   run.fingerprint = *fingerprint_;
   run.record_spikes = options_.record_spikes;
   run.record_potentials = recorded_count(model) > 0;

@@ -43,6 +43,7 @@ class RunRecorder final : public Observer {
   RunFolder folder_;
   std::vector<Outcome> outcomes_;  // of the present line
   std::optional<uint64_t> fingerprint_;
+  uint32_t revisions_ = 0;          // of the model that has that fingerprint
   std::optional<Step> last_asked_;  // of the last checkpoint that somebody asked for
   std::deque<Step> by_interval_;
 

@@ -6,7 +6,7 @@
 #include "engine/base/text.h"
 #include "engine/model/node_names.h"
 #include "engine/network/listed_synapses.h"
-#include "engine/network/plain_rows.h"
+#include "engine/network/present_synapses.h"
 #include "engine/output/results/section_file.h"
 #include "engine/output/results/weight_file.h"
 #include "engine/simulation/simulation.h"
@@ -93,56 +93,31 @@ class PartWriter {
   std::exception_ptr failure_;
 };
 
-// Static weights are drawn again, so it does not matter how the back end stores them.
 void write_block(const Simulation& simulation, uint32_t p, uint32_t tile, std::vector<ListedSynapse> listed,
                  PartWriter& writer) {
-  const Network& network = simulation.network();
-  const Projection& projection = network.model().projections[p];
-  const uint32_t lag = network.model().populations[projection.target].neuron->input_lag;
-  const std::map<uint32_t, double>& factors = network.edits()[projection.target].weight_factors;
-  const double factor = factors.contains(projection.source) ? factors.at(projection.source) : 1;
-  const bool plastic = projection.synapse->plastic();
-
-  std::vector<float> present;
   size_t taken = 0;
   BatchPlace place{p, tile};
   results::WeightBatch batch;
-  std::vector<uint32_t> targets(network.tiles()[tile].size);
-  for (uint32_t i = 0; i < targets.size(); ++i)
-    targets[i] = network.neuron_at(projection.target, network.tiles()[tile].first + i);
   const auto flush = [&] {
     if (batch.lengths.empty()) return;
     writer.add(place, std::exchange(batch, {}));
     ++place.number;
   };
-  for_each_plain_row(
-      network, p, tile, std::move(listed), {},
-      [&](uint64_t synapses) {
-        if (!plastic) return;
-        present.reserve(synapses);
-        simulation.backend().read_weights(p, tile, 1, present);
-        if (present.size() != synapses)
-          fail("projection {} has {} weights for its {} synapses into tile {}", p + 1, present.size(),
-               synapses, tile);
-      },
-      [&](uint32_t source_place, std::span<const PlainSynapse> row) {
-        const uint32_t source = network.neuron_at(projection.source, source_place);
-        for (const PlainSynapse& synapse : row) {
-          if (batch.lengths.empty() || batch.sources.back() != source ||
-              batch.delays.back() != synapse.delay - lag) {
-            batch.sources.push_back(source);
-            batch.delays.push_back(synapse.delay - lag);
-            batch.lengths.push_back(0);
-          }
-          ++batch.lengths.back();
-          batch.targets.push_back(targets[synapse.target]);
-          // Adding zero makes a cut inhibitory weight 0 and not -0.
-          const float weight =
-              (plastic ? present[taken] : static_cast<float>(synapse.weight * factor)) + 0.0F;
-          batch.weights.append(reinterpret_cast<const char*>(&weight), sizeof weight);
-          if (++taken % kBatchSynapses == 0) flush();
-        }
-      });
+  const auto add_row = [&](uint32_t source, std::span<const PresentSynapse> row) {
+    for (const PresentSynapse& synapse : row) {
+      if (batch.lengths.empty() || batch.sources.back() != source || batch.delays.back() != synapse.delay) {
+        batch.sources.push_back(source);
+        batch.delays.push_back(synapse.delay);
+        batch.lengths.push_back(0);
+      }
+      ++batch.lengths.back();
+      batch.targets.push_back(synapse.target);
+      const auto weight = static_cast<float>(synapse.weight);
+      batch.weights.append(reinterpret_cast<const char*>(&weight), sizeof weight);
+      if (++taken % kBatchSynapses == 0) flush();
+    }
+  };
+  for_each_present_row(simulation.network(), &simulation.backend(), p, tile, std::move(listed), add_row);
   flush();
 }
 

@@ -12,7 +12,7 @@ class RelayChoices {
   std::vector<Option> options();
 
   // The words for spikehelm-relay; none if the run needs no relay. Throws InputError.
-  std::vector<std::string> arguments(bool listen, bool dry_run) const;
+  std::vector<std::string> arguments(bool listen, bool dry_run, bool has_relay) const;
 
  private:
   std::vector<std::string> scripts_;

@@ -1,4 +1,4 @@
-#include "app/cli/relay_options.h"
+#include "engine/output/session/relay_options.h"
 
 #include <unistd.h>
 
@@ -6,7 +6,6 @@
 #include <cstring>
 
 #include "engine/base/error.h"
-#include "engine/base/files.h"
 #include "engine/base/socket.h"
 #include "engine/base/text.h"
 #include "engine/comm/job.h"
@@ -72,7 +71,7 @@ std::vector<Option> RelayChoices::options() {
        [this](Text text) { paraview_ = paraview_from(text); }}};
 }
 
-std::vector<std::string> RelayChoices::arguments(bool listen, bool dry_run) const {
+std::vector<std::string> RelayChoices::arguments(bool listen, bool dry_run, bool has_relay) const {
   if (bind_ && !listen) refuse("--bind needs --listen");
   std::vector<std::string> words;
   for (Text script : scripts_) words.insert(words.end(), {"--script", script});
@@ -80,8 +79,7 @@ std::vector<std::string> RelayChoices::arguments(bool listen, bool dry_run) cons
   if (!words.empty()) {
     const char* option = scripts_.empty() ? "--paraview-live" : "--catalyst-script";
     if (dry_run) refuse("--dry-run runs no step, so it takes no {}", option);
-    if (!fs::exists(sibling_program("spikehelm-relay")))
-      refuse("{} needs spikehelm-relay, which is not installed with the engine alone", option);
+    if (!has_relay) refuse("{} needs spikehelm-relay, which is not installed with the engine alone", option);
     if (!listen) words.emplace_back("--no-listen");
   }
   if (bind_) words.insert(words.end(), {"--bind", *bind_});
