@@ -3,7 +3,7 @@
 #include <thread>
 #include <variant>
 
-#include "catalyst/link/viewer_link.h"
+#include "app/steer/follow.h"
 #include "catalyst/tunnel/tunnel.h"
 #include "engine/base/arguments/options.h"
 #include "engine/base/clock.h"
@@ -20,6 +20,7 @@ constexpr double kLongestWaitSeconds = 1e6;
 
 struct Options {
   double wait_s = 0;
+  bool follows = false;
   SshOptions ssh;
   std::filesystem::path place;
   std::vector<std::string> words;
@@ -44,6 +45,13 @@ std::string join_command(std::vector<std::string> words) {
   return join(words, " ");
 }
 
+ViewerLink::Options find_engine(const Options& options, std::optional<Tunnel>& tunnel) {
+  wait_for_engine(options.place, options.wait_s);
+  ViewerLink::Options way{.connection = options.place, .name = "steer", .wants_history = false};
+  if (!options.ssh.host.empty()) way.address = tunnel.emplace(options.ssh, options.place).connection();
+  return way;
+}
+
 Outcome steer(const Options& options) {
   const std::string command = join_command(options.words);
   try {
@@ -51,11 +59,8 @@ Outcome steer(const Options& options) {
   } catch (const InputError& error) {
     return {.origin = "steer", .command = command, .reason = error.what()};
   }
-  const std::filesystem::path& place = options.place;
-  wait_for_engine(place, options.wait_s);
   std::optional<Tunnel> tunnel;
-  std::optional<Connection> address;
-  if (!options.ssh.host.empty()) address = tunnel.emplace(options.ssh, place).connection();
+  const ViewerLink::Options way = find_engine(options, tunnel);
 
   std::promise<std::variant<Outcome, std::string>> promise;
   auto future = promise.get_future();
@@ -63,12 +68,12 @@ Outcome steer(const Options& options) {
   const auto settle = [&](const auto& result) {
     if (!std::exchange(settled, true)) promise.set_value(result);
   };
-  ViewerLink link({.connection = place, .name = "steer", .wants_history = false, .address = address},
+  ViewerLink link(way,
                   {.on_outcome = settle, .on_close = [&](bool, const std::string& why) { settle(why); }});
   link.send(command);
   const auto result = future.get();
   if (const auto* why = std::get_if<std::string>(&result)) {
-    fail("{}: {} got no outcome: {}", place.string(), in_quotes(command), *why);
+    fail("{}: {} got no outcome: {}", options.place.string(), in_quotes(command), *why);
   }
   return std::get<Outcome>(result);
 }
@@ -86,7 +91,9 @@ Usage usage_of(Options& options) {
         .repeats = true,
         .complete = complete_steering_command},
        number_option("--wait", "SECONDS", "Waits up to this long for an engine that is only starting",
-                     options.wait_s, 0, kLongestWaitSeconds)},
+                     options.wait_s, 0, kLongestWaitSeconds),
+       flag("--follow", "Prints every frame as a line of JSON, and takes commands from standard input",
+            options.follows)},
       "Commands:\n"};
   usage.add(options.ssh.options());
   for (const VerbHelp& verb : steering_help())
@@ -96,10 +103,18 @@ Usage usage_of(Options& options) {
 
 int run(Words words) {
   Options options;
-  if (!parse_arguments(usage_of(options), words)) return kExitDone;
+  Usage usage = usage_of(options);
+  usage.options[1].optional = std::ranges::count(words, "--follow") > 0;
+  if (!parse_arguments(usage, words)) return kExitDone;
   options.ssh.check();
   if (options.wait_s > 0 && !options.ssh.host.empty())
     refuse("--wait is for a folder here, and not for --ssh");
+  if (options.follows) {
+    if (!options.words.empty()) refuse("--follow takes its commands from standard input");
+    std::optional<Tunnel> tunnel;
+    follow(find_engine(options, tunnel));
+    return kExitDone;
+  }
   const Outcome outcome = steer(options);
   fmt::print("{}\n", to_json(outcome));
   if (std::fflush(stdout) != 0) fail("cannot write to standard output");

@@ -105,6 +105,11 @@ void run(Options options, char* program) {
   if (options.size || unseen) viewer.window().resize(options.size.value_or(kPictureSize));
   viewer.window().show();
   if (options.compare) openComparison(viewer, options);
+  if (options.ready_descriptor) {
+    const Descriptor ready(*options.ready_descriptor);
+    viewer.waitUntil([&] { return viewer.session().latest() != nullptr; });
+    std::ignore = write(ready.get(), "\n", 1);
+  }
 
   if (options.rehearse) {
     std::fputs(rehearse(viewer, options.lesson).c_str(), stdout);

@@ -112,6 +112,9 @@ cli::Usage viewUsage(Options& options) {
        {"--span", "MS", "How much model time the time axes show there, up to the cursor",
         [&](Text text) { options.span_ms = parseTime("--span", text); }},
        nameOption("--area", "NAME", "The area that is selected there", options.area),
+       cli::whole_option("--ready-fd", "N",
+                         "Writes a line to this descriptor, and closes it, once the run is on show",
+                         options.ready_descriptor, 3, 1 << 20),
        cli::flag(
            "--tour",
            "With no DIR: starts cortex, stimulates V1, rebalances, prints the result and saves a picture",

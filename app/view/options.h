@@ -21,6 +21,7 @@ struct Options {
   std::optional<std::string> figure, area;
   std::optional<std::filesystem::path> out;  // of the figure
   std::optional<double> time_ms, span_ms;
+  std::optional<int> ready_descriptor;
   bool list_figures = false;
   bool tour = false;
   bool help = false;  // the parser has answered --help, --manual or --complete, and nothing is left to do

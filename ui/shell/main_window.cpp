@@ -278,6 +278,9 @@ void MainWindow::showState() {
   } else if (session_.isLive() && session_.watchOnly() && notice.text.isEmpty()) {
     notice_->setText("This window only watches: its token allows no steering. Every view still works.",
                      theme().accent);
+  } else if (session_.canSteer() && notice.text.isEmpty() && frame->paused && frame->end_ms == 0) {
+    notice_->setText("The run waits at its start. Choose a speed if you like, and press Resume.",
+                     theme().accent);
   } else if (session_.canSteer() && notice.text.isEmpty() && tabs_->currentIndex() == 0) {
     notice_->setText(
         session_.history()->run().ranks > 1

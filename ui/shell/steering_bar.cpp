@@ -213,7 +213,9 @@ class SteeringBar : public QToolBar {
     const command::Stimulate stimulus = stimulus_form_->stimulus();
     QString target = fontMetrics().elidedText(text(stimulus.target), Qt::ElideRight, 64);
     stimulate_->setText("Stimulate " + target.replace('&', "&&"));
-    stimulate_->setToolTip(asTooltip("Drive every neuron of the target:\n" + text(to_text(stimulus))));
+    stimulate_->setShortcut(QKeySequence("Ctrl+T"));  // setText clears it
+    stimulate_->setToolTip(
+        asTooltip("Drive every neuron of the target (Ctrl+T):\n" + text(to_text(stimulus))));
     showChoice(duration_, QString::number(stimulus.duration_ms), formatDuration(stimulus.duration_ms));
   }
 

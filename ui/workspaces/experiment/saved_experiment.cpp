@@ -54,7 +54,7 @@ SavedExperiment::SavedExperiment(const Session& session)
   const RunInfo& run = session.history()->run();
   const Frame& newest = *session.latest();
   if (run.arguments.empty())
-    refuse("This run does not say how it was started, as recordings of earlier versions do not.");
+    refuse("No command line starts this run: a program made its model, or an earlier version recorded it.");
   if (newest.repeated) refuse("The engine is in the middle of a rewind. Save when it has finished.");
   for (const std::string& word : run.arguments) run_.append(1, ' ').append(shell_word(word));
   run_ += fmt::format(" --duration {:.15g} --commands ", newest.end_ms);
