@@ -4,6 +4,7 @@ project(Spikehelm VERSION 0.1.0 LANGUAGES C CXX)
 
 option(SPIKEHELM_DESKTOP "Build the Catalyst relay, the steering client and the window" ON)
 option(SPIKEHELM_TESTS "Build the tests and microbenchmarks (needs Qt Test)" ${SPIKEHELM_DESKTOP})
+option(SPIKEHELM_PYTHON "Build the Python package, for the interpreter Python_EXECUTABLE (needs nanobind)" OFF)
 option(SPIKEHELM_CUDA "Build for NVIDIA GPUs, if nvcc is found" ON)
 option(SPIKEHELM_WERROR "Treat compiler warnings in the product's source as errors" OFF)
 set(SPIKEHELM_SANITIZE "" CACHE STRING "Sanitizers to build with, as in address,undefined")

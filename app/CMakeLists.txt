@@ -1,4 +1,7 @@
 add_subdirectory(cli)
+if(SPIKEHELM_PYTHON)
+  add_subdirectory(python)
+endif()
 if(SPIKEHELM_DESKTOP)
   add_subdirectory(relay)
   add_subdirectory(steer)

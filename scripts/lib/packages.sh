@@ -18,7 +18,7 @@ desktop_packages=(
 )
 test_packages=(
   librandom123-dev libbenchmark-dev python3-venv xvfb xauth iproute2 otf2-tools
-  desktop-file-utils groff-base zsh openssh-client libwrap0 mold
+  desktop-file-utils groff-base zsh openssh-client libwrap0 mold xdotool
 )
 trace_processor_packages=(
   g++ generate-ninja ninja-build python3 xz-utils debian-archive-keyring protobuf-compiler libprotoc-dev libprotobuf-dev
