@@ -20,6 +20,7 @@ from even_ranks import even_ranks
 from experiments import edits, rewinds, snapshot_memory
 from plastic import plastic
 from programs import BIN, ROOT, live_run, microbenchmarks, output_of, run, run_nest, run_once, show, total
+from python_package import closed_loop, pynn
 from replay import replay
 from soak import soak
 from space import space
@@ -258,7 +259,7 @@ def full(options):
 def main():
     listed = nest, micro, scaling, watching, balance, executor, move, planning, window, replay, genn, full
     listed += checkpoints, edits, rewinds, snapshot_memory, even_ranks, soak, versus, conductances, plastic
-    listed += (space,)
+    listed += space, closed_loop, pynn
     parts = {part.__name__: part for part in listed}
     data = Path(os.environ.get("SPIKEHELM_DATA", ROOT.parent / "shared/data")) / "multi-area-model"
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)

@@ -1,0 +1,22 @@
+# add_python_test(NAME [DISPLAY] ARGUMENTS...) runs Python with the package of the build folder.
+function(add_python_test name)
+  cmake_parse_arguments(arg "DISPLAY" "" "" ${ARGN})
+  set(command ${Python_EXECUTABLE} ${arg_UNPARSED_ARGUMENTS})
+  if(arg_DISPLAY)
+    list(PREPEND command ${XVFB_RUN} -a -s "-screen 0 1600x900x24")
+  endif()
+  spikehelm_add_test(${name} ${command})
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python
+               PYTHONPYCACHEPREFIX=${CMAKE_CURRENT_BINARY_DIR}/bytecode)
+endfunction()
+
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+set(pytest -m pytest --quiet --tb=short -p no:cacheprovider)
+add_python_test(python ${pytest} ${here}/simulation_test.py ${here}/update_test.py)
+add_python_test(python_processes ${pytest} ${here}/processes_test.py)
+add_python_test(pynn ${pytest} ${here}/pynn_test.py)
+add_python_test(pynn_scenarios ${here}/pynn_scenarios.py)
+add_python_test(notebooks ${pytest} ${here}/notebooks_test.py)
+if(SPIKEHELM_DESKTOP)
+  add_python_test(python_watching DISPLAY ${pytest} ${here}/watching_test.py)
+endif()
