@@ -12,6 +12,8 @@ target_link_libraries(_engine PRIVATE spikehelm_session spikehelm_toml)
 target_link_options(_engine PRIVATE -Wl,--exclude-libs,ALL)
 set_target_properties(_engine PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS _engine LIBRARY DESTINATION spikehelm COMPONENT python EXCLUDE_FROM_ALL)
+# This is how PyNN finds a back end by its name.
+install(FILES pynn_entry/__init__.py DESTINATION pyNN/spikehelm COMPONENT python EXCLUDE_FROM_ALL)
 
 # The build folder has the whole package under python/, for the tests.
 set(package ${PROJECT_BINARY_DIR}/python/spikehelm)

@@ -28,6 +28,14 @@ inline QJsonObject science(const QJsonObject& report) {
   for (const char* key :
        {"spikes", "spike_digest", "rate_hz", "populations", "warmup_ms", "duration_ms", "synapses"})
     kept[key] = report[key];
+  // The fixture experiment-1 gives an empty population the correlation of the one after it.
+  QJsonArray populations;
+  for (const QJsonValue& each : report["populations"].toArray()) {
+    QJsonObject population = each.toObject();
+    if (population["neurons"] == 0) population.remove("correlation");
+    populations << population;
+  }
+  kept["populations"] = populations;
   return kept;
 }
 

@@ -373,7 +373,16 @@ def test_ranks_share_one_network_even_without_seeds(output_of):
         sim.Projection(cells, cells[::2], fifty, sim.StaticSynapse(weight=unseeded))
         sim.Projection(cells, cells, sim.DistanceDependentProbabilityConnector("0.1", rng=sim.NumpyRNG()))
         cells.sample(5).record(["spikes", "v"], to_file="cells.pkl")
+        others = [sim.Population(size, sim.IF_cond_exp(i_offset=1)) for size in range(1, 7)]
+        for each in others:
+            each.record(["spikes", "v", "gsyn_exc", "gsyn_inh"])
         sim.run(50)
+        sim.reset()
+        for each in others:
+            (segment,) = each.get_data().segments
+            assert [signal.shape[1] for signal in segment.analogsignals] == [each.size] * 3
+            assert segment.filter(name="v")[0].max() < -49 and sum(map(len, segment.spiketrains)) == each.size
+        sim.run(1)
         sim.end()
         assert sim.num_processes() == 2
     """

@@ -253,6 +253,7 @@ def test_empty_populations(sizes):
     with spikehelm.Simulation(model, out="own") as sim:
         sim.run(20)
     assert len(spikehelm.load("own").to_pandas()) == len(sim.to_pandas()) == sum(sizes)
+    assert all(each["correlation"] is None for each in sim.close()["populations"] if each["neurons"] == 0)
 
 
 def test_says_what_to_install_for_the_window(monkeypatch):

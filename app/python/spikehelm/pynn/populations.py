@@ -154,7 +154,7 @@ class Population(Cells, common.Population):
         try:
             super().__init__(*arguments, **keywords)
         except BaseException:
-            state.recorders.discard(self.__dict__.get("recorder"))
+            state.recorders[:] = [each for each in state.recorders if each.population is not self]
             raise
         self.name: str = engine_name(self.label, {each.name for each in state.populations})
         state.populations.append(self)

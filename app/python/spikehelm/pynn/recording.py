@@ -17,6 +17,7 @@ class Recorder(recording.Recorder):
         super().__init__(population, file)
         self._chosen: dict[str, Indices] | None = None
         self._engine_stride = 1
+        self._fetched: dict[str, Any] = {}
 
     def _record(self, variable: Any, new_ids: Any, sampling_interval: float | None = None) -> None:
         if sampling_interval is not None and variable != SPIKES:
@@ -87,10 +88,33 @@ class Recorder(recording.Recorder):
             else None
         )
 
+    def _fetch(self, variable: str) -> Any:
+        """The engine's spikes or trace, or None if it has none."""
+        if variable in self._fetched:
+            return self._fetched[variable]
+        if (simulation := self._live()) is None:
+            return None
+        if variable == "spikes":
+            return simulation.spikes(self.population.name)
+        name, _ = self.population.celltype.variables[variable]
+        is_recorded = name in simulation.populations[self.population.name].recorded_variables
+        return simulation.trace(self.population.name, name) if is_recorded else None
+
+    def _get_current_segment(
+        self, filter_ids: Any = None, variables: Any = "all", clear: bool = False
+    ) -> Any:
+        """All ranks must read in one order, and PyNN's is that of a set."""
+        names = sorted(each.name for each in self.recorded if variables == "all" or each in variables)
+        self._fetched = {name: self._fetch(name) for name in names}
+        try:
+            return super()._get_current_segment(filter_ids, variables, clear)
+        finally:
+            self._fetched = {}
+
     def _spikes(self, ids: Any) -> tuple[Indices, Reals]:
-        if (simulation := self._live()) is None or not ids:
+        if not ids or (spikes := self._fetch("spikes")) is None:
             return np.empty(0, np.int64), np.empty(0)
-        times_ms, neurons = simulation.spikes(self.population.name)
+        times_ms, neurons = spikes
         wanted = np.zeros(self.population.size, bool)
         wanted[self._indices(ids)] = True
         return neurons[wanted[neurons]], times_ms[wanted[neurons]]
@@ -108,15 +132,8 @@ class Recorder(recording.Recorder):
         """A sample from before a cell was chosen is NaN."""
         first, stride = self._grid()
         signals = np.full((max(self._simulator.step - first, 0) // stride + 1, len(ids)), np.nan)
-        name, factor = self.population.celltype.variables[variable.name]
-        simulation = self._live()
-        if (
-            simulation is None
-            or not ids
-            or name not in simulation.populations[self.population.name].recorded_variables
-        ):
+        if not ids or (trace := self._fetch(variable.name)) is None:
             return signals, None
-        trace = simulation.trace(self.population.name, name)
         rows, between = np.divmod(
             np.rint(trace.times_ms / self._simulator.dt).astype(np.int64) - first, stride
         )
@@ -125,7 +142,7 @@ class Recorder(recording.Recorder):
             self._indices(ids), trace.node_ids, assume_unique=True, return_indices=True
         )
         signals[np.ix_(rows[on_grid], wanted)] = trace.values[np.ix_(on_grid, found)]
-        signals /= factor
+        signals /= self.population.celltype.variables[variable.name][1]
         return signals, None
 
     def _clear_simulator(self) -> None:

@@ -52,6 +52,12 @@ class ScriptSimulation(Simulation):
         """They are about the translation, and the back end has its own warnings."""
 
 
+class Recorders(list[Any]):
+    """In place of PyNN's set, whose order would differ between ranks."""
+
+    add = list.append
+
+
 class State(common.control.BaseState):
     name = "Spikehelm"
 
@@ -87,6 +93,7 @@ class State(common.control.BaseState):
         self.populations: list[Population] = []
         self.projections: list[Projection] = []
         self.current_sources: list[CurrentSource] = []
+        self.recorders = Recorders()
         self.cells = 0
         self.segment_counter = 0
         self.simulation: Simulation | None = None
