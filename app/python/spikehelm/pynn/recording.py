@@ -11,6 +11,13 @@ from spikehelm.simulation import Simulation
 SPIKES = recording.Variable("spikes", None, None)
 
 
+class Variables(list[Any]):
+    """PyNN looks for a signal's name among them, and would otherwise drop the signals of earlier segments."""
+
+    def __contains__(self, wanted: object) -> bool:
+        return any(wanted in (each, each.name) for each in self)
+
+
 class Recorder(recording.Recorder):
     def __init__(self, population: Any, file: Any = None) -> None:
         self._simulator = population._simulator
@@ -34,9 +41,8 @@ class Recorder(recording.Recorder):
             )
 
     def _localize_variables(self, variables: Any, locations: Any) -> Any:
-        return super()._localize_variables(
-            self.population.celltype.recordable if variables == "all" else variables, locations
-        )
+        names = self.population.celltype.recordable if variables == "all" else variables
+        return Variables(super()._localize_variables(names, locations))
 
     def _reset(self) -> None:
         self._chosen = None
