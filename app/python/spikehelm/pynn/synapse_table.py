@@ -150,7 +150,7 @@ def join_columns(
     lengths = [len(pre) for pre, _, _ in columns]
     values: dict[str, Value] = {}
     for name in names:
-        given = [each.get(name, constants.get(name)) for _, _, each in columns]
+        given: list[Any] = [each.get(name, constants.get(name)) for _, _, each in columns]
         if all(np.ndim(value) == 0 for value in given):
             values[name] = (
                 simplest(np.repeat(np.array(given, np.float64), lengths))
