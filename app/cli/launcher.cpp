@@ -132,7 +132,7 @@ int launch_ranks(uint32_t ranks, const std::string& command, Words words) {
   return kExitFailure;
 }
 
-int run_desktop_program(std::vector<std::string> command, Words words) {
+int run_sibling_program(std::vector<std::string> command, Words words) {
   const std::string name = command[0];
   command[0] = sibling_program(name);
   command.insert(command.end(), words.begin(), words.end());
@@ -140,10 +140,11 @@ int run_desktop_program(std::vector<std::string> command, Words words) {
   if (!words.empty() && words[0] == "--manual") {
     std::fflush(stdout);
     if (!is_installed || ChildProcess(command, {}).wait().status != kExitDone)
-      fmt::print("It needs the desktop part, whose help says more.\n");
+      fmt::print("It needs a part that is not installed, whose help says more.\n");
     return kExitDone;
   }
   if (is_installed) replace_process(command);
+  if (name == "spikehelm-watch") fail("this needs {}, which this build or bundle has left out", name);
   fail("this needs {}, which is not installed with the engine alone; 'spikehelm doctor' says how to get it",
        name);
 }

@@ -18,8 +18,8 @@ void prepare_lone_rank();
 // Runs `spikehelm COMMAND WORDS` under mpirun, passes signals on, and returns the exit status.
 int launch_ranks(uint32_t ranks, const std::string& command, Words words);
 
-// Replaces this process by one of the desktop's programs, whose name begins `command`. For --manual it runs
+// Replaces this process by another of Spikehelm's programs, whose name begins `command`. For --manual it runs
 // the program as a child instead, since more of the page follows.
-int run_desktop_program(std::vector<std::string> command, Words words);
+int run_sibling_program(std::vector<std::string> command, Words words);
 
 }  // namespace spikehelm::cli

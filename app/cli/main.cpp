@@ -9,7 +9,7 @@ namespace {
 
 int view_command(Words words) {
   if (words.empty()) refuse("DIR is missing: a run folder. See 'spikehelm view --help'");
-  return run_desktop_program({"spikehelm-view"}, words);
+  return run_sibling_program({"spikehelm-view"}, words);
 }
 
 int model_command(Words words) {
@@ -27,9 +27,11 @@ const CommandGroup kProgram = {
     "  spikehelm                           Opens the window on a live cortex; with no display, runs a tour\n"
     "  spikehelm --tour                    Runs that tour in the window\n",
     {{"run", "MODEL", "Runs a model with no window", run_command},
+     {"watch", "-- COMMAND...", "Runs any MPI program, and finds out where its ranks wait",
+      [](Words words) { return run_sibling_program({"spikehelm-watch"}, words); }},
      {"view", "DIR", "Opens the window on a running or finished run", view_command},
      {"steer", "DIR WORDS...", "Sends a steering command and prints its outcome",
-      [](Words words) { return run_desktop_program({"spikehelm-steer"}, words); }},
+      [](Words words) { return run_sibling_program({"spikehelm-steer"}, words); }},
      {"export", "DIR --format F", "Writes a run's spikes or rates in another format", export_command},
      {"compare", "A B", "Says whether two runs are identical, and how they differ", compare_command},
      {"recover", "DIR", "Writes a killed run's spike file afresh", recover_command},
@@ -41,7 +43,7 @@ const CommandGroup kProgram = {
      {"ping-pong", "", "Measures the latency and bandwidth between two ranks", ping_pong_command},
      {"lesson", "[N] --ranks R", "Opens the window on a guided lesson about collectives",
       [](Words words) {
-        return run_desktop_program({"spikehelm-view", "--lesson"}, words);
+        return run_sibling_program({"spikehelm-view", "--lesson"}, words);
       }},
      {"topology", "NAME --nodes N", "Models a collective or a run's traffic on a big machine's network",
       topology_command},
@@ -56,7 +58,7 @@ int dispatch(Words words) {
   if (completes && words.size() == 2 && words[1].starts_with('-')) {
     print_offers({"--help", "--tour", "--version"}, words[1]);
   } else if (words.empty() || words[completes ? 1 : 0] == "--tour" || words[0].starts_with("--screenshot")) {
-    return run_desktop_program({"spikehelm-view"}, words);
+    return run_sibling_program({"spikehelm-view"}, words);
   } else if (words[0] == "--version") {
     fmt::print("spikehelm {}\n", SPIKEHELM_VERSION);
   } else if (words[0] == "--manual") {

@@ -106,7 +106,7 @@ std::vector<uint32_t> match_targets(const std::vector<std::string>& names, const
 }  // namespace
 
 void bind_stored_run(nb::module_& module) {
-  module.def("open_run", [](const Path& path) { return open_run(path).folder; });
+  module.def("open_run", [](const Path& path) { return open_run_or_program(path).folder; });
   module.def("read_spikes", read_spikes);
   module.def("list_variables", list_variables);
   module.def("read_traces", read_traces);

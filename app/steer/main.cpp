@@ -10,7 +10,7 @@
 #include "engine/base/error.h"
 #include "engine/base/run_files.h"
 #include "engine/base/text.h"
-#include "engine/protocol/command.h"
+#include "engine/protocol/diagnosis.h"
 #include "engine/protocol/help/steering_help.h"
 
 namespace spikehelm::cli {
@@ -52,10 +52,35 @@ ViewerLink::Options find_engine(const Options& options, std::optional<Tunnel>& t
   return way;
 }
 
+bool needs_recording(const Command& diagnose, const std::filesystem::path& folder) {
+  const auto has = [&](std::string_view file) { return access((folder / file).c_str(), F_OK) == 0; };
+  return has(kRecordingFile) &&
+         (diagnose.has("from") || diagnose.has("to") || has(kReportFile) || !has(kConnectionFile));
+}
+
+Outcome diagnose_recording(const Command& span, const std::string& text,
+                           const std::filesystem::path& folder) {
+  const double from_ms = span.number("from"), to_ms = span.has("to") ? span.number("to") : INFINITY;
+  if (to_ms <= from_ms) refuse("the span must end after it begins");
+  RunInfo run;
+  const SpanLoad load = read_load(folder, from_ms, to_ms, run);
+  Details details;
+  describe(diagnose(run, load), load, details);
+  return {.origin = "steer",
+          .command = text,
+          .time_ms = load.end_ms,
+          .applied = true,
+          .details = details.to_json()};
+}
+
 Outcome steer(const Options& options) {
   const std::string command = join_command(options.words);
   try {
-    parse_command(command);
+    const Command parsed = parse_command(command);
+    if (parsed.is("diagnose") && options.ssh.host.empty()) {
+      wait_for_engine(options.place, options.wait_s);
+      if (needs_recording(parsed, options.place)) return diagnose_recording(parsed, command, options.place);
+    }
   } catch (const InputError& error) {
     return {.origin = "steer", .command = command, .reason = error.what()};
   }

@@ -7,6 +7,7 @@
 #include "engine/network/event_cost.h"
 #include "engine/network/neurons.h"
 #include "engine/network/plastic_block.h"
+#include "engine/network/update_cost.h"
 
 namespace spikehelm {
 namespace {
@@ -19,6 +20,9 @@ constexpr double kKeptAfterMove = 0.2;
 
 // Caches and neighbours on the machine make equal ranks differ by less than this.
 constexpr double kClearlySlower = 1.3, kSomewhatSlower = 1.1;
+
+// A rank with less than this share of the busiest one's work spends its time on what every step costs.
+constexpr double kLeastTellingShare = 0.02;
 
 double median_unit_cost(std::span<const CountedWork> ranks, double CountedWork::*seconds,
                         double CountedWork::*count) {
@@ -46,10 +50,17 @@ double mean_event_cost(const Network& network, uint32_t population) {
 }  // namespace
 
 std::vector<double> infer_slowness(std::span<const CountedWork> ranks, std::vector<double> before) {
-  const double update_s = median_unit_cost(ranks, &CountedWork::update_s, &CountedWork::updates);
-  const double event_s = median_unit_cost(ranks, &CountedWork::deliver_s, &CountedWork::events);
+  std::vector<double> work = before;
+  for (size_t r = 0; r < ranks.size(); ++r) work[r] *= ranks[r].updates + ranks[r].events;
+  const double least = kLeastTellingShare * std::ranges::max(work);
+  std::vector<CountedWork> telling(ranks.size());
   for (size_t r = 0; r < ranks.size(); ++r) {
-    const CountedWork& rank = ranks[r];
+    if (work[r] >= least) telling[r] = ranks[r];
+  }
+  const double update_s = median_unit_cost(telling, &CountedWork::update_s, &CountedWork::updates);
+  const double event_s = median_unit_cost(telling, &CountedWork::deliver_s, &CountedWork::events);
+  for (size_t r = 0; r < ranks.size(); ++r) {
+    const CountedWork& rank = telling[r];
     if (rank.updates == 0 || rank.update_s == 0) continue;
     const double updating = rank.update_s / (update_s * rank.updates);
     const double delivering = event_s * rank.events > 0 ? rank.deliver_s / (event_s * rank.events) : updating;
@@ -90,7 +101,7 @@ CostModel::CostModel(const Network& network, uint32_t ranks)
     const Tile& span = network.tiles()[tile];
     const Network::PopulationFacts& facts = network.population(span.population);
     variables_.push_back(static_cast<double>(state_size(network, tile)));
-    updates_.push_back(variables_.back() * network.model().populations[span.population].neuron->update_cost);
+    updates_.push_back(relative_update_cost(network, tile));
     event_costs_.push_back(span.first == 0 ? mean_event_cost(network, span.population) : event_costs_.back());
     plastic_bytes_.push_back(0);
     for (const uint32_t p : facts.plastic_incoming) {

@@ -15,7 +15,7 @@ struct CountedWork {
 };
 
 // A rank is slow if both kinds of work take it longer than they take the median rank. A hot spot only gives
-// it more events. A rank with no work keeps its value in `before`.
+// it more events. A rank with next to no work keeps its value in `before`.
 std::vector<double> infer_slowness(std::span<const CountedWork> ranks, std::vector<double> before);
 
 struct CountWeights {

@@ -9,8 +9,9 @@ constexpr double kEqualWork = 0.15;  // the most by which a rank's work may diff
 
 }  // namespace
 
-void Pace::add(const Frame& frame, double lanes, double kept) {
-  phases.add(frame, lanes, kept);
+void Pace::add(const RunInfo& run, const Frame& frame, double kept) {
+  load.fade(kept);
+  load.add(run, frame);
   events.resize(frame.tiles.size());
   for (size_t tile = 0; tile < events.size(); ++tile)
     events[tile] = kept * events[tile] + frame.tiles[tile].events;
@@ -19,10 +20,10 @@ void Pace::add(const Frame& frame, double lanes, double kept) {
 Speedup measure_speedup(const Pace& before, const Pace& after, const Placement& placement,
                         std::span<const double> updates, CountWeights weights) {
   const auto work_by_rank = [&](const Pace& pace) {
-    std::vector<double> work(after.phases.ranks.size());
+    std::vector<double> work(after.load.ranks.size());
     for (size_t tile = 0; tile < pace.events.size(); ++tile) {
       work[placement[tile]] +=
-          weights.update_s * updates[tile] + weights.event_s * pace.events[tile] / pace.phases.span_ms;
+          weights.update_s * updates[tile] + weights.event_s * pace.events[tile] / pace.load.span_ms;
     }
     return work;
   };
@@ -38,7 +39,7 @@ Speedup measure_speedup(const Pace& before, const Pace& after, const Placement& 
   }
   const double growth =
       std::accumulate(later.begin(), later.end(), 0.0) / std::accumulate(earlier.begin(), earlier.end(), 0.0);
-  return {growth * before.phases.wall_s_per_ms() / after.phases.wall_s_per_ms()};
+  return {growth * before.load.wall_s_per_ms() / after.load.wall_s_per_ms()};
 }
 
 }  // namespace spikehelm

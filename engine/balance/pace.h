@@ -4,17 +4,17 @@
 #include <cmath>
 
 #include "engine/balance/cost_model.h"
-#include "engine/balance/diagnosis.h"
+#include "engine/balance/explanation.h"
 
 namespace spikehelm {
 
 // What a stretch of a run took, and what it had to do.
 struct Pace {
-  Phases phases;
+  SpanLoad load;
   std::vector<double> events;  // by tile
 
-  // As Phases::add.
-  void add(const Frame& frame, double lanes, double kept = 1);
+  // Earlier frames keep `kept` of their weight.
+  void add(const RunInfo& run, const Frame& frame, double kept = 1);
 };
 
 struct Speedup {

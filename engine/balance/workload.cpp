@@ -22,6 +22,8 @@ double ideal_time(const Workload& work) {
 Assessment assess(const Workload& work, const Placement& next) {
   const std::vector<double> before = rank_times(work, work.present), after = rank_times(work, next);
   Assessment result{efficiency(before), efficiency(after), std::ranges::max(before), std::ranges::max(after)};
+  result.times_before = before;
+  result.times_after = after;
   if (result.longest_before > 0) result.ceiling = result.longest_before / ideal_time(work);
   for (size_t tile = 0; tile < next.size(); ++tile) {
     if (next[tile] == work.present[tile]) continue;

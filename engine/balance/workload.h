@@ -29,6 +29,7 @@ struct Assessment {
   double ceiling = 1;                            // on the speed-up that any placement could give
   uint64_t tiles = 0;                            // that change their owner
   double bytes = 0;
+  std::vector<double> times_before, times_after;  // by rank
 
   double gain() const { return longest_after > 0 ? longest_before / longest_after : 1; }
 };

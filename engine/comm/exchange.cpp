@@ -19,7 +19,8 @@ class PointToPoint : public Exchange {
   Completion perform(const Instruction& instruction, bool /*starting*/, SpikeBuffers& buffers) override {
     if (instruction.kind == Kind::send) return send(instruction.peer, instruction.item);
     if (instruction.kind == Kind::receive) return receive(instruction.peer, instruction.item, buffers);
-    if (instruction.kind == Kind::free) return Communicator::have_finished(sends_) ? kFinished : std::nullopt;
+    if (instruction.kind == Kind::await_send)
+      return Communicator::have_finished(sends_) ? kFinished : std::nullopt;
     pack(buffers);
     return kFinished;
   }
@@ -69,7 +70,7 @@ class Direct final : public PointToPoint {
     for (uint32_t i = 0; i < sends.size(); ++i)
       sends[i] = program.add({Kind::send, {packed}, routing.receivers()[i], i});
     for (const uint32_t sender : routing.senders()) program.add({Kind::receive, {update}, sender});
-    if (!sends.empty()) program.add({Kind::free, sends});  // the outboxes, for the next window
+    if (!sends.empty()) program.add({Kind::await_send, sends});  // the outboxes, for the next window
   }
 
  private:
@@ -118,7 +119,7 @@ class Relayed final : public PointToPoint {
       if (arrival != round.end())
         latest = program.add({Kind::receive, {latest}, members[arrival->sender], add_message(*arrival)});
     }
-    program.add({Kind::free, sends});
+    program.add({Kind::await_send, sends});
     sends_.assign(messages_.size(), MPI_REQUEST_NULL);
   }
 

@@ -9,13 +9,25 @@
 
 namespace spikehelm {
 
-enum class InstructionKind { allocate, build, update, deliver, pack, send, receive, copy, record, free };
+enum class InstructionKind {
+  allocate,
+  build,
+  update,
+  deliver,
+  pack,
+  send,
+  await_send,
+  receive,
+  copy,
+  record,
+  free
+};
 
 template <>
 struct Names<InstructionKind> {
   static constexpr std::string_view what = "instruction";
-  static constexpr std::array all = {"allocate", "build",   "update", "deliver", "pack",
-                                     "send",     "receive", "copy",   "record",  "free"};
+  static constexpr std::array all = {"allocate",   "build",   "update", "deliver", "pack", "send",
+                                     "await-send", "receive", "copy",   "record",  "free"};
 };
 
 struct Instruction {

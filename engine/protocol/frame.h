@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/protocol/calls.h"
 #include "engine/protocol/outcome.h"
 #include "engine/protocol/timeline.h"
 
@@ -104,6 +105,14 @@ struct PathwayInfo {
   SPIKEHELM_FIELDS(source, target, synapses, weight, synapse, learns)
 };
 
+// A machine that runs some of the ranks.
+struct NodeInfo {
+  std::string name;
+  uint32_t ranks = 0, cores = 0;  // the cores that those ranks may use between them
+
+  SPIKEHELM_FIELDS(name, ranks, cores)
+};
+
 // What stays fixed for a whole run.
 struct RunInfo {
   std::string model;
@@ -134,19 +143,25 @@ struct RunInfo {
   std::vector<uint32_t> sheet_neurons;  // by sheet and then cell
   std::vector<WeightSummary> weights;   // of projections whose weights differ and never change
   std::vector<uint32_t> weight_counts;
+  std::vector<NodeInfo> nodes;  // these two are empty in the recordings of version 0.1
+  std::vector<uint32_t> node_of_rank;
+  // It is any MPI program under `spikehelm watch`. It has no neurons, and its frames count wall time.
+  bool is_program = false;
 
+  // The threads that share a rank's useful time.
+  uint32_t lanes() const { return backend.starts_with("cuda") || threads == 0 ? 1 : threads; }
   double exchange_interval_ms() const { return (window_steps > 0 ? window_steps : 1) * dt_ms; }
 
   SPIKEHELM_FIELDS(model, description, backend, seed, ranks, threads, neurons, synapses, dt_ms, bin_ms,
                    end_ms, device, areas, populations, tiles, pathways, projections, window_steps,
                    counts_steps, notes, raster_ids, ranks_per_block, parameters, arguments, variables, sheets,
-                   sheet_neurons, weights, weight_counts)
+                   sheet_neurons, weights, weight_counts, nodes, node_of_rank, is_program)
 };
 
 // One rank during one frame.
 struct RankSample {
   double update_s = 0, deliver_s = 0;  // CPU time, summed over the rank's threads
-  double exchange_s = 0;               // wall time in spike exchange, waiting included
+  double exchange_s = 0;               // wall time in spike exchange, or in MPI, waiting included
   double telemetry_s = 0;           // CPU time spent on the frame before this one, and on writing its spikes
   uint64_t spikes = 0, events = 0;  // emitted here; synaptic events delivered here
   uint64_t rss_bytes = 0;
@@ -158,11 +173,21 @@ struct RankSample {
   double sampled_s = 0;  // CPU time of the windows that Frame::sampled_windows counts
   uint64_t slowest_windows = 0;  // in how many of those no rank took longer
 
-  double useful_s() const { return update_s + deliver_s; }
+  double program_s = 0;  // a watched program's wall time outside MPI
+
+  // The time that its main thread was off the CPU: waiting for a core, stopped from outside, or asleep.
+  double queued_s = 0, stopped_s = 0, asleep_s = 0;
+
+  uint32_t late_rank = 0;  // the rank that caused most of its waiting, and that much of it
+  double late_s = 0;
+  double caused_s = 0;  // the waiting of all other ranks that it has caused
+
+  double useful_s() const { return update_s + deliver_s + program_s; }
 
   SPIKEHELM_FIELDS(update_s, deliver_s, exchange_s, telemetry_s, spikes, events, rss_bytes, synapse_bytes,
                    index_bytes, state_bytes, buffer_bytes, device_synapse_bytes, device_index_bytes,
-                   device_state_bytes, device_buffer_bytes, wait_s, timing_s, sampled_s, slowest_windows)
+                   device_state_bytes, device_buffer_bytes, wait_s, timing_s, sampled_s, slowest_windows,
+                   program_s, queued_s, stopped_s, asleep_s, late_rank, late_s, caused_s)
 };
 
 struct TileSample {
@@ -301,12 +326,28 @@ struct Frame {
   // spikes by span, sheet and then cell.
   std::vector<uint32_t> sheet_span_ends, sheet_counts;
 
+  bool recalled = false;  // its instructions are from an earlier time, and answer `trace at=MS`
+  std::string cause;      // of the diagnosis
+  double serialisation_efficiency = 0;
+
+  // These are of a watched program.
+  std::vector<CallSample> calls;
+  std::vector<std::string> phase_names;
+  std::vector<PhaseSample> phases;
+  std::vector<uint64_t> message_sizes;   // the messages sent, by the bit width of their bytes
+  std::vector<Traffic> library_traffic;  // what the MPI library has sent inside its collectives
+  std::vector<BlockedCall> blocked;
+  std::vector<uint32_t> cycle;  // of a deadlock; each of these ranks waits for the next
+  uint64_t dropped_calls = 0;   // those that `instructions` lacks
+
   SPIKEHELM_FIELDS(sequence, begin_ms, end_ms, wall_s, paused, finished, speed_limit, memory_level, exchange,
                    busy_with, spikes, spike_digest, first_bin, spike_counts, ranks, tiles, traffic, outcomes,
                    levels, sampled_windows, sampled_peak_s, instructions, dependencies, clock_s, balancing,
                    cost_source, diagnosis, preview_owners, raster, probes, potentials, alarm, probe_ids,
                    step_counts, load_balance, communication_efficiency, serial_s, edits, trials_to_come,
-                   branches, repeated, weights, weight_counts, sheet_span_ends, sheet_counts)
+                   branches, repeated, weights, weight_counts, sheet_span_ends, sheet_counts, recalled, cause,
+                   serialisation_efficiency, calls, phase_names, phases, message_sizes, library_traffic,
+                   blocked, cycle, dropped_calls)
 };
 
 }  // namespace spikehelm

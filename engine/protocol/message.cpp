@@ -80,6 +80,9 @@ void check_consistent(const RunInfo& run) {
     cells += own;
   }
   require(cells == run.sheet_neurons.size(), "sheets");
+  require(run.node_of_rank.size() == (run.nodes.empty() ? 0 : run.ranks) &&
+              all_of(run.node_of_rank, [&](uint32_t node) { return node < run.nodes.size(); }),
+          "nodes");
 }
 
 void check_consistent(const Frame& frame, const RunInfo& run) {
@@ -92,8 +95,16 @@ void check_consistent(const Frame& frame, const RunInfo& run) {
   require(frame.ranks.size() == ranks, "ranks");
   require(frame.tiles.size() == (ranks > 0 ? run.tiles.size() : 0), "tiles");
   require(all_of(frame.tiles, [&](const TileSample& t) { return t.owner < ranks; }), "owners");
-  require(all_of(frame.traffic, [&](const Traffic& t) { return std::max(t.sender, t.receiver) < ranks; }),
-          "traffic");
+  const auto pair_fits = [&](const Traffic& t) { return std::max(t.sender, t.receiver) < ranks; };
+  require(all_of(frame.traffic, pair_fits) && all_of(frame.library_traffic, pair_fits), "traffic");
+  require(all_of(frame.ranks, [&](const RankSample& r) { return r.late_rank < ranks; }), "late ranks");
+  require(all_of(frame.phases,
+                 [&](const PhaseSample& p) { return p.rank < ranks && p.phase < frame.phase_names.size(); }),
+          "phases");
+  require(all_of(frame.blocked, [&](const BlockedCall& call) { return call.rank < ranks; }) &&
+              all_of(frame.cycle, [&](uint32_t rank) { return rank < ranks; }),
+          "blocked calls");
+  require(frame.message_sizes.size() <= 64, "message sizes");
   const auto span_fits = [&](const InstructionSpan& span) {
     return span.rank < ranks && (span.peer < ranks || span.peer == kNoPeer) && span.begin_s <= span.end_s &&
            std::abs(span.begin_s) + std::abs(span.end_s) < 1e12;

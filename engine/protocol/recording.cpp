@@ -29,6 +29,14 @@ RecordingReader::RecordingReader(std::filesystem::path path)
   run_ = std::move(*run);
 }
 
-std::optional<Frame> RecordingReader::next() { return next_of_kind<Frame>(); }
+std::optional<Frame> RecordingReader::next() {
+  std::optional<Frame> frame = next_of_kind<Frame>();
+  if (!frame) return frame;
+  // Version 0.1 called the wait for a window's sends `free`.
+  for (InstructionSpan& span : frame->instructions) {
+    if (span.kind == "free" && !span.changes_plan) span.kind = "await-send";
+  }
+  return frame;
+}
 
 }  // namespace spikehelm

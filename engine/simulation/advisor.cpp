@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "engine/balance/strategies.h"
+#include "engine/base/clock.h"
 #include "engine/base/knapsack.h"
 
 namespace spikehelm {
@@ -12,11 +13,19 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr double kDiagnosisMemoryMs = 200, kPaceMemoryMs = 100;
+constexpr double kDiagnosisMemoryMs = 200, kPaceMemoryMs = 100, kLastingMemorySeconds = 2;
+constexpr size_t kOverheadFrames = 64;
 
 // A gain is measured over this much model and wall time, or over what there is when the next move or the end
 // comes first. A slow model need not run that far.
 constexpr double kGainMs = 100, kGainSeconds = 0.3, kLongestGainSeconds = 5;
+
+// Activity varies, and a tile's cost changes with its neighbours, so a perfect plan gives about this balance.
+constexpr double kUsualBestBalance = 0.95;
+
+double reachable_balance(const Assessment& move) {
+  return std::min(move.efficiency_after, std::max(move.efficiency_before, kUsualBestBalance));
+}
 
 Details::Json nested(const Json& json) { return {json.dump(-1, ' ', false, Json::error_handler_t::replace)}; }
 
@@ -47,11 +56,7 @@ Json describe_areas(const RunInfo& run, const std::vector<AreaCost>& areas) {
 }  // namespace
 
 Advisor::Advisor(const Network& network, RunInfo run, const command::Balance& balance)
-    : network_(network),
-      run_(std::move(run)),
-      lanes_(run_.backend == "cpu" ? run_.threads : 1),
-      costs_(network, run_.ranks),
-      balance_(balance) {}
+    : network_(network), run_(std::move(run)), costs_(network, run_.ranks), balance_(balance) {}
 
 void Advisor::observe(Frame& frame) {
   costs_.add(frame);
@@ -66,32 +71,60 @@ void Advisor::observe(Frame& frame) {
   if (unsettled && measured_ && measured_->moved_at_ms) report_gain();
   if (const double span_ms = frame.end_ms - frame.begin_ms; span_ms > 0) {
     const bool moving = measured_ && !measured_->moved_at_ms;
-    recent_.add(frame, lanes_, std::exp(-span_ms / kDiagnosisMemoryMs));
-    if (!moving) pace_.add(frame, lanes_, std::exp(-span_ms / kPaceMemoryMs));
-    if (measured_) (moving ? measured_->during : measured_->after).add(frame, lanes_);
+    recent_.fade(std::exp(-span_ms / kDiagnosisMemoryMs));
+    lasting_.fade(std::exp(-frame.wall_s / kLastingMemorySeconds));
+    for (SpanLoad* load : {&recent_, &lasting_}) load->add(run_, frame);
+    if (!moving) {
+      pace_.add(run_, frame, std::exp(-span_ms / kPaceMemoryMs));
+      note_overhead(frame);
+    }
+    if (measured_) (moving ? measured_->during : measured_->after).add(run_, frame);
     const Workload work = workload();
-    diagnosis_ = diagnose(run_, recent_, work);
+    diagnosis_ = examine(work, [&] {
+      if (const double begin_s = wall_seconds(); begin_s > speedup_expires_s_) {
+        speedup_ = speedup_of_rebalance(work);
+        speedup_expires_s_ = begin_s + 200 * (wall_seconds() - begin_s);
+      }
+      return speedup_;
+    });
     if (balance_.automatic && !moving && !awaiting_answer_ &&
         now_ms_ >= checked_at_ms_ + balance_.interval_ms)
       check(work);
   }
-  if (unsettled) pace_ = {};
+  if (unsettled) {
+    pace_ = {};
+    overheads_.clear();
+  }
   if (unsettled && measured_) measured_->before = {};
   if (measured_) {
-    const Phases& after = measured_->after.phases;
+    const SpanLoad& after = measured_->after.load;
     if (frame.finished || after.wall_s >= (after.span_ms >= kGainMs ? kGainSeconds : kLongestGainSeconds))
       report_gain();
   }
 
   frame.balancing = balance_.automatic ? "auto" : "off";
   frame.cost_source = name_of(costs_.source());
-  frame.diagnosis = diagnosis_.sentence;
-  if (diagnosis_.cause != Cause::unknown) {
-    frame.load_balance = diagnosis_.load_balance;
-    frame.communication_efficiency = diagnosis_.communication_efficiency;
-  }
+  describe(diagnosis_, frame);
   frame.preview_owners = std::exchange(preview_, {});
   for (Outcome& result : std::exchange(results_, {})) frame.outcomes.push_back(std::move(result));
+}
+
+Explanation Advisor::examine(const Workload& work, const std::function<double()>& predict_speedup) const {
+  return explain(run_, load_to_judge(), work, predict_speedup);
+}
+
+// A fast model's recent time is too short to judge the scheduler by: starting a viewer fills it.
+const SpanLoad& Advisor::load_to_judge() const {
+  const Cause lasting = diagnose(run_, lasting_).cause, recent = diagnose(run_, recent_).cause;
+  const auto is_about_work = [](Cause cause) {
+    return cause == Cause::imbalance || cause == Cause::alternating;
+  };
+  const bool is_passing = recent != Cause::none && !is_about_work(recent) && !is_about_work(lasting);
+  return lasting == Cause::descheduled || is_passing ? lasting_ : recent_;
+}
+
+double Advisor::speedup_of_rebalance(const Workload& work) const {
+  return predicted_speedup(assess(work, propose(Strategy::knapsack, network_, work)));
 }
 
 void Advisor::set_balance(const command::Balance& balance) {
@@ -119,14 +152,37 @@ void Advisor::check(const Workload& work) {
   awaiting_answer_ = true;
 }
 
-double Advisor::saving_s_per_ms(const Assessment& move) const {
-  return costs_.has_measured() ? (move.longest_before - move.longest_after) / lanes_ : NAN;
+// A node whose threads outnumber its cores needs the time for all its work, however evenly that is shared.
+double Advisor::work_s_per_ms(std::span<const double> rank_times) const {
+  double longest = std::ranges::max(rank_times) / run_.lanes();
+  const std::vector<double> by_node = loads(rank_times, run_.node_of_rank, run_.nodes.size());
+  for (size_t node = 0; node < by_node.size() && run_.backend == "cpu"; ++node)
+    longest = std::max(longest, by_node[node] / run_.nodes[node].cores);
+  return longest;
 }
 
-// Only the work shrinks. The rest of the wall time is taken to stay as it is.
+double Advisor::saving_s_per_ms(const Assessment& move) const {
+  if (!costs_.has_measured()) return NAN;
+  std::vector<double> after = move.times_after;
+  *std::ranges::max_element(after) *= move.efficiency_after / reachable_balance(move);
+  return work_s_per_ms(move.times_before) - work_s_per_ms(after);
+}
+
+void Advisor::note_overhead(const Frame& frame) {
+  std::vector<double> useful_s;
+  for (const RankSample& rank : frame.ranks) useful_s.push_back(rank.useful_s());
+  overheads_.push_back((frame.wall_s - work_s_per_ms(useful_s)) / (frame.end_ms - frame.begin_ms));
+  if (overheads_.size() > kOverheadFrames) overheads_.pop_front();
+}
+
+// Only the work shrinks. The rest of the wall time is taken at its median, since the program that asks for
+// the prediction has just taken a core to start.
 double Advisor::predicted_speedup(const Assessment& move) const {
-  if (pace_.phases.span_ms <= 0 || move.longest_before <= 0) return move.gain();
-  const double before = std::max(pace_.phases.wall_s_per_ms(), move.longest_before / lanes_);
+  if (!describe_oversubscription(run_).empty()) return NAN;  // the scheduler then decides the pace
+  if (overheads_.empty() || move.longest_before <= 0) return move.gain();
+  std::vector<double> sorted(overheads_.begin(), overheads_.end());
+  std::ranges::sort(sorted);
+  const double before = work_s_per_ms(move.times_before) + std::max(sorted[(sorted.size() - 1) / 2], 0.0);
   return before / (before - saving_s_per_ms(move));
 }
 
@@ -139,14 +195,14 @@ double Advisor::rebuilt_share(const Assessment& move) const {
 
 // Every answer gives the diagnosis's figure. Until a placement has one, there are only the tiles' costs.
 double Advisor::load_balance(double by_costs) const {
-  return diagnosis_.cause != Cause::unknown ? diagnosis_.load_balance : by_costs;
+  return diagnosis_.cause != Cause::unknown ? diagnosis_.efficiency.balance : by_costs;
 }
 
 void Advisor::describe_move(const Assessment& move, Details& details) const {
   const double saving = saving_s_per_ms(move), speedup = predicted_speedup(move);
   details.set("bytes_to_move", static_cast<uint64_t>(move.bytes));
   details.set("efficiency_before", load_balance(move.efficiency_before));
-  details.set("efficiency_predicted", move.efficiency_after);
+  details.set("efficiency_predicted", reachable_balance(move));
   details.set("speedup_ceiling", move.ceiling);
   details.set("speedup_predicted", speedup);
   details.set("break_even_s", saving > 0 ? move_cost_s(move) / (speedup - 1) : NAN);
@@ -165,21 +221,21 @@ void Advisor::finish_move(bool done, double stall_s) {
   policy_.lost_s = 0;
   stall_s_ = stall_s;
   // With a core to spare, building takes nothing from the simulation.
-  if (const Phases& before = measured.before.phases, &during = measured.during.phases;
+  if (const SpanLoad& before = measured.before.load, &during = measured.during.load;
       before.span_ms > 0 && during.span_ms > 0) {
     const double lost_s = during.wall_s - during.span_ms * before.wall_s_per_ms();
     rebuild_s_ = std::midpoint(rebuild_s_, std::max(lost_s, 0.0) / rebuilt_share(measured.move));
   }
-  recent_ = {};
+  recent_ = lasting_ = {};
+  speedup_expires_s_ = 0;
   pace_ = {};
   diagnosis_ = {};
 }
 
 void Advisor::report_gain() {
   const MeasuredMove measured = *std::exchange(measured_, std::nullopt);
-  if (!measured.moved_at_ms || measured.after.phases.span_ms <= 0) return;
-  policy_ =
-      after_move(policy_, efficiency(measured.after.phases.useful_s()) > measured.move.efficiency_before);
+  if (!measured.moved_at_ms || measured.after.load.span_ms <= 0) return;
+  policy_ = after_move(policy_, efficiency(measured.after.load.useful_s()) > measured.move.efficiency_before);
   const Speedup speedup = measure_speedup(measured.before, measured.after, measured.left,
                                           costs_.updates_per_ms(), measured.weights);
   Details details;
@@ -187,8 +243,8 @@ void Advisor::report_gain() {
   details.set("speedup_predicted", measured.speedup_predicted);
   details.set("speedup_measured", speedup.factor);
   if (!speedup.obstacle.empty()) details.set("speedup_unmeasured", speedup.obstacle);
-  details.set("efficiency_predicted", measured.move.efficiency_after);
-  details.set("efficiency_measured", measured.after.phases.load_balance());
+  details.set("efficiency_predicted", reachable_balance(measured.move));
+  details.set("efficiency_measured", measured.after.load.load_balance());
   results_.push_back(
       {std::string(kEngineOrigin), 0, std::string(kRebalanceResult), now_ms_, true, "", details.to_json()});
 }
@@ -203,25 +259,20 @@ void Advisor::describe_status(Details& details) const {
 
 // Times are given for one second of model time.
 void Advisor::describe_load(Details& details) const {
-  const Diagnosis& found = diagnosis_;
-  const bool known = found.cause != Cause::unknown;
-  details.set("diagnosis", known ? found.sentence : "No step has been measured with this placement yet.");
-  details.set("cause", name_of(found.cause));
-  if (!known) return;
-  details.set("rebalancing_helps", found.rebalancing_helps);
-  details.set("load_balance", found.load_balance);
-  details.set("communication_efficiency", found.communication_efficiency);
-  details.set("parallel_efficiency", found.load_balance * found.communication_efficiency);
-  details.set("steadiness", found.steadiness);
-  details.set("slowest_rank", uint64_t{found.slowest_rank});
   const Workload work = workload();
+  const Explanation found = examine(work, [&] { return speedup_of_rebalance(work); });
+  describe(found, load_to_judge(), details);
+  if (found.cause == Cause::unknown)
+    return details.set("diagnosis", std::string("No step has been measured with this placement yet."));
+  details.set("rebalancing_helps", found.rebalancing_helps);
+  details.set("steadiness", recent_.steadiness());
   details.set("areas", nested(describe_areas(run_, found.areas)));
   details.set("all_areas", nested(describe_areas(run_, costs_by_area(run_, work, std::nullopt))));
 
   const double scale = 1000 / recent_.span_ms;
   details.set("wall_s", scale * recent_.wall_s);
   Json ranks = Json::array();
-  for (const Phases::Rank& rank : recent_.ranks) {
+  for (const SpanLoad::Rank& rank : recent_.ranks) {
     ranks.push_back({{"update_s", scale * rank.update_s},
                      {"deliver_s", scale * rank.deliver_s},
                      {"transfer_s", scale * rank.transfer_s},

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "engine/balance/pace.h"
 #include "engine/balance/policy.h"
 #include "engine/protocol/command.h"
@@ -45,6 +47,11 @@ class Advisor {
   };
 
   double load_balance(double by_costs) const;
+  double work_s_per_ms(std::span<const double> rank_times) const;
+  const SpanLoad& load_to_judge() const;
+  void note_overhead(const Frame& frame);
+  double speedup_of_rebalance(const Workload& work) const;
+  Explanation examine(const Workload& work, const std::function<double()>& predict_speedup) const;
   double saving_s_per_ms(const Assessment& move) const;
   double predicted_speedup(const Assessment& move) const;
   double rebuilt_share(const Assessment& move) const;
@@ -54,11 +61,13 @@ class Advisor {
 
   const Network& network_;
   RunInfo run_;
-  double lanes_;
   CostModel costs_;
-  Phases recent_;
-  Pace pace_;  // with a shorter memory, and without the time of moves
-  Diagnosis diagnosis_;
+  SpanLoad recent_;
+  SpanLoad lasting_;              // of some seconds, as a rank that is stopped answers only while it runs
+  Pace pace_;                     // with a shorter memory, and without the time of moves
+  std::deque<double> overheads_;  // wall seconds beyond the work for each model ms, in the last frames
+  Explanation diagnosis_;
+  double speedup_ = 1, speedup_expires_s_ = 0;  // for the frames, which come too often to plan for each
   double now_ms_ = 0;
   Placement preview_;
 

@@ -70,8 +70,9 @@ Completion Changeover::perform(const Instruction& instruction, bool /*starting*/
       parts_.backend.spike_buffers().reserve(sizes_.own, sizes_.arriving);
       parts_.tiles.reserve(sizes_.history);
       break;
+    case InstructionKind::await_send:
+      return Communicator::have_finished(sends_) ? kFinished : std::nullopt;
     case InstructionKind::free:
-      if (instruction.item == 0) return Communicator::have_finished(sends_) ? kFinished : std::nullopt;
       release_free_memory();
       break;
     default:  // the build has run on the scheduler's thread

@@ -7,7 +7,7 @@ namespace {
 
 bool is_local_work(InstructionKind kind) {
   using enum InstructionKind;
-  return kind != pack && kind != send && kind != receive && kind != InstructionKind::free;
+  return kind != pack && kind != send && kind != receive && kind != await_send;
 }
 
 }  // namespace
@@ -95,6 +95,8 @@ bool Executor::attempt(Performer& performer, uint32_t place) {
   const double spent_s = lap();
   if (!is_local_work(instruction.kind))
     (starting || completion ? overhead_.transfer_s : overhead_.wait_s) += spent_s;
+  if (completion && !starting && instruction.kind == InstructionKind::receive)
+    overhead_.last_peer = instruction.peer;
   timing.end_s = clock_s_;
   timing.bytes = completion.value_or(0);
   return completion.has_value();

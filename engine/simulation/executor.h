@@ -37,6 +37,7 @@ class Executor {
   // Wall time outside local work.
   struct Overhead {
     double transfer_s = 0, wait_s = 0;
+    uint32_t last_peer = kNoPeer;  // whose message was waited for longest
   };
 
   Executor() = default;

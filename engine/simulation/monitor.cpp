@@ -24,6 +24,19 @@ std::vector<TileSample> by_tile(const std::vector<TileSample>& samples, const Pl
   return tiles;
 }
 
+// A collective has no sender to name, so its waiting goes to the rank that was most often the slowest.
+void blame_waiting(Frame& frame) {
+  const auto slowest = std::ranges::max_element(frame.ranks, {}, &RankSample::slowest_windows);
+  for (RankSample& rank : frame.ranks) {
+    if (rank.late_s == 0 && frame.sampled_windows > 0 && &rank != &*slowest) {
+      rank.late_rank = slowest - frame.ranks.begin();
+      rank.late_s = rank.wait_s * static_cast<double>(slowest->slowest_windows) /
+                    static_cast<double>(frame.sampled_windows);
+    }
+    frame.ranks[rank.late_rank].caused_s += rank.late_s;
+  }
+}
+
 }  // namespace
 
 uint32_t raster_stride(const Model& model, uint32_t population) {
@@ -112,6 +125,7 @@ void Monitor::send(Frame frame) {
     frame.end_ms = network_.to_ms(last_step_);
     frame.memory_level = name_of(runner_.plan().level);
     frame.exchange = name_of(runner_.exchange_kind());
+    blame_waiting(frame);
     add_work(frame);
     advisor_->observe(frame);
     const Message message = std::move(frame);

@@ -53,10 +53,10 @@ Program compile_change(const Placement& present, const Placement& next, uint32_t
   // A tile brings its own spikes in flight, which its new owner then shares.
   const uint32_t share = program.add({Kind::receive, arrivals});
   // The old tiles must last until their state has left.
-  const uint32_t sent = program.add({Kind::free, sends});
+  const uint32_t sent = program.add({Kind::await_send, sends});
   const uint32_t copy = program.add({Kind::copy, {share, sent}});
   program.add({Kind::allocate, {copy}});
-  program.add({.kind = Kind::free, .after = {copy}, .item = 1});
+  program.add({Kind::free, {copy}});
   return program;
 }
 

@@ -17,7 +17,10 @@ RankRunner::RankRunner(const Network& network, const Stimuli& stimuli, const Com
       traffic_(world),
       exchange_kind_(exchange),
       executor_kind_(executor),
-      tiles_(network) {}
+      tiles_(network),
+      waited_for_s_(world.size()) {
+  if (world.size() > 1) off_cpu_.emplace();
+}
 
 RankRunner::Window RankRunner::compile(const Placement& placement) {
   std::unique_ptr<Exchange> exchange = make_exchange(exchange_kind_, world_, traffic_);
@@ -33,6 +36,7 @@ void RankRunner::advance(uint32_t steps, bool works_ahead) {
   const Executor::Overhead spent = window_.executor.run(*this, world_.patience());
   overhead_.transfer_s += spent.transfer_s;
   overhead_.wait_s += spent.wait_s;
+  if (spent.last_peer != kNoPeer) waited_for_s_[spent.last_peer] += spent.wait_s;
   tracer_.add_window(window_.executor, std::exchange(now_, now_ + steps));
 }
 
@@ -200,6 +204,12 @@ Activity RankRunner::take_activity() {
   sample.wait_s = overhead_.wait_s;
   sample.exchange_s = overhead_.wait_s + overhead_.transfer_s;
   overhead_ = {};
+  sample.late_rank = std::ranges::max_element(waited_for_s_) - waited_for_s_.begin();
+  sample.late_s = waited_for_s_[sample.late_rank];
+  std::ranges::fill(waited_for_s_, 0);
+  const OffCpu off = off_cpu_ ? off_cpu_->lap() : OffCpu();
+  std::tie(sample.queued_s, sample.stopped_s, sample.asleep_s) =
+      std::tie(off.queued_s, off.stopped_s, off.asleep_s);
   sample.buffer_bytes += tiles_.spike_bytes();
   sample.rss_bytes = resident_bytes();
   held_on_device_ = planning::device_bytes(sample).total();

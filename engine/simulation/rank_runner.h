@@ -3,6 +3,7 @@
 #include <future>
 #include <thread>
 
+#include "engine/simulation/off_cpu_meter.h"
 #include "engine/simulation/own_tiles.h"
 #include "engine/simulation/plan.h"
 #include "engine/simulation/tracer.h"
@@ -118,6 +119,8 @@ class RankRunner final : private Performer {
   std::vector<Watched> watched_;
   OwnTiles tiles_;
   Executor::Overhead overhead_;
+  std::vector<double> waited_for_s_;    // by rank
+  std::optional<OffCpuMeter> off_cpu_;  // a lone rank holds nobody up
   double slowdown_ = 1, computed_s_ = 0, added_delay_s_ = 0, sampled_s_ = 0;
   uint64_t held_on_device_ = 0;
 

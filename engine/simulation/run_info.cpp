@@ -1,5 +1,8 @@
 #include "engine/simulation/run_info.h"
 
+#include <unistd.h>
+
+#include <climits>
 #include <set>
 
 #include "engine/model/counts.h"
@@ -135,6 +138,22 @@ RunInfo describe_run(const Network& network, const Config& config, const Plan& p
   for (const auto& [areas, synapses] : between) run.pathways.push_back({areas.first, areas.second, synapses});
   SheetCounter(network).describe(run);
   return run;
+}
+
+void describe_nodes(const Communicator& world, const Communicator& host, uint32_t cores, RunInfo& run) {
+  struct Place {
+    uint32_t first_rank, ranks, cores;
+  };
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  gethostname(name.data(), HOST_NAME_MAX);
+  const std::vector<std::string> names = gather_texts({name.data()}, world);
+  const Place own{host.all_gather_one(world.rank())[0], host.size(), cores};
+  for (const Place& place : world.gather<Place>({&own, 1})) {
+    const size_t rank = run.node_of_rank.size();
+    if (place.first_rank == rank) run.nodes.push_back({names[rank], place.ranks, place.cores});
+    run.node_of_rank.push_back(place.first_rank == rank ? run.nodes.size() - 1
+                                                        : run.node_of_rank[place.first_rank]);
+  }
 }
 
 void describe_backends(const Backend& backend, const std::vector<std::string>& notes,

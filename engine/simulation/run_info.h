@@ -11,6 +11,9 @@ RunInfo describe_run(const Network& network, const Config& config, const Plan& p
                      uint32_t ranks);
 
 // All ranks call it. On rank 0 it adds all their back ends, and their notes on them.
+// All ranks call it, each with the cores of its machine.
+void describe_nodes(const Communicator& world, const Communicator& host, uint32_t cores, RunInfo& run);
+
 void describe_backends(const Backend& backend, const std::vector<std::string>& notes,
                        const Communicator& world, Summary& summary);
 

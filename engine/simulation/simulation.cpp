@@ -63,6 +63,7 @@ Simulation::Simulation(Model model, Config config, const Communicator& ranks)
 
   summary_.run = describe_run(*network_, config_, first_plan_, threads, world_.size());
   if (world_.is_root()) describe_fixed_weights(*network_, summary_.run);
+  describe_nodes(world_, host_, cores, summary_.run);
   describe_backends(runner_->backend(), backend_notes, world_, summary_);
   if (world_.is_root()) advisor_.emplace(*network_, summary_.run, config_.balance);
   set_up_monitor();
@@ -72,8 +73,14 @@ Simulation::Simulation(Model model, Config config, const Communicator& ranks)
 
 Simulation::~Simulation() = default;
 
+void Simulation::expect_live_commands() {
+  config_.listen = true;
+  runner_->tracer().keep_recent();
+}
+
 void Simulation::set_up_runner(std::unique_ptr<Backend> backend, ExchangeKind exchange, const Plan& plan) {
   runner_.emplace(*network_, experiment_->stimuli(), world_, std::move(backend), exchange, config_.executor);
+  if (config_.listen) runner_->tracer().keep_recent();
   memory_.emplace(*network_, world_, host_, *runner_, backend_choice_.threads, config_.memory_limit);
   if (const std::string shortage = memory_->admit(plan); !shortage.empty())
     throw SharedFailure(kExitBadInput, explain_shortage(shortage, plan.level));

@@ -31,7 +31,7 @@ class Simulation {
   void attach(Observer& observer) { observers_.push_back(&observer); }
   void listen_to(RequestSource& source) { controller_->listen_to(source); }
 
-  void expect_live_commands() { config_.listen = true; }
+  void expect_live_commands();
 
   // Draws the network. The functions below do so themselves if need be. Throws SharedFailure, or Interrupted.
   void build();

@@ -184,6 +184,8 @@ void Simulation::take_network(Revised& next) {
     summary_.run.seed = next.description.seed;
   } else {
     next.description.backend = summary_.run.backend;
+    next.description.nodes = summary_.run.nodes;
+    next.description.node_of_rank = summary_.run.node_of_rank;
     next.description.device = summary_.run.device;
     next.description.synapses = summary_.run.synapses;
     next.description.weights = std::move(summary_.run.weights);

@@ -47,7 +47,38 @@ Tracer::Tracer(const Communicator& world)
 
 bool Tracer::samples(Step step) { return mix(step) % 8 == 0; }
 
+void Tracer::remember(const Executor& executor, Step step) {
+  const std::vector<Instruction>& instructions = executor.program().instructions;
+  for (size_t i = 0; i < instructions.size(); ++i) {
+    if (!executor.timings()[i].ran) continue;
+    if (next_recent_ == recent_.size()) recent_.emplace_back();
+    recent_[next_recent_] = {world_.rank(), instructions[i].peer, step, instructions[i].kind,
+                             false,         executor.timings()[i]};
+    if (++next_recent_ == recent_.capacity()) next_recent_ = 0;
+  }
+}
+
+// The search goes back from the newest, so it never finds what a rewind has abandoned.
+bool Tracer::recall(Step step) {
+  const auto by_age = [&](size_t age) -> const Span& {
+    return recent_[(next_recent_ + recent_.size() - 1 - age) % recent_.size()];
+  };
+  size_t age = 0;
+  while (age < recent_.size() && by_age(age).step > step) ++age;
+  while (age + 1 < recent_.size() && by_age(age + 1).step == by_age(age).step) ++age;
+  // The oldest window of a full ring may have lost its beginning.
+  const bool is_kept = age < recent_.size() && age + 1 < recent_.capacity();
+  if (world_.sum<uint32_t>(is_kept ? 0 : 1) > 0) return false;
+  for (uint32_t windows = 0; age < recent_.size() && spans_.size() < most_spans_; --age) {
+    if (spans_.empty() || by_age(age).step != spans_.back().step) ++windows;
+    if (windows > kWindows) break;
+    spans_.push_back(by_age(age));
+  }
+  return has_recalled_ = true;
+}
+
 void Tracer::add_window(const Executor& executor, Step step) {
+  if (recent_.capacity() > 0) remember(executor, step);
   if (windows_to_trace_ == 0 || --windows_to_trace_ >= kWindows) return;
   const auto update = static_cast<uint32_t>(spans_.size());
   if (!add(executor, step, false)) return;
@@ -85,6 +116,7 @@ bool Tracer::add(const Executor& executor, Step step, bool changes_plan) {
 
 void Tracer::gather(Step begin, Step end, Frame& frame) {
   frame.clock_s = wall_seconds() - origin_s_;
+  frame.recalled = std::exchange(has_recalled_, false);
   gather_spans(frame);
   if (world_.size() > 1) reduce_samples(begin, end, frame);
 }

@@ -21,6 +21,11 @@ class Tracer {
   void add_window(const Executor& executor, Step step);
   void add_change(const Executor& executor, Step step, double build_begin_s, double build_end_s);
 
+  // From now on it keeps every window's instructions, until newer ones need the room.
+  void keep_recent() { recent_.reserve(kRecentBytes / sizeof(Span)); }
+  // All ranks call it. It gives the next frame the windows from that step on, if all ranks still have them.
+  bool recall(Step step);
+
   // The same on every rank.
   static bool samples(Step step);
   void add_sample(Step step, double cpu_s) { samples_.push_back({step, static_cast<float>(cpu_s)}); }
@@ -31,6 +36,7 @@ class Tracer {
 
  private:
   static constexpr uint32_t kWindows = 6;
+  static constexpr size_t kRecentBytes = 8 << 20;
 
   struct Span {
     uint32_t rank, peer;
@@ -49,6 +55,7 @@ class Tracer {
   };
 
   bool add(const Executor& executor, Step step, bool changes_plan);
+  void remember(const Executor& executor, Step step);
   void gather_spans(Frame& frame);
   void reduce_samples(Step begin, Step end, Frame& frame);
 
@@ -57,6 +64,9 @@ class Tracer {
   size_t most_spans_;
   uint32_t windows_to_trace_ = 0;
   std::vector<Span> spans_;
+  std::vector<Span> recent_;  // a ring
+  size_t next_recent_ = 0;
+  bool has_recalled_ = false;
   std::vector<Edge> edges_;
   std::vector<uint32_t> places_, last_window_;
   std::vector<Sample> samples_;

@@ -68,6 +68,17 @@ class BalancingTest : public QObject {
     QVERIFY(ranks[0]["synapse_bytes"].toDouble() > 2 * ranks[1]["synapse_bytes"].toDouble());
   }
 
+  // Otherwise a rank with many small tiles passes for a slow one, and gets too many of them in a move.
+  void a_small_tile_costs_more_than_its_neurons() {
+    const QString toml =
+        population("Small", 16, "iaf_psc_exp", "") + population("Large", 1024, "iaf_psc_exp", "");
+    const QJsonObject report =
+        ModelRun(toml, "--backend cpu --ranks 1 --threads 1 --duration 100 --at 99:diagnose").run().report();
+    const QJsonArray areas = outcomes(report, "diagnose")[0]["all_areas"].toArray();
+    // The tiles share one measured time by their counts, so the ratio does not depend on the machine.
+    QVERIFY(areas[1]["cost_s"].toDouble() / 16 > 1.5 * areas[0]["cost_s"].toDouble() / 1024);
+  }
+
   // Each area fires a volley every 4 ms, in turn.
   void the_diagnosis_names_an_alternating_straggler_and_auto_leaves_it() {
     QStringList script;

@@ -147,10 +147,19 @@ class StrategyTest : public QObject {
     QCOMPARE(fit_weights(ranks, slowness).event_s, 3.0);
   }
 
+  void a_nearly_idle_rank_is_not_taken_for_a_slow_one() {
+    const CountedWork busy{40'000, 0, 40'000, 0}, idle{100, 0, 3'000, 0};
+    QCOMPARE(infer_slowness(std::vector{busy, idle}, {1, 1}), (std::vector<double>{1, 1}));
+    QCOMPARE(infer_slowness(std::vector{busy, idle, idle}, {1, 1, 1}), (std::vector<double>{1, 1, 1}));
+    // One that was relieved for being slow is still judged.
+    QCOMPARE(infer_slowness(std::vector{busy, idle}, {1, 100}), (std::vector<double>{1, 30}));
+  }
+
   void a_speedup_is_the_time_for_each_unit_of_work() {
     const auto pace = [](double span_ms, double wall_s, double first, double second) {
       Pace made;
-      made.add({.end_ms = span_ms,
+      made.add({.ranks = 2},
+               {.end_ms = span_ms,
                 .wall_s = wall_s,
                 .ranks = {{}, {}},
                 .tiles = {{.events = first * span_ms}, {.events = second * span_ms}}},

@@ -89,6 +89,9 @@ RunInfo sample_run() {
   for (ParameterInfo& parameter : run.parameters) parameter.population %= kPopulations;
   run.sheets = {{1, -1.0 / 3, -2, 3, 4.5, true, 3, 2}};
   run.sheet_neurons = {4, 0, 9, 1, 7, 2};
+  run.nodes = {{"first", 1, 8}, {"second", kRanks - 1, 2}};
+  run.node_of_rank.assign(kRanks, 1);
+  run.node_of_rank[0] = 0;
   return run;
 }
 
@@ -107,10 +110,20 @@ Frame sample_frame(uint64_t sequence, size_t bins) {
   frame.finished = frame.repeated = false;
   frame.branches = {{3, 7.5, 0}};
   for (TileSample& tile : frame.tiles) tile.owner %= kRanks;
-  for (Traffic& pair : frame.traffic) {
-    pair.sender %= kRanks;
-    pair.receiver %= kRanks;
+  for (std::vector<Traffic>* traffic : {&frame.traffic, &frame.library_traffic}) {
+    for (Traffic& pair : *traffic) {
+      pair.sender %= kRanks;
+      pair.receiver %= kRanks;
+    }
   }
+  for (RankSample& rank : frame.ranks) rank.late_rank %= kRanks;
+  if (frame.phase_names.empty()) frame.phases.clear();
+  for (PhaseSample& phase : frame.phases) {
+    phase.rank %= kRanks;
+    phase.phase %= frame.phase_names.size();
+  }
+  for (BlockedCall& call : frame.blocked) call.rank %= kRanks;
+  for (uint32_t& rank : frame.cycle) rank %= kRanks;
   for (InstructionSpan& span : frame.instructions) {
     span.rank %= kRanks;
     span.peer %= kRanks;

@@ -69,7 +69,8 @@ class GraphRunTest : public QObject {
       QCOMPARE(slowest, frame->sampled_windows);
       sampled += slowest;
     }
-    QCOMPARE(kinds.size(), size_t{10});
+    QCOMPARE(kinds.size(), size_t{11});
+    QVERIFY(kinds.contains("await-send"));
     QVERIFY(messages > 30 && sampled > 5);
   }
 };

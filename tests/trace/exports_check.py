@@ -20,7 +20,19 @@ from pathlib import Path
 from readers import output_of, read_with_otf2_print, read_with_perfetto
 
 SPIKEHELM, FIXTURES = sys.argv[1], Path(sys.argv[2])
-KINDS = {"allocate", "build", "update", "deliver", "pack", "send", "receive", "copy", "record", "free"}
+KINDS = {
+    "allocate",
+    "build",
+    "update",
+    "deliver",
+    "pack",
+    "send",
+    "await-send",
+    "receive",
+    "copy",
+    "record",
+    "free",
+}
 ODD_NAME = 'a"},{\\n %s {0} <b>&\u00e4\u8133'
 
 

@@ -70,14 +70,14 @@ int export_command(Words words) {
   if (format == nullptr) refuse("--format is missing: {}", describe_formats());
   if (request.bin_ms && !format->takes_bin) refuse("--bin has no meaning for the format {}", format->name);
 
-  request.run = results::open_run(folder);
+  request.run = format->is_trace ? results::open_run_or_program(folder) : results::open_run(folder);
   if (!request.run.report && !partial && !format->is_trace) {
     refuse("{}: this run has not finished: it has no {}. --partial exports what it has recorded", folder,
            kReportFile);
   }
 
   results::write_text([&] { format->write(request); });
-  if (!request.run.report && !partial)
+  if (!request.run.has(kReportFile) && !partial)
     print_error(folder + ": this run has not finished, so the trace ends at its last whole frame");
   return kExitDone;
 }

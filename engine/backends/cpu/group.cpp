@@ -1,6 +1,7 @@
 #include "engine/backends/cpu/group.h"
 
 #include "engine/base/clock.h"
+#include "engine/network/update_cost.h"
 
 namespace spikehelm::cpu {
 namespace {
@@ -85,7 +86,7 @@ std::vector<TileSample> Group::take_sample(Work& work) {
   std::vector<TileSample> tiles(tiles_.size());
   std::vector<double> neurons, events(tiles_.size());
   for (const TileRunner& runner : runners_) {
-    neurons.push_back(state_size(network_, runner.tile()));
+    neurons.push_back(relative_update_cost(network_, runner.tile()));
     sample.state_bytes += runner.bytes();
   }
   for (size_t b = 0; b < wiring_.bundles().size(); ++b) {

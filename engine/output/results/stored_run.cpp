@@ -98,6 +98,14 @@ std::string checksum_of(const StoredReport& report) {
   return format_digest(sum);
 }
 
+// A damaged recording is for its readers to report.
+bool is_of_program(const StoredRun& run) try {
+  return run.has(kRecordingFile) && !run.has(kCommandLogFile) &&
+         RecordingReader(run.folder / kRecordingFile).run().is_program;
+} catch (const InputError&) {
+  return false;
+}
+
 }  // namespace
 
 StoredReport parse_report(std::string_view text, const fs::path& path) try {
@@ -127,6 +135,14 @@ bool StoredRun::has(std::string_view file) const {
 }
 
 StoredRun open_run(const fs::path& path) {
+  StoredRun run = open_run_or_program(path);
+  if (run.is_program)
+    refuse("{}: this is a watched program, which has no neurons; view, diagnose or export it as a trace",
+           run.folder.string());
+  return run;
+}
+
+StoredRun open_run_or_program(const fs::path& path) {
   if (access(path.c_str(), R_OK) != 0) refuse("{}: {}", path.string(), to_lower(std::strerror(errno)));
   StoredRun run{path};
   if (std::ranges::count(kStoredFiles, path.filename().string()) > 0 && !fs::is_directory(path))
@@ -134,7 +150,8 @@ StoredRun open_run(const fs::path& path) {
   if (std::ranges::none_of(kStoredFiles, [&](std::string_view file) { return run.has(file); }))
     refuse("{}: this is not a run folder: it has no {}", path.string(), kReportFile);
   await_branch(run.folder);
-  if (const fs::path report = run.folder / kReportFile; run.has(kReportFile))
+  run.is_program = is_of_program(run);
+  if (const fs::path report = run.folder / kReportFile; run.has(kReportFile) && !run.is_program)
     run.report = parse_report(read_file(report, kLargestReport), report);
   return run;
 }

@@ -39,6 +39,7 @@ std::string complete_report(std::string_view text, const NodeMap& nodes);
 struct StoredRun {
   std::filesystem::path folder;
   std::optional<StoredReport> report;  // empty if the run has not finished
+  bool is_program = false;             // of `spikehelm watch`; it has frames alone, and never a StoredReport
 
   bool has(std::string_view file) const;
 
@@ -51,5 +52,8 @@ struct StoredRun {
 // Takes a run folder, or one of its files. Throws InputError if it is neither. It waits for a branch that
 // is still being written.
 StoredRun open_run(const std::filesystem::path& path);
+
+// The same, but it also takes a watched program's folder.
+StoredRun open_run_or_program(const std::filesystem::path& path);
 
 }  // namespace spikehelm::results

@@ -14,7 +14,7 @@ Frame standing_frame_after(Frame last) {
   next.begin_ms = next.end_ms;
   next.wall_s = next.serial_s = next.sampled_peak_s = 0;
   next.sampled_windows = 0;
-  next.repeated = false;
+  next.repeated = next.recalled = false;
   [](auto&... lists) { (lists.clear(), ...); }(next.spike_counts, next.step_counts, next.raster,
                                                next.potentials, next.outcomes, next.traffic,
                                                next.instructions, next.dependencies, next.preview_owners);
@@ -22,6 +22,7 @@ Frame standing_frame_after(Frame last) {
   for (RankSample& rank : next.ranks) {
     rank.update_s = rank.deliver_s = rank.exchange_s = rank.telemetry_s = 0;
     rank.wait_s = rank.timing_s = rank.sampled_s = 0;
+    rank.queued_s = rank.stopped_s = rank.asleep_s = rank.late_s = rank.caused_s = 0;
     rank.spikes = rank.events = rank.slowest_windows = 0;
   }
   return next;

@@ -15,7 +15,7 @@ std::string listed(std::vector<std::string> items) {
   return join(items, "; ");
 }
 
-std::string describe(const EditInForce& edit) {
+std::string describe_edit(const EditInForce& edit) {
   const std::string target = quote_word(edit.target);
   if (edit.verb == "set") {
     return fmt::format("set {} {}={}", target, edit.parameter,
@@ -44,7 +44,8 @@ std::vector<std::string> resume_notes(const SavedRun& saved, const Simulation& s
   std::vector<std::string> notes, pending = describe_trials(simulation), edits;
   for (const SavedCommand& entry : saved.pending)
     pending.push_back(fmt::format("'{}' at {} ms", entry.command, entry.time_ms));
-  std::ranges::transform(simulation.experiment().in_force(saved.step), std::back_inserter(edits), describe);
+  std::ranges::transform(simulation.experiment().in_force(saved.step), std::back_inserter(edits),
+                         describe_edit);
   if (!pending.empty())
     notes.push_back(
         fmt::format("kept pending from the checkpoint at {} ms: {}", saved.time_ms, listed(pending)));

@@ -1,6 +1,5 @@
 #include "engine/output/run/run_folder.h"
 
-#include <fmt/chrono.h>
 #include <unistd.h>
 
 #include <fstream>
@@ -12,6 +11,7 @@
 #include "engine/output/results/merge.h"
 #include "engine/output/results/stored_run.h"
 #include "engine/output/results/weight_file.h"
+#include "engine/output/run/folder_claim.h"
 #include "engine/protocol/script.h"
 
 namespace spikehelm {
@@ -19,36 +19,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool make_folder(const fs::path& path) {
-  std::error_code error;
-  const bool is_new = fs::create_directories(path, error);
-  if (error) refuse("{}: cannot be made a run folder: {}", path.string(), to_lower(error.message()));
-  return is_new;
-}
-
-fs::path make_dated_folder(std::string name) {
-  for (char& c : name) {
-    if (std::isalnum(static_cast<unsigned char>(c)) == 0) c = '-';
-  }
-  const std::string stem =
-      fmt::format("runs/{:.40}-{:%Y%m%d-%H%M%S}", name, fmt::localtime(std::time(nullptr)));
-  fs::path path = stem;
-  for (int copy = 2; !make_folder(path); ++copy) path = fmt::format("{}-{}", stem, copy);
-  return path;
-}
-
 }  // namespace
 
 RunFolder::RunFolder(const Communicator& world, const std::optional<fs::path>& path, const Model& model,
                      bool force, bool record_spikes, std::string_view first_message)
     : model_(model), has_journal_(record_spikes || recorded_count(model) > 0) {
   on_root(world, [&] {
-    if (path && results::is_branch(*path))
-      refuse("{}: this folder is for a branch of another run; choose another --out", path->string());
-    if (path) make_folder(*path);
-    path_ = path ? *path : make_dated_folder(model.name);
-    lock_ = results::lock_folder(path_);
-    claim(force);
+    ClaimedFolder claimed = claim_folder(path, model.name, force);
+    path_ = std::move(claimed.path);
+    lock_ = std::move(claimed.lock);
   });
   path_ = world.first_text(path_.string());
   const uint64_t run_id = world.sum<uint64_t>(std::random_device()());
@@ -67,23 +46,6 @@ RunFolder::RunFolder(const Communicator& world, const std::optional<fs::path>& p
     recording_.emplace(path_ / kRecordingFile, model.dt_ms, first_message);
     commands_.emplace(path_ / kCommandLogFile).append(kCommandLogHeader);
   });
-}
-
-void RunFolder::claim(bool force) {
-  const auto exists = [&](std::string_view name) { return fs::exists(path_ / name); };
-  if (!force && (std::ranges::any_of(kRunFiles, exists) || !list_checkpoints(path_).empty() ||
-                 !results::list_branches(path_).empty() || !list_variable_files(path_).empty())) {
-    refuse("{}: this folder holds an earlier run; choose another --out, or add --force to replace it",
-           path_.string());
-  }
-  remove_checkpoints(path_);
-  fs::remove(path_ / kReportFile);  // first, so that a kill leaves nothing that passes for whole
-  results::remove_branches(path_);
-  results::remove_journal(path_);
-  results::remove_drafts(path_);
-  results::remove_weights(path_);
-  for (const std::string& variable : list_variable_files(path_)) fs::remove(path_ / variable_file(variable));
-  for (const std::string_view name : kRunFiles) fs::remove(path_ / name);
 }
 
 // Another host may have a folder of the same name, so the ranks look for a file that only this run can have

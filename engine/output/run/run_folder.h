@@ -49,7 +49,6 @@ class RunFolder {
   void finish(std::string_view report, const SaveWeights& save_weights = {});
 
  private:
-  void claim(bool force);
   void find_direct_ranks(const Communicator& world, uint64_t run_id);
   void make_result_files(const Communicator& ranks, uint64_t digest);
 

@@ -46,8 +46,8 @@ class ChromeWriter {
     out_.print("\n],\"otherData\":");
     out_.print(
         R"({{"clock":{},"model":{},"backend":{},"ranks":{},"threads":{},"seed":"{}","finished":{}}}}})",
-        json_text(kClockNote), json_text(run.model), json_text(run.backend), run.ranks, run.threads, run.seed,
-        reader_.finished());
+        json_text(reader_.clock_note()), json_text(run.model), json_text(run.backend), run.ranks, run.threads,
+        run.seed, reader_.finished());
     out_.print("\n");
     out_.commit();
   }
@@ -82,6 +82,10 @@ class ChromeWriter {
       open_on_track('X', TraceReader::frames_track(rank), traced.begin);
       out_.print(R"("dur":{},"cat":"frame","name":"{}",)", microseconds(traced.end - traced.begin),
                  traced.name());
+      if (reader_.run().is_program) {
+        out_.print(R"("args":{{"outside_mpi_s":{}}}}})", frame.ranks[rank].program_s);
+        continue;
+      }
       out_.print(R"("args":{{"model_begin_ms":{},"model_end_ms":{},"spikes":{},"synaptic_events":{}}}}})",
                  frame.begin_ms, frame.end_ms, frame.ranks[rank].spikes, frame.ranks[rank].events);
     }
@@ -94,11 +98,15 @@ class ChromeWriter {
 
   void add_instruction(const InstructionSpan& span, const Slice& slice) {
     open_on_track('X', slice.track, slice.begin);
-    out_.print(R"("dur":{},"cat":"{}","name":{},"args":{{"model_step":{})",
-               microseconds(slice.end - slice.begin), span.changes_plan ? "change of plan" : "window",
-               json_text(span.kind), span.step);
+    const bool is_call = reader_.run().is_program;
+    out_.print(R"("dur":{},"cat":"{}","name":{},"args":{{)", microseconds(slice.end - slice.begin),
+               is_call             ? "MPI"
+               : span.changes_plan ? "change of plan"
+                                   : "window",
+               json_text(span.kind));
+    is_call ? out_.print(R"("wait_s":{})", span.wait_s) : out_.print(R"("model_step":{})", span.step);
     if (span.peer != kNoPeer) out_.print(R"(,"peer":{})", span.peer);
-    if (span.kind == "send" || span.kind == "receive") out_.print(R"(,"bytes":{})", span.bytes);
+    if (is_call || span.kind == "send" || span.kind == "receive") out_.print(R"(,"bytes":{})", span.bytes);
     out_.print("}}}}");
   }
 

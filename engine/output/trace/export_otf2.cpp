@@ -51,7 +51,7 @@ class Otf2Writer {
   Otf2Writer(Otf2Archive& archive, const TraceReader& reader)
       : archive_(archive), definitions_(archive.definitions()), empty_(archive.define("")) {
     check(OTF2_Archive_SetCreator(archive_.handle(), "Spikehelm"));
-    check(OTF2_Archive_SetDescription(archive_.handle(), std::string(kClockNote).c_str()));
+    check(OTF2_Archive_SetDescription(archive_.handle(), std::string(reader.clock_note()).c_str()));
     define_ranks(reader.run());
     define_counters(reader.counters());
     define_attributes();
@@ -67,6 +67,10 @@ class Otf2Writer {
       const std::optional<TraceFrame> traced = reader.next();
       if (!traced) break;
       add_frame(*traced, reader.run().ranks);
+      if (reader.run().is_program) {
+        add_calls(*traced);
+        continue;
+      }
       const std::vector<Transfer> transfers = transfers_of(*traced);
       for (const uint32_t place : traced->order)
         add_instruction(traced->frame.instructions[place], traced->slices[place], transfers[place]);
@@ -149,7 +153,8 @@ class Otf2Writer {
     const auto [entry, is_new] = regions_.try_emplace({name, role}, regions_.size());
     if (is_new) {
       const OTF2_StringRef text = archive_.define(name);
-      const bool is_mpi = role == OTF2_REGION_ROLE_POINT2POINT || role == OTF2_REGION_ROLE_COLL_ALL2ALL;
+      const bool is_mpi = role == OTF2_REGION_ROLE_FUNCTION || role == OTF2_REGION_ROLE_POINT2POINT ||
+                          role == OTF2_REGION_ROLE_COLL_ALL2ALL;
       check(OTF2_GlobalDefWriter_WriteRegion(definitions_, entry->second, text, text, empty_, role,
                                              is_mpi ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_USER,
                                              OTF2_REGION_FLAG_NONE, empty_, 0, 0));
@@ -208,6 +213,32 @@ class Otf2Writer {
     const std::string text = outcome.applied ? outcome.command : outcome.command + ": " + outcome.reason;
     check(OTF2_MarkerWriter_WriteMarker(marks_, time, 0, outcome.applied ? kApplied : kRefused,
                                         OTF2_MARKER_SCOPE_GLOBAL, 0, otf2_text(text).c_str()));
+  }
+
+  // A call can send and receive several messages. Their tags only tell them apart.
+  void add_calls(const TraceFrame& traced) {
+    const std::vector<InstructionSpan>& calls = traced.frame.instructions;
+    const std::vector<Dependency>& messages = traced.frame.dependencies;
+    std::vector<std::vector<uint32_t>> sent(calls.size()), received(calls.size());
+    for (uint32_t tag = 0; tag < messages.size(); ++tag) {
+      sent[messages[tag].before].push_back(tag);
+      received[messages[tag].after].push_back(tag);
+    }
+    for (const uint32_t place : traced.order) {
+      if (!in_pass(calls[place].rank)) continue;
+      const Slice& slice = traced.slices[place];
+      const OTF2_RegionRef function = region(calls[place].kind, OTF2_REGION_ROLE_FUNCTION);
+      OTF2_EvtWriter* const events = events_of(slice.track);
+      check(OTF2_EvtWriter_Enter(events, nullptr, slice.begin, function));
+      for (const uint32_t tag : sent[place])
+        check(OTF2_EvtWriter_MpiSend(events, nullptr, slice.begin, calls[messages[tag].after].rank, kWorld,
+                                     tag, messages[tag].bytes));
+      for (const uint32_t tag : received[place])
+        check(OTF2_EvtWriter_MpiRecv(events, nullptr, slice.end, calls[messages[tag].before].rank, kWorld,
+                                     tag, messages[tag].bytes));
+      check(OTF2_EvtWriter_Leave(events, nullptr, slice.end, function));
+      end_ = std::max(end_, slice.end);
+    }
   }
 
   void add_instruction(const InstructionSpan& span, const Slice& slice, const Transfer& transfer) {

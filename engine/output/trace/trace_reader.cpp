@@ -9,7 +9,7 @@
 namespace spikehelm::trace {
 namespace {
 
-constexpr std::string_view kExecutor = "executor";
+constexpr std::string_view kExecutor = "executor", kCalls = "MPI calls";
 constexpr double kLongestRunS = 1e9;
 
 enum CounterPlace : uint32_t {
@@ -27,7 +27,24 @@ enum CounterPlace : uint32_t {
   kRateOfFirstArea
 };
 
+enum ProgramCounterPlace : uint32_t {
+  kOutsideMpi,
+  kAwaiting,
+  kKeptOffCpu,
+  kProgramSent,
+  kProgramMemory,
+  kDropped
+};
+
 std::vector<Counter> counters_of(const RunInfo& run) {
+  if (run.is_program) {
+    return {{"outside MPI", "share of wall time"},
+            {"waiting for others' work", "share of wall time"},
+            {"kept off the CPU", "share of wall time"},
+            {"sent", "bytes per wall s"},
+            {"resident memory", "bytes"},
+            {"calls that this trace lacks", "per wall s"}};
+  }
   std::vector<Counter> counters = {{"update", "CPU s per wall s"},
                                    {"deliver", "CPU s per wall s"},
                                    {"exchange", "share of wall time"},
@@ -54,7 +71,7 @@ std::filesystem::path recording_of(const results::StoredRun& run) {
 std::string_view group_of(const InstructionSpan& span) {
   if (span.kind == "build") return "build";
   const bool is_collective = span.kind == "send" && span.peer == kNoPeer;
-  return span.kind == "receive" || span.kind == "free" || is_collective ? "in flight" : kExecutor;
+  return span.kind == "receive" || span.kind == "await-send" || is_collective ? "in flight" : kExecutor;
 }
 
 // A figure with nothing to divide by is undefined, and has no sample.
@@ -67,12 +84,13 @@ void add_sample(TraceFrame& traced, uint32_t rank, uint32_t counter, double amou
 TraceReader::TraceReader(const results::StoredRun& stored)
     : path_(recording_of(stored)),
       recording_(path_),
-      has_report_(stored.report.has_value()),
+      has_report_(stored.has(kReportFile)),
       counters_(counters_of(run())) {
   for (uint32_t rank = 0; rank < run().ranks; ++rank) tracks_.push_back({rank, "frames"});
   for (uint32_t rank = 0; rank < run().ranks; ++rank) {
-    tracks_.push_back({rank, std::string(kExecutor)});
-    lanes_[{rank, kExecutor}].push_back({executor_track(rank)});
+    const std::string_view name = run().is_program ? kCalls : kExecutor;
+    tracks_.push_back({rank, std::string(name)});
+    lanes_[{rank, name}].push_back({executor_track(rank)});
   }
 }
 
@@ -90,6 +108,10 @@ std::optional<TraceFrame> TraceReader::next() {
     if (free_from_) free_from_ = std::max(*free_from_, nanoseconds(frame->clock_s - frame->wall_s));
   }
   require(frame->sequence == frames_++, "a frame is missing");
+  if (frame->recalled) {  // the tracks are past that time
+    frame->instructions.clear();
+    frame->dependencies.clear();
+  }
   TraceFrame traced{std::move(*frame)};
   place_frame(traced);
   place_instructions(traced);
@@ -132,7 +154,8 @@ void TraceReader::place_instructions(TraceFrame& traced) {
   std::iota(traced.order.begin(), traced.order.end(), 0);
   std::ranges::stable_sort(traced.order, {}, [&](uint32_t place) { return traced.slices[place].begin; });
   for (const uint32_t place : traced.order)
-    traced.slices[place].track = take_track(spans[place].rank, group_of(spans[place]), traced.slices[place]);
+    traced.slices[place].track = take_track(
+        spans[place].rank, run().is_program ? kCalls : group_of(spans[place]), traced.slices[place]);
 }
 
 uint32_t TraceReader::take_track(uint32_t rank, std::string_view group, const Slice& slice) {
@@ -156,6 +179,14 @@ void TraceReader::sample_ranks(TraceFrame& traced) const {
   for (const Traffic& traffic : frame.traffic) sent[traffic.sender] += static_cast<double>(traffic.bytes);
   for (uint32_t rank = 0; rank < run().ranks; ++rank) {
     const RankSample& sample = frame.ranks[rank];
+    if (run().is_program) {
+      add_sample(traced, rank, kOutsideMpi, sample.program_s, frame.wall_s);
+      add_sample(traced, rank, kAwaiting, sample.wait_s, frame.wall_s);
+      add_sample(traced, rank, kKeptOffCpu, sample.queued_s + sample.stopped_s, frame.wall_s);
+      add_sample(traced, rank, kProgramSent, sent[rank], frame.wall_s);
+      add_sample(traced, rank, kProgramMemory, static_cast<double>(sample.rss_bytes));
+      continue;
+    }
     add_sample(traced, rank, kUpdate, sample.update_s, length_s);
     add_sample(traced, rank, kDeliver, sample.deliver_s, length_s);
     add_sample(traced, rank, kExchange, sample.exchange_s, length_s);
@@ -169,6 +200,8 @@ void TraceReader::sample_ranks(TraceFrame& traced) const {
 void TraceReader::sample_run(TraceFrame& traced) const {
   const Frame& frame = traced.frame;
   const uint32_t all = run().ranks;
+  if (run().is_program)
+    return add_sample(traced, all, kDropped, static_cast<double>(frame.dropped_calls), frame.wall_s);
   add_sample(traced, all, kModelTime, frame.begin_ms);
   const double model_s = (frame.end_ms - frame.begin_ms) / 1000;
   if (model_s <= 0) return;

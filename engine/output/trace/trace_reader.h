@@ -57,6 +57,10 @@ class TraceReader {
   explicit TraceReader(const results::StoredRun& stored);
 
   const RunInfo& run() const { return recording_.run(); }
+  std::string_view clock_note() const {
+    return run().is_program ? "The time axis is wall time since the first rank returned from MPI_Init."
+                            : kClockNote;
+  }
   const std::vector<Counter>& counters() const { return counters_; }
 
   // The list grows as frames are read. It starts with each rank's frames, and then each rank's executor.
