@@ -1,4 +1,8 @@
 add_subdirectory(cli)
+if(SPIKEHELM_WATCH)
+  add_subdirectory(tap)
+  add_subdirectory(watch)
+endif()
 if(SPIKEHELM_PYTHON)
   add_subdirectory(python)
 endif()

@@ -48,7 +48,7 @@ def usable_by(file: PurePosixPath) -> list[str]:
         return [*FOR_CLIENTS, *UI[: UI.index(layer) + 1]]
     if top == "catalyst":
         return [*FOR_CLIENTS, top]
-    if layer in ("app/cli", "app/python"):
+    if layer in ("app/cli", "app/python", "app/watch"):
         return [*ENGINE, layer]
     if top == "app":
         return [*FOR_CLIENTS, "catalyst", *UI, layer]

@@ -5,7 +5,7 @@
 engine_packages=(
   g++ cmake ninja-build ccache libopenmpi-dev openmpi-bin libfmt-dev nlohmann-json3-dev libcli11-dev libhdf5-dev
   libtomlplusplus-dev libmetis-dev libcurl4-openssl-dev libssl-dev ca-certificates libotf2-trace-dev
-  libmagic-dev libutfcpp-dev
+  libmagic-dev libutfcpp-dev libdw-dev
 )
 desktop_packages=(
   paraview paraview-dev python3-paraview qt6-base-dev libqt6opengl6-dev qt6-qpa-plugins qt6-svg-dev
@@ -18,7 +18,7 @@ desktop_packages=(
 )
 test_packages=(
   librandom123-dev libbenchmark-dev python3-venv xvfb xauth iproute2 otf2-tools
-  desktop-file-utils groff-base zsh openssh-client libwrap0 mold xdotool
+  desktop-file-utils groff-base zsh openssh-client libwrap0 mold xdotool gfortran lammps hpcc
 )
 trace_processor_packages=(
   g++ generate-ninja ninja-build python3 xz-utils debian-archive-keyring protobuf-compiler libprotoc-dev libprotobuf-dev

@@ -1,12 +1,13 @@
 """Two hosts, made of network and UTS namespaces with a veth pair between them and no other way out."""
 
+import json
 import os
 import re
 import shlex
 from pathlib import Path
 
 import sshd
-from driving import MODEL, SPIKEHELM, Case, Process, Run, call, main, outcome
+from driving import MODEL, SPIKEHELM, Case, Process, Run, call, main, outcome, wait_until
 
 ADDRESSES = {"login": "10.77.0.1", "node7": "10.77.0.2"}
 SET_UP = """
@@ -71,6 +72,31 @@ class TwoHostsTest(Case):
         self.assertEqual((report["ranks"], report["spike_digest"]), (3, alone["spike_digest"]))
         foreign = self.login.call(SPIKEHELM, "run", *MODEL, "--listen", "--bind", "node7")
         self.assert_fails(foreign, 2, "not an address of this machine")
+
+    def test_a_program_on_two_hosts_is_watched_through_ssh(self):
+        if reason := sshd.obstacle():
+            self.skipTest(reason)
+        keys = sshd.Keys(self)
+        config = keys.client_config("")
+        keys.serve(ADDRESSES["node7"], 22, before=self.node.enter)
+        folder, program = self.folder / "watched", SPIKEHELM.parents[1] / "watched/imbalance"
+        mpirun = self.across_hosts()[len(self.node.enter) :]
+        # Like ssh, this way to the other host drops the environment. That host's clock is a day ahead.
+        other = "env -i PATH=$PATH unshare --time --monotonic 86400 --fork"
+        self.write("agent", f'#!/bin/sh\nshift\nexec {shlex.join(self.login.enter)} {other} sh -c "$*"\n')
+        words = [*mpirun, "-x", "WORK_ASLEEP=1", program, "10000", "2", "3"]
+        job = Process(self, [*self.node.enter, SPIKEHELM, "watch", "--listen", "--out", folder, "--", *words])
+        job.wait_for((folder / "connection.json").exists, "the relay")
+        steer = [SPIKEHELM, "steer", "--ssh", "root@node7", "--ssh-config", config, folder, "diagnose"]
+        wait_until(lambda: outcome(self.login.call(*steer))["time_ms"] > 800, "a diagnosis")
+        found = outcome(self.login.call(*steer))
+        self.assertEqual(
+            (found["cause"], found["slowest_rank"], found["late_senders"][0]["rank"]), ("imbalance", 2, 2)
+        )
+        job.end()
+        report = json.loads((folder / "report.json").read_text())
+        self.assertEqual([rank["node"] for rank in report["by_rank"]], ["node7", "node7", "login"])
+        self.assertGreater(report["sent_bytes"][2][0], 0)
 
     def test_a_job_on_a_node_is_reached_only_by_the_printed_tunnels(self):
         if reason := sshd.obstacle():
