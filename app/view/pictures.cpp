@@ -84,6 +84,8 @@ void openComparison(Viewer& viewer, const Options& options) {
 }
 
 void savePictures(Viewer& viewer, const Options& options) {
+  if (options.figure)
+    viewer.waitUntil([&] { return viewer.session().history() != nullptr; });  // it decides the panels
   QWidget* figure = options.figure ? &findFigure(viewer.window(), *options.figure) : nullptr;
   if (figure != nullptr) {
     ui::checkFormat(*figure, ui::figureFormatOf(*options.out));

@@ -59,7 +59,7 @@ std::string rateTable(const ui::History& history, ui::TimeRange before, ui::Time
 
 std::string balanceLine(const ui::History& history, std::string_view when, ui::TimeRange range) {
   return fmt::format("  {:<24}{:>8.2f}\n", when,
-                     efficiencyOver(history, range).value_or(ui::Efficiency{NAN}).balance);
+                     efficiencyOver(history, range).value_or(Efficiency{NAN}).balance);
 }
 
 }  // namespace

@@ -29,6 +29,7 @@ add_dependencies(true_figures_test spikehelm spikehelm-relay spikehelm-steer spi
 spikehelm_test(activity_statistics LIBRARIES spikehelm_shell)
 spikehelm_test(activity DISPLAY LIBRARIES spikehelm_viewer)
 add_dependencies(activity_test spikehelm spikehelm-relay)
+spikehelm_test(program_panels DISPLAY LIBRARIES spikehelm_shell spikehelm_collector)
 spikehelm_test(rewound_history LIBRARIES spikehelm_store)
 spikehelm_test(branches DISPLAY LIBRARIES spikehelm_viewer)
 add_dependencies(branches_test spikehelm spikehelm-relay spikehelm-view)

@@ -229,15 +229,15 @@ class CommunicationPanelTest : public QObject {
       }
       return names;
     };
-    QCOMPARE(offered().size(), MainWindow::workspaceNames().size() - 2);
-    QVERIFY(!offered().contains("Weights") && !offered().contains("Sheet"));
+    QCOMPARE(offered().size(), MainWindow::workspaceNames().size() - 3);
+    QVERIFY(!offered().contains("Calls") && !offered().contains("Weights") && !offered().contains("Sheet"));
 
     const RunInfo run = madeRun(0, 4);
     made.session.begin(run);
     const auto frame = frameOf(run, 0, "p2p", roundTheRing(4));
     frame->memory_level.clear();
     made.show(frame);
-    QCOMPARE(offered(), QStringList({"Load", "Communication", "Collectives", "Machines"}));
+    QCOMPARE(offered(), QStringList({"Load", "Communication"}));
     QVERIFY(made.window.findChild<QWidget*>("Time of each rank")->isVisible());
     for (const std::string& name : MainWindow::workspaceNames()) {
       made.window.selectWorkspace(name);
@@ -337,7 +337,7 @@ class CommunicationPanelTest : public QObject {
     made.session.publish();
     qInfo("a refresh with every pair of 1,024 ranks took %lld ms", timer.elapsed());
     for (const char* name : {kRanks, kAreas}) QVERIFY(isNear(sumOf(cellsOf(made.window, name)), 1024 * 1023));
-    QVERIFY(viewOf<FlowView>(made.window, kFlow).remark().contains("128 of 992"));
+    QVERIFY(viewOf<FlowView>(made.window, kFlow).remark().contains("32 of 992"));
     made.window.resize(1920, 1080);
     QVERIFY(QTest::qWaitForWindowExposed(&made.window));
     QVERIFY(!made.window.grab().isNull());

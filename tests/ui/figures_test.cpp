@@ -323,7 +323,7 @@ class FiguresTest : public QObject {
     const Plot rates = ratePlot(history, {0, 200}, 0);
     QCOMPARE(read(rates, 0.2525, 0.9), "Area A1, 50 to 51 ms\n500 spikes/s");
     QCOMPARE(read(rates, 0.9, 0.9), "");
-    const Plot load = loadPlot(history, {0, 200}, 0);
+    const Plot load = loadPlot(history, {0, 200}, groupRanks(run, RankOrder::by_number, {}, 0, 300), 0);
     QCOMPARE(read(load, 0.255, 0.6), "Rank 2, 50 to 52 ms\n30 CPU s/s");
     QCOMPARE(read(balancePlot(history, {0, 200}), 0.255, 0.5), "Balance 62.5 % at 51 ms");
     QCOMPARE(read(trafficPlot(run, rankTraffic(history, {0, 100}), 0), 0.1, 0.9),

@@ -85,7 +85,8 @@ class SheetPanelTest : public QObject {
     run.weight_counts.assign(kWeightBins, 1);
     SheetWindow made(run);
     const auto& tabs = part<QTabBar>(made.window, "Workspaces");
-    for (int tab = 0; tab < tabs.count(); ++tab) QVERIFY(tabs.isTabVisible(tab));
+    for (int tab = 0; tab < tabs.count(); ++tab)
+      QCOMPARE(tabs.isTabVisible(tab), tabs.tabText(tab) != "Calls");
     QCOMPARE(made.window.size(), MainWindow::kLeastSize);
     QVERIFY(tabs.width() >= tabs.sizeHint().width() && tabs.visibleRegion() == tabs.rect());
     QVERIFY(made.window.findChild<QWidget*>("Stop")->isVisible());

@@ -79,7 +79,26 @@ Plot metricPlot(const History& history, const Metric& metric, TimeRange range, d
     if (map_rows && !values.empty()) values = map_rows(values);
     for (int row = 0; row < std::ssize(values); ++row) heat.at(row, column) = values[row];
   }
-  return {.x = timeAxis(range), .y = rows, .heatmap = std::move(heat)};
+  return {.x = timeAxis(history.run(), range), .y = rows, .heatmap = std::move(heat)};
+}
+
+Plot metricPlot(const History& history, const Metric& metric, TimeRange range, double most_columns,
+                const RankRows& rows) {
+  const auto peaks = [&](const std::vector<double>& by_rank) {
+    std::vector<double> by_row(rows.ranks.size());
+    for (size_t row = 0; row < by_row.size(); ++row) {
+      for (const uint32_t rank : rows.ranks[row]) by_row[row] = std::max(by_row[row], by_rank[rank]);
+    }
+    return by_row;
+  };
+  return metricPlot(history, metric, range, most_columns, Axis::of(rows.title, rows.names), peaks);
+}
+
+uint32_t peakRank(const History& history, const Metric& metric, const std::vector<uint32_t>& ranks,
+                  TimeRange time) {
+  const std::vector<double> by_rank = history.series(metric, time).over(time);
+  return by_rank.empty() ? ranks[0]
+                         : std::ranges::max(ranks, {}, [&](uint32_t rank) { return by_rank[rank]; });
 }
 
 void colorBy(Plot& plot, ColorScale scale, double quantile, double least_top) {

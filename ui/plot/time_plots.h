@@ -5,6 +5,7 @@
 
 #include "ui/plot/plot.h"
 #include "ui/store/history.h"
+#include "ui/store/rank_rows.h"
 
 namespace spikehelm::ui {
 
@@ -23,6 +24,9 @@ struct TimeColumns {
 };
 
 inline Axis timeAxis(TimeRange range) { return {{"Model time", "ms"}, range.from_ms, range.to_ms}; }
+inline Axis timeAxis(const RunInfo& run, TimeRange range) {
+  return run.is_program ? Axis{{"Wall time", "ms"}, range.from_ms, range.to_ms} : timeAxis(range);
+}
 
 // Makes the rows of a plot from those of a metric.
 using MapRows = std::function<std::vector<double>(const std::vector<double>&)>;
@@ -35,6 +39,14 @@ Plot metricPlot(const History& history, const Metric& metric, TimeRange range, d
 // Fits a heatmap's scale to a quantile of its values. To keep the colours calm, `scale.top` should be the top
 // of the last scale, which stays if it can.
 void colorBy(Plot& plot, ColorScale scale, double quantile, double least_top = 0);
+
+// The same for a metric of the ranks, where a row has the greatest value of its ranks.
+Plot metricPlot(const History& history, const Metric& metric, TimeRange range, double most_columns,
+                const RankRows& rows);
+
+// The rank that gives such a row its value in that time.
+uint32_t peakRank(const History& history, const Metric& metric, const std::vector<uint32_t>& ranks,
+                  TimeRange time);
 
 // The firing rates of the areas, or of the populations of a model with one area.
 Plot ratePlot(const History& history, TimeRange range, double previous_top);

@@ -247,6 +247,12 @@ void MainWindow::showRun() {
   model_->reserve(model);
   model_->setToolTip(asTooltip(text(run.description)));
   description_->setText(text(run.description), theme().muted);
+  steering_->setVisible(!run.is_program && !presenting_);
+  if (run.is_program) {
+    size_->setText(formatCount(run.ranks, "rank") + " on " + formatCount(std::ssize(run.nodes), "node"),
+                   theme().muted);
+    return size_->setMaximumWidth(size_->fontMetrics().horizontalAdvance(size_->text()) + 2);
+  }
   size_->setText(text(fmt::format("{} neurons · {} synapses · {} {} · ", format_count(run.neurons),
                                   format_count(run.synapses), run.ranks, run.ranks == 1 ? "rank" : "ranks")) +
                      describeBackend(run),
@@ -260,8 +266,9 @@ void MainWindow::showState() {
   const Notice& notice = session_.notice();
   for (int tab = 0; tab < tabs_->count(); ++tab) {
     // A resumed run begins with frames that lack the machine's columns.
-    const bool offered = frame == nullptr || frame->ranks.empty() ||
-                         static_cast<Workspace*>(workspaces_->widget(tab))->hasItsColumns();
+    const bool offered =
+        frame == nullptr ||
+        static_cast<Workspace*>(workspaces_->widget(tab))->hasItsColumns(frame->ranks.empty());
     if (tabs_->isTabVisible(tab) != offered) tabs_->setTabVisible(tab, offered);
   }
   pages_->setCurrentIndex(frame == nullptr ? 0 : 1);
@@ -273,6 +280,9 @@ void MainWindow::showState() {
                     (session_.link() == LinkState::live ? " · Back to now  " : " · Back to the end  "));
   if (frame == nullptr) {
     waiting_words_->setText(notice.text);
+  } else if (!frame->cycle.empty()) {
+    notice_->setText("The program is deadlocked. The Calls tab says what each rank waits in.",
+                     theme().problem);
   } else if (session_.isLive() && !frame->busy_with.empty()) {
     notice_->setText(QString("The engine is working on “%1”…").arg(text(frame->busy_with)), theme().warning);
   } else if (session_.isLive() && session_.watchOnly() && notice.text.isEmpty()) {

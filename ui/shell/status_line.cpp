@@ -59,6 +59,10 @@ class StatusLine : public QStatusBar {
     showLink();
     const Frame* frame = session_.frameAtCursor();
     if (frame == nullptr) return;
+    if (session_.history()->run().is_program) {
+      time_->setText("Wall time " + formatModelTime(frame->end_ms));
+      return memory_->setText("Memory " + formatBytes(MemoryUse::of(frame->ranks).resident));
+    }
     time_->setText("Model time " + formatModelTime(frame->end_ms));
 
     const Work work = session_.history()->work(session_.recent());

@@ -4,6 +4,7 @@ namespace spikehelm::ui {
 namespace {
 
 constexpr double kUsualFrameSeconds = 0.05;
+constexpr size_t kBytesOfCall = 200;  // with its names
 
 // The frames that a resumed run has from before its checkpoint say nothing of the machine.
 bool isMeasured(const Frame& frame) { return !frame.ranks.empty(); }
@@ -118,7 +119,9 @@ void History::keepFrame(const Frame& frame) {
           copy.preview_owners, copy.raster, copy.potentials, copy.step_counts, copy.branches, copy.weights,
           copy.weight_counts, copy.sheet_span_ends, copy.sheet_counts);
   frames_.push({{frame.begin_ms, frame.end_ms}, std::move(copy)},
-               heapBytes(frame.ranks, frame.tiles, frame.traffic, frame.diagnosis, frame.edits));
+               heapBytes(frame.ranks, frame.tiles, frame.traffic, frame.diagnosis, frame.edits, frame.phases,
+                         frame.library_traffic, frame.message_sizes) +
+                   kBytesOfCall * (frame.calls.size() + frame.blocked.size()));
 }
 
 void History::addPreview(const Frame& frame) {

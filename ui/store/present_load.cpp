@@ -16,7 +16,8 @@ PresentLoad presentLoad(const Session& session) {
   if (frame.ranks.empty()) return {"This time is from before the checkpoint, and was not measured here.", {}};
   if (frame.diagnosis.empty()) return {"No diagnosis yet.", over(session.recent())};
   if (frame.load_balance > 0)
-    return {text(frame.diagnosis), Efficiency{frame.load_balance, frame.communication_efficiency}};
+    return {text(frame.diagnosis),
+            Efficiency{frame.load_balance, frame.communication_efficiency, frame.serialisation_efficiency}};
   // Version 0.1 gave its figures only in the sentence. They cover another time than ours, so they are cut
   // out.
   static const QRegularExpression kQuoted(R"( \((load balance )?\d+%[^()]*\))");

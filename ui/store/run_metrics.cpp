@@ -33,14 +33,16 @@ const Metric kBusiestTime("Work of the busiest rank", "CPU s/s", rate,
                           [](const RunInfo&, const Frame& frame) { return busiest_seconds(frame); });
 
 // As in the engine's diagnosis, the time for which a speed limit holds the run back is no loss.
-const Metric kAvailableTime(
-    "Time that a rank's threads could work", "s/s", rate, [](const RunInfo& run, const Frame& frame) {
-      const double threads = run.backend.starts_with("cuda") ? 1 : std::max(run.threads, 1U);
-      if (!(frame.speed_limit > 0)) return threads * frame.wall_s;
-      const RankSample& first = frame.ranks.front();  // the rank that sleeps for the limit
-      return std::min(first.useful_s() + threads * (first.exchange_s + first.telemetry_s),
-                      threads * frame.wall_s);
-    });
+const Metric kAvailableTime("Time that a rank's threads could work", "s/s", rate,
+                            [](const RunInfo& run, const Frame& frame) {
+                              const double threads = run.lanes();
+                              if (!(frame.speed_limit > 0)) return threads * frame.wall_s;
+                              const RankSample& first =
+                                  frame.ranks.front();  // the rank that sleeps for the limit
+                              return std::min(
+                                  first.useful_s() + threads * (first.exchange_s + first.telemetry_s),
+                                  threads * frame.wall_s);
+                            });
 
 }  // namespace
 

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "engine/protocol/span_load.h"
 #include "ui/store/grouping.h"
 #include "ui/store/metric.h"
 #include "ui/store/time_range.h"
@@ -17,13 +18,6 @@ const Metric& firingRates(Grouping grouping);
 
 // The time in which a rank packs, sends and receives.
 inline double transferSeconds(const RankSample& rank) { return std::max(0.0, rank.exchange_s - rank.wait_s); }
-
-struct Efficiency {
-  double balance = 0;        // the mean useful time, over that of each frame's busiest rank
-  double communication = 0;  // that rank's useful time for each thread, over the wall time
-
-  double parallel() const { return balance * communication; }
-};
 
 std::optional<Efficiency> efficiencyOver(const History& history,
                                          TimeRange range);  // empty if no work is known

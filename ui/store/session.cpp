@@ -169,6 +169,13 @@ TimeRange Session::visible() const {
   return {from_ms, from_ms + span_ms};
 }
 
+std::optional<TimeRange> Session::selectedSpan() const {
+  if (focus_.cursor_ms) return std::nullopt;
+  if (focus_.zoom) return focus_.zoom;
+  return history_->run().is_program && link_ != LinkState::live ? std::optional(history_->kept())
+                                                                : std::nullopt;
+}
+
 void Session::publish() {
   if (views_stale_ && latest() != nullptr) {
     if (link_ == LinkState::live || link_ == LinkState::recording) suitSpanToPace();

@@ -97,6 +97,10 @@ class Session : public QObject {
   const Frame* frameInControl() const { return isLive() ? latest() : frameAtCursor(); }
   TimeRange recent(double wall_s = 1) const { return history_->recent(wall_s, cursorMs()); }
 
+  // The time that sums and diagnoses cover: a zoom without a cursor, or the whole of a program that has
+  // ended. If it is empty, they follow the cursor.
+  std::optional<TimeRange> selectedSpan() const;
+
   void publish();  // emits now what is waiting for the next refresh
 
  signals:

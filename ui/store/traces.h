@@ -15,6 +15,8 @@ struct Trace {
   std::vector<InstructionSpan> instructions;
   std::vector<Dependency> dependencies;
   double frame_begin_ms = 0;
+  uint64_t dropped_calls = 0;  // of a program, in that frame
+  bool continues = false;      // no call lies between the trace before and this one
 };
 
 class Traces {
@@ -28,8 +30,12 @@ class Traces {
   // Null if there is none of that kind.
   std::shared_ptr<const Trace> nearest(double time_ms, bool changes_plan) const;
 
+  // A program's nearest trace, joined with those before it until it has that many calls or a few seconds.
+  std::shared_ptr<const Trace> leadingTo(double time_ms, size_t calls) const;
+
  private:
   BoundedLog<std::shared_ptr<const Trace>> traces_;
+  bool is_unbroken_ = false;  // since the last trace
 };
 
 }  // namespace spikehelm::ui

@@ -9,6 +9,7 @@ namespace spikehelm::ui {
 // An amount of traffic. Its bytes are useful spikes, spikes that the receiver does not need, or padding.
 struct Volume {
   double messages = 0, bytes = 0, spikes = 0, needed_spikes = 0;
+  double payload = 0;  // the bytes of a watched program, which are all taken to be useful
 
   static Volume of(const Traffic& pair) {
     return {1.0 * pair.messages, 1.0 * pair.bytes, 1.0 * pair.spikes,
@@ -21,14 +22,18 @@ struct Volume {
     return sum;
   }
 
-  double usefulBytes() const { return Traffic::kSpikeBytes * needed_spikes; }
-  double unneededBytes() const { return Traffic::kSpikeBytes * std::max(0.0, spikes - needed_spikes); }
-  double paddingBytes() const { return std::max(0.0, bytes - Traffic::kSpikeBytes * spikes); }
+  Volume asPayload() const { return {messages, bytes, 0, 0, bytes}; }
 
-  Volume operator*(double by) const { return {by * messages, by * bytes, by * spikes, by * needed_spikes}; }
+  double usefulBytes() const { return payload + Traffic::kSpikeBytes * needed_spikes; }
+  double unneededBytes() const { return Traffic::kSpikeBytes * std::max(0.0, spikes - needed_spikes); }
+  double paddingBytes() const { return std::max(0.0, bytes - payload - Traffic::kSpikeBytes * spikes); }
+
+  Volume operator*(double by) const {
+    return {by * messages, by * bytes, by * spikes, by * needed_spikes, by * payload};
+  }
   Volume& operator+=(const Volume& more) {
     return *this = {messages + more.messages, bytes + more.bytes, spikes + more.spikes,
-                    needed_spikes + more.needed_spikes};
+                    needed_spikes + more.needed_spikes, payload + more.payload};
   }
 };
 

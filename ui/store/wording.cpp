@@ -122,9 +122,11 @@ Words resultWords(const QJsonObject& details) {
   if (const QString why = details["speedup_unmeasured"].toString(); !why.isEmpty())
     return {"Not comparable", "The speed-up from rebalancing was not measured: " + why + '.'};
   const QString measured = formatSpeedup(details["speedup_measured"].toDouble(NAN));
+  const QJsonValue predicted = details["speedup_predicted"];
   return {"Measured " + measured,
-          QString("The speed-up from rebalancing was %1, against a predicted %2.")
-              .arg(measured, formatSpeedup(details["speedup_predicted"].toDouble(NAN)))};
+          "The speed-up from rebalancing was " + measured +
+              (predicted.isDouble() ? ", against a predicted " + formatSpeedup(predicted.toDouble()) : "") +
+              '.'};
 }
 
 Words balanceWords(const command::Balance& balance) {
@@ -179,7 +181,9 @@ std::optional<Words> appliedWords(const Command& command, const QJsonObject& det
   if (command.is("resume")) return Words{"Resume", "Resumed."};
   if (command.is("stop")) return Words{"Stop", "Stopped the run."};
   if (command.is("diagnose")) return Words{"Diagnose", "The engine reported its diagnosis."};
-  if (command.is("trace")) return Words{"Trace", "Tracing the next few steps."};
+  if (command.is("trace"))
+    return Words{"Trace",
+                 command.has("at") ? "Fetched the trace at the cursor." : "Tracing the next few steps."};
   if (command.is("step"))
     return Words{"Step", "Stepped by " + formatDuration(command.number("duration")) + "."};
   if (command.is("speed")) {

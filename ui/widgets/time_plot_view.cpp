@@ -24,15 +24,19 @@ TimePlotView::TimePlotView(const QString& name, Session& session) : PlotView(nam
 void TimePlotView::setPlot(Plot plot) {
   plot.cursor = session_.focus().cursor_ms;
   if (rows_ != nullptr) plot.selected_row = session_.focus().*rows_;
-  if (plot.selected_row) *plot.selected_row /= per_row_;
   if (rows_ == &Focus::rank) plot.related_rows = ranksOfSelectedArea(session_);
   if (rows_ == &Focus::area) plot.related_rows = areasOfSelectedRank(session_);
-  for (uint32_t& row : plot.related_rows) row /= per_row_;
+  if (groups_) {
+    if (plot.selected_row) plot.selected_row = groups_->rowOf(*plot.selected_row);
+    std::set<uint32_t> related;
+    for (const uint32_t rank : plot.related_rows) related.insert(groups_->rowOf(rank).value_or(UINT32_MAX));
+    plot.related_rows.assign(related.begin(), related.end());
+  }
   PlotView::setPlot(std::move(plot));
 }
 
-void TimePlotView::groupRows(uint32_t per_row, ChooseInRow choose) {
-  per_row_ = per_row;
+void TimePlotView::groupRows(RankRows rows, ChooseInRow choose) {
+  groups_ = std::move(rows);
   choose_ = std::move(choose);
 }
 
@@ -43,11 +47,13 @@ double TimePlotView::timeAt(double x, TimeRange range) const {
 std::optional<uint32_t> TimePlotView::chosenBy(const Drag& click) const {
   const std::optional<uint32_t> row = mapping().rowAt(click.from.y());
   const std::optional<Heatmap>& heat = plot().heatmap;
-  if (!row || per_row_ == 1 || !heat) return row;
-  if (!area().contains(click.from)) return choose_(*row, click.axis);
+  if (!row || !groups_ || !heat) return row;
+  const std::vector<uint32_t>& ranks = groups_->ranks[*row];
+  if (ranks.empty()) return std::nullopt;
+  if (!area().contains(click.from)) return choose_(ranks, click.axis);
   const double from_ms =
       std::floor(timeAt(click.from.x(), click.axis) / heat->column_width) * heat->column_width;
-  return choose_(*row, {from_ms, from_ms + heat->column_width});
+  return choose_(ranks, {from_ms, from_ms + heat->column_width});
 }
 
 void TimePlotView::pick(const Drag& click) {
@@ -98,6 +104,9 @@ void TimePlotView::mouseReleaseEvent(QMouseEvent* event) {
   const double left = std::min(drag.from.x(), event->position().x());
   const double right = std::max(drag.from.x(), event->position().x());
   if (right - left < kLeastDrag) return pick(drag);
+  Focus focus = session_.focus();
+  focus.cursor_ms.reset();  // so that the figures are those of the span
+  session_.setFocus(focus);
   zoomTo({timeAt(left, drag.axis), timeAt(right, drag.axis)});
 }
 
@@ -110,7 +119,7 @@ void TimePlotView::wheelEvent(QWheelEvent* event) {
 }
 
 void TimePlotView::contextMenuEvent(QContextMenuEvent* event) {
-  if (!hasAxis() || !session_.isLive()) return;
+  if (!hasAxis() || !session_.isLive() || session_.history()->run().is_program) return;
   const std::optional<double> fork_ms = session_.branching().forkNear(timeAt(event->pos().x(), axis()));
   auto* menu = new QMenu(this);
   nameWidget(menu, "Time menu");

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "ui/store/rank_rows.h"
 #include "ui/store/session.h"
 #include "ui/widgets/plot_view.h"
 
@@ -19,9 +20,9 @@ class TimePlotView : public PlotView {
   void setPlot(Plot plot) override;
   void setExtent(TimeRange extent) { extent_ = extent; }  // of its data, if not that of the present line
 
-  // Where a row stands for several areas or ranks, `choose` says which one a click on that time selects.
-  using ChooseInRow = std::function<uint32_t(uint32_t row, TimeRange time)>;
-  void groupRows(uint32_t per_row, ChooseInRow choose);
+  // Where a row stands for several ranks, `choose` says which one a click on that time selects.
+  using ChooseInRow = std::function<uint32_t(const std::vector<uint32_t>& ranks, TimeRange time)>;
+  void groupRows(RankRows rows, ChooseInRow choose);
 
  protected:
   void paintEvent(QPaintEvent* event) override;
@@ -48,7 +49,7 @@ class TimePlotView : public PlotView {
 
   Session& session_;
   Selection rows_ = nullptr;
-  uint32_t per_row_ = 1;
+  std::optional<RankRows> groups_;
   ChooseInRow choose_;
   std::optional<Drag> drag_;
   std::optional<TimeRange> extent_;

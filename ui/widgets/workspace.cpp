@@ -10,8 +10,10 @@ Workspace::Workspace(Session& session, std::vector<const char*> columns)
   connect(&session_, &Session::viewsChanged, this, &Workspace::refreshIfShown);
 }
 
-bool Workspace::hasItsColumns() const {
-  return std::ranges::all_of(columns_, [&](const char* name) { return session_.hasColumn(name); });
+bool Workspace::hasItsColumns(bool but_the_machine) const {
+  return std::ranges::all_of(columns_, [&](std::string_view name) {
+    return session_.hasColumn(name) || (but_the_machine && name != "is_program");
+  });
 }
 
 void Workspace::showEvent(QShowEvent* /*event*/) { refreshIfShown(); }

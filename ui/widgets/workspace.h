@@ -15,7 +15,8 @@ class Workspace : public QWidget {
   // `columns` names the members of RunInfo and Frame that it needs, as Session::hasColumn takes them.
   Workspace(Session& session, std::vector<const char*> columns);
 
-  bool hasItsColumns() const;  // its tab is shown only then
+  // Its tab is shown only then. `but_the_machine` leaves out what the frames from before a resume lack.
+  bool hasItsColumns(bool but_the_machine = false) const;
 
   virtual bool hasTimeAxis() const { return true; }
   virtual bool isWorking() const { return false; }    // what it shows is still being worked out

@@ -40,7 +40,7 @@ void magnify(QWidget& root, double factor) {
 }  // namespace
 
 CollectivesWorkspace::CollectivesWorkspace(Session& session)
-    : Workspace(session, {"ranks"}),
+    : Workspace(session, {"memory_level"}),
       tabs_(makeTabs("Pages")),
       pages_(new QStackedWidget),
       lessons_(new LessonPage(session)),

@@ -14,13 +14,24 @@ namespace spikehelm::ui {
 namespace {
 
 constexpr uint32_t kMostBalls = 32;
-constexpr size_t kMostArcs = 128;
+constexpr size_t kMostArcs = 32;  // more would hide each other
 constexpr int kSegments = 14;
 constexpr int kKeyRoom = 15;  // pixels
 constexpr float kDartsPerLength = 4.5F;
 constexpr double kDartsPerSecond = 1.6;
 constexpr double kDartPeriod = 987;  // a Fibonacci number, after which the shader's colours nearly repeat
 constexpr qint64 kPictureMs = 40;
+
+// 0 unless a few nodes have equally many consecutive ranks each, and no block of ranks spans two.
+uint32_t ranksPerNode(const RunInfo& run) {
+  if (run.nodes.size() < 2 || run.nodes.size() > kMostBalls) return 0;
+  const uint32_t each = run.nodes[0].ranks;
+  if (each == 0 || each % ranksPerBlock(run) != 0) return 0;
+  for (uint32_t rank = 0; rank < run.ranks; ++rank) {
+    if (run.node_of_rank[rank] != rank / each) return 0;
+  }
+  return each;
+}
 
 CortexLayout ringOf(const QStringList& names) {
   CortexLayout layout;
@@ -48,10 +59,14 @@ FlowView::FlowView(std::function<void(uint32_t)> pick)
 }
 
 void FlowView::setRun(const RunInfo& run) {
-  per_ball_ = ranksPerGroup(run, kMostBalls);
+  const uint32_t per_node = run.ranks > kMostBalls ? ranksPerNode(run) : 0;
+  per_ball_ = per_node > 0 ? per_node : ranksPerGroup(run, kMostBalls);
+  has_kinds_ = !run.is_program;
   arcs_.clear();
   selected_ball_.reset();
-  setModel(ringOf(rankNames(run.ranks, per_ball_)));
+  QStringList names = rankNames(run.ranks, per_ball_);
+  for (int node = 0; per_node > 0 && node < names.size(); ++node) names[node] = text(run.nodes[node].name);
+  setModel(ringOf(names));
   totals_.assign(model().nodes.size(), {});
 }
 
@@ -171,7 +186,7 @@ void FlowView::paintFlatLinks(QPainter& painter) const {
 }
 
 void FlowView::paintOver(QPainter& painter) const {
-  paintKey(painter, {{.key = kindsOfBytes()}, QRectF(0, kKeyHeight, width(), height())});
+  if (has_kinds_) paintKey(painter, {{.key = kindsOfBytes()}, QRectF(0, kKeyHeight, width(), height())});
   if (!selected_ball_) return;
   const Disc& disc = discs()[*selected_ball_];
   painter.setPen(QPen(theme().accent, 2));

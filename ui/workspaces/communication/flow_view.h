@@ -49,7 +49,7 @@ class FlowView : public BallView {
   std::vector<Totals> totals_;  // by ball
   std::optional<size_t> selected_ball_;
   Measure measure_ = Measure::bytes;
-  bool moving_ = false;
+  bool moving_ = false, has_kinds_ = true;
   double travelled_ = 0;  // in darts
   QTimer next_picture_;
   QElapsedTimer since_picture_;

@@ -48,7 +48,10 @@ void MatrixView::replot() {
   const QSize room = size() - kAroundCells;
   const auto pixels = static_cast<uint32_t>(std::max(64, std::min(room.width(), room.height())));
   part_.per_cell = std::bit_ceil((part_.span * kLeastCell + pixels - 1) / pixels);
-  const bool shows_parts = !matrix_.of_areas && part_.cells() * kLeastCellForParts <= pixels;
+  const bool of_spikes = !matrix_.flows.empty() && std::ranges::none_of(matrix_.flows, [](const Flow& each) {
+    return each.volume.payload > 0;
+  });
+  const bool shows_parts = of_spikes && !matrix_.of_areas && part_.cells() * kLeastCellForParts <= pixels;
   Plot made = matrixPlot(matrix_, measure_, part_, shows_parts, scaleTop());
   if (selected_row_ && *selected_row_ >= part_.row && *selected_row_ - part_.row < part_.span)
     made.selected_row = (*selected_row_ - part_.row) / part_.per_cell;

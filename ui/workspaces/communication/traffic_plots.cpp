@@ -111,17 +111,21 @@ Plot matrixPlot(const Matrix& matrix, Measure measure, MatrixPart part, bool sho
 
 Plot bytesPlot(const History& history, TimeRange range, double columns, double previous_top) {
   const TimeColumns times(history.series(kWallTime, range), range, columns);
-  Plot plot{.x = timeAxis(range), .y = {{"All ranks", "MB/s"}}, .left_margin = 54, .right_margin = 22};
+  Plot plot{.x = timeAxis(history.run(), range),
+            .y = {{"All ranks", "MB/s"}},
+            .left_margin = 54,
+            .right_margin = 22};
   std::vector<double> heights;
   for (int column = 0; column < times.count; ++column) {
     const TimeRange time = times[column];
     const std::optional<Volume> known = volumeOver(history, time);
     if (!known) continue;
-    const Volume& volume = *known;
-    const QString detail =
-        QString("%1 to %2: %3/s, %4\n%5")
-            .arg(formatModelTime(time.from_ms), formatModelTime(time.to_ms), formatTraffic(volume.bytes),
-                 trafficKinds(history, time), describeParts(volume));
+    const bool is_program = history.run().is_program;
+    const Volume volume = is_program ? known->asPayload() : *known;
+    QString detail =
+        QString("%1 to %2: %3/s")
+            .arg(formatModelTime(time.from_ms), formatModelTime(time.to_ms), formatTraffic(volume.bytes));
+    if (!is_program) detail += ", " + trafficKinds(history, time) + '\n' + describeParts(volume);
     double height = 0;
     for (const BytePart& part : partsOf(volume)) {
       if (!(part.bytes > 0)) continue;

@@ -10,9 +10,10 @@ namespace spikehelm::ui {
 
 // The rows of a longer list that are on show.
 struct Page {
-  uint32_t first = 0, count = 0;
+  std::vector<uint32_t> items;  // by row
 
-  bool has(uint32_t row) const { return row >= first && row - first < count; }
+  uint32_t count() const { return items.size(); }
+  std::optional<uint32_t> rowOf(uint32_t item) const;
   QStringList numbers() const;
 };
 
@@ -20,14 +21,17 @@ struct Page {
 // for the rest.
 class PagedBars : public PlotView {
  public:
-  using MakePlot = std::function<Plot(Page)>;
-  using Click = std::function<void(uint32_t row, const Bar* bar)>;  // the bar is null beside the bars
+  using MakePlot = std::function<Plot(const Page&)>;
+  using Click = std::function<void(uint32_t item, const Bar* bar)>;  // the bar is null beside the bars
 
   PagedBars(const QString& name, double least_row_height, Click on_click);
 
-  // Scrolls to the row of interest whenever that changes, and outlines the selected one.
-  void setRows(uint32_t rows, uint32_t of_interest, std::optional<uint32_t> selected, MakePlot make);
+  // Scrolls to the item of interest whenever that changes, and outlines the selected one. Items in ascending
+  // order get rows that are too thin for a label each, if they all fit then.
+  void setRows(std::vector<uint32_t> items, uint32_t of_interest, std::optional<uint32_t> selected,
+               MakePlot make);
   void setNote(const QString& note);
+  void setNeedsLabels(bool needs) { needs_labels_ = needs; }  // then no row is ever thin
 
  protected:
   void resizeEvent(QResizeEvent* event) override;
@@ -41,9 +45,9 @@ class PagedBars : public PlotView {
   Click on_click_;
   QScrollBar* scroll_;
   MakePlot make_;
-  uint32_t rows_ = 0;
+  std::vector<uint32_t> items_;
   std::optional<uint32_t> of_interest_, selected_;
-  bool seeks_interest_ = false;
+  bool seeks_interest_ = false, needs_labels_ = false;
 };
 
 }  // namespace spikehelm::ui

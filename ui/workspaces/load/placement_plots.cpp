@@ -79,14 +79,14 @@ std::vector<uint32_t> PlacedTiles::groupsOn(uint32_t rank) const {
   return groups;
 }
 
-Plot placementPlot(const PlacedTiles& placed, Page ranks) {
+Plot placementPlot(const PlacedTiles& placed, const Page& ranks) {
   std::map<std::tuple<uint32_t, bool, uint32_t, uint32_t>, Piece> pieces;  // what would move comes last
   std::vector<double> after_s(placed.run.ranks);
   for (size_t tile = 0; tile < placed.tiles.size(); ++tile) {
     const uint32_t owner = placed.tiles[tile].owner;
     const uint32_t destination = placed.destination(tile);
     after_s[destination] += placed.tiles[tile].cost_s;
-    if (ranks.has(owner))
+    if (ranks.rowOf(owner))
       pieces[{owner, destination != owner, groupOf(placed.run, tile), destination}].add(placed, tile);
   }
   Plot plot{.x = costAxis(std::max(std::ranges::max(placed.costByRank()), std::ranges::max(after_s))),
@@ -94,9 +94,9 @@ Plot placementPlot(const PlacedTiles& placed, Page ranks) {
             .left_margin = 54,
             .key = keyOf(placed)};
   const QStringList names = groupNames(placed.run);
-  std::vector<double> ends(ranks.count);
+  std::vector<double> ends(ranks.count());
   for (const auto& [order, piece] : pieces) {
-    const uint32_t row = piece.owner - ranks.first;
+    const uint32_t row = ranks.rowOf(piece.owner).value_or(0);
     Bar& bar = plot.bars.emplace_back(barOf(placed, piece, names[piece.group], ends[row]));
     bar.top = row + 0.1;
     bar.bottom = row + (placed.preview.empty() ? 0.9 : 0.7);
@@ -104,8 +104,8 @@ Plot placementPlot(const PlacedTiles& placed, Page ranks) {
   }
   if (placed.preview.empty()) return plot;
   plot.key.insert(plot.key.begin() + 2, {"afterwards, at present costs", kAfter});
-  for (uint32_t row = 0; row < ranks.count; ++row) {
-    const double cost_ms = 1000 * after_s[ranks.first + row];
+  for (uint32_t row = 0; row < ranks.count(); ++row) {
+    const double cost_ms = 1000 * after_s[ranks.items[row]];
     plot.bars.push_back(
         {0,
          cost_ms,
@@ -119,7 +119,7 @@ Plot placementPlot(const PlacedTiles& placed, Page ranks) {
   return plot;
 }
 
-Plot rankTilesPlot(const PlacedTiles& placed, uint32_t rank, Page groups) {
+Plot rankTilesPlot(const PlacedTiles& placed, uint32_t rank, const Page& groups) {
   const std::vector<uint32_t> order = placed.groupsOn(rank);
   std::map<uint32_t, std::vector<size_t>> tiles_of;
   for (size_t tile = 0; tile < placed.tiles.size(); ++tile) {
@@ -132,8 +132,8 @@ Plot rankTilesPlot(const PlacedTiles& placed, uint32_t rank, Page groups) {
   Plot plot{.x = costAxis(most_s), .left_margin = 76};
   const QStringList all_names = groupNames(placed.run);
   QStringList names;
-  for (uint32_t row = 0; row < groups.count; ++row) {
-    const uint32_t group = order[groups.first + row];
+  for (uint32_t row = 0; row < groups.count(); ++row) {
+    const uint32_t group = groups.items[row];
     names << all_names[group];
     std::ranges::stable_sort(tiles_of[group], std::greater(), cost);
     double end = 0;

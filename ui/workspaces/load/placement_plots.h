@@ -20,9 +20,9 @@ struct PlacedTiles {
 };
 
 // A row for each rank, with its groups end to end. A preview adds a thin bar for the load after the move.
-Plot placementPlot(const PlacedTiles& placed, Page ranks);
+Plot placementPlot(const PlacedTiles& placed, const Page& ranks);
 
 // A row for each of one rank's groups, with its tiles end to end.
-Plot rankTilesPlot(const PlacedTiles& placed, uint32_t rank, Page groups);
+Plot rankTilesPlot(const PlacedTiles& placed, uint32_t rank, const Page& groups);
 
 }  // namespace spikehelm::ui

@@ -113,7 +113,9 @@ class RebalancePanel : public LoadPanel {
     showState();
   }
 
-  void refresh() override {
+  void refresh(const LoadView& /*view*/) override { showMove(); }
+
+  void showMove() {
     const std::optional<uint32_t> rank = session_.focus().rank;
     if (std::exchange(selected_rank_, rank) != rank && rank) slow_rank_->setValue(static_cast<int>(*rank));
 

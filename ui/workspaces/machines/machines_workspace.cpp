@@ -57,7 +57,7 @@ std::shared_ptr<const RunProfile> profileOf(const History& history, TimeRange& r
 }  // namespace
 
 MachinesWorkspace::MachinesWorkspace(Session& session)
-    : Workspace(session, {}),
+    : Workspace(session, {"populations"}),
       controls_(new MachineControls(
           session, [this] { ask(); }, [this] { sample(); })),
       network_panel_(new Panel),

@@ -12,8 +12,8 @@ constexpr uint32_t kMostTrafficRows = 128;
 
 }  // namespace
 
-Plot loadPlot(const History& history, TimeRange range, double previous_top) {
-  Plot plot = metricPlot(history, kUsefulTime, range, kLoadColumns);
+Plot loadPlot(const History& history, TimeRange range, const RankRows& rows, double previous_top) {
+  Plot plot = metricPlot(history, kUsefulTime, range, kLoadColumns, rows);
   colorBy(plot, {ColorMap::viridis, previous_top}, 0.97);
   return plot;
 }

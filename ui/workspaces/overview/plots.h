@@ -6,7 +6,7 @@
 
 namespace spikehelm::ui {
 
-Plot loadPlot(const History& history, TimeRange range, double previous_top);
+Plot loadPlot(const History& history, TimeRange range, const RankRows& rows, double previous_top);
 Plot balancePlot(const History& history, TimeRange range);
 Plot trafficPlot(const RunInfo& run, const std::optional<RankTraffic>& traffic, double previous_top);
 

@@ -52,7 +52,12 @@ QWidget* RankPanels::makeBalanceFigure() {
 void RankPanels::refresh() {
   const History& history = *session_.history();
   const TimeRange range = session_.visible();
-  Plot load = loadPlot(history, range, load_->scaleTop());
+  const double height = dataArea({.x = {.labelled = false}, .mark_lanes = 1}, load_->rect()).height();
+  RankRows rows = groupRanks(history.run(), RankOrder::by_number, {}, 0, height);
+  Plot load = loadPlot(history, range, rows, load_->scaleTop());
+  load_->groupRows(std::move(rows), [this](const std::vector<uint32_t>& ranks, TimeRange time) {
+    return peakRank(*session_.history(), kUsefulTime, ranks, time);
+  });
   Plot balance = balancePlot(history, range);
   load.marks = balance.marks = commandMarks(history, range);
   load.mark_lanes = 1;

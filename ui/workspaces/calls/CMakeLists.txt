@@ -1,0 +1,1 @@
+spikehelm_workspace(Calls ORDER 90)
