@@ -18,6 +18,7 @@ from checkpoints import checkpoints
 from conductances import conductances
 from even_ranks import even_ranks
 from experiments import edits, rewinds, snapshot_memory
+from planted_faults import faults
 from plastic import plastic
 from programs import BIN, ROOT, live_run, microbenchmarks, output_of, run, run_nest, run_once, show, total
 from python_package import closed_loop, pynn
@@ -25,6 +26,7 @@ from replay import replay
 from soak import soak
 from space import space
 from versus import versus
+from watching_programs import tap
 from window import window
 
 LAYOUTS = {"2 threads": ["--ranks", "1", "--threads", "2"], "2 ranks": ["--ranks", "2", "--threads", "1"]}
@@ -259,7 +261,7 @@ def full(options):
 def main():
     listed = nest, micro, scaling, watching, balance, executor, move, planning, window, replay, genn, full
     listed += checkpoints, edits, rewinds, snapshot_memory, even_ranks, soak, versus, conductances, plastic
-    listed += space, closed_loop, pynn
+    listed += space, closed_loop, pynn, tap, faults
     parts = {part.__name__: part for part in listed}
     data = Path(os.environ.get("SPIKEHELM_DATA", ROOT.parent / "shared/data")) / "multi-area-model"
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
@@ -270,6 +272,9 @@ def main():
     parser.add_argument("--other", type=Path, help="another build's spikehelm, for the part versus")
     parser.add_argument("--soak-seconds", type=int, default=150, help="for the part soak (default 150)")
     parser.add_argument("--minutes", type=int, default=60, help="for the part snapshot_memory (default 60)")
+    parser.add_argument(
+        "--rounds", type=int, default=5, help="of ten faults each, for the part faults (default 5)"
+    )
     options = parser.parse_args()
     if unknown := set(options.parts) - set(parts):
         parser.error(f"unknown part {unknown.pop()}; choose from {', '.join(parts)}")
