@@ -169,8 +169,8 @@ double Advisor::saving_s_per_ms(const Assessment& move) const {
 }
 
 void Advisor::note_overhead(const Frame& frame) {
-  std::vector<double> useful_s;
-  for (const RankSample& rank : frame.ranks) useful_s.push_back(rank.useful_s());
+  std::vector<double> useful_s(frame.ranks.size());
+  std::ranges::transform(frame.ranks, useful_s.begin(), &RankSample::useful_s);
   overheads_.push_back((frame.wall_s - work_s_per_ms(useful_s)) / (frame.end_ms - frame.begin_ms));
   if (overheads_.size() > kOverheadFrames) overheads_.pop_front();
 }

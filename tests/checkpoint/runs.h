@@ -30,7 +30,7 @@ inline QJsonObject science(const QJsonObject& report) {
     kept[key] = report[key];
   // The fixture experiment-1 gives an empty population the correlation of the one after it.
   QJsonArray populations;
-  for (const QJsonValue& each : report["populations"].toArray()) {
+  for (const QJsonValue each : report["populations"].toArray()) {
     QJsonObject population = each.toObject();
     if (population["neurons"] == 0) population.remove("correlation");
     populations << population;

@@ -48,6 +48,7 @@ void CallsWorkspace::refreshBlocked() {
     blocked_panel_->describe("Deadlock" + when, "It involves these ranks: " + ranks.join(" → ") + '.');
   }
   std::vector<QVariantList> rows;
+  rows.reserve(frame.blocked.size());
   for (const BlockedCall& call : frame.blocked) {
     rows.push_back({QString::number(call.rank), text(call.function), text(call.place), text(call.awaited),
                     call.seconds > 0 ? QVariant(call.seconds) : QVariant()});
