@@ -2,7 +2,7 @@
 
 #include <nanobind/nanobind.h>
 
-#include "engine/formats/toml/document.h"
+#include "engine/base/toml/document.h"
 #include "engine/model/synapse_list.h"
 
 namespace spikehelm::python {

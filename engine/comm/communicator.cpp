@@ -48,6 +48,13 @@ Communicator Communicator::on_this_host() const {
   return Communicator(host);
 }
 
+Communicator Communicator::split(uint32_t count) const {
+  if (handle_ == MPI_COMM_SELF) return Communicator(handle_);
+  MPI_Comm part = MPI_COMM_NULL;
+  MPI_Comm_split(handle_, rank_ < count ? 0 : 1, 0, &part);
+  return Communicator(part);
+}
+
 Communicator Communicator::duplicate() const {
   if (handle_ == MPI_COMM_SELF) return Communicator(handle_);
   MPI_Comm copy = MPI_COMM_NULL;

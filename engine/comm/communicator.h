@@ -41,6 +41,9 @@ class Communicator {
   // The same ranks in a new group, whose messages never mix with this group's.
   Communicator duplicate() const;
 
+  // The first `count` ranks in one new group, and the others in another.
+  Communicator split(uint32_t count) const;
+
   // Replaces each count by its sum over all ranks.
   void add_up(std::span<uint64_t> counts) const;
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "engine/protocol/fields.h"
+#include "engine/base/fields.h"
 
 namespace spikehelm {
 

@@ -224,9 +224,12 @@ command::Alarm alarm_of(const Command& command) {
 }
 
 CollectiveSpec collective_of(const Command& command) {
-  return {command.choice<Collective>("name"), command.choice<Algorithm>("algorithm"),
-          static_cast<uint32_t>(command.whole_number("root")), command.whole_number("bytes"),
-          command.choice<Operator>("operator")};
+  return {command.choice<Collective>("name"),
+          command.choice<Algorithm>("algorithm"),
+          static_cast<uint32_t>(command.whole_number("root")),
+          command.whole_number("bytes"),
+          command.choice<Operator>("operator"),
+          static_cast<uint32_t>(command.whole_number("segments"))};
 }
 
 std::string to_text(const command::Stimulate& stimulus) {
@@ -255,8 +258,10 @@ std::string to_text(const command::Alarm& alarm) {
 }
 
 std::string to_text(const CollectiveSpec& spec) {
-  return fmt::format("collective {} algorithm={} root={} bytes={} operator={}", name_of(spec.collective),
-                     name_of(spec.algorithm), spec.root, spec.bytes, name_of(spec.op));
+  return fmt::format(
+      "collective {} algorithm={} root={} bytes={} operator={}{}", name_of(spec.collective),
+      name_of(spec.algorithm), spec.root, spec.bytes, name_of(spec.op),
+      spec.algorithm == Algorithm::pipelined ? fmt::format(" segments={}", spec.segments) : "");
 }
 
 }  // namespace spikehelm

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/protocol/calls.h"
+#include "engine/protocol/collective/causal_order.h"
 #include "engine/protocol/outcome.h"
 #include "engine/protocol/timeline.h"
 
@@ -339,6 +340,8 @@ struct Frame {
   std::vector<BlockedCall> blocked;
   std::vector<uint32_t> cycle;  // of a deadlock; each of these ranks waits for the next
   uint64_t dropped_calls = 0;   // those that `instructions` lacks
+  // A small program's own algorithm. It is in the last frame, and in the first one of a deadlock.
+  std::vector<TracedMessage> messages;
 
   SPIKEHELM_FIELDS(sequence, begin_ms, end_ms, wall_s, paused, finished, speed_limit, memory_level, exchange,
                    busy_with, spikes, spike_digest, first_bin, spike_counts, ranks, tiles, traffic, outcomes,
@@ -347,7 +350,7 @@ struct Frame {
                    step_counts, load_balance, communication_efficiency, serial_s, edits, trials_to_come,
                    branches, repeated, weights, weight_counts, sheet_span_ends, sheet_counts, recalled, cause,
                    serialisation_efficiency, calls, phase_names, phases, message_sizes, library_traffic,
-                   blocked, cycle, dropped_calls)
+                   blocked, cycle, dropped_calls, messages)
 };
 
 }  // namespace spikehelm

@@ -61,6 +61,8 @@ std::vector<Verb> make_verbs() {
   const command::Alarm alarm;
   const command::Balance balance;
   const CollectiveSpec collective;
+  const Argument bytes = option(whole_number("bytes", "B", 1, kMostBlockBytes), collective.bytes);
+  const Argument segments = option(whole_number("segments", "S", 1, kMostSegments), collective.segments);
   const Argument strategy = optional(choice<Strategy>("strategy"), name_of(balance.strategy));
   const Argument duration = option(milliseconds("duration"), command::Stimulate().duration_ms);
   const Argument current = keyed(number("current", "PA", -kMostAmplitude, kMostAmplitude));
@@ -160,17 +162,36 @@ std::vector<Verb> make_verbs() {
       {"collective",
        "Runs a collective on the engine's ranks, while the simulation waits",
        {{choice<Collective>("name"), keyed(choice<Algorithm>("algorithm")),
-         option(whole_number("root", "R", 0, kLastRank), collective.root),
-         option(whole_number("bytes", "B", 1, kMostBlockBytes), collective.bytes),
-         option(choice<Operator>("operator"), collective.op)}},
-       {"collective", "algorithm", "ranks", "root", "bytes", "operator", "matches_mpi", "first_element",
-        "rounds", "messages", "total_bytes", "message_list", "measured_s", "mpi_s", "predicted_s",
-        "latency_s", "bandwidth_bytes_per_s", "crossover_bytes", "oversubscribed"},
+         option(whole_number("root", "R", 0, kLastRank), collective.root), bytes,
+         option(choice<Operator>("operator"), collective.op), segments}},
+       {"collective",      "algorithm",
+        "ranks",           "root",
+        "bytes",           "operator",
+        "segments",        "matches_mpi",
+        "first_element",   "rounds",
+        "messages",        "total_bytes",
+        "message_list",    "measured_s",
+        "mpi_s",           "predicted_s",
+        "latency_s",       "bandwidth_bytes_per_s",
+        "crossover_bytes", "oversubscribed"},
        [](const Command& command) { check_algorithm(collective_of(command)); }},
       {"ping-pong",
        "Measures what a message costs",
        {{}},
        {"latency_s", "bandwidth_bytes_per_s", "crossover_bytes", "oversubscribed", "samples"}},
+      {"crossover",
+       "Times all algorithms of a collective against the size and the number of ranks",
+       {{choice<Collective>("name"), bytes, segments}},
+       {"collective", "ranks", "bytes", "by_bytes", "by_ranks", "latency_s", "bandwidth_bytes_per_s",
+        "crossover_bytes", "oversubscribed"}},
+      {"send-first",
+       "Finds out whether a ring in which all ranks send before they receive would deadlock",
+       {{bytes}},
+       {"ranks", "bytes", "completed", "deadlocks", "eager_limit_bytes"}},
+      {"speedup",
+       "Times a job with a serial part on more and more ranks, at a fixed size and a growing one",
+       {{option(number("serial", "FRACTION", 0, 1), 0.2)}},
+       {"ranks", "serial", "fixed", "scaled", "amdahl", "gustafson", "samples"}},
   };
 }
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/base/fields.h"
 #include "engine/network/spike.h"
-#include "engine/protocol/fields.h"
 
 namespace spikehelm {
 

@@ -3,7 +3,8 @@
 #include <set>
 
 #include "engine/protocol/collective/contents.h"
-#include "engine/protocol/collective/link_model.h"
+#include "engine/protocol/collective/crossover.h"
+#include "tests/collective/closed_forms.h"
 
 using namespace spikehelm;
 
@@ -14,10 +15,11 @@ std::vector<uint32_t> expected_origins(const Schedule& schedule, uint32_t rank, 
   if (spec.collective == Collective::broadcast) return {spec.root};
   if (spec.collective == Collective::alltoall) return {(rank + schedule.ranks() - slot) % schedule.ranks()};
   if (!reduces(spec.collective)) return {slot};
-  std::vector<uint32_t> all(schedule.ranks());
+  std::vector<uint32_t> all(spec.collective == Collective::scan ? rank + 1 : schedule.ranks());
   std::iota(all.begin(), all.end(), 0);
-  // A ring starts where its part does, or at the root.
-  if (spec.algorithm == Algorithm::ring) std::rotate(all.begin(), all.begin() + slot + spec.root, all.end());
+  // A ring starts where its part does, or at the root. A reduce-scatter's starts one further on.
+  const uint32_t start = slot + spec.root + (spec.collective == Collective::reduce_scatter ? 1 : 0);
+  if (spec.algorithm == Algorithm::ring) std::rotate(all.begin(), all.begin() + start, all.end());
   return all;
 }
 
@@ -49,6 +51,9 @@ std::string fault_of(const Schedule& schedule) {
   }
   for (uint32_t rank = 0; rank < schedule.ranks(); ++rank) {
     for (uint32_t slot = 0; slot < schedule.slot_count(); ++slot) {
+      const Algorithm algorithm = schedule.spec().algorithm;
+      if (algorithm == Algorithm::rabenseifner || algorithm == Algorithm::recursive_halving)
+        std::ranges::sort(contents[rank][slot].origins);
       if (schedule.ends_with(rank, slot) &&
           contents[rank][slot].origins != expected_origins(schedule, rank, slot))
         return "the result is wrong";
@@ -92,6 +97,45 @@ class ScheduleTest : public QObject {
         }
       }
     }
+  }
+
+  void counts_are_the_closed_forms() {
+    for (const char* name : Names<Collective>::all) {
+      for (const Algorithm algorithm : algorithms_for(parse_name<Collective>(name))) {
+        for (uint32_t ranks = 1; ranks <= 70; ++ranks) {
+          const CollectiveSpec spec{parse_name<Collective>(name), algorithm,     0,
+                                    uint64_t{3} * ranks,          Operator::sum, 1 + ranks % 7};
+          const Schedule schedule(spec, ranks);
+          Effort counted{schedule.rounds()};
+          for (uint32_t index = 0; index < schedule.rounds(); ++index) {
+            for (const Transfer& each : schedule.round(index))
+              counted = {counted.rounds, counted.messages + 1, counted.bytes + schedule.bytes(each)};
+          }
+          QVERIFY2(counted == test::closed_form(spec, ranks),
+                   fmt::format("{} {} on {}", name, name_of(algorithm), ranks).c_str());
+        }
+      }
+    }
+  }
+
+  void those_who_know_double_until_all_do() {
+    for (uint32_t ranks = 2; ranks <= 64; ++ranks) {
+      const Schedule schedule({Collective::broadcast, Algorithm::binomial, ranks / 3}, ranks);
+      for (uint32_t index = 0, known = 1; index < schedule.rounds(); ++index, known *= 2)
+        QCOMPARE(schedule.round(index).size(), size_t{std::min(known, ranks - known)});
+    }
+  }
+
+  void a_crossover_lies_where_the_times_meet_and_noise_makes_none() {
+    const Sweep sweep{{0, 10, 20, 30}, {{"a", {10, 20, 30, 40}}, {"b", {25, 25, 25, 25}}}};
+    const std::vector<Crossover> found = find_crossovers(sweep, Varied::bytes, 1.3);
+    QCOMPARE(found.size(), size_t{1});
+    QVERIFY(found[0].at == 15 && found[0].from == "a" && found[0].to == "b");
+    QCOMPARE(find_crossovers(sweep, Varied::ranks, 1.001).at(0).at, 20.0);
+    QVERIFY(find_crossovers({{1, 2, 3}, {{"a", {10, 11, 10}}, {"b", {11, 10, 11}}}}, Varied::bytes, 1.15)
+                .empty());
+    // Algorithms that are the same on two ranks have not overtaken each other on four.
+    QVERIFY(find_crossovers({{2, 4}, {{"a", {1, 3}}, {"b", {1, 2}}}}, Varied::ranks, 1.001).empty());
   }
 
   void counts_are_the_textbooks() {

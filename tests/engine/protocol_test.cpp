@@ -70,7 +70,7 @@ class ProtocolTest : public QObject {
         {"speed MAX", "speed max"},
         {"stimulate a=b duration=2 weight=-1 rate=3", "stimulate a=b rate=3 weight=-1 duration=2"},
         {"collective reduce algorithm=binomial",
-         "collective reduce algorithm=binomial root=0 bytes=1024 operator=sum"}};
+         "collective reduce algorithm=binomial root=0 bytes=1024 operator=sum segments=8"}};
     for (const auto& [text, meant] : cases) QCOMPARE(spelled_out(parse_command(text)), meant);
     QVERIFY(refusal_of("rebalance knapsak force").contains("did you mean 'knapsack'"));
     QVERIFY(refusal_of("rebalance sfc undo").contains("unknown mode"));

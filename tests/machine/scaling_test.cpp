@@ -97,7 +97,7 @@ class ScalingTest : public QObject {
     }
     for (const ScalingPoint& point : scaling.weak) {
       QCOMPARE(point.speedup, point.amdahl);
-      QCOMPARE(point.speedup_without_serial, 1.0 * point.nodes);
+      QCOMPARE(point.speedup_without_serial, point.nodes / (1 - scaling.serial_fraction));
     }
   }
 

@@ -9,16 +9,9 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/base/file_place.h"
+
 namespace spikehelm {
-
-// A place in a message, as in "synapses.csv: line 7".
-inline std::string file_line(const std::string& file, uint64_t line) {
-  return file + ": line " + std::to_string(line);
-}
-
-inline uint64_t line_number(std::string_view text, size_t offset) {
-  return 1 + std::ranges::count(text.substr(0, offset), '\n');
-}
 
 // Splits the row at the start of `text` and returns its length, with the line end. A blank as the separator
 // stands for any run of blanks and tabs. Cells are trimmed and lose their outer quotes. Past

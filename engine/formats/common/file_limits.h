@@ -7,10 +7,6 @@ namespace spikehelm::limits {
 
 constexpr uint64_t kDataFileBytes = 16 << 20;  // of a JSON or .npy file
 constexpr int kJsonDepth = 64;
-constexpr uint64_t kTomlBytes = 64 << 20;
-constexpr uint64_t kTomlValues = 4'000'000;
-constexpr uint32_t kTomlKeyParts = 16;
-constexpr uint64_t kTomlKeyDots = 100'000;  // in all; the parser's time grows with their square
 constexpr uint64_t kTableBytes = 1 << 30;
 constexpr uint64_t kTableRows = 100'000'000;  // in all the tables of a model
 constexpr uint32_t kTableColumns = 20'000;

@@ -1,2 +1,1 @@
-find_package(tomlplusplus REQUIRED)
-spikehelm_library(toml PUBLIC spikehelm_format_common PRIVATE tomlplusplus::tomlplusplus)
+spikehelm_library(toml PUBLIC spikehelm_format_common spikehelm_toml_document)

@@ -3,8 +3,10 @@
 
 #include <map>
 
+#include "engine/base/toml/document.h"
+#include "engine/formats/common/cells.h"
+#include "engine/formats/common/memory_budget.h"
 #include "engine/formats/common/table_reader.h"
-#include "engine/formats/toml/document.h"
 #include "engine/model/model.h"
 #include "engine/model/options.h"
 

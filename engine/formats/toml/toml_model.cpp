@@ -78,7 +78,8 @@ void validate_with_lines(const Model& model, const TomlValue& root) {
 }  // namespace
 
 Model read_toml_model(const ModelOptions& options, MemoryBudget& budget) {
-  return read_toml_model(read_toml_file(options.model, budget), options, budget);
+  const auto ask = [&](uint64_t bytes) { budget.require(options.model, bytes); };
+  return read_toml_model(read_toml_file(options.model, "model", ask), options, budget);
 }
 
 Model read_toml_model(const TomlValue& root, const ModelOptions& options, MemoryBudget& budget) {

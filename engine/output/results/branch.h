@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "engine/base/descriptor.h"
+#include "engine/base/fields.h"
 #include "engine/network/spike.h"
-#include "engine/protocol/fields.h"
 
 namespace spikehelm::results {
 

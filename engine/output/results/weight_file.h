@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <functional>
 
+#include "engine/base/fields.h"
 #include "engine/model/model.h"
-#include "engine/protocol/fields.h"
 
 namespace spikehelm::results {
 

@@ -1,13 +1,12 @@
-// The rounds of each algorithm. All but the rings keep a reduction's operands in order of rank, so they need
-// its operator to be associative and no more.
+// The rounds of each algorithm. The rings and the halving algorithms reorder a reduction's operands. The
+// others keep them in order of rank, so they need its operator to be associative and no more.
 #include <bit>
 
+#include "engine/base/arithmetic.h"
 #include "engine/protocol/collective/schedule.h"
 
 namespace spikehelm {
 namespace {
-
-uint32_t doublings(uint32_t ranks) { return std::bit_width(ranks - 1); }
 
 uint32_t inward_rounds(Algorithm algorithm, uint32_t ranks) {
   return algorithm == Algorithm::binomial ? doublings(ranks) : ranks - 1;
@@ -35,8 +34,33 @@ Round towards_root(Algorithm algorithm, uint32_t ranks, uint32_t root, uint32_t 
   return round;
 }
 
+// Each holder passes half of its ranks to another, so the holders double in every round but the last.
+Round binomial_broadcast(uint32_t ranks, uint32_t root, uint32_t index) {
+  const auto edge = [&](uint64_t run) {
+    return static_cast<uint32_t>(divide_up(run * ranks, uint64_t{2} << index));
+  };
+  Round round;
+  for (uint32_t run = 0; run < 2U << index; run += 2) {
+    const uint32_t begin = edge(run), middle = edge(run + 1), end = edge(run + 2);
+    if (middle == begin || middle == end) continue;
+    const uint32_t holder = root >= begin && root < end ? root : begin;
+    round.push_back({holder, holder >= middle ? begin : middle});
+  }
+  return round;
+}
+
+// Each segment follows the one before it along a chain.
+Round pipelined_broadcast(const CollectiveSpec& spec, uint32_t ranks, uint32_t index) {
+  Round round;
+  for (uint32_t hop = index - std::min(index, spec.segments - 1); hop <= index && hop + 1 < ranks; ++hop)
+    round.push_back({(spec.root + hop) % ranks, (spec.root + hop + 1) % ranks, {index - hop}});
+  return round;
+}
+
 // A scatter is a gather run backwards. A broadcast and a reduction take the same paths with one slot.
 Round rooted(Collective collective, Algorithm algorithm, uint32_t ranks, uint32_t root, uint32_t index) {
+  if (collective == Collective::broadcast && algorithm == Algorithm::binomial)
+    return binomial_broadcast(ranks, root, index);
   const bool outwards = collective == Collective::broadcast || collective == Collective::scatter;
   Round round =
       towards_root(algorithm, ranks, root, outwards ? inward_rounds(algorithm, ranks) - 1 - index : index);
@@ -65,29 +89,83 @@ Round through_root(Collective collective, Algorithm algorithm, uint32_t ranks, u
   return round;
 }
 
-// A power of two of ranks do the doubling. Each spare one hands its part to a neighbour first, and gets the
-// result last.
-Round recursive_doubling(bool reducing, uint32_t ranks, uint32_t index) {
-  const uint32_t participants = std::bit_floor(ranks), spare = ranks - participants;
-  Round round;
-  const auto add = [&](uint32_t sender, uint32_t receiver, Slots blocks, Merge merge) {
-    round.push_back({sender, receiver, reducing ? Slots{} : blocks, reducing ? merge : Merge::replace});
-  };
-  if (spare > 0 && (index == 0 || index > doublings(participants))) {
-    for (uint32_t rank = 0; rank < 2 * spare; rank += 2) {
-      index == 0 ? add(rank, rank + 1, {rank}, Merge::on_left)
-                 : add(rank + 1, rank, {rank + 1, ranks - 1}, Merge::replace);
+// A power of two of ranks, the members, do the doubling or halving. Each spare rank hands its part to a
+// neighbour first, and gets its result last.
+struct Members {
+  explicit Members(uint32_t ranks) : count(std::bit_floor(ranks)), spare(ranks - count) {}
+
+  uint32_t steps() const { return doublings(count); }
+  uint32_t rounds_around(uint32_t own_rounds) const { return own_rounds + (spare > 0 ? 2 : 0); }
+  uint32_t first_of(uint32_t member) const { return member + std::min(member, spare); }  // of its ranks
+  uint32_t rank_of(uint32_t member) const { return first_of(member + 1) - 1; }
+  Slots ranks_of(uint32_t first, uint32_t members) const {
+    return {first_of(first), first_of(first + members) - first_of(first)};
+  }
+
+  // `blocks_of` takes the spare rank.
+  Round hand_over(auto blocks_of, Merge merge) const {
+    Round round;
+    for (uint32_t rank = 0; rank < 2 * spare; rank += 2)
+      round.push_back({rank, rank + 1, blocks_of(rank), merge});
+    return round;
+  }
+  Round hand_back(auto blocks_of) const {
+    Round round = hand_over(blocks_of, Merge::replace);
+    for (Transfer& transfer : round) std::swap(transfer.sender, transfer.receiver);
+    return round;
+  }
+
+  // Members at that distance swap something. `blocks_of` takes the sender.
+  Round swap(uint32_t distance, bool reducing, auto blocks_of) const {
+    Round round;
+    round.reserve(count);
+    for (uint32_t member = 0; member < count; ++member) {
+      const Merge side = (member & distance) == 0 ? Merge::on_left : Merge::on_right;
+      round.push_back(
+          {rank_of(member), rank_of(member ^ distance), blocks_of(member), reducing ? side : Merge::replace});
     }
     return round;
   }
-  const auto first_of = [&](uint32_t member) { return member + std::min(member, spare); };
-  const auto rank_of = [&](uint32_t member) { return first_of(member + 1) - 1; };
-  const uint32_t run = 1U << (spare > 0 ? index - 1 : index);
-  for (uint32_t member = 0; member < participants; ++member) {
-    const uint32_t begin = first_of(member / run * run), end = first_of(member / run * run + run);
-    add(rank_of(member), rank_of(member ^ run), {begin, end - begin},
-        (member & run) == 0 ? Merge::on_left : Merge::on_right);
-  }
+
+  uint32_t count, spare;
+};
+
+Round recursive_doubling(bool reducing, uint32_t ranks, uint32_t index) {
+  const Members members(ranks);
+  const auto whole_or = [&](Slots blocks) { return reducing ? Slots{} : blocks; };
+  if (members.spare > 0 && index-- == 0)
+    return members.hand_over([&](uint32_t rank) { return whole_or({rank}); },
+                             reducing ? Merge::on_left : Merge::replace);
+  if (index == members.steps())
+    return members.hand_back([&](uint32_t rank) { return whole_or({rank + 1, ranks - 1}); });
+  const uint32_t run = 1U << index;
+  return members.swap(run, reducing,
+                      [&](uint32_t member) { return whole_or(members.ranks_of(member / run * run, run)); });
+}
+
+// Pairs swap the half that the other keeps, ever closer and ever less. Rabenseifner's allreduce then runs the
+// same swaps backwards to share the results.
+Round recursive_halving(bool shares, uint32_t ranks, uint32_t index) {
+  const Members members(ranks);
+  const Slots all{0, shares ? members.count : ranks};
+  if (members.spare > 0 && index-- == 0)
+    return members.hand_over([&](uint32_t) { return all; }, Merge::on_left);
+  const uint32_t steps = members.steps();
+  if (index == (shares ? 2 : 1) * steps)
+    return members.hand_back([&](uint32_t rank) { return shares ? all : Slots{rank}; });
+  const bool halves = index < steps;
+  const uint32_t run = 1U << (halves ? steps - 1 - index : index - steps);
+  return members.swap(run, halves, [&](uint32_t member) {
+    const uint32_t first = (halves ? member ^ run : member) / run * run;
+    return shares ? Slots{first, run} : members.ranks_of(first, run);
+  });
+}
+
+Round scan(Algorithm algorithm, uint32_t ranks, uint32_t index) {
+  if (algorithm == Algorithm::linear) return {{index, index + 1, {}, Merge::on_left}};
+  Round round;
+  for (uint32_t rank = 0; rank + (1U << index) < ranks; ++rank)
+    round.push_back({rank, rank + (1U << index), {}, Merge::on_left});
   return round;
 }
 
@@ -117,6 +195,17 @@ Round ring_allreduce(uint32_t ranks, uint32_t index) {
       index < ranks - 1 ? Merge::on_left : Merge::replace);
 }
 
+// Each block goes round once, and ends at its own rank.
+Round ring_reduce_scatter(uint32_t ranks, uint32_t index) {
+  return shift(
+      ranks, 1, [&](uint32_t rank) { return Slots{(rank + ranks - 1 - index) % ranks}; }, Merge::on_left);
+}
+
+Round dissemination(uint32_t ranks, uint32_t index) {
+  const uint32_t known = 1U << index;
+  return shift(ranks, known, [&](uint32_t rank) { return Slots{(rank + ranks + 1 - known) % ranks, known}; });
+}
+
 Round alltoall(Algorithm algorithm, uint32_t ranks, uint32_t index) {
   const auto all_send = [&](uint32_t distance, Slots blocks) {
     return shift(ranks, distance, [&](uint32_t /*rank*/) { return blocks; });
@@ -138,16 +227,29 @@ Round alltoall(Algorithm algorithm, uint32_t ranks, uint32_t index) {
 }  // namespace
 
 uint32_t Schedule::rounds() const {
+  using enum Algorithm;
   if (ranks_ == 1) return 0;
-  if (has_root(spec_.collective)) return inward_rounds(spec_.algorithm, ranks_);
+  const Collective collective = spec_.collective;
+  const Members members(ranks_);
   switch (spec_.algorithm) {
-    case Algorithm::linear:
-    case Algorithm::binomial:
-      return spec_.collective == Collective::alltoall ? 1 : 2 * inward_rounds(spec_.algorithm, ranks_);
-    case Algorithm::recursive_doubling:
-      return doublings(ranks_) + (std::has_single_bit(ranks_) ? 0 : 1);
-    case Algorithm::bruck:
+    case linear:
+    case binomial:
+      if (collective == Collective::alltoall) return 1;
+      return (has_root(collective) || collective == Collective::scan ? 1 : 2) *
+             inward_rounds(spec_.algorithm, ranks_);
+    case recursive_doubling:
+      return collective == Collective::scan ? doublings(ranks_) : members.rounds_around(members.steps());
+    case recursive_halving:
+      return members.rounds_around(members.steps());
+    case rabenseifner:
+      return members.rounds_around(2 * members.steps());
+    case bruck:
+    case dissemination:
       return doublings(ranks_);
+    case pipelined:
+      return ranks_ + spec_.segments - 2;
+    case scatter_allgather:
+      return doublings(ranks_) + ranks_ - 1;
     default:
       return (splits_vector() ? 2 : 1) * (ranks_ - 1);
   }
@@ -156,12 +258,23 @@ uint32_t Schedule::rounds() const {
 Round Schedule::round(uint32_t index) const {
   const Collective collective = spec_.collective;
   const Algorithm algorithm = spec_.algorithm;
+  if (algorithm == Algorithm::pipelined) return pipelined_broadcast(spec_, ranks_, index);
+  if (algorithm == Algorithm::scatter_allgather) {
+    return index < doublings(ranks_)
+               ? rooted(Collective::scatter, Algorithm::binomial, ranks_, spec_.root, index)
+               : allgather(Algorithm::ring, ranks_, index - doublings(ranks_));
+  }
   if (has_root(collective)) return rooted(collective, algorithm, ranks_, spec_.root, index);
   if (collective == Collective::alltoall) return alltoall(algorithm, ranks_, index);
+  if (collective == Collective::scan) return scan(algorithm, ranks_, index);
   if (algorithm == Algorithm::linear || algorithm == Algorithm::binomial)
     return through_root(collective, algorithm, ranks_, index);
   if (algorithm == Algorithm::recursive_doubling)
     return recursive_doubling(reduces(collective), ranks_, index);
+  if (algorithm == Algorithm::recursive_halving || algorithm == Algorithm::rabenseifner)
+    return recursive_halving(algorithm == Algorithm::rabenseifner, ranks_, index);
+  if (algorithm == Algorithm::dissemination) return dissemination(ranks_, index);
+  if (collective == Collective::reduce_scatter) return ring_reduce_scatter(ranks_, index);
   return splits_vector() ? ring_allreduce(ranks_, index) : allgather(algorithm, ranks_, index);
 }
 

@@ -3,11 +3,15 @@
 // Every rank has the same row of slots, and a message copies slots into the receiver's slots of the same
 // number. All messages of a round carry what the senders held before that round.
 //
-// | Collective                    | Slot s holds                                       |
-// | broadcast, reduce, allreduce  | the whole vector; in a ring allreduce, its part s  |
-// | scatter, gather, allgather    | the block of rank s                                |
-// | alltoall                      | a block whose destination is its origin plus s     |
+// | Collective                               | Slot s holds                                              |
+// | broadcast, reduce, allreduce, scan       | the whole vector, or its part s if the algorithm cuts it  |
+// | scatter, gather, allgather               | the block of rank s                                       |
+// | reduce-scatter                           | the block whose result rank s gets                        |
+// | alltoall                                 | a block whose destination is its origin plus s            |
+// | barrier                                  | the news that rank s has arrived, which takes no byte     |
 #pragma once
+
+#include <bit>
 
 #include "engine/protocol/collective/spec.h"
 
@@ -35,6 +39,9 @@ struct Transfer {
 
 using Round = std::vector<Transfer>;
 
+// How often 1 must double to reach that many ranks: log₂, rounded up.
+constexpr uint32_t doublings(uint32_t ranks) { return std::bit_width(ranks - 1); }
+
 // A small value that works each round out when asked, as a ring of 4,096 ranks has 17 million messages.
 class Schedule {
  public:
@@ -59,9 +66,7 @@ class Schedule {
   bool starts_with(uint32_t rank, uint32_t slot) const;
   bool ends_with(uint32_t rank, uint32_t slot) const;
 
-  bool splits_vector() const {
-    return spec_.collective == Collective::allreduce && spec_.algorithm == Algorithm::ring;
-  }
+  bool splits_vector() const;
 
  private:
   CollectiveSpec spec_;

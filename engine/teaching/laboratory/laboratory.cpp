@@ -1,5 +1,6 @@
 #include "engine/teaching/laboratory/laboratory.h"
 
+#include <bitset>
 #include <cmath>
 #include <cstring>
 #include <map>
@@ -8,26 +9,16 @@
 #include "engine/comm/host.h"
 #include "engine/protocol/collective/contents.h"
 #include "engine/teaching/laboratory/reference.h"
+#include "engine/teaching/laboratory/timing.h"
 
 namespace spikehelm {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-// A rank holds up to six rows of slots at once.
-constexpr uint64_t kMostRowBytes = 16 << 20;
 constexpr uint32_t kMostRanks = 1024;
 constexpr size_t kMostListed = 8192;
 constexpr size_t kRepeats = 5;
-
-struct Interval {
-  double begin_s, end_s;
-};
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
 
 // A small message makes several round trips for each sample, as one trip is too short to time.
 double one_way_seconds(const Communicator& world, std::vector<std::byte>& buffer, int bytes) {
@@ -60,24 +51,6 @@ std::vector<PingPong> measure_ping_pong(const Communicator& world) {
   return samples;
 }
 
-// The median time from the first rank's start to the last one's end. The first run only warms up.
-template <class Prepare, class Run>
-double time_on_all(const Communicator& world, double origin_s, Prepare prepare, Run run) {
-  std::vector<double> seconds;
-  for (size_t repeat = 0; repeat <= kRepeats; ++repeat) {
-    prepare();
-    world.barrier(world.patience());
-    const double begin_s = wall_seconds();
-    run();
-    const std::vector<Interval> intervals =
-        world.all_gather_one(Interval{begin_s - origin_s, wall_seconds() - origin_s});
-    if (repeat > 0)
-      seconds.push_back(std::ranges::max(intervals, {}, &Interval::end_s).end_s -
-                        std::ranges::min(intervals, {}, &Interval::begin_s).begin_s);
-  }
-  return median(seconds);
-}
-
 // Matches the send of each message with its arrival, and reports the messages.
 void describe_messages(const std::vector<TimedTransfer>& transfers, Details& details) {
   std::map<std::array<uint32_t, 3>, std::array<TimedTransfer, 2>> messages;
@@ -103,6 +76,20 @@ void describe_messages(const std::vector<TimedTransfer>& transfers, Details& det
   details.set("messages", uint64_t{messages.size()});
   details.set("total_bytes", bytes);
   details.set("message_list", Details::Json{list.dump()});
+}
+
+// A barrier has no result to compare. It holds if a chain of messages leads from every rank to every other.
+bool all_hear_from_all(std::vector<TimedTransfer> transfers, uint32_t ranks) {
+  using Ranks = std::bitset<kMostRanks>;
+  std::vector<Ranks> heard(ranks);
+  for (uint32_t rank = 0; rank < ranks; ++rank) heard[rank].set(rank);
+  std::vector<Ranks> before = heard;
+  std::ranges::stable_sort(transfers, {}, &TimedTransfer::round);
+  for (uint32_t round = 0; const TimedTransfer& end : transfers) {
+    if (std::exchange(round, end.round) != end.round) before = heard;
+    if (end.arrival) heard[end.receiver] |= before[end.sender];
+  }
+  return std::ranges::all_of(heard, [&](const Ranks& each) { return each.count() == ranks; });
 }
 
 int32_t first_number(const SlotRow& row) {
@@ -132,26 +119,37 @@ Schedule Laboratory::prepare(const CollectiveSpec& spec, uint32_t ranks) {
   return schedule;
 }
 
+void Laboratory::fit_link_once() {
+  if (!link_ && world_.size() > 1) link_ = fit_link(measure_ping_pong(world_));
+}
+
 void Laboratory::run_collective(const CollectiveSpec& spec, Details& details) {
   const Schedule schedule = prepare(spec, world_.size());
-  if (!link_ && world_.size() > 1) link_ = fit_link(measure_ping_pong(world_));
+  fit_link_once();
   Reference reference(schedule, world_);
   ScheduleRunner runner(schedule, world_);
   SlotRow row;
-  const double mpi_s = time_on_all(
-      world_, origin_s_, [] {}, [&] { reference.run(); });
+  const double mpi_s = time_on_all(world_, origin_s_, kRepeats, [&] { reference.run(); });
   const double measured_s = time_on_all(
-      world_, origin_s_, [&] { row = reference.input(); }, [&] { runner.run(row); });
+      world_, origin_s_, kRepeats, [&] { runner.run(row); }, [&] { row = reference.input(); });
+  std::vector<TimedTransfer> transfers(runner.transfers().begin(), runner.transfers().end());
+  for (TimedTransfer& transfer : transfers) transfer.clock_s -= origin_s_;
+  transfers = world_.gather<TimedTransfer>(transfers);
+  const bool rows_match = world_.sum(reference.matches(row) ? 0 : 1) == 0;
 
   details.set("collective", name_of(spec.collective));
   details.set("algorithm", name_of(spec.algorithm));
   details.set("ranks", uint64_t{world_.size()});
   if (has_root(spec.collective)) details.set("root", uint64_t{spec.root});
   details.set("bytes", schedule.spec().bytes);
-  details.set("matches_mpi", world_.sum(reference.matches(row) ? 0 : 1) == 0);
+  if (spec.algorithm == Algorithm::pipelined) details.set("segments", uint64_t{spec.segments});
+  details.set("matches_mpi", spec.collective == Collective::barrier
+                                 ? all_hear_from_all(transfers, world_.size())
+                                 : rows_match);
   if (reduces(spec.collective)) {
     const std::array own = {first_number(row), first_number(reference.result())};
-    const std::array at_root = world_.all_gather_one(own)[schedule.spec().root];
+    const uint32_t holder = spec.collective == Collective::scan ? world_.size() - 1 : schedule.spec().root;
+    const std::array at_root = world_.all_gather_one(own)[holder];
     const Json results = {
         {"schedule", at_root[0]}, {"mpi", at_root[1]}, {"in_order", in_rank_order(spec.op, world_.size())}};
     details.set("operator", name_of(spec.op));
@@ -159,9 +157,6 @@ void Laboratory::run_collective(const CollectiveSpec& spec, Details& details) {
   }
   details.set("measured_s", measured_s);
   details.set("mpi_s", mpi_s);
-  std::vector<TimedTransfer> transfers(runner.transfers().begin(), runner.transfers().end());
-  for (TimedTransfer& transfer : transfers) transfer.clock_s -= origin_s_;
-  transfers = world_.gather<TimedTransfer>(transfers);
   if (!world_.is_root()) return;
   details.set("predicted_s", predicted_seconds(schedule, link_.value_or(LinkModel{})));
   describe_link(details);

@@ -21,7 +21,16 @@ class Laboratory {
   void run_collective(const CollectiveSpec& spec, Details& details);
   void run_ping_pong(Details& details);
 
+  // Each has a file of its own.
+  void run_crossover(CollectiveSpec spec, Details& details);  // of all algorithms
+  void run_send_first(uint64_t bytes, Details& details);
+  void run_speedup(double serial_fraction, Details& details);
+
  private:
+  // A rank holds up to six rows of slots at once.
+  static constexpr uint64_t kMostRowBytes = 16 << 20;
+
+  void fit_link_once();
   void describe_link(Details& details) const;
 
   const Communicator& world_;

@@ -73,6 +73,12 @@ void Reference::run() {
       return world_.call(MPI_Iallreduce, from, to, numbers, MPI_INT32_T, op_);
     case Collective::alltoall:
       return world_.call(MPI_Ialltoall, from, bytes, MPI_BYTE, to, bytes, MPI_BYTE);
+    case Collective::scan:
+      return world_.call(MPI_Iscan, from, to, numbers, MPI_INT32_T, op_);
+    case Collective::reduce_scatter:
+      return world_.call(MPI_Ireduce_scatter_block, from, to + own, numbers, MPI_INT32_T, op_);
+    case Collective::barrier:
+      return world_.call(MPI_Ibarrier);
   }
 }
 

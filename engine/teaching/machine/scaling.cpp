@@ -24,7 +24,8 @@ Scaling predict_scaling(const RunProfile& profile, const ScalingOptions& options
         point.exchange_s = exchanges * flow.totals().timing(options.switching).seconds();
       }
       point.speedup = spread.growth * (work_s + serial_s) / point.seconds();
-      point.speedup_without_serial = spread.growth * work_s / (point.compute_s + point.exchange_s);
+      point.speedup_without_serial =
+          spread.growth * (work_s + serial_s) / (point.compute_s + point.exchange_s);
       point.amdahl = 1 / (scaling.serial_fraction + (1 - scaling.serial_fraction) / nodes);
       return point;
     };

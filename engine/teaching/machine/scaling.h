@@ -12,7 +12,7 @@ struct ScalingPoint {
 
   // Of the work done in a given time, over one node's. In weak scaling the work grows with the nodes.
   double speedup = 1;
-  double speedup_without_serial = 1;  // if there were no serial part
+  double speedup_without_serial = 1;  // over the same baseline, if the serial part took no time
   double amdahl = 1;                  // the bound that the serial part alone sets
 
   double seconds() const { return compute_s + exchange_s + serial_s; }

@@ -3,11 +3,15 @@
 #include <toml++/toml.h>
 
 #include "engine/base/files.h"
-#include "engine/formats/common/file_limits.h"
-#include "engine/formats/toml/document.h"
+#include "engine/base/toml/document.h"
 
 namespace spikehelm {
 namespace {
+
+constexpr uint64_t kTomlBytes = 64 << 20;
+constexpr uint64_t kTomlValues = 4'000'000;
+constexpr uint32_t kTomlKeyParts = 16;
+constexpr uint64_t kTomlKeyDots = 100'000;  // in all; the parser's time grows with their square
 
 // Where the match after the first `allowed` ones begins, if there are that many.
 std::optional<size_t> find_excess(const std::string& text, const std::string& pattern, uint64_t allowed) {
@@ -28,12 +32,12 @@ void check_dotted_keys(const std::string& text, const std::string& file) {
   const auto place = [&](size_t at) { return file_line(file, line_number(text, at)); };
   // A key's dot is followed by another dot or by =, or else it stands in a table's header.
   const std::string key_dot = part + R"([.=]|^[[:blank:]]*\[[^],.]*\.[^],]*]+[[:blank:]]*(#|$))";
-  if (const auto at = find_excess(text, key_dot, limits::kTomlKeyDots)) {
+  if (const auto at = find_excess(text, key_dot, kTomlKeyDots)) {
     refuse("{}: the file's keys have more than {} dots; write tables in {{ }}", place(*at),
-           format_count(limits::kTomlKeyDots));
+           format_count(kTomlKeyDots));
   }
-  if (const auto at = find_excess(text, fmt::format("({}){{{}}}", part, limits::kTomlKeyParts), 0))
-    refuse("{}: a key has more than {} dotted parts", place(*at), limits::kTomlKeyParts);
+  if (const auto at = find_excess(text, fmt::format("({}){{{}}}", part, kTomlKeyParts), 0))
+    refuse("{}: a key has more than {} dotted parts", place(*at), kTomlKeyParts);
 }
 
 TomlValue convert(const toml::node& node, std::string_view key,
@@ -72,8 +76,9 @@ std::string_view line_of(std::string_view text, uint32_t line) {
   return trim(text.substr(0, text.find('\n')));
 }
 
-TomlValue parse(std::string& text, const std::shared_ptr<const std::string>& file) try {
-  return convert(toml::parse(text), "model", file);
+TomlValue parse(std::string& text, std::string_view name,
+                const std::shared_ptr<const std::string>& file) try {
+  return convert(toml::parse(text), name, file);
 } catch (const toml::parse_error& error) {
   const uint32_t number = error.source().begin.line;
   const std::string_view line = line_of(text, number);
@@ -83,7 +88,7 @@ TomlValue parse(std::string& text, const std::shared_ptr<const std::string>& fil
     for (size_t at = 0; (at = text.find(kNoBreakSpace, at)) != std::string::npos;)
       text[at] = text[at + 1] = ' ';
     check_dotted_keys(text, *file);
-    return parse(text, file);
+    return parse(text, name, file);
   }
   std::string cause(error.description());
   std::ranges::replace_if(
@@ -95,21 +100,24 @@ TomlValue parse(std::string& text, const std::shared_ptr<const std::string>& fil
 
 }  // namespace
 
-TomlValue read_toml_file(const std::filesystem::path& path, MemoryBudget& budget) {
+TomlValue read_toml_file(const std::filesystem::path& path, std::string_view name, const AskForMemory& ask) {
+  ask(checked_file_size(path, kTomlBytes));
+  return read_toml_text(read_text_file(path, kTomlBytes), path, name, ask);
+}
+
+TomlValue read_toml_text(std::string text, const std::string& file, std::string_view name,
+                         const AskForMemory& ask) {
   constexpr uint64_t kBytesPerValue = 2 * sizeof(TomlValue);  // with that of toml++
-  const auto file = std::make_shared<const std::string>(path.string());
-  budget.require(*file, checked_file_size(path, limits::kTomlBytes));
-  std::string text = read_text_file(path, limits::kTomlBytes);
   // Every value follows one of these marks.
   const uint64_t values =
       std::ranges::count_if(text, [](char c) { return c == '=' || c == ',' || c == '['; });
-  if (values > limits::kTomlValues) {
-    refuse("{}: the file has more than {} values; put long lists of spikes in a table", *file,
-           format_count(limits::kTomlValues));
+  if (values > kTomlValues) {
+    refuse("{}: the file has more than {} values; put long lists of spikes in a table", file,
+           format_count(kTomlValues));
   }
-  budget.require(*file, values * kBytesPerValue);
-  check_dotted_keys(text, *file);
-  return parse(text, file);
+  if (ask) ask(values * kBytesPerValue);
+  check_dotted_keys(text, file);
+  return parse(text, name, std::make_shared<const std::string>(file));
 }
 
 }  // namespace spikehelm

@@ -4,14 +4,14 @@
 
 #include <any>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "engine/base/file_place.h"
 #include "engine/base/names.h"
-#include "engine/formats/common/cells.h"
-#include "engine/formats/common/memory_budget.h"
 
 namespace spikehelm {
 
@@ -63,7 +63,12 @@ struct TomlValue {
   std::span<const TomlValue> tables(std::string_view name) const;
 };
 
-// Throws InputError, also for a file past the limits in file_limits.h.
-TomlValue read_toml_file(const std::filesystem::path& path, MemoryBudget& budget);
+// Is told how many more bytes a reader is about to take, and may throw to refuse them.
+using AskForMemory = std::function<void(uint64_t bytes)>;
+
+// Both throw InputError, also past the limits in toml_file.cpp. `name` is what a refusal calls the whole.
+TomlValue read_toml_file(const std::filesystem::path& path, std::string_view name, const AskForMemory& ask);
+TomlValue read_toml_text(std::string text, const std::string& file, std::string_view name,
+                         const AskForMemory& ask = {});
 
 }  // namespace spikehelm

@@ -1,4 +1,4 @@
-#include "engine/formats/toml/document.h"
+#include "engine/base/toml/document.h"
 
 #include <cmath>
 

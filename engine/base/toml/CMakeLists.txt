@@ -1,0 +1,2 @@
+find_package(tomlplusplus REQUIRED)
+spikehelm_library(toml_document PUBLIC spikehelm_base PRIVATE tomlplusplus::tomlplusplus)
