@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp doctor/*.cpp help/*.cpp results/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp doctor/*.cpp help/*.cpp results/*.cpp exercise/*.cpp)
 spikehelm_program(spikehelm SOURCES ${sources}
   LIBRARIES spikehelm_arguments spikehelm_machine spikehelm_results spikehelm_steering_help
             spikehelm_trace ${CMAKE_DL_LIBS})

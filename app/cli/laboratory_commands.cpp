@@ -1,4 +1,4 @@
-// `spikehelm collective` and `spikehelm ping-pong`: the laboratory with no simulation.
+// `spikehelm collective`, `crossover` and `ping-pong`: the laboratory with no simulation.
 #include <nlohmann/json.hpp>
 
 #include "app/cli/commands.h"
@@ -120,7 +120,66 @@ void print_ping_pong(const Json& json) {
   print_link(json);
 }
 
+void print_sweep(const Json& sweep, const std::string& title, const char* unit) {
+  if (sweep["at"].empty()) return;
+  fmt::print("\n{}, in µs\n{:>10}", title, unit);
+  const auto width = [](const std::string& name) { return std::max<size_t>(name.size(), 9) + 2; };
+  for (const auto& [name, seconds] : sweep["seconds"].items()) fmt::print("{:>{}}", name, width(name));
+  for (size_t i = 0; i < sweep["at"].size(); ++i) {
+    fmt::print("\n{:>10}", format_count(sweep["at"][i].get<uint64_t>()));
+    for (const auto& [name, seconds] : sweep["seconds"].items())
+      fmt::print("{:>{}.1f}", microseconds(seconds[i]), width(name));
+  }
+  fmt::print("\n{}", sweep["crossovers"].empty() ? "The quickest algorithm stays the same.\n" : "");
+  for (const Json& each : sweep["crossovers"]) {
+    fmt::print("At {} {}, {} overtakes {}.\n", format_count(each["at"].get<uint64_t>()), unit,
+               each["to"].get<std::string>(), each["from"].get<std::string>());
+  }
+}
+
+void print_crossovers(const Json& json) {
+  print_link(json);
+  std::array kinds = {"measured", "modelled"};
+  if (json["oversubscribed"].get<bool>()) {
+    std::ranges::reverse(kinds);
+    fmt::print("The model therefore comes first. It gives each rank a core and a link of its own.\n");
+  }
+  const std::string name = json["collective"];
+  for (const char* kind : kinds) {
+    print_sweep(json["by_bytes"][kind],
+                fmt::format("{} on {} ranks, {}", name, json["ranks"].get<int>(), kind), "bytes");
+    print_sweep(json["by_ranks"][kind], fmt::format("{} of {}, {}", name, format_bytes(json["bytes"]), kind),
+                "ranks");
+  }
+}
+
+Option bytes_option(CollectiveSpec& spec) {
+  return whole_option("--bytes", "B", "The size of one block (default 1024)", spec.bytes, 1, kMostBlockBytes);
+}
+
+Option segments_option(CollectiveSpec& spec) {
+  return whole_option("--segments", "S", fmt::format("Of a pipelined broadcast (default {})", spec.segments),
+                      spec.segments, 1, kMostSegments);
+}
+
 }  // namespace
+
+int crossover_command(Words words) {
+  Job job{"crossover", 4};
+  CollectiveSpec spec;
+  const Usage usage{
+      "spikehelm crossover",
+      "Times all algorithms of a collective against the size, and against the ranks at one size.",
+      job.with_options({enum_option<Collective>("NAME", "", "The collective", spec.collective),
+                        bytes_option(spec), segments_option(spec)})};
+  if (!parse_arguments(usage, words)) return kExitDone;
+  const auto experiment = [&](Laboratory& laboratory) {
+    Details details;
+    laboratory.run_crossover(spec, details);
+    return Json::parse(details.to_json());
+  };
+  return on_ranks(job, words, experiment, print_crossovers);
+}
 
 int collective_command(Words words) {
   Job job{"collective", 4};
@@ -132,12 +191,11 @@ int collective_command(Words words) {
       job.with_options(
           {enum_option<Collective>("NAME", "", "The collective", spec.collective),
            enum_option<Algorithm>("--algorithm", "A", "Runs one instead of comparing all", algorithm),
-           whole_option("--root", "R", "Default 0", spec.root, 0, 1 << 20),
-           whole_option("--bytes", "B", "The size of one block (default 1024)", spec.bytes, 1,
-                        kMostBlockBytes),
-           enum_option<Operator>("--operator", "OP", "For a reduction", spec.op, spec.op)})};
+           whole_option("--root", "R", "Default 0", spec.root, 0, 1 << 20), bytes_option(spec),
+           enum_option<Operator>("--operator", "OP", "For a reduction", spec.op, spec.op),
+           segments_option(spec)})};
   if (!parse_arguments(usage, words)) return kExitDone;
-  spec.algorithm = algorithm.value_or(Algorithm::linear);
+  spec.algorithm = algorithm.value_or(algorithms_for(spec.collective)[0]);
   if (!inside_mpi_job()) Laboratory::prepare(spec, job.ranks.value_or(job.default_ranks));
 
   const auto experiment = [&](Laboratory& laboratory) {

@@ -59,15 +59,11 @@ std::vector<std::string> export_overflow(Words& words) {
 
 ChildProcess start_mpirun(uint32_t ranks, const std::string& verb, Words words) try {
   if (isatty(STDERR_FILENO) != 0) setenv(kTerminalVariable, "1", 1);
-  setenv("OMPI_ALLOW_RUN_AS_ROOT", "1", 1);
-  setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", 1);
   set_mpi_default("mpi_yield_when_idle", "0");  // the engine decides when to yield
-  set_mpi_default("odls_base_sigkill_timeout", "0");
-  leave_job_step();
-  if (!inside_allocation()) skip_network_discovery("self,vader");
-  std::vector<std::string> command = {"mpirun", "--quiet", "--oversubscribe", "--bind-to", "none"};
+  std::vector<std::string> command = prepare_mpirun(ranks);
+  command.emplace_back("--quiet");
   std::ranges::move(export_overflow(words), std::back_inserter(command));
-  command.insert(command.end(), {"-np", std::to_string(ranks), this_program(), verb});
+  command.insert(command.end(), {this_program(), verb});
   command.insert(command.end(), words.begin(), words.end());
   // Ctrl-C must reach the launcher alone: mpirun would kill the ranks before their files are whole.
   return {command, {.group = ProcessGroup::own_session, .parent_death_signal = SIGTERM}};
@@ -91,6 +87,15 @@ std::vector<std::string> all_words(int argc, char** argv) {
     words.push_back(text.substr(at = colon + 1, size));
   }
   return words;
+}
+
+std::vector<std::string> prepare_mpirun(uint32_t ranks) {
+  setenv("OMPI_ALLOW_RUN_AS_ROOT", "1", 1);
+  setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", 1);
+  set_mpi_default("odls_base_sigkill_timeout", "0");
+  leave_job_step();
+  if (!inside_allocation()) skip_network_discovery("self,vader");
+  return {"mpirun", "--oversubscribe", "--bind-to", "none", "-np", std::to_string(ranks)};
 }
 
 bool started_on_terminal() { return isatty(STDERR_FILENO) != 0 || is_set(kTerminalVariable); }

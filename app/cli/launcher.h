@@ -15,6 +15,9 @@ bool started_on_terminal();
 // Lets MPI start in this process alone, with no daemon.
 void prepare_lone_rank();
 
+// Sets the environment for a job on this machine or in its allocation, and returns mpirun and its options.
+std::vector<std::string> prepare_mpirun(uint32_t ranks);
+
 // Runs `spikehelm COMMAND WORDS` under mpirun, passes signals on, and returns the exit status.
 int launch_ranks(uint32_t ranks, const std::string& command, Words words);
 

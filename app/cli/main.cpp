@@ -40,8 +40,18 @@ const CommandGroup kProgram = {
       plan_command},
      {"collective", "NAME --ranks R", "Runs a collective on real ranks and reports its rounds",
       collective_command},
+     {"crossover", "NAME --ranks R", "Finds where one algorithm of a collective overtakes another",
+      crossover_command},
+     {"rounds", "DIR", "Finds the rounds of a watched program's own collective", rounds_command},
+     {"check", "NAME -- PROGRAM...", "Checks a student's collective on several numbers of ranks",
+      check_command},
+     {"slides", "NAME|DIR --out F",
+      "Saves an algorithm as a PDF with a page for each round, or as an animation",
+      [](Words words) {
+        return run_sibling_program({"spikehelm-view", "--slides"}, words);
+      }},
      {"ping-pong", "", "Measures the latency and bandwidth between two ranks", ping_pong_command},
-     {"lesson", "[N] --ranks R", "Opens the window on a guided lesson about collectives",
+     {"lesson", "[N|FILE]", "Opens the window on a guided lesson about collectives",
       [](Words words) {
         return run_sibling_program({"spikehelm-view", "--lesson"}, words);
       }},

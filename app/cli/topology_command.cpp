@@ -60,7 +60,7 @@ Pattern pattern_of(Choices& c) {
     refuse("{} needs --collective", c.algorithm ? "--algorithm" : c.bytes ? "--bytes" : "--root");
   if (!c.folder && c.mapped) refuse("--map needs --traffic");
   if (c.collective) {
-    return CollectiveSpec{*c.collective, c.algorithm.value_or(Algorithm::linear),
+    return CollectiveSpec{*c.collective, c.algorithm.value_or(algorithms_for(*c.collective)[0]),
                           static_cast<uint32_t>(c.root.value_or(0)),
                           c.bytes.value_or(CollectiveSpec().bytes)};
   }

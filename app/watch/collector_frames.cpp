@@ -2,6 +2,7 @@
 #include "app/watch/call_trace.h"
 #include "app/watch/collector.h"
 #include "app/watch/hang.h"
+#include "app/watch/own_algorithm.h"
 #include "app/watch/waits.h"
 #include "engine/base/error.h"
 #include "engine/protocol/command.h"
@@ -85,6 +86,7 @@ void Collector::add_diagnosis(Frame& frame) {
   frame.blocked = std::move(hang.blocked);
   frame.cycle = std::move(hang.cycle);
   if (!frame.cycle.empty()) describe({Cause::deadlock, hang.sentence}, frame);
+  if (!frame.cycle.empty() && last_.cycle.empty()) frame.messages = trace_own_algorithm(program_);
   recent_.fade(std::exp(-frame.wall_s / kDiagnosisMemoryS));
   recent_.add(*run_, frame);
   whole_.add(*run_, frame);

@@ -3,6 +3,7 @@
 
 #include <csignal>
 #include <filesystem>
+#include <utility>
 
 #include "engine/base/child_process.h"
 
@@ -23,9 +24,15 @@ class Program {
   // It also passes on the signals that have come.
   std::optional<ProcessExit> ended() const;
 
+  // Only the first call counts, as mpirun would not clean up after a second signal.
+  void terminate() {
+    if (!std::exchange(is_terminating_, true)) process_.send_signal(SIGTERM);
+  }
+
  private:
   ChildProcess process_;
   sigset_t passed_on_{};
+  bool is_terminating_ = false;
 };
 
 }  // namespace spikehelm::watch

@@ -1,6 +1,7 @@
 // spikehelm-watch: runs a command with the tap preloaded, and records and serves what its ranks report.
 #include "app/watch/launch.h"
 #include "app/watch/listener.h"
+#include "app/watch/own_algorithm.h"
 #include "app/watch/report.h"
 #include "engine/base/files.h"
 #include "engine/base/text.h"
@@ -21,7 +22,7 @@ struct Options {
   std::vector<std::string> command, relay;
   std::optional<fs::path> out;
   std::optional<std::string> address;
-  bool force = false, listen = false, library_messages = false;
+  bool force = false, listen = false, library_messages = false, ends_deadlock = false;
 };
 
 std::optional<Options> read_options(cli::Words words) {
@@ -42,6 +43,7 @@ std::optional<Options> read_options(cli::Words words) {
        cli::flag("--library-messages",
                  "Turns on Open MPI's monitoring, to show the messages inside collectives",
                  options.library_messages),
+       cli::flag("--end-deadlock", "Ends the program once it is deadlocked", options.ends_deadlock),
        cli::text_option("--collect-on", "ADDRESS",
                         "Where the ranks report (default: loopback, or 0.0.0.0 if the job may span machines)",
                         options.address)}};
@@ -81,6 +83,7 @@ class Outputs {
     print_error(text);
   }
 
+  bool is_deadlocked() const { return is_deadlocked_; }
   std::optional<Request> next_request() { return relay_ ? relay_->next_request(0) : std::nullopt; }
 
   // A folder that has a report is whole.
@@ -137,6 +140,7 @@ int watch(const Options& options) {
     const Nanoseconds now = tap::now();  // all that was sent by then is read next, even if we were held up
     listener.serve(collector);
     pass_on(now, false);
+    if (options.ends_deadlock && outputs && outputs->is_deadlocked()) program->terminate();
   }
   const Stopwatch lingering;
   do listener.serve(collector);
@@ -154,6 +158,7 @@ int watch(const Options& options) {
   }
   Frame last = collector.standing_frame();
   last.finished = true;
+  last.messages = trace_own_algorithm(collector.program());
   describe(diagnose(collector.run(), collector.load()), last);
   outputs->add(last);
   outputs->finish(folder.path / kReportFile, report_json(collector, options.command, exit->status));
