@@ -7,4 +7,4 @@ spikehelm_library(viewer
           tour.cpp viewer.cpp
   PUBLIC spikehelm_start spikehelm_tunnel spikehelm_shell spikehelm_link)
 
-spikehelm_program(spikehelm-view SOURCES main.cpp self_check.cpp LIBRARIES spikehelm_viewer)
+spikehelm_program(spikehelm-view SOURCES main.cpp self_check.cpp slides_command.cpp LIBRARIES spikehelm_viewer)

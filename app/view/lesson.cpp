@@ -10,6 +10,7 @@
 #include "app/view/local_engine.h"
 #include "app/view/viewer.h"
 #include "engine/base/clock.h"
+#include "engine/base/run_files.h"
 #include "ui/workspaces/collectives/collectives_workspace.h"
 #include "ui/workspaces/collectives/lesson_page.h"
 
@@ -38,6 +39,7 @@ std::string takeLesson(Viewer& viewer, int number) {
     page.findChild<QAbstractButton*>(name)->click();
     processEventsBriefly(viewer);
   };
+  if (!page.problem().isEmpty()) refuse("{}", page.problem().toStdString());
   press("Choice 1");
   const Stopwatch running;
   press("Run it");
@@ -51,19 +53,36 @@ std::string takeLesson(Viewer& viewer, int number) {
     while (round->value() < round->maximum()) press("Next");
     round->setValue(std::max<int>(quicker->rounds - 1, 1));  // where a picture shows both at work
   }
-  return fmt::format("{}. {} (ran in {:.1f} s)\n   {}\n   {}. {}\n", number, ui::kLessonTitles[number - 1],
-                     seconds, page.lesson().question.toStdString(),
-                     page.lesson().choices.value(finding.answer).toStdString(),
+  return fmt::format("{}. {} (ran in {:.1f} s)\n   {}\n   {}. {}\n", number,
+                     page.course().at(number - 1).title.toStdString(), seconds,
+                     page.lesson().question.toStdString(),
+                     page.lesson().choices.value(finding.answer, "None of the choices").toStdString(),
                      finding.evidence.toStdString());
 }
 
 }  // namespace
 
 // Small and slow, which leaves the cores to the window and the experiments.
-std::vector<std::string> lessonEngineCommand(int ranks) {
+std::vector<std::string> lessonEngineCommand(int ranks, const std::optional<std::string>& bind) {
   std::vector<std::string> words = cortexCommand(ranks, 0.02);
   words.insert(words.end(), {"--scale", "0.25", "--backend", "cpu"});
+  if (bind) words.insert(words.end(), {"--bind", *bind});
   return words;
+}
+
+std::string handout(Viewer& viewer, const std::filesystem::path& folder, bool is_bound) {
+  viewer.waitUntil([&] { return viewer.session().canSteer(); });
+  const std::filesystem::path whole = std::filesystem::absolute(folder);
+  return fmt::format(
+      "Hand the class a copy of {0}. It lets them watch, but not steer. They run:\n"
+      "  spikehelm view watch.json --workspace collectives{1}\n"
+      "Keep connection.json to yourself. Afterwards, {2} is a recording of every experiment, which they can "
+      "open in the same way.\n",
+      shell_word((whole / kWatchFile).string()),
+      is_bound ? ""
+               : "\nOn another machine they add --ssh and this machine's name, unless you start the lesson "
+                 "with --bind.",
+      shell_word(whole.string()));
 }
 
 std::string rehearse(Viewer& viewer, std::optional<int> lesson) {
@@ -78,7 +97,9 @@ std::string rehearse(Viewer& viewer, std::optional<int> lesson) {
   ticker.callOnTimeout([&] { stall_s = std::max(stall_s, since_tick.lap()); });
   ticker.start(5);
   std::string report;
-  for (int number = lesson.value_or(1); number <= lesson.value_or(ui::kLessonCount); ++number)
+  const auto count =
+      static_cast<int>(ui::CollectivesWorkspace::in(viewer.window()).openLesson(1).course().size());
+  for (int number = lesson.value_or(1); number <= lesson.value_or(count); ++number)
     report += takeLesson(viewer, number);
   return report +
          fmt::format(

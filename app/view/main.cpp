@@ -97,14 +97,20 @@ void run(Options options, char* program) {
   } else if (options.run) {
     viewer.open(*options.run);
   } else {
-    viewer.start(options.teach ? lessonEngineCommand(options.ranks) : cortexCommand(4, 0.5));
+    viewer.start(options.teach ? lessonEngineCommand(options.ranks, options.bind) : cortexCommand(4, 0.5),
+                 options.kept.value_or(""));
   }
   viewer.window().selectWorkspace(options.workspace);
-  if (options.teach) ui::CollectivesWorkspace::in(viewer.window()).openLesson(options.lesson.value_or(1));
+  if (options.teach)
+    ui::CollectivesWorkspace::in(viewer.window()).openLesson(options.lesson.value_or(1), options.course);
   viewer.window().setPresenting(options.present);
   if (options.size || unseen) viewer.window().resize(options.size.value_or(kPictureSize));
   viewer.window().show();
   if (options.compare) openComparison(viewer, options);
+  if (options.kept) {
+    std::fputs(handout(viewer, *options.kept, options.bind.has_value()).c_str(), stdout);
+    std::fflush(stdout);
+  }
   if (options.ready_descriptor) {
     const Descriptor ready(*options.ready_descriptor);
     viewer.waitUntil([&] { return viewer.session().latest() != nullptr; });
@@ -132,10 +138,14 @@ void run(Options options, char* program) {
 int main(int argc, char** argv) try {
   using namespace spikehelm;
   if (argc == 2 && std::string_view(argv[1]) == "--self-check") return view::checkGraphics(argv[0]);
+  if (argc > 1 && std::string_view(argv[1]) == "--slides")
+    return view::slidesCommand(argv[0], {argv + 2, argv + argc});
   const view::Options options = view::parseOptions({argv + 1, argv + argc});
   if (options.help) return kExitDone;
   if (options.list_figures) {
     std::fputs(view::listFigures(argv[0]).c_str(), stdout);
+  } else if (options.print) {
+    std::fputs(ui::builtInLessonSources().at(*options.lesson - 1).text, stdout);
   } else {
     view::run(options, argv[0]);
   }

@@ -9,7 +9,7 @@
 #include "engine/base/run_files.h"
 #include "ui/shell/main_window.h"
 #include "ui/widgets/saving.h"
-#include "ui/workspaces/collectives/lessons.h"
+#include "ui/workspaces/collectives/lesson_file.h"
 
 namespace spikehelm::view {
 namespace {
@@ -73,12 +73,31 @@ std::vector<cli::Option> windowOptions(Options& options) {
 }
 
 cli::Usage lessonUsage(Options& options) {
-  std::vector<std::string> lessons(ui::kLessonCount);
-  for (int i = 0; i < ui::kLessonCount; ++i) lessons[i] = fmt::format("{} ({})", i + 1, ui::kLessonTitles[i]);
+  std::vector<std::string> lessons;
+  for (const ui::LessonFile& lesson : ui::builtInLessons())
+    lessons.push_back(fmt::format("{} ({})", lessons.size() + 1, lesson.title.toStdString()));
+  const auto take_lesson = [&options, count = lessons.size()](Text word) {
+    if (parse_number(word)) {
+      options.lesson = static_cast<int>(cli::whole_number_from(word, 1, count));
+    } else {
+      options.course = ui::readCourse(word);
+    }
+  };
   cli::Usage usage{
       "spikehelm lesson",
-      "Starts a small cortex, and opens the window on lesson N (default 1).",
-      {cli::whole_option("N", "", join(lessons), options.lesson, 1, ui::kLessonCount),
+      "Starts a small cortex, and opens the window on a lesson (default 1).",
+      {{.name = "LESSON",
+        .help = "A lesson's file, a folder of them, or one of these: " + join(lessons),
+        .take = take_lesson,
+        .choices = {cli::kFileNames},
+
+        .optional = true},
+       nameOption("--out", "DIR", "Keeps the run in this new folder, and prints what to hand to the class",
+                  options.kept),
+       nameOption("--bind", "ADDRESS",
+                  "With --out: lets other machines join there, as in 0.0.0.0; the link is not encrypted",
+                  options.bind),
+       cli::flag("--print", "Prints the numbered lesson's file, to copy and change", options.print),
        cli::whole_option(
            "--ranks", "R",
            fmt::format("MPI ranks, from {} to {} (default {})", kFewestRanks, kMostRanks, options.ranks),
@@ -86,10 +105,9 @@ cli::Usage lessonUsage(Options& options) {
        cli::flag("--present", "Starts in presenter mode, with large text", options.present),
        cli::flag(
            "--rehearse",
-           "Goes through lesson N, or all, and prints the answers and the delays, before any screenshot",
+           "Goes through the lesson, or all, and prints the answers and the delays, before any screenshot",
            options.rehearse)}};
-  usage.options[0].optional = true;
-  usage.why_no_extra = "the window opens on one lesson";
+  usage.why_no_extra = "the window opens on one lesson, or on a folder of them";
   usage.add(windowOptions(options));
   return usage;
 }
@@ -146,6 +164,8 @@ Options parseOptions(const std::vector<std::string>& arguments) {
   if (options.teach) options.workspace = "collectives";
   options.help = options.teach ? !parse_arguments(lessonUsage(options), cli::Words(arguments).subspan(1))
                                : !parse_arguments(viewUsage(options), arguments);
+  if (options.print && !options.lesson) refuse("--print needs a lesson's number");
+  if (options.bind && !options.kept) refuse("--bind needs --out, where the class's file is kept");
   if (options.tour && options.run) refuse("--tour starts an engine of its own, so it takes no run folder");
   if (options.compare && !options.run)
     refuse("--compare needs two run folders: spikehelm view DIR --compare OTHER");

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "catalyst/tunnel/tunnel.h"
+#include "ui/workspaces/collectives/lesson_file.h"
 
 namespace spikehelm::view {
 
@@ -29,8 +30,11 @@ struct Options {
   // Of `spikehelm lesson`, which arrives as a first argument --lesson.
   bool teach = false;
   std::optional<int> lesson;
+  std::vector<ui::LessonFile> course;         // empty for the built-in lessons
+  std::optional<std::filesystem::path> kept;  // the run folder
+  std::optional<std::string> bind;
   int ranks = 16;
-  bool present = false, rehearse = false;
+  bool present = false, rehearse = false, print = false;
 };
 
 // Throws InputError.

@@ -18,6 +18,9 @@ void openComparison(Viewer& viewer, const Options& options);
 
 std::string listFigures(char* program);  // a name on each line
 
+// `spikehelm slides`, which arrives as a first argument --slides. It needs no display.
+int slidesCommand(char* program, const std::vector<std::string>& words);
+
 // For `spikehelm doctor`: starts Qt and OpenGL as the window would, and prints lines of key=value.
 int checkGraphics(char* program);
 

@@ -9,6 +9,7 @@ engine_packages=(
 )
 desktop_packages=(
   paraview paraview-dev python3-paraview qt6-base-dev libqt6opengl6-dev qt6-qpa-plugins qt6-svg-dev
+  libmuparser-dev libgif-dev
   # ParaView's CMake package looks for these, but does not depend on them.
   libboost-dev libfreetype-dev libglew-dev libx11-dev libxml2-dev python3-dev
   # Text, software OpenGL, and an X server for machines with no display.
@@ -18,7 +19,7 @@ desktop_packages=(
 )
 test_packages=(
   librandom123-dev libbenchmark-dev python3-venv xvfb xauth iproute2 otf2-tools
-  desktop-file-utils groff-base zsh openssh-client libwrap0 mold xdotool gfortran lammps hpcc
+  desktop-file-utils groff-base zsh openssh-client libwrap0 mold xdotool gfortran lammps hpcc poppler-utils
 )
 trace_processor_packages=(
   g++ generate-ninja ninja-build python3 xz-utils debian-archive-keyring protobuf-compiler libprotoc-dev libprotobuf-dev

@@ -1,6 +1,8 @@
 // The Collectives workspace: its figures on made outcomes, then real ranks and their recording.
 #include <QApplication>
+#include <QImageReader>
 #include <QLabel>
+#include <QMenuBar>
 #include <QPainter>
 #include <QProcess>
 #include <QSlider>
@@ -17,6 +19,7 @@
 #include "ui/workspaces/collectives/cost_plots.h"
 #include "ui/workspaces/collectives/experiment_log.h"
 #include "ui/workspaces/collectives/round_view.h"
+#include "ui/workspaces/collectives/side_by_side_rounds.h"
 
 using namespace spikehelm;
 using namespace spikehelm::test;
@@ -95,7 +98,8 @@ class CollectivesPanelTest : public QObject {
       for (const Algorithm algorithm : algorithms_for(collective)) {
         for (const uint32_t ranks : {1, 2, 7, 16, 64}) {
           const Schedule schedule({collective, algorithm, ranks / 2}, ranks);
-          const ExperimentPtr run = readExperiment(madeOutcome(schedule.spec(), ranks), ranks);
+          const ExperimentPtr run =
+              readExperiment(madeOutcome({collective, algorithm, ranks / 2}, ranks), ranks);
           QVERIFY(run);
           for (uint32_t round = 1; round <= run->rounds; round += ranks == 64 ? 40 : 1)
             QCOMPARE(roundFigure(*run, round).arrows.back().size(), schedule.round(round - 1).size());
@@ -108,7 +112,10 @@ class CollectivesPanelTest : public QObject {
               QVERIFY(kBounds.contains(middle));
               QVERIFY(image.pixelColor(qFloor(middle.x()), qFloor(middle.y())) != theme().control);
               const QString words = readOut(end, kBounds, middle);
-              QVERIFY(words.startsWith(QString("Rank %1 holds").arg(rank)) && !words.contains("nothing"));
+              QVERIFY(words.startsWith(
+                          QString(collective == Collective::barrier ? "Rank %1 has heard" : "Rank %1 holds")
+                              .arg(rank)) &&
+                      !words.contains("nothing"));
               QVERIFY(collective != Collective::alltoall || words.endsWith(QString("for rank %1").arg(rank)));
             }
           }
@@ -172,6 +179,112 @@ class CollectivesPanelTest : public QObject {
     QCOMPARE(log.newestByAlgorithm().size(), size_t{1});
   }
 
+  void modelledTimesFollowTheFitOnShow() {
+    MadeWindow made;
+    QWidget& page = turnTo(made.window, 1, "What a message costs");
+    const auto frame = madeFrame(made.run, 1000, 1000);
+    frame->outcomes = {
+        madeOutcome({.bytes = 1000}, 4),
+        {"window", 2, "ping-pong", 0, true, "",
+         R"({"latency_s":2e-6,"bandwidth_bytes_per_s":1e9,"samples":[{"bytes":1,"one_way_s":2e-6}]})"}};
+    frame->outcomes[0].details.insert(1, R"("predicted_s":1,"latency_s":0.3,)");
+    made.show(frame);
+    QCOMPARE(plotOf(page, "Times of the algorithms").bars.at(0).to, 3 * (2.0 + 1.0));
+  }
+
+  void itOpensOnASchedule() {
+    MadeWindow made;
+    const RoundFigure& figure = viewOf(turnTo(made.window, 0, "Rounds"), "Left rounds").figure();
+    QCOMPARE(figure.check, "The schedule, not a run");
+    QCOMPARE(figure.arrows.at(0).size(), size_t{4});
+  }
+
+  void aRecordedTreeIsDrawnAsItRan() {
+    Experiment run = *readExperiment(madeOutcome({Collective::broadcast, Algorithm::binomial}, 3), 3);
+    run.listed = {{1, 0, 1}, {2, 1, 2}};
+    const Contents after_one = roundFigure(run, 1).states.back();
+    QVERIFY(!after_one[1][0].origins.empty() && after_one[2][0].origins.empty());
+  }
+
+  void everyArrowShowsInTheLightTheme() {
+    applyTheme(Look::light);
+    const auto linear = [](double c) {
+      return c <= 0.04045 ? c / 12.92 : std::pow((c + 0.055) / 1.055, 2.4);
+    };
+    for (const uint32_t ranks : {8, 16, 128}) {
+      for (uint32_t rank = 0; rank < ranks; ++rank) {
+        const QColor c = legible(rankColor(rank, ranks));
+        QVERIFY(1.05 / (0.05 + 0.2126 * linear(c.redF()) + 0.7152 * linear(c.greenF()) +
+                        0.0722 * linear(c.blueF())) >=
+                3);
+      }
+    }
+    applyTheme();
+  }
+
+  void theRoundsOnShowAreSavedAsAnAnimation() {
+    MadeWindow made;
+    QWidget& page = turnTo(made.window, 0, "Rounds");
+    auto& rounds = dynamic_cast<SideBySideRounds&>(*page.findChild<QWidget*>("Key")->parentWidget());
+    const QTemporaryDir folder;
+    QVERIFY_THROWS_EXCEPTION(InputError, rounds.save(folder.filePath("ring.mp4").toStdString()));
+    rounds.save(folder.filePath("ring.gif").toStdString());
+    QTRY_VERIFY_WITH_TIMEOUT(page.findChild<QWidget*>("Save…")->isEnabled(), kPatienceMs);
+    QImageReader reader(folder.filePath("ring.gif"));
+    QCOMPARE(reader.imageCount(), 1 + 3 * 6);
+    const QImage first = reader.read();
+    QCOMPARE(first.pixelColor(0, 0), theme().panel);
+    QVERIFY(first != reader.read());
+  }
+
+  void aProgramsOwnAlgorithmStandsBesideTheTextbooks() {
+    Session session;
+    MainWindow window(session);
+    window.show();
+    session.begin({.model = "mine", .ranks = 4, .dt_ms = 1, .bin_ms = 50, .is_program = true});
+    Frame frame{
+        .end_ms = 50, .ranks = {{}, {}, {}, {}}, .messages = {{2, 0, 64, 0}, {2, 1, 64, 1}, {2, 3, 64, 2}}};
+    const auto show = [&] {
+      session.add(std::make_shared<Frame>(frame));
+      session.publish();
+      window.selectWorkspace("collectives");
+    };
+    show();
+    QWidget& page = *window.findChild<QWidget*>("This program");
+    const auto said = [&](const char* name) { return page.findChild<QLabel*>(name)->text(); };
+    QTRY_COMPARE(said("Finding"), "This is a broadcast by linear, with root 2.");
+    QCOMPARE(said("This program Rounds") + said("Textbook Rounds") + said("Lower bound Rounds"), "322");
+    QCOMPARE(said("Lower bound Bytes"), "192");
+    QCOMPARE(viewOf(page, "Right rounds").figure().title, "broadcast by binomial");
+    choose(page, "Textbook algorithm", "pipelined");
+    QCOMPARE(said("Textbook Messages"), "24");
+
+    frame = {.sequence = 1,
+             .begin_ms = 50,
+             .end_ms = 100,
+             .ranks = frame.ranks,
+             .blocked = {{1, "MPI_Send", "ring.c:9", "rank 3"}},
+             .cycle = {1, 3}};
+    show();
+    QVERIFY(said("Finding").contains("1 → 3 → 1"));
+    QCOMPARE(viewOf(page, "Left rounds").figure().cycle, frame.cycle);
+    QVERIFY(viewOf(page, "Right rounds").figure().note.contains("ring.c:9"));
+  }
+
+  void f5PresentsMachinesToo() {
+    MadeWindow made;
+    made.window.resize(1920, 1080);
+    made.window.selectWorkspace("machines");
+    made.window.activateWindow();
+    QVERIFY(QTest::qWaitForWindowActive(&made.window));
+    const QWidget* control = made.window.findChild<QWidget*>("Topology");
+    const int usual = control->fontInfo().pixelSize();
+    QTest::keyClick(&made.window, Qt::Key_F5);
+    QTRY_VERIFY(!made.window.menuBar()->isVisible() && control->fontInfo().pixelSize() > usual);
+    QTest::keyClick(&made.window, Qt::Key_Escape);
+    QTRY_VERIFY(made.window.menuBar()->isVisible() && control->fontInfo().pixelSize() == usual);
+  }
+
   void aLostEngineEndsTheWait() {
     MadeWindow made;
     QWidget& page = turnTo(made.window, 0, "Rounds");
@@ -198,12 +311,13 @@ class CollectivesPanelTest : public QObject {
     click(page, "Run");
     const RoundFigure &left = viewOf(page, "Left rounds").figure(),
                       &right = viewOf(page, "Right rounds").figure();
-    QTRY_COMPARE_WITH_TIMEOUT(right.counts, "3 rounds · 4 messages · 256 B", kPatienceMs);
+    QTRY_COMPARE_WITH_TIMEOUT(right.source, Experiment::Source::run, kPatienceMs);
+    QCOMPARE(right.counts, "3 rounds · 4 messages · 256 B");
     QVERIFY(remark(page).contains("associative"));
     for (int round = 1; round < 4; ++round) click(page, "Next");
     QCOMPARE(left.brackets, "Rank 2 holds −7 = (((1 − (2 − 3)) − 4) − 5)");
     QCOMPARE(right.brackets, "Rank 2 holds −5 = (((1 − 2) − (3 − 4)) − 5)");
-    QVERIFY(left.check.startsWith("Gives −7 · in order −13") && right.check.startsWith("Gives −5"));
+    QVERIFY(left.check.startsWith("Gives −7 · MPI gives") && right.check.startsWith("Gives −5"));
     click(page, "Back");
     QCOMPARE(right.caption, "Round 3: 1 message of 64 B");
 
@@ -218,8 +332,22 @@ class CollectivesPanelTest : public QObject {
     QTRY_VERIFY_WITH_TIMEOUT(costs.findChild<QWidget*>("Measure")->isEnabled(), kPatienceMs);
     QCOMPARE(plotOf(costs, "Ping-pong times").lines.back().points.size(), size_t{12});
     QCOMPARE(plotOf(costs, "Times of the algorithms").bars.size(), size_t{2 * 6 + 1});
-    const std::string& details = viewer.session().history()->outcomes().back().details;
+    const std::string details = viewer.session().history()->outcomes().back().details;
     QCOMPARE(remark(costs).contains("distorted"), details.find("distorted") != std::string::npos);
+
+    QWidget& crossovers = turnTo(viewer.window(), 2, "Crossovers");
+    click(crossovers, "Measure");
+    QTRY_VERIFY_WITH_TIMEOUT(crossovers.findChild<QWidget*>("Measure")->isEnabled(), kPatienceMs);
+    const bool crowded = details.find("distorted") != std::string::npos;
+    QCOMPARE(remark(crossovers).contains("The model therefore leads"), crowded);
+    for (const char* name : {"Time against size", "Time against ranks"}) {
+      const std::vector<Line>& lines = plotOf(crossovers, name).lines;
+      QCOMPARE(lines.size(), size_t{2 * 5 + 1});
+      QVERIFY(!lines[0].markers && lines[1].markers && lines[1].stroke == Qt::NoPen &&
+              lines[1].hollow == crowded);
+      QVERIFY(lines.back().name == "MPI's own" && lines.back().points.size() >= 3);
+    }
+    QVERIFY(!crowded || !plotOf(crossovers, "Time against size").marks.empty());
   }
 
   void aRefusalIsShown() {
@@ -246,7 +374,8 @@ class CollectivesPanelTest : public QObject {
     viewer.open(folder.filePath("run").toStdString());
     QWidget& page = turnTo(viewer.window(), 0, "Rounds");
     viewer.window().show();
-    QTRY_VERIFY(viewOf(page, "Left rounds").figure().counts.startsWith("2 rounds · 6 messages"));
+    QTRY_COMPARE(viewOf(page, "Left rounds").figure().source, Experiment::Source::run);
+    QVERIFY(viewOf(page, "Left rounds").figure().counts.startsWith("2 rounds · 6 messages"));
     QVERIFY(!page.findChild<QWidget*>("Run")->isEnabled());
     choose(page, "Right experiment", page.findChild<QComboBox*>("Right experiment")->itemText(1));
     QVERIFY(viewOf(page, "Right rounds").figure().counts.startsWith("2 rounds · 2 messages"));

@@ -295,6 +295,8 @@ class FinishTest : public QObject {
   void panelsFitTheSmallestWindow() {
     MadeWindow made;
     made.window.resize(MainWindow::kLeastSize);
+    QTRY_VERIFY(made.window.width() == MainWindow::kLeastSize.width() &&
+                made.window.findChild<QWidget*>("Stop")->isVisible());
     for (const std::string& name : MainWindow::workspaceNames()) {
       turnTo(made, name);
       const DockArea* area = DockArea::in(made.window.workspace());

@@ -117,7 +117,7 @@ class TrueFiguresTest : public QObject {
                    "--listen --record none --commands " +
                        save(folder.filePath("script"), script.toUtf8() + "250:pause\n"));
     QTRY_VERIFY_WITH_TIMEOUT(contents(model.run().file("commands.log")).contains("pause"), kPatienceMs);
-    QCOMPARE(spikehelm_program("steer " + model.run().folder() + " status").status, 0);
+    QCOMPARE(spikehelm_program("steer --wait 300 " + model.run().folder() + " status").status, 0);
     const QString last = figureOf(model.run().folder(), "activity/spike-raster").section('\n', -2, -2);
     QVERIFY2(last.section(',', -1).toDouble() > 247, qPrintable(last));
   }

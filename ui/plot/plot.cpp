@@ -173,7 +173,7 @@ void paintHeatmap(QPainter& painter, const Mapping& map, const Heatmap& heat) {
 void paintLine(QPainter& painter, const Mapping& map, const Line& line) {
   painter.setRenderHint(QPainter::Antialiasing);
   // Qt takes far longer over a thick line, and a dense trace reads better thin.
-  painter.setPen(QPen(themed(line.color), line.points.size() > kMostThickPoints ? 0 : 1.8, line.stroke,
+  painter.setPen(QPen(legible(line.color), line.points.size() > kMostThickPoints ? 0 : 1.8, line.stroke,
                       Qt::RoundCap, Qt::BevelJoin));
   QPolygonF piece;
   for (const QPointF& point : line.points) {
@@ -185,8 +185,8 @@ void paintLine(QPainter& painter, const Mapping& map, const Line& line) {
   }
   drawCroppedPolyline(painter, piece, map.area);
   if (!line.markers) return;
-  painter.setPen(Qt::NoPen);
-  painter.setBrush(themed(line.color));
+  painter.setPen(line.hollow ? QPen(legible(line.color), 1.2) : QPen(Qt::NoPen));
+  painter.setBrush(line.hollow ? QBrush() : QBrush(legible(line.color)));
   for (const QPointF& point : line.points) {
     if (!std::isnan(point.y())) painter.drawEllipse(QPointF(map.x(point.x()), map.y(point.y())), 3.5, 3.5);
   }
@@ -195,11 +195,12 @@ void paintLine(QPainter& painter, const Mapping& map, const Line& line) {
 
 void paintLineNames(QPainter& painter, const Mapping& map) {
   // Many names move closer together, and rise above the plot, to keep clear of the x axis's last label.
-  const auto count = static_cast<double>(map.plot.lines.size());
+  const auto count = static_cast<double>(std::ranges::count(map.plot.lines, true, &Line::named));
   const double pitch = std::clamp<double>(map.area.height() / std::max(count, 1.0), kLine - 2, kLine);
   double top = std::min(map.area.center().y() - pitch * count / 2, map.area.bottom() - pitch * count);
   for (const Line& line : map.plot.lines) {
-    painter.setPen(themed(line.color));
+    if (!line.named) continue;
+    painter.setPen(legible(line.color));
     drawFitted(painter, {map.area.right() + 8, top, map.plot.right_margin - 8, kLine}, Qt::AlignVCenter,
                line.name);
     top += pitch;

@@ -64,6 +64,8 @@ struct Line {
   std::vector<QPointF> points;          // ascending in x; a NaN breaks the line
   bool markers = false;                 // a dot on each point, for what was measured
   Qt::PenStyle stroke = Qt::SolidLine;  // Qt::NoPen leaves the dots alone
+  bool hollow = false;                  // its dots are rings
+  bool named = true;                    // false if another line of its colour carries the name
 };
 
 // A box in the axes' values, with its label inside if that fits.

@@ -67,6 +67,16 @@ QColor themed(const QColor& color) {
   return color;
 }
 
+QColor legible(const QColor& color) {
+  // Against white, this luminance has the contrast of 3 to 1 that WCAG asks of graphics, with some to spare.
+  constexpr double kLightest = 0.26, kGamma = 2.2;
+  const QColor own = themed(color);
+  const double luminance = 0.2126 * std::pow(own.redF(), kGamma) + 0.7152 * std::pow(own.greenF(), kGamma) +
+                           0.0722 * std::pow(own.blueF(), kGamma);
+  if (present_look == Look::dark || luminance <= kLightest) return own;
+  return own.darker(qCeil(100 * std::pow(luminance / kLightest, 1 / kGamma)));
+}
+
 QColor rankColor(uint32_t rank, uint32_t count) {
   // Okabe and Ito's colours, which stay apart without red-green vision, with a lighter blue.
   constexpr std::array<QRgb, 8> kFew = {0xe69f00, 0x56b4e9, 0x009e73, 0xf0e442,

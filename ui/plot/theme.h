@@ -21,6 +21,9 @@ Look look();
 // A colour that was taken from either theme, as the present one has it. Other colours stay as they are.
 QColor themed(const QColor& color);
 
+// The same, darkened if need be, so that a thin line of it shows on a light panel.
+QColor legible(const QColor& color);
+
 // One of `count` colours that tell ranks apart. Neighbours differ in lightness too, and all bear black text.
 QColor rankColor(uint32_t rank, uint32_t count);
 

@@ -108,8 +108,9 @@ Workspace& MainWindow::workspace() const { return *static_cast<Workspace*>(works
 void MainWindow::setPresenting(bool presenting) {
   if (std::exchange(presenting_, presenting) == presenting) return;
   for (QWidget* part :
-       std::initializer_list<QWidget*>{steering_, statusBar(), menuBar(), findChild<QToolBar*>("Replay")})
+       std::initializer_list<QWidget*>{statusBar(), menuBar(), findChild<QToolBar*>("Replay")})
     part->setVisible(!presenting);
+  steering_->setVisible(!presenting && !session_.hasColumn("is_program"));
   workspace().setPresenting(presenting);
   showState();
 }
@@ -159,6 +160,18 @@ void MainWindow::addWorkspaces() {
   };
   addStep("Ctrl+PgDown", 1, "Next workspace");
   addStep("Ctrl+PgUp", -1, "Previous workspace");
+  (new QShortcut(QKeySequence(Qt::Key_F5), this, [this] {
+    if (session_.latest() != nullptr) setPresenting(!presenting_);
+  }))->setWhatsThis("Presenter mode");
+}
+
+// On a projector the tabs move closer, and the model's name is left to the title bar.
+void MainWindow::resizeEvent(QResizeEvent* event) {
+  if (const bool is_narrow = width() < kWidthForAllWords; is_narrow != model_->isHidden()) {
+    model_->setHidden(is_narrow);
+    tabs_->setStyleSheet(is_narrow ? "QTabBar::tab { padding: 3px 5px; }" : "");
+  }
+  QMainWindow::resizeEvent(event);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

@@ -22,7 +22,7 @@ class MainWindow : public QMainWindow {
   Q_OBJECT
 
  public:
-  static constexpr QSize kLeastSize{1240, 660};
+  static constexpr QSize kLeastSize{1000, 660};
 
   explicit MainWindow(Session& session);
 
@@ -42,6 +42,7 @@ class MainWindow : public QMainWindow {
 
  protected:
   void closeEvent(QCloseEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
 
  private:
   QWidget* makeWaitingPage();

@@ -22,7 +22,7 @@ namespace spikehelm::ui {
 namespace {
 
 constexpr double kStepMs = 10;
-constexpr int kLeastChoiceWidth = 100;
+constexpr int kLeastChoiceWidth = 84;
 
 // Adds an item's description in the open list alone, so that the closed box stays narrow.
 class DescribedItems : public QStyledItemDelegate {
@@ -98,7 +98,6 @@ class SteeringBar : public QToolBar {
                        [this] { return shows_paused_ ? "resume" : "pause"; });
     pause_->setShortcut(QKeySequence("Ctrl+P"));
     pause_->setAccessibleName("Pause or resume");
-    pause_->setMinimumWidth(fontMetrics().horizontalAdvance("Resume") + 48);
     addButton("Step", Glyph::step, "Advance by " + formatDuration(kStepMs) + " of model time, then pause.",
               [] { return fmt::format("step {}", kStepMs); });
     speed_ = addChoice("Speed limit", "The most model time per wall time. 1× is real time.", "speed");
@@ -146,6 +145,17 @@ class SteeringBar : public QToolBar {
             [this] { stimulus_form_->setTargets(session_.history()->run()); });
     connect(&session_, &Session::stateChanged, this, &SteeringBar::showState);
     showState();
+  }
+
+ protected:
+  // On a projector, the three buttons whose symbols everybody knows give up their words.
+  void resizeEvent(QResizeEvent* event) override {
+    const bool is_narrow = width() < kWidthForAllWords;
+    for (const char* name : {"Pause", "Step", "Stop"})
+      findChild<QToolButton*>(name)->setToolButtonStyle(is_narrow ? Qt::ToolButtonIconOnly
+                                                                  : Qt::ToolButtonTextBesideIcon);
+    pause_->setMinimumWidth(is_narrow ? 0 : fontMetrics().horizontalAdvance("Resume") + 48);
+    QToolBar::resizeEvent(event);
   }
 
  private:

@@ -77,6 +77,7 @@ void History::add(std::shared_ptr<const Frame> frame) {
   for (const NodeId& node : frame->probe_ids) ids_[{node.population, node.neuron}] = node.id;
   outcomes_.add(*frame);
   traces_.add(*frame, run_);
+  if (!frame->messages.empty()) messages_ = frame->messages;
   addPreview(*frame);
   latest_ = std::move(frame);
 }
@@ -117,7 +118,7 @@ void History::keepFrame(const Frame& frame) {
   Frame copy = frame;
   discard(copy.spike_counts, copy.outcomes, copy.levels, copy.instructions, copy.dependencies,
           copy.preview_owners, copy.raster, copy.potentials, copy.step_counts, copy.branches, copy.weights,
-          copy.weight_counts, copy.sheet_span_ends, copy.sheet_counts);
+          copy.weight_counts, copy.sheet_span_ends, copy.sheet_counts, copy.messages);
   frames_.push({{frame.begin_ms, frame.end_ms}, std::move(copy)},
                heapBytes(frame.ranks, frame.tiles, frame.traffic, frame.diagnosis, frame.edits, frame.phases,
                          frame.library_traffic, frame.message_sizes) +

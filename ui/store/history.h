@@ -77,6 +77,7 @@ class History {
   const Trials& levelTrials() const { return level_trials_; }
   const Trials& exchangeTrials() const { return exchange_trials_; }
   const Traces& traces() const { return excerpts_.at_cursor ? excerpts_.at_cursor->traces_ : traces_; }
+  const std::vector<TracedMessage>& messages() const { return messages_; }  // the newest Frame::messages
   const NeuronHistory& neurons() const { return onShow().neurons_; }
   const StepHistory& steps() const { return onShow().steps_; }
   const TrialHistory& trialHistory() const { return trial_history_; }
@@ -140,6 +141,7 @@ class History {
   OutcomeLog outcomes_;
   Trials level_trials_{&Frame::memory_level}, exchange_trials_{&Frame::exchange};
   Traces traces_;
+  std::vector<TracedMessage> messages_;
   NeuronHistory neurons_;
   StepHistory steps_;
   SheetHistory sheets_;

@@ -217,6 +217,18 @@ std::optional<Words> appliedWords(const Command& command, const QJsonObject& det
   if (command.is("rebalance")) return rebalanceWords(command, details);
   if (command.is("collective")) return collectiveWords(collective_of(command), details);
   if (command.is("ping-pong")) return pingPongWords(details);
+  if (command.is("crossover"))
+    return Words{"Crossover", "Timed every algorithm of " + value("name") + " against size and ranks."};
+  if (command.is("send-first")) {
+    return Words{"Send first",
+                 QString("A ring that sends %1 bytes before it receives %2.")
+                     .arg(value("bytes"), details["deadlocks"].toBool() ? "would deadlock" : "ends")};
+  }
+  if (command.is("speedup")) {
+    return Words{"Speed-up", QString("The fixed job's speed-up was %1, and the scaled job's %2.")
+                                 .arg(formatSpeedup(details["fixed"].toDouble()),
+                                      formatSpeedup(details["scaled"].toDouble()))};
+  }
   if (command.is("probe")) return probeWords(command);
   if (command.is("alarm")) return alarmWords(alarm_of(command));
   if (command.is("balance")) return balanceWords(balance_of(command));

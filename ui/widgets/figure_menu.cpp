@@ -17,7 +17,6 @@ constexpr std::array kKinds = {"PNG picture", "SVG drawing", "PDF drawing", "CSV
 
 QString suffixOf(FigureFormat format) { return kFigureSuffixes.at(static_cast<size_t>(format)); }
 QString kindOf(FigureFormat format) { return kKinds.at(static_cast<size_t>(format)); }
-QString filterOf(FigureFormat format) { return kindOf(format) + " (*" + suffixOf(format) + ')'; }
 
 std::vector<FigureFormat> formatsOf(const QWidget& figure) {
   using enum FigureFormat;
@@ -26,27 +25,11 @@ std::vector<FigureFormat> formatsOf(const QWidget& figure) {
 
 void ask(QWidget& parent, const QString& name, const std::vector<FigureFormat>& formats, FigureFormat offered,
          const std::function<void(const std::filesystem::path&)>& save) {
-  auto* dialog = new QFileDialog(parent.window(), "Save " + name, readPreference("figure-folder").toString());
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setAcceptMode(QFileDialog::AcceptSave);
-  QStringList filters;
-  for (const FigureFormat format : formats) filters << filterOf(format);
-  dialog->setNameFilters(filters);
-  dialog->selectNameFilter(filterOf(offered));
-  dialog->setDefaultSuffix(suffixOf(offered));
-  dialog->selectFile(name + suffixOf(offered));
-  QObject::connect(dialog, &QFileDialog::filterSelected, dialog, [=](const QString& filter) {
-    if (filters.contains(filter)) dialog->setDefaultSuffix(suffixOf(formats[filters.indexOf(filter)]));
+  std::vector<FileKind> kinds(formats.size());
+  std::ranges::transform(formats, kinds.begin(), [](FigureFormat each) {
+    return FileKind{kindOf(each), suffixOf(each)};
   });
-  QObject::connect(dialog, &QFileDialog::fileSelected, &parent, [&parent, save](const QString& file) {
-    try {
-      save(file.toStdString());
-      writePreference("figure-folder", QFileInfo(file).absolutePath());
-    } catch (const std::exception& error) {
-      showProblem(*parent.window(), "Not saved", error.what());
-    }
-  });
-  dialog->open();
+  askForFile(parent, name, kinds, std::ranges::find(formats, offered) - formats.begin(), save);
 }
 
 void fill(QMenu& menu, QWidget* figure) {
@@ -79,6 +62,31 @@ QWidget* makeFigureButton(QWidget* figure) {
 void askToSave(QWidget& figure, FigureFormat offered) {
   ask(figure, figureId(figure).section('/', -1), formatsOf(figure), offered,
       [&figure](const std::filesystem::path& file) { saveFigure(figure, file); });
+}
+
+void askForFile(QWidget& parent, const QString& name, const std::vector<FileKind>& kinds, size_t offered,
+                const std::function<void(const std::filesystem::path&)>& save) {
+  auto* dialog = new QFileDialog(parent.window(), "Save " + name, readPreference("figure-folder").toString());
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setAcceptMode(QFileDialog::AcceptSave);
+  QStringList filters;
+  for (const FileKind& kind : kinds) filters << kind.name + " (*" + kind.suffix + ')';
+  dialog->setNameFilters(filters);
+  dialog->selectNameFilter(filters[static_cast<qsizetype>(offered)]);
+  dialog->setDefaultSuffix(kinds[offered].suffix);
+  dialog->selectFile(name + kinds[offered].suffix);
+  QObject::connect(dialog, &QFileDialog::filterSelected, dialog, [=](const QString& filter) {
+    if (filters.contains(filter)) dialog->setDefaultSuffix(kinds[filters.indexOf(filter)].suffix);
+  });
+  QObject::connect(dialog, &QFileDialog::fileSelected, &parent, [&parent, save](const QString& file) {
+    try {
+      save(file.toStdString());
+      writePreference("figure-folder", QFileInfo(file).absolutePath());
+    } catch (const std::exception& error) {
+      showProblem(*parent.window(), "Not saved", error.what());
+    }
+  });
+  dialog->open();
 }
 
 void askToSavePicture(QWidget& window) {

@@ -1,13 +1,10 @@
 #include "ui/workspaces/collectives/collectives_workspace.h"
 
 #include <QPushButton>
-#include <QShortcut>
 #include <QStackedWidget>
 #include <QTabBar>
-#include <cmath>
 
 #include "ui/store/session.h"
-#include "ui/widgets/canvas.h"
 #include "ui/widgets/figure.h"
 #include "ui/widgets/layouts.h"
 #include "ui/widgets/panel.h"
@@ -18,34 +15,17 @@ namespace spikehelm::ui {
 namespace {
 
 constexpr const char* kName = "Collectives workspace";
-
-// Sets the size of all text and figures within a widget, as a multiple of the size that they were made with.
-void magnify(QWidget& root, double factor) {
-  constexpr const char* kUsualSize = "usualPixelSize";
-  const QList<QWidget*> widgets = root.findChildren<QWidget*>();
-  // All are noted before any changes, as a child may inherit its font.
-  for (QWidget* widget : widgets) {
-    if (!widget->property(kUsualSize).isValid())
-      widget->setProperty(kUsualSize, widget->fontInfo().pixelSize());
-  }
-  for (QWidget* widget : widgets) {
-    QFont larger = widget->font();
-    larger.setPixelSize(qRound(factor * widget->property(kUsualSize).toInt()));
-    widget->setFont(larger);
-    if (auto* line = dynamic_cast<TextLine*>(widget)) line->setFixedHeight(line->fontMetrics().height() + 2);
-    if (auto* canvas = dynamic_cast<Canvas*>(widget)) canvas->setMagnification(factor);
-  }
-}
+constexpr const char* kIsOn = "isOn";
 
 }  // namespace
 
 CollectivesWorkspace::CollectivesWorkspace(Session& session)
-    : Workspace(session, {"memory_level"}),
+    : Workspace(session, {"memory_level|messages|cycle"}),
       tabs_(makeTabs("Pages")),
       pages_(new QStackedWidget),
       lessons_(new LessonPage(session)),
       present_(makeAction("Present", "Fills the window, with large text (F5). F11 fills the screen.",
-                          [this] { togglePresenting(); })) {
+                          [this] { emit presentingRequested(!present_->property(kIsOn).toBool()); })) {
   setObjectName(kName);
   const auto add = [this](const char* title, LaboratoryPage* added) {
     added->setObjectName(title);
@@ -54,12 +34,17 @@ CollectivesWorkspace::CollectivesWorkspace(Session& session)
   };
   add("Rounds", makeRoundsPage(session, log_));
   add("What a message costs", makeCostPage(session, log_));
+  add("Crossovers", makeCrossoverPage(session, log_));
   add("Lessons", lessons_);
-  for (QWidget* part : lessons_->findChildren<QWidget*>()) {
-    if (!figureName(*part).isEmpty()) nameFigure(part, "Lesson " + figureName(*part).toLower());
+  add("This program", makeProgramPage(session));
+  for (const auto& [index, prefix] : {std::pair(3, "Lesson "), std::pair(4, "Program ")}) {
+    for (QWidget* part : page(index).findChildren<QWidget*>()) {
+      if (!figureName(*part).isEmpty()) nameFigure(part, prefix + figureName(*part).toLower());
+    }
   }
+  tabs_->setTabVisible(tabs_->count() - 1, false);
 
-  setLayout(makeColumn({makeRow({tabs_, lessons_->chooser(), spacer(), present_}), {pages_, 1}}));
+  setLayout(makeColumn({makeRow({tabs_, {lessons_->chooser(), 1}, spacer(), present_}), {pages_, 1}}));
   pages_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
   lessons_->chooser()->hide();
 
@@ -69,16 +54,18 @@ CollectivesWorkspace::CollectivesWorkspace(Session& session)
     if (session.latest() != nullptr) refresh();
   });
   connect(pages_, &QStackedWidget::currentChanged, tabs_, &QTabBar::setCurrentIndex);
-  (new QShortcut(QKeySequence(Qt::Key_F5), this, [this] {
-    togglePresenting();
-  }))->setWhatsThis("Collectives: presenter mode");
+  connect(this, &Workspace::presentingChanged, this, [this](bool presenting) {
+    present_->setProperty(kIsOn, presenting);
+    present_->setText(presenting ? "Leave (Esc)" : "Present");
+  });
 }
 
 CollectivesWorkspace& CollectivesWorkspace::in(QWidget& window) {
   return dynamic_cast<CollectivesWorkspace&>(*window.findChild<QWidget*>(kName));
 }
 
-LessonPage& CollectivesWorkspace::openLesson(int number) {
+LessonPage& CollectivesWorkspace::openLesson(int number, std::vector<LessonFile> course) {
+  if (!course.empty()) lessons_->setCourse(std::move(course));
   tabs_->setCurrentIndex(pages_->indexOf(lessons_));
   lessons_->open(number);
   return *lessons_;
@@ -90,6 +77,11 @@ LaboratoryPage& CollectivesWorkspace::page(int index) const {
 
 void CollectivesWorkspace::showRun() {
   log_ = {};
+  // A program has the last page alone, and an engine all the others.
+  const bool is_program = session().history()->run().is_program;
+  const int last = tabs_->count() - 1;
+  for (int index = last; index >= 0; --index) tabs_->setTabVisible(index, (index == last) == is_program);
+  if (is_program) tabs_->setCurrentIndex(last);
   for (int index = 0; index < pages_->count(); ++index) page(index).showRun();
 }
 
@@ -98,21 +90,9 @@ void CollectivesWorkspace::refresh() {
   page(pages_->currentIndex()).refresh();
 }
 
-void CollectivesWorkspace::togglePresenting() { emit presentingRequested(!presenting_); }
-
-void CollectivesWorkspace::setPresenting(bool presenting) {
-  presenting_ = presenting;
-  present_->setText(presenting ? "Leave (Esc)" : "Present");
-  suitTextToRoom();
-}
-
-void CollectivesWorkspace::resizeEvent(QResizeEvent* /*event*/) { suitTextToRoom(); }
-
-// The pages are made to fit 1280x720 at one and a half times the usual size.
-void CollectivesWorkspace::suitTextToRoom() {
-  const double room = std::min(window()->width() / 1280.0, window()->height() / 720.0);
-  const double wanted = presenting_ ? std::floor(12 * room) / 8 : 1;
-  if (std::exchange(magnification_, wanted) != wanted) magnify(*this, wanted);
+// The pages are made to fit 1280x720 at one and a half times the usual size, and 1024x768 at 1.375 times.
+double CollectivesWorkspace::magnificationIn(QSize window) const {
+  return std::min(window.width() / 740.0, window.height() / 480.0);
 }
 
 }  // namespace spikehelm::ui

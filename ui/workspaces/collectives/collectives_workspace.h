@@ -2,6 +2,7 @@
 
 #include "ui/widgets/workspace.h"
 #include "ui/workspaces/collectives/experiment_log.h"
+#include "ui/workspaces/collectives/lesson_file.h"
 
 class QPushButton;
 class QStackedWidget;
@@ -12,34 +13,31 @@ namespace spikehelm::ui {
 class LaboratoryPage;
 class LessonPage;
 
-// The laboratory: a collective's rounds, what a message costs, and the lessons.
+// The laboratory: a collective's rounds, what a message costs, crossovers, the lessons, and a watched
+// program's own algorithm.
 class CollectivesWorkspace : public Workspace {
  public:
   explicit CollectivesWorkspace(Session& session);
 
   static CollectivesWorkspace& in(QWidget& window);
-  LessonPage& openLesson(int number);  // from 1
+  LessonPage& openLesson(int number,
+                         std::vector<LessonFile> course = {});  // from 1; no course keeps the last
 
   bool hasTimeAxis() const override { return false; }
-  void setPresenting(bool presenting) override;
 
  protected:
   void showRun() override;
   void refresh() override;
-  void resizeEvent(QResizeEvent* event) override;
+  double magnificationIn(QSize window) const override;
 
  private:
   LaboratoryPage& page(int index) const;
-  void togglePresenting();
-  void suitTextToRoom();
 
   ExperimentLog log_;
   QTabBar* tabs_;
   QStackedWidget* pages_;
   LessonPage* lessons_;
   QPushButton* present_;
-  bool presenting_ = false;
-  double magnification_ = 1;
 };
 
 }  // namespace spikehelm::ui

@@ -57,10 +57,12 @@ class CostPage : public LaboratoryPage {
     const std::optional<LinkTrial>& link = log_.link();
     ping_pong_->setPlot(link ? pingPongPlot(*link)
                              : Plot{.note = "No samples yet. On a running engine, press Measure."});
-    setParagraph(fit_, link ? describeFit(link->fit) : QString());
 
+    // The bars are modelled from the very fit that is on show, whatever the engine had fitted before.
     const auto timings = log_.newestByAlgorithm();
-    times_->setPlot(timesPlot(timings));
+    const LinkModel fit = link ? link->fit : timings.empty() ? LinkModel() : log_.experiments().back()->link;
+    setParagraph(fit_, fit.seconds(1) > 0 ? describeFit(fit) : QString());
+    times_->setPlot(timesPlot(timings, fit));
     QString title = "A whole collective", oversubscription = link ? link->oversubscription : QString();
     if (!timings.empty()) {
       const Experiment& any = *timings.rbegin()->second;

@@ -9,19 +9,19 @@
 namespace spikehelm::ui {
 namespace {
 
-Axis decadesAround(const Quantity& quantity, double least, double most) {
-  return {.quantity = quantity,
-          .low = std::pow(10.0, std::floor(std::log10(least))),
-          .high = std::pow(10.0, std::floor(std::log10(most)) + 1),
-          .logarithmic = true};
-}
-
 std::optional<double> crossoverOf(const LinkModel& fit) {
   const double bytes = fit.crossover_bytes();
   return bytes >= 1 && bytes < 1e15 ? std::optional(bytes) : std::nullopt;
 }
 
 }  // namespace
+
+Axis decadesAround(const Quantity& quantity, double least, double most) {
+  return {.quantity = quantity,
+          .low = std::pow(10.0, std::floor(std::log10(least))),
+          .high = std::pow(10.0, std::floor(std::log10(most)) + 1),
+          .logarithmic = true};
+}
 
 Plot pingPongPlot(const LinkTrial& trial) {
   const LinkModel& fit = trial.fit;
@@ -60,9 +60,9 @@ QString describeFit(const LinkModel& fit) {
   return bytes ? words + " The terms are equal at " + formatBytes(std::llround(*bytes)) + '.' : words;
 }
 
-Plot timesPlot(const std::map<Algorithm, ExperimentPtr>& timings) {
+Plot timesPlot(const std::map<Algorithm, ExperimentPtr>& timings, const LinkModel& fit) {
   Plot plot{.left_margin = 134,
-            .key = {{"modelled from the fit", theme().warning.rgb()}, {"measured", theme().accent.rgb()}},
+            .key = {{"modelled from the fit", rankColor(0, 2).rgb()}, {"measured", rankColor(1, 2).rgb()}},
             .right_margin = 24};
   QStringList names;
   double least = HUGE_VAL, most = 0;
@@ -76,7 +76,7 @@ Plot timesPlot(const std::map<Algorithm, ExperimentPtr>& timings) {
   };
   for (const auto& [algorithm, run] : timings) {
     names << text(name_of(algorithm));
-    add(run->predicted_s, 0.12, plot.key[0]);
+    add(predicted_seconds({run->spec, run->ranks}, fit), 0.12, plot.key[0]);
     add(run->measured_s, 0.52, plot.key[1]);
   }
   names << "MPI's own";

@@ -13,6 +13,9 @@ Plot pingPongPlot(const LinkTrial& trial);
 QString describeFit(const LinkModel& fit);
 
 // Each algorithm's modelled time beside its measured one, and then the library's.
-Plot timesPlot(const std::map<Algorithm, ExperimentPtr>& timings);
+Plot timesPlot(const std::map<Algorithm, ExperimentPtr>& timings, const LinkModel& fit);
+
+// From the decade below the least value to the one above the most.
+Axis decadesAround(const Quantity& quantity, double least, double most);
 
 }  // namespace spikehelm::ui

@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "engine/protocol/command.h"
 #include "ui/store/history.h"
 
 namespace spikehelm::ui {
@@ -15,6 +16,11 @@ void ExperimentLog::follow(const History& history) {
     if (!link) link = readLinkTrial(**each);
     if (found.size() == kMostKept) continue;
     if (ExperimentPtr experiment = readExperiment(**each, history.run().ranks)) found.push_back(experiment);
+  }
+  for (const Outcome* outcome : fresh) {
+    if (const auto command = applied_command(*outcome); !command || !command->is("crossover")) continue;
+    crossover_ = *outcome;
+    ++entries_;
   }
   entries_ += found.size() + (link ? 1 : 0);
   if (link) link_ = std::move(link);

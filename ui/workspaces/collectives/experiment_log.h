@@ -19,7 +19,8 @@ class ExperimentLog {
 
   const std::deque<ExperimentPtr>& experiments() const { return experiments_; }  // oldest first
   const std::optional<LinkTrial>& link() const { return link_; }
-  size_t entries() const { return entries_; }  // how many experiments and ping-pongs it has ever logged
+  const std::optional<Outcome>& crossover() const { return crossover_; }
+  size_t entries() const { return entries_; }  // how many of these it has ever logged
 
   // The newest experiment of each algorithm, among those with the same collective, root, size and operator as
   // the very newest.
@@ -29,6 +30,7 @@ class ExperimentLog {
   OutcomeCursor cursor_;
   std::deque<ExperimentPtr> experiments_;
   std::optional<LinkTrial> link_;
+  std::optional<Outcome> crossover_;
   size_t entries_ = 0;
 };
 

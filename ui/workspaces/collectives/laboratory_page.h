@@ -27,4 +27,10 @@ LaboratoryPage* makeRoundsPage(Session& session, const ExperimentLog& log);
 // What a message costs, and how well that predicts each algorithm.
 LaboratoryPage* makeCostPage(Session& session, const ExperimentLog& log);
 
+// Every algorithm of a collective against the size and the ranks.
+LaboratoryPage* makeCrossoverPage(Session& session, const ExperimentLog& log);
+
+// A watched program's own algorithm, beside the textbook's.
+LaboratoryPage* makeProgramPage(Session& session);
+
 }  // namespace spikehelm::ui

@@ -1,160 +1,148 @@
 #include "ui/workspaces/collectives/lessons.h"
 
-#include <bit>
-#include <set>
-
+#include "ui/plot/theme.h"
 #include "ui/store/history.h"
 #include "ui/store/memory_wording.h"
 #include "ui/store/wording.h"
 #include "ui/workspaces/collectives/cost_plots.h"
+#include "ui/workspaces/collectives/exchange_trial.h"
+#include "ui/workspaces/collectives/run_values.h"
+#include "ui/workspaces/collectives/sweep_plots.h"
 
 namespace spikehelm::ui {
 namespace {
 
-constexpr const char* kPingPongTitle = "Half a round trip, from the first rank to the last";
-
-using Runs = std::vector<ExperimentPtr>;
-
-// Runs these collectives. The first two are on show.
-void setExperiments(Lesson& lesson, const std::vector<CollectiveSpec>& specs, uint32_t ranks,
-                    const std::function<LessonResult(const Runs&)>& conclude) {
-  lesson.before.rounds = {planExperiment(specs[0], ranks), planExperiment(specs[1], ranks)};
-  for (const CollectiveSpec& spec : specs) lesson.commands.emplace_back(to_text(spec));
-  lesson.evaluate = [commands = lesson.commands, ranks, conclude](const std::vector<Outcome>& outcomes,
-                                                                  const History& /*history*/) {
-    Runs runs;
-    for (const std::string& command : commands) {
-      const auto outcome = std::ranges::find(outcomes, command, &Outcome::command);
-      runs.push_back(outcome != outcomes.end() ? readExperiment(*outcome, ranks) : nullptr);
-      if (!runs.back()) fail("The answer to “{}” cannot be read.", command);
-    }
-    LessonResult finding = conclude(runs);
-    finding.figures.rounds = {runs[0], runs[1]};
-    return finding;
-  };
-}
-
-Lesson broadcastLesson(uint32_t ranks) {
-  Lesson lesson{
-      .story =
-          QString(
-              "When you press Pause, rank 0 must tell all %1 ranks. It can send to each in turn (linear). "
-              "Or every rank that knows can tell one more in each round (binomial).")
-              .arg(ranks),
-      .question = "How many rounds does the binomial tree need?",
-      .moral =
-          "Those who know double in each round, so p ranks need log₂ p rounds, rounded up. The tree saves no "
-          "message. It sends many at once."};
-  for (const uint32_t rounds :
-       std::set<uint32_t>{1, std::bit_width(ranks - 1), ranks / 2, ranks - 1, ranks}) {
-    if (lesson.choices.size() < 4) lesson.choices << formatCount(rounds, "round");
+// The exchanges are tried at full speed, and the engine's settings are restored afterwards.
+std::vector<std::string> commandsOf(const LessonFile& file, const NamedValues& values, const Frame& now) {
+  std::vector<std::string> commands;
+  bool exchanges = false;
+  for (const LessonRun& run : file.runs) {
+    const bool is_trial = run.parsed(values).is("exchange");
+    if (is_trial && !std::exchange(exchanges, true)) commands.insert(commands.end(), {"pause", "speed max"});
+    if (!run.network) commands.push_back(run.command.filledPlainly(values));
+    if (is_trial) commands.emplace_back(fmt::format("step {}", kExchangeTrialMs));
   }
-  setExperiments(
-      lesson, {{Collective::broadcast, Algorithm::linear}, {Collective::broadcast, Algorithm::binomial}},
-      ranks, [choices = lesson.choices](const Runs& runs) {
-        const auto tally = [](const ExperimentPtr& run) {
-          return formatCount(run->rounds, "round") + " and " + formatCount(run->messages, "message");
-        };
-        return LessonResult{choices.indexOf(formatCount(runs[1]->rounds, "round")),
-                            QString("The tree took %1. Linear took %2.").arg(tally(runs[1]), tally(runs[0]))};
-      });
-  return lesson;
+  if (!exchanges) return commands;
+  commands.push_back("exchange " + now.exchange);
+  if (now.speed_limit > 0) commands.emplace_back(fmt::format("speed {}", now.speed_limit));
+  if (!now.paused) commands.emplace_back("resume");
+  return commands;
 }
 
-Lesson allgatherLesson(uint32_t ranks) {
-  const bool pairs_up = std::has_single_bit(ranks);
-  const QString rival = pairs_up ? "recursive doubling" : "Bruck's algorithm";
-  Lesson lesson{
-      .story =
-          "In an allgather, every rank ends with every rank's block. A ring passes one block to a neighbour "
-          "in each round. In " +
-          rival + ", ranks send what they have gathered, twice as far each time.",
-      .question = "Compared with the ring, how many bytes does " + rival + " move in all?",
-      .choices = {"Fewer", "Exactly as many", "More"},
-      .moral =
-          "Each rank must receive each other block once, whatever the route. Doubling packs them into fewer, "
-          "larger messages, so it waits less often."};
-  setExperiments(lesson,
-                 {{Collective::allgather, Algorithm::ring},
-                  {Collective::allgather, pairs_up ? Algorithm::recursive_doubling : Algorithm::bruck}},
-                 ranks, [rival](const Runs& runs) {
-                   const auto tally = [](const ExperimentPtr& run) {
-                     return formatBytes(run->total_bytes) + " in " + formatCount(run->messages, "message");
-                   };
-                   const uint64_t ring = runs[0]->total_bytes, other = runs[1]->total_bytes;
-                   return LessonResult{
-                       other < ring    ? 0
-                       : other == ring ? 1
-                                       : 2,
-                       QString("The ring moved %1, and %2 %3.").arg(tally(runs[0]), rival, tally(runs[1]))};
-                 });
-  return lesson;
+QString ringTitle(uint64_t bytes) { return "A ring of " + formatBytes(bytes) + " sends"; }
+
+ExperimentPtr plannedRounds(const Command& command, uint32_t ranks) {
+  if (command.is("collective")) return planExperiment(collective_of(command), ranks);
+  return std::make_shared<const Experiment>(
+      Experiment{.spec = {Collective::allreduce},
+                 .ranks = ranks,
+                 .own = Recognition{ranks},
+                 .own_title = ringTitle(command.whole_number("bytes"))});
 }
 
-Lesson subtractionLesson(uint32_t ranks) {
-  Lesson lesson{
-      .story =
-          QString(
-              "A reduction combines one number from each rank, as when the cortex counts its spikes. Here "
-              "the ranks hold 1 to %1. Two algorithms add them, and then subtract them, in the same order.")
-              .arg(ranks),
-      .question = "Do linear and binomial get the same results?",
-      .choices = {"Yes, for both operators", "Only when they add", "Only when they subtract", "For neither"},
-      .moral =
-          "Each algorithm sets its own brackets, and (a − b) − c is not a − (b − c). So a reduction needs an "
-          "associative operator. Sums of floating-point numbers are only nearly so."};
-  std::vector<CollectiveSpec> specs;
-  for (const Operator op : {Operator::subtract, Operator::sum}) {
-    for (const Algorithm algorithm : {Algorithm::linear, Algorithm::binomial})
-      specs.push_back({.collective = Collective::reduce, .algorithm = algorithm, .op = op});
+ExperimentPtr roundsOf(const Outcome& outcome, uint32_t ranks) {
+  const Command command = parse_command(outcome.command);
+  if (command.is("collective")) return readExperiment(outcome, ranks);
+  const uint64_t bytes = command.whole_number("bytes");
+  std::vector<uint32_t> cycle;
+  std::vector<TracedMessage> messages;
+  const bool deadlocks = detailsOf(outcome)["deadlocks"].toBool();
+  for (uint32_t rank = 0; rank < ranks; ++rank)
+    deadlocks ? cycle.push_back(rank) : messages.push_back({rank, (rank + 1) % ranks, bytes, 0, 1});
+  return programExperiment(recognise(messages, cycle, ranks), ringTitle(bytes));
+}
+
+CaptionedPlot plotOf(const Outcome& outcome) {
+  const Command command = parse_command(outcome.command);
+  if (command.is("crossover")) {
+    CaptionedPlot shown = crossoverPlot(detailsOf(outcome), Varied::bytes);
+    if (leadingBasis(detailsOf(outcome)) == "modelled")
+      shown.explanation += " Ranks outnumber cores here and take turns, so the model leads.";
+    return shown;
   }
-  setExperiments(lesson, specs, ranks, [](const Runs& runs) {
-    return LessonResult{
-        (runs[0]->result != runs[1]->result ? 1 : 0) + (runs[2]->result != runs[3]->result ? 2 : 0),
-        QString("The sums were %1 and %2. The differences were %3 and %4.")
-            .arg(formatSigned(runs[2]->result), formatSigned(runs[3]->result), formatSigned(runs[0]->result),
-                 formatSigned(runs[1]->result))};
-  });
-  return lesson;
-}
-
-LessonResult evaluatePingPong(const std::vector<Outcome>& outcomes, const History& /*history*/) {
-  const std::optional<LinkTrial> trial = readLinkTrial(outcomes.at(0));
+  if (command.is("speedup")) return speedupPlot(detailsOf(outcome));
+  const std::optional<LinkTrial> trial = readLinkTrial(outcome);
   if (!trial) fail("The ping-pong's samples cannot be read.");
-  const auto seconds = [&](uint64_t bytes) {
-    const auto sample = std::ranges::find(trial->samples, bytes, &PingPong::bytes);
-    if (sample == trial->samples.end()) fail("The ping-pong timed no message of {} bytes.", bytes);
-    return sample->one_way_s;
-  };
-  const double ratio = seconds(64) / seconds(1);
-  QString evidence = QString("1 byte took %1 and 64 took %2, or %3 as long. ")
-                         .arg(formatSeconds(seconds(1)), formatSeconds(seconds(64)), formatSpeedup(ratio)) +
-                     describeFit(trial->fit);
-  if (!trial->oversubscription.isEmpty()) evidence += " Ranks outnumber cores, which distorts the times.";
-  return {ratio < 4 ? 0 : ratio < 32 ? 1 : 2, evidence, {.plots = {{kPingPongTitle, pingPongPlot(*trial)}}}};
+  return {"Half a round trip, from the first rank to the last",
+          trial->oversubscription.isEmpty() ? "" : "Ranks outnumber cores, which can distort the times.",
+          pingPongPlot(*trial)};
 }
 
-Lesson pingPongLesson() {
-  return {
-      .story =
-          "A spike takes 8 bytes, so most of the cortex's messages are tiny. Two ranks will pass a message "
-          "back and forth, at sizes from 1 byte to 4 MiB.",
-      .question = "Compared with a message of 1 byte, how long does one of 64 bytes take?",
-      .choices = {"Under 4 times as long", "4 to 32 times as long", "Over 32 times as long"},
-      .before = {.plots = {{kPingPongTitle, {.note = "Not run yet"}}}},
-      .commands = {"ping-pong"},
-      .evaluate = evaluatePingPong,
-      .moral = "Below the size at which the terms are equal, save messages. Above it, save bytes."};
+CaptionedPlot barsOf(const LessonFigure& figure, const NamedValues& values, const QColor& color) {
+  Plot plot{.x = {{figure.axis.filled(values)}, 0, 1e-9}, .left_margin = 164, .right_margin = 24};
+  QStringList names;
+  for (const LessonBar& bar : figure.bars) {
+    const double row = names.size(), value = bar.value.value(values);
+    // A short bar has no room for its value.
+    names << bar.label.filled(values) + ": " + formatValue(value);
+    plot.bars.push_back({0, value, row + 0.15, row + 0.85, color.rgb(), {}, names.last()});
+    plot.x.high = std::max(plot.x.high, 1.05 * value);
+  }
+  plot.y = Axis::of({}, names);
+  return {figure.title.filled(values), {}, std::move(plot)};
+}
+
+LessonFigures figuresBefore(const LessonFile& file, const NamedValues& values, uint32_t ranks) {
+  LessonFigures figures;
+  for (size_t side = 0; const LessonFigure& figure : file.figures) {
+    const auto command = figure.run ? std::optional(file.runs[*figure.run].parsed(values)) : std::nullopt;
+    if (command && drawsRounds(*command)) {
+      figures.rounds.at(side++) = plannedRounds(*command, ranks);
+    } else {
+      figures.plots.push_back(
+          {figure.title.filled(values), {}, {.note = "The figure appears once you have predicted."}});
+    }
+  }
+  return figures;
+}
+
+LessonResult evaluate(const LessonFile& file, const QStringList& choices, NamedValues values,
+                      std::vector<Outcome> outcomes, const History& history) {
+  std::vector<Outcome> by_run(file.runs.size());
+  for (size_t i = 0; i < file.runs.size(); ++i) {
+    const LessonRun& run = file.runs[i];
+    if (run.network) {
+      addModelled(run, values);
+      continue;
+    }
+    const auto outcome = std::ranges::find(outcomes, run.command.filledPlainly(values), &Outcome::command);
+    if (outcome == outcomes.end()) fail("The engine did not answer “{}”.", run.command.filledPlainly(values));
+    by_run[i] = std::exchange(*outcome, {});  // the same command may come again
+    addOutcome(run.name, by_run[i], history, values);
+  }
+  LessonResult result{-1, file.evidence.filled(values), file.moral.filled(values)};
+  const auto holds = [&](const LessonChoice& choice) { return choice.when.value(values) != 0; };
+  if (const auto right = std::ranges::find_if(file.choices, holds); right != file.choices.end())
+    result.answer = choices.indexOf(right->text.filled(values));
+  for (uint32_t side = 0; side < file.figures.size(); ++side) {
+    const LessonFigure& figure = file.figures[side];
+    if (!figure.run) {
+      result.figures.plots.push_back(barsOf(figure, values, rankColor(1 - side, 2)));
+    } else if (const Outcome& outcome = by_run[*figure.run]; drawsRounds(parse_command(outcome.command))) {
+      result.figures.rounds.at(side) = roundsOf(outcome, history.run().ranks);
+    } else {
+      result.figures.plots.push_back(plotOf(outcome));
+    }
+  }
+  return result;
 }
 
 }  // namespace
 
-Lesson makeLesson(int number, const History& history) {
-  const uint32_t ranks = history.run().ranks;
-  if (number == 1) return broadcastLesson(ranks);
-  if (number == 2) return allgatherLesson(ranks);
-  if (number == 3) return subtractionLesson(ranks);
-  return number == 4 ? pingPongLesson() : exchangeLesson(history);
+Lesson makeLesson(const LessonFile& file, const History& history) {
+  const RunInfo& run = history.run();
+  const NamedValues values = valuesBeforeRun(run.ranks, run.exchange_interval_ms() / 1000);
+  Lesson lesson{.story = file.story.filled(values),
+                .question = file.question.filled(values),
+                .before = figuresBefore(file, values, run.ranks),
+                .commands = commandsOf(file, values, *history.latest())};
+  for (const LessonChoice& choice : file.choices) lesson.choices << choice.text.filled(values);
+  lesson.choices.removeDuplicates();
+  lesson.evaluate = [file, values, choices = lesson.choices](const std::vector<Outcome>& outcomes,
+                                                             const History& after) {
+    return evaluate(file, choices, values, outcomes, after);
+  };
+  return lesson;
 }
 
 }  // namespace spikehelm::ui

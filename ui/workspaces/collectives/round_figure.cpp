@@ -10,24 +10,56 @@ namespace {
 
 constexpr uint32_t kLongestTrail = 8;
 
+using Source = Experiment::Source;
+using Verdict = RoundFigure::Verdict;
+
 void describeRun(const Experiment& run, RoundFigure& figure) {
   figure.title = run.title();
-  if (!run.has_run) {
+  figure.source = run.source;
+  if (run.source == Source::plan) {
     figure.counts = "Not run yet";
     return;
   }
   figure.counts = QString("%1 · %2 · %3")
-                      .arg(formatCount(run.rounds, "round"), formatCount(run.messages, "message"),
-                           formatBytes(run.total_bytes));
-  if (reduces(run.spec.collective) && run.spec.op == Operator::subtract) {
+                      .arg(formatCount(run.own ? run.own->effort.rounds : run.rounds, "round"),
+                           formatCount(run.messages, "message"), formatBytes(run.total_bytes));
+  if (run.source == Source::schedule) {
+    figure.check = "The schedule, not a run";
+  } else if (run.own && !run.own->cycle.empty()) {
+    std::tie(figure.check, figure.verdict) = std::pair("It never ends", Verdict::fails);
+  } else if (run.own) {
+    figure.check = "As the ranks sent them";
+  } else if (reduces(run.spec.collective) && run.spec.op == Operator::subtract) {
     figure.check =
-        QString("Gives %1 · in order %2 · MPI %3")
-            .arg(formatSigned(run.result), formatSigned(run.in_order), formatSigned(run.mpi_result));
-    figure.check_fails = run.result != run.in_order;
+        QString("Gives %1 · MPI gives %2").arg(formatSigned(run.result), formatSigned(run.mpi_result));
+    figure.verdict = run.matches_mpi ? Verdict::holds : Verdict::fails;
   } else {
     figure.check = run.matches_mpi ? "The result equals MPI's" : "The result differs from MPI's";
-    figure.check_fails = !run.matches_mpi;
+    figure.verdict = run.matches_mpi ? Verdict::holds : Verdict::fails;
   }
+}
+
+// A whole vector's way is known from the messages alone, whichever tree the recording's engine used.
+Round transfersOf(const Experiment& run, const Schedule& schedule, uint32_t index) {
+  if (!run.own && (run.spec.collective != Collective::broadcast || schedule.slot_count() > 1))
+    return schedule.round(index);
+  Round round;
+  for (const RecordedMessage& message :
+       std::ranges::equal_range(run.listed, index + 1, {}, &RecordedMessage::round))
+    round.push_back({message.sender, message.receiver});
+  return round;
+}
+
+Contents heardAfter(const Recognition& own, uint32_t round) {
+  Contents contents;
+  for (const RankSet& heard : heard_from(own.messages, own.ranks, round)) {
+    std::vector<uint32_t>& origins = contents.emplace_back(1)[0].origins;
+    for (uint32_t rank = 0; rank < own.ranks; ++rank) {
+      if (heard[rank] && (own.collective != Collective::broadcast || rank == own.root))
+        origins.push_back(rank);
+    }
+  }
+  return contents;
 }
 
 std::vector<Arrow> arrowsOf(const Experiment& run, const Round& planned, uint32_t round) {
@@ -69,6 +101,24 @@ QString bracketsOf(const RoundFigure& figure) {
   return QString("Rank %1%2 holds %3").arg(shown).arg(part, withBrackets(*fullest(shown)));
 }
 
+QString keyOf(const Experiment& experiment) {
+  const Collective collective = experiment.spec.collective;
+  if (experiment.own && experiment.listed.empty()) return {};
+  const QString rows = "Each rank, before and after the round. ";
+  if (collective == Collective::broadcast) {
+    return Schedule(experiment.spec, experiment.ranks).slot_count() > 1
+               ? rows + "A block is a part of the root's data."
+               : "Each row is a rank, round after round. A block is the root's data.";
+  }
+  if (experiment.own || collective == Collective::barrier)
+    return rows + "Colours are the ranks that it has heard from.";
+  if (reduces(collective)) return rows + "Colours are the ranks that a value includes.";
+  if (collective == Collective::scatter) return rows + "A block's colour is its destination's.";
+  if (collective == Collective::alltoall)
+    return rows + "A block's colour is its origin's, and its number its destination.";
+  return rows + "A block's colour is its origin's.";
+}
+
 }  // namespace
 
 RoundFigure roundFigure(const Experiment& experiment, uint32_t round, std::optional<uint32_t> selected_rank) {
@@ -83,31 +133,39 @@ RoundFigure roundFigure(const Experiment& experiment, uint32_t round, std::optio
   figure.ranks = experiment.ranks;
   if (selected_rank < figure.ranks) figure.selected_rank = selected_rank;
 
+  if (experiment.own && !experiment.own->cycle.empty() && round >= experiment.rounds) {
+    figure.cycle = experiment.own->cycle;
+    figure.caption = "Each rank waits for the next";
+    return figure;
+  }
+
   const uint32_t last = std::min(round, experiment.rounds);
-  const uint32_t trail =
-      figure.spec.collective == Collective::broadcast ? std::clamp(experiment.rounds, 1U, kLongestTrail) : 1;
+  const bool shows_tree = figure.spec.collective == Collective::broadcast && schedule.slot_count() == 1;
+  const uint32_t trail = shows_tree ? std::clamp(experiment.rounds, 1U, kLongestTrail) : 1;
   figure.columns = trail + 1;
   figure.in_flight = round > 0 && round == last;
   figure.caption = last == 0 ? "At the start" : "Finished after " + formatCount(last, "round");
   Contents contents = initial_contents(schedule);
   for (uint32_t index = 0; index < last; ++index) {
-    const Round planned = schedule.round(index);
+    const Round planned = transfersOf(experiment, schedule, index);
     if (index + trail >= last) {
-      figure.states.push_back(contents);
+      figure.states.push_back(experiment.own ? heardAfter(*experiment.own, index) : contents);
       figure.arrows.push_back(arrowsOf(experiment, planned, index + 1));
     }
     if (index + 1 == round) figure.caption = captionOf(figure.arrows.back(), planned.size(), round);
-    carry_out(schedule, planned, contents);
+    if (!experiment.own) carry_out(schedule, planned, contents);
   }
-  figure.states.push_back(std::move(contents));
-  if (reduces(figure.spec.collective)) figure.brackets = bracketsOf(figure);
+  figure.states.push_back(experiment.own ? heardAfter(*experiment.own, last) : std::move(contents));
+  if (reduces(figure.spec.collective) && !experiment.own) figure.brackets = bracketsOf(figure);
   return figure;
 }
 
 QString blockLabel(const RoundFigure& figure, const Content& content, uint32_t slot) {
   const Collective collective = figure.spec.collective;
+  if (collective == Collective::broadcast) return figure.states[0][0].size() > 1 ? QString::number(slot) : "";
+  if (figure.source == Source::program)
+    return QString("%1 of %2").arg(content.origins.size()).arg(figure.ranks);
   if (reduces(collective)) return formatSigned(content.value);
-  if (collective == Collective::broadcast) return {};
   return QString::number((content.origins[0] + (collective == Collective::alltoall ? slot : 0)) %
                          figure.ranks);
 }
@@ -117,15 +175,12 @@ QString withBrackets(const Content& content) {
   return content.origins.size() > 1 ? value + " = " + text(content.formula).replace('-', "−") : value;
 }
 
-QString colorKey(Collective collective) {
-  if (collective == Collective::broadcast)
-    return "Each row is a rank, round after round. A block is the root's data.";
-  const QString rows = "Each rank, before and after the round. ";
-  if (reduces(collective)) return rows + "Colours are the ranks that a value includes.";
-  if (collective == Collective::scatter) return rows + "A block's colour is its destination's.";
-  if (collective == Collective::alltoall)
-    return rows + "A block's colour is its origin's, and its number its destination.";
-  return rows + "A block's colour is its origin's.";
+QString colorKey(const std::vector<ExperimentPtr>& side_by_side) {
+  QStringList keys;
+  for (const ExperimentPtr& each : side_by_side) keys << keyOf(*each);
+  keys.removeAll(QString());
+  keys.removeDuplicates();
+  return keys.size() == 2 ? "Left: " + keys.join(" Right: ") : keys.join(' ');
 }
 
 }  // namespace spikehelm::ui

@@ -7,17 +7,15 @@
 
 namespace spikehelm::ui {
 
-constexpr uint32_t kMostDrawnRanks = 128;
-
 struct Arrow {
   RecordedMessage message;
   Slots blocks;
 };
 
 struct RoundFigure {
-  QString title, counts, check;  // the lines above
-  bool check_fails = false;
-  QString note;  // said in place of the rows
+  QString title, counts, check;                                       // the lines above
+  enum class Verdict { none, holds, fails } verdict = Verdict::none;  // of the check
+  QString note;                                                       // said in place of the rows
 
   CollectiveSpec spec;
   uint32_t ranks = 0;
@@ -28,6 +26,10 @@ struct RoundFigure {
   QString caption;                         // of the present round
   QString brackets;                        // of a reduction: what one rank holds
   std::optional<uint32_t> selected_rank;
+  Experiment::Source source =
+      Experiment::Source::plan;  // a program's block lists the ranks it has heard from
+  std::vector<uint32_t> cycle;   // of a deadlock, which is drawn in place of the rows
+  double progress = 1;           // how far the present round's messages have come
 };
 
 // Round 0 is the start, and one beyond the last shows the end.
@@ -36,6 +38,6 @@ RoundFigure roundFigure(const Experiment& experiment, uint32_t round,
 
 QString blockLabel(const RoundFigure& figure, const Content& content, uint32_t slot);  // a number
 QString withBrackets(const Content& content);                                          // −1 = (1 − 2)
-QString colorKey(Collective collective);                                               // a sentence
+QString colorKey(const std::vector<ExperimentPtr>& side_by_side);                      // a sentence
 
 }  // namespace spikehelm::ui

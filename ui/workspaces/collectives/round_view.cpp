@@ -1,5 +1,7 @@
 #include "ui/workspaces/collectives/round_view.h"
 
+#include <fmt/format.h>
+
 #include <QPainter>
 #include <cmath>
 
@@ -61,11 +63,15 @@ void paintLine(QPainter& painter, QRectF& box, const QString& words, const QColo
 }
 
 void paintHeading(QPainter& painter, QRectF box, const RoundFigure& figure) {
-  painter.setFont(font(Type::title, true));
+  for (const Type size : {Type::title, Type::body, Type::tick}) {
+    painter.setFont(font(size, true));
+    if (painter.fontMetrics().horizontalAdvance(figure.title) < box.width()) break;
+  }
   if (!figure.title.isEmpty()) paintLine(painter, box, figure.title, theme().text, kTitle);
   painter.setFont(font(Type::body));
   paintLine(painter, box, figure.counts, theme().text);
-  paintLine(painter, box, figure.check, figure.check_fails ? theme().warning : theme().good);
+  paintLine(painter, box, figure.check,
+            std::array{theme().muted, theme().good, theme().problem}.at(static_cast<size_t>(figure.verdict)));
   paintLine(painter, box, figure.caption, figure.in_flight ? theme().accent : theme().muted);
 }
 
@@ -105,17 +111,21 @@ void paintOrigins(QPainter& painter, QRectF box, const Content& content, uint32_
 // The painter's opacity is for the colours alone, and is reset.
 void paintBlock(QPainter& painter, const QRectF& box, const RoundFigure& figure, const Content& content,
                 uint32_t slot) {
-  paintOrigins(painter, box, content, figure.ranks);
+  const auto parts = static_cast<uint32_t>(figure.states[0][0].size());
+  figure.spec.collective == Collective::broadcast&& parts > 1
+      ? painter.fillRect(box, rankColor(slot, parts))
+      : paintOrigins(painter, box, content, figure.ranks);
   painter.setOpacity(1);
   const double least_width = reduces(figure.spec.collective) ? std::max(20U, figure.ranks) : 9;
   if (box.height() < kLeastRowForText - 1 || box.width() < least_width) return;
   const auto fits = [&](const QString& words) {
     return painter.fontMetrics().horizontalAdvance(words) < box.width();
   };
-  QString label = reduces(figure.spec.collective) ? withBrackets(content) : QString();
+  QString label = !figure.brackets.isEmpty() ? withBrackets(content) : QString();
   if (label.isEmpty() || !fits(label)) label = blockLabel(figure, content, slot);
   // Ranks are numbered in all blocks or in none.
-  if (!fits(reduces(figure.spec.collective) ? label : QString::number(figure.ranks - 1))) return;
+  if (!fits(reduces(figure.spec.collective) ? label : QString::number(std::max(figure.ranks, parts) - 1)))
+    return;
   painter.setPen(Qt::black);
   painter.drawText(box, Qt::AlignCenter | Qt::TextDontClip, label);
 }
@@ -136,16 +146,29 @@ std::vector<bool> brightBlocks(const Layout& layout, const RoundFigure& figure, 
 
 void paintColumn(QPainter& painter, const Layout& layout, const RoundFigure& figure, size_t column) {
   const std::vector<bool> bright = brightBlocks(layout, figure, column);
+  const bool awaited = figure.in_flight && figure.progress < 1 && column + 1 == figure.states.size();
   const bool known = column < figure.states.size();
+  const size_t state = awaited ? column - 1 : column;
   for (uint32_t rank = 0; rank < figure.ranks; ++rank) {
     for (uint32_t slot = 0; slot < layout.slot_count; ++slot) {
       const QRectF box = layout.block(column, rank, slot);
       painter.fillRect(box, known ? theme().control : theme().well);
-      if (!known || figure.states[column][rank][slot].origins.empty()) continue;
+      if (!known || figure.states[state][rank][slot].origins.empty()) continue;
       painter.setOpacity(bright[rank * layout.slot_count + slot] ? 1 : kFaint);
-      paintBlock(painter, box, figure, figure.states[column][rank][slot], slot);
+      paintBlock(painter, box, figure, figure.states[state][rank][slot], slot);
     }
   }
+}
+
+void paintArrow(QPainter& painter, const QLineF& line, const QColor& color, double width, double head) {
+  if (line.length() < head) return;
+  const QPointF along = (line.p2() - line.p1()) * (head / line.length()), neck = line.p2() - along;
+  const QPointF across(-0.45 * along.y(), 0.45 * along.x());
+  painter.setPen(QPen(color, width, Qt::SolidLine, Qt::FlatCap));
+  painter.drawLine(line.p1(), neck);
+  painter.setPen(Qt::NoPen);
+  painter.setBrush(color);
+  painter.drawPolygon(QPolygonF({line.p2(), neck + across, neck - across}));
 }
 
 void paintArrows(QPainter& painter, const Layout& layout, const RoundFigure& figure, size_t column) {
@@ -157,21 +180,44 @@ void paintArrows(QPainter& painter, const Layout& layout, const RoundFigure& fig
   for (const Arrow& arrow : arrows) {
     const bool stands_out = concerns(figure, arrow.message) && (present || figure.columns > 2);
     if (crowded && figure.selected_rank && !stands_out) continue;
-    QColor color = figure.columns == 2 ? rankColor(arrow.message.sender, figure.ranks)
+    QColor color = figure.columns == 2 ? legible(rankColor(arrow.message.sender, figure.ranks))
                    : present           ? theme().accent
                                        : theme().muted;
     color.setAlphaF(stands_out ? 1 : 0.25F);
-    const QLineF line = layout.path(column, arrow.message);
-    if (line.length() < head) continue;
-    const QPointF along = (line.p2() - line.p1()) * (head / line.length()), neck = line.p2() - along;
-    const QPointF across(-0.45 * along.y(), 0.45 * along.x());
+    QLineF line = layout.path(column, arrow.message);
+    if (present) line.setP2(line.pointAt(figure.progress));
     const double width = std::min(1.3 + 0.5 * std::log2(std::max(arrow.blocks.count, 1U)), 0.4 * head);
-    painter.setPen(QPen(color, crowded ? 0 : width, Qt::SolidLine, Qt::FlatCap));
-    painter.drawLine(line.p1(), neck);
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(color);
-    painter.drawPolygon(QPolygonF({line.p2(), neck + across, neck - across}));
+    paintArrow(painter, line, color, crowded ? 0 : width, head);
   }
+}
+
+void paintCycle(QPainter& painter, const QRectF& box, const std::vector<uint32_t>& cycle) {
+  const auto count = static_cast<double>(cycle.size());
+  const double radius = std::min(std::min(box.width(), box.height()) / 2 - 18, 170.0);
+  if (radius <= 0) return;
+  const double dot = std::min(15.0, 0.55 * radius * std::sin(M_PI / std::max(count, 2.0)));
+  const auto place = [&](size_t i) {
+    const double angle = 2 * M_PI * static_cast<double>(i) / count;
+    return box.center() + radius * QPointF(std::sin(angle), -std::cos(angle));
+  };
+  painter.setRenderHint(QPainter::Antialiasing);
+  painter.setFont(font(dot < 12 ? Type::tick : Type::body));
+  for (size_t i = 0; i < cycle.size(); ++i) {
+    const QLineF between(place(i), place(i + 1));
+    if (const double gap = (dot + 1) / between.length(); cycle.size() > 1)
+      paintArrow(painter, {between.pointAt(gap), between.pointAt(1 - gap)}, theme().problem, 1.8,
+                 std::min(dot, 8.0));
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(theme().control);
+    painter.drawEllipse(place(i), dot, dot);
+    painter.setPen(theme().text);
+    if (dot >= 7)
+      painter.drawText(QRectF(place(i), QSizeF()), Qt::AlignCenter | Qt::TextDontClip,
+                       QString::number(cycle[i]));
+  }
+  painter.setFont(font(Type::title, true));
+  painter.setPen(theme().problem);
+  if (cycle.size() > 2) painter.drawText(box, Qt::AlignCenter, "Deadlock");
 }
 
 void paintBrackets(QPainter& painter, const QRectF& bounds, const Layout& layout, const QString& brackets) {
@@ -186,6 +232,10 @@ QString describeBlock(const RoundFigure& figure, const Content& content, uint32_
   const Collective collective = figure.spec.collective;
   const QString holds = QString("Rank %1 holds ").arg(rank);
   if (content.origins.empty()) return holds + "nothing here";
+  if (figure.source == Experiment::Source::program || collective == Collective::barrier) {
+    return text(fmt::format("Rank {} has heard from rank{} {}", rank, content.origins.size() > 1 ? "s" : "",
+                            fmt::join(content.origins, ", ")));
+  }
   if (reduces(collective)) return holds + withBrackets(content);
   if (collective == Collective::scatter) return holds + QString("the block for rank %1").arg(slot);
   const QString from = holds + QString("the block from rank %1").arg(content.origins[0]);
@@ -201,10 +251,11 @@ QString describeArrow(const Layout& layout, const RoundFigure& figure, size_t co
   const auto nearest = std::ranges::min_element(figure.arrows[column], {}, distance);
   if (nearest == figure.arrows[column].end() || !(distance(*nearest) <= 5)) return {};
   const RecordedMessage& message = nearest->message;
-  return text(fmt::format("Round {}: rank {} sent {} to rank {}\n", message.round, message.sender,
-                          format_bytes(message.bytes), message.receiver)) +
-         QString("Sent at %1, received at %2 (measured)")
-             .arg(formatSeconds(message.sent_s), formatSeconds(message.received_s));
+  const QString what = text(fmt::format("Round {}: rank {} sent {} to rank {}", message.round, message.sender,
+                                        format_bytes(message.bytes), message.receiver));
+  if (message.received_s == 0) return what;
+  return what + QString("\nSent at %1, received at %2 (measured)")
+                    .arg(formatSeconds(message.sent_s), formatSeconds(message.received_s));
 }
 
 }  // namespace
@@ -212,7 +263,10 @@ QString describeArrow(const Layout& layout, const RoundFigure& figure, size_t co
 void paintRounds(QPainter& painter, const QRectF& bounds, const RoundFigure& figure) {
   painter.save();
   paintHeading(painter, bounds, figure);
-  if (figure.states.empty()) {
+  if (!figure.cycle.empty()) {
+    paintCycle(painter, bounds.adjusted(0, kTitle + 3 * kLine, 0, 0), figure.cycle);
+  } else if (figure.states.empty()) {
+    painter.setFont(font(Type::body));
     painter.setPen(theme().muted);
     painter.drawText(bounds, Qt::AlignCenter | Qt::TextWordWrap, figure.note);
   } else if (const Layout layout(figure, bounds); layout.rows.isValid()) {
@@ -270,6 +324,11 @@ RoundView::RoundView(const QString& name, std::function<void(uint32_t)> on_click
 void RoundView::setFigure(RoundFigure figure) {
   figure_ = std::move(figure);
   setAccessibleDescription(QStringList{figure_.counts, figure_.caption, figure_.brackets}.join(". "));
+  update();
+}
+
+void RoundView::setProgress(double progress) {
+  figure_.progress = progress;
   update();
 }
 

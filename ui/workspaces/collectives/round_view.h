@@ -18,6 +18,7 @@ class RoundView : public Canvas {
   RoundView(const QString& name, std::function<void(uint32_t rank)> on_click);
 
   void setFigure(RoundFigure figure);
+  void setProgress(double progress);
   const RoundFigure& figure() const { return figure_; }
 
  protected:

@@ -31,12 +31,13 @@ QString entryFor(const Experiment& experiment) {
 std::array<Algorithm, 2> usualPair(Collective collective) {
   if (has_root(collective)) return {Algorithm::linear, Algorithm::binomial};
   if (collective == Collective::alltoall) return {Algorithm::pairwise, Algorithm::bruck};
-  return {Algorithm::ring, Algorithm::recursive_doubling};
+  if (collective == Collective::allgather || collective == Collective::allreduce)
+    return {Algorithm::ring, Algorithm::recursive_doubling};
+  return {algorithms_for(collective).front(), algorithms_for(collective).back()};
 }
 
 bool subtracts(const ExperimentPtr& experiment) {
-  return experiment && experiment->has_run && reduces(experiment->spec.collective) &&
-         experiment->spec.op == Operator::subtract;
+  return experiment && reduces(experiment->spec.collective) && experiment->spec.op == Operator::subtract;
 }
 
 class RoundsPage : public LaboratoryPage {
@@ -57,6 +58,7 @@ class RoundsPage : public LaboratoryPage {
         present(pair);
       });
     }
+    for (QComboBox* box : algorithms_) box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     offerAlgorithms();
   }
 
@@ -102,7 +104,7 @@ class RoundsPage : public LaboratoryPage {
     if (session_.history() == nullptr) return;
     if (!batch_.isUnderWay()) batch_ = {};
     const uint32_t ranks = session_.history()->run().ranks;
-    present({planExperiment(chosenSpec(0), ranks), planExperiment(chosenSpec(1), ranks)});
+    present({scheduledExperiment(chosenSpec(0), ranks), scheduledExperiment(chosenSpec(1), ranks)});
   }
 
   void showNewest() {

@@ -7,10 +7,12 @@
 
 #include "ui/store/session.h"
 #include "ui/widgets/figure.h"
+#include "ui/widgets/figure_menu.h"
 #include "ui/widgets/layouts.h"
 #include "ui/widgets/panel.h"
 #include "ui/workspaces/collectives/round_view.h"
 #include "ui/workspaces/collectives/scalable_controls.h"
+#include "ui/workspaces/collectives/slides.h"
 
 namespace spikehelm::ui {
 
@@ -37,6 +39,13 @@ SideBySideRounds::SideBySideRounds(Session& session)
   connect(&player_, &QTimer::timeout, this, [this] {
     round_->setValue(round_->value() + 1);
     if (round_->value() == round_->maximum()) setPlaying(false);
+    flight_.setDuration(player_.interval() / 2);
+    flight_.start();
+  });
+  flight_.setStartValue(0.0);
+  flight_.setEndValue(1.0);
+  connect(&flight_, &QVariantAnimation::valueChanged, this, [this](const QVariant& progress) {
+    for (RoundView* view : views_) view->setProgress(progress.toDouble());
   });
   showRound();
 }
@@ -49,7 +58,11 @@ QWidget* SideBySideRounds::makeStepper() {
       makeAction("Play", "Goes through the rounds by itself.", [this] { setPlaying(!player_.isActive()); });
   QPushButton* back = makeAction("Back", "One round back (Left, or Page Up).", [this] { stepBy(-1); });
   QPushButton* next = makeAction("Next", "One round on (Right, or Page Down).", [this] { stepBy(1); });
-  QWidget* stepper = widgetWith(makeRow({back, next, play_, {round_, 1}, position_}, -1, {0, 0, 4, 0}));
+  save_ = makeAction("Save…", "As a PDF with a page for each round, or as an animation.", [this] {
+    askForFile(*this, "rounds", {{"PDF slides", ".pdf"}, {"GIF animation", ".gif"}}, 0,
+               [this](const auto& file) { save(file); });
+  });
+  QWidget* stepper = widgetWith(makeRow({back, next, play_, {round_, 1}, position_, save_}));
 
   const auto addKey = [&](Qt::Key key, int rounds, const QString& which) {
     auto* shortcut = new QShortcut(QKeySequence(key), stepper, [this, rounds] { stepBy(rounds); });
@@ -70,8 +83,32 @@ void SideBySideRounds::setExperiments(const Pair& pair) {
   setPlaying(false);
   const QSignalBlocker quiet(round_);
   round_->setMaximum(std::max(pair[0] ? pair[0]->rounds : 0, pair[1] ? pair[1]->rounds : 0));
-  round_->setValue(1);
+  const bool deadlocks = pair[0] && pair[0]->own && !pair[0]->own->cycle.empty();
+  round_->setValue(deadlocks ? static_cast<int>(pair[0]->rounds) : 1);
   showRound();
+}
+
+std::vector<ExperimentPtr> SideBySideRounds::shown() const {
+  std::vector<ExperimentPtr> shown(pair_.begin(), pair_.end());
+  std::erase(shown, nullptr);
+  return shown;
+}
+
+void SideBySideRounds::save(const std::filesystem::path& file) {
+  checkSlides(shown(), file);
+  save_->setEnabled(false);
+  saver_ = std::jthread([this, file, experiments = shown()] {
+    QString problem;
+    try {
+      saveSlides(experiments, file);
+    } catch (const std::exception& error) {
+      problem = error.what();
+    }
+    QMetaObject::invokeMethod(this, [this, problem] {
+      save_->setEnabled(true);
+      if (!problem.isEmpty()) showProblem(*window(), "Not saved", problem);
+    });
+  });
 }
 
 void SideBySideRounds::replaceTitle(size_t side, QWidget* widget) { sides_[side]->insertWidget(0, widget); }
@@ -95,18 +132,14 @@ void SideBySideRounds::setPlaying(bool playing) {
 }
 
 void SideBySideRounds::showRound() {
-  QStringList keys;
+  flight_.stop();
   for (const int side : {0, 1}) {
-    RoundFigure figure{.note = "No experiment is chosen."};
-    if (pair_[side]) {
-      figure = roundFigure(*pair_[side], round_->value(), selected_rank_);
-      keys << colorKey(pair_[side]->spec.collective);
-    }
+    RoundFigure figure =
+        pair_[side] ? roundFigure(*pair_[side], round_->value(), selected_rank_) : RoundFigure{.note = note_};
     if (sides_[side]->count() > 1) figure.title.clear();
     views_[side]->setFigure(std::move(figure));
   }
-  keys.removeDuplicates();
-  setParagraph(key_, keys.size() == 2 ? "Left: " + keys.join(" Right: ") : keys.join(' '), theme().muted);
+  setParagraph(key_, colorKey(shown()), theme().muted);
   stepper_->setEnabled(round_->maximum() > 0);
   position_->setVisible(round_->maximum() > 0);
   // Figure spaces keep its width, or the slider would move under the mouse.

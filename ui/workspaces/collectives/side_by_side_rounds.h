@@ -1,8 +1,11 @@
 #pragma once
 
 #include <QTimer>
+#include <QVariantAnimation>
 #include <QWidget>
 #include <array>
+#include <filesystem>
+#include <thread>
 
 #include "ui/workspaces/collectives/experiments.h"
 
@@ -27,12 +30,17 @@ class SideBySideRounds : public QWidget {
   const Pair& experiments() const { return pair_; }
   void replaceTitle(size_t side, QWidget* widget);
   void followFocus();
+  void setNote(const QString& note) { note_ = note; }  // for a side without an experiment
+
+  // Returns at once, and says in words if saving fails later. Throws InputError for a name that cannot do.
+  void save(const std::filesystem::path& file);
 
  protected:
   void hideEvent(QHideEvent* event) override;
 
  private:
   QWidget* makeStepper();
+  std::vector<ExperimentPtr> shown() const;
   void stepBy(int rounds);
   void setPlaying(bool playing);
   void showRound();
@@ -44,9 +52,12 @@ class SideBySideRounds : public QWidget {
   std::optional<uint32_t> selected_rank_;
   QSlider* round_;
   QLabel *position_, *key_;
-  QPushButton* play_ = nullptr;
+  QPushButton *play_ = nullptr, *save_ = nullptr;
   QWidget* stepper_ = nullptr;
+  QString note_ = "No experiment is chosen.";
   QTimer player_;
+  QVariantAnimation flight_;  // of the arrows, while it plays
+  std::jthread saver_;
 };
 
 }  // namespace spikehelm::ui

@@ -88,7 +88,7 @@ QWidget* MachinesWorkspace::makeFigures() {
     captions_[i] = TextLine::caption(kFigures[i].name, Type::tick);
     figures_[i] = new TextLine(kFigures[i].name, Type::heading, true);
     for (TextLine* line : {captions_[i], figures_[i]}) line->setToolTip(asTooltip(kFigures[i].meaning));
-    row->addLayout(makeColumn({captions_[i], figures_[i]}, 0), std::array{3, 6, 4, 4}.at(i));
+    row->addLayout(makeColumn({captions_[i], figures_[i]}, 0), std::array{6, 13, 11, 9}.at(i));
   }
   return widgetWith(row);
 }

@@ -46,6 +46,9 @@ class MachinesWorkspace : public Workspace {
                        const std::stop_token& stop);
 
   QWidget* makeFigures();
+  double magnificationIn(QSize window) const override {
+    return std::min(window.width() / 1024.0, window.height() / 576.0);
+  }
   void showRun() override;
   void refresh() override;
   void sample();

@@ -40,7 +40,10 @@ double distanceToSegment(QPointF point, QPointF a, QPointF b) {
 }
 
 // The darkest part of the map is left out, or a lightly loaded link would vanish.
-QColor loadColor(double level) { return colorAt(ColorMap::viridis, 0.25 + 0.75 * level); }
+// The busiest links stand out most from the panel: yellow on a dark one, and purple on a light one.
+QColor loadColor(double level) {
+  return colorAt(ColorMap::viridis, look() == Look::dark ? 0.25 + 0.75 * level : 0.7 * (1 - level));
+}
 
 void paintScale(QPainter& painter, const QRectF& bounds, double top) {
   const QRectF bar(bounds.right() - kColorBarWidth + 4, bounds.top() + 26, 9,

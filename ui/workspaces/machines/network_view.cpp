@@ -37,7 +37,8 @@ void NetworkView::setNote(const QString& note) {
 }
 
 void NetworkView::askForLinks() {
-  const Drawing wanted{figure_, rect(), devicePixelRatioF(), theme().line};
+  const Drawing wanted{figure_, bounds().toRect(), devicePixelRatioF() * width() / bounds().width(),
+                       theme().line};
   if (!figure_ || asked_ == wanted || rect().isEmpty()) return;
   asked_ = wanted;
   worker_.start([this, wanted](const BackgroundWorker::Job& job) {
@@ -59,7 +60,7 @@ void NetworkView::askForLinks() {
 // The last drawing stays on show until the next is ready.
 void NetworkView::paint(QPainter& painter) {
   askForLinks();
-  if (!drawn_) return paintPlot(painter, rect(), {.note = note_});
+  if (!drawn_) return paintPlot(painter, bounds(), {.note = note_});
   if (paintsVectors(painter)) return paintNetwork(painter, drawn_->bounds, *drawn_->figure);
   painter.drawImage(0, 0, links_);
   paintVerticesAndKey(painter, drawn_->bounds, *drawn_->figure);

@@ -58,6 +58,7 @@ Plot weakScalingPlot(const Scaling& scaling) {
   Plot plot = scalingPlot(scaling.weak, "Weak scaling",
                           [](double speedup, uint32_t nodes) { return 100 * speedup / nodes; });
   plot.y = {{"Efficiency", "%"}, 0, 100};
+  for (const QPointF& point : plot.lines[0].points) plot.y.high = std::max(plot.y.high, point.y());
   plot.y.ticks = {0, 25, 50, 75, 100};
   return plot;
 }
@@ -75,8 +76,9 @@ ScalingPanel::ScalingPanel()
     options_.switching = kSwitchings.at(index);
     start();
   });
-  summary_->setToolTip(asTooltip(
-      "Amdahl is the bound that this serial part alone sets. No serial is the prediction without it."));
+  summary_->setToolTip(
+      asTooltip("Amdahl is the bound that this serial part alone sets. No serial is the prediction if that "
+                "part took no time."));
   addBesideTitle(switching_);
   addView(widgetWith(makeRow({strong_, weak_})));
   addView(summary_, 0);

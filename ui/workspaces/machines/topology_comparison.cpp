@@ -99,9 +99,7 @@ void TopologyComparisonView::setComparison(TopologyComparison comparison) {
 }
 
 void TopologyComparisonView::paint(QPainter& painter) {
-  const QRectF bounds = rect();
-  QColor bar_color = theme().accent;
-  bar_color.setAlpha(80);
+  const QRectF bounds = this->bounds();
   double longest_s = 0;
   for (const TopologyRow& row : comparison_.rows) {
     if (row.totals)
@@ -109,7 +107,7 @@ void TopologyComparisonView::paint(QPainter& painter) {
   }
   QStringList titles;
   for (const Column& column : kColumns) titles << column.title;
-  painter.setFont(ui::font(Type::body));
+  painter.setFont(ui::font(bounds.width() < 640 ? Type::tick : Type::body));
   painter.setPen(theme().muted);
   paintLine(painter, bounds, 0, titles);
   for (int line = 1; line < kLines; ++line) {
@@ -119,10 +117,11 @@ void TopologyComparisonView::paint(QPainter& painter) {
     if (topology == comparison_.selected)
       painter.fillRect(QRectF(bounds.left(), first.top(), bounds.width(), first.height()), theme().control);
     for (int i = 0; row.totals && longest_s > 0 && i < std::ssize(kSwitchings); ++i) {
-      QRectF bar = cellOf(bounds, line, kFirstTime + i).adjusted(0, 2, 0, -2);
-      bar.setWidth((cellOf(bounds, line, kFirstTime + 1).width() - 2) * row.totals->timings.at(i).seconds() /
+      QRectF bar = cellOf(bounds, line, kFirstTime + i).translated(3, 0);
+      bar.setTop(bar.bottom() - 2);  // below the text, which it would otherwise cut in two
+      bar.setWidth((cellOf(bounds, line, kFirstTime + 1).width() - 5) * row.totals->timings.at(i).seconds() /
                    longest_s);
-      painter.fillRect(bar, bar_color);
+      painter.fillRect(bar, theme().accent);
     }
     painter.setPen(!row.exists                        ? theme().muted
                    : topology == comparison_.selected ? theme().accent
@@ -136,7 +135,7 @@ void TopologyComparisonView::paint(QPainter& painter) {
 }
 
 void TopologyComparisonView::clickAt(QPointF point) {
-  const int line = point.toPoint().y() * kLines / height();
+  const int line = qFloor(point.y() * kLines / bounds().height());
   if (line > 0 && line < kLines) clicked_(kTopologies.at(line - 1));
 }
 
