@@ -58,7 +58,9 @@ Communicator Communicator::split(uint32_t count) const {
 Communicator Communicator::duplicate() const {
   if (handle_ == MPI_COMM_SELF) return Communicator(handle_);
   MPI_Comm copy = MPI_COMM_NULL;
-  MPI_Comm_dup(handle_, &copy);
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Comm_idup(handle_, &copy, &request);
+  wait({&request, 1});
   return Communicator(copy);
 }
 

@@ -32,4 +32,6 @@ def test_notebook(path):
     nbclient.execute(notebook, timeout=300, config=Config(KernelManager={"transport": "ipc"}))
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert any("image/png" in output.get("data", {}) for output in outputs)
-    assert [output.text for output in outputs if output.get("name") == "stderr"] == []
+    # On a busy machine a run lasts long enough to show its progress, which begins with a carriage return.
+    errors = [output.text for output in outputs if output.get("name") == "stderr"]
+    assert [text for text in errors if "\n" in text or not text.startswith("\r")] == []

@@ -26,6 +26,7 @@ std::string to_roff(std::string_view text) {
   for (const char c : text) {
     out += c == '\\'   ? "\\e"
            : c == '-'  ? "\\-"
+           : c == '|'  ? "|\\:"  // a long list of choices may break here
            : c == '"'  ? "\\(dq"
            : c == '\'' ? "\\(aq"
            : c == '\n' ? "\n\\&"

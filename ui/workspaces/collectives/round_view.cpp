@@ -251,8 +251,8 @@ QString describeArrow(const Layout& layout, const RoundFigure& figure, size_t co
   const auto nearest = std::ranges::min_element(figure.arrows[column], {}, distance);
   if (nearest == figure.arrows[column].end() || !(distance(*nearest) <= 5)) return {};
   const RecordedMessage& message = nearest->message;
-  const QString what = text(fmt::format("Round {}: rank {} sent {} to rank {}", message.round, message.sender,
-                                        format_bytes(message.bytes), message.receiver));
+  QString what = text(fmt::format("Round {}: rank {} sent {} to rank {}", message.round, message.sender,
+                                  format_bytes(message.bytes), message.receiver));
   if (message.received_s == 0) return what;
   return what + QString("\nSent at %1, received at %2 (measured)")
                     .arg(formatSeconds(message.sent_s), formatSeconds(message.received_s));
