@@ -19,24 +19,46 @@ struct Sequence {
 };
 
 template <class L>
-SPIKEHELM_KERNEL Words<L> philox(const Sequence& sequence, typename L::Word position) {
+SPIKEHELM_KERNEL Words<L> philox_counter(const Sequence& sequence, typename L::Word position) {
   using Word = typename L::Word;
+  return {{position, splat<Word>(sequence.a), splat<Word>(sequence.b), splat<Word>(sequence.c)}};
+}
+
+template <class L>
+SPIKEHELM_KERNEL Words<L> philox_round(const Words<L>& x, uint64_t key, uint32_t round) {
   constexpr uint32_t kFactor0 = 0xD2511F53, kFactor1 = 0xCD9E8D57;
-  Word x0 = position, x1 = splat<Word>(sequence.a), x2 = splat<Word>(sequence.b),
-       x3 = splat<Word>(sequence.c);
-  auto key0 = static_cast<uint32_t>(sequence.key), key1 = static_cast<uint32_t>(sequence.key >> 32);
+  const uint32_t key0 = static_cast<uint32_t>(key) + round * 0x9E3779B9;
+  const uint32_t key1 = static_cast<uint32_t>(key >> 32) + round * 0xBB67AE85;
+  return {{L::multiply_high(x.word[2], kFactor1) ^ (x.word[1] ^ key0), x.word[2] * kFactor1,
+           L::multiply_high(x.word[0], kFactor0) ^ (x.word[3] ^ key1), x.word[0] * kFactor0}};
+}
+
+template <class L>
+SPIKEHELM_KERNEL Words<L> philox(const Sequence& sequence, typename L::Word position) {
+  Words<L> words = philox_counter<L>(sequence, position);
 #pragma GCC unroll 7
-  for (int round = 0; round < kPhiloxRounds; ++round) {
-    const Word next0 = L::multiply_high(x2, kFactor1) ^ (x1 ^ key0);
-    const Word next2 = L::multiply_high(x0, kFactor0) ^ (x3 ^ key1);
-    x1 = x2 * kFactor1;
-    x3 = x0 * kFactor0;
-    x0 = next0;
-    x2 = next2;
-    key0 += 0x9E3779B9;
-    key1 += 0xBB67AE85;
+  for (int round = 0; round < kPhiloxRounds; ++round) words = philox_round(words, sequence.key, round);
+  return words;
+}
+
+// Calls use(position, words) for the positions from 0 to `count`, which is a multiple of kWidestLanes. Each
+// round waits for the one before, so two vectors go through the rounds together.
+template <class L, class Use>
+SPIKEHELM_KERNEL void for_each_position(const Sequence& sequence, uint32_t count, Use use) {
+  uint32_t position = 0;
+  for (; L::width > 1 && position + 2 * L::width <= count; position += 2 * L::width) {
+    Words<L> first = philox_counter<L>(sequence, L::lane_numbers() + position);
+    Words<L> second = philox_counter<L>(sequence, L::lane_numbers() + (position + L::width));
+#pragma GCC unroll 7
+    for (int round = 0; round < kPhiloxRounds; ++round) {
+      first = philox_round(first, sequence.key, round);
+      second = philox_round(second, sequence.key, round);
+    }
+    use(position, first);
+    use(position + L::width, second);
   }
-  return {{x0, x1, x2, x3}};
+  for (; position < count; position += L::width)
+    use(position, philox<L>(sequence, L::lane_numbers() + position));
 }
 
 // A batch is the four words of eight consecutive positions. Draw i is word i / 8 % 4 of lane i % 8.
@@ -63,13 +85,12 @@ SPIKEHELM_KERNEL uint32_t single_draw(const Sequence& sequence, uint32_t i) {
 // Calls use(i, words) with the words of draws i, i + 1, ..., up to `count` rounded up to a whole batch.
 template <class L, class Use>
 SPIKEHELM_KERNEL void for_each_word(const Sequence& sequence, uint32_t count, Use use) {
-  for (uint32_t first = 0; first < count; first += kBatchWords) {
-    for (uint32_t lane = 0; lane < kWidestLanes; lane += L::width) {
-      const Words<L> words = philox<L>(sequence, L::lane_numbers() + (first / 4 + lane));
+  for_each_position<L>(
+      sequence,
+      positions_of(count), [&](uint32_t position, const Words<L>& words) __attribute__((always_inline)) {
 #pragma GCC unroll 4
-      for (uint32_t j = 0; j < 4; ++j) use(first + j * kWidestLanes + lane, words.word[j]);
-    }
-  }
+        for (uint32_t j = 0; j < 4; ++j) use(static_cast<uint32_t>(draw_number(position, j)), words.word[j]);
+      });
 }
 
 }  // namespace spikehelm::kernel

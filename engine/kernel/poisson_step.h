@@ -38,32 +38,37 @@ struct PoissonTask {
   float* input = nullptr;  // padded to a whole batch
 };
 
-template <class L>
-void poisson_step(const PoissonTask& given) {
+template <class L, bool kAccumulates>
+SPIKEHELM_KERNEL void poisson_step_as(const PoissonTask& given) {
   using Word = typename L::Word;
   using Float = typename L::Float;
   const PoissonTask task = given;  // a copy, which no store can alias
   const auto write = [&](uint32_t at, Word count) {
     const Float input = L::to_float(typename L::Int(count) + task.least) * task.weight;
-    store(task.input + at, task.accumulate ? load<Float>(task.input + at) + input : input);
+    store(task.input + at, kAccumulates ? load<Float>(task.input + at) + input : input);
   };
-  for (uint32_t first = 0; first < task.neurons; first += kPoissonBatch) {
-    for (uint32_t lane = 0; lane < kWidestLanes; lane += L::width) {
-      const Words<L> draws = philox<L>(task.sequence, L::lane_numbers() + (first / 8 + lane));
-      Words<L> counts{};
-      for (uint32_t k = 0; k < task.bound_count; ++k) {
-        const Word bound = splat<Word>(task.bounds[k]);
+  const auto count = [&](uint32_t position, const Words<L>& draws) __attribute__((always_inline)) {
+    Words<L> counts{};
+    for (uint32_t k = 0; k < task.bound_count; ++k) {
+      const Word bound = splat<Word>(task.bounds[k]);
 #pragma GCC unroll 4
-        for (uint32_t j = 0; j < 4; ++j)
-          counts.word[j] = L::count_halves_above(counts.word[j], draws.word[j], bound);
-      }
-#pragma GCC unroll 4
-      for (uint32_t j = 0; j < 4; ++j) {
-        write(first + 2 * j * kWidestLanes + lane, counts.word[j] & 0xFFFF);
-        write(first + (2 * j + 1) * kWidestLanes + lane, counts.word[j] >> 16);
-      }
+      for (uint32_t j = 0; j < 4; ++j)
+        counts.word[j] = L::count_halves_above(counts.word[j], draws.word[j], bound);
     }
-  }
+    const uint32_t first = position / kWidestLanes * kPoissonBatch + position % kWidestLanes;
+#pragma GCC unroll 4
+    for (uint32_t j = 0; j < 4; ++j) {
+      write(first + 2 * j * kWidestLanes, counts.word[j] & 0xFFFF);
+      write(first + (2 * j + 1) * kWidestLanes, counts.word[j] >> 16);
+    }
+  };
+  for_each_position<L>(task.sequence, (task.neurons + kPoissonBatch - 1) / kPoissonBatch * kWidestLanes,
+                       count);
+}
+
+template <class L>
+void poisson_step(const PoissonTask& task) {
+  task.accumulate ? poisson_step_as<L, true>(task) : poisson_step_as<L, false>(task);
 }
 
 }  // namespace spikehelm::kernel

@@ -37,16 +37,14 @@ kernel::PoissonTask PoissonInput::task(uint32_t tile, Step step, std::vector<uin
   auto threshold = thresholds_.begin();
   for (; threshold != thresholds_.end() && *threshold < shared_half; ++threshold)
     ++task.least;  // every neuron passes these bounds
-  // No neuron passes a bound of 0xFFFF. The count is found without a branch, which would often be
-  // mispredicted.
-  uint32_t count = 0;
+  // No neuron passes a bound of 0xFFFF, so one too many does no harm. Those that often matter are always
+  // taken, which keeps the length of this loop and of the kernel's predictable.
+  constexpr uint32_t kOftenMatters = 0xFFFF0000 + 0xE000;
   uint32_t* out = bounds.data();
-  for (; threshold != thresholds_.end(); ++threshold) {
-    const uint32_t bound = (*threshold - shared_half) >> 16;
-    *out++ = (bound ^ 0x8000) * 0x10001;
-    count += bound != 0xFFFF ? 1 : 0;
-  }
-  task.bound_count = count;
+  for (const uint32_t end = std::max(kOftenMatters, 0xFFFF0000 + shared_half);
+       threshold != thresholds_.end() && *threshold < end; ++threshold)
+    *out++ = ((*threshold - shared_half) >> 16 ^ 0x8000) * 0x10001;
+  task.bound_count = static_cast<uint32_t>(out - bounds.data());
   return task;
 }
 
