@@ -19,15 +19,20 @@ template <RowForm kForm>
 const std::byte* add_piece(const std::byte* entry, uint32_t count, const int32_t* weights, int32_t* sums) {
   constexpr size_t kEntry = entry_bytes(kForm), kUnrolled = 8;
   const int32_t uniform = weights[0];
-  const auto add = [&](const std::byte* at) {
-    sums[read_at<uint16_t>(at)] += kForm == RowForm::pieces ? weights[read_at<uint8_t>(at + 2)] : uniform;
+  // A header follows every piece, so the word of its last entry can be read too.
+  const auto add = [&](uint32_t word) {
+    sums[word & 0xFFFF] += kForm == RowForm::pieces ? weights[word >> 16 & 0xFF] : uniform;
   };
   for (; count >= kUnrolled; count -= kUnrolled, entry += kUnrolled * kEntry) {
     __builtin_prefetch(entry + kLinesAhead * kCacheLine, 0, 3);
+    // One load for each entry, and all of them before the first store, keeps more sums on their way.
+    std::array<uint32_t, kUnrolled> entries;
 #pragma GCC unroll 8
-    for (size_t i = 0; i < kUnrolled; ++i) add(entry + i * kEntry);
+    for (size_t i = 0; i < kUnrolled; ++i) entries[i] = read_at<uint32_t>(entry + i * kEntry);
+#pragma GCC unroll 8
+    for (const uint32_t each : entries) add(each);
   }
-  for (; count > 0; --count, entry += kEntry) add(entry);
+  for (; count > 0; --count, entry += kEntry) add(read_at<uint32_t>(entry));
   return entry;
 }
 
@@ -67,6 +72,21 @@ __attribute__((noinline)) void queue_row(std::span<const uint32_t> row, const Bl
   }
 }
 
+// The usual row again, with weights as the model gives them.
+__attribute__((noinline)) void queue_coded_row(std::span<const uint32_t> row, const DrawnBlock& block,
+                                               Step emitted, EventQueue& queue) {
+  const BlockDecoder decoder = block.decoder;
+  const uint32_t first = decoder.slot_in_one_channel(0) | uint32_t{*block.first_weight} << 16;
+  const EventQueue::Writer writer(queue);
+  for (const uint32_t synapse : row)
+    writer.push_coded(emitted + decoder.delay(synapse),
+                      first + kernel::target_of(synapse) + (kernel::weight_code_of(synapse) << 16));
+}
+
+uint32_t longest_coded_delay(const Wiring& wiring) {
+  return wiring.drawn_weights().empty() ? 0 : wiring.longest_event_delay();
+}
+
 }  // namespace
 
 Delivery::Delivery(const Network& network, const Wiring& wiring, std::span<const uint32_t> tiles)
@@ -74,8 +94,9 @@ Delivery::Delivery(const Network& network, const Wiring& wiring, std::span<const
       wiring_(wiring),
       scaling_(network, wiring, tiles),
       cursors_(std::bit_ceil(wiring.longest_piece_delay() + 1)),
-      queue_(wiring.longest_event_delay()),
-      wide_queue_(wiring.longest_wide_delay()),
+      queue_(wiring.longest_event_delay(), EventQueue::kEventBytes),
+      wide_queue_(wiring.longest_wide_delay(), EventQueue::kEventBytes),
+      coded_queue_(longest_coded_delay(wiring), EventQueue::kCodedEventBytes),
       event_counts_(wiring.bundles().size()) {
   arrivals_.reserve(2 * kBatch);
   uint32_t longest = 0;
@@ -87,8 +108,9 @@ Delivery::Delivery(const Network& network, const Wiring& wiring, std::span<const
 void Delivery::reset(std::span<const uint32_t> tiles) {
   scaling_ = WeightScaling(network_, wiring_, tiles);
   for (std::vector<Cursor>& due : cursors_) due.clear();
-  queue_ = EventQueue(wiring_.longest_event_delay());
-  wide_queue_ = EventQueue(wiring_.longest_wide_delay());
+  queue_ = EventQueue(wiring_.longest_event_delay(), EventQueue::kEventBytes);
+  wide_queue_ = EventQueue(wiring_.longest_wide_delay(), EventQueue::kEventBytes);
+  coded_queue_ = EventQueue(longest_coded_delay(wiring_), EventQueue::kCodedEventBytes);
 }
 
 template <class Use>
@@ -189,7 +211,9 @@ void Delivery::queue_drawn(const Arrival& arrival, Step now, const Writer queue)
     if (bundle.plan.form == RowForm::wide_events) {
       queue_wide_row(arrival, b, row, now, queue);
     } else if (decoder.one_channel() && emitted + decoder.shortest_delay() > now) {
-      queue_row<true>(row, decoder, emitted, now, queue);
+      const bool is_coded = std::is_same_v<Writer, EventQueue::Writer> && bundle.drawn[b].first_weight;
+      is_coded ? queue_coded_row(row, bundle.drawn[b], emitted, coded_queue_)
+               : queue_row<true>(row, decoder, emitted, now, queue);
     } else {
       queue_row<false>(row, decoder, emitted, now, queue);
     }
@@ -233,6 +257,7 @@ void Delivery::deliver_pieces(Step step, int32_t* sums) {
 void Delivery::deliver(Step step, int32_t* sums) {
   queue_.drain(step, sums);
   if (wiring_.longest_wide_delay() > 0) wide_queue_.drain_wide(step, sums);
+  if (!wiring_.drawn_weights().empty()) coded_queue_.drain_coded(step, wiring_.drawn_weights().data(), sums);
   deliver_pieces(step, sums);
 }
 
@@ -240,12 +265,14 @@ uint64_t Delivery::rows_due(Step now, uint32_t steps) const {
   uint64_t pieces = 0;
   for (Step step = now + 1; step <= now + std::min<Step>(steps, cursors_.size()); ++step)
     pieces += cursors_[step & (cursors_.size() - 1)].size();
-  return pieces + (queue_.about_due(now, steps) + wide_queue_.about_due(now, steps)) / kEventsPerRow;
+  return pieces + (queue_.about_due(now, steps) + wide_queue_.about_due(now, steps) +
+                   coded_queue_.about_due(now, steps)) /
+                      kEventsPerRow;
 }
 
 uint64_t Delivery::bytes() const {
-  uint64_t total = queue_.bytes() + wide_queue_.bytes() + bytes_of(cursors_) + bytes_of(drawn_row_) +
-                   bytes_of(wide_weights_) + scaling_.bytes();
+  uint64_t total = queue_.bytes() + wide_queue_.bytes() + coded_queue_.bytes() + bytes_of(cursors_) +
+                   bytes_of(drawn_row_) + bytes_of(wide_weights_) + scaling_.bytes();
   for (const std::vector<Cursor>& due : cursors_) total += bytes_of(due);
   return total;
 }

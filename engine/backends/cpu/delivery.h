@@ -60,7 +60,7 @@ class Delivery {
   WeightScaling scaling_;
   std::vector<std::vector<Cursor>> cursors_;
   size_t cursor_room_ = 0;
-  EventQueue queue_, wide_queue_;
+  EventQueue queue_, wide_queue_, coded_queue_;
   std::vector<Arrival> arrivals_;
   std::vector<uint32_t> drawn_row_;
   std::vector<int32_t> wide_weights_;

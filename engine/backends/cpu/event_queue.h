@@ -14,8 +14,11 @@ namespace spikehelm::cpu {
 class EventQueue {
  public:
   static constexpr size_t kEventBytes = sizeof(int32_t) + sizeof(uint16_t);  // a weight and its slot
+  static constexpr size_t kCodedEventBytes =
+      sizeof(uint32_t);  // a slot, and above it a weight's place in a table
 
-  explicit EventQueue(uint32_t longest_delay);
+  // A queue holds events of one of these two kinds.
+  EventQueue(uint32_t longest_delay, size_t event_bytes);
 
   // A copy of what push() needs, which the compiler can keep in registers through a row.
   class Writer {
@@ -27,18 +30,25 @@ class EventQueue {
           chunk_mask_(queue.chunk_bytes_ - 1) {}
 
     void push(Step due, uint32_t slot, int32_t weight) const {
+      std::byte* const event = claim(due, kEventBytes);
+      write_at(event, weight);
+      write_at(event + sizeof weight, static_cast<uint16_t>(slot));
+    }
+
+    void push_coded(Step due, uint32_t event) const { write_at(claim(due, kCodedEventBytes), event); }
+
+   private:
+    std::byte* claim(Step due, size_t event_bytes) const {
       std::byte*& tail = tails_[due & step_mask_];
       std::byte* event = tail;
       // A full chunk ends on a chunk boundary, as does the null tail of an empty step.
       if (__builtin_expect((reinterpret_cast<uintptr_t>(event) & chunk_mask_) == 0, 0))
         event = queue_.extend(&tail);
-      tail = event + kEventBytes;
+      tail = event + event_bytes;
       __builtin_prefetch(event + 2 * kCacheLine, 1);  // hardware follows fewer streams than there are delays
-      write_at(event, weight);
-      write_at(event + sizeof weight, static_cast<uint16_t>(slot));
+      return event;
     }
 
-   private:
     EventQueue& queue_;
     std::byte** tails_;
     size_t step_mask_;
@@ -48,6 +58,7 @@ class EventQueue {
   // Adds the events due in `step` to their slots, and forgets them.
   void drain(Step step, int32_t* sums);
   void drain_wide(Step step, int32_t* sums);
+  void drain_coded(Step step, const int32_t* weights, int32_t* sums);
 
   // The events due in the `steps` after `now`, counted in whole chunks.
   uint64_t about_due(Step now, uint32_t steps) const;
@@ -64,7 +75,7 @@ class EventQueue {
   // of 4.
   static constexpr size_t kHeaderBytes = 16;
 
-  template <class Add>
+  template <size_t kBytes, class Add>
   void drain_by(Step step, Add add_event);
 
   // It finds the step from the place of its tail, which spares push() a register.
@@ -72,7 +83,7 @@ class EventQueue {
 
   std::vector<std::byte*> tails_;
   std::vector<uint32_t> chunks_;  // of each step
-  size_t chunk_bytes_;
+  size_t chunk_bytes_, event_bytes_;
   std::vector<Buffer> slabs_;
   size_t unused_in_slab_ = 0;
   std::byte* free_chunk_ = nullptr;  // each starts with the address of the next

@@ -17,7 +17,7 @@
 namespace spikehelm::cpu {
 namespace {
 
-constexpr double kQueuedEventBytes = EventQueue::kEventBytes, kCursorBytes = sizeof(Delivery::Cursor);
+constexpr double kCursorBytes = sizeof(Delivery::Cursor);
 
 // Buffers keep the size of their busiest moment, which is about this much above the mean.
 constexpr double kBusiest = 2;
@@ -109,15 +109,20 @@ double Forecast::pieces_per_row(const BundlePlan& plan) const {
   return pieces;
 }
 
-void Forecast::add_pending(const BundlePlan& plan, bool queued, double pieces, Pending& pending) const {
+void Forecast::add_pending(const BundlePlan& plan, bool drawn, double pieces, Pending& pending) const {
+  const bool queued = drawn || !in_pieces(plan.form);
+  const double bytes =
+      drawn && plan.form != RowForm::wide_events ? EventQueue::kCodedEventBytes : EventQueue::kEventBytes;
   const double sources = network_.model().populations[plan.source].size;
   const double spikes = sources * spikes_per_step(plan.source), onset = sources * onset_shares_[plan.source];
   uint32_t& longest = queued ? pending.longest_event_delay : pending.longest_piece_delay;
   for (const Block& block : plan.blocks) {
     longest = std::max(longest, network_.projection(block.projection).longest_delay);
     if (!queued) continue;
-    pending.events += spikes * block.mean_length * mean_delays_[block.projection];
-    pending.onset_events += onset * block.mean_length;
+    const double events = spikes * block.mean_length * mean_delays_[block.projection];
+    pending.events += events;
+    pending.event_bytes += events * bytes;
+    pending.onset_event_bytes += onset * block.mean_length * bytes;
   }
   if (queued) return;
   pending.pieces += spikes * pieces;
@@ -139,8 +144,8 @@ ByLevel<GroupNeed> Forecast::work_out(std::span<const uint32_t> tiles) const {
         (of_events ? 0 : (sources * pieces + used) * sizeof(PieceHeader));
     const double row_list = used * sizeof(RowIndex::SourceRow);
     const Readers readers = reader_bytes(network_, plan);
-    add_pending(plan, of_events, pieces, stored_pending);
-    add_pending(plan, of_events || plan.redrawable, pieces, procedural_pending);
+    add_pending(plan, false, pieces, stored_pending);
+    add_pending(plan, plan.redrawable, pieces, procedural_pending);
 
     for (size_t l = 0; l < needs.size(); ++l) {
       const auto level = static_cast<MemoryLevel>(l);
@@ -176,13 +181,13 @@ ByLevel<GroupNeed> Forecast::work_out(std::span<const uint32_t> tiles) const {
     const double chunks = std::min<double>(pending.longest_event_delay, pending.events) *
                           static_cast<double>(EventQueue::chunk_bytes(pending.longest_event_delay)) / 2;
     const double lists = std::bit_ceil(pending.longest_piece_delay + 1);
-    const double queue = kBusiest * pending.events * kQueuedEventBytes;
+    const double queue = kBusiest * pending.event_bytes;
     need.held.state = state;
     need.held.buffers =
         sums + sizeof(void*) * std::bit_ceil(pending.longest_event_delay + 1) +
         whole(queue + chunks +
               lists * (sizeof(std::vector<Delivery::Cursor>) + kBusiest * pending.pieces * kCursorBytes));
-    need.onset = whole(std::max((pending.onset_events + pending.events) * kQueuedEventBytes - queue, 0.0) +
+    need.onset = whole(std::max(pending.onset_event_bytes + pending.event_bytes - queue, 0.0) +
                        pending.onset_pieces * kCursorBytes);
   }
   return needs;

@@ -44,8 +44,8 @@ class Forecast {
  private:
   // The input that is on its way to a group.
   struct Pending {
-    double events = 0, onset_events = 0;  // waiting in the queue
-    double pieces = 0, onset_pieces = 0;  // due in one step
+    double events = 0, event_bytes = 0, onset_event_bytes = 0;  // waiting in the queue
+    double pieces = 0, onset_pieces = 0;                        // due in one step
     uint32_t longest_event_delay = 0, longest_piece_delay = 0;
   };
 
@@ -53,7 +53,7 @@ class Forecast {
   Footprint of_plastic(const Share& share, uint32_t threads, const Kept& kept) const;
   double spikes_per_step(uint32_t population) const;
   double pieces_per_row(const BundlePlan& plan) const;
-  void add_pending(const BundlePlan& plan, bool queued, double pieces, Pending& pending) const;
+  void add_pending(const BundlePlan& plan, bool drawn, double pieces, Pending& pending) const;
 
   const Network& network_;
   std::vector<double> mean_delays_;   // by projection, in steps

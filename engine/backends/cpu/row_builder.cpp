@@ -11,6 +11,28 @@ namespace {
 
 constexpr uint64_t kSynapsesPerCount = 1 << 18;  // so that threads seldom contend for the counter
 
+// The entries of one delay in the row that is being built. It stays in the first-level cache.
+class Piece {
+ public:
+  bool is_full() const { return end_ >= limit_; }
+
+  // There is room for a whole word, of which the next entry overwrites what is too much.
+  std::byte* claim(size_t bytes) { return std::exchange(end_, end_ + bytes); }
+
+  std::span<const std::byte> take() { return {room_.data(), std::exchange(end_, room_.data())}; }
+
+  void grow() {
+    const ptrdiff_t used = end_ - room_.data();
+    room_.resize(2 * room_.size() + kCacheLine);
+    end_ = room_.data() + used;
+    limit_ = room_.data() + room_.size() - sizeof(uint32_t);
+  }
+
+ private:
+  std::byte *end_ = nullptr, *limit_ = nullptr;
+  std::vector<std::byte> room_;
+};
+
 class RowBuilder {
  public:
   RowBuilder(const Network& network, const BundlePlan& plan, ListedSynapses& listed)
@@ -21,6 +43,7 @@ class RowBuilder {
     if (in_pieces(plan.form)) {
       const DelayTable& delays = network.delays(network.projection(plan.blocks[0].projection).delays);
       number_delays(delays);
+      for (const Block& block : plan.blocks) decoders_.emplace_back(network, block);
     }
   }
 
@@ -64,8 +87,7 @@ class RowBuilder {
       if (delays_.empty() || delays_.back() != delay) delays_.push_back(delay);
       piece_of_code_[code] = static_cast<uint16_t>(delays_.size() - 1);
     }
-    counts_.resize(delays_.size());
-    ends_.resize(delays_.size());
+    pieces_.resize(delays_.size());
   }
 
   uint64_t most_bytes(uint64_t synapses, uint64_t rows) const {
@@ -82,13 +104,12 @@ class RowBuilder {
     return source;
   }
 
-  // Draws a reader's row behind the first `used` words of the scratch space.
-  uint32_t* draw(RowReader& reader, size_t used) {
-    const size_t needed = used + reader.length() + RowDrawer::kOverrun;
+  uint32_t* draw(RowReader& reader) {
+    const size_t needed = size_t{reader.length()} + RowDrawer::kOverrun;
     if (words_.size() < needed) words_.resize(2 * needed);
     drawn_ += reader.length();
-    reader.take_drawn(&words_[used]);
-    return &words_[used];
+    reader.take_drawn(words_.data());
+    return words_.data();
   }
 
   std::byte* write_row(uint32_t source, std::byte* out) {
@@ -124,7 +145,7 @@ class RowBuilder {
       }
       const BlockDecoder decoder(network_, block);
       const uint32_t length = readers_[b].length();
-      const std::span row(draw(readers_[b], 0), length);
+      const std::span row(draw(readers_[b]), length);
       if constexpr (kWide) {
         wide_weights_.resize(words_.size());
         draw_wide_weights(network_, block.projection, block.tile, source, length, wide_weights_.data());
@@ -140,76 +161,63 @@ class RowBuilder {
     return out;
   }
 
-  // Draws the row into words_ as finished entries, notes each one's piece, and counts the pieces' entries.
-  size_t draw_entries(uint32_t source) {
-    size_t length = 0;
-    for (size_t b = 0; b < readers_.size(); ++b) {
-      if (readers_[b].source() != source) continue;
-      const BlockDecoder decoder(network_, plan_.blocks[b]);
-      const uint32_t count = readers_[b].length();
-      uint32_t* const words = draw(readers_[b], length);
-      pieces_.resize(words_.size());
-      uint16_t* const pieces = &pieces_[length];
-      const uint16_t* const piece_of_code = piece_of_code_.data();
-      uint32_t* const counts = counts_.data();
-      const bool sorts = delays_.size() > 1;
-      for (uint32_t i = 0; i < count; ++i) {
-        const uint32_t synapse = words[i];
-        words[i] = decoder.slot(synapse) | kernel::weight_code_of(synapse) << 16;
-        if (sorts) ++counts[pieces[i] = piece_of_code[kernel::delay_code_of(synapse)]];
+  template <size_t kEntry>
+  __attribute__((noinline)) void sort_into_pieces(const uint32_t* words, uint32_t count,
+                                                  const BlockDecoder& given) {
+    constexpr uint32_t kAtOnce = 512;
+    const BlockDecoder decoder = given;  // these are copies, which no store can alias
+    const uint16_t* const piece_of_code = piece_of_code_.data();
+    Piece* const pieces = pieces_.data();
+    const auto piece_of = [&](uint32_t word) -> Piece& {
+      return pieces[piece_of_code[kernel::delay_code_of(word)]];
+    };
+    // A store to a place that has only just been loaded would hold up the next load, so places come first.
+    std::array<std::byte*, kAtOnce> places;
+    std::array<uint32_t, kAtOnce> entries;
+    while (count > 0) {
+      if (piece_of(words[0]).is_full()) piece_of(words[0]).grow();
+      const uint32_t most = std::min(count, kAtOnce);
+      uint32_t claimed = 0;
+#pragma GCC unroll 4
+      for (; claimed < most; ++claimed) {
+        Piece& piece = piece_of(words[claimed]);
+        if (piece.is_full()) [[unlikely]]
+          break;
+        places[claimed] = piece.claim(kEntry);
       }
-      if (!sorts) counts[0] += count;
-      length += count;
+      for (uint32_t first = 0; first < claimed; first += 8) {
+        for (uint32_t i = 0; i < 8; ++i) {
+          const uint32_t word = (words + first)[i];
+          (entries.data() + first)[i] = decoder.slot(word) | kernel::weight_code_of(word) << 16;
+        }
+      }
+#pragma GCC unroll 4
+      for (uint32_t i = 0; i < claimed; ++i) write_at(places[i], entries[i]);
+      words += claimed;
+      count -= claimed;
     }
-    return length;
   }
 
   template <RowForm kForm>
   std::byte* write_pieces(uint32_t source, std::byte* out) {
     constexpr size_t kEntry = entry_bytes(kForm);
-    const size_t length = draw_entries(source);
+    for (size_t b = 0; b < readers_.size(); ++b) {
+      if (readers_[b].source() != source) continue;
+      const uint32_t count = readers_[b].length();
+      sort_into_pieces<kEntry>(draw(readers_[b]), count, decoders_[b]);
+    }
     uint32_t previous_delay = 0;
     for (size_t piece = 0; piece < delays_.size(); ++piece) {
-      if (counts_[piece] == 0) continue;
-      write_at(out, PieceHeader{static_cast<uint16_t>(std::min(counts_[piece], PieceHeader::kLargest)),
-                                static_cast<uint16_t>(delays_[piece] - previous_delay)});
-      previous_delay = delays_[piece];
-      ends_[piece] = out + sizeof(PieceHeader);
-      out +=
-          counts_[piece] * kEntry + ((counts_[piece] - 1) / PieceHeader::kLargest + 1) * sizeof(PieceHeader);
-    }
-    write_at(out, PieceHeader{});
-
-    const uint32_t* const words = words_.data();
-    const uint16_t* const pieces = pieces_.data();
-    std::byte** const ends = ends_.data();
-    if (delays_.size() == 1) {
-      std::byte* const first = ends[0];
-      for (size_t i = 0; i < length; ++i) std::memcpy(first + i * kEntry, &words[i], kEntry);
-      ends[0] += length * kEntry;
-    } else {
-      for (size_t i = 0; i < length; ++i) {
-        std::byte* const entry = std::exchange(ends[pieces[i]], ends[pieces[i]] + kEntry);
-        std::memcpy(entry, &words[i], kEntry);
+      for (std::span<const std::byte> rest = pieces_[piece].take(); !rest.empty();) {
+        const size_t bytes = std::min(rest.size(), PieceHeader::kLargest * kEntry);
+        const uint32_t wait = delays_[piece] - std::exchange(previous_delay, delays_[piece]);
+        write_at(out, PieceHeader{static_cast<uint16_t>(bytes / kEntry), static_cast<uint16_t>(wait)});
+        out = std::copy_n(rest.data(), bytes, out + sizeof(PieceHeader));
+        rest = rest.subspan(bytes);
       }
     }
-    for (size_t piece = 0; piece < delays_.size(); ++piece) {
-      const uint32_t count = std::exchange(counts_[piece], 0);
-      if (count > PieceHeader::kLargest) split_piece(ends[piece] - count * kEntry, count, kEntry);
-    }
+    write_at(out, PieceHeader{});
     return out + sizeof(PieceHeader);
-  }
-
-  // Spreads an overlong piece over the room that was left for its extra headers.
-  static void split_piece(std::byte* entries, uint32_t count, size_t entry) {
-    constexpr uint32_t kFull = PieceHeader::kLargest;
-    for (uint32_t part = (count - 1) / kFull; part > 0; --part) {
-      const uint32_t size = std::min(kFull, count - part * kFull);
-      std::byte* const from = entries + part * entry * kFull;
-      std::byte* const to = from + part * sizeof(PieceHeader);
-      std::memmove(to, from, size * entry);
-      write_at(to - sizeof(PieceHeader), PieceHeader{static_cast<uint16_t>(size), 0});
-    }
   }
 
   const Network& network_;
@@ -217,10 +225,10 @@ class RowBuilder {
   std::vector<RowReader> readers_;
   std::vector<uint32_t> delays_;  // by piece
   std::vector<uint16_t> piece_of_code_;
-  std::vector<uint32_t> words_, counts_;
+  std::vector<uint32_t> words_;
   std::vector<int32_t> wide_weights_;
-  std::vector<uint16_t> pieces_;
-  std::vector<std::byte*> ends_;
+  std::vector<BlockDecoder> decoders_;  // by block, for rows of pieces
+  std::vector<Piece> pieces_;
   uint64_t drawn_ = 0;
 };
 

@@ -4,6 +4,7 @@
 
 #include "engine/backends/cpu/row_builder.h"
 #include "engine/base/clock.h"
+#include "engine/model/distribution.h"
 
 namespace spikehelm::cpu {
 
@@ -65,10 +66,24 @@ void Wiring::store(const Network& network, Bundle& bundle, const Bundle* earlier
   index_bytes_ += bundle.index.bytes();
 }
 
+std::optional<uint16_t> Wiring::place_weights(const Network& network, uint32_t projection) {
+  const Network::ProjectionFacts& facts = network.projection(projection);
+  const size_t first =
+      (std::ranges::find(drawn_tables_, facts.weights) - drawn_tables_.begin()) * size_t{kWeightQuantiles};
+  if (facts.wide || first > UINT16_MAX) return std::nullopt;
+  if (first == drawn_weights_.size()) {
+    drawn_tables_.push_back(facts.weights);
+    std::ranges::copy(network.weights(facts.weights).values, std::back_inserter(drawn_weights_));
+    index_bytes_ += kWeightQuantiles * sizeof(int32_t);
+  }
+  return static_cast<uint16_t>(first);
+}
+
 void Wiring::keep_lengths(const Network& network, Bundle& bundle) {
   bundle.drawn.reserve(bundle.plan.blocks.size());
   for (const Block& block : bundle.plan.blocks) {
-    bundle.drawn.push_back({RowDrawer(network, block.projection, block.tile), BlockDecoder(network, block)});
+    bundle.drawn.push_back({RowDrawer(network, block.projection, block.tile), BlockDecoder(network, block),
+                            place_weights(network, block.projection)});
   }
   bundle.lengths = LengthTable(network, bundle.plan);
   bundle.synapses = bundle.lengths.synapses();

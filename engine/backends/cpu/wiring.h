@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stop_token>
 
@@ -17,6 +18,7 @@ namespace spikehelm::cpu {
 struct DrawnBlock {
   RowDrawer drawer;
   BlockDecoder decoder;
+  std::optional<uint16_t> first_weight;  // of its table in Wiring::drawn_weights(), if that had room
 };
 
 struct Bundle {
@@ -55,6 +57,9 @@ class Wiring {
     return {first_bundle_[population], first_bundle_[population + 1]};
   }
 
+  // The tables of the drawn blocks, end to end, so that a queued event needs only 16 bits for its weight.
+  const std::vector<int32_t>& drawn_weights() const { return drawn_weights_; }
+
   uint32_t longest_piece_delay() const { return longest_piece_delay_; }
   uint32_t longest_event_delay() const { return longest_event_delay_; }
   uint32_t longest_wide_delay() const { return longest_wide_delay_; }
@@ -65,10 +70,13 @@ class Wiring {
   void store(const Network& network, Bundle& bundle, const Bundle* earlier, ListedSynapses& listed,
              const std::stop_token& stop, std::atomic<uint64_t>& drawn);
   void keep_lengths(const Network& network, Bundle& bundle);
+  std::optional<uint16_t> place_weights(const Network& network, uint32_t projection);
 
   MemoryLevel level_;
   std::vector<Bundle> bundles_;
   std::vector<uint32_t> first_bundle_;
+  std::vector<uint32_t> drawn_tables_;  // their numbers in the network
+  std::vector<int32_t> drawn_weights_;
   uint32_t longest_piece_delay_ = 0, longest_event_delay_ = 0, longest_wide_delay_ = 0;
   uint64_t synapse_bytes_ = 0, index_bytes_ = 0;
 };
