@@ -61,7 +61,7 @@ class Controller {
 
  private:
   // Frames come a round late, so a viewer needs the shorter interval to draw 20 a second.
-  static constexpr double kFrameSeconds = 0.05, kWatchedFrameSeconds = 0.033;
+  static constexpr double kFrameSeconds = 0.05, kWatchedFrameSeconds = 0.028;
 
   void advance(Step until);
   void agree();
