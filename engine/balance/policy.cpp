@@ -12,6 +12,9 @@ constexpr double kShareOfThreshold = 0.3;
 
 constexpr double kFewestChecks = 2, kMostCaution = 64, kShareOfMoveCost = 0.5;
 
+// About what shorter rows and more traffic cost, if every area is shared among all ranks.
+constexpr double kCostOfSpreading = 0.05;
+
 }  // namespace
 
 double needed_gain(const PolicyState& policy, double threshold) {
@@ -28,6 +31,7 @@ PolicyState after_check(PolicyState policy, const LoadCheck& found, double thres
   }
   policy.slowest_rank = static_cast<uint32_t>(std::ranges::max_element(times) - times.begin());
   policy.moves = false;
+  if (policy.since_move_s) *policy.since_move_s += found.wall_s;
   if (!worthwhile) return policy;
 
   ++policy.checks_in_a_row;
@@ -35,11 +39,16 @@ PolicyState after_check(PolicyState policy, const LoadCheck& found, double thres
   if (policy.checks_in_a_row < kFewestChecks * policy.caution ||
       policy.lost_s < kShareOfMoveCost * found.move_cost_s * policy.caution)
     return policy;
-  const uint32_t corrections = found.gain > threshold ? kCorrections : policy.corrections - 1;
+  const bool is_large = found.gain > threshold;
+  // A move that comes within a few times its own cost of the last one only mends that one.
+  const double cost_s = policy.lost_s + found.move_cost_s, since_s = policy.since_move_s.value_or(0);
+  const bool comes_often = is_large && since_s > 2 * cost_s && cost_s > kCostOfSpreading * since_s;
   return {.slowest_rank = policy.slowest_rank,
-          .corrections = corrections,
+          .corrections = is_large ? kCorrections : policy.corrections - 1,
           .caution = policy.caution,
-          .moves = true};
+          .moves = true,
+          .since_move_s = is_large ? 0 : policy.since_move_s,
+          .spreads = policy.spreads || comes_often};
 }
 
 PolicyState after_move(PolicyState policy, bool paid) {

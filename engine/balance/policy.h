@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace spikehelm {
@@ -12,16 +13,19 @@ struct LoadCheck {
   double gain = 1;            // by which the proposed placement would shorten the longest time
   double lost_s = 0;          // the wall time that it would have saved since the last check
   double move_cost_s = 0;
+  double wall_s = 0;  // since the last check
 };
 
 // What the policy remembers from one check to the next.
 struct PolicyState {
-  uint32_t slowest_rank = 0;     // the slowest rank at the last check
-  uint32_t checks_in_a_row = 0;  // that found the same imbalance
-  double lost_s = 0;             // summed over those checks
-  uint32_t corrections = 0;      // the moves that may still follow up a large one, for a smaller gain
-  double caution = 1;            // lengthens the wait, and doubles after a move that did not help
-  bool moves = false;            // whether the last check decided to move
+  uint32_t slowest_rank = 0;           // the slowest rank at the last check
+  uint32_t checks_in_a_row = 0;        // that found the same imbalance
+  double lost_s = 0;                   // summed over those checks
+  uint32_t corrections = 0;            // the moves that may still follow up a large one, for a smaller gain
+  double caution = 1;                  // lengthens the wait, and doubles after a move that did not help
+  bool moves = false;                  // whether the last check decided to move
+  std::optional<double> since_move_s;  // the wall time since the last large move
+  bool spreads = false;                // the load moves too often to be followed
 };
 
 // The least gain that is of interest now.

@@ -28,6 +28,27 @@ Placement least_traffic(const Network& network, const Workload& work) {
                           curve_order(network));
 }
 
+// Balances each area by itself, so that the ranks stay even whichever gets busy. An area with too few tiles
+// for that stays as it is.
+Placement spread_areas(const Network& network, const Workload& work) {
+  std::map<std::string, std::vector<uint32_t>> by_area;
+  for (uint32_t tile = 0; tile < work.present.size(); ++tile)
+    by_area[network.model().populations[network.tiles()[tile].population].area()].push_back(tile);
+  Placement placement = work.present;
+  for (const auto& [area, tiles] : by_area) {
+    if (tiles.size() < size_t{2} * work.ranks()) continue;
+    std::vector<double> costs;
+    std::vector<uint32_t> owners;
+    for (const uint32_t tile : tiles) {
+      costs.push_back(work.costs[tile]);
+      owners.push_back(placement[tile]);
+    }
+    owners = knapsack(costs, std::move(owners), work.ranks(), kGoodEnough, work.slowness);
+    for (size_t i = 0; i < tiles.size(); ++i) placement[tiles[i]] = owners[i];
+  }
+  return placement;
+}
+
 }  // namespace
 
 Placement keep_owners(Placement parts, const Workload& work) {
@@ -55,8 +76,10 @@ Placement keep_owners(Placement parts, const Workload& work) {
 }
 
 Placement propose(Strategy strategy, const Network& network, const Workload& work) {
-  if (strategy == Strategy::knapsack)
-    return knapsack(work.costs, work.present, work.ranks(), kGoodEnough, work.slowness);
+  if (strategy == Strategy::knapsack) {
+    return knapsack(work.costs, work.spreads_areas ? spread_areas(network, work) : work.present, work.ranks(),
+                    kGoodEnough, work.slowness);
+  }
   return keep_owners(
       strategy == Strategy::sfc ? cut_curve(curve_order(network), work) : least_traffic(network, work), work);
 }

@@ -13,6 +13,7 @@ struct Workload {
   std::vector<double> slowness;  // by rank: how many times as long the same work takes there
   std::vector<double> bytes;     // by tile: what its owner holds for it
   std::vector<double> spikes;    // by population, in any one stretch of time
+  bool spreads_areas = false;    // any area may be the next to get busy
 
   uint32_t ranks() const { return static_cast<uint32_t>(slowness.size()); }
 };

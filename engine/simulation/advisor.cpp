@@ -15,6 +15,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr double kDiagnosisMemoryMs = 200, kPaceMemoryMs = 100, kLastingMemorySeconds = 2;
 constexpr size_t kOverheadFrames = 64;
+constexpr uint64_t kLongRow = 1500;  // synapses of a neuron on each rank
 
 // A gain is measured over this much model and wall time, or over what there is when the next move or the end
 // comes first. A slow model need not run that far.
@@ -71,6 +72,7 @@ void Advisor::observe(Frame& frame) {
   if (unsettled && measured_ && measured_->moved_at_ms) report_gain();
   if (const double span_ms = frame.end_ms - frame.begin_ms; span_ms > 0) {
     const bool moving = measured_ && !measured_->moved_at_ms;
+    unchecked_s_ += frame.wall_s;
     recent_.fade(std::exp(-span_ms / kDiagnosisMemoryMs));
     lasting_.fade(std::exp(-frame.wall_s / kLastingMemorySeconds));
     for (SpanLoad* load : {&recent_, &lasting_}) load->add(run_, frame);
@@ -109,6 +111,14 @@ void Advisor::observe(Frame& frame) {
   for (Outcome& result : std::exchange(results_, {})) frame.outcomes.push_back(std::move(result));
 }
 
+Workload Advisor::workload() const {
+  Workload work = costs_.workload();
+  // Spreading costs so little with long rows on one machine that it need not wait for the load to move.
+  const bool is_cheap = run_.nodes.size() == 1 && run_.synapses >= kLongRow * run_.ranks * run_.neurons;
+  work.spreads_areas = balance_.automatic && (policy_.spreads || is_cheap);
+  return work;
+}
+
 Explanation Advisor::examine(const Workload& work, const std::function<double()>& predict_speedup) const {
   return explain(run_, load_to_judge(), work, predict_speedup);
 }
@@ -136,7 +146,7 @@ void Advisor::set_balance(const command::Balance& balance) {
 
 void Advisor::check(const Workload& work) {
   const double span_ms = now_ms_ - std::exchange(checked_at_ms_, now_ms_);
-  LoadCheck found{rank_times(work, work.present)};
+  LoadCheck found{.times = rank_times(work, work.present), .wall_s = std::exchange(unchecked_s_, 0)};
   // No plan is made where none could pass, so a balanced run pays next to nothing.
   if (diagnosis_.cause != Cause::alternating &&
       std::ranges::max(found.times) > needed_gain(policy_, balance_.threshold) * ideal_time(work)) {

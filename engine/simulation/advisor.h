@@ -26,7 +26,7 @@ class Advisor {
   // An automatic rebalance is an ordinary command, so it is agreed on, logged and repeated like any other.
   std::optional<Request> take_request() { return std::exchange(request_, std::nullopt); }
 
-  Workload workload() const { return costs_.workload(); }
+  Workload workload() const;
   void describe_move(const Assessment& move, Details& details) const;
   void show_preview(Placement owners) { preview_ = std::move(owners); }
   void begin_move(const Assessment& move);
@@ -77,7 +77,7 @@ class Advisor {
 
   command::Balance balance_;
   PolicyState policy_;
-  double checked_at_ms_ = 0;
+  double checked_at_ms_ = 0, unchecked_s_ = 0;
   std::optional<Request> request_;
   bool awaiting_answer_ = false;
 };

@@ -175,6 +175,41 @@ class StrategyTest : public QObject {
     QVERIFY(std::isnan(against_a_second(pace(100, 1, 0, 80))));
   }
 
+  void auto_spreads_the_areas_once_the_load_keeps_moving() {
+    const auto spreads_after = [](double calm_s) {
+      PolicyState policy;
+      for (int hot_spot = 0; hot_spot < 2; ++hot_spot) {
+        policy = after_check(policy, {.times = {1, 1}, .wall_s = calm_s}, 1.1);
+        while (!policy.moves) policy = after_check(policy, {{2, 1}, 1.3, 0.1, 0.4, 0.1}, 1.1);
+        if (hot_spot == 0 && policy.spreads) throw std::logic_error("one hot spot has not moved");
+      }
+      return policy.spreads;
+    };
+    QVERIFY(spreads_after(3));
+    QVERIFY(!spreads_after(60));  // following it costs little
+    QVERIFY(!spreads_after(0));   // the second move only mends the first
+  }
+
+  void spread_areas_stay_even_whichever_gets_busy() {
+    std::mt19937 random(2);
+    Workload work = random_work(2, random);
+    const auto worst_with_a_hot_area = [&](const Placement& placement) {
+      double worst = 1;
+      for (const Population& hot : cortex().model().populations) {
+        Workload heated = work;
+        for (uint32_t tile = 0; tile < placement.size(); ++tile) {
+          if (cortex().model().populations[cortex().tiles()[tile].population].area() == hot.area())
+            heated.costs[tile] *= 30;
+        }
+        worst = std::min(worst, assess(heated, placement).efficiency_after);
+      }
+      return worst;
+    };
+    QVERIFY(worst_with_a_hot_area(propose(Strategy::knapsack, cortex(), work)) < 0.75);
+    work.spreads_areas = true;
+    QVERIFY(worst_with_a_hot_area(propose(Strategy::knapsack, cortex(), work)) > 0.85);
+  }
+
   void auto_counts_the_cost_of_moving_and_does_not_thrash() {
     const auto steady = [](int) { return 0; };
     QCOMPARE(count_moves(2, 1.3, 0, steady), 1);

@@ -93,9 +93,33 @@ def compare_placements(title, words):
     show(f"{title} (ceiling {ceiling:.2f})", header + " | Moves | Digest", rows)
 
 
+def wandering():
+    """The 32 areas of `cortex`, of which a stimulus heats another every second."""
+    words = ["cortex", *TWO_RANKS, "--warmup", "100", "--duration", "7900"]
+    for second, area in enumerate(["V1", "MT", "46", "V4", "LIP", "TF", "V2", "FEF"]):
+        words += ["--at", f"{1000 * second}:stimulate {area} current=500 duration=1000"]
+    variants = {
+        "no balancing": ["--placement", "area"],
+        "round-robin": ["--placement", "round-robin"],
+        "auto, knapsack": ["--placement", "area", "--balance", "auto"],
+    }
+    results = in_turns({name: (words + more, {}) for name, more in variants.items()})
+    rows = [
+        [
+            name,
+            f"{median_of(reports, 'load_balance'):.2f}",
+            spread(gains(results["no balancing"], reports)),
+            " ".join({report["spike_digest"] for report in reports}),
+        ]
+        for name, reports in results.items()
+    ]
+    show("A stimulus that wanders over the cortex", "Placement | Load balance | Speed-up | Digest", rows)
+
+
 def balance(_):
     compare_placements("A lasting hot spot", heated(["A"]))
     compare_placements("A moving hot spot", heated(["A", "C", "B"]))
+    wandering()
 
     calm = heated([None])
     results = in_turns({mode: ([*calm, "--balance", mode], {}) for mode in ("off", "auto")}, rounds=9)
