@@ -56,7 +56,8 @@ class TwoHostsTest(Case):
 
     def test_ranks_on_two_hosts_and_a_viewer_with_bind(self):
         words = [*MODEL, "--duration", "200"]
-        run = Run(self, *words, "--listen", "--paused", "--bind", "0.0.0.0", before=self.across_hosts())
+        live = ["--listen", "--paused", "--bind", "0.0.0.0", "--placement", "round-robin"]
+        run = Run(self, *words, *live, before=self.across_hosts())
         self.assertEqual(run.connection()["host"], "node7")
         run.wait_for_text("the link is not encrypted")
         steer = [SPIKEHELM, "steer", run.folder]
@@ -64,7 +65,8 @@ class TwoHostsTest(Case):
         received = self.login.bytes_received()
         outcome(self.node.call(*steer, "step 100"))
         self.assertGreater(self.login.bytes_received(), received + 10_000, "no spikes crossed the wire")
-        self.assertGreater(outcome(self.login.call(*steer, "rebalance knapsack force"))["tiles_moved"], 0)
+        # A knapsack moves nothing if the times happen to be even, but no cut of a curve is round-robin.
+        self.assertGreater(outcome(self.login.call(*steer, "rebalance sfc force"))["tiles_moved"], 0)
         outcome(self.login.call(*steer, "resume"))
         report = run.report()
 

@@ -39,8 +39,8 @@ class GraphRunTest : public QObject {
 
   void the_timeline_holds_real_instructions_in_the_order_of_their_dependencies() {
     Run run(
-        "cortex --scale 0.2 --duration 100 --backend cpu --ranks 3 --placement area --at \"50:rebalance "
-        "force\"");
+        "cortex --scale 0.2 --duration 100 --backend cpu --ranks 3 --placement round-robin "
+        "--at \"50:rebalance sfc force\"");
     run.report();
     std::set<std::string> kinds;
     int messages = 0;

@@ -66,7 +66,9 @@ class DigestTest : public QObject {
                        .arg(double(random() % 1200) / 10)
                        .arg(commands[qsizetype(random() % commands.size())]);
       }
-      const QJsonObject report = Run(kModel + options + R"( --at "60:rebalance force")").report();
+      // The slow rank makes sure that there is something to even out.
+      options += R"( --at "40:slow-rank 1 5" --at "60:rebalance force" --at "60.1:slow-rank 1 1")";
+      const QJsonObject report = Run(kModel + options).report();
       QVERIFY2(report["spike_digest"].toString() == expected_, qPrintable(options));
       int moved = 0;
       for (const auto& outcome : report["commands"].toArray()) {

@@ -31,6 +31,7 @@ class SteerTest : public QObject {
              QFile::Permissions());
     QCOMPARE(steer(run, "status").json()["paused"].toBool(), true);
     QCOMPARE(steer(run, "stimulate V1 current=300 duration=500").status, 0);
+    QCOMPARE(steer(run, "slow-rank 1 4").status, 0);  // or the ranks' times might happen to be even
     QCOMPARE(steer(run, "step 80.1").json()["time_ms"].toDouble(), 80.1);
 
     const QJsonObject moved = steer(run, "rebalance knapsack force").json();
