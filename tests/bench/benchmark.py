@@ -16,6 +16,7 @@ from pathlib import Path
 from balancing import balance, executor, move, planning
 from checkpoints import checkpoints
 from conductances import conductances
+from endurance import endurance
 from even_ranks import even_ranks
 from experiments import edits, rewinds, snapshot_memory
 from planted_faults import faults
@@ -261,7 +262,7 @@ def full(options):
 def main():
     listed = nest, micro, scaling, watching, balance, executor, move, planning, window, replay, genn, full
     listed += checkpoints, edits, rewinds, snapshot_memory, even_ranks, soak, versus, conductances, plastic
-    listed += space, closed_loop, pynn, tap, faults
+    listed += space, closed_loop, pynn, tap, faults, endurance
     parts = {part.__name__: part for part in listed}
     data = Path(os.environ.get("SPIKEHELM_DATA", ROOT.parent / "shared/data")) / "multi-area-model"
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
@@ -271,7 +272,9 @@ def main():
     parser.add_argument("--genn", type=Path, help="GeNN's PotjansMicrocircuit program, for the part genn")
     parser.add_argument("--other", type=Path, help="another build's spikehelm, for the part versus")
     parser.add_argument("--soak-seconds", type=int, default=150, help="for the part soak (default 150)")
-    parser.add_argument("--minutes", type=int, default=60, help="for the part snapshot_memory (default 60)")
+    parser.add_argument(
+        "--minutes", type=int, default=60, help="for snapshot_memory and endurance (default 60)"
+    )
     parser.add_argument(
         "--rounds", type=int, default=5, help="of ten faults each, for the part faults (default 5)"
     )
