@@ -82,12 +82,14 @@ void add_rows(const Network& network, const Share& share, RowKind kind, const Ke
   const bool keeps_starts = share.level == MemoryLevel::starts || share.level == MemoryLevel::procedural;
   uint64_t scratch = keeps_starts ? 0 : starts;
   if (!kept.level || redrawn(*kept.level)) {
-    need.device.synapses += counts.synapses * sizeof(Synapse);
+    const uint64_t stored =
+        counts.synapses * choose_format(network, share.tiles, plan, SynapseFormat::kLowBits).bytes();
+    need.device.synapses += stored;
     if (kind == RowKind::listed || build_on_host) {
       const uint64_t listed = kind == RowKind::listed ? ListedSynapses::predict_bytes(network, share.tiles) +
                                                             counts.spatial_synapses * sizeof(ListedSynapse)
                                                       : 0;
-      need.host_scratch = std::max(need.host_scratch, listed + counts.synapses * sizeof(Synapse) + starts);
+      need.host_scratch = std::max(need.host_scratch, listed + stored + starts);
     } else if (kind == RowKind::by_target) {
       scratch += starts + 2 * counts.largest_block * sizeof(uint64_t) + counts.table_bytes;
     } else if (!kept.level) {

@@ -13,7 +13,8 @@ struct Settings {
   uint32_t threads = 1;        // of the host, for its part in building
   bool build_on_host = false;  // for comparison: draw the synapses on the host, and copy them
   bool mpi_reads_device = false;
-  uint32_t sharers = 1;  // the ranks on this GPU
+  uint32_t sharers = 1;                               // the ranks on this GPU
+  uint32_t low_place_bits = SynapseFormat::kLowBits;  // with fewer, a small model stores what a huge one does
 };
 
 // What every part of a build works with. Once `stop` is requested, parts may come out incomplete.

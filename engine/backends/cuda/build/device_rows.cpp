@@ -7,9 +7,10 @@ namespace spikehelm::cuda {
 namespace {
 
 // Turns the lengths in `starts` into starts. The last row is empty, so it starts at the total.
-void allot(const Queue& queue, StoredRows& rows) {
+void allot(const Queue& queue, StoredRows& rows, SynapseFormat format) {
   queue->exclusive_sum(rows.starts.span());
-  rows.synapses = {queue.device(), queue.download(rows.starts.span().part(rows.starts.size() - 1, 1))[0]};
+  rows.synapses = {queue.device(), format,
+                   queue.download(rows.starts.span().part(rows.starts.size() - 1, 1))[0]};
 }
 
 // Draws each block's columns twice, to count and then to place them, so the scratch is that of one block.
@@ -25,7 +26,7 @@ class ColumnWalk {
     spare_ = {context.queue.device(), most};
   }
 
-  void walk(Span<uint64_t> cursors, Span<Synapse> synapses) const {
+  void walk(Span<uint64_t> cursors, const StoredSynapses& synapses) const {
     const Tiling& tiles = context_.network.tiles();
     uint32_t view = 0;
     for (const auto& [source, blocks] : plan_) {
@@ -35,7 +36,7 @@ class ColumnWalk {
       for (const PlannedBlock& block : blocks) {
         if (context_.stop.stop_requested()) break;
         Span<uint64_t> keys = draw(block);
-        if (synapses.size > 0) keys = context_.queue->sort(keys, spare_.span().part(0, keys.size), bits);
+        if (!synapses.empty()) keys = context_.queue->sort(keys, spare_.span().part(0, keys.size), bits);
         context_.queue.launch(PlaceColumns{tables_.view(), view++, order_.first_row[first_tile],
                                            tiles[first_tile].size, keys, cursors, synapses},
                               keys.size);
@@ -71,28 +72,29 @@ class ColumnWalk {
 }  // namespace
 
 StoredRows draw_by_source(const BuildContext& context, const RowOrder& order, const BlockTables& tables,
-                          Span<SourceTile> sources) {
+                          Span<SourceTile> sources, SynapseFormat format) {
   const Queue& queue = context.queue;
   const Array<RowTile> row_tiles = queue.upload(order.row_tiles);
   StoredRows rows{queue.zeroed<uint64_t>(order.rows)};
   DrawRows walk{tables.view(), sources, row_tiles.span(), rows.starts.span()};
   queue.launch(walk, order.rows);
-  allot(queue, rows);
-  walk.synapses = rows.synapses.span();
-  if (walk.synapses.size > 0) queue.launch(walk, uint64_t{order.rows} * kWarpThreads);
+  allot(queue, rows, format);
+  walk.synapses = rows.synapses.view();
+  if (!walk.synapses.empty()) queue.launch(walk, uint64_t{order.rows} * kWarpThreads);
   queue->wait();
   return rows;
 }
 
-StoredRows draw_by_target(const BuildContext& context, const RowOrder& order, const RowPlan& plan) {
+StoredRows draw_by_target(const BuildContext& context, const RowOrder& order, const RowPlan& plan,
+                          SynapseFormat format) {
   const Queue& queue = context.queue;
   const ColumnWalk columns(context, order, plan);
   StoredRows rows{queue.zeroed<uint64_t>(order.rows)};
   columns.walk(rows.starts.span(), {});
-  allot(queue, rows);
+  allot(queue, rows, format);
   const Array<uint64_t> cursors(queue.device(), order.rows);
   queue->copy(cursors.address(), rows.starts.address(), cursors.bytes());
-  columns.walk(cursors.span(), rows.synapses.span());
+  columns.walk(cursors.span(), rows.synapses.view());
   return rows;
 }
 

@@ -28,6 +28,18 @@ RowPlan plan_rows(const Network& network, std::span<const uint32_t> tiles, RowKi
   return plan;
 }
 
+SynapseFormat choose_format(const Network& network, std::span<const uint32_t> tiles, const RowPlan& plan,
+                            uint32_t low_bits) {
+  uint64_t width = 0;
+  uint32_t longest_delay = 0;
+  for (const uint32_t tile : tiles) width += sum_count(network, tile);
+  for (const auto& [source, blocks] : plan) {
+    for (const PlannedBlock& block : blocks)
+      longest_delay = std::max(longest_delay, network.projection(block.projection).longest_delay);
+  }
+  return {static_cast<uint32_t>(width), low_bits, 2 * width * longest_delay > uint64_t{1} << low_bits};
+}
+
 uint64_t count_rows(const Network& network, const RowPlan& plan) {
   uint64_t rows = 0;
   for (const auto& [source, blocks] : plan)

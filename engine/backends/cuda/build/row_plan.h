@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "engine/backends/cuda/kernels/rows.h"
+#include "engine/backends/cuda/kernels/stored_synapses.h"
 #include "engine/network/network.h"
 
 namespace spikehelm::cuda {
@@ -22,6 +22,10 @@ struct PlannedBlock {
 using RowPlan = std::map<uint32_t, std::vector<PlannedBlock>>;
 
 RowPlan plan_rows(const Network& network, std::span<const uint32_t> tiles, RowKind kind);
+
+// The smallest form that holds the synapses of a plan for these tiles.
+SynapseFormat choose_format(const Network& network, std::span<const uint32_t> tiles, const RowPlan& plan,
+                            uint32_t low_bits);
 
 // One for each source neuron, and an empty one after each source tile.
 uint64_t count_rows(const Network& network, const RowPlan& plan);

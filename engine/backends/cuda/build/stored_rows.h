@@ -2,19 +2,22 @@
 #pragma once
 
 #include "engine/backends/cuda/build/block_tables.h"
+#include "engine/backends/cuda/build/synapse_arrays.h"
 
 namespace spikehelm::cuda {
 
 struct StoredRows {
   Array<uint64_t> starts;  // one for each row of a RowOrder
-  Array<Synapse> synapses;
+  SynapseArrays synapses;
 };
 
 StoredRows draw_by_source(const BuildContext& context, const RowOrder& order, const BlockTables& tables,
-                          Span<SourceTile> sources);
-StoredRows draw_by_target(const BuildContext& context, const RowOrder& order, const RowPlan& plan);
+                          Span<SourceTile> sources, SynapseFormat format);
+StoredRows draw_by_target(const BuildContext& context, const RowOrder& order, const RowPlan& plan,
+                          SynapseFormat format);
 
 // Listed synapses are built this way, as they are on the host already. Settings can ask it of all rows.
-StoredRows copy_from_host(const BuildContext& context, const RowOrder& order, const RowPlan& plan);
+StoredRows copy_from_host(const BuildContext& context, const RowOrder& order, const RowPlan& plan,
+                          SynapseFormat format);
 
 }  // namespace spikehelm::cuda

@@ -6,11 +6,12 @@ namespace spikehelm::cuda {
 namespace {
 
 StoredRows make_rows(const BuildContext& context, const RowOrder& order, const RowPlan& plan, RowKind kind,
-                     Span<SourceTile> sources, const BlockTables* lent) {
-  if (kind == RowKind::listed || context.settings.build_on_host) return copy_from_host(context, order, plan);
-  if (kind == RowKind::by_target) return draw_by_target(context, order, plan);
-  if (lent != nullptr) return draw_by_source(context, order, *lent, sources);
-  return draw_by_source(context, order, BlockTables(context, plan, kind), sources);
+                     Span<SourceTile> sources, SynapseFormat format, const BlockTables* lent) {
+  if (kind == RowKind::listed || context.settings.build_on_host)
+    return copy_from_host(context, order, plan, format);
+  if (kind == RowKind::by_target) return draw_by_target(context, order, plan, format);
+  if (lent != nullptr) return draw_by_source(context, order, *lent, sources, format);
+  return draw_by_source(context, order, BlockTables(context, plan, kind), sources, format);
 }
 
 }  // namespace
@@ -27,15 +28,17 @@ Wiring::Wiring(const BuildContext& context, std::span<const uint32_t> tiles, Spa
     }
     const RowOrder order(context.network, plan);
     Array<uint64_t> starts;
-    std::shared_ptr<const Array<Synapse>> synapses;
+    std::shared_ptr<const SynapseArrays> synapses;
     if (const Stored* kept = earlier != nullptr ? earlier->find(kind) : nullptr) {
       starts = kept->index.all_starts(context.queue);
       synapses = kept->synapses;
     } else {
       StoredRows rows =
-          make_rows(context, order, plan, kind, sources, earlier != nullptr ? earlier->redrawn() : nullptr);
+          make_rows(context, order, plan, kind, sources,
+                    choose_format(context.network, tiles, plan, context.settings.low_place_bits),
+                    earlier != nullptr ? earlier->redrawn() : nullptr);
       starts = std::move(rows.starts);
-      synapses = std::make_shared<Array<Synapse>>(std::move(rows.synapses));
+      synapses = std::make_shared<SynapseArrays>(std::move(rows.synapses));
     }
     stored_.push_back({kind, synapses, RowIndex(context, order, tiles, std::move(starts), level),
                        static_cast<double>(synapses->size()) / order.rows});

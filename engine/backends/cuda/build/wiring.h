@@ -2,6 +2,7 @@
 
 #include "engine/backends/cuda/build/block_tables.h"
 #include "engine/backends/cuda/build/row_index.h"
+#include "engine/backends/cuda/build/synapse_arrays.h"
 #include "engine/protocol/footprint.h"
 
 namespace spikehelm::cuda {
@@ -11,7 +12,7 @@ class Wiring {
  public:
   struct Stored {
     RowKind kind;
-    std::shared_ptr<const Array<Synapse>> synapses;  // shared with the level before
+    std::shared_ptr<const SynapseArrays> synapses;  // shared with the level before
     RowIndex index;
     double mean_length = 0;  // of a row
   };

@@ -17,6 +17,8 @@ constexpr int kResidentBlocks<DeliverDrawn> = 4;
 template <>
 constexpr int kResidentBlocks<DeliverStored> = 5;
 template <>
+constexpr int kResidentBlocks<DeliverJobs> = 5;
+template <>
 constexpr int kResidentBlocks<DeliverPlastic> = 2;
 template <>
 constexpr int kResidentBlocks<SettlePlastic> = 2;

@@ -1,7 +1,7 @@
 // The kernels that build a rank's rows and routing tables.
 #pragma once
 
-#include "engine/backends/cuda/kernels/rows.h"
+#include "engine/backends/cuda/kernels/stored_synapses.h"
 #include "engine/kernel/column_draw.h"
 
 namespace spikehelm::cuda {
@@ -72,10 +72,10 @@ struct DrawRows {
   Span<SourceTile> sources;
   Span<RowTile> row_tiles;
   Span<uint64_t> starts;
-  Span<Synapse> synapses;
+  StoredSynapses synapses;
 
   SPIKEHELM_PORTABLE void operator()(Thread thread) const {
-    const bool counting = synapses.size == 0;
+    const bool counting = synapses.empty();
     const uint32_t team = counting ? 1 : kWarpThreads;
     for (uint64_t row = thread.number() / team; row < starts.size; row += thread.count() / team) {
       const RowTile owner = row_tiles
@@ -89,7 +89,7 @@ struct DrawRows {
         const uint32_t length = blocks.lengths[block.first_length + source];
         if (!counting && length > 0) {
           blocks.draw(block, source, length, thread.lane % team, team,
-                      [&](uint64_t i, const Synapse& synapse) { synapses[at + i] = synapse; });
+                      [&](uint64_t i, const Synapse& synapse) { synapses.put(at + i, synapse); });
         }
         at += length;
       }
@@ -144,20 +144,20 @@ struct PlaceColumns {
   uint32_t view = 0;
   uint32_t first_row = 0, tile_size = 0;  // of the source population
   Span<uint64_t> keys, cursors;
-  Span<Synapse> synapses;
+  StoredSynapses synapses;
 
   SPIKEHELM_PORTABLE void operator()(Thread thread) const {
     const BlockView& block = blocks.views[view];
     for (uint64_t at = thread.number(); at < keys.size; at += thread.count()) {
       const uint32_t source = keys[at] >> kKeyTargetBits, target = keys[at] % (1U << kKeyTargetBits);
       const uint64_t place = atomic_add(cursors[uint64_t{first_row} + source + source / tile_size], 1);
-      if (synapses.size == 0) continue;
+      if (synapses.empty()) continue;
       const uint64_t first =
           partition_point(0, at, [&](uint64_t i) { return keys[i] >> kKeyTargetBits < source; });
       const uint32_t codes = kernel::synapse_from<kernel::ScalarLanes>(
           kernel::single_draw(block.rule.sequence(source), at - first), block.rule.targets);
-      synapses[place] =
-          blocks.decode(block, kernel::with_target(codes, target), block.wide_word(source, at - first));
+      synapses.put(place, blocks.decode(block, kernel::with_target(codes, target),
+                                        block.wide_word(source, at - first)));
     }
   }
 };

@@ -1,8 +1,8 @@
 // Adds the synapses of spikes to the sums of the steps in which they are due.
 #pragma once
 
-#include "engine/backends/cuda/kernels/rows.h"
 #include "engine/backends/cuda/kernels/run_state.h"
+#include "engine/backends/cuda/kernels/stored_synapses.h"
 #include "engine/backends/cuda/kernels/weight_factors.h"
 
 namespace spikehelm::cuda {
@@ -13,15 +13,20 @@ struct Ring {
   uint32_t length = 1, width = 0;
 
   // `age` is the steps since the spike. What was due by now has been taken in already.
-  SPIKEHELM_PORTABLE void add(const Synapse& synapse, uint32_t position, uint32_t age) const {
-    if (synapse.delay() <= age) return;
-    position += synapse.delay() - age;
-    const uint64_t slot = uint64_t{position < length ? position : position - length} * width + synapse.slot();
-    if (synapse.wide()) {
-      add_wide(slot, kernel::wide_units(synapse.weight()));
+  SPIKEHELM_PORTABLE void add(const PlacedSynapse& synapse, uint32_t position, uint32_t age) const {
+    const uint64_t taken = uint64_t{age} * width;
+    if (synapse.offset < taken) return;
+    uint64_t slot = uint64_t{position + 1} * width + (synapse.offset - taken);
+    if (slot >= sums.size) slot -= sums.size;
+    if (synapse.wide) {
+      add_wide(slot, kernel::wide_units(synapse.weight));
     } else {
-      atomic_add(sums[slot], synapse.weight());
+      atomic_add(sums[slot], synapse.weight);
     }
+  }
+
+  SPIKEHELM_PORTABLE void add(const Synapse& synapse, uint32_t position, uint32_t age) const {
+    add(PlacedSynapse::from(synapse, width), position, age);
   }
 
   SPIKEHELM_PORTABLE void add_wide(uint64_t slot, int64_t units) const {
@@ -66,16 +71,16 @@ struct Delivery {
     }
   }
 
-  SPIKEHELM_PORTABLE void add_row(const Span<Synapse>& synapses, RowSpan row, uint32_t population,
+  SPIKEHELM_PORTABLE void add_row(const StoredSynapses& synapses, RowSpan row, uint32_t population,
                                   uint32_t team_place, uint32_t position, uint32_t age) const {
     if (factors.is_scaled(population)) {
       for (uint64_t i = team_place; i < row.length; i += team) {
-        const Synapse synapse = synapses[row.start + i];
+        const Synapse synapse = synapses.get(row.start + i);
         ring.add(synapse.times(factors.factor(population, synapse.slot(), synapse.wide())), position, age);
       }
     } else {
       for (uint64_t i = team_place; i < row.length; i += team)
-        ring.add(synapses[row.start + i], position, age);
+        ring.add(synapses.placed(row.start + i), position, age);
     }
     if (team_place == 0 && row.length > 0) atomic_add(events[population], row.length);
   }
@@ -84,7 +89,7 @@ struct Delivery {
 struct DeliverStored {
   Delivery delivery;
   IndexView index;
-  Span<Synapse> synapses;
+  StoredSynapses synapses;
 
   SPIKEHELM_PORTABLE void operator()(Thread thread) const {
     delivery.for_each_spike(thread, [&](Spike spike, const SourceTile& tile, uint32_t team_place,
@@ -99,7 +104,7 @@ struct DeliverJobs {
   Delivery delivery;
   uint32_t set = 0;
   Span<RowJob> jobs;
-  Span<Synapse> synapses;
+  StoredSynapses synapses;
 
   SPIKEHELM_PORTABLE void operator()(Thread thread) const {
     const GraphInput& graph_input = delivery.run.graph_input[0];

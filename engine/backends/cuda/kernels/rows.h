@@ -1,4 +1,4 @@
-// Synapses as the device holds and draws them.
+// Synapses as the device draws them, and how it finds their rows.
 #pragma once
 
 #include "engine/backends/cuda/kernels/thread.h"
@@ -9,9 +9,10 @@ namespace spikehelm::cuda {
 
 class Synapse {
  public:
-  Synapse() = default;
+  constexpr Synapse(uint32_t slot, uint32_t delay, int32_t weight, bool wide)
+      : slot_(slot), delay_(wide ? delay | kWide : delay), weight_(weight) {}
   constexpr Synapse(kernel::SumSlots sums, uint32_t target, uint32_t delay, int32_t weight, bool wide)
-      : slot_(sums.of(target, weight, wide)), delay_(wide ? delay | kWide : delay), weight_(weight) {}
+      : Synapse(sums.of(target, weight, wide), delay, weight, wide) {}
 
   constexpr uint32_t slot() const { return slot_; }  // among the sums of all the rank's tiles
   constexpr uint32_t delay() const { return delay_ & ~kWide; }

@@ -1,6 +1,7 @@
 #include "engine/backends/cuda/run/device_tiles.h"
 
 #include "engine/backends/cuda/build/row_plan.h"
+#include "engine/base/error.h"
 
 namespace spikehelm::cuda {
 namespace {
@@ -45,6 +46,11 @@ BufferSizes::BufferSizes(const Network& network, std::span<const uint32_t> tiles
 DeviceTiles::DeviceTiles(const BuildContext& context, std::vector<uint32_t> tiles)
     : network_(context.network), tiles_(std::move(tiles)), size_(network_, tiles_) {
   const Queue& queue = context.queue;
+  // No GPU has the 2 TiB that this allows, but no place of a stored synapse may ever wrap.
+  const uint64_t most_sums = uint64_t{1} << (context.settings.low_place_bits + SynapseFormat::kHighBits - 1);
+  if (size_.ring_length * size_.ring_width > most_sums)
+    refuse("one GPU would have {} sums of pending input, and can count {}",
+           size_.ring_length * size_.ring_width, most_sums);
   log_ = {queue.device(), countable(size_.log, "places for spikes")};
   sums_ = queue.zeroed<int32_t>(size_.ring_length * countable(size_.ring_width, "sums"));
   marks_ = queue.zeroed<LogMark>(divide_up(kLongestAdvance, network_.window()) + 1);

@@ -170,9 +170,9 @@ void Stepper::plan_delivery(uint32_t window_index, std::vector<Node>& nodes) con
   for (uint32_t set = 0; set < wiring_.stored().size(); ++set) {
     const Wiring::Stored& rows = wiring_.stored()[set];
     delivery.team = team_of(rows.mean_length / kSynapsesPerThread);
-    add(DeliverStored{delivery, rows.index.view(), rows.synapses->span()});
+    add(DeliverStored{delivery, rows.index.view(), rows.synapses->view()});
     if (window_index == kNone && RowIndex::on_host(wiring_.level()))
-      add(DeliverJobs{delivery, set, buffers_.jobs(set), rows.synapses->span()});
+      add(DeliverJobs{delivery, set, buffers_.jobs(set), rows.synapses->view()});
   }
   if (const BlockTables* tables = wiring_.redrawn()) {
     delivery.team = team_of(1.0 * tables->most_blocks() * kernel::kWidestLanes);
