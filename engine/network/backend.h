@@ -133,6 +133,10 @@ class Backend {
   // they emit. Only a rank that exchanges no spikes may run more than a window.
   virtual void advance(Step now, uint32_t steps, const Stimuli& stimuli, std::vector<Spike>& emitted) = 0;
 
+  // Lets a device start on the next advance(), which must have the same arguments, while the host does other
+  // work. No state may be read or changed in between. It need not be called.
+  virtual void begin_advance(Step /*now*/, uint32_t /*steps*/, const Stimuli& /*stimuli*/) {}
+
   // Does some of the next advance() that needs no spike of another rank. It need not be called.
   virtual void work_ahead(Step /*now*/) {}
 

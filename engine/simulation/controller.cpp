@@ -64,12 +64,12 @@ bool Controller::run_until(Step until) {
     if (!ended_by_.empty() || now() == until || returning_) break;
     if (paused_ && !config_.listen) set_paused(false);  // a scripted `step` has ended, and nobody can resume
     if (paused_ || now() >= next_agreement_) {
-      agree();
+      agree(until);
     } else {
       advance(until);
     }
   }
-  if (channel_.posted()) act_on(channel_.collect(world_.patience()));
+  if (channel_.posted()) act_on(channel_.collect(world_.patience()), now());
   if (defers_frames()) {
     is_sound();
     running_seconds();
@@ -100,20 +100,35 @@ void Controller::take_new_model() {
   restart_clocks();
 }
 
+Step Controller::frame_due_after(Step last_frame) const {
+  return std::min(last_frame + simulation_.memory().watch().longest_frame(),
+                  now() < warmup_ ? warmup_ : kNever);
+}
+
 // A window is cut short wherever something has to happen at an exact step.
+Step Controller::next_stop(Step until, Step last_frame) const {
+  const bool by_windows = simulation_.memory().watch().checks_windows() || snapshot_wanted_;
+  const uint32_t stride = by_windows ? network_.window() : simulation_.runner().stride();
+  return std::min({until, now() + stride, next_agreement_, frame_due_after(last_frame), next_checkpoint_,
+                   script_step(next_scripted_), stepping_ ? stepping_until_ : kNever, end_,
+                   alarm_ ? alarm_->next_check() : kNever, simulation_.experiment().next_end(),
+                   repeating_ ? kNever : simulation_.experiment().next_trial()});
+}
+
+// If nothing but the next advance can follow this frame, a device need not wait for the host to handle it.
+void Controller::send_frame_and_go_on(Step until) {
+  const bool certain = !paused_ && !returning_ && !repeating_ && !snapshot_wanted_ && !changing_ &&
+                       waiting_.empty() && !simulation_.memory().watch().checks_windows();
+  send_frame({}, false, certain ? std::max(next_stop(until, now()), now()) - now() : 0);
+}
+
 void Controller::advance(Step until) {
   RankRunner& runner = simulation_.runner();
   MemoryWatch& watch = simulation_.memory().watch();
-  const Step frame_due = std::min(simulation_.monitor().last_frame_step() + watch.longest_frame(),
-                                  now() < warmup_ ? warmup_ : kNever);
-  const uint32_t stride = watch.checks_windows() || snapshot_wanted_ ? network_.window() : runner.stride();
-  until = std::min({until, now() + stride, next_agreement_, frame_due, next_checkpoint_,
-                    script_step(next_scripted_), stepping_ ? stepping_until_ : kNever, end_,
-                    alarm_ ? alarm_->next_check() : kNever, simulation_.experiment().next_end(),
-                    repeating_ ? kNever : simulation_.experiment().next_trial()});
-  runner.advance(until - now(), !watch.checks_windows());
+  const Step last_frame = simulation_.monitor().last_frame_step(), frame_due = frame_due_after(last_frame);
+  runner.advance(next_stop(until, last_frame) - now(), !watch.checks_windows());
   if (alarm_) alarm_->count(runner.emitted());
-  if (now() == frame_due || snapshot_wanted_) send_frame();
+  if (now() == frame_due || snapshot_wanted_) send_frame_and_go_on(until);
   if (snapshot_wanted_) take_snapshot();
   // The last window's spikes are never delivered.
   if (!watch.checks_windows() || now() == end_ || has_fault()) return;
@@ -128,14 +143,17 @@ void Controller::advance(Step until) {
 
 // A running engine posts a message and acts on it one round later. A held one has nothing to do meanwhile, so
 // it waits for the message at once.
-void Controller::agree() {
+void Controller::agree(Step until) {
   pacer_.observe(now() - std::exchange(agreed_at_, now()), since_agreement_.elapsed());
   const auto post = [&] {
     channel_.post(compose());
     posted_while_changing_ = changing_.has_value();
   };
   if (!channel_.posted()) post();
-  act_on(channel_.collect(paused_ ? Patience::idle() : synchronous() ? kThrottled : world_.patience()));
+  act_on(channel_.collect(paused_         ? Patience::idle()
+                          : synchronous() ? kThrottled
+                                          : world_.patience()),
+         until);
   if (!synchronous() && ended_by_.empty()) post();
   since_agreement_.lap();
 }
@@ -178,7 +196,7 @@ ControlMessage Controller::compose() {
   return message;
 }
 
-void Controller::act_on(const ControlMessage& message) {
+void Controller::act_on(const ControlMessage& message, Step until) {
   next_agreement_ = now() + message.steps;
   returning_ = returning_ || message.returning;
   if (message.has_command) {
@@ -188,7 +206,8 @@ void Controller::act_on(const ControlMessage& message) {
   }
   if (message.interrupted && ended_by_.empty()) interrupt();
   if (!ended_by_.empty()) return;
-  if (message.frame_due) send_frame();
+  const bool saves = message.snapshot_due || message.checkpoint_signalled || message.checkpoint_due;
+  if (message.frame_due) send_frame_and_go_on(saves ? now() : until);
   if (!ended_by_.empty()) return;
   snapshot_wanted_ = snapshot_wanted_ || (message.snapshot_due && !has_fault());
   if (message.checkpoint_signalled || message.checkpoint_due)
@@ -270,7 +289,7 @@ double Controller::running_seconds() {
   return running_s_ += (paused_ || idle_) && !repeating_ ? 0 : elapsed;
 }
 
-void Controller::send_frame(std::vector<Outcome> outcomes, bool finished) {
+void Controller::send_frame(std::vector<Outcome> outcomes, bool finished, uint32_t next_steps) {
   Frame frame;
   const double running_s = running_seconds();
   frame.wall_s = running_s - std::exchange(running_at_frame_s_, running_s);
@@ -287,7 +306,7 @@ void Controller::send_frame(std::vector<Outcome> outcomes, bool finished) {
   frame.repeated = repeating_;
   frame.levels = simulation_.memory().levels();
   const bool had_fault = has_fault();
-  simulation_.monitor().send(std::move(frame));
+  simulation_.monitor().send(std::move(frame), next_steps);
   since_frame_.lap();
   if (has_fault() && !had_fault) act_on_fault();
 }

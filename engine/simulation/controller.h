@@ -37,7 +37,7 @@ class Controller {
   void repeat(std::span<const GivenCommand> log, Step until);
 
   // For the verbs. A frame first keeps the measurements from before a change apart from those after it.
-  void send_frame(std::vector<Outcome> outcomes = {}, bool finished = false);
+  void send_frame(std::vector<Outcome> outcomes = {}, bool finished = false, uint32_t next_steps = 0);
   bool paused() const { return paused_; }
   bool is_idle() const { return idle_; }
   const std::string& ended_by() const { return ended_by_; }  // as in a Summary; empty until then
@@ -64,9 +64,12 @@ class Controller {
   static constexpr double kFrameSeconds = 0.05, kWatchedFrameSeconds = 0.028;
 
   void advance(Step until);
-  void agree();
+  Step frame_due_after(Step last_frame) const;
+  Step next_stop(Step until, Step last_frame) const;
+  void send_frame_and_go_on(Step until);
+  void agree(Step until);
   ControlMessage compose();
-  void act_on(const ControlMessage& message);
+  void act_on(const ControlMessage& message, Step until);
   void interrupt();
   void run_due_script();
   void run_due_trials();

@@ -95,7 +95,7 @@ void Monitor::tell(const std::function<void(Observer&)>& call) const {
   for (Observer* observer : observers_) call(*observer);
 }
 
-void Monitor::send(Frame frame) {
+void Monitor::send(Frame frame, uint32_t next_steps) {
   double start_s = thread_seconds();
   if (frame.finished) {  // the last frame is the last that can report what the statistics cost
     runner_.tiles().statistics().count_all();
@@ -105,11 +105,12 @@ void Monitor::send(Frame frame) {
   Activity own = runner_.take_activity();
   const Step computed = runner_.now();
   if (can_fault_ && computed > last_step_) end_at_fault(own);
+  weights_.gather(runner_.backend(), runner_.plan().placement, world_, frame);
+  if (next_steps > 0 && !fault_) runner_.begin_advance(next_steps);
   const Step begin = std::exchange(last_step_, runner_.now());
   const std::span<const RecordedSpike> spikes = count_spikes(own, begin, frame);
   sheets_.count(own.spikes, begin, last_step_, world_, frame);
   probes_.gather(own.potentials, world_, begin, last_step_, frame);
-  weights_.gather(runner_.backend(), runner_.plan().placement, world_, frame);
   for (Observer* observer : observers_)
     observer->on_activity({begin, last_step_, spikes, own.potentials, own.spikes});
   // Rank 0 ends these only after every rank has begun them, so no frame is ahead of any rank's observers.

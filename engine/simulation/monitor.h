@@ -36,7 +36,8 @@ class Monitor {
   void return_to(Step step, const Totals& totals);              // as totals() gave them at that step
 
   // All ranks call it together. The caller fills in the frame's steering state, wall time and outcomes.
-  void send(Frame frame);
+  // If the next advance is certain, a device runs its `next_steps` while the frame's spikes are handled.
+  void send(Frame frame, uint32_t next_steps = 0);
 
   // Calls the function for each of rank 0's observers, and does nothing on other ranks.
   void tell(const std::function<void(Observer&)>& call) const;

@@ -40,6 +40,8 @@ struct Rewind {
   const Summary& abandoned;  // whole on rank 0
 };
 
+// A device may be running on during on_activity() and on_frame(), so those must not read the back end's
+// state.
 class Observer {
  public:
   virtual ~Observer() = default;

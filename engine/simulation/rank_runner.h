@@ -35,6 +35,10 @@ class RankRunner final : private Performer {
   uint32_t stride() const { return window_.alone ? kLongestAdvance : network_.window(); }
   // Unless `works_ahead`, no spike of the last window is delivered before the next call.
   void advance(uint32_t steps, bool works_ahead = true);
+  // Local: the next advance() is certain to run so many steps. See Backend::begin_advance().
+  void begin_advance(uint32_t steps) {
+    if (window_.alone) backend_->begin_advance(now_, steps, stimuli_);
+  }
   void set_exchange(ExchangeKind kind);
 
   void watch(std::vector<Watched> neurons) { backend_->watch(watched_ = std::move(neurons)); }

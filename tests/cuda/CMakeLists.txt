@@ -1,5 +1,5 @@
 spikehelm_test(emulated LIBRARIES spikehelm_backends)
-spikehelm_test(emulated_costs LIBRARIES spikehelm_backends)
+spikehelm_test(emulated_costs LIBRARIES spikehelm_commands)
 spikehelm_test(emulated_plastic LIBRARIES spikehelm_backends)
 
 add_executable(device_exchange device_exchange.cpp)

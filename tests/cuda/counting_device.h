@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <set>
 
 #include "engine/backends/cuda/device/device.h"
@@ -11,10 +12,15 @@ struct GraphCounts {
   std::set<size_t> kernels;  // of the graphs that were made, by their places in cuda::Kernel
 };
 
+// The threads of a build have streams of their own, and share these.
+struct StreamCounts {
+  std::atomic<uint64_t> replays = 0, waits = 0;  // a copy is a wait too
+};
+
 class CountingStream final : public cuda::Stream {
  public:
-  CountingStream(std::unique_ptr<cuda::Stream> real, GraphCounts& counts)
-      : real_(std::move(real)), counts_(counts) {}
+  CountingStream(std::unique_ptr<cuda::Stream> real, GraphCounts& counts, StreamCounts& calls)
+      : real_(std::move(real)), counts_(counts), calls_(calls) {}
 
   std::unique_ptr<cuda::Graph> make_graph(std::span<const cuda::Launch> launches) override {
     ++counts_.made;
@@ -27,28 +33,38 @@ class CountingStream final : public cuda::Stream {
   }
 
   void launch(const cuda::Launch& launch) override { real_->launch(launch); }
-  void replay(const cuda::Graph& graph) override { real_->replay(graph); }
-  void copy(void* to, const void* from, size_t bytes) override { real_->copy(to, from, bytes); }
+  void replay(const cuda::Graph& graph) override {
+    ++calls_.replays;
+    real_->replay(graph);
+  }
+  void copy(void* to, const void* from, size_t bytes) override {
+    ++calls_.waits;
+    real_->copy(to, from, bytes);
+  }
   void zero(void* address, size_t bytes) override { real_->zero(address, bytes); }
   void exclusive_sum(cuda::Span<uint64_t> values) override { real_->exclusive_sum(values); }
   cuda::Span<uint64_t> sort(cuda::Span<uint64_t> keys, cuda::Span<uint64_t> spare, uint32_t bits) override {
     return real_->sort(keys, spare, bits);
   }
-  void wait() override { real_->wait(); }
+  void wait() override {
+    ++calls_.waits;
+    real_->wait();
+  }
 
  private:
   std::unique_ptr<cuda::Stream> real_;
   GraphCounts& counts_;
+  StreamCounts& calls_;
 };
 
-// Counts the graphs that are made and updated on a device.
+// Counts the graphs that are made and updated on a device, and the calls to its streams.
 class CountingDevice final : public cuda::Device {
  public:
-  CountingDevice(std::unique_ptr<cuda::Device> real, GraphCounts& counts)
-      : real_(std::move(real)), counts_(counts) {}
+  CountingDevice(std::unique_ptr<cuda::Device> real, GraphCounts& counts, StreamCounts& calls)
+      : real_(std::move(real)), counts_(counts), calls_(calls) {}
 
   std::unique_ptr<cuda::Stream> make_stream() const override {
-    return std::make_unique<CountingStream>(real_->make_stream(), counts_);
+    return std::make_unique<CountingStream>(real_->make_stream(), counts_, calls_);
   }
 
   std::string gpu_name() const override { return real_->gpu_name(); }
@@ -63,6 +79,7 @@ class CountingDevice final : public cuda::Device {
  private:
   std::unique_ptr<cuda::Device> real_;
   GraphCounts& counts_;
+  StreamCounts& calls_;
 };
 
 }  // namespace spikehelm::test

@@ -1,9 +1,12 @@
 // Counts what the CUDA back end asks of a device: bytes, draws, launches and waits. None of it is a time.
 #include <QtTest/QTest>
 #include <bit>
+#include <thread>
 
 #include "engine/backends/cuda/footprint.h"
 #include "engine/backends/cuda/run/device_tiles.h"
+#include "engine/commands/actions.h"
+#include "engine/simulation/simulation.h"
 #include "tests/cuda/job.h"
 #include "tests/cuda/models.h"
 
@@ -23,7 +26,7 @@ Model every_static_kind() {
 Result run_and_scale(const Model& model, std::optional<cuda::Settings> gpu, double& bytes_per_synapse) {
   Network network(model, 1);
   std::mt19937 random(1);
-  Job job(network, 1, gpu);
+  test::Job job(network, 1, gpu);
   job.change(Placement(network.tiles().size()), MemoryLevel::starts);
   bytes_per_synapse =
       double(job.rank(0).take_work().sample.device_synapse_bytes) / double(job.rank(0).synapses());
@@ -41,6 +44,20 @@ uint32_t fewest_low_bits(const Network& network) {
   const cuda::BufferSizes size(network, tiles_owned(Placement(network.tiles().size()), 0));
   return std::bit_width(2 * size.ring_length * size.ring_width - 1) - cuda::SynapseFormat::kHighBits;
 }
+
+// Notes the frames whose spikes are handled while the device runs on. The back end then refuses its state.
+struct OverlapObserver : Observer {
+  const Simulation* simulation = nullptr;
+  std::set<Step> overlapped;
+
+  void on_activity(const RankActivity& activity) override {
+    try {
+      simulation->backend().state_of(0);
+    } catch (const std::runtime_error&) {
+      overlapped.insert(activity.end);
+    }
+  }
+};
 
 }  // namespace
 
@@ -82,6 +99,69 @@ class EmulatedCostsTest : public QObject {
       QCOMPARE(place, 2 * uint64_t{delay} * 4096 - 1);
       QCOMPARE(format.high_place(last) > 0, bytes == 9);
     }
+  }
+
+  void an_advance_is_queued_whole_and_waited_for_once() {
+    constexpr uint32_t kWindows = 31;
+    const Network network(every_leaky_kind(1), 1);
+    const uint32_t steps = (kWindows - 1) * network.window() + 1;
+    test::Job cpu(network, 1, std::nullopt), job(network, 1, cuda::Settings{});
+    for (test::Job* each : {&cpu, &job}) {
+      each->change(Placement(network.tiles().size()), MemoryLevel::starts);
+      each->rank(0).spike_buffers().reserve(4096, 0);
+      each->advance(100);
+    }
+    StreamCounts& calls = job.calls();
+    calls.replays = calls.waits = 0;
+    job.rank(0).begin_advance(job.now(), steps, job.stimuli());
+    QCOMPARE(calls.replays, uint64_t{5});
+    QCOMPARE(calls.waits, uint64_t{0});
+    QVERIFY_THROWS_EXCEPTION(std::runtime_error, job.rank(0).take_work());
+    std::vector<Spike> none;
+    QVERIFY_THROWS_EXCEPTION(std::runtime_error, job.rank(0).advance(job.now(), 1, job.stimuli(), none));
+    job.advance(steps);
+    QCOMPARE(calls.replays, uint64_t{5});
+    QCOMPARE(calls.waits, uint64_t{1});
+    cpu.advance(steps);
+    const Result expected = cpu.result();
+    QVERIFY(expected.spikes.size() > 300 && !expected.potentials.empty());
+    QVERIFY(job.result() == expected);
+  }
+
+  // The warm-up ends within a window, and so with a frame in the midst of a round. Slow rounds bring frames
+  // at their ends, and a command and the end of the run bring frames after which the device must wait.
+  void the_device_runs_on_while_the_host_handles_a_frames_spikes() {
+    constexpr Step kWarmup = 3, kCommand = 150, kEnd = 200;
+    const auto run = [](BackendKind backend, OverlapObserver& observer) {
+      Interrupts interrupts;
+      interrupts.wants_return = [slow_rounds = backend == BackendKind::cpu ? 0 : 5]() mutable {
+        if (slow_rounds-- > 0) std::this_thread::sleep_for(std::chrono::milliseconds(30));
+        return false;
+      };
+      Model model = storm();
+      model.populations[0] = driven_population("all", 300, "iaf_psc_delta");
+      Simulation simulation(model,
+                            {.warmup_ms = 0.1 * kWarmup,
+                             .duration_ms = 0.1 * (kEnd - kWarmup),
+                             .threads = 1,
+                             .backend = backend,
+                             .actions = commands::actions(),
+                             .script = {{0.1 * kCommand, "scale all all 2"}},
+                             .rewind_bytes = 0,
+                             .interrupts = &interrupts},
+                            Communicator(MPI_COMM_SELF));
+      observer.simulation = &simulation;
+      simulation.attach(observer);
+      simulation.run();
+      const Totals totals = simulation.finish().totals;
+      return std::pair(totals.spikes, totals.digest);
+    };
+    OverlapObserver cpu, device;
+    const auto expected = run(BackendKind::cpu, cpu);
+    QVERIFY(expected.first > 20 && cpu.overlapped.empty());
+    QCOMPARE(run(BackendKind::cuda_emulated, device), expected);
+    QVERIFY(device.overlapped.contains(kWarmup) && device.overlapped.size() >= 2);
+    QVERIFY(!device.overlapped.contains(kCommand) && !device.overlapped.contains(kEnd));
   }
 };
 

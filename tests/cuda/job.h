@@ -39,7 +39,7 @@ class Job {
       : network_(network), stimuli_(network) {
     std::vector<std::string> notes;
     for (uint32_t rank = 0; rank < ranks; ++rank) {
-      auto device = std::make_unique<CountingDevice>(cuda::make_emulated_device(rank, size), graphs_);
+      auto device = std::make_unique<CountingDevice>(cuda::make_emulated_device(rank, size), graphs_, calls_);
       ranks_.push_back(gpu ? cuda::make_backend(network, std::move(device), *gpu)
                            : make_backend(network, {BackendKind::cpu}, notes));
     }
@@ -47,6 +47,8 @@ class Job {
 
   Backend& rank(uint32_t r) { return *ranks_[r]; }
   GraphCounts take_graph_counts() { return std::exchange(graphs_, {}); }
+  StreamCounts& calls() { return calls_; }
+  const Stimuli& stimuli() const { return stimuli_; }
   Step now() const { return now_; }
   uint64_t events() const { return events_; }  // up to the last change or result
   void silence(uint32_t population, Step steps) { stimuli_.silence(population, now_ + steps); }
@@ -81,6 +83,11 @@ class Job {
       for (const uint32_t tile : tiles_owned(placement_, r)) states[tile] = ranks_[r]->state_of(tile);
       ranks_[r]->reload(std::move(states), spikes_, now_);
     }
+  }
+
+  // For a job of one rank.
+  void advance(uint32_t steps) {
+    ranks_[0]->advance(std::exchange(now_, now_ + steps), steps, stimuli_, spikes_);
   }
 
   void run_until(Step end, std::mt19937& random) {
@@ -147,6 +154,7 @@ class Job {
   const Network& network_;
   Stimuli stimuli_;
   GraphCounts graphs_;
+  StreamCounts calls_;
   std::vector<std::unique_ptr<Backend>> ranks_;
   std::unique_ptr<cuda::Stream> wire_ = cuda::make_emulated_device(0)->make_stream();
   Placement placement_;

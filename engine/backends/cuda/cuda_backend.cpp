@@ -4,6 +4,7 @@
 #include "engine/backends/cuda/run/meter.h"
 #include "engine/backends/cuda/run/stepper.h"
 #include "engine/base/clock.h"
+#include "engine/base/error.h"
 
 namespace spikehelm::cuda {
 namespace {
@@ -87,6 +88,7 @@ class CudaBackend final : public Backend {
 
   void install(std::unique_ptr<Prepared> prepared, std::map<uint32_t, TileState> arrivals,
                std::span<const Spike> history, Step now) override {
+    check_idle();
     queue_->wait();
     const Layout old = std::exchange(layout_, static_cast<Layout&>(*prepared));
     const DeviceTiles& device_tiles = *layout_.device_tiles;
@@ -107,6 +109,7 @@ class CudaBackend final : public Backend {
   }
 
   void reload(std::map<uint32_t, TileState> states, std::span<const Spike> history, Step now) override {
+    check_idle();
     queue_->wait();
     inputs_ = {};
     layout_.device_tiles->reload({network_, queue_, settings_, std::stop_token()}, states);
@@ -116,41 +119,54 @@ class CudaBackend final : public Backend {
   }
 
   TileState state_of(uint32_t tile) const override {
+    check_idle();
     const std::vector<float> state = queue_.download(layout_.device_tiles->state_of(tile));
     return {state.begin(), state.end()};
   }
 
   PlasticStates plastic_states_of(uint32_t tile, Step now) const override {
+    check_idle();
     return layout_.plastic ? layout_.plastic->states_of(queue_, tile, now) : PlasticStates();
   }
 
   void restore_plastic_states(uint32_t tile, PlasticStates states) override {
+    check_idle();
     if (layout_.plastic) layout_.plastic->restore(queue_, tile, std::move(states));
   }
 
   void read_weights(uint32_t projection, uint32_t tile, uint64_t stride,
                     std::vector<float>& weights) const override {
+    check_idle();
     if (layout_.plastic) layout_.plastic->read_weights(queue_, projection, tile, stride, weights);
   }
 
-  void advance(Step now, uint32_t steps, const Stimuli& stimuli, std::vector<Spike>& emitted) override {
+  void begin_advance(Step now, uint32_t steps, const Stimuli& stimuli) override {
+    check_idle();
     // A change advances by no steps before it installs, so even the first graphs are made with their inputs.
     if (!inputs_.serves(stimuli, now + steps)) {
       inputs_ = Inputs(queue_, network_, stimuli, now);
       if (stepper_) stepper_->refresh(Stepper::Part::neurons);
     }
     if (!stepper_) return;
-    const Step end = now + steps;
-    do {
-      const uint32_t done = stepper_->run(now, end - now);
+    stepper_->launch(now, steps);
+    begun_ = {now, steps};
+  }
+
+  void advance(Step now, uint32_t steps, const Stimuli& stimuli, std::vector<Spike>& emitted) override {
+    if (begun_ != std::pair(now, steps)) begin_advance(now, steps, stimuli);
+    if (!std::exchange(begun_, std::nullopt)) return;
+    for (const Step end = now + steps;; stepper_->launch(now, end - now)) {
+      const uint32_t done = stepper_->finish();
       const std::span<const Spike> own = stepper_->spike_buffers().own();
       emitted.insert(emitted.end(), own.begin(), own.end());
       layout_.device_tiles->read_potentials(now, done, potentials_);
       now += done;
-    } while (now < end);
+      if (now == end) return;
+    }
   }
 
   std::string measure_by(CostSource source) override {
+    check_idle();
     try {
       if (source != CostSource::cupti) profiler_.reset();
       if (source == CostSource::cupti && !profiler_) profiler_ = device_->make_profiler();
@@ -163,12 +179,14 @@ class CudaBackend final : public Backend {
   }
 
   void watch(std::span<const Watched> neurons) override {
+    check_idle();
     if (!stepper_) return;
     layout_.device_tiles->watch(queue_, neurons);
     stepper_->refresh(Stepper::Part::neurons);
   }
 
   Work take_work() override {
+    check_idle();
     if (!stepper_) return {};
     Work work = meter_->take(profiler_.get(), layout_.plastic.get());
     work.potentials = std::exchange(potentials_, {});
@@ -183,6 +201,11 @@ class CudaBackend final : public Backend {
   }
 
  private:
+  // A state from the midst of an advance would pass for that of its start.
+  void check_idle() const {
+    if (begun_) fail("the device is running {} steps after step {}", begun_->second, begun_->first);
+  }
+
   Kept kept_for(const Share& share) const {
     if (!layout_.device_tiles) return {};
     if (layout_.device_tiles->tiles() != share.tiles) return {.tiles = layout_.device_tiles->tiles()};
@@ -209,6 +232,7 @@ class CudaBackend final : public Backend {
   std::unique_ptr<Profiler> profiler_;
   mutable std::atomic<uint64_t> drawn_ = 0;
   bool times_tiles_ = false;
+  std::optional<std::pair<Step, uint32_t>> begun_;  // the start and the steps of an advance under way
   std::vector<Potential> potentials_;
 };
 

@@ -14,6 +14,7 @@ constexpr uint32_t kRowSets = 3;
 struct GraphInput {
   Step now = 0;
   uint32_t steps = 0;
+  uint32_t steps_before = 0;   // of the graphs before it in a chain, whose log it continues
   uint32_t ring_position = 0;  // of `now`
   uint32_t arrivals = 0;
   uint32_t row_jobs[kRowSets] = {};
@@ -35,7 +36,7 @@ struct LogMark {
   constexpr uint32_t end() const { return begin + count; }
 };
 
-// How far a graph got.
+// How far a graph got. The spikes include those of the graphs before it in a chain.
 struct GraphOutput {
   uint32_t steps = 0, spikes = 0;
 };
@@ -53,7 +54,7 @@ struct RunState {
   }
 
   // A window runs only if the log could hold a spike of every neuron in every step. Otherwise the rest of
-  // the graph does nothing, and the host empties the log and goes on from there.
+  // the chain does nothing, and the host empties the log and goes on from there.
   SPIKEHELM_PORTABLE bool has_room(uint32_t w) const {
     return marks[w].end() + uint64_t{most_spikes} <= log.size;
   }

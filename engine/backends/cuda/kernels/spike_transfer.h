@@ -12,13 +12,15 @@ struct Begin {
   Span<GraphInput> given;
   Span<Spike> arrived, inbox;
   Span<uint32_t> outbox_counts;
+  Span<uint32_t> logged;  // by the graph before
 
   SPIKEHELM_PORTABLE void operator()(Thread thread) const {
     run.enter(kDelivering, thread);
     const uint32_t arrivals = given[0].arrivals;
     if (thread.number() == 0) run.graph_input[0] = given[0];
     for (uint64_t i = thread.number(); i < arrivals; i += thread.count()) inbox[i] = arrived[i];
-    for (uint64_t i = thread.number(); i < run.marks.size; i += thread.count()) run.marks[i] = {};
+    for (uint64_t i = thread.number(); i < run.marks.size; i += thread.count())
+      run.marks[i] = {i == 0 && given[0].steps_before > 0 ? logged[0] : 0, 0};
     for (uint64_t i = thread.number(); i < outbox_counts.size; i += thread.count()) outbox_counts[i] = 0;
   }
 };
@@ -62,18 +64,20 @@ struct Finish {
   uint32_t windows = 0;
   Span<GraphOutput> output;
   Span<Spike> host_spikes;
-  Span<uint32_t> outbox_counts, reported_counts;
+  Span<uint32_t> outbox_counts, reported_counts, logged;
 
   SPIKEHELM_PORTABLE void operator()(Thread thread) const {
     run.enter(kIdle, thread);
     const uint32_t spikes = run.marks[windows].end();
-    for (uint64_t i = thread.number(); i < spikes && i < host_spikes.size; i += thread.count())
+    for (uint64_t i = run.marks[0].end() + thread.number(); i < spikes && i < host_spikes.size;
+         i += thread.count())
       host_spikes[i] = run.log[i];
     for (uint64_t i = thread.number(); i < outbox_counts.size; i += thread.count())
       reported_counts[i] = outbox_counts[i];
     if (thread.number() != 0) return;
     const uint64_t done = partition_point(0, windows, [&](uint64_t w) { return run.has_room(w); });
     output[0] = {run.steps_until(run.graph_input[0], done), spikes};
+    logged[0] = spikes;
   }
 };
 

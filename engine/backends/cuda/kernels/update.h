@@ -138,7 +138,7 @@ struct NeuronViews {
   Span<float> state, coefficients;
   Span<TimedNeuron> input_spikes;
   Span<dynamics::Reading> probes;
-  Span<float> potentials;  // by step of the graph, then probe
+  Span<float> potentials;  // by step of the chain of graphs, then probe
   double dt_ms = 0;
   Span<uint64_t> faults;  // by member
 };
@@ -173,10 +173,12 @@ struct Update : UpdateArguments {
     for (uint32_t i = run.steps_until(graph_input, window_index);
          i < run.steps_until(graph_input, window_index + 1); ++i) {
       const Step step = graph_input.now + i + 1;
+      const auto potential = [&](uint64_t each) -> float& {
+        return neurons.potentials[(graph_input.steps_before + i) * neurons.probes.size + each];
+      };
       const auto read_before = [&](const dynamics::NeuronTask& task) {
         for (uint64_t each = probe; probed && is_own(each); ++each) {
-          if (neurons.probes[each].is_before_step())
-            neurons.potentials[i * neurons.probes.size + each] = neurons.probes[each].take(task, 0);
+          if (neurons.probes[each].is_before_step()) potential(each) = neurons.probes[each].take(task, 0);
         }
       };
       uint32_t fired =
@@ -193,7 +195,7 @@ struct Update : UpdateArguments {
       }
       for (uint64_t each = probe; probed && is_own(each); ++each) {
         if (neurons.probes[each].is_before_step()) continue;
-        neurons.potentials[i * neurons.probes.size + each] =
+        potential(each) =
             neurons.state[tile.state.begin + uint64_t{neurons.probes[each].row} * tile.stride + index];
       }
     }

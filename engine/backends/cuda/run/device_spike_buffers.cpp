@@ -15,6 +15,7 @@ DeviceSpikeBuffers::DeviceSpikeBuffers(const Queue& queue, const DeviceTiles& de
       outboxes_(queue.device(), routes.ranks.receivers().size() * kFirstCapacity, mpi_memory_),
       counts_(queue.device(), routes.ranks.receivers().size()),
       reported_counts_(queue.device(), counts_.size(), Memory::pinned),
+      logged_(queue.device(), 1),
       packed_(counts_.size()) {
   grow_arrivals(kFirstCapacity);
 }
@@ -116,7 +117,7 @@ std::span<const std::span<const Spike>> DeviceSpikeBuffers::pack() {
 }
 
 Begin DeviceSpikeBuffers::begin(Span<GraphInput> given) const {
-  return {device_tiles_.run_state(), given, arrived_.span(), inbox_.span(), counts_.span()};
+  return {device_tiles_.run_state(), given, arrived_.span(), inbox_.span(), counts_.span(), logged_.span()};
 }
 
 Pack DeviceSpikeBuffers::packing() const {
@@ -126,13 +127,13 @@ Pack DeviceSpikeBuffers::packing() const {
 }
 
 Finish DeviceSpikeBuffers::finish(uint32_t windows, Span<GraphOutput> output) const {
-  return {device_tiles_.run_state(), windows,        output,
-          host_spikes_.span(),       counts_.span(), reported_counts_.span()};
+  return {device_tiles_.run_state(), windows,       output, host_spikes_.span(), counts_.span(),
+          reported_counts_.span(),   logged_.span()};
 }
 
 void DeviceSpikeBuffers::add_bytes(Footprint& held) const {
   (mpi_memory_ == Memory::device ? held.device : held.host).buffers += arrived_.bytes() + outboxes_.bytes();
-  held.device.buffers += inbox_.bytes() + counts_.bytes();
+  held.device.buffers += inbox_.bytes() + counts_.bytes() + logged_.bytes();
   held.host.buffers += host_spikes_.bytes() + reported_counts_.bytes();
   for (const Array<RowJob>& jobs : jobs_) held.host.buffers += jobs.bytes();
 }

@@ -33,7 +33,8 @@ class DeviceSpikeBuffers final : public SpikeBuffers {
   // Moves what has arrived into the input of the next graph.
   void pass_arrivals(GraphInput& graph_input);
 
-  // After a graph has logged this many spikes: fetches what did not fit, and packs again if need be.
+  // After a chain of graphs has logged this many spikes: fetches what did not fit, and packs again if need
+  // be.
   void collect_spikes(uint32_t spikes);
 
   Begin begin(Span<GraphInput> given) const;
@@ -58,7 +59,7 @@ class DeviceSpikeBuffers final : public SpikeBuffers {
 
   Array<Spike> arrived_, inbox_, host_spikes_, outboxes_;
   std::array<Array<RowJob>, kRowSets> jobs_;
-  Array<uint32_t> counts_, reported_counts_;
+  Array<uint32_t> counts_, reported_counts_, logged_;
   std::vector<std::span<const Spike>> packed_;
   uint32_t arrivals_ = 0, emitted_ = 0, room_ = kFirstCapacity;
 };

@@ -42,7 +42,7 @@ class DeviceTiles {
   // Reallocates arrays, so views from neurons() are stale afterwards.
   void watch(const Queue& queue, std::span<const Watched> neurons);
 
-  // Appends the potentials of a graph that ran `steps` steps from `now`.
+  // Appends the potentials of the graphs that ran `steps` steps from `now`.
   void read_potentials(Step now, uint32_t steps, std::vector<Potential>& potentials) const;
 
   void add_bytes(Footprint& held) const;

@@ -37,8 +37,8 @@ Stepper::Stepper(const Queue& queue, const Network& network, const DeviceTiles& 
       buffers_(queue, device_tiles, wiring, routes, settings.mpi_reads_device,
                [this] { refresh(Part::buffers); }),
       times_tiles_(times_tiles),
-      given_(queue.device(), 1, Memory::pinned),
-      output_(queue.device(), 1, Memory::pinned) {
+      given_(queue.device(), std::bit_width(most_windows()), Memory::pinned),
+      output_(queue.device(), given_.size(), Memory::pinned) {
   std::vector<Shape> shapes = {{1, true}};
   for (uint32_t windows = 1; windows <= most_windows(); windows *= 2) shapes.push_back({windows, false});
   for (const Shape shape : shapes) graphs_[shape] = make_graph(plan_graph(shape));
@@ -52,35 +52,49 @@ uint32_t Stepper::most_windows() const {
 void Stepper::replay(std::span<const Spike> history, Step now) {
   buffers_.drop_arrivals();
   buffers_.take_in(history);
-  run_graph({.now = now, .replaying = true});
+  launch_chain({.now = now, .replaying = true});
+  finish();
   queue_->zero(device_tiles_.events().address,
                device_tiles_.events().size * sizeof(uint64_t));  // they were counted before
 }
 
-uint32_t Stepper::run(Step now, uint32_t steps) {
-  return run_graph({.now = now, .steps = std::min(steps, kLongestAdvance)});
+void Stepper::launch(Step now, uint32_t steps) {
+  launch_chain({.now = now, .steps = std::min(steps, kLongestAdvance)});
 }
 
-uint32_t Stepper::run_graph(GraphInput graph_input) {
-  buffers_.pass_arrivals(graph_input);
-  const uint32_t wanted =
-      std::clamp<uint32_t>(divide_up(graph_input.steps, network_.window()), 1, most_windows());
-  const Shape shape = graph_input.arrivals > 0 ? Shape{1, true} : Shape{std::bit_floor(wanted), false};
-  graph_input.steps = std::min(graph_input.steps, shape.windows * network_.window());
-  graph_input.ring_position = graph_input.now % device_tiles_.ring().length;
-  *given_.address() = graph_input;
-  if (plastic_ != nullptr && plastic_->make_room(queue_, graph_input.now, graph_input.arrivals)) {
+// The graphs have powers of two of windows, so the bits of any number of windows name its chain.
+void Stepper::launch_chain(GraphInput whole) {
+  buffers_.pass_arrivals(whole);
+  if (plastic_ != nullptr && plastic_->make_room(queue_, whole.now, whole.arrivals)) {
     refresh(Part::plastic);
     refresh(Part::buffers);
   }
+  const bool with_arrivals = whole.arrivals > 0;
+  launched_windows_ =
+      std::clamp<uint32_t>(divide_up(whole.steps, network_.window()), 1, with_arrivals ? 1 : most_windows());
+  uint32_t steps_before = 0;
+  for (uint32_t left = launched_windows_; left > 0; left -= std::bit_floor(left)) {
+    const Shape shape{std::bit_floor(left), with_arrivals};
+    GraphInput& given = given_.address()[shape.place()] = whole;
+    given.now += steps_before;
+    given.steps = std::min(whole.steps - steps_before, shape.windows * network_.window());
+    given.steps_before = std::exchange(steps_before, steps_before + given.steps);
+    given.ring_position = given.now % device_tiles_.ring().length;
+    queue_->replay(*graphs_.at(shape));
+  }
+}
 
-  queue_->replay(*graphs_.at(shape));
+uint32_t Stepper::finish() {
   queue_->wait();
-  const GraphOutput output = *output_.address();
-  buffers_.collect_spikes(output.spikes);
-  if (plastic_ != nullptr) plastic_->count_emitted(output.spikes);
-  if (sends() && output.spikes > 0) queue_->replay(*own_delivery_);
-  return output.steps;
+  GraphOutput whole;
+  for (uint32_t left = launched_windows_; left > 0; left -= std::bit_floor(left)) {
+    const GraphOutput& output = output_.address()[Shape{std::bit_floor(left)}.place()];
+    whole = {whole.steps + output.steps, output.spikes};
+  }
+  buffers_.collect_spikes(whole.spikes);
+  if (plastic_ != nullptr) plastic_->count_emitted(whole.spikes);
+  if (sends() && whole.spikes > 0) queue_->replay(*own_delivery_);
+  return whole.steps;
 }
 
 void Stepper::time_tiles(bool timed) {
@@ -111,7 +125,8 @@ std::unique_ptr<Graph> Stepper::make_graph(const std::vector<Node>& nodes) const
 }
 
 std::vector<Stepper::Node> Stepper::plan_graph(Shape shape) const {
-  std::vector<Node> nodes = {{{buffers_.begin(given_.span()), kCopyingBlocks}, Part::buffers}};
+  std::vector<Node> nodes = {
+      {{buffers_.begin(given_.span().part(shape.place(), 1)), kCopyingBlocks}, Part::buffers}};
   if (shape.with_arrivals) {
     plan_delivery(kNone, nodes);
     if (plastic_ != nullptr)
@@ -119,7 +134,8 @@ std::vector<Stepper::Node> Stepper::plan_graph(Shape shape) const {
   }
   for (uint32_t window_index = 0; window_index < shape.windows; ++window_index)
     plan_window(window_index, nodes);
-  nodes.push_back({{buffers_.finish(shape.windows, output_.span()), kCopyingBlocks}, Part::buffers});
+  nodes.push_back({{buffers_.finish(shape.windows, output_.span().part(shape.place(), 1)), kCopyingBlocks},
+                   Part::buffers});
   return nodes;
 }
 

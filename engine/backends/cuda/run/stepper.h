@@ -1,14 +1,17 @@
 #pragma once
 
+#include <bit>
+
 #include "engine/backends/cuda/run/device_spike_buffers.h"
 #include "engine/backends/cuda/run/inputs.h"
 #include "engine/backends/cuda/run/plastic_synapses.h"
 
 namespace spikehelm::cuda {
 
-// Runs steps by replaying graphs. A rank that sends no spikes runs up to kLongestAdvance steps in one graph,
-// without waiting for the host. Any other runs one window, and delivers its own spikes while the others
-// travel. It makes all its graphs at once, so that no step waits for one, and from then on only updates them.
+// Runs steps by replaying graphs. A rank that sends no spikes runs up to kLongestAdvance steps in a chain of
+// graphs, without waiting for the host. Any other runs one window, and delivers its own spikes while the
+// others travel. It makes all its graphs at once, so that no step waits for one, and from then on only
+// updates them.
 class Stepper {
  public:
   // The things that can move in memory while launches hold their addresses.
@@ -24,9 +27,12 @@ class Stepper {
   // Rebuilds the pending input of new or reloaded DeviceTiles, in place of any spikes that have arrived.
   void replay(std::span<const Spike> history, Step now);
 
-  // Returns how many steps ran: fewer than `steps` if they are no power of two of windows, or the log filled
-  // up. Their spikes are in spike_buffers().own().
-  uint32_t run(Step now, uint32_t steps);
+  // Queues the steps and does not wait for them. Call nothing else until finish().
+  void launch(Step now, uint32_t steps);
+
+  // Waits, and returns how many steps ran: fewer than were asked for if one chain cannot hold them, or the
+  // log filled up. Their spikes are in spike_buffers().own().
+  uint32_t finish();
 
   void time_tiles(bool timed);
 
@@ -43,6 +49,9 @@ class Stepper {
     uint32_t windows = 1;
     bool with_arrivals = false;
 
+    // Of its input and output. A chain has at most one graph of each size.
+    uint32_t place() const { return std::countr_zero(windows); }
+
     auto operator<=>(const Shape&) const = default;
   };
 
@@ -51,7 +60,7 @@ class Stepper {
     Part holds = Part::none;
   };
 
-  uint32_t run_graph(GraphInput graph_input);
+  void launch_chain(GraphInput whole);
   uint32_t most_windows() const;
   std::unique_ptr<Graph> make_graph(const std::vector<Node>& nodes) const;
   void update_graph(Graph& graph, const std::vector<Node>& nodes, std::optional<Part> only) const;
@@ -71,6 +80,7 @@ class Stepper {
   bool times_tiles_;
   Array<GraphInput> given_;
   Array<GraphOutput> output_;
+  uint32_t launched_windows_ = 0;  // each bit stands for a graph of the chain
   std::map<Shape, std::unique_ptr<Graph>> graphs_;
   std::unique_ptr<Graph> own_delivery_;
 };
