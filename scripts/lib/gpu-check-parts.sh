@@ -244,7 +244,7 @@ check_microcircuit() {
 
   ! lacks_device "$name" && time_thrice "$name" "${model[@]}" --build-on device || return 0
   row "$name" "$device" "$reference, $(field spikes) spikes" "" same
-  timed_row "$name, real-time factor" "$factor" "" "<=" 0.2
+  timed_row "$name, real-time factor" "$factor" "" "<=" 0.05
   timed_row "$name, built on the device" "$built" " s" "<=" 0.25
   row "$name, start of CUDA" "$device" "$(figure "$(field backend_start_s)") s, not counted as building" "" ""
   on_device=$built
@@ -302,7 +302,7 @@ check_multi_area() {
       return
     fi
     on_device=$digest
-    timed_row "$name, real-time factor" "$(field real_time_factor)" "" "<=" 10
+    timed_row "$name, real-time factor" "$(field real_time_factor)" "" "<=" 5
     row "$name, built" "$device" "$(figure "$(field construction_s)") s" "" ""
   fi
 

@@ -108,7 +108,8 @@ test_verdicts() {
   FAULT=none expect 0 "^Passed" "${check[@]}" microcircuit --only benchmarks --only multi-area
   said "^GPU: +A mock card"
   for row in COBA "plastic balanced"; do said "^$row +GPU +real-time factor 0.5, built in 0.1 s$"; done
-  said "^microcircuit, real-time factor +GPU +0.5 +at most 0.2 +aim missed$"
+  said "^microcircuit, real-time factor +GPU +0.5 +at most 0.05 +aim missed$"
+  said "^multi-area, real-time factor +GPU +0.5 +at most 5 +aim met$"
   said "^microcircuit, built on the device +GPU +0.1 s +at most 0.25 s +aim met$"
   said "host over device +GPU +7 times"
   said "^multi-area +GPU .* same$"
