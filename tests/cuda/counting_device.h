@@ -1,6 +1,8 @@
 #pragma once
 
 #include <atomic>
+#include <map>
+#include <mutex>
 #include <set>
 
 #include "engine/backends/cuda/device/device.h"
@@ -15,6 +17,7 @@ struct GraphCounts {
 // The threads of a build have streams of their own, and share these.
 struct StreamCounts {
   std::atomic<uint64_t> replays = 0, waits = 0;  // a copy is a wait too
+  std::atomic<uint64_t> drawn_synapses = 0, drawn_lengths = 0, copied_bytes = 0;
 };
 
 class CountingStream final : public cuda::Stream {
@@ -32,13 +35,23 @@ class CountingStream final : public cuda::Stream {
     real_->update_graph(graph, replacements);
   }
 
-  void launch(const cuda::Launch& launch) override { real_->launch(launch); }
+  void launch(const cuda::Launch& launch) override {
+    if (const auto* rows = std::get_if<cuda::DrawRows>(&launch.kernel))
+      calls_.drawn_synapses += rows->synapses.packed.size;
+    if (const auto* columns = std::get_if<cuda::PlaceColumns>(&launch.kernel);
+        columns != nullptr && !columns->synapses.empty())
+      calls_.drawn_synapses += columns->keys.size;
+    if (const auto* lengths = std::get_if<cuda::AddLengths>(&launch.kernel))
+      calls_.drawn_lengths += lengths->added.size;
+    real_->launch(launch);
+  }
   void replay(const cuda::Graph& graph) override {
     ++calls_.replays;
     real_->replay(graph);
   }
   void copy(void* to, const void* from, size_t bytes) override {
     ++calls_.waits;
+    calls_.copied_bytes += bytes;
     real_->copy(to, from, bytes);
   }
   void zero(void* address, size_t bytes) override { real_->zero(address, bytes); }
@@ -70,13 +83,31 @@ class CountingDevice final : public cuda::Device {
   std::string gpu_name() const override { return real_->gpu_name(); }
   std::optional<uint64_t> free_bytes() const override { return real_->free_bytes(); }
   uint32_t resident_blocks() const override { return real_->resident_blocks(); }
-  void* allocate(size_t bytes, cuda::Memory memory) const override { return real_->allocate(bytes, memory); }
+  void* allocate(size_t bytes, cuda::Memory memory) const override {
+    void* const address = real_->allocate(bytes, memory);
+    const std::lock_guard lock(mutex_);
+    if (memory == cuda::Memory::device) peak_ = std::max(peak_, held_ += sizes_[address] = bytes);
+    return address;
+  }
   void release(void* address, cuda::Memory memory) const noexcept override {
+    const std::lock_guard lock(mutex_);
+    if (const auto size = sizes_.extract(address)) held_ -= size.mapped();
     real_->release(address, memory);
   }
   std::unique_ptr<cuda::Profiler> make_profiler() const override { return real_->make_profiler(); }
 
+  // The most device memory that the work holds at once, beyond what was held before.
+  template <class Work>
+  uint64_t peak_of(Work work) const {
+    const uint64_t before = peak_ = held_;
+    work();
+    return peak_ - before;
+  }
+
  private:
+  mutable std::mutex mutex_;
+  mutable std::map<void*, uint64_t> sizes_;
+  mutable uint64_t held_ = 0, peak_ = 0;
   std::unique_ptr<cuda::Device> real_;
   GraphCounts& counts_;
   StreamCounts& calls_;

@@ -45,6 +45,35 @@ uint32_t fewest_low_bits(const Network& network) {
   return std::bit_width(2 * size.ring_length * size.ring_width - 1) - cuda::SynapseFormat::kHighBits;
 }
 
+// Eight tiles, with the same number of synapses of one rule into each.
+constexpr uint64_t kTiles = 8, kTileSize = 64, kDegree = 40, kTileSynapses = kTileSize * kDegree;
+
+Model eight_tiles(Rule rule) {
+  Model model{"eight tiles"};
+  for (uint32_t p = 0; p < kTiles; ++p) {
+    model.populations.emplace_back(driven_population(fmt::format("tile {}", p), kTileSize)).tile_size =
+        kTileSize;
+    Projection& made = model.projections.emplace_back(projection(p % 2, p, rule, kDegree));
+    made.weight = normal(0, 15);
+    made.delay_ms = normal(1.5, 1, 0.8);
+  }
+  validate(model);
+  return model;
+}
+
+// Rank 0 has all tiles but one. It then gives one away and takes that other.
+const Placement kBeforeMove = {0, 0, 0, 1, 0, 0, 0, 0}, kAfterMove = {0, 1, 0, 0, 0, 0, 0, 0};
+
+Result run_through_move(const Network& network, std::optional<cuda::Settings> gpu, MemoryLevel level) {
+  std::mt19937 random(1);
+  test::Job job(network, 2, gpu);
+  job.change(kBeforeMove, level);
+  job.run_until(100, random);
+  job.change(kAfterMove, level);
+  job.run_until(200, random);
+  return job.result();
+}
+
 // Notes the frames whose spikes are handled while the device runs on. The back end then refuses its state.
 struct OverlapObserver : Observer {
   const Simulation* simulation = nullptr;
@@ -86,6 +115,7 @@ class EmulatedCostsTest : public QObject {
   void the_ninth_byte_begins_where_a_place_needs_it_as_predicted() {
     Model model = storm();
     model.populations[0].size = 4096;
+    model.populations[0].tile_size = 4096;
     model.projections[0].count = 1;
     for (const auto& [delay, bytes] : {std::pair(1U << 19, 8U), std::pair((1U << 19) + 1, 9U)}) {
       model.projections[0].delay_ms = delay * model.dt_ms;
@@ -99,6 +129,51 @@ class EmulatedCostsTest : public QObject {
       QCOMPARE(place, 2 * uint64_t{delay} * 4096 - 1);
       QCOMPARE(format.high_place(last) > 0, bytes == 9);
     }
+  }
+
+  void a_move_draws_only_the_synapses_of_tiles_that_arrive_data() {
+    QTest::addColumn<Rule>("rule");
+    QTest::addColumn<MemoryLevel>("level");
+    QTest::addColumn<bool>("on_host");
+    QTest::addColumn<uint64_t>("synapses");
+    QTest::addColumn<uint64_t>("lengths");
+    QTest::newRow("by source") << Rule::fixed_outdegree << MemoryLevel::starts << false << kTileSynapses
+                               << kTileSize;
+    QTest::newRow("by target") << Rule::fixed_indegree << MemoryLevel::full << false << kTileSynapses
+                               << uint64_t{0};
+    QTest::newRow("on the host") << Rule::fixed_indegree << MemoryLevel::searched << true << uint64_t{0}
+                                 << uint64_t{0};
+    QTest::newRow("procedural") << Rule::fixed_outdegree << MemoryLevel::procedural << false << uint64_t{0}
+                                << kTileSize;
+  }
+
+  void a_move_draws_only_the_synapses_of_tiles_that_arrive() {
+    QFETCH(Rule, rule);
+    QFETCH(MemoryLevel, level);
+    QFETCH(bool, on_host);
+    const Network network(eight_tiles(rule), 1);
+    QCOMPARE(network.tiles().size(), kTiles);
+    test::Job job(network, 2, cuda::Settings{.build_on_host = on_host});
+    job.change(kBeforeMove, level);
+    // With no other rank, no lengths are drawn for the routes.
+    Share share = job.share(0, kAfterMove, level);
+    share.placement.clear();
+    share.ranks = 1;
+    StreamCounts& calls = job.calls();
+    calls.drawn_synapses = calls.drawn_lengths = calls.copied_bytes = 0;
+    const uint64_t peak = job.device(0).peak_of([&] { job.rank(0).prepare(share, {}); });
+    QTEST(calls.drawn_synapses.load(), "synapses");
+    QTEST(calls.drawn_lengths.load(), "lengths");
+    constexpr uint64_t kTileBytes = 8 * kTileSynapses;
+    if (on_host) QVERIFY(calls.copied_bytes > kTileBytes && calls.copied_bytes < 2 * kTileBytes);
+    const Footprint need = job.rank(0).predict(share);
+    QVERIFY(std::abs(double(need.device.total() + need.device_scratch) - double(peak)) < kTileBytes / 4.0);
+
+    const Result expected = run_through_move(network, std::nullopt, level);
+    QVERIFY(expected.spikes.size() > 50);
+    for (const uint32_t low_bits : {cuda::SynapseFormat::kLowBits, fewest_low_bits(network)})
+      QVERIFY(run_through_move(network, cuda::Settings{.build_on_host = on_host, .low_place_bits = low_bits},
+                               level) == expected);
   }
 
   void an_advance_is_queued_whole_and_waited_for_once() {

@@ -40,6 +40,7 @@ class Job {
     std::vector<std::string> notes;
     for (uint32_t rank = 0; rank < ranks; ++rank) {
       auto device = std::make_unique<CountingDevice>(cuda::make_emulated_device(rank, size), graphs_, calls_);
+      if (gpu) devices_.push_back(device.get());
       ranks_.push_back(gpu ? cuda::make_backend(network, std::move(device), *gpu)
                            : make_backend(network, {BackendKind::cpu}, notes));
     }
@@ -47,6 +48,7 @@ class Job {
 
   Backend& rank(uint32_t r) { return *ranks_[r]; }
   GraphCounts take_graph_counts() { return std::exchange(graphs_, {}); }
+  const CountingDevice& device(uint32_t r) const { return *devices_.at(r); }
   StreamCounts& calls() { return calls_; }
   const Stimuli& stimuli() const { return stimuli_; }
   Step now() const { return now_; }
@@ -156,6 +158,7 @@ class Job {
   GraphCounts graphs_;
   StreamCounts calls_;
   std::vector<std::unique_ptr<Backend>> ranks_;
+  std::vector<const CountingDevice*> devices_;
   std::unique_ptr<cuda::Stream> wire_ = cuda::make_emulated_device(0)->make_stream();
   Placement placement_;
   Step now_ = 0;

@@ -69,7 +69,7 @@ class CudaBackend final : public Backend {
     next->wiring = kept.level == share.level
                        ? layout_.wiring
                        : std::make_shared<Wiring>(context, share.tiles, next->device_tiles->sources(),
-                                                  share.level, kept.level ? layout_.wiring.get() : nullptr);
+                                                  share.level, layout_.wiring.get());
     if (kept.level) {
       next->plastic = layout_.plastic;
     } else if (has_plastic_input(network_, share.tiles)) {
@@ -208,7 +208,8 @@ class CudaBackend final : public Backend {
 
   Kept kept_for(const Share& share) const {
     if (!layout_.device_tiles) return {};
-    if (layout_.device_tiles->tiles() != share.tiles) return {.tiles = layout_.device_tiles->tiles()};
+    if (layout_.device_tiles->tiles() != share.tiles)
+      return {.tiles = layout_.device_tiles->tiles(), .level_of_tiles = layout_.wiring->level()};
     return {layout_.wiring->level(), layout_.routes->placement == share.placement};
   }
 

@@ -64,39 +64,73 @@ void add_index(const RowCounts& counts, uint64_t tiles, MemoryLevel level, Footp
   }
 }
 
+bool is_redrawn(RowKind kind, MemoryLevel level) {
+  return level == MemoryLevel::procedural && kind == RowKind::by_source;
+}
+
+// Expected sizes of the rows of one kind into some tiles.
+struct RowSizes {
+  RowSizes(const Network& network, std::span<const uint32_t> tiles, RowKind kind) {
+    const RowPlan plan = plan_rows(network, tiles, kind);
+    counts = count(network, tiles, plan, kind);
+    synapses = counts.synapses * choose_format(network, tiles, plan, SynapseFormat::kLowBits).bytes();
+    starts = counts.rows * sizeof(uint64_t);
+    lengths = counts.lengths * sizeof(uint32_t) + counts.table_bytes;
+  }
+
+  RowCounts counts;
+  uint64_t synapses = 0, starts = 0, lengths = 0;  // in bytes
+};
+
+struct Scratch {
+  uint64_t host = 0, device = 0;
+};
+
+Scratch drawing_scratch(const Network& network, std::span<const uint32_t> tiles, const RowSizes& size,
+                        RowKind kind, bool build_on_host) {
+  if (kind == RowKind::listed) {
+    return {ListedSynapses::predict_bytes(network, tiles) +
+            size.counts.spatial_synapses * sizeof(ListedSynapse) + size.synapses + size.starts};
+  }
+  if (build_on_host) return {size.synapses + size.starts};
+  if (kind == RowKind::by_source) return {0, size.lengths};
+  return {0, size.starts + 2 * size.counts.largest_block * sizeof(uint64_t) + size.counts.table_bytes};
+}
+
+// The arriving tiles' rows are drawn first, and last until they have been joined with those that stay.
+Scratch moving_scratch(const Network& network, const Kept& kept, std::span<const uint32_t> arriving,
+                       const RowSizes& size, RowKind kind, bool build_on_host) {
+  const RowSizes drawn(network, arriving, kind);
+  const Scratch drawing = drawing_scratch(network, arriving, drawn, kind, build_on_host);
+  // The new rows are allocated only after the drawing has ended.
+  const uint64_t beyond_new_rows = drawing.device - std::min(drawing.device, size.synapses);
+  const uint64_t old_starts = count_rows(network, plan_rows(network, kept.tiles, kind)) * sizeof(uint64_t);
+  return {std::max(drawing.host, kept.level_of_tiles == MemoryLevel::searched ? old_starts : 0),
+          drawn.synapses + drawn.starts + std::max(beyond_new_rows, old_starts + size.starts)};
+}
+
 void add_rows(const Network& network, const Share& share, RowKind kind, const Kept& kept, bool build_on_host,
               Footprint& need) {
-  const RowPlan plan = plan_rows(network, share.tiles, kind);
-  if (plan.empty()) return;
-  const RowCounts counts = count(network, share.tiles, plan, kind);
-  const auto redrawn = [&](MemoryLevel level) {
-    return level == MemoryLevel::procedural && kind == RowKind::by_source;
-  };
-  const uint64_t lengths = counts.lengths * sizeof(uint32_t) + counts.table_bytes;
-  if (redrawn(share.level)) {
-    need.device.index += lengths;
+  const RowSizes size(network, share.tiles, kind);
+  if (size.counts.rows == 0) return;
+  if (is_redrawn(kind, share.level)) {
+    need.device.index += size.lengths;
     return;
   }
-  add_index(counts, network.tiles().size(), share.level, need);
-  const uint64_t starts = counts.rows * sizeof(uint64_t);
-  const bool keeps_starts = share.level == MemoryLevel::starts || share.level == MemoryLevel::procedural;
-  uint64_t scratch = keeps_starts ? 0 : starts;
-  if (!kept.level || redrawn(*kept.level)) {
-    const uint64_t stored =
-        counts.synapses * choose_format(network, share.tiles, plan, SynapseFormat::kLowBits).bytes();
-    need.device.synapses += stored;
-    if (kind == RowKind::listed || build_on_host) {
-      const uint64_t listed = kind == RowKind::listed ? ListedSynapses::predict_bytes(network, share.tiles) +
-                                                            counts.spatial_synapses * sizeof(ListedSynapse)
-                                                      : 0;
-      need.host_scratch = std::max(need.host_scratch, listed + stored + starts);
-    } else if (kind == RowKind::by_target) {
-      scratch += starts + 2 * counts.largest_block * sizeof(uint64_t) + counts.table_bytes;
-    } else if (!kept.level) {
-      scratch += lengths;
-    }
+  add_index(size.counts, network.tiles().size(), share.level, need);
+  Scratch scratch;
+  if (!kept.level || is_redrawn(kind, *kept.level)) {
+    need.device.synapses += size.synapses;
+    const TileChange change(kept.tiles, share.tiles);
+    const bool copies =
+        !is_redrawn(kind, kept.level_of_tiles) && !plan_rows(network, change.staying, kind).empty();
+    scratch = copies ? moving_scratch(network, kept, change.arriving, size, kind, build_on_host)
+                     : drawing_scratch(network, share.tiles, size, kind, build_on_host);
+    if (kept.level) scratch.device = 0;  // the procedural level lends its tables
   }
-  need.device_scratch = std::max(need.device_scratch, scratch);
+  const bool keeps_starts = share.level == MemoryLevel::starts || share.level == MemoryLevel::procedural;
+  need.host_scratch = std::max(need.host_scratch, scratch.host);
+  need.device_scratch = std::max(need.device_scratch, scratch.device + (keeps_starts ? 0 : size.starts));
 }
 
 void add_tiles(const Network& network, std::span<const uint32_t> tiles, Footprint& need) {

@@ -9,7 +9,9 @@ namespace spikehelm::cuda {
 struct Kept {
   std::optional<MemoryLevel> level;  // at which it holds the same tiles
   bool routes = false;
-  std::span<const uint32_t> tiles;  // whose plastic synapses stay, even if the other tiles change
+  // In a move, the present tiles and their level. Those that stay keep their synapses.
+  std::span<const uint32_t> tiles;
+  MemoryLevel level_of_tiles = MemoryLevel::starts;
 };
 
 Footprint predict_footprint(const Network& network, const Share& share, const Kept& kept = {},

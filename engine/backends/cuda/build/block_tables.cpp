@@ -19,9 +19,40 @@ struct Joined {
   }
 };
 
+// Copies the lengths that are known, with one copy for each stretch of blocks. Returns the other jobs.
+std::vector<LengthJob> copy_known(const BuildContext& context, std::span<const LengthJob> jobs,
+                                  const KnownLengths& known, Span<uint32_t> lengths) {
+  const Model& model = context.network.model();
+  std::map<std::pair<uint32_t, uint32_t>, uint64_t> firsts;  // by projection and tile
+  for (uint64_t first = 0; const auto& [source, blocks] : known.plan) {
+    for (const PlannedBlock& block : blocks)
+      firsts[{block.projection, block.tile}] = std::exchange(first, first + model.populations[source].size);
+  }
+  struct Stretch {
+    uint64_t from = 0, to = 0, size = 0;
+  };
+  std::vector<Stretch> stretches;
+  std::vector<LengthJob> unknown;
+  for (const LengthJob& job : jobs) {
+    const auto found = firsts.find({job.projection, job.tile});
+    if (found == firsts.end()) {
+      unknown.push_back(job);
+      continue;
+    }
+    if (stretches.empty() || stretches.back().from + stretches.back().size != found->second ||
+        stretches.back().to + stretches.back().size != job.first_length)
+      stretches.push_back({found->second, job.first_length});
+    stretches.back().size += model.populations[model.projections[job.projection].source].size;
+  }
+  for (const auto& [from, to, size] : stretches)
+    context.queue->copy(lengths.address + to, known.lengths.address + from, size * sizeof(uint32_t));
+  return unknown;
+}
+
 }  // namespace
 
-BlockTables::BlockTables(const BuildContext& context, const RowPlan& plan, RowKind kind) {
+BlockTables::BlockTables(const BuildContext& context, const RowPlan& plan, RowKind kind,
+                         const KnownLengths& known) {
   const Network& network = context.network;
   std::vector<BlockView> views;
   std::vector<uint32_t> first_view;
@@ -51,7 +82,7 @@ BlockTables::BlockTables(const BuildContext& context, const RowPlan& plan, RowKi
   weights_ = queue.upload(weights.values);
   delays_ = queue.upload(delays.values);
   lengths_ = queue.zeroed<uint32_t>(lengths);
-  add_row_lengths(context, jobs, lengths_.span());
+  add_row_lengths(context, copy_known(context, jobs, known, lengths_.span()), lengths_.span());
   const Array<uint64_t> sum = queue.zeroed<uint64_t>(1);
   queue.launch(SumLengths{lengths_.span(), sum.span()}, lengths);
   synapses_ = queue.download(sum.span())[0];

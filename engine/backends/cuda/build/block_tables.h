@@ -5,11 +5,17 @@
 
 namespace spikehelm::cuda {
 
+// The row lengths of an earlier plan.
+struct KnownLengths {
+  RowPlan plan;
+  Span<uint32_t> lengths;
+};
+
 // What the device needs to draw a set of rows. At the procedural level it is all that a rank keeps of them.
 class BlockTables {
  public:
-  // Only rows that are drawn by source have lengths.
-  BlockTables(const BuildContext& context, const RowPlan& plan, RowKind kind);
+  // Only rows that are drawn by source have lengths. Those that are `known` are copied and not drawn.
+  BlockTables(const BuildContext& context, const RowPlan& plan, RowKind kind, const KnownLengths& known = {});
 
   Blocks view() const {
     return {views_.span(), first_view_.span(), lengths_.span(), weights_.span(), delays_.span()};

@@ -1,6 +1,7 @@
 #include <bit>
 
 #include "engine/backends/cuda/build/stored_rows.h"
+#include "engine/network/neurons.h"
 #include "engine/network/row_reader.h"
 
 namespace spikehelm::cuda {
@@ -69,6 +70,58 @@ class ColumnWalk {
   Array<uint64_t> keys_, spare_;
 };
 
+std::vector<MovedSlots> find_moves(const Network& network, std::span<const uint32_t> from,
+                                   std::span<const uint32_t> to) {
+  std::map<uint32_t, uint32_t> new_begins;
+  for (uint32_t slot = 0; const uint32_t tile : to)
+    new_begins[tile] = std::exchange(slot, slot + sum_count(network, tile));
+  std::vector<MovedSlots> moves;
+  for (uint32_t slot = 0; const uint32_t tile : from) {
+    const uint32_t begin = std::exchange(slot, slot + sum_count(network, tile));
+    if (new_begins.contains(tile)) moves.push_back({begin, slot, new_begins[tile]});
+  }
+  return moves;
+}
+
+// Copies one source's rows, in the same two passes as a ColumnWalk.
+class CopyWalk {
+ public:
+  CopyWalk(const BuildContext& context, const RowSource& source, std::span<const uint32_t> tiles)
+      : queue_(context.queue),
+        source_(source),
+        row_tiles_(queue_.upload(source.order.row_tiles)),
+        moves_(queue_.upload(find_moves(context.network, source.tiles, tiles))) {}
+
+  void walk(Span<uint32_t> first_row, Span<uint64_t> cursors, const StoredSynapses& synapses) const {
+    constexpr uint64_t kSynapsesPerThread = 8;
+    const uint64_t rows = source_.order.rows;
+    const uint32_t team = std::bit_floor(
+        std::clamp<uint64_t>(source_.synapses.packed.size / rows / kSynapsesPerThread, 1, kWarpThreads));
+    queue_.launch(CopyRows{row_tiles_.span(), source_.starts, source_.synapses, moves_.span(), team,
+                           first_row, cursors, synapses},
+                  rows * team);
+    queue_->wait();
+  }
+
+ private:
+  const Queue& queue_;
+  const RowSource& source_;
+  Array<RowTile> row_tiles_;
+  Array<MovedSlots> moves_;
+};
+
+// Calls walk(cursors, synapses) twice: to count each row's synapses, and then to place them.
+template <class Walk>
+StoredRows count_and_place(const Queue& queue, const RowOrder& order, SynapseFormat format, Walk walk) {
+  StoredRows rows{queue.zeroed<uint64_t>(order.rows)};
+  walk(rows.starts.span(), StoredSynapses{});
+  allot(queue, rows, format);
+  const Array<uint64_t> cursors(queue.device(), order.rows);
+  queue->copy(cursors.address(), rows.starts.address(), cursors.bytes());
+  walk(cursors.span(), rows.synapses.view());
+  return rows;
+}
+
 }  // namespace
 
 StoredRows draw_by_source(const BuildContext& context, const RowOrder& order, const BlockTables& tables,
@@ -87,15 +140,21 @@ StoredRows draw_by_source(const BuildContext& context, const RowOrder& order, co
 
 StoredRows draw_by_target(const BuildContext& context, const RowOrder& order, const RowPlan& plan,
                           SynapseFormat format) {
-  const Queue& queue = context.queue;
   const ColumnWalk columns(context, order, plan);
-  StoredRows rows{queue.zeroed<uint64_t>(order.rows)};
-  columns.walk(rows.starts.span(), {});
-  allot(queue, rows, format);
-  const Array<uint64_t> cursors(queue.device(), order.rows);
-  queue->copy(cursors.address(), rows.starts.address(), cursors.bytes());
-  columns.walk(cursors.span(), rows.synapses.view());
-  return rows;
+  return count_and_place(
+      context.queue, order, format,
+      [&](Span<uint64_t> cursors, const StoredSynapses& synapses) { columns.walk(cursors, synapses); });
+}
+
+StoredRows join_rows(const BuildContext& context, const RowOrder& order, std::span<const uint32_t> tiles,
+                     std::span<const RowSource> sources, SynapseFormat format) {
+  const Array<uint32_t> first_row = context.queue.upload(order.first_row);
+  std::vector<CopyWalk> copies;
+  for (const RowSource& source : sources) copies.emplace_back(context, source, tiles);
+  return count_and_place(context.queue, order, format,
+                         [&](Span<uint64_t> cursors, const StoredSynapses& synapses) {
+                           for (const CopyWalk& copy : copies) copy.walk(first_row.span(), cursors, synapses);
+                         });
 }
 
 }  // namespace spikehelm::cuda

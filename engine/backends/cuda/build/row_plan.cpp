@@ -28,6 +28,11 @@ RowPlan plan_rows(const Network& network, std::span<const uint32_t> tiles, RowKi
   return plan;
 }
 
+TileChange::TileChange(std::span<const uint32_t> present, std::span<const uint32_t> next) {
+  for (const uint32_t tile : next)
+    (std::ranges::binary_search(present, tile) ? staying : arriving).push_back(tile);
+}
+
 SynapseFormat choose_format(const Network& network, std::span<const uint32_t> tiles, const RowPlan& plan,
                             uint32_t low_bits) {
   uint64_t width = 0;

@@ -23,6 +23,13 @@ using RowPlan = std::map<uint32_t, std::vector<PlannedBlock>>;
 
 RowPlan plan_rows(const Network& network, std::span<const uint32_t> tiles, RowKind kind);
 
+// How a rank's tiles change in a move. All lists ascend.
+struct TileChange {
+  TileChange(std::span<const uint32_t> present, std::span<const uint32_t> next);
+
+  std::vector<uint32_t> staying, arriving;
+};
+
 // The smallest form that holds the synapses of a plan for these tiles.
 SynapseFormat choose_format(const Network& network, std::span<const uint32_t> tiles, const RowPlan& plan,
                             uint32_t low_bits);

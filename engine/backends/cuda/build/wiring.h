@@ -17,10 +17,12 @@ class Wiring {
     double mean_length = 0;  // of a row
   };
 
-  // `earlier`, if given, has the same tiles at another level. Rows that both levels store are shared with it.
+  // Nothing that `earlier` holds is drawn again. Its stored rows are shared if it has the same tiles, and
+  // otherwise those of the tiles that stay are copied. It may be null.
   Wiring(const BuildContext& context, std::span<const uint32_t> tiles, Span<SourceTile> sources,
          MemoryLevel level, const Wiring* earlier);
 
+  const std::vector<uint32_t>& tiles() const { return tiles_; }
   MemoryLevel level() const { return level_; }
   const std::vector<Stored>& stored() const { return stored_; }
   const BlockTables* redrawn() const { return redrawn_.get(); }  // null unless rows are drawn at each spike
@@ -31,6 +33,7 @@ class Wiring {
  private:
   const Stored* find(RowKind kind) const;
 
+  std::vector<uint32_t> tiles_;
   MemoryLevel level_;
   std::vector<Stored> stored_;
   std::unique_ptr<BlockTables> redrawn_;

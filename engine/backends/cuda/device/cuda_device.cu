@@ -19,6 +19,8 @@ constexpr int kResidentBlocks<DeliverStored> = 5;
 template <>
 constexpr int kResidentBlocks<DeliverJobs> = 5;
 template <>
+constexpr int kResidentBlocks<CopyRows> = 4;
+template <>
 constexpr int kResidentBlocks<DeliverPlastic> = 2;
 template <>
 constexpr int kResidentBlocks<SettlePlastic> = 2;

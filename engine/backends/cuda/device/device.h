@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "engine/backends/cuda/kernels/build.h"
+#include "engine/backends/cuda/kernels/copy_rows.h"
 #include "engine/backends/cuda/kernels/plastic.h"
 #include "engine/backends/cuda/kernels/spike_transfer.h"
 #include "engine/backends/cuda/kernels/update.h"
@@ -20,7 +21,7 @@ namespace spikehelm::cuda {
 template <uint32_t... kFamily>
 auto any_kernel(std::integer_sequence<uint32_t, kFamily...> /*families*/)
     -> std::variant<ScatterLengths, AddLengths, SumLengths, MarkNeeded, DrawRows, DrawColumns, PlaceColumns,
-                    ConvertIndex, Begin, DeliverStored, DeliverJobs, DeliverDrawn, AdmitPlastic,
+                    CopyRows, ConvertIndex, Begin, DeliverStored, DeliverJobs, DeliverDrawn, AdmitPlastic,
                     DeliverPlastic, SettlePlastic, SampleWeights, Update<kFirstFamily>,
                     TimedUpdate<kFamily>..., Pack, Finish, StopClock>;
 

@@ -78,8 +78,7 @@ struct DrawRows {
     const bool counting = synapses.empty();
     const uint32_t team = counting ? 1 : kWarpThreads;
     for (uint64_t row = thread.number() / team; row < starts.size; row += thread.count() / team) {
-      const RowTile owner = row_tiles
-          [partition_point(0, row_tiles.size, [&](uint64_t i) { return row_tiles[i].first_row <= row; }) - 1];
+      const RowTile owner = owner_of_row(row_tiles, row);
       const SourceTile tile = sources[owner.tile];
       if (row - owner.first_row == tile.size) continue;
       const uint32_t source = tile.first + (row - owner.first_row);

@@ -105,6 +105,12 @@ struct RowTile {
   uint32_t tile = 0, first_row = 0;
 };
 
+SPIKEHELM_PORTABLE RowTile owner_of_row(const Span<RowTile>& row_tiles, uint64_t row) {
+  return row_tiles[partition_point(0, row_tiles.size,
+                                   [&](uint64_t i) { return row_tiles[i].first_row <= row; }) -
+                   1];
+}
+
 struct RowSpan {
   uint64_t start = 0, length = 0;
 };
