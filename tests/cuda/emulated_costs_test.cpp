@@ -203,6 +203,27 @@ class EmulatedCostsTest : public QObject {
     QVERIFY(job.result() == expected);
   }
 
+  void a_window_waits_once_however_its_spikes_arrive_and_so_does_a_frame() {
+    constexpr uint32_t kWindows = 25;
+    const Network network(eight_tiles(Rule::fixed_indegree), 1);
+    test::Job cpu(network, 2, std::nullopt), job(network, 2, cuda::Settings{});
+    for (test::Job* each : {&cpu, &job}) {
+      each->change(kAfterMove, MemoryLevel::starts);
+      for (const uint32_t rank : {0, 1}) each->rank(rank).spike_buffers().reserve(1024, 1024);
+      each->calls().waits = 0;
+      for (uint32_t window = 0; window < kWindows; ++window) {
+        each->advance(network.window());
+        each->forward_spikes();
+      }
+    }
+    QCOMPARE(job.calls().waits.exchange(0), uint64_t{2} * kWindows);
+    const uint64_t events = job.rank(0).take_work().sample.events;
+    QCOMPARE(job.calls().waits.load(), uint64_t{1});
+    QVERIFY(events > 1000);
+    QCOMPARE(job.rank(0).take_work().sample.events, uint64_t{0});
+    QVERIFY(job.result() == cpu.result());
+  }
+
   // The warm-up ends within a window, and so with a frame in the midst of a round. Slow rounds bring frames
   // at their ends, and a command and the end of the run bring frames after which the device must wait.
   void the_device_runs_on_while_the_host_handles_a_frames_spikes() {

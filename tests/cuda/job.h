@@ -87,9 +87,19 @@ class Job {
     }
   }
 
-  // For a job of one rank.
+  // Exchanges nothing.
   void advance(uint32_t steps) {
-    ranks_[0]->advance(std::exchange(now_, now_ + steps), steps, stimuli_, spikes_);
+    for (const auto& rank : ranks_) rank->advance(now_, steps, stimuli_, spikes_);
+    now_ += steps;
+  }
+
+  // As the exchanges do that pass spikes on through the host's memory.
+  void forward_spikes() {
+    for (const auto& sender : ranks_) {
+      for (const auto& receiver : ranks_) {
+        if (receiver != sender) receiver->spike_buffers().take_in(sender->spike_buffers().own());
+      }
+    }
   }
 
   void run_until(Step end, std::mt19937& random) {
@@ -97,8 +107,7 @@ class Job {
     for (const Step middle = std::midpoint(now_, end); now_ < end;) {
       const uint32_t most = ranks_.size() == 1 ? kLongestAdvance : network_.window();
       const uint32_t steps = std::min<Step>(end - now_, random() % 2 == 0 ? most : 1 + random() % most);
-      for (const auto& rank : ranks_) rank->advance(now_, steps, stimuli_, spikes_);
-      now_ += steps;
+      advance(steps);
       if (random() % 2 == 0) ranks_[random() % ranks_.size()]->work_ahead(now_);
       now_ < middle || random() % 2 == 0 ? send_to_receivers() : send_to_all();
     }

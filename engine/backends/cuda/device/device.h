@@ -13,6 +13,7 @@
 #include "engine/backends/cuda/kernels/build.h"
 #include "engine/backends/cuda/kernels/copy_rows.h"
 #include "engine/backends/cuda/kernels/plastic.h"
+#include "engine/backends/cuda/kernels/report_counts.h"
 #include "engine/backends/cuda/kernels/spike_transfer.h"
 #include "engine/backends/cuda/kernels/update.h"
 
@@ -23,7 +24,7 @@ auto any_kernel(std::integer_sequence<uint32_t, kFamily...> /*families*/)
     -> std::variant<ScatterLengths, AddLengths, SumLengths, MarkNeeded, DrawRows, DrawColumns, PlaceColumns,
                     CopyRows, ConvertIndex, Begin, DeliverStored, DeliverJobs, DeliverDrawn, AdmitPlastic,
                     DeliverPlastic, SettlePlastic, SampleWeights, Update<kFirstFamily>,
-                    TimedUpdate<kFamily>..., Pack, Finish, StopClock>;
+                    TimedUpdate<kFamily>..., Pack, Finish, StopClock, ReportCounts>;
 
 using Kernel = decltype(any_kernel(std::make_integer_sequence<uint32_t, kFamilies>()));
 

@@ -64,8 +64,14 @@ void DeviceSpikeBuffers::move_to_host() {
   pack_again();
 }
 
+// A copy by the device would wait for the delivery of the rank's own spikes, which reads no arrival.
 void DeviceSpikeBuffers::take_in(std::span<const Spike> spikes) {
-  queue_->copy(make_room(spikes.size()), spikes.data(), spikes.size_bytes());
+  Spike* const room = make_room(spikes.size());
+  if (mpi_memory_ == Memory::pinned) {
+    std::ranges::copy(spikes, room);
+  } else {
+    queue_->copy(room, spikes.data(), spikes.size_bytes());
+  }
 }
 
 void DeviceSpikeBuffers::pass_arrivals(GraphInput& graph_input) {

@@ -54,9 +54,7 @@ DeviceTiles::DeviceTiles(const BuildContext& context, std::vector<uint32_t> tile
   log_ = {queue.device(), countable(size_.log, "places for spikes")};
   sums_ = queue.zeroed<int32_t>(size_.ring_length * countable(size_.ring_width, "sums"));
   marks_ = queue.zeroed<LogMark>(divide_up(kLongestAdvance, network_.window()) + 1);
-  events_ = queue.zeroed<uint64_t>(network_.model().populations.size());
-  tile_cycles_ = queue.zeroed<uint64_t>(tiles_.size());
-  faults_ = queue.zeroed<uint64_t>(tiles_.size());
+  counts_ = queue.zeroed<uint64_t>(network_.model().populations.size() + 2 * tiles_.size());
   graph_input_ = queue.zeroed<GraphInput>(1);
   clock_ = queue.upload(std::vector<PhaseClock>(1));
 
@@ -158,7 +156,7 @@ Span<float> DeviceTiles::state_of(uint32_t tile) const {
 NeuronViews DeviceTiles::neurons() const {
   return {views_.span(),        chunks_.span(),         state_.span(),
           coefficients_.span(), input_spikes_.span(),   readings_.span(),
-          potentials_.span(),   network_.model().dt_ms, faults_.span()};
+          potentials_.span(),   network_.model().dt_ms, faults()};
 }
 
 Ring DeviceTiles::ring() const {
@@ -179,7 +177,7 @@ void DeviceTiles::add_bytes(Footprint& held) const {
   held.device.state += views_.bytes() + chunks_.bytes() + state_.bytes() + coefficients_.bytes() +
                        input_spikes_.bytes() + readings_.bytes();
   held.device.index += sources_.bytes() + first_target_.bytes() + scaled_targets_.bytes();
-  held.device.buffers += sums_.bytes() + log_.bytes() + marks_.bytes() + events_.bytes();
+  held.device.buffers += sums_.bytes() + log_.bytes() + marks_.bytes() + counts_.bytes();
   held.host.buffers += potentials_.bytes();
 }
 

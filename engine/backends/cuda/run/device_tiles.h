@@ -27,8 +27,10 @@ class DeviceTiles {
   Span<float> state_of(uint32_t tile) const;
 
   Span<SourceTile> sources() const { return sources_.span(); }
-  Span<uint64_t> events() const { return events_.span(); }
-  Span<uint64_t> tile_cycles() const { return tile_cycles_.span(); }
+  Span<uint64_t> counts() const { return counts_.span(); }  // the three below, in this order
+  Span<uint64_t> events() const { return counts().part(0, counts_.size() - 2 * tiles_.size()); }
+  Span<uint64_t> tile_cycles() const { return counts().part(events().size, tiles_.size()); }
+  Span<uint64_t> faults() const { return counts().part(events().size + tiles_.size(), tiles_.size()); }
   NeuronViews neurons() const;
   const std::map<uint32_t, Slice>& families() const { return families_; }  // with their chunks; at least one
   Ring ring() const;
@@ -72,7 +74,7 @@ class DeviceTiles {
   Array<PhaseClock> clock_;
   Array<Spike> log_;
   Array<LogMark> marks_;
-  Array<uint64_t> events_, tile_cycles_, faults_;
+  Array<uint64_t> counts_;
 };
 
 }  // namespace spikehelm::cuda

@@ -10,17 +10,25 @@ WorkMeter::WorkMeter(const Queue& queue, const Network& network, const DeviceTil
     : queue_(queue),
       network_(network),
       device_tiles_(device_tiles),
-      before_(queue.download(device_tiles.run_state().clock)[0]) {}
+      before_(queue.download(device_tiles.run_state().clock)[0]),
+      host_clock_(queue.device(), 1, Memory::pinned),
+      host_counts_(queue.device(), device_tiles.counts().size, Memory::pinned) {}
+
+std::span<const uint64_t> WorkMeter::reported(Span<uint64_t> part) const {
+  return {host_counts_.address() + (part.address - device_tiles_.counts().address), part.size};
+}
 
 Work WorkMeter::take(Profiler* profiler, PlasticSynapses* plastic) {
+  queue_.launch(ReportCounts{device_tiles_.run_state().clock, host_clock_.span(), device_tiles_.counts(),
+                             host_counts_.span()},
+                host_counts_.size());
   queue_->wait();
   const Stopwatch watch;
-  const PhaseClock clock = queue_.download(device_tiles_.run_state().clock)[0];
+  const PhaseClock clock = *host_clock_.address();
   const auto seconds = [&](Phase phase) {
     return 1e-9 * static_cast<double>(clock.spent_ns[phase] - before_.spent_ns[phase]);
   };
-  const std::vector<uint64_t> events = queue_.download(device_tiles_.events());
-  queue_->zero(device_tiles_.events().address, events.size() * sizeof(uint64_t));
+  const std::span<const uint64_t> events = reported(device_tiles_.events());
 
   Work work;
   work.sample.update_s = seconds(kUpdating) + seconds(kPacking);
@@ -36,8 +44,7 @@ Work WorkMeter::take(Profiler* profiler, PlasticSynapses* plastic) {
     work.sample.deliver_s = times.deliver_s;
   }
 
-  const std::vector<uint64_t> cycles = queue_.download(device_tiles_.tile_cycles());
-  queue_->zero(device_tiles_.tile_cycles().address, cycles.size() * sizeof(uint64_t));
+  const std::span<const uint64_t> cycles = reported(device_tiles_.tile_cycles());
   std::vector<double> updating(cycles.begin(), cycles.end());
   if (std::ranges::all_of(cycles, [](uint64_t count) { return count == 0; })) {
     for (size_t member = 0; member < updating.size(); ++member)
@@ -49,20 +56,18 @@ Work WorkMeter::take(Profiler* profiler, PlasticSynapses* plastic) {
   share_out(work.sample.deliver_s * (1 - plastic_part), work.tile_events, work.tile_costs);
   if (plastic != nullptr) plastic->add_work(queue_, work.sample.deliver_s * plastic_part, work);
 
-  const Span<uint64_t> noted = device_tiles_.neurons().faults;
-  const std::vector<uint64_t> faults = queue_.download(noted);
+  const std::span<const uint64_t> faults = reported(device_tiles_.faults());
   for (size_t member = 0; member < faults.size(); ++member) {
     if (faults[member] == 0) continue;
     const auto [step, index, cause] = TileFault::from(faults[member]);
     work.neuron_faults.push_back({step, device_tiles_.tiles()[member], index, cause});
   }
-  if (!work.neuron_faults.empty()) queue_->zero(noted.address, faults.size() * sizeof(uint64_t));
   work.sample.timing_s = watch.elapsed();
   return work;
 }
 
 // A row spans tiles, so its events are shared among them by their expected parts of it.
-std::vector<double> WorkMeter::events_by_tile(const std::vector<uint64_t>& by_source) const {
+std::vector<double> WorkMeter::events_by_tile(std::span<const uint64_t> by_source) const {
   const auto for_each_block = [&](auto use) {
     for (size_t member = 0; member < device_tiles_.tiles().size(); ++member) {
       const uint32_t tile = device_tiles_.tiles()[member];

@@ -14,12 +14,16 @@ class WorkMeter {
   Work take(Profiler* profiler, PlasticSynapses* plastic);
 
  private:
-  std::vector<double> events_by_tile(const std::vector<uint64_t>& by_source) const;
+  // The reported values of a part of DeviceTiles::counts().
+  std::span<const uint64_t> reported(Span<uint64_t> part) const;
+  std::vector<double> events_by_tile(std::span<const uint64_t> by_source) const;
 
   const Queue& queue_;
   const Network& network_;
   const DeviceTiles& device_tiles_;
   PhaseClock before_;
+  Array<PhaseClock> host_clock_;
+  Array<uint64_t> host_counts_;
 };
 
 }  // namespace spikehelm::cuda
