@@ -3,6 +3,7 @@
 #include "engine/comm/host.h"
 #include "engine/output/estimate/memory_output.h"
 #include "engine/output/session/model_options.h"
+#include "engine/output/session/run_arguments.h"
 
 namespace spikehelm::cli {
 
@@ -12,6 +13,7 @@ int estimate_command(Words words) {
   BackendKind backend = BackendKind::automatic;
   std::optional<uint32_t> threads;
   std::optional<uint64_t> gpu_bytes;
+  std::optional<uint32_t> largest_tile;
   bool as_json = false;
   Usage usage{"spikehelm estimate", "Predicts each memory level's need without building the network.",
               model_options(model)};
@@ -23,6 +25,7 @@ int estimate_command(Words words) {
        listed_option("--backend", "B", "What would compute, with no need for a GPU here", {"cpu", "cuda"},
                      "cpu", [&](Text text) { backend = parse_name<BackendKind>(text); }),
        enum_option<PlacementKind>("--placement", "P", "Where tiles start", job.placement, job.placement),
+       largest_tile_option(largest_tile),
        {"--gpu-memory", "SIZE", "Also names the fewest GPUs of this size, as in 80GiB; implies cuda",
         [&](Text text) { gpu_bytes = size_from(text); }},
        json_flag(as_json)});
@@ -31,7 +34,9 @@ int estimate_command(Words words) {
   job.hardware = {gpu_bytes || (backend != BackendKind::automatic && backend != BackendKind::cpu),
                   threads.value_or(default_threads(count_cores(), job.ranks))};
 
-  const Network network(load_model(model, {}, job.ranks), 1);
+  Model loaded = load_model(model, {}, job.ranks);
+  if (!largest_tile) largest_tile = largest_tile_for(loaded, job.ranks);
+  const Network network(std::move(loaded), 1, kernel::select_kernels(), *largest_tile);
   const planning::Estimate estimate = planning::estimate(network, job, gpu_bytes);
   fmt::print("{}", as_json ? to_json(estimate) : to_text(estimate));
   return kExitDone;

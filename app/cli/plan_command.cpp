@@ -7,6 +7,7 @@
 #include "engine/base/clock.h"
 #include "engine/output/results/stored_run.h"
 #include "engine/output/session/model_options.h"
+#include "engine/output/session/run_arguments.h"
 #include "engine/protocol/recording.h"
 
 namespace spikehelm::cli {
@@ -33,11 +34,17 @@ bool has_tiles_of(const RunInfo& run, const Network& network) {
   return same;
 }
 
-Recorded read_costs(const std::filesystem::path& file, const Network& network, double warmup_ms) {
-  RecordingReader reader(file);
-  const RunInfo& run = reader.run();
+Network network_of(const std::filesystem::path& file, const RunInfo& run, Model model, uint64_t seed) {
+  const uint32_t largest_tile = largest_tile_giving(model, run.tiles.size()).value_or(kNoSplit);
+  Network network(std::move(model), seed, kernel::select_kernels(), largest_tile);
   if (!has_tiles_of(run, network))
     refuse("{}: this run was of another model; name its file with --model", file.string());
+  return network;
+}
+
+Recorded read_costs(const std::filesystem::path& file, RecordingReader& reader, const Network& network,
+                    double warmup_ms) {
+  const RunInfo& run = reader.run();
   const std::vector<double> by_tile(run.tiles.size()), by_population(run.populations.size());
   Recorded recorded{
       {Placement(by_tile.size()), by_tile, std::vector<double>(run.ranks, 1), by_tile, by_population}};
@@ -66,11 +73,24 @@ Recorded read_costs(const std::filesystem::path& file, const Network& network, d
   return recorded;
 }
 
+// A whole tile's cost is shared among its parts by their neurons.
+std::vector<double> costs_of_tiles(const Network& network, const Network& recorded,
+                                   std::span<const double> costs) {
+  std::vector<double> of_wholes(network.whole_tiles().size()), shared(network.tiles().size());
+  for (uint32_t tile = 0; tile < costs.size(); ++tile)
+    of_wholes[recorded.tiles().origin(tile).whole] += costs[tile];
+  for (uint32_t tile = 0; tile < shared.size(); ++tile)
+    shared[tile] = of_wholes[network.tiles().origin(tile).whole] * network.tiles()[tile].size /
+                   network.whole_of(tile).size;
+  return shared;
+}
+
 Json plan_for(uint32_t ranks, const Network& network, Workload work) {
   work.slowness.assign(ranks, 1);
   work.present = whole_areas(network, ranks);
   const double ideal = ideal_time(work);
   Json plans = {{"ranks", ranks},
+                {"tiles", network.tiles().size()},
                 {"efficiency_limit", ideal > 0 ? ideal / std::max(ideal, std::ranges::max(work.costs)) : 1}};
   const auto add = [&](const std::string& name, const auto& place) {
     const Stopwatch watch;
@@ -94,12 +114,13 @@ void print_table(const Json& json) {
   if (const Json& ratio = json["modelled_over_recorded_traffic"]; ratio.is_number())
     fmt::print("On that run's own ranks, the model gives {:.3f} times the recorded traffic.\n",
                ratio.get<double>());
-  fmt::print("\n{:>6}  {:<12}{:>11}{:>8}{:>20}{:>15}\n", "Ranks", "Placement", "Efficiency", "Limit",
-             "Cut (spikes/s)", "Planning (s)");
+  fmt::print("\n{:>6}{:>8}  {:<12}{:>11}{:>8}{:>20}{:>15}\n", "Ranks", "Tiles", "Placement", "Efficiency",
+             "Limit", "Cut (spikes/s)", "Planning (s)");
   for (const Json& plans : json["plans"]) {
     for (const auto& [name, plan] : plans["placements"].items()) {
-      fmt::print("{:>6}  {:<12}{:>11.3f}{:>8.3f}{:>20}{:>15.3f}\n", plans["ranks"].get<uint32_t>(), name,
-                 plan["efficiency"].get<double>(), plans["efficiency_limit"].get<double>(),
+      fmt::print("{:>6}{:>8}  {:<12}{:>11.3f}{:>8.3f}{:>20}{:>15.3f}\n", plans["ranks"].get<uint32_t>(),
+                 plans["tiles"].get<uint32_t>(), name, plan["efficiency"].get<double>(),
+                 plans["efficiency_limit"].get<double>(),
                  format_count(plan["cut_spikes_per_s"].get<uint64_t>()), plan["planning_s"].get<double>());
     }
   }
@@ -111,6 +132,7 @@ int plan_command(Words words) {
   std::filesystem::path folder;
   ModelOptions model;
   std::vector<uint32_t> rank_counts = {8, 32, 128, 512, 1024};
+  std::optional<uint32_t> largest_tile;
   bool as_json = false;
   const auto take_ranks = [&](Text text) {
     rank_counts.clear();
@@ -126,6 +148,7 @@ int plan_command(Words words) {
        {"--ranks", "R,R...", "The numbers of ranks (default 8,32,128,512,1024)", take_ranks},
        text_option("--model", "FILE", "The run's model, unless it was a built-in one", model.model),
        data_option(model),
+       largest_tile_option(largest_tile),
        json_flag(as_json)}};
   if (!parse_arguments(usage, words)) return kExitDone;
 
@@ -145,8 +168,10 @@ int plan_command(Words words) {
       refuse("{}: its model cannot be loaded without --model or --data: {}", folder.string(), error.what());
     }
   };
-  const Network network(load(), report.seed);
-  const Recorded recorded = read_costs(run.folder / kRecordingFile, network, network.to_ms(report.warmup));
+  const std::filesystem::path file = run.folder / kRecordingFile;
+  RecordingReader reader(file);
+  const Network network = network_of(file, reader.run(), load(), report.seed);
+  const Recorded recorded = read_costs(file, reader, network, network.to_ms(report.warmup));
 
   Json json = {{"format", 1},
                {"modelled", true},
@@ -154,7 +179,14 @@ int plan_command(Words words) {
                {"recorded_ms", recorded.span_ms},
                {"modelled_over_recorded_traffic",
                 recorded.sent_spikes > 0 ? Json(recorded.modelled_spikes / recorded.sent_spikes) : Json()}};
-  for (const uint32_t ranks : rank_counts) json["plans"].push_back(plan_for(ranks, network, recorded.work));
+  for (const uint32_t ranks : rank_counts) {
+    const Network planned(network.model(), report.seed, network.kernels(),
+                          largest_tile.value_or(largest_tile_for(network.model(), ranks)));
+    Workload work = recorded.work;
+    work.costs = costs_of_tiles(planned, network, work.costs);
+    work.bytes.resize(work.costs.size());
+    json["plans"].push_back(plan_for(ranks, planned, std::move(work)));
+  }
   as_json ? fmt::print("{}\n", json.dump(2)) : print_table(json);
   return kExitDone;
 }

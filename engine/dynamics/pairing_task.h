@@ -26,7 +26,7 @@ struct RowStart {
   const uint16_t* targets = nullptr;
 };
 
-// The arrays must be readable for kernel::kWidestLanes past `length`.
+// The arrays must be readable for kernel::kBatchLanes past `length`.
 struct PairingRow {
   const float* weights = nullptr;
   const TargetRecord* records = nullptr;
@@ -52,7 +52,7 @@ struct PairingTask {
   const SpikeLink* links = nullptr;
 
   // Each of these has `room` places. The new weights end up at the start of the first, row after row, with
-  // each row padded to kernel::kWidestLanes. All rows take `padded` places.
+  // each row padded to kernel::kBatchLanes. All rows take `padded` places.
   size_t padded = 0;
   size_t room = 0;
   float *weights = nullptr, *traces = nullptr, *source_traces = nullptr;

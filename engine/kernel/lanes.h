@@ -18,7 +18,7 @@
 namespace spikehelm::kernel {
 
 // Arrays are padded to this many neurons, and random words are dealt as if every back end had this width.
-constexpr uint32_t kWidestLanes = 8;
+constexpr uint32_t kBatchLanes = 8;
 
 struct ScalarLanes {
   static constexpr uint32_t width = 1;
@@ -79,6 +79,25 @@ SPIKEHELM_KERNEL void store(T* to, Vector value) {
     *to = value;
   } else {
     __builtin_memcpy(to, &value, sizeof value);
+  }
+}
+
+// A vector that is wider than a batch holds two, whose places lie `apart`.
+template <class L, class Vector, class T>
+SPIKEHELM_KERNEL Vector load_batches(const T* from, size_t apart) {
+  if constexpr (L::width > kBatchLanes) {
+    return L::load_halves(from, from + apart);
+  } else {
+    return load<Vector>(from);
+  }
+}
+
+template <class L, class Vector, class T>
+SPIKEHELM_KERNEL void store_batches(T* to, size_t apart, Vector value) {
+  if constexpr (L::width > kBatchLanes) {
+    L::store_halves(to, to + apart, value);
+  } else {
+    store(to, value);
   }
 }
 

@@ -36,8 +36,7 @@ SPIKEHELM_KERNEL float single_normal(const Sequence& sequence, uint32_t i) {
 // Number i is that of single_normal(sequence, i). `out` is padded to a whole batch.
 template <class L>
 void draw_normals(const Sequence& sequence, uint32_t count, float* out) {
-  for_each_word<L>(sequence, count,
-                   [&](uint32_t i, typename L::Word word) { store(out + i, normal_from_word<L>(word)); });
+  store_draws<L>(sequence, count, out, [](typename L::Word word) { return normal_from_word<L>(word); });
 }
 
 }  // namespace spikehelm::kernel

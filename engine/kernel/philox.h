@@ -16,12 +16,16 @@ struct Words {
 struct Sequence {
   uint64_t key = 0;
   uint32_t a = 0, b = 0, c = 0;
+  uint32_t start = 0;  // the fourth word at position 0
+
+  constexpr Sequence from(uint32_t position) const { return {key, a, b, c, start + position}; }
 };
 
 template <class L>
 SPIKEHELM_KERNEL Words<L> philox_counter(const Sequence& sequence, typename L::Word position) {
   using Word = typename L::Word;
-  return {{position, splat<Word>(sequence.a), splat<Word>(sequence.b), splat<Word>(sequence.c)}};
+  return {
+      {position + sequence.start, splat<Word>(sequence.a), splat<Word>(sequence.b), splat<Word>(sequence.c)}};
 }
 
 template <class L>
@@ -41,8 +45,8 @@ SPIKEHELM_KERNEL Words<L> philox(const Sequence& sequence, typename L::Word posi
   return words;
 }
 
-// Calls use(position, words) for the positions from 0 to `count`, which is a multiple of kWidestLanes. Each
-// round waits for the one before, so two vectors go through the rounds together.
+// Calls use(position, words) for the positions from 0 to `count`, which is a multiple of kBatchLanes and of
+// the width. Each round waits for the one before, so two vectors go through the rounds together.
 template <class L, class Use>
 SPIKEHELM_KERNEL void for_each_position(const Sequence& sequence, uint32_t count, Use use) {
   uint32_t position = 0;
@@ -62,14 +66,14 @@ SPIKEHELM_KERNEL void for_each_position(const Sequence& sequence, uint32_t count
 }
 
 // A batch is the four words of eight consecutive positions. Draw i is word i / 8 % 4 of lane i % 8.
-constexpr uint32_t kBatchWords = 4 * kWidestLanes;
+constexpr uint32_t kBatchWords = 4 * kBatchLanes;
 
 // Which draw word `j` of a position is, and how many positions hold the first `count` draws.
 constexpr uint64_t draw_number(uint64_t position, uint32_t j) {
-  return position / kWidestLanes * kBatchWords + j * kWidestLanes + position % kWidestLanes;
+  return position / kBatchLanes * kBatchWords + j * kBatchLanes + position % kBatchLanes;
 }
 constexpr uint64_t positions_of(uint64_t count) {
-  return (count + kBatchWords - 1) / kBatchWords * kWidestLanes;
+  return (count + kBatchWords - 1) / kBatchWords * kBatchLanes;
 }
 
 // Picks without indexing, which would move the words out of a GPU's registers.
@@ -78,18 +82,19 @@ SPIKEHELM_KERNEL uint32_t word_of(const Words<ScalarLanes>& words, uint32_t j) {
 }
 
 SPIKEHELM_KERNEL uint32_t single_draw(const Sequence& sequence, uint32_t i) {
-  return word_of(philox<ScalarLanes>(sequence, i / kBatchWords * kWidestLanes + i % kWidestLanes),
-                 i / kWidestLanes % 4);
+  return word_of(philox<ScalarLanes>(sequence, i / kBatchWords * kBatchLanes + i % kBatchLanes),
+                 i / kBatchLanes % 4);
 }
 
-// Calls use(i, words) with the words of draws i, i + 1, ..., up to `count` rounded up to a whole batch.
-template <class L, class Use>
-SPIKEHELM_KERNEL void for_each_word(const Sequence& sequence, uint32_t count, Use use) {
+// Stores convert(words) for draws 0, 1, ..., up to `count` rounded up to a whole batch.
+template <class L, class T, class Convert>
+SPIKEHELM_KERNEL void store_draws(const Sequence& sequence, uint32_t count, T* out, Convert convert) {
   for_each_position<L>(
       sequence,
       positions_of(count), [&](uint32_t position, const Words<L>& words) __attribute__((always_inline)) {
 #pragma GCC unroll 4
-        for (uint32_t j = 0; j < 4; ++j) use(static_cast<uint32_t>(draw_number(position, j)), words.word[j]);
+        for (uint32_t j = 0; j < 4; ++j)
+          store_batches<L>(out + draw_number(position, j), kBatchWords, convert(words.word[j]));
       });
 }
 

@@ -8,6 +8,10 @@ namespace spikehelm::kernel {
 
 constexpr uint32_t kPoissonBatch = 2 * kBatchWords;
 
+constexpr uint32_t poisson_positions_of(uint32_t neurons) {
+  return (neurons + kPoissonBatch - 1) / kPoissonBatch * kBatchLanes;
+}
+
 constexpr Sequence poisson_sequence(uint64_t key, uint32_t tile, uint64_t step) {
   return {key, tile, static_cast<uint32_t>(step), static_cast<uint32_t>(step >> 32)};
 }
@@ -19,9 +23,9 @@ constexpr uint32_t poisson_shared_half(uint64_t key, uint32_t tile, uint64_t ste
 
 // The whole number of one neuron, which poisson_step() compares in halves.
 SPIKEHELM_KERNEL uint32_t poisson_number(uint64_t key, uint32_t tile, uint64_t step, uint32_t neuron) {
-  const uint32_t half = neuron / kWidestLanes % 8;
+  const uint32_t half = neuron / kBatchLanes % 8;
   const Words<ScalarLanes> words = philox<ScalarLanes>(
-      poisson_sequence(key, tile, step), neuron / kPoissonBatch * kWidestLanes + neuron % kWidestLanes);
+      poisson_sequence(key, tile, step), neuron / kPoissonBatch * kBatchLanes + neuron % kBatchLanes);
   const uint32_t own = word_of(words, half / 2) >> (half % 2 * 16) ^ 0x8000;
   return own << 16 | poisson_shared_half(key, tile, step);
 }
@@ -45,7 +49,8 @@ SPIKEHELM_KERNEL void poisson_step_as(const PoissonTask& given) {
   const PoissonTask task = given;  // a copy, which no store can alias
   const auto write = [&](uint32_t at, Word count) {
     const Float input = L::to_float(typename L::Int(count) + task.least) * task.weight;
-    store(task.input + at, kAccumulates ? load<Float>(task.input + at) + input : input);
+    store_batches<L>(task.input + at, kPoissonBatch,
+                     kAccumulates ? load_batches<L, Float>(task.input + at, kPoissonBatch) + input : input);
   };
   const auto count = [&](uint32_t position, const Words<L>& draws) __attribute__((always_inline)) {
     Words<L> counts{};
@@ -55,15 +60,14 @@ SPIKEHELM_KERNEL void poisson_step_as(const PoissonTask& given) {
       for (uint32_t j = 0; j < 4; ++j)
         counts.word[j] = L::count_halves_above(counts.word[j], draws.word[j], bound);
     }
-    const uint32_t first = position / kWidestLanes * kPoissonBatch + position % kWidestLanes;
+    const uint32_t first = position / kBatchLanes * kPoissonBatch + position % kBatchLanes;
 #pragma GCC unroll 4
     for (uint32_t j = 0; j < 4; ++j) {
-      write(first + 2 * j * kWidestLanes, counts.word[j] & 0xFFFF);
-      write(first + (2 * j + 1) * kWidestLanes, counts.word[j] >> 16);
+      write(first + 2 * j * kBatchLanes, counts.word[j] & 0xFFFF);
+      write(first + (2 * j + 1) * kBatchLanes, counts.word[j] >> 16);
     }
   };
-  for_each_position<L>(task.sequence, (task.neurons + kPoissonBatch - 1) / kPoissonBatch * kWidestLanes,
-                       count);
+  for_each_position<L>(task.sequence, poisson_positions_of(task.neurons), count);
 }
 
 template <class L>

@@ -26,7 +26,8 @@ SPIKEHELM_KERNEL typename L::Word synapse_from(typename L::Word word, uint32_t t
   return (L::multiply_high(word, targets) << kTargetShift) | ((word * targets) >> (32 - kTargetShift));
 }
 
-// How the rows of one projection into one tile are drawn.
+// How the rows of one projection into one tile are drawn. A part of a split tile draws the rows of the whole,
+// and keeps its own synapses.
 struct RowRule {
   enum class Choice : uint32_t { independent, distinct, all, same_index };
 
@@ -34,6 +35,11 @@ struct RowRule {
   uint32_t tile = 0, targets = 0;
   uint32_t self_first = 0, self_count = 0;  // the sources that may not target themselves here
   Choice choice = Choice::independent;
+  uint32_t own_first = 0, own_count = 0;  // among the targets
+
+  constexpr bool is_split() const { return own_count < targets; }
+  constexpr bool is_own(uint32_t synapse) const { return target_of(synapse) - own_first < own_count; }
+  constexpr uint32_t as_own(uint32_t synapse) const { return synapse - (own_first << kTargetShift); }
 
   constexpr bool skips_self(uint32_t source) const { return source - self_first < self_count; }
   constexpr uint32_t candidates(uint32_t source) const { return targets - (skips_self(source) ? 1 : 0); }
@@ -72,9 +78,7 @@ class DistinctTargets {
 template <class L>
 void draw_synapses(const Sequence& given, uint32_t targets, uint32_t count, uint32_t* out) {
   const Sequence sequence = given;  // a copy, which no store can alias
-  for_each_word<L>(sequence, count, [&](uint32_t at, typename L::Word word) {
-    store(out + at, synapse_from<L>(word, targets));
-  });
+  store_draws<L>(sequence, count, out, [&](typename L::Word word) { return synapse_from<L>(word, targets); });
 }
 
 constexpr uint32_t kScatterBatch = 2048;
@@ -83,7 +87,7 @@ constexpr uint32_t kScatterBatch = 2048;
 template <class L>
 void draw_words(const Sequence& given, uint32_t count, uint32_t* out) {
   const Sequence sequence = given;
-  for_each_word<L>(sequence, count, [&](uint32_t at, typename L::Word word) { store(out + at, word); });
+  store_draws<L>(sequence, count, out, [](typename L::Word word) { return word; });
 }
 
 }  // namespace spikehelm::kernel

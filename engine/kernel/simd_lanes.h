@@ -7,7 +7,66 @@
 
 namespace spikehelm::kernel {
 
-#if defined(__AVX2__)
+#if defined(__AVX512F__)
+// GCC 12 takes the unused operand of most intrinsics of this width for an uninitialised value, so these are
+// their forms with a mask of all lanes.
+struct Avx512Lanes {
+  static constexpr uint32_t width = 16;
+  using Float = float __attribute__((vector_size(64)));
+  using Int = int32_t __attribute__((vector_size(64)));
+  using Word = uint32_t __attribute__((vector_size(64)));
+  using Pairs = uint64_t __attribute__((vector_size(64)));
+
+  static SPIKEHELM_KERNEL Word lane_numbers() {
+    return Word{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  }
+  static SPIKEHELM_KERNEL Float to_float(Int x) { return __builtin_convertvector(x, Float); }
+  static SPIKEHELM_KERNEL Float magnitude(Float x) { return Float(Int(x) & 0x7FFFFFFF); }
+  static SPIKEHELM_KERNEL uint32_t bits(Int mask) { return _mm512_movepi32_mask(__m512i(mask)); }
+  static SPIKEHELM_KERNEL Word multiply_high(Word a, uint32_t b) {
+    const __m512i factor = _mm512_set1_epi32(static_cast<int>(b));
+    const __m512i even = _mm512_maskz_mul_epu32(0xFF, __m512i(a), factor);
+    const __m512i odd = _mm512_maskz_mul_epu32(0xFF, __m512i(Pairs(a) >> 32), factor);
+    return Word(_mm512_mask_shuffle_epi32(odd, 0x5555, even, _MM_PERM_DDBB));
+  }
+  static SPIKEHELM_KERNEL Word count_halves_above(Word counts, Word x, Word bound) {
+    const __mmask32 above = _mm512_cmpgt_epi16_mask(__m512i(x), __m512i(bound));
+    return Word(_mm512_mask_add_epi16(__m512i(counts), above, __m512i(counts), _mm512_set1_epi16(1)));
+  }
+  static SPIKEHELM_KERNEL Float load_halves(const float* low, const float* high) {
+    return __builtin_shufflevector(load<__m256>(low), load<__m256>(high), 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,
+                                   11, 12, 13, 14, 15);
+  }
+  template <class Vector, class T>
+  static SPIKEHELM_KERNEL void store_halves(T* low, T* high, Vector x) {
+    store(low, _mm512_maskz_extractf32x8_ps(0xFF, __m512(x), 0));
+    store(high, _mm512_maskz_extractf32x8_ps(0xFF, __m512(x), 1));
+  }
+
+  struct Doubles {
+    static constexpr uint32_t width = 8;
+    using Double = double __attribute__((vector_size(64)));
+    using Float = float __attribute__((vector_size(32)));
+    using Int = int32_t __attribute__((vector_size(32)));
+    using Long = int64_t __attribute__((vector_size(64)));
+
+    template <class To, class From>
+    static SPIKEHELM_KERNEL To convert(From x) {
+      return __builtin_convertvector(x, To);
+    }
+    template <class To>
+    static SPIKEHELM_KERNEL To convert(Float x) {
+      return _mm512_maskz_cvtps_pd(0xFF, x);
+    }
+    template <class To>
+    static SPIKEHELM_KERNEL To convert(Int x) {
+      return _mm512_maskz_cvtepi32_pd(0xFF, __m256i(x));
+    }
+    static SPIKEHELM_KERNEL Double magnitude(Double x) { return Double(Long(x) & INT64_MAX); }
+    static SPIKEHELM_KERNEL uint32_t bits(Long mask) { return _mm512_movepi64_mask(__m512i(mask)); }
+  };
+};
+#elif defined(__AVX2__)
 struct Avx2Lanes {
   static constexpr uint32_t width = 8;
   using Float = float __attribute__((vector_size(32)));

@@ -15,9 +15,9 @@ double mean_noise(const Network& network, uint32_t population, const CurrentInpu
   double sum = 0;
   for (size_t i = 0; i < count; ++i) {
     const uint32_t place = input.neurons ? (*input.neurons)[i] : i;
-    const uint32_t tile = network.tiles().tile_of(population, place);
+    const uint32_t tile = network.whole_tiles().tile_of(population, place);
     sum += kernel::single_normal(kernel::noise_sequence(input.shape->noise_key, tile, interval),
-                                 place - network.tiles()[tile].first);
+                                 place - network.whole_tiles()[tile].first);
   }
   return input.shape->std_pa * sum / static_cast<double>(std::max<size_t>(count, 1));
 }

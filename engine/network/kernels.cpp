@@ -7,7 +7,7 @@
 namespace spikehelm::kernel {
 
 #if defined(__x86_64__)
-extern const Kernels kSse4Kernels, kAvx2Kernels;
+extern const Kernels kSse4Kernels, kAvx2Kernels, kAvx512Kernels;
 #endif
 
 std::vector<const Kernels*> supported_kernels() {
@@ -16,6 +16,10 @@ std::vector<const Kernels*> supported_kernels() {
 #if defined(__x86_64__)
   if (__builtin_cpu_supports("sse4.1")) supported.push_back(&kSse4Kernels);
   if (__builtin_cpu_supports("avx2")) supported.push_back(&kAvx2Kernels);
+  // The first processors with AVX-512 lower their clock for it, which would slow delivery. They lack IFMA.
+  if (__builtin_cpu_supports("avx512ifma") && __builtin_cpu_supports("avx512bw") &&
+      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+    supported.push_back(&kAvx512Kernels);
 #endif
   return supported;
 }

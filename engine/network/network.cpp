@@ -35,11 +35,12 @@ Step merged_channel_memory(const Population& population, double dt_ms) {
   return to_steps(kTimeConstants * value_range(value_of(population, tau)).high, dt_ms);
 }
 
-Network::Network(Model model, uint64_t seed, const kernel::Kernels& kernels)
+Network::Network(Model model, uint64_t seed, const kernel::Kernels& kernels, uint32_t largest_tile)
     : model_(with_space_settled(std::move(model))),
       seed_(seed),
       kernels_(&kernels),
-      tiles_(model_),
+      tiles_(model_, largest_tile),
+      whole_tiles_(model_),
       grid_(model_.dt_ms),
       space_(std::make_shared<const Space>(model_, tiles_, seed)),
       precision_(choose_precision(model_, space_.get())),
@@ -129,9 +130,9 @@ uint64_t Network::draw_key(uint32_t projection, Purpose purpose) const {
   return own ? key_for(*own, purpose, limits::kProjections) : key_for(seed_, purpose, projection);
 }
 
-uint32_t Network::tile_in_draws(uint32_t projection, uint32_t tile) const {
-  if (!model_.projections[projection].seed) return tile;
-  return tile - tiles_.of_population(tiles_[tile].population).begin;
+uint32_t Network::tile_in_draws(uint32_t projection, uint32_t whole_tile) const {
+  if (!model_.projections[projection].seed) return whole_tile;
+  return whole_tile - whole_tiles_.of_population(whole_tiles_[whole_tile].population).begin;
 }
 
 // An edited drive keeps its key, so that it draws the same numbers as the model's.

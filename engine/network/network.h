@@ -44,7 +44,8 @@ class Network {
     bool wide = false;  // see kernel/wide_weight.h; every plastic projection is
   };
 
-  Network(Model model, uint64_t seed, const kernel::Kernels& kernels = kernel::select_kernels());
+  Network(Model model, uint64_t seed, const kernel::Kernels& kernels = kernel::select_kernels(),
+          uint32_t largest_tile = kNoSplit);
 
   // Throws InputError unless the population can be run with these edits in place of its present ones.
   void check(uint32_t population, const PopulationEdits& edits) const;
@@ -67,6 +68,9 @@ class Network {
   uint64_t seed() const { return seed_; }
   const kernel::Kernels& kernels() const { return *kernels_; }
   const Tiling& tiles() const { return tiles_; }
+  const Tiling& whole_tiles() const { return whole_tiles_; }  // on which draws are keyed
+  const Tile& whole_of(uint32_t tile) const { return whole_tiles_[tiles_.origin(tile).whole]; }
+  bool has_split_tiles() const { return tiles_.size() > whole_tiles_.size(); }
   const std::vector<std::string>& areas() const { return areas_; }
   const PopulationFacts& population(uint32_t p) const { return populations_[p]; }
   const ProjectionFacts& projection(uint32_t p) const { return projections_[p]; }
@@ -84,7 +88,7 @@ class Network {
   // What a projection's draws are keyed on. One with a seed of its own counts tiles from the first of their
   // population, so that nothing else in the model changes its synapses.
   uint64_t draw_key(uint32_t projection, Purpose purpose) const;
-  uint32_t tile_in_draws(uint32_t projection, uint32_t tile) const;
+  uint32_t tile_in_draws(uint32_t projection, uint32_t whole_tile) const;
 
   // The steps that can run between two exchanges, since no spike is needed sooner.
   uint32_t window() const { return window_; }
@@ -116,7 +120,7 @@ class Network {
   Model model_;
   uint64_t seed_;
   const kernel::Kernels* kernels_;
-  Tiling tiles_;
+  Tiling tiles_, whole_tiles_;
   TimeGrid grid_;
   std::shared_ptr<const Space> space_;
   Precision precision_;  // of the model, without the edits

@@ -26,19 +26,21 @@ class RowDecoder {
     const DelayTable& delays = network_.delays(network_.projection(projection_).delays);
     const auto* constant = std::get_if<double>(&projection.weight);
     const double weight = constant != nullptr ? *constant * projection.weight_scale : 0;
-    const uint32_t source = reader.source(), length = reader.length(), mask = delays.mask();
+    const bool has_wide_weights = constant == nullptr && network_.projection(projection_).wide;
+    const uint32_t length = reader.length(), mask = delays.mask();
     words_.resize(size_t{length} + RowDrawer::kOverrun);
-    reader.take_drawn(words_.data());
+    if (has_wide_weights) wide_weights_.resize(words_.size());
+    reader.take_drawn(words_.data(), has_wide_weights ? wide_weights_.data() : nullptr);
     row_.resize(length);
     for (uint32_t i = 0; i < length; ++i)
       row_[i] = {delays.steps[words_[i] & mask], kernel::target_of(words_[i]), weight};
-    if (constant == nullptr) draw_weights(source);
+    if (constant == nullptr) decode_weights();
     if (mask > 0) std::ranges::sort(row_);
     return row_;
   }
 
  private:
-  void draw_weights(uint32_t source) {
+  void decode_weights() {
     const Network::ProjectionFacts& facts = network_.projection(projection_);
     const double unit = network_.weight_unit(projection_);
     if (!facts.wide) {
@@ -47,8 +49,6 @@ class RowDecoder {
         row_[i].weight = unit * table[kernel::weight_code_of(words_[i])];
       return;
     }
-    wide_weights_.resize(words_.size());
-    draw_wide_weights(network_, projection_, tile_, source, row_.size(), wide_weights_.data());
     for (size_t i = 0; i < row_.size(); ++i) row_[i].weight = unit * std::bit_cast<float>(wide_weights_[i]);
   }
 

@@ -20,9 +20,9 @@ constexpr uint32_t kNoSource = ~0U;
 // Zeros lie past the end, so that a whole vector of lanes can be read from any synapse on.
 template <class T>
 void make_padded(std::vector<T>& values, size_t size) {
-  values.reserve(size + kernel::kWidestLanes);
+  values.reserve(size + kernel::kBatchLanes);
   prefer_huge_pages(values.data(), bytes_of(values));
-  values.resize(size + kernel::kWidestLanes);
+  values.resize(size + kernel::kBatchLanes);
   values.resize(size);
 }
 

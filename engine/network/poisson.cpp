@@ -27,13 +27,14 @@ PoissonInput::PoissonInput(uint64_t key, double mean_per_step, double weight, St
   }
 }
 
-kernel::PoissonTask PoissonInput::task(uint32_t tile, Step step, std::vector<uint32_t>& bounds) const {
-  kernel::PoissonTask task{kernel::poisson_sequence(key_, tile, step)};
+kernel::PoissonTask PoissonInput::task(TileOrigin tile, Step step, std::vector<uint32_t>& bounds) const {
+  kernel::PoissonTask task{
+      kernel::poisson_sequence(key_, tile.whole, step).from(kernel::poisson_positions_of(tile.offset))};
   task.least = least_;
   task.weight = weight_;
   if (bounds.size() < thresholds_.size()) bounds.resize(thresholds_.size());
   task.bounds = bounds.data();
-  const uint32_t shared_half = kernel::poisson_shared_half(key_, tile, step);
+  const uint32_t shared_half = kernel::poisson_shared_half(key_, tile.whole, step);
   auto threshold = thresholds_.begin();
   for (; threshold != thresholds_.end() && *threshold < shared_half; ++threshold)
     ++task.least;  // every neuron passes these bounds

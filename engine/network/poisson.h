@@ -5,6 +5,7 @@
 #include "engine/kernel/poisson_step.h"
 #include "engine/model/model.h"
 #include "engine/network/spike.h"
+#include "engine/network/tiling.h"
 
 namespace spikehelm {
 
@@ -30,7 +31,7 @@ class PoissonInput {
   const std::vector<uint32_t>& thresholds() const { return thresholds_; }
 
   // The caller fills in where the input goes. The task points into `bounds`.
-  kernel::PoissonTask task(uint32_t tile, Step step, std::vector<uint32_t>& bounds) const;
+  kernel::PoissonTask task(TileOrigin tile, Step step, std::vector<uint32_t>& bounds) const;
 
  private:
   bool is_zero() const { return least_ == 0 && thresholds_.empty(); }

@@ -7,7 +7,7 @@ namespace spikehelm {
 kernel::RowRule make_row_rule(const Network& network, uint32_t projection, uint32_t tile);
 
 // Draws the rows of one projection into one tile, as the words of kernel/row_draw.h. A row depends only on
-// the seed, the projection, the source and the tile.
+// the seed, the projection, the source and the whole tile.
 class RowDrawer {
  public:
   // Words past the end of a row that draw() may overwrite.
@@ -22,6 +22,11 @@ class RowDrawer {
     if (rule_.skips_self(source) || rule_.choice != kernel::RowRule::Choice::independent)
       choose_targets(source, length, synapses);
   }
+
+  // Moves the synapses of a split tile's part to the front of a drawn row, with their wide weights if there
+  // are any, and returns how many they are.
+  bool is_split() const { return rule_.is_split(); }
+  uint32_t keep_own(uint32_t length, uint32_t* synapses, int32_t* wide_weights = nullptr) const;
 
  private:
   void choose_targets(uint32_t source, uint32_t length, uint32_t* synapses) const;

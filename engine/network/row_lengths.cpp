@@ -29,14 +29,15 @@ void split_total(uint64_t total, TileRange range, TileRange wanted, bool multaps
   split_total(total - to_left, right, wanted, multapses, key, origin, capacity, leaf);
 }
 
+// It counts in whole tiles.
 class LengthDraw {
  public:
   LengthDraw(const Network& network, uint32_t projection, uint32_t tile)
       : network_(network),
-        tiles_(network.tiles()),
+        tiles_(network.whole_tiles()),
         id_(projection),
         projection_(network.model().projections[projection]),
-        tile_(tile),
+        tile_(network.tiles().origin(tile).whole),
         excludes_self_(skips_self(projection_)) {}
 
   void draw(TileRange sources, std::span<uint32_t> lengths) const {
@@ -160,7 +161,21 @@ class LengthDraw {
 
 void draw_row_lengths(const Network& network, uint32_t projection, uint32_t tile, TileRange sources,
                       std::span<uint32_t> lengths) {
-  LengthDraw(network, projection, tile).draw(sources, lengths);
+  if (sources.size() == 0) return;
+  const Tiling& tiles = network.tiles();
+  const TileRange wholes{tiles.origin(sources.begin).whole, tiles.origin(sources.end - 1).whole + 1};
+  const Tile& last = network.whole_tiles()[wholes.end - 1];
+  const size_t neurons = last.first + last.size - network.whole_tiles()[wholes.begin].first;
+  const LengthDraw draw(network, projection, tile);
+  if (neurons <= lengths.size()) return draw.draw(wholes, lengths);
+  std::vector<uint32_t> of_wholes(neurons);
+  draw.draw(wholes, of_wholes);
+  std::copy_n(of_wholes.begin() + tiles.origin(sources.begin).offset, lengths.size(), lengths.begin());
+}
+
+uint64_t share_of_synapses(const Network& network, uint32_t tile, uint64_t of_whole) {
+  const uint64_t first = network.tiles().origin(tile).offset, whole = network.whole_of(tile).size;
+  return of_whole * (first + network.tiles()[tile].size) / whole - of_whole * first / whole;
 }
 
 std::vector<Scatter> plan_scatters(const Network& network, uint32_t projection, uint32_t tile,

@@ -59,18 +59,38 @@ kernel::ColumnRule make_column_rule(const Network& network, uint32_t projection)
 
 RowReader::RowReader(const Network& network, uint32_t projection, uint32_t tile,
                      std::vector<ListedSynapse> listed)
-    : drawer_(network, projection, tile), listed_(std::move(listed)) {
+    : network_(&network),
+      projection_(projection),
+      tile_(tile),
+      drawer_(network, projection, tile),
+      listed_(std::move(listed)) {
   const Projection& rule = network.model().projections[projection];
   if (rule.is_listed()) {
     std::ranges::sort(listed_, {}, &ListedSynapse::source);
     for (const ListedSynapse& synapse : listed_) extend_rows(synapse.source);
   } else if (rule.rule == Rule::fixed_indegree) {
-    transpose_columns(network, projection, tile);
+    transpose_columns();
   } else {
     std::vector<uint32_t> lengths(network.model().populations[rule.source].size);
     draw_row_lengths(network, projection, tile, network.tiles().of_population(rule.source), lengths);
     add_rows(lengths);
   }
+  if (!rule.is_listed() && drawer_.is_split()) count_own_synapses();
+}
+
+// Drawing every row twice spares the memory to keep them.
+void RowReader::count_own_synapses() {
+  whole_rows_ = std::exchange(rows_, {});
+  synapses_ = 0;
+  for (const Row row : whole_rows_) {
+    whole_row_.resize(std::max(whole_row_.size(), size_t{row.length} + RowDrawer::kOverrun));
+    draw_row(row, whole_row_.data(), nullptr);
+    const uint32_t own = drawer_.keep_own(row.length, whole_row_.data());
+    if (own > 0) rows_.push_back({row.source, own});
+    synapses_ += own;
+  }
+  taken_ = 0;
+  if (network_->projection(projection_).wide) whole_weights_.resize(whole_row_.size());
 }
 
 void RowReader::add_rows(std::span<const uint32_t> lengths) {
@@ -87,11 +107,11 @@ void RowReader::extend_rows(uint32_t source) {
   ++synapses_;
 }
 
-void RowReader::transpose_columns(const Network& network, uint32_t projection, uint32_t tile) {
-  const Projection& rule = network.model().projections[projection];
-  const Tile& span = network.tiles()[tile];
-  const uint32_t sources = network.model().populations[rule.source].size;
-  ColumnDrawer columns(network, projection);
+void RowReader::transpose_columns() {
+  const Projection& rule = network_->model().projections[projection_];
+  const Tile& span = network_->whole_of(tile_);
+  const uint32_t sources = network_->model().populations[rule.source].size;
+  ColumnDrawer columns(*network_, projection_);
   const auto for_each_synapse = [&](auto use) {
     for (uint32_t i = 0; i < span.size; ++i) {
       for (const uint32_t source : columns.draw(span.first + i)) use(source, static_cast<uint16_t>(i));
@@ -118,14 +138,27 @@ void RowReader::transpose_columns(const Network& network, uint32_t projection, u
   for_each_synapse([&](uint32_t source, uint16_t target) { targets_[positions[source]++] = target; });
 }
 
-void RowReader::take_drawn(uint32_t* synapses) {
-  const Row row = rows_[next_++];
+void RowReader::draw_row(Row row, uint32_t* synapses, int32_t* wide_weights) {
   drawer_.draw(row.source, row.length, synapses);
+  if (wide_weights != nullptr)
+    draw_wide_weights(*network_, projection_, tile_, row.source, row.length, wide_weights);
   if (!targets_.empty()) {
     const uint16_t* targets = &targets_[taken_];
     for (uint32_t i = 0; i < row.length; ++i) synapses[i] = kernel::with_target(synapses[i], targets[i]);
   }
   taken_ += row.length;
+}
+
+void RowReader::take_drawn(uint32_t* synapses, int32_t* wide_weights) {
+  const Row row = rows_[next_++];
+  if (!drawer_.is_split()) return draw_row(row, synapses, wide_weights);
+  while (whole_rows_[next_whole_].source != row.source) taken_ += whole_rows_[next_whole_++].length;
+  const Row whole = whole_rows_[next_whole_++];
+  int32_t* const weights = wide_weights != nullptr ? whole_weights_.data() : nullptr;
+  draw_row(whole, whole_row_.data(), weights);
+  drawer_.keep_own(whole.length, whole_row_.data(), weights);
+  std::copy_n(whole_row_.begin(), row.length, synapses);
+  if (weights != nullptr) std::copy_n(weights, row.length, wide_weights);
 }
 
 std::span<const ListedSynapse> RowReader::take_listed() {

@@ -128,7 +128,7 @@ class TileDrawer {
     draw_row_lengths(network_, id_, tile_, network_.tiles().of_population(projection_.source), lengths);
     std::vector<uint32_t> taken_by(span_.size, UINT32_MAX);
     for (uint32_t source = 0; source < lengths.size(); ++source) {
-      RandomStream random({key_, source, network_.tile_in_draws(id_, tile_)});
+      RandomStream random({key_, source, network_.tile_in_draws(id_, network_.tiles().origin(tile_).whole)});
       for (uint32_t left = lengths[source]; left > 0;) {
         const uint32_t index = random.below(span_.size), target = span_.first + index;
         if (is_barred(source, target) || (!projection_.allow_multapses && taken_by[index] == source))

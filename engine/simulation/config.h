@@ -46,6 +46,7 @@ struct Config {
   ExecutorKind executor = ExecutorKind::out_of_order;
   PlacementKind placement = PlacementKind::balanced;
   std::vector<Pin> pins;
+  std::optional<uint32_t> largest_tile;  // by default, as largest_tile_for() chooses it
   command::Balance balance;
 
   std::map<std::string, Action> actions;  // by verb, as commands::actions() gives them

@@ -35,7 +35,8 @@ Simulation::Simulation(Model model, Config config, const Communicator& ranks)
   const uint32_t threads = config_.threads.value_or(default_threads(cores, host_.size()));
   world_.set_patience(host_.size() * threads > cores ? Patience::shared_core() : Patience::own_core());
   on_every_rank(world_, [&] {
-    network_.emplace(std::move(model), config_.seed, kernel::select_kernels(config_.simd));
+    const uint32_t largest_tile = config_.largest_tile.value_or(largest_tile_for(model, world_.size()));
+    network_.emplace(std::move(model), config_.seed, kernel::select_kernels(config_.simd), largest_tile);
     check_script();
     if (const double every_ms = config_.checkpoint_every_ms, dt_ms = network_->model().dt_ms;
         every_ms > 0 && every_ms < dt_ms)

@@ -116,8 +116,9 @@ Simulation::Revised Simulation::prepare_revision(Revision revision) {
   next.step = restarts ? 0 : now();
   try {
     on_every_rank(world_, [&] {
-      Network& network = next.network.emplace(
-          std::move(next.asked.model), next.asked.seed.value_or(network_->seed()), network_->kernels());
+      Network& network =
+          next.network.emplace(std::move(next.asked.model), next.asked.seed.value_or(network_->seed()),
+                               network_->kernels(), network_->tiles().largest());
       check_populations_stay(*network_, network);
       if (!restarts) {
         next.log = experiment_->log();

@@ -51,8 +51,7 @@ Spikes run_plainly(const Network& network, Step steps) {
         std::vector<uint32_t> words(reader.length() + RowDrawer::kOverrun);
         std::vector<int32_t> wide_weights(words.size());
         const bool wide = network.projection(p).wide;
-        if (wide) draw_wide_weights(network, p, tile, reader.source(), reader.length(), wide_weights.data());
-        reader.take_drawn(words.data());
+        reader.take_drawn(words.data(), wide ? wide_weights.data() : nullptr);
         for (size_t i = 0; i < words.size() - RowDrawer::kOverrun; ++i) {
           const int32_t weight =
               wide ? wide_weights[i]

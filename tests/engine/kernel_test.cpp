@@ -19,7 +19,7 @@ constexpr uint32_t kNeurons = 1024;
 std::vector<float> poisson_counts(const Kernels& kernels, const PoissonInput& input, Step step) {
   std::vector<float> counts(kNeurons);
   std::vector<uint32_t> bounds;
-  PoissonTask task = input.task(3, step, bounds);
+  PoissonTask task = input.task({3, 0}, step, bounds);
   task.neurons = kNeurons;
   task.input = counts.data();
   kernels.poisson_step(task);

@@ -41,8 +41,10 @@ void build(Backend& backend, const Share& share, planning::DryRun& run) {
 
 void dry_run(const RunOptions& options, bool as_json) {
   const Stopwatch since_start;
-  const Network network(load_model(options.model, options.memory_limit, options.ranks.value_or(1)),
-                        options.seed, kernel::select_kernels(options.simd));
+  Model loaded = load_model(options.model, options.memory_limit, options.ranks.value_or(1));
+  const uint32_t largest_tile =
+      options.largest_tile.value_or(largest_tile_for(loaded, options.ranks.value_or(1)));
+  const Network network(std::move(loaded), options.seed, kernel::select_kernels(options.simd), largest_tile);
   const Model& model = network.model();
   planning::DryRun run{.model = model.name,
                        .level = options.memory_level,

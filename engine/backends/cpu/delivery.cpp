@@ -188,8 +188,6 @@ void Delivery::queue_wide_row(const Arrival& arrival, size_t block, std::span<co
                               const Writer queue) {
   const Bundle& bundle = wiring_.bundles()[arrival.bundle];
   const Block& planned = bundle.plan.blocks[block];
-  draw_wide_weights(network_, planned.projection, planned.tile, arrival.source, row.size(),
-                    wide_weights_.data());
   for (size_t i = 0; i < row.size(); ++i) {
     const Step due = arrival.step + bundle.drawn[block].decoder.delay(row[i]);
     if (due > now)
@@ -202,13 +200,20 @@ void Delivery::queue_drawn(const Arrival& arrival, Step now, const Writer queue)
   const Bundle& bundle = wiring_.bundles()[arrival.bundle];
   const std::byte* const lengths = bundle.lengths.of_source(arrival.source);
   const Step emitted = arrival.step;
+  int32_t* const wide_weights = bundle.plan.form == RowForm::wide_events ? wide_weights_.data() : nullptr;
   for (size_t b = 0; b < bundle.drawn.size(); ++b) {
-    const uint32_t length = bundle.lengths.at(lengths, b);
+    uint32_t length = bundle.lengths.at(lengths, b);
     if (length == 0) continue;
-    bundle.drawn[b].drawer.draw(arrival.source, length, drawn_row_.data());
+    const RowDrawer& drawer = bundle.drawn[b].drawer;
+    drawer.draw(arrival.source, length, drawn_row_.data());
+    if (wide_weights != nullptr) {
+      const Block& block = bundle.plan.blocks[b];
+      draw_wide_weights(network_, block.projection, block.tile, arrival.source, length, wide_weights);
+    }
+    if (drawer.is_split()) length = drawer.keep_own(length, drawn_row_.data(), wide_weights);
     const BlockDecoder& decoder = bundle.drawn[b].decoder;
     const std::span row(drawn_row_.data(), length);
-    if (bundle.plan.form == RowForm::wide_events) {
+    if (wide_weights != nullptr) {
       queue_wide_row(arrival, b, row, now, queue);
     } else if (decoder.one_channel() && emitted + decoder.shortest_delay() > now) {
       const bool is_coded = std::is_same_v<Writer, EventQueue::Writer> && bundle.drawn[b].first_weight;

@@ -36,6 +36,11 @@ double used_sources(double sources, double likely, double mean_length) {
   return likely * -std::expm1(-mean_length * (sources / likely));
 }
 
+// How many times as much as its own a block draws.
+double parts_of_whole(const Network& network, const Block& block) {
+  return 1.0 * network.whole_of(block.tile).size / network.tiles()[block.tile].size;
+}
+
 // What a bundle's RowReaders hold: all of them together, and one of them while it is being set up.
 struct Readers {
   double held = 0, setting_up = 0;
@@ -47,15 +52,18 @@ Readers reader_bytes(const Network& network, const BundlePlan& plan) {
   for (const Block& block : plan.blocks) {
     const Projection& projection = network.model().projections[block.projection];
     const double synapses = sources * block.mean_length;
+    const double parts = parts_of_whole(network, block);
     double setting_up = sources * sizeof(uint32_t);
     readers.held +=
         used_sources(sources, likely_sources(network, block.projection, block.tile), block.mean_length) *
         sizeof(RowIndex::SourceRow);
+    if (parts > 1 && !projection.is_listed())
+      readers.held += used_sources(sources, sources, block.mean_length * parts) * sizeof(RowIndex::SourceRow);
     if (projection.spatial) {
       readers.held += synapses * sizeof(ListedSynapse);
       setting_up = 0;
     } else if (projection.rule == Rule::fixed_indegree) {
-      readers.held += synapses * sizeof(uint16_t);
+      readers.held += synapses * parts * sizeof(uint16_t);
       setting_up = synapses < sources / 4 ? synapses * sizeof(uint64_t) : 3 * setting_up;
     } else if (projection.rule == Rule::from_file && projection.listed->in_memory()) {
       readers.held += setting_up = synapses * sizeof(ListedSynapse);
@@ -65,9 +73,11 @@ Readers reader_bytes(const Network& network, const BundlePlan& plan) {
   return readers;
 }
 
-double length_width(const BundlePlan& plan) {
+double length_width(const Network& network, const BundlePlan& plan) {
   // The longest row lies some deviations above the longest mean.
-  const double longest = std::ranges::max(plan.blocks, {}, &Block::mean_length).mean_length;
+  double longest = 0;
+  for (const Block& block : plan.blocks)
+    longest = std::max(longest, block.mean_length * parts_of_whole(network, block));
   return static_cast<double>(LengthTable::width_for(longest + 4 * std::sqrt(longest)));
 }
 
@@ -159,7 +169,7 @@ ByLevel<GroupNeed> Forecast::work_out(std::span<const uint32_t> tiles) const {
             std::max(readers.held + std::max(readers.setting_up, rows + row_list), rows + row_list + index);
         needs[l].reindexing = std::max(needs[l].reindexing, whole(row_list));
       } else {
-        index += blocks * (sizeof(DrawnBlock) + sources * length_width(plan));
+        index += blocks * (sizeof(DrawnBlock) + sources * length_width(network_, plan));
         busiest = index + blocks * sources * sizeof(uint32_t);
       }
       held.index += whole(index);

@@ -12,7 +12,9 @@ const float* NoiseCache::normals(const Network& network, uint32_t tile, const Cu
   const uint64_t interval = (step - input.first) / shape.noise_steps;
   Draws& draws = by_key_[shape.noise_key];
   if (std::exchange(draws.interval, interval) == interval) return draws.normals.data();
-  const kernel::Sequence sequence = kernel::noise_sequence(shape.noise_key, tile, interval);
+  const TileOrigin origin = network.tiles().origin(tile);
+  const kernel::Sequence sequence = kernel::noise_sequence(shape.noise_key, origin.whole, interval)
+                                        .from(kernel::positions_of(origin.offset));
   draws.normals.resize(listed.empty() ? round_up(span.size, kernel::kBatchWords) : listed.size());
   if (listed.empty()) network.kernels().draw_normals(sequence, span.size, draws.normals.data());
   for (size_t i = 0; i < listed.size(); ++i)

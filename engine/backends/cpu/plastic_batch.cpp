@@ -17,7 +17,7 @@ constexpr int64_t kLongestPairing = 1 << 30;
 constexpr uint32_t kLongestPart = 1024;
 
 constexpr auto kInOrder = [] {
-  std::array<uint16_t, kLongestPart + kernel::kWidestLanes> places{};
+  std::array<uint16_t, kLongestPart + kernel::kBatchLanes> places{};
   std::iota(places.begin(), places.end(), 0);
   return places;
 }();
@@ -43,7 +43,7 @@ void PlasticBatch::begin(PlasticBlock& block, Step step, uint64_t synapses, kern
   slots_ = slots;
   sums_ = sums;
   shares_records_ = synapses > block.history.neurons().size();
-  decays_shared_ = synapses > kernel::kWidestLanes * block.history.neurons().size();
+  decays_shared_ = synapses > kernel::kBatchLanes * block.history.neurons().size();
   shared_until_.reset();
 }
 
@@ -69,7 +69,7 @@ void PlasticBatch::add(uint32_t row, dynamics::RowStart later) {
                                                 std::min(end - part, kLongestPart), trace, 0, false, later});
     find_records(added, emitted - (block.rows[row].delay - rule.input_lag), trace > 0 ? interval.steps : 0);
     waiting_.push_back({part, share});
-    synapses_ += round_up(added.length, kernel::kWidestLanes);
+    synapses_ += round_up(added.length, kernel::kBatchLanes);
     if (synapses_ >= kSynapses) finish();
   }
 }
@@ -146,7 +146,7 @@ void PlasticBatch::finish() {
   if (rows_.empty()) return;
   learn();
   const float* learnt = weights_.data();
-  for (size_t r = 0; r < rows_.size(); learnt += round_up(rows_[r++].length, kernel::kWidestLanes)) {
+  for (size_t r = 0; r < rows_.size(); learnt += round_up(rows_[r++].length, kernel::kBatchLanes)) {
     const auto [first, share] = waiting_[r];
     std::copy_n(learnt, rows_[r].length, &block_->weights[first]);
     transmit(learnt, &block_->targets[first], rows_[r].length, share);

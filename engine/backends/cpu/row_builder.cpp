@@ -104,11 +104,12 @@ class RowBuilder {
     return source;
   }
 
-  uint32_t* draw(RowReader& reader) {
+  uint32_t* draw(RowReader& reader, bool wide = false) {
     const size_t needed = size_t{reader.length()} + RowDrawer::kOverrun;
     if (words_.size() < needed) words_.resize(2 * needed);
     drawn_ += reader.length();
-    reader.take_drawn(words_.data());
+    if (wide) wide_weights_.resize(words_.size());
+    reader.take_drawn(words_.data(), wide ? wide_weights_.data() : nullptr);
     return words_.data();
   }
 
@@ -145,10 +146,8 @@ class RowBuilder {
       }
       const BlockDecoder decoder(network_, block);
       const uint32_t length = readers_[b].length();
-      const std::span row(draw(readers_[b]), length);
+      const std::span row(draw(readers_[b], kWide), length);
       if constexpr (kWide) {
-        wide_weights_.resize(words_.size());
-        draw_wide_weights(network_, block.projection, block.tile, source, length, wide_weights_.data());
         for (uint32_t i = 0; i < length; ++i) {
           emit({block.sums.of(kernel::target_of(row[i]), wide_weights_[i], true), decoder.delay(row[i]),
                 wide_weights_[i]});

@@ -14,8 +14,8 @@ namespace {
 template <class Number>
 void add_noise_row(Number* __restrict current, const float* __restrict normals, uint32_t stride, Number mean,
                    float std_pa) {
-  for (uint32_t first = 0; first < stride; first += kernel::kWidestLanes) {
-    for (uint32_t i = 0; i < kernel::kWidestLanes; ++i)
+  for (uint32_t first = 0; first < stride; first += kernel::kBatchLanes) {
+    for (uint32_t i = 0; i < kernel::kBatchLanes; ++i)
       (current + first)[i] += mean + static_cast<Number>(std_pa * (normals + first)[i]);
   }
 }
@@ -39,6 +39,7 @@ TileRunner::TileRunner(const Network& network, uint32_t tile, int32_t* sums)
     : network_(network),
       tile_(tile),
       span_(network.tiles()[tile]),
+      origin_(network.tiles().origin(tile)),
       simulated_(network.model().populations[span_.population].simulated()),
       has_ports_(network.model().populations[span_.population].neuron->first_receptor.has_value()),
       repeats_(network.model().populations[span_.population].neuron->counts_spikes) {
@@ -84,7 +85,7 @@ void TileRunner::take_edits(const TileRunner* done) {
 
 void TileRunner::add_noise(const PoissonInput& input, Step step, Scratch& scratch) {
   if (!input.active(step)) return;
-  kernel::PoissonTask noise = input.task(tile_, step, scratch.poisson_bounds);
+  kernel::PoissonTask noise = input.task(origin_, step, scratch.poisson_bounds);
   noise.neurons = span_.size;
   if (has_ports_) return add_port_noise(noise, input.port_channel(), scratch);
   const uint32_t channel = input.weight() < 0 ? task_.channels - 1 : 0;
@@ -122,8 +123,8 @@ void TileRunner::add_current(const CurrentInput& input, Step step, Number* curre
   } else if (is_noise) {
     add_noise_row(current, noise_.normals(network_, tile_, input, {}, step), task_.stride, amplitude, std_pa);
   } else {
-    for (uint32_t first = 0; first < task_.stride; first += kernel::kWidestLanes) {
-      for (uint32_t i = 0; i < kernel::kWidestLanes; ++i) (current + first)[i] += amplitude;
+    for (uint32_t first = 0; first < task_.stride; first += kernel::kBatchLanes) {
+      for (uint32_t i = 0; i < kernel::kBatchLanes; ++i) (current + first)[i] += amplitude;
     }
   }
 }

@@ -52,6 +52,7 @@ class TileRunner {
   const Network& network_;
   uint32_t tile_;
   Tile span_;
+  TileOrigin origin_;
   bool simulated_, has_ports_, repeats_;
   TileState state_;
   AlignedVector<float> coefficients_;

@@ -13,7 +13,7 @@ WeightScaling::WeightScaling(const Network& network, const Wiring& wiring, std::
   for (const uint32_t tile : tiles) {
     if (sum_count(network, tile) == 0) continue;
     if (targets.empty() || targets.back() != population_of(tile)) targets.push_back(population_of(tile));
-    target_of_slots_.resize(target_of_slots_.size() + sum_count(network, tile) / kernel::kWidestLanes,
+    target_of_slots_.resize(target_of_slots_.size() + sum_count(network, tile) / kernel::kBatchLanes,
                             targets.size() - 1);
   }
   for (const Bundle& bundle : wiring.bundles()) lookups_.push_back(add_bundle(network, bundle, targets));

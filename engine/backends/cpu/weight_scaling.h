@@ -15,7 +15,7 @@ class WeightScaling {
     const int32_t* tables = nullptr;  // for rows of pieces, the weights by target and then code
     bool alike = true;                // whether the first table serves for all targets
 
-    uint32_t target_of(uint32_t slot) const { return target_of_slots[slot / kernel::kWidestLanes]; }
+    uint32_t target_of(uint32_t slot) const { return target_of_slots[slot / kernel::kBatchLanes]; }
   };
 
   WeightScaling(const Network& network, const Wiring& wiring, std::span<const uint32_t> tiles);

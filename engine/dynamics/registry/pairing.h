@@ -61,7 +61,7 @@ class PairingRounds {
   using Real = typename Lanes::Float;
   using Int = typename Lanes::Int;
   using Moves = kernel::LaneMoves<Lanes>;
-  static constexpr size_t kWidth = Lanes::width, kPadding = kernel::kWidestLanes;
+  static constexpr size_t kWidth = Lanes::width, kPadding = kernel::kBatchLanes;
 
   static SPIKEHELM_KERNEL Real real(const float* at) { return kernel::load<Real>(at); }
 

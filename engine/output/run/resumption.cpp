@@ -113,6 +113,16 @@ void Resumption::fit(Model& model, const RunOptions& options) const {
       format_count(recorded_count(model))));
 }
 
+// A checkpoint holds its state tile by tile.
+uint32_t Resumption::largest_tile(const Model& model, const RunOptions& options) const {
+  const std::optional<uint32_t> saved = largest_tile_giving(model, saved_.tiles);
+  if (!saved) refuse_model(options);
+  if (options.largest_tile && Tiling(model, *options.largest_tile).size() != saved_.tiles)
+    refuse("--largest-tile cannot change when a run is resumed; leave it out to keep that of {}",
+           checkpoint_.name);
+  return *saved;
+}
+
 void Resumption::check(const Network& network, const RunOptions& options) const {
   const Model& model = network.model();
   const std::optional<CheckpointReader>& reader = checkpoint_.reader;

@@ -12,10 +12,11 @@ class Resumption {
   // All ranks call it. Throws SharedFailure.
   Resumption(const RunOptions& asked, const Communicator& world);
 
-  // The options that were asked for, and the checkpoint's for the rest. These three throw InputError.
+  // The options that were asked for, and the checkpoint's for the rest. These four throw InputError.
   RunOptions complete(RunOptions options) const;
   void require_end(const RunOptions& options) const;
   void fit(Model& model, const RunOptions& options) const;  // to what a checkpoint of format 1 holds
+  uint32_t largest_tile(const Model& model, const RunOptions& options) const;
 
   // All ranks call these, and they throw SharedFailure. The first checks the model, restores its state and
   // notes what has carried over. The second gives the new run folder all that the old one had up to the

@@ -1,5 +1,7 @@
 #include "engine/output/session/run_arguments.h"
 
+#include <bit>
+
 #include "engine/output/session/model_options.h"
 #include "engine/protocol/help/steering_help.h"
 
@@ -31,8 +33,8 @@ std::vector<Option> engine_options(RunOptions& run) {
                     [&](Text text) { run.backend = parse_name<BackendKind>(text); }),
       choice_option("--build-on", "WHERE", "Where a GPU's synapses are drawn", {"device", "host"}, "device",
                     [&](Text where) { run.build_on_host = where == "host"; }),
-      listed_option("--simd", "SET", "The CPU's instructions", {"auto", "scalar", "sse4", "avx2"}, "auto",
-                    [&](Text text) { run.simd = text; }),
+      listed_option("--simd", "SET", "The CPU's instructions", {"auto", "scalar", "sse4", "avx2", "avx512"},
+                    "auto", [&](Text text) { run.simd = text; }),
       enum_option<MemoryLevel>("--memory-level", "L", "How synapses are stored", run.memory_level,
                                run.memory_level),
       {"--memory-limit", "SIZE", "For each rank's host and device, as in 512MiB (default: what is free)",
@@ -42,6 +44,7 @@ std::vector<Option> engine_options(RunOptions& run) {
       enum_option<PlacementKind>("--placement", "P", "Where tiles start", run.placement, run.placement),
       repeated_option("--place", "AREA=RANK", "Starts a whole area on that rank instead",
                       [&](Text text) { run.pins.push_back(pin_from(text)); }),
+      largest_tile_option(run.largest_tile),
       choice_option("--balance", "B", "Moves tiles whenever that pays", {"off", "auto"}, "off",
                     [&](Text mode) { run.balance.automatic = mode == "auto"; }),
   };
@@ -101,6 +104,17 @@ void note_which_are_given(Usage& usage, RunOptions& run) {
 }
 
 }  // namespace
+
+Option largest_tile_option(std::optional<uint32_t>& largest) {
+  return listed_option("--largest-tile", "N",
+                       "Splits tiles to at most this many neurons, which changes no spike",
+                       {"auto", "64", "128", "256", "512", "1024", "2048", "4096"}, "auto", [&](Text text) {
+                         largest.reset();
+                         if (text == "auto") return;
+                         largest = whole_number_from(text, kSmallestSplit, kNoSplit);
+                         if (!std::has_single_bit(*largest)) refuse("expected a power of two, not {}", text);
+                       });
+}
 
 Usage run_usage(RunOptions& run, RelayChoices& relay, Words words) {
   Usage usage{"spikehelm run", "Runs a model with no window.", model_options(run.model)};

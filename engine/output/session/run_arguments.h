@@ -6,6 +6,8 @@
 
 namespace spikehelm::cli {
 
+Option largest_tile_option(std::optional<uint32_t>& largest);
+
 // Parsing with the result fills in `run` and `relay`. `words` are those that will be parsed.
 Usage run_usage(RunOptions& run, RelayChoices& relay, Words words);
 

@@ -53,7 +53,9 @@ RunSession::RunSession(RunOptions options, const Communicator& world, Caller cal
     if (options_.ranks && *options_.ranks != world.size())
       refuse("--ranks is {}, but this MPI job has {}", *options_.ranks, world.size());
     model = load(world, document);
-    if (resumption) resumption->fit(model, options_);
+    if (!resumption) return;
+    resumption->fit(model, options_);
+    options_.largest_tile = resumption->largest_tile(model, options_);
   });
   if (model_is_in_memory_) check_ranks_agree(model, world);
   loading_s_ = loading.elapsed();

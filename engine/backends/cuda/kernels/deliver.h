@@ -124,7 +124,7 @@ struct DeliverDrawn {
   Blocks blocks;
 
   SPIKEHELM_PORTABLE void operator()(Thread thread) const {
-    constexpr uint32_t kRowThreads = kernel::kWidestLanes;
+    constexpr uint32_t kRowThreads = kernel::kBatchLanes;
     delivery.for_each_spike(thread, [&](Spike spike, const SourceTile& tile, uint32_t team_place,
                                         uint32_t position, uint32_t age) {
       const uint32_t source = tile.first + spike.index(), end = blocks.first_view[tile.population + 1];

@@ -191,7 +191,7 @@ void Stepper::plan_delivery(uint32_t window_index, std::vector<Node>& nodes) con
       add(DeliverJobs{delivery, set, buffers_.jobs(set), rows.synapses->view()});
   }
   if (const BlockTables* tables = wiring_.redrawn()) {
-    delivery.team = team_of(1.0 * tables->most_blocks() * kernel::kWidestLanes);
+    delivery.team = team_of(1.0 * tables->most_blocks() * kernel::kBatchLanes);
     add(DeliverDrawn{delivery, tables->view()});
   }
 }
