@@ -20,20 +20,31 @@ const std::byte* add_piece(const std::byte* entry, uint32_t count, const int32_t
   constexpr size_t kEntry = entry_bytes(kForm), kUnrolled = 8;
   const int32_t uniform = weights[0];
   // A header follows every piece, so the word of its last entry can be read too.
-  const auto add = [&](uint32_t word) {
-    sums[word & 0xFFFF] += kForm == RowForm::pieces ? weights[word >> 16 & 0xFF] : uniform;
+  const auto weight = [&](uint32_t word) { return kForm == RowForm::pieces ? weights[word >> 16 & 0xFF] : uniform; };
+  // One load for each entry, and all of them before the first store, keeps more sums on their way.
+  const auto load = [](const std::byte* first) __attribute__((always_inline)) {
+    std::array<uint32_t, kUnrolled> words;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kUnrolled; ++i) words[i] = read_at<uint32_t>(first + i * kEntry);
+    return words;
   };
-  for (; count >= kUnrolled; count -= kUnrolled, entry += kUnrolled * kEntry) {
-    __builtin_prefetch(entry + kLinesAhead * kCacheLine, 0, 3);
-    // One load for each entry, and all of them before the first store, keeps more sums on their way.
-    std::array<uint32_t, kUnrolled> entries;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < kUnrolled; ++i) entries[i] = read_at<uint32_t>(entry + i * kEntry);
-#pragma GCC unroll 8
-    for (const uint32_t each : entries) add(each);
+  const std::byte* const end = entry + size_t{count} * kEntry;
+  if (count < kUnrolled) {
+    for (; entry != end; entry += kEntry) sums[read_at<uint16_t>(entry)] += weight(read_at<uint32_t>(entry));
+    return end;
   }
-  for (; count > 0; --count, entry += kEntry) add(read_at<uint32_t>(entry));
-  return entry;
+  static constexpr int32_t kMasks[] = {-1, -1, -1, -1, -1, -1, -1, -1, 0, 0, 0, 0, 0, 0, 0, 0};
+  const size_t rest = count % kUnrolled;
+  const auto first = load(entry);
+#pragma GCC unroll 8
+  for (size_t i = 0; i < kUnrolled - 1; ++i) sums[first[i] & 0xFFFF] += weight(first[i]) & (kMasks + kUnrolled - rest)[i];
+  for (entry += rest * kEntry; entry != end; entry += kUnrolled * kEntry) {
+    __builtin_prefetch(entry + kLinesAhead * kCacheLine, 0, 3);
+    const auto words = load(entry);
+#pragma GCC unroll 8
+    for (const uint32_t word : words) sums[word & 0xFFFF] += weight(word);
+  }
+  return end;
 }
 
 // The same for a row whose targets have been scaled by different factors.
