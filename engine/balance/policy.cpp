@@ -10,7 +10,7 @@ namespace {
 constexpr uint32_t kCorrections = 2;
 constexpr double kShareOfThreshold = 0.3;
 
-constexpr double kFewestChecks = 2, kMostCaution = 64, kShareOfMoveCost = 0.5;
+constexpr double kFewestChecks = 2, kMostCaution = 64;
 
 // About what shorter rows and more traffic cost, if every area is shared among all ranks.
 constexpr double kCostOfSpreading = 0.05;
@@ -37,7 +37,7 @@ PolicyState after_check(PolicyState policy, const LoadCheck& found, double thres
   ++policy.checks_in_a_row;
   policy.lost_s += found.lost_s;
   if (policy.checks_in_a_row < kFewestChecks * policy.caution ||
-      policy.lost_s < kShareOfMoveCost * found.move_cost_s * policy.caution)
+      policy.lost_s < found.move_cost_s * policy.caution)
     return policy;
   const bool is_large = found.gain > threshold;
   // A move that comes within a few times its own cost of the last one only mends that one.

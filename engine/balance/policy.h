@@ -31,8 +31,8 @@ struct PolicyState {
 // The least gain that is of interest now.
 double needed_gain(const PolicyState& policy, double threshold);
 
-// How long an imbalance will last is unknown, so tiles move once it has cost half of what the move would.
-// That ignores brief imbalances, and costs at most three times as much as the best choice in hindsight.
+// How long an imbalance will last is unknown, so tiles move once it has cost as much as the move would.
+// That ignores brief imbalances, and costs at most twice as much as the best choice in hindsight.
 PolicyState after_check(PolicyState policy, const LoadCheck& found, double threshold);
 
 PolicyState after_move(PolicyState policy, bool paid);

@@ -11,6 +11,9 @@ namespace {
 // A cut along light edges is worth a little imbalance, so it is evened out less.
 constexpr double kGoodEnough = 0.99, kGoodEnoughForCut = 0.97;
 
+// Evening out the last few percent would make some quiet area uneven, which may be the next to get busy.
+constexpr double kGoodEnoughForSpread = 0.95;
+
 // Refining is a local search, so it starts from METIS's cut, from the curve's and from the present placement.
 Placement least_traffic(const Network& network, const Workload& work) {
   const double longest = std::max(ideal_time(work) / kGoodEnoughForCut, std::ranges::max(work.costs));
@@ -77,8 +80,10 @@ Placement keep_owners(Placement parts, const Workload& work) {
 
 Placement propose(Strategy strategy, const Network& network, const Workload& work) {
   if (strategy == Strategy::knapsack) {
-    return knapsack(work.costs, work.spreads_areas ? spread_areas(network, work) : work.present, work.ranks(),
-                    kGoodEnough, work.slowness);
+    if (!work.spreads_areas)
+      return knapsack(work.costs, work.present, work.ranks(), kGoodEnough, work.slowness);
+    return knapsack(work.costs, spread_areas(network, work), work.ranks(), kGoodEnoughForSpread,
+                    work.slowness);
   }
   return keep_owners(
       strategy == Strategy::sfc ? cut_curve(curve_order(network), work) : least_traffic(network, work), work);

@@ -15,7 +15,8 @@ using Json = nlohmann::ordered_json;
 
 constexpr double kDiagnosisMemoryMs = 200, kPaceMemoryMs = 100, kLastingMemorySeconds = 2;
 constexpr size_t kOverheadFrames = 64;
-constexpr uint64_t kLongRow = 1500;  // synapses of a neuron on each rank
+constexpr double kEarlierSpreading = 4;
+constexpr uint64_t kShortRow = 500, kLongRow = 1500;  // synapses of a neuron on each rank
 
 // A gain is measured over this much model and wall time, or over what there is when the next move or the end
 // comes first. A slow model need not run that far.
@@ -113,9 +114,11 @@ void Advisor::observe(Frame& frame) {
 
 Workload Advisor::workload() const {
   Workload work = costs_.workload();
-  // Spreading costs so little with long rows on one machine that it need not wait for the load to move.
-  const bool is_cheap = run_.nodes.size() == 1 && run_.synapses >= kLongRow * run_.ranks * run_.neurons;
-  work.spreads_areas = balance_.automatic && (policy_.spreads || is_cheap);
+  // Spreading costs so little with long rows on one machine that it need not wait for the load to move. With
+  // short rows it costs more than the imbalance.
+  const uint64_t row = run_.synapses / std::max<uint64_t>(run_.ranks * run_.neurons, 1);
+  const bool is_cheap = run_.nodes.size() == 1 && row >= kLongRow;
+  work.spreads_areas = balance_.automatic && (is_cheap || (policy_.spreads && row >= kShortRow));
   return work;
 }
 
@@ -153,7 +156,9 @@ void Advisor::check(const Workload& work) {
     const Assessment move = assess(work, propose(balance_.strategy, network_, work));
     found.gain = move.gain();
     found.lost_s = saving_s_per_ms(move) * span_ms;
-    found.move_cost_s = move_cost_s(move);
+    // Spreading pays for every hot spot to come, so the first one need not last as long.
+    found.move_cost_s =
+        move_cost_s(move) / (work.spreads_areas && !policy_.since_move_s ? kEarlierSpreading : 1);
   }
   policy_ = after_check(policy_, found, balance_.threshold);
   if (!policy_.moves) return;
@@ -196,11 +201,12 @@ double Advisor::predicted_speedup(const Assessment& move) const {
   return before / (before - saving_s_per_ms(move));
 }
 
-// A tile shares its rows with others, at both ends of its move, and all of those are redrawn.
+// A tile shares its rows with a group of others, at both ends of its move, and all of those are redrawn.
 double Advisor::rebuilt_share(const Assessment& move) const {
-  constexpr double kRedrawnPerMoved = 8;
-  return std::min(kRedrawnPerMoved * static_cast<double>(move.tiles) / static_cast<double>(run_.tiles.size()),
-                  1.0);
+  constexpr double kNeuronsOfGroup = 40'000;
+  const double groups_of_thread =
+      static_cast<double>(run_.neurons) / run_.ranks / run_.lanes() / kNeuronsOfGroup;
+  return std::min(static_cast<double>(move.tiles) / std::max(groups_of_thread, 1.0), 1.0);
 }
 
 // Every answer gives the diagnosis's figure. Until a placement has one, there are only the tiles' costs.

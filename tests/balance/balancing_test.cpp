@@ -193,6 +193,18 @@ class BalancingTest : public QObject {
     QVERIFY(Run("cortex --place V0=0").finish().err.contains("V0"));
   }
 
+  void plan_splits_tiles_where_whole_ones_would_cap_the_balance() {
+    Run run("microcircuit --indegree-scale 0.01 --backend cpu --duration 20 --record none");
+    run.report();
+    const auto efficiency = [&](const QString& options) {
+      const QJsonObject result =
+          spikehelm_program("plan " + run.folder() + " --ranks 48 --json" + options).json();
+      return result["plans"][0]["placements"]["knapsack"]["efficiency"].toDouble();
+    };
+    QVERIFY(efficiency(" --largest-tile 4096") < 0.87);  // there are fewer tiles than ranks
+    QVERIFY(efficiency("") > efficiency(" --largest-tile 4096"));
+  }
+
   void plan_models_other_rank_counts_and_its_traffic_matches_the_recording() {
     Run run("cortex --backend cpu --ranks 3 --duration 200 --record none");
     run.report();

@@ -214,8 +214,8 @@ class StrategyTest : public QObject {
     const auto steady = [](int) { return 0; };
     QCOMPARE(count_moves(2, 1.3, 0, steady), 1);
     QCOMPARE(count_moves(100, 1.05, 0, steady), 0);
-    QCOMPARE(count_moves(9, 1.3, 1.9, steady), 0);
-    QCOMPARE(count_moves(10, 1.3, 1.9, steady), 1);
+    QCOMPARE(count_moves(9, 1.3, 0.95, steady), 0);
+    QCOMPARE(count_moves(10, 1.3, 0.95, steady), 1);
     QCOMPARE(count_moves(100, 1.3, 0, [](int check) { return check % 2; }), 0);
     QVERIFY(count_moves(200, 1.3, 0, steady) <= 6);  // no move pays
   }

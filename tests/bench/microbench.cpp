@@ -59,7 +59,7 @@ void deliver(benchmark::State& state, const std::string& model, MemoryLevel leve
   AlignedVector<int32_t> sums(cpu::kMaxGroupSums);
   std::mt19937 random(1);
   for (Step now = 0; state.KeepRunning(); ++now) {
-    delivery.receive(random_spikes(network, now, random), now);
+    delivery.receive(random_spikes(network, now, random), now, sums.data());
     delivery.deliver(now + 1, sums.data());
     if (now % 64 == 0) std::ranges::fill(sums, 0);
   }

@@ -157,6 +157,44 @@ class BackendTest : public QObject {
     }
   }
 
+  // A switch gives the spikes again, at steps that lie anywhere within their pieces.
+  void pieces_of_several_delays_deliver_what_a_plain_list_does() {
+    Model model{"dense"};
+    model.populations = {driven_population("all", 500)};
+    model.projections = {projection(0, 0, Rule::fixed_outdegree, 1500),
+                         projection(0, 0, Rule::fixed_indegree, 900)};
+    model.projections[0].weight = normal(-1, 3);
+    model.projections[1].weight = 0.5;
+    const Network network(model, 1);
+    for (const cpu::BundlePlan& plan : cpu::plan_bundles(network, all_tiles(network)))
+      QCOMPARE(plan.steps_per_piece, 4U);
+    const Spikes expected = run_plainly(network, 700);
+    QVERIFY(expected.size() > 300);
+    std::mt19937 random(4);
+    for (const uint32_t threads : {1, 2}) QVERIFY(run_backend(network, 700, threads, random) == expected);
+  }
+
+  void split_tiles_give_the_spikes_of_whole_ones() {
+    Model model = mixed_model();
+    for (Population& population : model.populations) population.tile_size = 512;
+    const auto by_neuron = [](const Network& network, Spikes spikes) {
+      for (auto& [step, tile, index] : spikes) {
+        index += network.tiles()[tile].first;
+        tile = network.tiles()[tile].population;
+      }
+      return spikes;
+    };
+    const Network whole(model, 9);
+    const Spikes expected = by_neuron(whole, run_plainly(whole, 500));
+    QVERIFY(expected.size() > 500);
+    std::mt19937 random(5);
+    for (const uint32_t largest : {64, 256}) {
+      const Network split(model, 9, kernel::select_kernels(), largest);
+      QVERIFY(split.has_split_tiles());
+      QVERIFY(by_neuron(split, run_backend(split, 500, 2, random)) == expected);
+    }
+  }
+
   void a_piece_longer_than_its_header_can_count_arrives_whole() {
     Model model{"dense"};
     model.populations = {driven_population("few", 3), driven_population("many", 50)};

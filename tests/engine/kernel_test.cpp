@@ -60,6 +60,24 @@ class KernelTest : public QObject {
     }
   }
 
+  void every_instruction_set_draws_any_count_from_any_start_and_keeps_within_its_padding() {
+    const auto draw = [](const Kernels& kernels, uint32_t count) {
+      const Sequence sequence = Sequence{5, count}.from(count % 3 * kBatchLanes);
+      const std::array<uint32_t, 2> bounds = {0xC000C000, 0x20002000};
+      std::vector<uint32_t> words(512, 7), synapses = words;
+      std::vector<float> normals(512, 7), input = normals;
+      kernels.draw_words(sequence, count, words.data());
+      kernels.draw_synapses(sequence, 1000, count, synapses.data());
+      kernels.draw_normals(sequence, count, normals.data());
+      kernels.poisson_step({sequence, count, bounds.data(), 2, 1, 0.5F, count % 2 == 0, input.data()});
+      return std::tuple(words, synapses, normals, input);
+    };
+    for (const Kernels* kernels : supported_kernels()) {
+      for (uint32_t count = 0; count <= 400; ++count)
+        QVERIFY(draw(*kernels, count) == draw(select_kernels("scalar"), count));
+    }
+  }
+
   void poisson_counts_have_the_right_moments_and_are_the_same_everywhere() {
     for (const double mean : {0.0005, 0.3, 1.28, 7.5, 400.0}) {
       const PoissonInput input(42, mean, 1, 1, ~Step{0});

@@ -87,6 +87,35 @@ class NetworkTest : public QObject {
     }
   }
 
+  void split_tiles_cover_their_wholes_and_have_the_same_synapses() {
+    std::mt19937 random(4);
+    for (int trial = 0; trial < 60; ++trial) {
+      Model model = random_projection(random, static_cast<Rule>(trial % 6));
+      for (Population& population : model.populations) {
+        population.size += 200;
+        population.tile_size = 128 << random() % 2;
+      }
+      const Network whole(model, trial), split(model, trial, kernel::select_kernels(), 64);
+      QVERIFY(draw_pairs(split, 0) == draw_pairs(whole, 0));
+      QVERIFY(largest_tile_giving(model, split.tiles().size()) == 64U);
+      for (uint32_t tile = 0; tile < split.tiles().size(); ++tile) {
+        const auto [population, first, size] = split.tiles()[tile];
+        QVERIFY(size > 0 && size <= 64);
+        QCOMPARE(first, split.whole_of(tile).first + split.tiles().origin(tile).offset);
+        QCOMPARE(split.tiles().tile_of(population, first), tile);
+        QCOMPARE(split.tiles().tile_of(population, first + size - 1), tile);
+      }
+    }
+  }
+
+  void tiles_are_split_by_default_only_for_many_ranks() {
+    const Model model = load_model({"microcircuit"});
+    const uint32_t wholes = Tiling(model).size();
+    QCOMPARE(Tiling(model, largest_tile_for(model, wholes / 2)).size(), wholes);
+    QCOMPARE(largest_tile_for(model, wholes / 2 + 1), 1024U);
+    QCOMPARE(largest_tile_for(model, 100'000), 512U);
+  }
+
   void a_fixed_total_gives_binomial_degrees() {
     Model model{"total"};
     model.populations = {driven_population("a", 3000), driven_population("b", 2000)};

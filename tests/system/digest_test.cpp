@@ -52,6 +52,37 @@ class DigestTest : public QObject {
              digest);
   }
 
+  void split_tiles_change_no_spike_and_a_resumed_run_keeps_them() {
+    QTemporaryDir folder;
+    const QString every_kind = contents(qt_path(source_path("scripts/lib/every-kind.toml")));
+    QFile file(folder.filePath("model.toml"));
+    QVERIFY(file.open(QIODevice::WriteOnly));
+    file.write(QString(every_kind).replace("\nneuron = ", "\ntile_size = 512\nneuron = ").toUtf8());
+    file.close();
+    const QString model = file.fileName() + R"( --threads 1 --duration 30 --at "8:scale exp all 0.7" )";
+    const QJsonObject whole = Run(model).report();
+    Run split(model +
+              R"(--largest-tile 64 --ranks 3 --placement area --at "5:rebalance force" --at 12:checkpoint )"
+              R"(--at "15:memory-level procedural" --at "25:rewind 20")");
+    const QJsonObject report = split.report();
+    for (const char* key : {"spike_digest", "synapses", "populations"}) QCOMPARE(report[key], whole[key]);
+    for (const char* options : {"--memory-level 2", "--memory-level procedural"})
+      QCOMPARE(Run(model + "--largest-tile 128 --backend cuda-emulated " + options).report()["spike_digest"],
+               whole["spike_digest"]);
+    const QString resume = "--resume " + split.folder();
+    QCOMPARE(Run(resume + " --ranks 2").report()["spike_digest"], whole["spike_digest"]);
+    QVERIFY(Run(resume + " --largest-tile 256").finish().err.contains("--largest-tile cannot change"));
+    QCOMPARE(Run(model + "--largest-tile 100").finish().status, 2);
+  }
+
+  // Few targets with many inputs each have several delays in one piece of a row.
+  void edits_reach_pieces_that_are_partly_delivered() {
+    const QString model =
+        R"(microcircuit --scale 0.02 --threads 1 --duration 30 --at "7.1:scale L4E L23E 0.5" )"
+        R"(--at "12.2:scale all all 1.1" --at "20.3:scale L4I L4E 1.3" )";
+    QCOMPARE(Run(model).digest(), Run(model + "--memory-level procedural").digest());
+  }
+
   void random_steering() {
     const QStringList commands = {
         "rebalance force", "rebalance force",    "rebalance",      "memory-level 0",

@@ -43,11 +43,17 @@ struct BundlePlan {
       0;  // among which its rows lie: the population, or the part of a sheet near its tiles
   bool has_few_sources = false;  // whether that is a small part
 
+  // A piece holds this many consecutive delays. Its slots run on into the sums of the following steps.
+  uint32_t steps_per_piece = 1;
+  uint32_t group_sums = 0;  // of one step
+
   // An entry for every source in every group would grow with the square of a sheet's size.
   MemoryLevel index_level(MemoryLevel level) const { return has_few_sources ? MemoryLevel::searched : level; }
   double mean_length() const;
   bool stored_at(MemoryLevel level) const { return level != MemoryLevel::procedural || !redrawable; }
 };
+
+uint32_t sums_in(const Network& network, std::span<const uint32_t> tiles);
 
 // In order of source population.
 std::vector<BundlePlan> plan_bundles(const Network& network, std::span<const uint32_t> tiles);

@@ -20,7 +20,9 @@ const std::byte* add_piece(const std::byte* entry, uint32_t count, const int32_t
   constexpr size_t kEntry = entry_bytes(kForm), kUnrolled = 8;
   const int32_t uniform = weights[0];
   // A header follows every piece, so the word of its last entry can be read too.
-  const auto weight = [&](uint32_t word) { return kForm == RowForm::pieces ? weights[word >> 16 & 0xFF] : uniform; };
+  const auto weight = [&](uint32_t word) {
+    return kForm == RowForm::pieces ? weights[word >> 16 & 0xFF] : uniform;
+  };
   // One load for each entry, and all of them before the first store, keeps more sums on their way.
   const auto load = [](const std::byte* first) __attribute__((always_inline)) {
     std::array<uint32_t, kUnrolled> words;
@@ -33,11 +35,14 @@ const std::byte* add_piece(const std::byte* entry, uint32_t count, const int32_t
     for (; entry != end; entry += kEntry) sums[read_at<uint16_t>(entry)] += weight(read_at<uint32_t>(entry));
     return end;
   }
-  static constexpr int32_t kMasks[] = {-1, -1, -1, -1, -1, -1, -1, -1, 0, 0, 0, 0, 0, 0, 0, 0};
+  // The odd entries come first, with a weight of 0 for the others, as the end of one more loop is hard to
+  // predict.
+  static constexpr int32_t kMasks[2 * kUnrolled] = {-1, -1, -1, -1, -1, -1, -1, -1};
   const size_t rest = count % kUnrolled;
+  const int32_t* const masks = kMasks + kUnrolled - rest;
   const auto first = load(entry);
 #pragma GCC unroll 8
-  for (size_t i = 0; i < kUnrolled - 1; ++i) sums[first[i] & 0xFFFF] += weight(first[i]) & (kMasks + kUnrolled - rest)[i];
+  for (size_t i = 0; i < kUnrolled - 1; ++i) sums[first[i] & 0xFFFF] += weight(first[i]) & masks[i];
   for (entry += rest * kEntry; entry != end; entry += kUnrolled * kEntry) {
     __builtin_prefetch(entry + kLinesAhead * kCacheLine, 0, 3);
     const auto words = load(entry);
@@ -47,13 +52,16 @@ const std::byte* add_piece(const std::byte* entry, uint32_t count, const int32_t
   return end;
 }
 
-// The same for a row whose targets have been scaled by different factors.
+uint32_t code_at(const std::byte* entry, RowForm form) {
+  return form == RowForm::pieces ? read_at<uint8_t>(entry + 2) : 0;
+}
+
+// Like add_piece() above, for a row whose targets have been scaled by different factors.
 const std::byte* add_piece(const std::byte* entry, uint32_t count, RowForm form,
                            WeightScaling::Lookup scaling, int32_t* sums) {
   for (; count > 0; --count, entry += entry_bytes(form)) {
     const auto slot = read_at<uint16_t>(entry);
-    const uint32_t code = form == RowForm::pieces ? read_at<uint8_t>(entry + 2) : 0;
-    sums[slot] += scaling.tables[scaling.target_of(slot) * kWeightQuantiles + code];
+    sums[slot] += scaling.tables[scaling.target_of(slot) * kWeightQuantiles + code_at(entry, form)];
   }
   return entry;
 }
@@ -89,9 +97,11 @@ __attribute__((noinline)) void queue_coded_row(std::span<const uint32_t> row, co
   const BlockDecoder decoder = block.decoder;
   const uint32_t first = decoder.slot_in_one_channel(0) | uint32_t{*block.first_weight} << 16;
   const EventQueue::Writer writer(queue);
-  for (const uint32_t synapse : row)
-    writer.push_coded(emitted + decoder.delay(synapse),
-                      first + kernel::target_of(synapse) + (kernel::weight_code_of(synapse) << 16));
+  writer.push_all<EventQueue::kCodedEventBytes>(
+      row.size(), [&](size_t i) { return emitted + decoder.delay(row[i]); },
+      [&](size_t i, std::byte* place) {
+        write_at(place, first + kernel::target_of(row[i]) + (kernel::weight_code_of(row[i]) << 16));
+      });
 }
 
 uint32_t longest_coded_delay(const Wiring& wiring) {
@@ -133,7 +143,7 @@ void Delivery::with_writer(const Arrival& arrival, Use use) {
 }
 
 // Finding a row takes two cache misses, one after the other, so each stage prefetches for the next.
-void Delivery::receive(std::span<const Spike> spikes, Step now) {
+void Delivery::receive(std::span<const Spike> spikes, Step now, int32_t* sums) {
   const std::vector<Bundle>& bundles = wiring_.bundles();
   for (auto spike = spikes.begin(); spike != spikes.end(); arrivals_.clear()) {
     for (; spike != spikes.end() && arrivals_.size() < kBatch; ++spike) {
@@ -163,21 +173,39 @@ void Delivery::receive(std::span<const Spike> spikes, Step now) {
       } else if (bundle.plan.form == RowForm::wide_events) {
         with_writer(arrival, [&](auto writer) { queue_stored<WideEvent>(arrival, now, writer); });
       } else if (arrival.row.bytes > 0) {
-        start_pieces(arrival, now);
+        start_pieces(arrival, now, sums);
       }
     }
   }
 }
 
-void Delivery::start_pieces(const Arrival& arrival, Step now) {
+void Delivery::start_pieces(const Arrival& arrival, Step now, int32_t* sums) {
   const Bundle& bundle = wiring_.bundles()[arrival.bundle];
   const std::byte* at = bundle.rows->data() + arrival.row.start;
   PieceHeader header = arrival.row.first.entries > 0 ? arrival.row.first : read_at<PieceHeader>(at);
   for (Step due = arrival.step; header.entries > 0; header = read_at<PieceHeader>(at)) {
     due += header.wait;
     at += sizeof header;
-    if (due > now) return cursors_due(due).push_back({at, header.entries, arrival.bundle});
+    const Cursor piece{at, header.entries, arrival.bundle};
+    if (due > now) return cursors_due(due).push_back(piece);
+    if (now + 1 - due < bundle.plan.steps_per_piece) add_rest_of_piece(piece, now + 1 - due, sums);
     at += size_t{header.entries} * entry_bytes(bundle.plan.form);
+  }
+}
+
+// For a spike that is given again, after a move or an edit, while one of its pieces is partly in the past.
+void Delivery::add_rest_of_piece(Cursor piece, uint32_t steps_passed, int32_t* sums) const {
+  const Bundle& bundle = wiring_.bundles()[piece.bundle];
+  const WeightScaling::Lookup scaling = scaling_.is_edited()
+                                            ? scaling_.of_bundle(piece.bundle)
+                                            : WeightScaling::Lookup{.tables = bundle.weights};
+  const uint32_t passed = steps_passed * bundle.plan.group_sums;
+  for (; piece.count > 0; --piece.count, piece.entries += entry_bytes(bundle.plan.form)) {
+    const auto slot = read_at<uint16_t>(piece.entries);
+    const uint32_t table = scaling.alike ? 0 : scaling.target_of(slot);
+    if (slot >= passed)
+      sums[slot - passed] +=
+          scaling.tables[table * kWeightQuantiles + code_at(piece.entries, bundle.plan.form)];
   }
 }
 
@@ -186,12 +214,22 @@ void Delivery::queue_stored(const Arrival& arrival, Step now, const Writer write
   const std::byte* at = wiring_.bundles()[arrival.bundle].rows->data() + arrival.row.start;
   const std::byte* const end = at + arrival.row.bytes;
   const Step emitted = arrival.step;
+  event_counts_[arrival.bundle] += arrival.row.bytes / sizeof(Event);
+  if constexpr (std::is_same_v<Writer, EventQueue::Writer>) {
+    if (emitted + network_.window() > now) {  // no delay is shorter than a window, so all events are to come
+      const auto event = [at](size_t i) { return read_at<Event>(at + i * sizeof(Event)); };
+      return writer.template push_all<EventQueue::kEventBytes>(
+          arrival.row.bytes / sizeof(Event), [&](size_t i) { return emitted + event(i).delay(); },
+          [&](size_t i, std::byte* place) {
+            EventQueue::write_event(place, event(i).slot(), event(i).weight());
+          });
+    }
+  }
   for (; at != end; at += sizeof(Event)) {
     const auto event = read_at<Event>(at);
     const Step due = emitted + event.delay();
     if (due > now) writer.push(due, event.slot(), event.weight());
   }
-  event_counts_[arrival.bundle] += arrival.row.bytes / sizeof(Event);
 }
 
 template <class Writer>

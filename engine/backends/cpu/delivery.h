@@ -22,8 +22,9 @@ class Delivery {
   // Drops all input that is on its way, and takes the network's present factors for the weights.
   void reset(std::span<const uint32_t> tiles);
 
-  // The spikes may be of any age; what was due up to step `now` is passed over.
-  void receive(std::span<const Spike> spikes, Step now);
+  // The spikes may be of any age; what was due up to step `now` is passed over. `sums` are those of the next
+  // step.
+  void receive(std::span<const Spike> spikes, Step now, int32_t* sums);
 
   void deliver(Step step, int32_t* sums);
 
@@ -42,7 +43,8 @@ class Delivery {
     RowIndex::Row row;
   };
 
-  void start_pieces(const Arrival& arrival, Step now);
+  void start_pieces(const Arrival& arrival, Step now, int32_t* sums);
+  void add_rest_of_piece(Cursor piece, uint32_t steps_passed, int32_t* sums) const;
   template <class Use>
   void with_writer(const Arrival& arrival, Use use);
   template <class Event, class Writer>

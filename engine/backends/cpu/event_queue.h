@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "engine/backends/cpu/row_format.h"
@@ -20,6 +21,11 @@ class EventQueue {
   // A queue holds events of one of these two kinds.
   EventQueue(uint32_t longest_delay, size_t event_bytes);
 
+  static void write_event(std::byte* place, uint32_t slot, int32_t weight) {
+    write_at(place, weight);
+    write_at(place + sizeof weight, static_cast<uint16_t>(slot));
+  }
+
   // A copy of what push() needs, which the compiler can keep in registers through a row.
   class Writer {
    public:
@@ -30,12 +36,23 @@ class EventQueue {
           chunk_mask_(queue.chunk_bytes_ - 1) {}
 
     void push(Step due, uint32_t slot, int32_t weight) const {
-      std::byte* const event = claim(due, kEventBytes);
-      write_at(event, weight);
-      write_at(event + sizeof weight, static_cast<uint16_t>(slot));
+      write_event(claim(due, kEventBytes), slot, weight);
     }
 
-    void push_coded(Step due, uint32_t event) const { write_at(claim(due, kCodedEventBytes), event); }
+    // Calls write(i, place) for each event. A store to a place that has only just been loaded would hold up
+    // the next load, so the places come first.
+    template <size_t kBytes, class DueOf, class Write>
+    __attribute__((always_inline)) void push_all(size_t count, DueOf due_of, Write write) const {
+      constexpr size_t kAtOnce = 256;
+      std::array<std::byte*, kAtOnce> places;
+      for (size_t first = 0; first < count; first += kAtOnce) {
+        const size_t claimed = std::min(count - first, kAtOnce);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < claimed; ++i) places[i] = claim(due_of(first + i), kBytes);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < claimed; ++i) write(first + i, places[i]);
+      }
+    }
 
    private:
     std::byte* claim(Step due, size_t event_bytes) const {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "engine/backends/cpu/noise_cache.h"
+#include "engine/backends/cpu/step_sums.h"
 
 #include "engine/backends/cpu/delivery.h"
 #include "engine/base/arithmetic.h"
@@ -36,11 +37,6 @@ double used_sources(double sources, double likely, double mean_length) {
   return likely * -std::expm1(-mean_length * (sources / likely));
 }
 
-// How many times as much as its own a block draws.
-double parts_of_whole(const Network& network, const Block& block) {
-  return 1.0 * network.whole_of(block.tile).size / network.tiles()[block.tile].size;
-}
-
 // What a bundle's RowReaders hold: all of them together, and one of them while it is being set up.
 struct Readers {
   double held = 0, setting_up = 0;
@@ -52,7 +48,7 @@ Readers reader_bytes(const Network& network, const BundlePlan& plan) {
   for (const Block& block : plan.blocks) {
     const Projection& projection = network.model().projections[block.projection];
     const double synapses = sources * block.mean_length;
-    const double parts = parts_of_whole(network, block);
+    const double parts = 1.0 * network.whole_of(block.tile).size / network.tiles()[block.tile].size;
     double setting_up = sources * sizeof(uint32_t);
     readers.held +=
         used_sources(sources, likely_sources(network, block.projection, block.tile), block.mean_length) *
@@ -71,14 +67,6 @@ Readers reader_bytes(const Network& network, const BundlePlan& plan) {
     readers.setting_up = std::max(readers.setting_up, setting_up);
   }
   return readers;
-}
-
-double length_width(const Network& network, const BundlePlan& plan) {
-  // The longest row lies some deviations above the longest mean.
-  double longest = 0;
-  for (const Block& block : plan.blocks)
-    longest = std::max(longest, block.mean_length * parts_of_whole(network, block));
-  return static_cast<double>(LengthTable::width_for(longest + 4 * std::sqrt(longest)));
 }
 
 }  // namespace
@@ -105,14 +93,14 @@ double Forecast::spikes_per_step(uint32_t population) const {
   return std::min(model.populations[population].expected_rate_hz * model.dt_ms / 1000, 1.0);
 }
 
-// A row has a piece for each delay that one of its synapses has drawn.
+// A row has a piece for each delay, or run of delays, that one of its synapses has drawn.
 double Forecast::pieces_per_row(const BundlePlan& plan) const {
   if (!in_pieces(plan.form)) return 0;
   const auto& steps = network_.delays(network_.projection(plan.blocks[0].projection).delays).steps;
   const double per_code = plan.mean_length() / static_cast<double>(steps.size());
   double pieces = 0;
   for (auto first = steps.begin(); first != steps.end();) {
-    const auto last = std::upper_bound(first, steps.end(), *first);
+    const auto last = std::lower_bound(first, steps.end(), *first + plan.steps_per_piece);
     pieces -= std::expm1(-per_code * static_cast<double>(last - first));
     first = last;
   }
@@ -143,12 +131,14 @@ ByLevel<GroupNeed> Forecast::work_out(std::span<const uint32_t> tiles) const {
   ByLevel<GroupNeed> needs;
   ByLevel<double> highest{};  // of synapses, index and scratch together, as the bundles are built in turn
   Pending stored_pending, procedural_pending;
+  uint32_t steps_per_piece = 1;
   for (const BundlePlan& plan : plan_bundles(network_, tiles)) {
     const double sources = network_.model().populations[plan.source].size;
     const auto blocks = static_cast<double>(plan.blocks.size());
     const double used = used_sources(sources, plan.likely_sources, plan.mean_length()),
                  pieces = pieces_per_row(plan);
     const bool of_events = !in_pieces(plan.form);
+    steps_per_piece = std::max(steps_per_piece, plan.steps_per_piece);
     const double rows =
         sources * plan.mean_length() * (of_events ? event_bytes(plan.form) : entry_bytes(plan.form)) +
         (of_events ? 0 : (sources * pieces + used) * sizeof(PieceHeader));
@@ -169,7 +159,7 @@ ByLevel<GroupNeed> Forecast::work_out(std::span<const uint32_t> tiles) const {
             std::max(readers.held + std::max(readers.setting_up, rows + row_list), rows + row_list + index);
         needs[l].reindexing = std::max(needs[l].reindexing, whole(row_list));
       } else {
-        index += blocks * (sizeof(DrawnBlock) + sources * length_width(network_, plan));
+        index += blocks * sizeof(DrawnBlock) + LengthTable::predict_bytes(network_, plan);
         busiest = index + blocks * sources * sizeof(uint32_t);
       }
       held.index += whole(index);
@@ -180,7 +170,7 @@ ByLevel<GroupNeed> Forecast::work_out(std::span<const uint32_t> tiles) const {
   uint64_t state = 0, sums = 0;
   for (const uint32_t tile : tiles) {
     state += neuron_bytes(network_, tile) + NoiseCache::predict_bytes(network_, tile);
-    sums += sizeof(int32_t) * sum_count(network_, tile);
+    sums += sizeof(int32_t) * sum_count(network_, tile) * StepSums::arrays_for(steps_per_piece);
   }
   for (size_t l = 0; l < needs.size(); ++l) {
     const Pending& pending =

@@ -20,11 +20,9 @@ Group::Group(const Network& network, const Wiring::Request& request, const Plast
       wiring_(network, request, stop, times),
       delivery_(network, wiring_, tiles_),
       plastic_(network, request, earlier, stop, times),
-      events_ahead_(wiring_.bundles().size()) {
+      events_ahead_(wiring_.bundles().size()),
+      sums_(sums_in(network, tiles_), wiring_.steps_per_piece()) {
   const Stopwatch watch;
-  size_t slots = 0;
-  for (const uint32_t tile : tiles_) slots += sum_count(network, tile);
-  sums_.resize(slots);
   runners_.reserve(tiles_.size());
   int32_t* sums = sums_.data();
   for (const uint32_t tile : tiles_) {
@@ -38,13 +36,13 @@ void Group::reload(std::map<uint32_t, TileState>& states) {
   for (TileRunner& runner : runners_) runner.reload(std::move(states.at(runner.tile())));
   delivery_.reset(tiles_);
   plastic_.reset();
-  std::ranges::fill(sums_, 0);
+  sums_.clear();
   std::ranges::fill(events_ahead_, 0);
   worked_ahead_ = false;
 }
 
 void Group::replay(std::span<const Spike> history, Step now) {
-  delivery_.receive(history, now);
+  delivery_.receive(history, now, sums_.data());
   plastic_.receive(history, now);
   std::ranges::fill(delivery_.event_counts(), 0);  // these were counted where they first arrived
 }
@@ -56,7 +54,7 @@ void Group::advance(std::span<const Spike> incoming, Step now, uint32_t steps, c
     for (size_t b = 0; b < events_ahead_.size(); ++b)
       delivery_.event_counts()[b] += std::exchange(events_ahead_[b], 0);
   }
-  delivery_.receive(incoming, now);
+  delivery_.receive(incoming, now, sums_.data());
   plastic_.receive(incoming, now);
   for (Step step = now + 1; step <= now + steps; ++step) {
     delivery_.deliver(step, sums_.data());
@@ -65,6 +63,10 @@ void Group::advance(std::span<const Spike> incoming, Step now, uint32_t steps, c
     const size_t before = emitted.size();
     for (TileRunner& runner : runners_) runner.update(step, stimuli, scratch, emitted);
     if (!plastic_.empty()) plastic_.note_spikes(std::span(emitted).subspan(before), step);
+    if (sums_.slides()) {
+      const ptrdiff_t distance = sums_.advance();
+      for (TileRunner& runner : runners_) runner.move_sums(distance);
+    }
     timer_.end_phase(PhaseTimer<>::update);
   }
   timer_.stop();
@@ -73,7 +75,7 @@ void Group::advance(std::span<const Spike> incoming, Step now, uint32_t steps, c
 void Group::work_ahead(std::span<const Spike> own, Step now) {
   timer_.start_ahead(network_.window(), own.size() + delivery_.rows_due(now, 1));
   delivery_.event_counts().swap(events_ahead_);
-  delivery_.receive(own, now);
+  delivery_.receive(own, now, sums_.data());
   plastic_.receive(own, now);
   delivery_.deliver(now + 1, sums_.data());
   delivery_.event_counts().swap(events_ahead_);
@@ -103,7 +105,7 @@ std::vector<TileSample> Group::take_sample(Work& work) {
   plastic_.take_sample(work, tiles, events);
   sample.synapse_bytes += wiring_.synapse_bytes();
   sample.index_bytes += wiring_.index_bytes();
-  sample.buffer_bytes += delivery_.bytes() + bytes_of(sums_);
+  sample.buffer_bytes += delivery_.bytes() + sums_.bytes();
 
   const auto [deliver_s, update_s] = timer_.take();
   sample.deliver_s += deliver_s;

@@ -3,6 +3,7 @@
 #include "engine/backends/cpu/delivery.h"
 #include "engine/backends/cpu/phase_timer.h"
 #include "engine/backends/cpu/plastic_delivery.h"
+#include "engine/backends/cpu/step_sums.h"
 #include "engine/backends/cpu/tile_runner.h"
 
 namespace spikehelm::cpu {
@@ -40,7 +41,7 @@ class alignas(kCacheLine) Group {
   // Events from work_ahead(). They are counted with their step, so that counts do not depend on timing.
   std::vector<uint64_t> events_ahead_;
   bool worked_ahead_ = false;
-  AlignedVector<int32_t> sums_;
+  StepSums sums_;
   std::vector<TileRunner> runners_;
 
   PhaseTimer<> timer_;

@@ -5,27 +5,33 @@
 namespace spikehelm::cpu {
 
 // The length of every row of a bundle, by source and then block: all that the procedural level keeps. A
-// length takes as few bytes as the longest allows.
+// length takes as few bits as the longest of its block allows.
 class LengthTable {
  public:
   LengthTable() = default;
   LengthTable(const Network& network, const BundlePlan& plan);
 
-  const std::byte* of_source(uint32_t source) const { return data_.data() + source * blocks_ * width_; }
+  const std::byte* of_source(uint32_t source) const { return data_.data() + source * bytes_of_source_; }
   uint32_t at(const std::byte* lengths, size_t block) const {
-    return read_at<uint32_t>(lengths + block * width_) & mask_;
+    const Field field = fields_[block];
+    return read_at<uint64_t>(lengths + field.first_bit / 8) >> field.first_bit % 8 & field.mask;
   }
 
-  static size_t width_for(double longest) { return longest <= 0xFF ? 1 : longest <= 0xFFFF ? 2 : 4; }
+  static double predict_bytes(const Network& network, const BundlePlan& plan);
 
   uint32_t longest() const { return longest_; }
   uint64_t synapses() const { return synapses_; }
-  uint64_t bytes() const { return data_.capacity(); }
+  uint64_t bytes() const { return data_.capacity() + fields_.capacity() * sizeof(Field); }
 
  private:
+  struct Field {
+    uint32_t first_bit, mask;
+  };
+
   std::vector<std::byte> data_;
-  size_t blocks_ = 0, width_ = 1;
-  uint32_t mask_ = 0, longest_ = 0;
+  std::vector<Field> fields_;  // by block
+  size_t bytes_of_source_ = 0;
+  uint32_t longest_ = 0;
   uint64_t synapses_ = 0;
 };
 

@@ -19,7 +19,7 @@ class Piece {
   // There is room for a whole word, of which the next entry overwrites what is too much.
   std::byte* claim(size_t bytes) { return std::exchange(end_, end_ + bytes); }
 
-  std::span<const std::byte> take() { return {room_.data(), std::exchange(end_, room_.data())}; }
+  std::span<std::byte> take() { return {room_.data(), std::exchange(end_, room_.data())}; }
 
   void grow() {
     const ptrdiff_t used = end_ - room_.data();
@@ -205,13 +205,26 @@ class RowBuilder {
       const uint32_t count = readers_[b].length();
       sort_into_pieces<kEntry>(draw(readers_[b]), count, decoders_[b]);
     }
-    uint32_t previous_delay = 0;
-    for (size_t piece = 0; piece < delays_.size(); ++piece) {
-      for (std::span<const std::byte> rest = pieces_[piece].take(); !rest.empty();) {
-        const size_t bytes = std::min(rest.size(), PieceHeader::kLargest * kEntry);
-        const uint32_t wait = delays_[piece] - std::exchange(previous_delay, delays_[piece]);
-        write_at(out, PieceHeader{static_cast<uint16_t>(bytes / kEntry), static_cast<uint16_t>(wait)});
-        out = std::copy_n(rest.data(), bytes, out + sizeof(PieceHeader));
+    uint32_t piece_delay = 0;
+    PieceHeader header;
+    std::byte* header_place = nullptr;
+    for (size_t d = 0; d < delays_.size(); ++d) {
+      for (std::span<std::byte> rest = pieces_[d].take(); !rest.empty();) {
+        const uint32_t later = delays_[d] - piece_delay;
+        if (header_place == nullptr || later >= plan_.steps_per_piece ||
+            header.entries == PieceHeader::kLargest) {
+          header = {0, static_cast<uint16_t>(later)};
+          header_place = std::exchange(out, out + sizeof header);
+          piece_delay = delays_[d];
+        }
+        const size_t bytes = std::min(rest.size(), (PieceHeader::kLargest - header.entries) * kEntry);
+        std::byte* const first = std::exchange(out, std::copy_n(rest.data(), bytes, out));
+        if (const uint32_t shift = (delays_[d] - piece_delay) * plan_.group_sums; shift > 0) {
+          for (size_t at = 0; at < bytes; at += kEntry)
+            write_at(first + at, static_cast<uint16_t>(read_at<uint16_t>(&rest[at]) + shift));
+        }
+        header.entries += bytes / kEntry;
+        write_at(header_place, header);
         rest = rest.subspan(bytes);
       }
     }

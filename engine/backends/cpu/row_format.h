@@ -1,7 +1,9 @@
 // The bytes of a stored row.
 //
 // A row of pieces is a header, that many entries, the next header, and so on up to a header with no entries.
-// An entry is a 16-bit slot, followed by an 8-bit weight code unless all weights are equal.
+// An entry is a 16-bit slot, followed by an 8-bit weight code unless all weights are equal. A piece is read
+// in the step in which its first entries are due, and BundlePlan::steps_per_piece says how much later its
+// last can be.
 #pragma once
 
 #include <cstdint>

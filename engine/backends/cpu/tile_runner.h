@@ -32,13 +32,19 @@ class TileRunner {
   // Runs one step on the input in the tile's sums.
   void update(Step step, const Stimuli& stimuli, Scratch& scratch, std::vector<Spike>& emitted);
 
+  void move_sums(ptrdiff_t distance) {
+    task_.sums += distance;
+    if (task_.wide_sums != nullptr) task_.wide_sums += distance / ptrdiff_t{kernel::kSlotsPerWideSum};
+  }
+
   void watch(std::span<const Watched> neurons) { probes_ = make_probes(network_, tile_, neurons); }
 
   // Appends those recorded since the last call.
   void take_potentials(std::vector<Potential>& potentials);
 
-  // The earliest since the last call.
   void take_edits(const TileRunner* done);  // which has just done so, and may save it some work
+
+  // The earliest since the last call.
   bool has_fault() const { return fault_.has_value(); }
   std::optional<NeuronFault> take_fault() { return std::exchange(fault_, std::nullopt); }
 

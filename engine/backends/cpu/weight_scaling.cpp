@@ -16,6 +16,9 @@ WeightScaling::WeightScaling(const Network& network, const Wiring& wiring, std::
     target_of_slots_.resize(target_of_slots_.size() + sum_count(network, tile) / kernel::kBatchLanes,
                             targets.size() - 1);
   }
+  const std::vector<uint16_t> of_one_step = target_of_slots_;
+  for (uint32_t step = 1; step < wiring.steps_per_piece(); ++step)
+    target_of_slots_.insert(target_of_slots_.end(), of_one_step.begin(), of_one_step.end());
   for (const Bundle& bundle : wiring.bundles()) lookups_.push_back(add_bundle(network, bundle, targets));
 }
 

@@ -62,6 +62,7 @@ void Wiring::store(const Network& network, Bundle& bundle, const Bundle* earlier
     bundle.weights =
         network.weights(network.projection(bundle.plan.blocks[0].projection).weights).values.data();
   }
+  steps_per_piece_ = std::max(steps_per_piece_, bundle.plan.steps_per_piece);
   synapse_bytes_ += bundle.rows->size();
   index_bytes_ += bundle.index.bytes();
 }

@@ -60,6 +60,7 @@ class Wiring {
   // The tables of the drawn blocks, end to end, so that a queued event needs only 16 bits for its weight.
   const std::vector<int32_t>& drawn_weights() const { return drawn_weights_; }
 
+  uint32_t steps_per_piece() const { return steps_per_piece_; }  // the most of any stored bundle
   uint32_t longest_piece_delay() const { return longest_piece_delay_; }
   uint32_t longest_event_delay() const { return longest_event_delay_; }
   uint32_t longest_wide_delay() const { return longest_wide_delay_; }
@@ -77,6 +78,7 @@ class Wiring {
   std::vector<uint32_t> first_bundle_;
   std::vector<uint32_t> drawn_tables_;  // their numbers in the network
   std::vector<int32_t> drawn_weights_;
+  uint32_t steps_per_piece_ = 1;
   uint32_t longest_piece_delay_ = 0, longest_event_delay_ = 0, longest_wide_delay_ = 0;
   uint64_t synapse_bytes_ = 0, index_bytes_ = 0;
 };
