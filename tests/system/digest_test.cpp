@@ -65,7 +65,7 @@ class DigestTest : public QObject {
               R"(--largest-tile 64 --ranks 3 --placement area --at "5:rebalance force" --at 12:checkpoint )"
               R"(--at "15:memory-level procedural" --at "25:rewind 20")");
     const QJsonObject report = split.report();
-    for (const char* key : {"spike_digest", "synapses", "populations"}) QCOMPARE(report[key], whole[key]);
+    for (const char* key : {"spike_digest", "spikes", "synapses"}) QCOMPARE(report[key], whole[key]);
     for (const char* options : {"--memory-level 2", "--memory-level procedural"})
       QCOMPARE(Run(model + "--largest-tile 128 --backend cuda-emulated " + options).report()["spike_digest"],
                whole["spike_digest"]);

@@ -88,12 +88,18 @@ class Quads {
   vtkNew<vtkActor> actor_;
 };
 
-}  // namespace
-
-class QuadRenderer::Parts {
+// All views draw through one context, since a new one takes tens of milliseconds to start and to compile
+// VTK's own shaders.
+class SharedWindow {
  public:
-  explicit Parts(const QStringList& shaders) {
-    for (const QString& shader : shaders) layers_.emplace_back(renderer_, shader);
+  static std::shared_ptr<SharedWindow> get() {
+    static std::weak_ptr<SharedWindow> present;
+    std::shared_ptr<SharedWindow> window = present.lock();
+    if (!window) present = window = std::make_shared<SharedWindow>();
+    return window;
+  }
+
+  SharedWindow() {
     QSurfaceFormat format;
     format.setRenderableType(QSurfaceFormat::OpenGL);
     format.setVersion(3, 2);
@@ -107,36 +113,70 @@ class QuadRenderer::Parts {
 
     window_->SetMultiSamples(0);  // the shaders smooth their own edges
     window_->SetFrameBlitModeToNoBlit();
-    window_->AddObserver(vtkCommand::WindowIsCurrentEvent, this, &Parts::answerIsCurrent);
-    window_->AddObserver(vtkCommand::ErrorEvent, this, &Parts::giveUp);
+    window_->AddObserver(vtkCommand::WindowIsCurrentEvent, this, &SharedWindow::answerIsCurrent);
+    window_->AddObserver(vtkCommand::ErrorEvent, this, &SharedWindow::giveUp);
     window_->SetReadyForRendering(true);
     window_->SetMapped(1);
     window_->OpenGLInitContext();
-    if (!usable_) return;
-    window_->OpenGLInit();
-    window_->AddRenderer(renderer_);
+    if (usable_) window_->OpenGLInit();
   }
 
-  ~Parts() {
-    if (usable_ && context_.makeCurrent(&surface_)) window_->Finalize();
+  ~SharedWindow() {
+    if (makeCurrent()) window_->Finalize();
     window_->SetReadyForRendering(false);
     window_->RemoveAllObservers();
   }
 
-  Quads& layer(size_t index) { return layers_[index]; }
-
-  QImage render(const Orbit& orbit, QSize pixels) {
-    if (!usable_ || !context_.makeCurrent(&surface_)) return {};
-    aim(orbit);
-    const QColor& background = theme().panel;
-    renderer_->SetBackground(background.redF(), background.greenF(), background.blueF());
+  QImage render(vtkRenderer* renderer, QSize pixels) {
+    if (!makeCurrent()) return {};
+    if (window_->HasRenderer(renderer) == 0) window_->AddRenderer(renderer);
     window_->SetSize(pixels.width(), pixels.height());
+    renderer->DrawOn();
     window_->Render();
+    renderer->DrawOff();
     window_->GetRGBACharPixelData(0, 0, pixels.width() - 1, pixels.height() - 1, 1, readback_);
     if (!usable_) return {};
     return QImage(readback_->GetPointer(0), pixels.width(), pixels.height(), QImage::Format_RGBX8888)
         .convertToFormat(QImage::Format_RGB32)
         .mirrored();
+  }
+
+  void forget(vtkRenderer* renderer) {
+    if (window_->HasRenderer(renderer) != 0 && context_.makeCurrent(&surface_))
+      window_->RemoveRenderer(renderer);
+  }
+
+ private:
+  bool makeCurrent() { return usable_ && context_.makeCurrent(&surface_); }
+  void answerIsCurrent(vtkObject* /*caller*/, unsigned long /*event*/, void* answer) {
+    *static_cast<bool*>(answer) = QOpenGLContext::currentContext() == &context_;
+  }
+  void giveUp() { usable_ = false; }
+
+  QOffscreenSurface surface_;
+  QOpenGLContext context_;
+  bool usable_ = false;
+  vtkNew<vtkGenericOpenGLRenderWindow> window_;
+  vtkNew<vtkUnsignedCharArray> readback_;
+};
+
+}  // namespace
+
+class QuadRenderer::Parts {
+ public:
+  explicit Parts(const QStringList& shaders) {
+    for (const QString& shader : shaders) layers_.emplace_back(renderer_, shader);
+  }
+
+  ~Parts() { window_->forget(renderer_); }
+
+  Quads& layer(size_t index) { return layers_[index]; }
+
+  QImage render(const Orbit& orbit, QSize pixels) {
+    aim(orbit);
+    const QColor& background = theme().panel;
+    renderer_->SetBackground(background.redF(), background.greenF(), background.blueF());
+    return window_->render(renderer_, pixels);
   }
 
  private:
@@ -151,18 +191,9 @@ class QuadRenderer::Parts {
     camera->SetClippingRange(Orbit::kDistance - 2, Orbit::kDistance + 2);
   }
 
-  void answerIsCurrent(vtkObject* /*caller*/, unsigned long /*event*/, void* answer) {
-    *static_cast<bool*>(answer) = QOpenGLContext::currentContext() == &context_;
-  }
-  void giveUp() { usable_ = false; }
-
-  QOffscreenSurface surface_;
-  QOpenGLContext context_;
-  bool usable_ = false;
-  vtkNew<vtkGenericOpenGLRenderWindow> window_;
+  std::shared_ptr<SharedWindow> window_ = SharedWindow::get();
   vtkNew<vtkRenderer> renderer_;
   std::deque<Quads> layers_;
-  vtkNew<vtkUnsignedCharArray> readback_;
 };
 
 QuadRenderer::QuadRenderer(const QStringList& shaders) {

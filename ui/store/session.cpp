@@ -11,7 +11,7 @@
 namespace spikehelm::ui {
 namespace {
 
-constexpr int kRefreshMs = 15;  // gathers what arrives together, and leaves input its turn between refreshes
+constexpr int kRefreshMs = 6;  // gathers what arrives together, and leaves input its turn between refreshes
 constexpr double kSecondsOnShow = 12;  // of wall time, when the span follows the pace
 constexpr double kSpansOfShortRecording = 3;
 
