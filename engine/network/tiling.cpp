@@ -62,6 +62,8 @@ Tiling::Tiling(const Model& model, uint32_t largest) : largest_(largest) {
 uint32_t largest_tile_for(const Model& model, uint32_t ranks) {
   // Each part draws its whole tile's rows, and a smaller one would mostly draw in vain.
   constexpr uint32_t kSmallestCheapPart = 512;
+  // Saved weights lie in the order of the tiles, and their export must not depend on the ranks.
+  if (std::ranges::any_of(model.projections, &Projection::record_weights)) return kNoSplit;
   uint32_t largest = kNoSplit;
   while (ranks > 1 && largest > kSmallestCheapPart && Tiling(model, largest).size() < uint64_t{2} * ranks)
     largest /= 2;

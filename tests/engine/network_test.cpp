@@ -109,11 +109,13 @@ class NetworkTest : public QObject {
   }
 
   void tiles_are_split_by_default_only_for_many_ranks() {
-    const Model model = load_model({"microcircuit"});
+    Model model = load_model({"microcircuit"});
     const uint32_t wholes = Tiling(model).size();
     QCOMPARE(Tiling(model, largest_tile_for(model, wholes / 2)).size(), wholes);
     QCOMPARE(largest_tile_for(model, wholes / 2 + 1), 1024U);
     QCOMPARE(largest_tile_for(model, 100'000), 512U);
+    model.projections[0].record_weights = true;
+    QCOMPARE(largest_tile_for(model, 100'000), kNoSplit);
   }
 
   void a_fixed_total_gives_binomial_degrees() {
