@@ -60,8 +60,8 @@ class Controller {
   }
 
  private:
-  // Frames come a round late, so a viewer needs the shorter interval to draw 20 a second.
-  static constexpr double kFrameSeconds = 0.05, kWatchedFrameSeconds = 0.028;
+  // Frames come a round late, so a viewer needs the shorter interval to draw 30 a second.
+  static constexpr double kFrameSeconds = 0.05, kWatchedFrameSeconds = 0.024;
 
   void advance(Step until);
   Step frame_due_after(Step last_frame) const;

@@ -92,7 +92,7 @@ Scratch drawing_scratch(const Network& network, std::span<const uint32_t> tiles,
     return {ListedSynapses::predict_bytes(network, tiles) +
             size.counts.spatial_synapses * sizeof(ListedSynapse) + size.synapses + size.starts};
   }
-  if (build_on_host) return {size.synapses + size.starts};
+  if (build_on_host || network.has_split_tiles()) return {size.synapses + size.starts};
   if (kind == RowKind::by_source) return {0, size.lengths};
   return {0, size.starts + 2 * size.counts.largest_block * sizeof(uint64_t) + size.counts.table_bytes};
 }

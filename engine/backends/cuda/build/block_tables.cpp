@@ -2,6 +2,7 @@
 
 #include "engine/backends/cuda/build/lengths.h"
 #include "engine/network/row_drawer.h"
+#include "engine/network/row_lengths.h"
 
 namespace spikehelm::cuda {
 namespace {
@@ -49,6 +50,27 @@ std::vector<LengthJob> copy_known(const BuildContext& context, std::span<const L
   return unknown;
 }
 
+// A part of a split tile has the lengths of the whole, so each of its blocks is summed by itself.
+uint64_t count_synapses(const BuildContext& context, std::span<const LengthJob> jobs,
+                        Span<uint32_t> lengths) {
+  const Queue& queue = context.queue;
+  if (!context.network.has_split_tiles()) {
+    const Array<uint64_t> sum = queue.zeroed<uint64_t>(1);
+    queue.launch(SumLengths{lengths, sum.span()}, lengths.size);
+    return queue.download(sum.span())[0];
+  }
+  const Array<uint64_t> sums = queue.zeroed<uint64_t>(jobs.size());
+  for (size_t j = 0; j < jobs.size(); ++j) {
+    const uint64_t size =
+        (j + 1 < jobs.size() ? jobs[j + 1].first_length : lengths.size) - jobs[j].first_length;
+    queue.launch(SumLengths{lengths.part(jobs[j].first_length, size), sums.span().part(j, 1)}, size);
+  }
+  uint64_t synapses = 0;
+  for (size_t j = 0; const uint64_t sum : queue.download(sums.span()))
+    synapses += share_of_synapses(context.network, jobs[j++].tile, sum);
+  return synapses;
+}
+
 }  // namespace
 
 BlockTables::BlockTables(const BuildContext& context, const RowPlan& plan, RowKind kind,
@@ -83,9 +105,7 @@ BlockTables::BlockTables(const BuildContext& context, const RowPlan& plan, RowKi
   delays_ = queue.upload(delays.values);
   lengths_ = queue.zeroed<uint32_t>(lengths);
   add_row_lengths(context, copy_known(context, jobs, known, lengths_.span()), lengths_.span());
-  const Array<uint64_t> sum = queue.zeroed<uint64_t>(1);
-  queue.launch(SumLengths{lengths_.span(), sum.span()}, lengths);
-  synapses_ = queue.download(sum.span())[0];
+  synapses_ = count_synapses(context, jobs, lengths_.span());
 }
 
 }  // namespace spikehelm::cuda

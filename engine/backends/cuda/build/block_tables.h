@@ -20,7 +20,7 @@ class BlockTables {
   Blocks view() const {
     return {views_.span(), first_view_.span(), lengths_.span(), weights_.span(), delays_.span()};
   }
-  uint64_t synapses() const { return synapses_; }        // the sum of the lengths
+  uint64_t synapses() const { return synapses_; }
   uint32_t most_blocks() const { return most_blocks_; }  // of one source
   uint64_t bytes() const {
     return views_.bytes() + first_view_.bytes() + lengths_.bytes() + weights_.bytes() + delays_.bytes();

@@ -50,11 +50,8 @@ class BlockReader {
     const DelayTable& delays = network_.delays(facts.delays);
     const uint32_t length = reader_.length();
     words_.resize(length + RowDrawer::kOverrun);
-    reader_.take_drawn(words_.data());
-    if (facts.wide) {
-      wide_weights_.resize(words_.size());
-      draw_wide_weights(network_, p, block_.tile, source, length, wide_weights_.data());
-    }
+    if (facts.wide) wide_weights_.resize(words_.size());
+    reader_.take_drawn(words_.data(), facts.wide ? wide_weights_.data() : nullptr);
     for (uint32_t i = 0; i < length; ++i) {
       synapses.add({block_.sums, kernel::target_of(words_[i]),
                     delays.steps[kernel::delay_code_of(words_[i]) & delays.mask()],

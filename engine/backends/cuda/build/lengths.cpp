@@ -53,9 +53,11 @@ void in_batches(decltype(add_scattered) add, size_t size, const BuildContext& co
 void add_row_lengths(const BuildContext& context, std::span<const LengthJob> jobs, Span<uint32_t> lengths) {
   constexpr size_t kScatteredAtOnce = 1024;
   std::vector<LengthJob> scattered, looked_up;
-  for (const LengthJob& job : jobs)
-    (is_scattered(context.network.model().projections[job.projection]) ? scattered : looked_up)
-        .push_back(job);
+  for (const LengthJob& job : jobs) {
+    const bool scatters = !context.network.has_split_tiles() &&
+                          is_scattered(context.network.model().projections[job.projection]);
+    (scatters ? scattered : looked_up).push_back(job);
+  }
   in_batches(add_scattered, kScatteredAtOnce, context, scattered, lengths);
   in_batches(add_looked_up, context.settings.threads, context, looked_up, lengths);
 }

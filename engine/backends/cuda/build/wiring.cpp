@@ -26,7 +26,8 @@ KnownLengths known_lengths(const Network& network, const Wiring* earlier) {
 
 StoredRows draw_rows(const BuildContext& context, const RowSet& set, const RowOrder& order,
                      Span<SourceTile> sources, const Wiring* earlier) {
-  if (set.kind == RowKind::listed || context.settings.build_on_host)
+  // The device places a row's synapses by their number, which leaves gaps in a part of a split tile.
+  if (set.kind == RowKind::listed || context.settings.build_on_host || context.network.has_split_tiles())
     return copy_from_host(context, order, set.plan, set.format);
   if (set.kind == RowKind::by_target) return draw_by_target(context, order, set.plan, set.format);
   if (earlier != nullptr && earlier->redrawn() != nullptr && std::ranges::equal(earlier->tiles(), set.tiles))

@@ -137,13 +137,16 @@ struct DeliverDrawn {
         const double factor = delivery.factors.is_scaled(tile.population)
                                   ? delivery.factors.factor(tile.population, block.sums.first, block.wide)
                                   : 1;
+        // One thread counts a whole row, which saves atomic additions.
+        const bool is_split = block.rule.is_split();
         blocks.draw(block, source, length, team_place % kRowThreads, kRowThreads,
                     [&](uint64_t, const Synapse& synapse) {
                       delivery.ring.add(synapse.times(factor), position, age);
+                      events += is_split ? 1 : 0;
                     });
-        events += length;
+        if (!is_split && team_place % kRowThreads == 0) events += length;
       }
-      if (team_place % kRowThreads == 0 && events > 0) atomic_add(delivery.events[tile.population], events);
+      if (events > 0) atomic_add(delivery.events[tile.population], events);
     });
   }
 };

@@ -63,21 +63,25 @@ struct Blocks {
             block.wide};
   }
 
-  // Calls use(i, synapse) for one thread's part of a row that `team` threads draw between them.
+  // Calls use(i, synapse) for one thread's part of a row that `team` threads draw between them. A part of a
+  // split tile leaves out the synapses of the other parts.
   template <class Use>
   SPIKEHELM_PORTABLE void draw(const BlockView& block, uint32_t source, uint32_t length, uint32_t team_place,
                                uint32_t team, Use use) const {
     using kernel::ScalarLanes;
     const kernel::RowRule& rule = block.rule;
     const uint32_t candidates = rule.candidates(source);
+    const auto offer = [&](uint64_t i, uint32_t drawn, uint32_t wide_word) {
+      const uint32_t aimed = rule.aim(source, i, drawn);
+      if (rule.is_own(aimed)) use(i, decode(block, rule.as_own(aimed), wide_word));
+    };
     if (rule.choice == kernel::RowRule::Choice::distinct) {
       if (team_place != 0) return;  // each target depends on those before it
       kernel::DistinctTargets targets(rule, source, length);
       for (uint32_t i = 0; i < length; ++i) {
         const uint32_t codes =
             kernel::synapse_from<ScalarLanes>(kernel::single_draw(rule.sequence(source), i), candidates);
-        use(i, decode(block, rule.aim(source, i, kernel::with_target(codes, targets.next())),
-                      block.wide_word(source, i)));
+        offer(i, kernel::with_target(codes, targets.next()), block.wide_word(source, i));
       }
       return;
     }
@@ -88,7 +92,7 @@ struct Blocks {
       for (uint32_t j = 0; j < 4; ++j) {
         const uint64_t i = kernel::draw_number(position, j);
         const uint32_t drawn = kernel::synapse_from<ScalarLanes>(kernel::word_of(words, j), candidates);
-        if (i < length) use(i, decode(block, rule.aim(source, i, drawn), kernel::word_of(wide_words, j)));
+        if (i < length) offer(i, drawn, kernel::word_of(wide_words, j));
       }
     }
   }

@@ -25,7 +25,8 @@ struct TileView {
   bool doubles = false;
   double wide_unit = 0;  // 0 if it has no wide sums
   uint32_t most_repeats = 1;
-  uint32_t member = 0;  // its place among the rank's tiles
+  uint32_t member = 0;             // its place among the rank's tiles
+  uint32_t whole = 0, offset = 0;  // the whole tile, on which draws are keyed, and its own place in that
 };
 
 // The neurons that one block takes.
@@ -92,7 +93,8 @@ struct InputViews {
                                                   [&](uint64_t i) { return rates[i].last < step; })];
       if (step < rate.first || step > rate.last) continue;
       const auto passed = static_cast<int32_t>(
-          first_not_below(rate.thresholds, kernel::poisson_number(train.key, tile.tile, step, index)) -
+          first_not_below(rate.thresholds,
+                          kernel::poisson_number(train.key, tile.whole, step, tile.offset + index)) -
           rate.thresholds.begin);
       const float input = static_cast<float>(passed + rate.least) * train.weight;
       if constexpr (kToPorts) {
@@ -123,8 +125,8 @@ struct InputViews {
                                   : kernel::current_after(input.amplitude_pa, input.turns_per_step, passed));
       if (input.noise_steps > 0) {
         const kernel::Sequence draws =
-            kernel::noise_sequence(input.noise_key, tile.tile, passed / input.noise_steps);
-        value += static_cast<Number>(input.std_pa * kernel::single_normal(draws, index));
+            kernel::noise_sequence(input.noise_key, tile.whole, passed / input.noise_steps);
+        value += static_cast<Number>(input.std_pa * kernel::single_normal(draws, tile.offset + index));
       }
       sum += value;
     }

@@ -115,13 +115,29 @@ void DeviceTiles::make_neurons(const BuildContext& context,
     const Tile& span = network_.tiles()[tile];
     const Network::PopulationFacts& facts = network_.population(span.population);
     const Population& population = network_.model().populations[span.population];
+    const TileOrigin origin = network_.tiles().origin(tile);
     states_.push_back(append(state, initial[member]));
-    host_views_.push_back({tile, span.population, span.first, span.size, tile_stride(span),
-                           population.simulated(), facts.per_neuron, place_in_registry(population.neuron),
-                           facts.channels, first_slot, static_cast<float>(facts.precision.weight_unit),
-                           states_.back(), append(coefficients, made[member]), Slice{},
-                           append(input_spikes, input_spikes_of(network_, span)), facts.precision.doubles,
-                           facts.precision.wide_unit, facts.precision.most_repeats, member});
+    host_views_.push_back({tile,
+                           span.population,
+                           span.first,
+                           span.size,
+                           tile_stride(span),
+                           population.simulated(),
+                           facts.per_neuron,
+                           place_in_registry(population.neuron),
+                           facts.channels,
+                           first_slot,
+                           static_cast<float>(facts.precision.weight_unit),
+                           states_.back(),
+                           append(coefficients, made[member]),
+                           Slice{},
+                           append(input_spikes, input_spikes_of(network_, span)),
+                           facts.precision.doubles,
+                           facts.precision.wide_unit,
+                           facts.precision.most_repeats,
+                           member,
+                           origin.whole,
+                           origin.offset});
     first_slot += sum_count(network_, tile);
     for (uint32_t first = 0; first < span.size; first += kBlockThreads)
       by_family[family_of(host_views_.back().model)].push_back({member, first});
