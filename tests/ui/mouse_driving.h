@@ -1,6 +1,7 @@
 // Works tabs, lists, sliders and the connectivity matrix with the mouse alone.
 #pragma once
 
+#include <QSignalSpy>
 #include <QSlider>
 #include <QStyleOptionSlider>
 #include <QTabBar>
@@ -24,14 +25,15 @@ inline void clickItem(QWidget& window, const QString& name, const QString& start
   auto& box = part<QComboBox>(window, name);
   const int item = box.findText(start, Qt::MatchStartsWith | Qt::MatchCaseSensitive);
   require(item >= 0, name + " offers " + start);
-  QTest::mouseClick(&box, Qt::LeftButton);
-  await("the list of " + name + " opens", [&] { return box.view()->isVisible(); });
-  const QModelIndex index = box.model()->index(item, 0);
-  box.view()->scrollTo(index);
-  // A list ignores a click that comes too soon after it opened.
-  await("the list of " + name + " closes", [&] {
+  const QSignalSpy picks(&box, &QComboBox::activated);
+  // A list ignores a click that comes too soon after it opened, and a late change of focus closes it.
+  await(start + " is picked in " + name, [&] {
+    if (!box.view()->isVisible()) QTest::mouseClick(&box, Qt::LeftButton);
+    if (!box.view()->isVisible()) return false;
+    const QModelIndex index = box.model()->index(item, 0);
+    box.view()->scrollTo(index);
     QTest::mouseClick(box.view()->viewport(), Qt::LeftButton, {}, box.view()->visualRect(index).center());
-    return !box.view()->isVisible();
+    return !picks.isEmpty() && picks.last()[0] == item;
   });
 }
 
