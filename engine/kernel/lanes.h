@@ -17,8 +17,11 @@
 
 namespace spikehelm::kernel {
 
-// Arrays are padded to this many neurons, and random words are dealt as if every back end had this width.
+// Random words are dealt as if every back end had this width.
 constexpr uint32_t kBatchLanes = 8;
+
+// A tile's rows are padded to this many neurons, so that the widest vector fits and stays in one cache line.
+constexpr uint32_t kWidestLanes = 2 * kBatchLanes;
 
 struct ScalarLanes {
   static constexpr uint32_t width = 1;

@@ -45,12 +45,12 @@ SPIKEHELM_KERNEL Words<L> philox(const Sequence& sequence, typename L::Word posi
   return words;
 }
 
-// Calls use(position, words) for the positions from 0 to `count`, which is a multiple of kBatchLanes and of
-// the width. Each round waits for the one before, so two vectors go through the rounds together.
+// Calls use(position, words) for the positions from 0 to `count`, rounded up to the width. Each round waits
+// for the one before, so two vectors go through the rounds together.
 template <class L, class Use>
 SPIKEHELM_KERNEL void for_each_position(const Sequence& sequence, uint32_t count, Use use) {
   uint32_t position = 0;
-  for (; L::width > 1 && position + 2 * L::width <= count; position += 2 * L::width) {
+  for (; L::width > 1 && position + L::width < count; position += 2 * L::width) {
     Words<L> first = philox_counter<L>(sequence, L::lane_numbers() + position);
     Words<L> second = philox_counter<L>(sequence, L::lane_numbers() + (position + L::width));
 #pragma GCC unroll 7
@@ -86,7 +86,7 @@ SPIKEHELM_KERNEL uint32_t single_draw(const Sequence& sequence, uint32_t i) {
                  i / kBatchLanes % 4);
 }
 
-// Stores convert(words) for draws 0, 1, ..., up to `count` rounded up to a whole batch.
+// Stores convert(words) for draws 0, 1, ..., up to `count` rounded up to the batches of a vector.
 template <class L, class T, class Convert>
 SPIKEHELM_KERNEL void store_draws(const Sequence& sequence, uint32_t count, T* out, Convert convert) {
   for_each_position<L>(

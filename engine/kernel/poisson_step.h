@@ -39,7 +39,7 @@ struct PoissonTask {
   int32_t least = 0;  // the count of a neuron that passes no bound
   float weight = 0;
   bool accumulate = false;
-  float* input = nullptr;  // padded to a whole batch
+  float* input = nullptr;  // padded to two whole batches
 };
 
 template <class L, bool kAccumulates>

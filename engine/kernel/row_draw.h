@@ -74,7 +74,7 @@ class DistinctTargets {
   uint32_t taken_[(1U << (32 - kTargetShift)) / 32] = {};
 };
 
-// Draws from [0, targets), up to a whole batch past `count`.
+// Draws from [0, targets), up to two batches past `count`.
 template <class L>
 void draw_synapses(const Sequence& given, uint32_t targets, uint32_t count, uint32_t* out) {
   const Sequence sequence = given;  // a copy, which no store can alias

@@ -117,7 +117,7 @@ std::vector<double> values_in(const Network& network, uint32_t tile, std::string
   return values;
 }
 
-uint32_t tile_stride(const Tile& tile) { return round_up(tile.size, kBatchLanes); }
+uint32_t tile_stride(const Tile& tile) { return round_up(tile.size, kernel::kWidestLanes); }
 
 uint32_t state_size(const Network& network, uint32_t tile) {
   return floats_per_number(network, tile) *

@@ -11,7 +11,7 @@ kernel::RowRule make_row_rule(const Network& network, uint32_t projection, uint3
 class RowDrawer {
  public:
   // Words past the end of a row that draw() may overwrite.
-  static constexpr uint32_t kOverrun = kernel::kBatchWords;
+  static constexpr uint32_t kOverrun = 2 * kernel::kBatchWords;
 
   RowDrawer(const Network& network, uint32_t projection, uint32_t tile)
       : draw_synapses_(network.kernels().draw_synapses), rule_(make_row_rule(network, projection, tile)) {}

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <random>
 
+#include "engine/base/arithmetic.h"
 #include "engine/kernel/normal_draw.h"
 #include "engine/network/kernels.h"
 #include "engine/network/poisson.h"
@@ -70,6 +71,9 @@ class KernelTest : public QObject {
       kernels.draw_synapses(sequence, 1000, count, synapses.data());
       kernels.draw_normals(sequence, count, normals.data());
       kernels.poisson_step({sequence, count, bounds.data(), 2, 1, 0.5F, count % 2 == 0, input.data()});
+      // These two may fill up a pair of batches.
+      std::fill(&synapses[count], &synapses[round_up(count, 2 * kBatchWords)], 7);
+      std::fill(&input[count], input.data() + round_up(count, 2 * kPoissonBatch), 7);
       return std::tuple(words, synapses, normals, input);
     };
     for (const Kernels* kernels : supported_kernels()) {

@@ -73,7 +73,7 @@ void TileRunner::take_edits(const TileRunner* done) {
   task_.coefficients = common_coefficients_.empty() ? coefficients_.data() : common_coefficients_.data();
   task_.neurons = span_.size;
   task_.stride = tile_stride(span_);
-  task_.port_noise_stride = round_up(span_.size, kernel::kPoissonBatch);
+  task_.port_noise_stride = round_up(span_.size, 2 * kernel::kPoissonBatch);
   task_.most_repeats = static_cast<float>(facts.precision.most_repeats);
   task_.dt_ms = network_.model().dt_ms;
   task_.unit = static_cast<float>(facts.precision.weight_unit);
