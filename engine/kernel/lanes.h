@@ -87,15 +87,6 @@ SPIKEHELM_KERNEL void store(T* to, Vector value) {
 
 // A vector that is wider than a batch holds two, whose places lie `apart`.
 template <class L, class Vector, class T>
-SPIKEHELM_KERNEL Vector load_batches(const T* from, size_t apart) {
-  if constexpr (L::width > kBatchLanes) {
-    return L::load_halves(from, from + apart);
-  } else {
-    return load<Vector>(from);
-  }
-}
-
-template <class L, class Vector, class T>
 SPIKEHELM_KERNEL void store_batches(T* to, size_t apart, Vector value) {
   if constexpr (L::width > kBatchLanes) {
     L::store_halves(to, to + apart, value);

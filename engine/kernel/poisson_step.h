@@ -49,8 +49,7 @@ SPIKEHELM_KERNEL void poisson_step_as(const PoissonTask& given) {
   const PoissonTask task = given;  // a copy, which no store can alias
   const auto write = [&](uint32_t at, Word count) {
     const Float input = L::to_float(typename L::Int(count) + task.least) * task.weight;
-    store_batches<L>(task.input + at, kPoissonBatch,
-                     kAccumulates ? load_batches<L, Float>(task.input + at, kPoissonBatch) + input : input);
+    store(task.input + at, kAccumulates ? load<Float>(task.input + at) + input : input);
   };
   const auto count = [&](uint32_t position, const Words<L>& draws) __attribute__((always_inline)) {
     Words<L> counts{};
@@ -63,8 +62,14 @@ SPIKEHELM_KERNEL void poisson_step_as(const PoissonTask& given) {
     const uint32_t first = position / kBatchLanes * kPoissonBatch + position % kBatchLanes;
 #pragma GCC unroll 4
     for (uint32_t j = 0; j < 4; ++j) {
-      write(first + 2 * j * kBatchLanes, counts.word[j] & 0xFFFF);
-      write(first + (2 * j + 1) * kBatchLanes, counts.word[j] >> 16);
+      const uint32_t at = first + 2 * j * kBatchLanes;
+      if constexpr (L::width > kBatchLanes) {
+        write(at, L::halves_of_batch(counts.word[j], 0));
+        write(at + kPoissonBatch, L::halves_of_batch(counts.word[j], 1));
+      } else {
+        write(at, counts.word[j] & 0xFFFF);
+        write(at + kBatchLanes, counts.word[j] >> 16);
+      }
     }
   };
   for_each_position<L>(task.sequence, poisson_positions_of(task.neurons), count);

@@ -33,9 +33,10 @@ struct Avx512Lanes {
     const __mmask32 above = _mm512_cmpgt_epi16_mask(__m512i(x), __m512i(bound));
     return Word(_mm512_mask_add_epi16(__m512i(counts), above, __m512i(counts), _mm512_set1_epi16(1)));
   }
-  static SPIKEHELM_KERNEL Float load_halves(const float* low, const float* high) {
-    return __builtin_shufflevector(load<__m256>(low), load<__m256>(high), 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,
-                                   11, 12, 13, 14, 15);
+  // The low 16 bits of one batch's eight words, followed by their high 16 bits.
+  static SPIKEHELM_KERNEL Word halves_of_batch(Word x, uint32_t batch) {
+    const Word places = Word{0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15} + batch * width;
+    return Word(_mm512_maskz_permutexvar_epi16(0x55555555, __m512i(places), __m512i(x)));
   }
   template <class Vector, class T>
   static SPIKEHELM_KERNEL void store_halves(T* low, T* high, Vector x) {
