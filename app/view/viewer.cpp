@@ -35,6 +35,7 @@ Viewer::Viewer() : controls_(new ui::WaitingControls([this] { cancel(); })) {
   connect(&session_, &ui::Session::commandRequested, this, [this](const std::string& command) {
     if (link_) link_->send(command);
   });
+  connect(&session_, &ui::Session::began, this, [this] { warm_up_.start(); });
   connect(&window_, &ui::MainWindow::closed, this, &Viewer::shutDown);
 }
 

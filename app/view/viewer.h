@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "app/view/reconnecting_link.h"
+#include "ui/scene/warm_up.h"
 #include "ui/shell/main_window.h"
 #include "ui/store/session.h"
 
@@ -74,6 +75,7 @@ class Viewer : public QObject {
 
   ui::Session session_;
   ui::MainWindow window_{session_};
+  ui::SceneWarmUp warm_up_{window_};
   std::unique_ptr<LocalEngine> engine_;
   std::unique_ptr<EarlierFrames> earlier_;  // of its own engine
   std::unique_ptr<ReconnectingLink> link_;

@@ -9,6 +9,7 @@
 #include "tests/ui/driving.h"
 #include "ui/plot/mapping.h"
 #include "ui/plot/table.h"
+#include "ui/scene/warm_up.h"
 #include "ui/store/wording.h"
 #include "ui/widgets/plot_view.h"
 #include "ui/widgets/workspace.h"
@@ -110,6 +111,23 @@ class ActivityTest : public QObject {
     QVERIFY(chooseInMenu(columns, left(1), "Stimulate A1/E\t"));
     QCOMPARE(made.sent, QStringList{text(to_text(command::Stimulate{"A1/E", 200, 200}))});
     QCOMPARE(pages(made.window).currentIndex(), kResponse);
+  }
+
+  // The Overview's cortex is compared, because the columns' pulses move with the clock.
+  void warmingUpTheShadersLeavesThePictureAsItIs() {
+    MadeWindow made(madeRun(8, 2));
+    auto& columns = dynamic_cast<BallView&>(*made.window.findChild<QWidget*>("Cortical columns"));
+    const QWidgetList cortices = made.window.findChildren<QWidget*>("Cortex");
+    const auto shown = std::ranges::find_if(cortices, &QWidget::isVisible);
+    QVERIFY(shown != cortices.end() && !columns.isVisible());
+    QWidget& cortex = **shown;
+    const QImage cold = cortex.grab().toImage();
+    SceneWarmUp warm_up(made.window);
+    warm_up.start();
+    QTRY_VERIFY_WITH_TIMEOUT(!warm_up.isBusy(), 60000);
+    QVERIFY(!columns.warmUp() && !columns.isFlat());
+    QTest::mouseDClick(&cortex, Qt::MiddleButton);  // draws it again, from where it was
+    QCOMPARE(cortex.grab().toImage(), cold);
   }
 
   void anotherInputIsRememberedAndARecordingTakesNone() {

@@ -111,16 +111,38 @@ void BallView::setBallUniforms(QuadRenderer& renderer, QSize pixels) const {
   renderer.setVertexNumber(kBallLayer, "rest", static_cast<float>(scale_.level(0)));
 }
 
-void BallView::renderScene() {
-  if (!renderer_)
-    renderer_ = std::make_unique<QuadRenderer>(QStringList{style_.link_shader, style_.ball_shader});
-  const QSize pixels = viewport().size() * devicePixelRatioF();
-  if (!std::exchange(shaped_, true)) {
-    renderer_->setQuads(kLinkLayer, linkQuads());
-    renderer_->setQuads(kBallLayer, ballQuads());
-    renderer_->setRamp(kBallLayer, scale_.map);
-    setBallUniforms(*renderer_, pixels);
+void BallView::makeRenderer() {
+  renderer_ = std::make_unique<QuadRenderer>(QStringList{style_.link_shader, style_.ball_shader});
+}
+
+void BallView::setShapes(const std::vector<Corner>& links, const std::vector<Corner>& balls, QSize pixels) {
+  renderer_->setQuads(kLinkLayer, links);
+  renderer_->setQuads(kBallLayer, balls);
+  renderer_->setRamp(kBallLayer, scale_.map);
+  setBallUniforms(*renderer_, pixels);
+}
+
+bool BallView::warmUp() {
+  if (flat_ || warm_layers_ > kBallLayer) return false;
+  if (!renderer_) {
+    makeRenderer();
+    return true;
   }
+  // A shader is compiled when something is first drawn with it.
+  const std::vector<Corner> square = {{{-1, -1, 0}}, {{1, -1, 0}}, {{1, 1, 0}}, {{-1, 1, 0}}}, nothing;
+  const QSize pixels(8, 8);
+  const bool links = warm_layers_++ == kLinkLayer;
+  setShapes(links ? square : nothing, links ? nothing : square, pixels);
+  setLinkUniforms(*renderer_);
+  renderer_->render(orbit_, pixels);
+  shaped_ = false;
+  return true;
+}
+
+void BallView::renderScene() {
+  if (!renderer_) makeRenderer();
+  const QSize pixels = viewport().size() * devicePixelRatioF();
+  if (!std::exchange(shaped_, true)) setShapes(linkQuads(), ballQuads(), pixels);
   setLinkUniforms(*renderer_);
   picture_ = renderer_->render(orbit_, pixels);
   if (!picture_.isNull()) return;

@@ -14,6 +14,9 @@ class BallView : public Canvas {
   // Rings the selected ball, and with dashes those that belong to a selection of another kind.
   void setRings(std::optional<uint32_t> selected, std::vector<uint32_t> related);
 
+  // Starts OpenGL, or compiles one more of the view's shaders. Returns false once nothing is left to do.
+  bool warmUp();
+
   bool isFlat() const { return flat_; }                      // settled by the first painting
   const std::vector<Disc>& discs() const { return discs_; }  // where each node is drawn
 
@@ -70,6 +73,8 @@ class BallView : public Canvas {
  private:
   void resetCamera();
   void cameraMoved();
+  void makeRenderer();
+  void setShapes(const std::vector<Corner>& links, const std::vector<Corner>& balls, QSize pixels);
   void renderScene();
   void paintRings(QPainter& painter) const;
   void paintLabels(QPainter& painter) const;
@@ -82,8 +87,8 @@ class BallView : public Canvas {
   ColorScale scale_;
   Quantity quantity_;
   Orbit orbit_;
-  // The first painting makes this, so a view that is never shown needs no OpenGL context.
-  std::unique_ptr<QuadRenderer> renderer_;
+  std::unique_ptr<QuadRenderer> renderer_;  // made by the first painting or warmUp()
+  size_t warm_layers_ = 0;
   bool flat_ = false, shaped_ = false;
   QImage picture_;  // null when it is out of date
   std::vector<Disc> discs_;
