@@ -1,11 +1,11 @@
 """What `spikehelm watch` costs a program, and how far the window is behind it."""
 
+import itertools
 import json
 import re
 import statistics
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 from programs import BIN, ROOT, output_of, show
@@ -28,20 +28,17 @@ def loop_seconds(output):
 
 
 def delays_ms():
-    """From the end of each frame's time until a viewer has it. The program prints the clock as it begins."""
+    """The age of each picture when the next replaces it. The program prints the clock as it begins."""
     with tempfile.TemporaryDirectory() as folder:
         words = [BIN / "spikehelm", "watch", "--listen", "--out", folder, "--", *MPIRUN, "-n", "2"]
         with subprocess.Popen(
             [*words, WATCHED / "troubles", "timed"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         ) as job:
             begin_s = float(job.stdout.readline())
-            follow = [BIN / "spikehelm", "steer", "--wait", "60", "--follow", folder]
-            with subprocess.Popen(follow, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as viewer:
-                arrivals = [(time.monotonic(), json.loads(line).get("frame")) for line in viewer.stdout]
-    frames = [(seconds, frame) for seconds, frame in arrivals if frame and not frame["finished"]]
-    return [
-        1000 * (seconds - begin_s) - frame["end_ms"] for seconds, frame in frames if frame["end_ms"] > 2000
-    ]
+            output_of([BIN / "spikehelm", "steer", "--wait", "60", folder, "status"])
+            lines = output_of([BIN / "spikehelm-window-bench", "--paintings", folder]).splitlines()
+    paintings = itertools.pairwise(map(json.loads, lines))
+    return [1000 * (new["clock_s"] - begin_s) - old["shown_ms"] for old, new in paintings]
 
 
 def tap(_):
@@ -63,7 +60,7 @@ def tap(_):
 
     delays = delays_ms()
     show(
-        "A viewer's delay (ms)",
+        "The window's delay (ms)",
         "Median | Longest",
         [[f"{statistics.median(delays):.0f}", f"{max(delays):.0f}"]],
     )

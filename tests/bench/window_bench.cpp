@@ -5,6 +5,7 @@
 #include <QApplication>
 #include <QElapsedTimer>
 #include <QEventLoop>
+#include <chrono>
 #include <ctime>
 
 #include "app/view/display.h"
@@ -150,17 +151,49 @@ void measureEdits(view::Viewer& viewer) {
   measureEdit(viewer, "silence L5E", "silence L5E off");
 }
 
+// Until the run ends, prints the clock after each painting of new data, and the run's time that it shows.
+void listPaintings(view::Viewer& viewer, const std::string& folder) {
+  viewer.open(folder);
+  viewer.window().selectWorkspace("load");
+  const ui::Session& session = viewer.session();
+  viewer.waitUntil([&] { return session.isLive(); });
+  runEventsFor(kSettleMs);
+  QObject listener;
+  const auto list = [&](double shown_ms) {
+    QCoreApplication::sendPostedEvents(nullptr, QEvent::UpdateRequest);
+    const std::chrono::duration<double> clock = std::chrono::steady_clock::now().time_since_epoch();
+    fmt::print("{{\"clock_s\": {}, \"shown_ms\": {}}}\n", clock.count(), shown_ms);
+  };
+  QObject::connect(&session, &ui::Session::viewsChanged, &listener, [&] {
+    if (session.latest()->finished) return;
+    QTimer::singleShot(0, &listener, [&, shown_ms = session.latestMs()] { list(shown_ms); });
+  });
+  viewer.waitUntil([&] { return session.latest()->finished; });
+}
+
+void measureEngine(view::Viewer& viewer, std::vector<std::string> command, bool edits) {
+  command.insert(command.begin(), {sibling_program("spikehelm"), "run"});
+  command.emplace_back("--listen");
+  viewer.start(command);
+  viewer.waitUntil([&] { return viewer.session().canSteer(); });
+  if (!edits) viewer.session().setFocus({.area = 0});
+  runEventsFor(kFillMs);  // until the time axes are full
+  if (edits) {
+    measureEdits(viewer);
+  } else {
+    for (const std::string& workspace : ui::MainWindow::workspaceNames()) measurePages(viewer, workspace);
+  }
+}
+
 }  // namespace
 }  // namespace spikehelm
 
 // The arguments are those of `spikehelm run`. With --edits before them, it times edits in place of
-// workspaces.
+// workspaces. With --paintings and a live run's folder, it lists the paintings of that run.
 int main(int argc, char** argv) try {
   using namespace spikehelm;
-  std::vector<std::string> command{sibling_program("spikehelm"), "run"};
-  const bool edits = argc > 1 && std::string_view(argv[1]) == "--edits";
-  command.insert(command.end(), argv + (edits ? 2 : 1), argv + argc);
-  command.emplace_back("--listen");
+  const std::string mode = argc > 1 && std::string_view(argv[1]).starts_with("--") ? argv[1] : "";
+  const std::vector<std::string> words(argv + (mode.empty() ? 1 : 2), argv + argc);
   qputenv("LIBGL_ALWAYS_SOFTWARE", "1");
   const view::PrivateDisplay display;
   if (qgetenv("QT_QPA_PLATFORM") != "xcb")
@@ -170,16 +203,12 @@ int main(int argc, char** argv) try {
   ui::applyTheme();
 
   view::Viewer viewer;
-  viewer.start(command);
   viewer.window().resize(1920, 1080);
   viewer.window().show();
-  viewer.waitUntil([&] { return viewer.session().canSteer(); });
-  if (!edits) viewer.session().setFocus({.area = 0});
-  runEventsFor(kFillMs);  // until the time axes are full
-  if (edits) {
-    measureEdits(viewer);
+  if (mode == "--paintings") {
+    listPaintings(viewer, words.at(0));
   } else {
-    for (const std::string& workspace : ui::MainWindow::workspaceNames()) measurePages(viewer, workspace);
+    measureEngine(viewer, words, mode == "--edits");
   }
   viewer.throwIfFailed();
   return kExitDone;

@@ -25,7 +25,7 @@ int main(int argc, char** argv) {
     clock_gettime(CLOCK_MONOTONIC, &now);
     if (rank == 0) printf("%ld.%09ld\n", now.tv_sec, now.tv_nsec);
     fflush(stdout);
-    for (int step = 0; step < 5000; ++step) work(1), ping_pong(rank, 1);
+    for (int step = 0; step < 15000; ++step) work(1), ping_pong(rank, 1);
   }
   ping_pong(rank, (int)argument(argc, argv, 2, 100));
 
