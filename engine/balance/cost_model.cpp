@@ -25,12 +25,13 @@ constexpr double kClearlySlower = 1.3, kSomewhatSlower = 1.1;
 constexpr double kLeastTellingShare = 0.02;
 
 double median_unit_cost(std::span<const CountedWork> ranks, double CountedWork::*seconds,
-                        double CountedWork::*count) {
+                        double CountedWork::*count, bool without_dearest = false) {
   std::vector<double> costs;
   for (const CountedWork& rank : ranks) {
     if (rank.*count > 0 && rank.*seconds > 0) costs.push_back(rank.*seconds / rank.*count);
   }
   std::ranges::sort(costs);
+  if (without_dearest && costs.size() > 1) costs.pop_back();
   return costs.empty() ? 0 : costs[(costs.size() - 1) / 2];
 }
 
@@ -59,17 +60,21 @@ std::vector<double> infer_slowness(std::span<const CountedWork> ranks, std::vect
   }
   const double update_s = median_unit_cost(telling, &CountedWork::update_s, &CountedWork::updates);
   const double event_s = median_unit_cost(telling, &CountedWork::deliver_s, &CountedWork::events);
+  // Delivery can be so brief that one delay on another rank makes a slow rank the median of three.
+  const double undelayed_s = median_unit_cost(telling, &CountedWork::deliver_s, &CountedWork::events, true);
   for (size_t r = 0; r < ranks.size(); ++r) {
     const CountedWork& rank = telling[r];
     if (rank.updates == 0 || rank.update_s == 0) continue;
     const double updating = rank.update_s / (update_s * rank.updates);
-    const double delivering = event_s * rank.events > 0 ? rank.deliver_s / (event_s * rank.events) : updating;
+    const auto delivering = [&](double usual_s) {
+      return usual_s * rank.events > 0 ? rank.deliver_s / (usual_s * rank.events) : updating;
+    };
     const double overall =
         (rank.update_s + rank.deliver_s) / (update_s * rank.updates + event_s * rank.events);
     const double factor = std::min(updating, overall);
-    const bool slower = factor > kClearlySlower && delivering > kSomewhatSlower;
+    const bool slower = factor > kClearlySlower && delivering(undelayed_s) > kSomewhatSlower;
     const double largest = std::max(updating, overall);
-    const bool faster = 1 / largest > kClearlySlower && delivering < 1 / kSomewhatSlower;
+    const bool faster = 1 / largest > kClearlySlower && delivering(event_s) < 1 / kSomewhatSlower;
     before[r] = slower ? factor : faster ? largest : 1;
   }
   return before;

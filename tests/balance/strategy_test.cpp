@@ -147,6 +147,12 @@ class StrategyTest : public QObject {
     QCOMPARE(fit_weights(ranks, slowness).event_s, 3.0);
   }
 
+  void a_delay_on_another_rank_does_not_hide_a_slow_one() {
+    const CountedWork usual{100, 50, 40, 5}, delayed{100, 50, 40, 77}, slow{100, 50, 320, 40};
+    QCOMPARE(infer_slowness(std::vector{delayed, usual, slow}, {1, 1, 1}), (std::vector<double>{1, 1, 4.5}));
+    QCOMPARE(infer_slowness(std::vector{delayed, usual, usual}, {1, 1, 1}), (std::vector<double>{1, 1, 1}));
+  }
+
   void a_nearly_idle_rank_is_not_taken_for_a_slow_one() {
     const CountedWork busy{40'000, 0, 40'000, 0}, idle{100, 0, 3'000, 0};
     QCOMPARE(infer_slowness(std::vector{busy, idle}, {1, 1}), (std::vector<double>{1, 1}));
