@@ -1,6 +1,7 @@
 """Ranks, workers, threads and signals."""
 
 import json
+import re
 import signal
 import threading
 
@@ -144,7 +145,8 @@ def test_progress(capsys, monkeypatch):
     sim = spikehelm.Simulation(mixed(), progress=True)
     threading.Timer(0.3, sim.interrupt).start()
     sim.run(1e6)
-    assert " ms of 1e+06 (0%), real-time factor " in capsys.readouterr().err
+    shown = re.search(r"([\d.]+) ms of 1e\+06 \((\d+)%\), real-time factor \d", capsys.readouterr().err)
+    assert int(shown[2]) == pytest.approx(float(shown[1]) / 1e4, abs=0.51)
     sim = spikehelm.Simulation(mixed(), progress=lambda ms: ms > 0 and sim.run(1))
     with pytest.raises(spikehelm.SimulationError, match="inside one of its own calls"):
         sim.run(1e9)

@@ -1,4 +1,5 @@
 // Goes wrong, or only seems to, in the way that its argument names.
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -31,6 +32,7 @@ int main(int argc, char** argv) {
 
   // The test says when to go on, with a file.
   if (strcmp(trouble, "held") == 0 || strcmp(trouble, "crash") == 0) {
+    if (rank == 0) close(creat("ready", 0600));
     while (access("go", F_OK) != 0) usleep(10000);
     if (trouble[0] == 'c' && rank == 0) raise(SIGKILL);
     ping_pong(rank, 5000);

@@ -287,7 +287,9 @@ def test_finds_a_rank_that_is_stopped(start, monkeypatch):
 
 def test_the_recording_survives_a_crash_and_an_abort(start):
     job = start(mpirun(2, "troubles", "crash"), "--listen")
-    wait_until(lambda: steer("status")["time_ms"] > 300)
+    wait_until(Path("ready").exists)
+    ready_ms = steer("status")["time_ms"]
+    wait_until(lambda: steer("status")["time_ms"] > ready_ms + 300)
     Path("go").touch()
     assert job.wait(60) == report()["exit_status"] == 128 + signal.SIGKILL
     assert report()["sent_bytes"] == [[0, 400], [400, 0]] and not report()["complete"]
