@@ -28,11 +28,13 @@ template <class Real>
 struct LaneTypes {
   using Number = std::remove_cvref_t<decltype(Real{}[0])>;
   using Bits = decltype(Real{} < Real{});
+  using Words [[gnu::vector_size(sizeof(Real))]] = uint32_t;
 };
 template <>
 struct LaneTypes<float> {
   using Number = float;
   using Bits = int32_t;
+  using Words = uint32_t;
 };
 template <>
 struct LaneTypes<double> {
@@ -83,7 +85,8 @@ SPIKEHELM_KERNEL Real lane_exp(Real x) {
 // lane_exp().
 template <class Real>
 SPIKEHELM_KERNEL Real lane_exp2(Real x) {
-  using Bits = typename LaneTypes<Real>::Bits;
+  // Unsigned, because a lane that the caller discards may be out of range and overflow.
+  using Bits = typename LaneTypes<Real>::Words;
   const Real rounded = x + 0x1.8p23F, f = x - (rounded - 0x1.8p23F), f2 = f * f;
   // This polynomial has the least largest error from -1/2 to 1/2.
   const Real power = (1.0F + f * 0.693146978F) + f2 * (0.240222421F + f * 0.0555073374F) +
