@@ -183,8 +183,8 @@ class Examination {
   }
 
   bool communicates_too_much() {
-    // The messages are not to blame for the time in which a rank had no core.
-    const double queued = std::ranges::max(load_.ranks, {}, &Rank::queued_s).queued_s / load_.wall_s;
+    // The messages are not to blame for the time in which any rank had no core, since all then wait for it.
+    const double queued = sum_of(load_, &Rank::queued_s) / load_.wall_s;
     if (found_.efficiency.communication >= kFairCommunication * (1 - std::min(queued, kLongOffCpu)))
       return false;
     return say(Cause::communication,

@@ -25,6 +25,9 @@ constexpr double kGainMs = 100, kGainSeconds = 0.3, kLongestGainSeconds = 5;
 // Activity varies, and a tile's cost changes with its neighbours, so a perfect plan gives about this balance.
 constexpr double kUsualBestBalance = 0.95;
 
+// A move splits rows, and shorter rows make each event dearer. This share of the planned saving remains.
+constexpr double kUsualShareSaved = 0.9;
+
 double reachable_balance(const Assessment& move) {
   return std::min(move.efficiency_after, std::max(move.efficiency_before, kUsualBestBalance));
 }
@@ -198,7 +201,7 @@ double Advisor::predicted_speedup(const Assessment& move) const {
   std::vector<double> sorted(overheads_.begin(), overheads_.end());
   std::ranges::sort(sorted);
   const double before = work_s_per_ms(move.times_before) + std::max(sorted[(sorted.size() - 1) / 2], 0.0);
-  return before / (before - saving_s_per_ms(move));
+  return before / (before - kUsualShareSaved * saving_s_per_ms(move));
 }
 
 // A tile shares its rows with a group of others, at both ends of its move, and all of those are redrawn.

@@ -153,6 +153,17 @@ class StrategyTest : public QObject {
     QCOMPARE(infer_slowness(std::vector{delayed, usual, usual}, {1, 1, 1}), (std::vector<double>{1, 1, 1}));
   }
 
+  void messages_are_not_blamed_while_the_ranks_lose_their_cores_in_turn() {
+    const auto cause_with = [](double queued_s) {
+      const SpanLoad::Rank rank{.useful_s = 0.6, .wait_s = 0.4, .queued_s = queued_s};
+      return diagnose({.ranks = 2},
+                      {.ranks = {rank, rank}, .span_ms = 100, .wall_s = 1, .frame_peaks_s = 0.6})
+          .cause;
+    };
+    QCOMPARE(cause_with(0), Cause::communication);
+    QCOMPARE(cause_with(0.1), Cause::none);
+  }
+
   void a_nearly_idle_rank_is_not_taken_for_a_slow_one() {
     const CountedWork busy{40'000, 0, 40'000, 0}, idle{100, 0, 3'000, 0};
     QCOMPARE(infer_slowness(std::vector{busy, idle}, {1, 1}), (std::vector<double>{1, 1}));
