@@ -103,6 +103,7 @@ class PairingTest : public QObject {
       int64_t step = 0;
       for (int turn = 1; turn <= 3000; ++turn) {
         step += turn == 2000 ? (int64_t{1} << 32) + 5 : 1;
+        std::ranges::fill(sums, 0);
         batch.begin(block, step, random() % 2 == 0 ? 0 : 1000, {}, sums.data());
         std::ranges::sort(due[step]);
         for (const uint32_t row : due[step]) batch.add(row, {block.weights.data(), block.targets.data()});
