@@ -5,11 +5,11 @@
 #include <QApplication>
 #include <QElapsedTimer>
 #include <QEventLoop>
-#include <chrono>
 #include <ctime>
 
 #include "app/view/display.h"
 #include "app/view/viewer.h"
+#include "engine/base/clock.h"
 #include "engine/base/error.h"
 #include "engine/base/files.h"
 #include "ui/plot/theme.h"
@@ -161,8 +161,7 @@ void listPaintings(view::Viewer& viewer, const std::string& folder) {
   QObject listener;
   const auto list = [&](double shown_ms) {
     QCoreApplication::sendPostedEvents(nullptr, QEvent::UpdateRequest);
-    const std::chrono::duration<double> clock = std::chrono::steady_clock::now().time_since_epoch();
-    fmt::print("{{\"clock_s\": {}, \"shown_ms\": {}}}\n", clock.count(), shown_ms);
+    fmt::print("{{\"clock_s\": {}, \"shown_ms\": {}}}\n", wall_seconds(), shown_ms);
   };
   QObject::connect(&session, &ui::Session::viewsChanged, &listener, [&] {
     if (session.latest()->finished) return;
